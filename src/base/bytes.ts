@@ -1,0 +1,21 @@
+/** Random access to bytes that may be far larger than memory. */
+export interface ByteSource {
+  /** What messages call it: the path as the user gave it. */
+  readonly name: string;
+  readonly size: number;
+  /** Gives fewer than `length` bytes only at the end. A call can cost half a millisecond in a browser. */
+  read(offset: number, length: number): Promise<Uint8Array>;
+}
+
+export interface ByteSink {
+  /** The caller may reuse `bytes` once the promise settles. */
+  write(bytes: Uint8Array): Promise<void>;
+}
+
+export function memorySource(name: string, bytes: Uint8Array): ByteSource {
+  return {
+    name,
+    size: bytes.length,
+    read: async (offset, length) => bytes.subarray(offset, offset + length),
+  };
+}

@@ -1,0 +1,11 @@
+/**
+ * A fault that the user can mend: bad input, a bad setting or a machine that lacks something.
+ * Its message names the file and place, the cause and the remedy, and is shown with no stack trace.
+ */
+export class UserError extends Error {
+  override readonly name = 'UserError';
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,84 @@
+// What training sees of the data.
+import type { Matrix } from '../base/matrix.ts';
+import type { Batching } from './config.ts';
+
+export interface StreamSummary {
+  readonly name: string;
+  /** Columns of one frame, after the front end and before splicing. */
+  readonly width: number;
+  /** Of each column, over the training set. */
+  readonly mean: Float64Array;
+  readonly variance: Float64Array;
+}
+
+export interface Classes {
+  readonly count: number;
+  /** Present when the labels have names. */
+  readonly names?: readonly string[];
+}
+
+/** Checked data, ready to train on. */
+export interface Dataset {
+  readonly streams: readonly StreamSummary[];
+  readonly classes: Classes;
+  readonly train: Corpus;
+  readonly cv?: Corpus;
+  readonly test?: Corpus;
+  /** Removes its scratch files. */
+  close(): Promise<void>;
+}
+
+/** One set of labelled utterances. */
+export interface Corpus {
+  readonly utterances: number;
+  readonly frames: number;
+  keyOf(utterance: number): string;
+  /** Plans the SGD buffer for passes over this corpus. */
+  buffer(options: BufferOptions): SgdBuffer;
+}
+
+/** Frames of context that every example needs, in every stream. */
+export interface Context {
+  readonly left: number;
+  readonly right: number;
+}
+
+export interface BufferOptions extends Batching {
+  readonly context: Context;
+  readonly seed: number;
+}
+
+export interface SgdBuffer {
+  /** No fill of any epoch exceeds these, so that device memory is allocated once. */
+  readonly capacity: FillCapacity;
+  /** Examples in one pass; an estimate where frames are drawn at random. */
+  readonly examples: number;
+  /**
+   * One pass. Every fill but the last holds whole batches. A fill stays valid only until the next is
+   * asked for: the trainer copies it to the device and asks at once, so reading overlaps training.
+   */
+  fills(epoch: number): AsyncGenerator<Fill, void>;
+}
+
+export interface FillCapacity {
+  readonly examples: number;
+  readonly rows: number;
+  readonly targets: number;
+}
+
+/** The examples of one filling of the SGD buffer, with their frames unspliced. */
+export interface Fill {
+  readonly count: number;
+  /**
+   * By stream name. All streams have the same rows. Each run of frames has its context rows around it,
+   * so that rows `centre − left` to `centre + right` are right for every example, with no clamping.
+   */
+  readonly frames: ReadonlyMap<string, Matrix>;
+  /**
+   * Four integers for each example, in the order of training: its centre row in `frames`, its first row in
+   * `targets`, its number of rows there, and its utterance's number in the corpus.
+   */
+  readonly examples: Int32Array;
+  /** Rows of (class, weight), frame weights multiplied in. A plain label is one row of weight 1. */
+  readonly targets: Matrix;
+}

@@ -1,0 +1,36 @@
+/** One line of `metrics.jsonl`. Cross entropy is per frame; accuracy runs from 0 to 1. */
+export interface EpochMetrics {
+  readonly epoch: number;
+  /** Training frames in this epoch. */
+  readonly frames: number;
+  readonly trainCe: number;
+  readonly trainAccuracy: number;
+  /** Null when there is no cv set. */
+  readonly cvCe: number | null;
+  readonly cvAccuracy: number | null;
+  /** Over the training pass: reading included, validation and pauses not. */
+  readonly framesPerSecond: number;
+  readonly learningRate: number;
+  /** False if the epoch made the model worse and was rolled back. */
+  readonly accepted: boolean;
+}
+
+/** The training steps since the last report. Sent a few times a second. */
+export interface Progress {
+  /** From 1. */
+  readonly epoch: number;
+  /** How much of this epoch's training pass is done, from 0 to 1. */
+  readonly fraction: number;
+  readonly step: number;
+  readonly crossEntropy: number;
+  readonly accuracy: number;
+  readonly framesPerSecond: number;
+  /** Until the last epoch allowed ends; the schedule may stop sooner. */
+  readonly secondsLeft: number;
+  readonly learningRate: number;
+}
+
+export type TrainEvent =
+  | ({ readonly kind: 'progress' } & Progress)
+  | { readonly kind: 'validating'; readonly epoch: number }
+  | ({ readonly kind: 'epoch' } & EpochMetrics);
