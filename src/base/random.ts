@@ -17,6 +17,10 @@ export class Random {
     return mix(mix(this.#counter++) ^ this.#key) / 2 ** 32;
   }
 
+  fillUniform(values: Float32Array, low: number, high: number): void {
+    for (let i = 0; i < values.length; i++) values[i] = low + (high - low) * this.uniform();
+  }
+
   /** A whole number from 0 to `bound` − 1. */
   below(bound: number): number {
     return Math.floor(this.uniform() * bound);

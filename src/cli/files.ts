@@ -1,0 +1,115 @@
+import { closeSync, existsSync, mkdtempSync, openSync, readSync, rmSync, statSync } from 'node:fs';
+import { open, readdir, realpath, rm, stat } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import type { ByteSource } from '../base/bytes.ts';
+import { UserError } from '../base/errors.ts';
+import { DEMO_PREFIX, type FileHost, type ScratchFile } from '../base/host.ts';
+
+/** Well under the usual limit of 256 or 1,024 open files; a corpus may have a file an utterance. */
+const MAX_OPEN_FILES = 64;
+
+/** The built page, seen from the bundle. */
+export const PAGE_FOLDER = fileURLToPath(new URL('../page/', import.meta.url));
+const PUBLIC_FOLDER = existsSync(PAGE_FOLDER)
+  ? PAGE_FOLDER
+  : fileURLToPath(new URL('../../public/', import.meta.url));
+
+function locate(path: string): string {
+  return path.startsWith(DEMO_PREFIX) ? join(PUBLIC_FOLDER, 'demo', path.slice(DEMO_PREFIX.length)) : path;
+}
+
+export class NodeFiles implements FileHost {
+  /** By path, oldest first. */
+  readonly #descriptors = new Map<string, number>();
+  #scratchFolder?: string;
+  #scratchFiles = 0;
+
+  async open(path: string): Promise<ByteSource> {
+    return this.#source(locate(path), path);
+  }
+
+  async list(path: string): Promise<string[]> {
+    const seen = new Set<string>();
+    const walk = async (at: string): Promise<string[]> => {
+      const info = await stat(locate(at)).catch(() => undefined);
+      if (!info?.isDirectory()) return info?.isFile() ? [at] : [];
+      // Experiment folders are full of links, and one may lead back up.
+      const real = await realpath(locate(at));
+      if (seen.has(real)) return [];
+      seen.add(real);
+      const found: string[][] = [];
+      for (const name of (await readdir(real)).sort())
+        found.push(await walk(`${at.replace(/\/+$/, '')}/${name}`));
+      return found.flat();
+    };
+    return (await walk(path)).sort();
+  }
+
+  async scratch(): Promise<ScratchFile> {
+    this.#scratchFolder ??= mkdtempSync(join(tmpdir(), 'nerv-studio-'));
+    const path = join(this.#scratchFolder, String(this.#scratchFiles++));
+    const handle = await open(path, 'wx');
+    return {
+      write: (bytes) => handle.writeFile(bytes),
+      finish: async (name) => {
+        await handle.close();
+        return this.#source(path, name);
+      },
+      remove: async () => {
+        await handle.close();
+        this.#release(path);
+        await rm(path, { force: true });
+      },
+    };
+  }
+
+  /** Synchronous, so that it can run as the process exits. */
+  close(): void {
+    for (const path of this.#descriptors.keys()) this.#release(path);
+    if (this.#scratchFolder) rmSync(this.#scratchFolder, { recursive: true, force: true });
+    this.#scratchFolder = undefined;
+  }
+
+  #source(path: string, name: string): ByteSource {
+    const info = statSync(path, { throwIfNoEntry: false });
+    if (!info) throw new UserError(`${name}: no such file. Check the path.`);
+    if (info.isDirectory()) throw new UserError(`${name} is a folder. Name a file in it.`);
+    if (!info.isFile()) throw new UserError(`${name} is not a regular file. To pipe data in, name "-".`);
+    const { size } = info;
+    return {
+      name,
+      size,
+      read: async (offset, length) => this.#read(path, name, offset, Math.min(length, size - offset)),
+    };
+  }
+
+  // Synchronous: from the page cache that is several times quicker than a trip through the thread pool.
+  #read(path: string, name: string, offset: number, length: number): Uint8Array {
+    const bytes = new Uint8Array(Math.max(length, 0));
+    for (let done = 0; done < length;) {
+      const count = readSync(this.#descriptor(path), bytes, done, length - done, offset + done);
+      if (count === 0)
+        throw new UserError(`${name} became shorter while in use. Restore it and start again.`);
+      done += count;
+    }
+    return bytes;
+  }
+
+  #descriptor(path: string): number {
+    let descriptor = this.#descriptors.get(path);
+    if (descriptor === undefined) {
+      if (this.#descriptors.size >= MAX_OPEN_FILES) this.#release(this.#descriptors.keys().next().value!);
+      descriptor = openSync(path, 'r');
+      this.#descriptors.set(path, descriptor);
+    }
+    return descriptor;
+  }
+
+  #release(path: string): void {
+    const descriptor = this.#descriptors.get(path);
+    if (descriptor !== undefined) closeSync(descriptor);
+    this.#descriptors.delete(path);
+  }
+}

@@ -1,0 +1,50 @@
+import { availableParallelism } from 'node:os';
+import { setImmediate } from 'node:timers/promises';
+import { Worker } from 'node:worker_threads';
+import { once } from 'node:events';
+import type { ComputeHost, FileHost } from '../base/host.ts';
+import { NodeFiles } from './files.ts';
+
+export type NodeHost = FileHost & ComputeHost & { close(): void };
+
+/** The whole of a compute thread's JavaScript. It is inline so that it needs no file beside the bundle. */
+const THREAD_SOURCE = `
+  import('node:worker_threads').then(({ parentPort, workerData: { module, memory, argument } }) => {
+    const { serve } = new WebAssembly.Instance(module, { env: { memory } }).exports;
+    parentPort.postMessage('started');
+    serve(argument);
+  });`;
+
+export function createNodeHost(threads: number = availableParallelism()): NodeHost {
+  const files = new NodeFiles();
+  const close = (): void => {
+    files.close();
+    process.off('exit', close);
+  };
+  process.on('exit', close);
+  return {
+    open: (path) => files.open(path),
+    list: (path) => files.list(path),
+    scratch: () => files.scratch(),
+    close,
+    gpu: loadDawn,
+    threads,
+    async startThread(module, memory, argument) {
+      const thread = new Worker(THREAD_SOURCE, { eval: true, workerData: { module, memory, argument } });
+      await once(thread, 'message');
+      thread.unref();
+    },
+    yieldTurn: () => setImmediate(),
+  };
+}
+
+/** Held for good: Dawn crashes if its entry point is collected while a device is in use. */
+let dawn: GPU | undefined;
+
+async function loadDawn(): Promise<GPU | undefined> {
+  // The package is optional, and does not load on every platform.
+  const webgpu = await import('webgpu').catch(() => undefined);
+  if (!webgpu) return undefined;
+  Object.assign(globalThis, webgpu.globals);
+  return (dawn ??= webgpu.create([]));
+}

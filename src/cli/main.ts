@@ -1,0 +1,35 @@
+#!/usr/bin/env node
+import { constants } from 'node:os';
+import { Command } from 'commander';
+import { description, version } from '../../package.json';
+import { messageOf, UserError } from '../base/errors.ts';
+import * as serve from './commands/serve.ts';
+
+const COMMANDS = [serve];
+
+/** A fault of ours, unlike bad input or a refusal by the system, is shown with its stack. */
+function describe(error: unknown): string {
+  const expected = error instanceof UserError || (error instanceof Error && 'syscall' in error);
+  return !expected && error instanceof Error ? (error.stack ?? error.message) : messageOf(error);
+}
+
+// Leaving through `exit` lets scratch and half-written files be removed. A command may listen too, and take over.
+for (const signal of ['SIGINT', 'SIGTERM'] as const) {
+  process.on(
+    signal,
+    () => process.listenerCount(signal) === 1 && process.exit(128 + constants.signals[signal]),
+  );
+}
+// A reader that has seen enough, such as `head`, is no fault.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : 1));
+
+const program = new Command('nerv-studio').description(description).version(version);
+for (const command of COMMANDS) command.register(program);
+try {
+  await program.parseAsync();
+} catch (error) {
+  console.error(`nerv-studio: ${describe(error)}`);
+  process.exitCode = 1;
+}
+// Dawn keeps the event loop alive, so leave once the output has drained.
+process.stdout.write('', () => process.exit());

@@ -1,0 +1,23 @@
+// Flags and value parsers that several commands share.
+import { InvalidArgumentError, Option, type Command } from 'commander';
+import { BACKEND_CHOICES, type BackendChoice } from '../backends/backend.ts';
+
+export function wholeNumber(least: number, most: number): (text: string) => number {
+  return (text) => {
+    const value = /^\s*\d+\s*$/.test(text) ? Number(text) : NaN;
+    if (value >= least && value <= most) return value;
+    throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);
+  };
+}
+
+export interface BackendOptions {
+  readonly backend: BackendChoice;
+  readonly threads?: number;
+}
+
+export function addBackendOptions(command: Command): Command {
+  const backend = new Option('--backend <name>', 'auto takes a hardware GPU, otherwise wasm');
+  return command
+    .addOption(backend.choices(BACKEND_CHOICES).default('auto'))
+    .option('--threads <n>', 'threads for wasm (default: one a core)', wholeNumber(1, 64));
+}

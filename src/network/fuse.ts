@@ -1,0 +1,52 @@
+import {
+  inputsOf,
+  MAX_STAGE_OPERANDS,
+  outputsOf,
+  stageOperands,
+  type MapOp,
+  type Op,
+  type Tensor,
+} from '../backends/ops.ts';
+
+/**
+ * Folds each `map` into the op that makes its source, so that the source is never stored: bias and activation
+ * into the forward gemm, the slope into the backward gemm, the update into the gradient gemm.
+ */
+export function fuse(ops: readonly Op[]): Op[] {
+  const readers = new Map<Tensor, number>();
+  for (const tensor of ops.flatMap(inputsOf)) readers.set(tensor, (readers.get(tensor) ?? 0) + 1);
+
+  const fused: Op[] = [];
+  const lastWrite = new Map<Tensor, number>();
+  const lastRead = new Map<Tensor, number>();
+  const place = (op: Op, at: number): void => {
+    fused[at] = op;
+    for (const tensor of outputsOf(op)) lastWrite.set(tensor, at);
+    for (const tensor of inputsOf(op)) lastRead.set(tensor, Math.max(at, lastRead.get(tensor) ?? at));
+  };
+
+  /** Fusing moves the map up to `at`. It may not pass, or join, an op that it depends on or would disturb. */
+  const canMove = (map: MapOp, at: number): boolean => {
+    const before = (uses: Map<Tensor, number>, tensor: Tensor): boolean => (uses.get(tensor) ?? -1) < at;
+    return (
+      stageOperands(map.stages).every((tensor) => before(lastWrite, tensor)) &&
+      outputsOf(map).every((tensor) => before(lastWrite, tensor) && before(lastRead, tensor))
+    );
+  };
+
+  const tryToFuse = (map: MapOp): boolean => {
+    const at = lastWrite.get(map.source);
+    if (at === undefined || readers.get(map.source) !== 1) return false;
+    const maker = fused[at];
+    if (!('stages' in maker) || !canMove(map, at)) return false;
+    const stages = [...maker.stages, ...map.stages];
+    if (stageOperands(stages).length > MAX_STAGE_OPERANDS) return false;
+    place({ ...maker, stages, out: map.out }, at);
+    return true;
+  };
+
+  for (const op of ops) {
+    if (op.kind !== 'map' || !tryToFuse(op)) place(op, fused.length);
+  }
+  return fused;
+}

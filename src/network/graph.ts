@@ -1,0 +1,19 @@
+import { z } from 'zod';
+import { LAYER_TYPES } from './layers/index.ts';
+
+export const MAX_LAYERS = 2000;
+
+const layerSchema = z.strictObject({
+  /** NERV's rule for names, so that any graph can be written as a recipe. */
+  id: z.string().regex(/^\w{1,64}$/, 'use 1 to 64 letters, digits and underscores'),
+  type: z.enum(LAYER_TYPES),
+  /** For each input port, the id of the layer that feeds it. A layer may feed any number of ports. */
+  inputs: z.array(z.string()).default([]),
+  /** Checked against the layer's definition by `analyse`, which can name the layer. */
+  options: z.record(z.string(), z.unknown()).default({}),
+});
+export type Layer = z.infer<typeof layerSchema>;
+
+/** A network as it is saved: layers in any order, without widths that follow from the data. */
+export const graphSchema = z.strictObject({ layers: z.array(layerSchema).max(MAX_LAYERS) });
+export type Graph = z.infer<typeof graphSchema>;

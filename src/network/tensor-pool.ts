@@ -1,0 +1,46 @@
+import { EXAMPLE_COLUMNS, RESULT_COLUMNS, type Tensor } from '../backends/ops.ts';
+
+/** The most rows that a step and the SGD buffer's tables will hold. */
+export interface Capacity {
+  readonly batchSize: number;
+  readonly examples: number;
+  readonly rows: number;
+  readonly targets: number;
+}
+
+/** Makes tensors. Equal requests get the same one, so training and evaluation share their memory. */
+export class TensorPool {
+  readonly examples: Tensor;
+  readonly targets: Tensor;
+  readonly #capacity: Capacity;
+  readonly #tensors = new Map<string, Tensor>();
+
+  constructor(capacity: Capacity) {
+    this.#capacity = capacity;
+    this.examples = this.#get('table', 'examples', capacity.examples, EXAMPLE_COLUMNS);
+    this.targets = this.#get('table', 'targets', capacity.targets, 2);
+  }
+
+  frames(stream: string, width: number): Tensor {
+    return this.#get('table', `${stream} frames`, this.#capacity.rows, width);
+  }
+
+  results(criterion: string): Tensor {
+    return this.#get('table', `${criterion} results`, this.#capacity.examples, RESULT_COLUMNS);
+  }
+
+  batch(name: string, cols: number): Tensor {
+    return this.#get('batch', name, this.#capacity.batchSize, cols);
+  }
+
+  fixed(name: string, rows: number, cols: number): Tensor {
+    return this.#get('fixed', name, rows, cols);
+  }
+
+  #get(kind: Tensor['kind'], name: string, rows: number, cols: number): Tensor {
+    const key = `${kind} ${rows} ${cols} ${name}`;
+    const tensor = this.#tensors.get(key) ?? { kind, name, rows: Math.max(rows, 1), cols };
+    this.#tensors.set(key, tensor);
+    return tensor;
+  }
+}
