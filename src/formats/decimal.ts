@@ -45,8 +45,9 @@ export function writeFloats(out: Uint8Array, start: number, values: Float32Array
       at = writeAscii(out, at, size === 0 ? '0 ' : 'inf ');
       continue;
     }
-    // 1233 / 4096 is log10(2). The guess is never too low, and at most one too high for a normal number.
+    // 1233 / 4096 is log10(2). The guess is right or one too high; only subnormals enter the loop.
     let exponent = ((((words[i] >>> 23) & 0xff) - 126) * 1233) >> 12;
+    exponent -= +(size < POWERS[MAX_POWER + exponent]);
     while (size < POWERS[MAX_POWER + exponent]) exponent--;
     // Adding 2^52 rounds to a whole number, ties to even.
     let digits = (size * POWERS[MAX_POWER + DIGITS - 1 - exponent] + 2 ** 52 - 2 ** 52) | 0;

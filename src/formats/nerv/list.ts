@@ -13,10 +13,12 @@ export interface ChunkHeader extends Metadata {
   readonly end: number;
 }
 
-const LENGTH_LINE = new RegExp(String.raw`^\[(\d{${LENGTH_DIGITS}})\](\r?)\n`);
+const LENGTH = new RegExp(String.raw`^\[(\d{${LENGTH_DIGITS}})\]`);
+const LENGTH_LINE = new RegExp(String.raw`${LENGTH.source}(\r?)\n`);
 const SHAPE = /^\s*\+?(\d+)\s+\+?(\d+)(?!\S)/;
 const BYTE_ORDER_MARK = [0xef, 0xbb, 0xbf];
 const CARRIAGE_RETURN = 0x0d;
+const SPACE = 0x20;
 /** Enough for the length, metadata and shape lines. */
 const HEAD_BYTES = 2048;
 
@@ -24,7 +26,7 @@ const EDITED = 'Editing a chunk file as text spoils its lengths: use the file as
 
 /** Whether a file that begins with these bytes (20 are enough) is a chunk file. */
 export function isChunkFile(head: Uint8Array): boolean {
-  return LENGTH_LINE.test(charactersOf(head.subarray(markLength(head), HEAD_BYTES)));
+  return LENGTH.test(charactersOf(head.subarray(markLength(head), HEAD_BYTES)));
 }
 
 /** The headers of all chunks, of any type, at the cost of one short read each. */
@@ -67,7 +69,9 @@ async function readHeader(source: ByteSource, offset: number, head: Uint8Array):
   if (!lengthLine) throw chunkFault(source, offset, lengthLineProblem(offset, head));
   const [line, digits, carriageReturn] = lengthLine;
   const length = Number(digits);
-  const end = carriageReturn ? await convertedEnd(source, offset, length) : offset + length;
+  const end = carriageReturn
+    ? await convertedEnd(source, offset, length)
+    : await plainEnd(source, offset + length);
   if (end > source.size) {
     const problem = `is cut short: it should have ${length} bytes, but the file ends first. Copy or export it again.`;
     throw chunkFault(source, offset, problem);
@@ -101,6 +105,9 @@ function lengthLineProblem(offset: number, head: Uint8Array): string {
   if (head.length <= LENGTH_LINE_BYTES && charactersOf(head).startsWith('[')) {
     return 'is cut short within its length line. Copy or export the file again.';
   }
+  if (LENGTH.test(charactersOf(head))) {
+    return `has added spaces or a changed line end after its length. ${EDITED}`;
+  }
   const remedy =
     offset < LENGTH_LINE_BYTES ? 'This is not a NERV chunk file, or its start was changed.' : EDITED;
   return `does not begin with a length line such as [0000000000084]. ${remedy}`;
@@ -114,6 +121,13 @@ function readMetadata(source: ByteSource, offset: number, line: Uint8Array): Met
     const remedy = 'It must be a Lua table such as {id="w",type="nerv.MatrixParam"}.';
     throw chunkFault(source, offset, `has a bad metadata line: ${cause}. ${remedy}`);
   }
+}
+
+/** Lets the file lack its very last line feed, if the space before it shows that the last value is whole. */
+async function plainEnd(source: ByteSource, end: number): Promise<number> {
+  if (end !== source.size + 1) return end;
+  const [last] = await source.read(source.size - 1, 1);
+  return last === SPACE ? source.size : end;
 }
 
 /**

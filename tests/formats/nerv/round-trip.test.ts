@@ -104,11 +104,17 @@ describe('damaged files', () => {
     const property = fc.asyncProperty(anyChunk, fc.boolean(), fc.nat(), async (chunk, crlf, place) => {
       const written = await writeAll([chunk]);
       const bytes = crlf ? toCrlf(written) : written;
-      const cut = bytes.subarray(0, 1 + (place % (bytes.length - 1)));
+      const cut = bytes.subarray(0, 1 + (place % (bytes.length - 2)));
       await expect(readAll(cut)).rejects.toThrow('cut short');
       await expect(readAll(Buffer.concat([framed(METADATA, '1 1\n1 \n'), cut]))).rejects.toThrow('cut short');
     });
     await fc.assert(property, seeded);
+  });
+
+  test('only the last line feed may be missing, and only after a whole value', async () => {
+    const chunks = [randomChunk(2, 2)];
+    expect(await readAll((await writeAll(chunks)).subarray(0, -1))).toEqual(chunks);
+    await expect(readAll(framed(METADATA, '1 1\n1.25').subarray(0, -1))).rejects.toThrow('cut short');
   });
 
   test('changed, lost and added bytes give a message or whole matrices', async () => {
@@ -134,6 +140,7 @@ describe('damaged files', () => {
     ['deep tables', framed('{'.repeat(1023), '1 1\n1\n'), 'bad metadata line'],
     ['a length of zero', Buffer.from(`[0000000000000]\n${METADATA}\n1 1\n1\n`), 'too small'],
     ['a last value that grew', Buffer.from(`${framed(METADATA, '1 1\n1.2')}5 \n`), 'spoils its lengths'],
+    ['a line end of CR alone', Buffer.from(`[0000000000055]\r${METADATA}\r1 1\r1\r`), 'changed line end'],
     ['another format', Buffer.from('<Nnet>\n'), 'not a NERV chunk file'],
   ])('%s is named', async (_, bytes, message) => {
     await expect(readAll(bytes)).rejects.toThrow(message);
