@@ -1,0 +1,72 @@
+// fflate, unlike DecompressionStream, reads gzip files that were joined end to end. It leaves their checksums to us.
+import { Gunzip } from 'fflate';
+import type { ByteSource } from '../base/bytes.ts';
+import { UserError } from '../base/errors.ts';
+import { readExactly, viewOf } from './byte-reader.ts';
+
+const READ_BYTES = 1 << 20;
+/** Deflate can make a thousand times as much of its input, so it is fed in small pieces. */
+const PUSH_BYTES = 1 << 15;
+const TRAILER_BYTES = 8;
+const MAX_UNPACKED_GB = 64;
+
+const CRC_TABLE = Int32Array.from({ length: 256 }, (_, byte) => {
+  for (let bit = 0; bit < 8; bit++) byte = (byte >>> 1) ^ (byte & 1 ? 0xedb88320 : 0);
+  return byte;
+});
+
+export function isGzip(head: Uint8Array): boolean {
+  return head[0] === 0x1f && head[1] === 0x8b && head[2] === 8;
+}
+
+/** The unpacked bytes of a gzip file, piece by piece. */
+export async function* gunzip(source: ByteSource): AsyncGenerator<Uint8Array, void> {
+  let crc = 0;
+  let total = 0;
+  for await (const event of inflate(source)) {
+    if (typeof event === 'number') {
+      if (event < TRAILER_BYTES) throw damaged(source);
+      const trailer = await readExactly(source, event - TRAILER_BYTES, TRAILER_BYTES);
+      if (viewOf(trailer).getInt32(0, true) !== crc) throw damaged(source);
+      crc = 0;
+      continue;
+    }
+    crc = updateCrc(crc, event);
+    total += event.length;
+    if (total > MAX_UNPACKED_GB * 2 ** 30) {
+      throw new UserError(
+        `${source.name} unpacks to more than the limit of ${MAX_UNPACKED_GB} GB. Unpack it first.`,
+      );
+    }
+    yield event;
+  }
+}
+
+/** Gives unpacked bytes, and after those of each member the offset at which it ends. */
+async function* inflate(source: ByteSource): AsyncGenerator<Uint8Array | number, void> {
+  const events: (Uint8Array | number)[] = [];
+  const stream = new Gunzip((bytes) => events.push(bytes));
+  stream.onmember = (offset) => events.push(offset);
+  for (let offset = 0; offset < source.size; offset += READ_BYTES) {
+    const block = await source.read(offset, READ_BYTES);
+    for (let at = 0; at < block.length; at += PUSH_BYTES) {
+      try {
+        stream.push(block.subarray(at, at + PUSH_BYTES), offset + at + PUSH_BYTES >= source.size);
+      } catch {
+        throw damaged(source);
+      }
+      yield* events.splice(0);
+    }
+  }
+  yield source.size;
+}
+
+export function updateCrc(crc: number, bytes: Uint8Array): number {
+  let state = ~crc;
+  for (let i = 0; i < bytes.length; i++) state = CRC_TABLE[(state ^ bytes[i]) & 0xff] ^ (state >>> 8);
+  return ~state;
+}
+
+function damaged(source: ByteSource): UserError {
+  return new UserError(`${source.name} is a truncated or damaged gzip file. Copy or make it again.`);
+}

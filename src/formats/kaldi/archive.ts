@@ -1,0 +1,77 @@
+import type { ByteSource } from '../../base/bytes.ts';
+import { UserError } from '../../base/errors.ts';
+import { ByteReader, placed } from '../byte-reader.ts';
+import { quote, readToken, skipSpace } from './basic.ts';
+import { type ValueKind, peekValueKind } from './value-kind.ts';
+
+/** Reads one value, from just after its key. It may be run again: see `ByteReader.parse`. */
+export type ValueParser<T> = (reader: ByteReader) => T;
+
+export interface Entry<T> {
+  readonly key: string;
+  readonly value: T;
+}
+
+/** The entries of an archive, text or binary or both. Errors name the file, the key and the byte. */
+export async function* readArchive<T>(
+  source: ByteSource,
+  parse: ValueParser<T>,
+): AsyncGenerator<Entry<T>, void> {
+  const reader = new ByteReader(source);
+  let previous: string | undefined;
+  for (;;) {
+    const start = reader.position;
+    const key = await reader.parse(readKey).catch((error: unknown) => {
+      const after = previous === undefined ? '' : `, after the entry ${quote(previous)}`;
+      throw placed(error, `${source.name}, byte ${start}${after}`);
+    });
+    if (key === undefined) return;
+    yield { key, value: await readValue(reader, key, parse) };
+    previous = key;
+  }
+}
+
+/** Reads the value at the reader's position. */
+export async function readValue<T>(reader: ByteReader, key: string, parse: ValueParser<T>): Promise<T> {
+  const start = reader.position;
+  try {
+    return await reader.parse(parse);
+  } catch (error) {
+    throw placed(error, `${reader.source.name}, entry ${quote(key)} at byte ${start}`);
+  }
+}
+
+/** Reads a file that holds one object and no key. */
+export async function readObject<T>(source: ByteSource, parse: ValueParser<T>): Promise<T> {
+  const reader = new ByteReader(source);
+  try {
+    return await reader.parse(() => parse(skipByteOrderMark(reader)));
+  } catch (error) {
+    throw placed(error, source.name);
+  }
+}
+
+/** What an archive holds, going by its first entry. */
+export async function archiveKind(source: ByteSource): Promise<ValueKind> {
+  try {
+    for await (const { value } of readArchive(source, peekValueKind)) return value;
+    return 'empty';
+  } catch (error) {
+    if (error instanceof UserError) return 'unknown';
+    throw error;
+  }
+}
+
+/** Whether a file starts with a matrix or a vector where an archive would have a key. */
+export function isSingleObject(head: Uint8Array): boolean {
+  return /^(\0B|\s*\[\s)/.test(new TextDecoder().decode(head));
+}
+
+export function skipByteOrderMark(reader: ByteReader): ByteReader {
+  if (reader.peek() === 0xef && reader.peek(1) === 0xbb && reader.peek(2) === 0xbf) reader.at += 3;
+  return reader;
+}
+
+function readKey(reader: ByteReader): string | undefined {
+  return skipSpace(skipByteOrderMark(reader)) === -1 ? undefined : readToken(reader);
+}

@@ -1,0 +1,49 @@
+// nnet2's training examples ("egs").
+import type { Matrix } from '../../base/matrix.ts';
+import type { ByteReader } from '../byte-reader.ts';
+import { damaged, expectToken, readInt } from './basic.ts';
+import { readMatrix } from './matrix.ts';
+import {
+  PosteriorBuilder,
+  type Posteriors,
+  oneHot,
+  readCountedFrame,
+  readCountedPosteriors,
+} from './posteriors.ts';
+import { readPackedIntegers, readVector } from './vectors.ts';
+
+export interface Example {
+  /** Label j belongs to row `leftContext + j`. The rows after the last label are its right context. */
+  readonly labels: Posteriors;
+  readonly frames: Matrix;
+  readonly leftContext: number;
+  /** Columns that are the same for every row, such as an i-vector. */
+  readonly constants: Float32Array;
+}
+
+export function readExample(reader: ByteReader, binary: boolean): Example {
+  expectToken(reader, '<NnetExample>');
+  const labels = readLabels(reader, binary);
+  expectToken(reader, '<InputFrames>');
+  const frames = readMatrix(reader, binary);
+  expectToken(reader, '<LeftContext>');
+  const leftContext = readInt(reader, binary);
+  if (leftContext < 0) throw damaged('the left context is negative');
+  expectToken(reader, '<SpkInfo>');
+  const constants = readVector(reader, binary);
+  expectToken(reader, '</NnetExample>');
+  return { labels, frames, leftContext, constants };
+}
+
+function readLabels(reader: ByteReader, binary: boolean): Posteriors {
+  const form = expectToken(reader, '<Lab1>', '<Lab2>', '<Labels>');
+  if (form === '<Lab2>') return readCountedPosteriors(reader, binary);
+  if (form === '<Lab1>') {
+    const classes = readPackedIntegers(reader, binary);
+    if (classes.some((label) => label < 0)) throw damaged('a label is negative');
+    return oneHot(classes);
+  }
+  const builder = new PosteriorBuilder();
+  readCountedFrame(reader, binary, builder);
+  return builder.build();
+}
