@@ -5,9 +5,21 @@ export type SetName = (typeof SET_NAMES)[number];
 
 export const MAIN_STREAM = 'main';
 
+export const ROLES = [
+  'features',
+  'labels',
+  'class-names',
+  'transition-model',
+  'weights',
+  'cmvn',
+  'utt2spk',
+  'ignored',
+] as const;
+export type Role = (typeof ROLES)[number];
+
 const dataFileSchema = z.strictObject({
   path: z.string().min(1),
-  role: z.enum(['features', 'labels', 'class-names', 'ignored']),
+  role: z.enum(ROLES),
   /** `all` is for files that serve every set, such as class names. */
   set: z.enum([...SET_NAMES, 'all']),
   /** The feature stream that the file belongs to. */
@@ -15,14 +27,79 @@ const dataFileSchema = z.strictObject({
 });
 export type DataFile = z.infer<typeof dataFileSchema>;
 
+const validationSchema = z.strictObject({
+  splitBy: z.enum(['auto', 'speaker', 'utterance', 'none']).default('auto').meta({
+    title: 'Split off validation data by',
+    description:
+      'Used when there is no cv set. Auto goes by speaker if there are ten or more, else by utterance.',
+  }),
+  share: z.number().gt(0).max(0.5).default(0.1).meta({
+    title: 'Validation share',
+    description: 'The part of the speakers or utterances that is split off.',
+  }),
+});
+export type Validation = z.infer<typeof validationSchema>;
+
+const checkSchema = z.strictObject({
+  lengthTolerance: z.int().min(0).max(1000).default(4).meta({
+    title: 'Length tolerance',
+    description: 'Features and labels that differ by at most this many frames are trimmed to the shorter.',
+  }),
+  maxSkipped: z.number().min(0).max(1).default(0.1).meta({
+    title: 'Most data to skip',
+    description: 'Stop if more than this share of a set cannot be used.',
+  }),
+  transitionIds: z.boolean().default(true).meta({
+    title: 'Look for transition-ids',
+    description: 'Stop if labels look like transition-ids and there is no transition model, or the reverse.',
+  }),
+});
+
+/** Which frames become examples, and how much each counts. */
+export const selectionSchema = z.strictObject({
+  useFrameSelection: z.boolean().default(true).meta({
+    title: 'Select frames by weight',
+    description: 'Leave out the frames whose weight is under the threshold.',
+  }),
+  weightThreshold: z.number().default(0).meta({
+    title: 'Weight threshold',
+    description: 'The least weight of a frame that is kept.',
+  }),
+  useFrameWeights: z.boolean().default(true).meta({
+    title: 'Use frame weights',
+    description: 'Scale each frame’s error by its weight.',
+  }),
+  keepProportion: z.number().gt(0).max(100).default(1).meta({
+    title: 'Keep proportion',
+    description: 'How often each training frame is used in an epoch, on average. Drawn afresh each epoch.',
+  }),
+});
+export type Selection = z.infer<typeof selectionSchema>;
+
 /** Where a project's examples come from. */
 export const dataSchema = z.strictObject({
   files: z.array(dataFileSchema).default([]),
+  transitionIdsAs: z.enum(['pdfs', 'phones']).default('pdfs').meta({
+    title: 'Transition-ids become',
+    description: 'The classes that a transition model turns alignments into.',
+  }),
+  validation: validationSchema.prefault({}).meta({ title: 'Validation' }),
+  check: checkSchema.prefault({}).meta({ title: 'Check before training' }),
+  selection: selectionSchema.prefault({}).meta({ title: 'Weighted examples' }),
 });
 export type DataConfig = z.infer<typeof dataSchema>;
 
 /** What turns files into frames before splicing. A model carries it, so that applying the model repeats it. */
-export const frontEndSchema = z.strictObject({});
+export const frontEndSchema = z.strictObject({
+  cmvn: z.enum(['none', 'mean', 'mean-variance']).default('none').meta({
+    title: 'CMVN',
+    description: 'Normalise the main stream with Kaldi statistics for each speaker or utterance, or for all.',
+  }),
+  deltas: z.int().min(0).max(3).default(0).meta({
+    title: 'Deltas',
+    description: 'Orders of derivatives to append to the main stream after CMVN, as add-deltas does.',
+  }),
+});
 export type FrontEnd = z.infer<typeof frontEndSchema>;
 
 /** How examples are ordered and grouped. */

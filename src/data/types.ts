@@ -1,6 +1,7 @@
 // What training sees of the data.
 import type { Matrix } from '../base/matrix.ts';
 import type { Batching } from './config.ts';
+import type { DataReport } from './check/report.ts';
 
 export interface StreamSummary {
   readonly name: string;
@@ -24,6 +25,7 @@ export interface Dataset {
   readonly train: Corpus;
   readonly cv?: Corpus;
   readonly test?: Corpus;
+  readonly report: DataReport;
   /** Removes its scratch files. */
   close(): Promise<void>;
 }

@@ -1,0 +1,151 @@
+// The flags that say where data comes from, and what they do to a project's data and front end.
+import { type Command, InvalidArgumentError } from 'commander';
+import { UserError } from '../base/errors.ts';
+import { type DataConfig, type DataFile, type FrontEnd, MAIN_STREAM, type Role } from '../data/config.ts';
+import { wholeNumber } from './options.ts';
+import { pathsToRead } from './specifiers.ts';
+
+/** `train` may choose the front end and give a cv set. `evaluate` gives the test set, and keeps the model's front end. */
+export type Purpose = 'train' | 'evaluate';
+
+const FILE_FLAGS = {
+  feats: ['features', '<spec>', 'features: a Kaldi specifier, a path, or - for standard input'],
+  labels: ['labels', '<spec>', "alignments, posteriors or other labels; 'ali.*.gz' names several"],
+  stream: ['features', '<name=spec>', 'features for another input of the graph'],
+  weights: ['weights', '<spec>', 'a vector of frame weights for each utterance'],
+  cmvn: ['cmvn', '<spec>', 'CMVN statistics: by speaker, by utterance, or one matrix for all'],
+} as const satisfies Record<string, readonly [Role, string, string]>;
+type FileFlag = keyof typeof FILE_FLAGS;
+
+export interface DataOptions extends Partial<
+  Record<FileFlag | `cv${Capitalize<FileFlag>}` | 'utt2spk', string[]>
+> {
+  readonly classNames?: string;
+  readonly transitionModel?: string;
+  readonly phones?: boolean;
+  readonly lengthTolerance?: number;
+  readonly maxSkipped?: number;
+  readonly normVars?: boolean;
+  readonly deltas?: number;
+}
+
+export interface DataChoice {
+  readonly data: DataConfig;
+  readonly frontEnd: FrontEnd;
+}
+
+export function addDataOptions(command: Command, purpose: Purpose): Command {
+  for (const [flag, [, value, help]] of Object.entries(FILE_FLAGS)) {
+    command.option(`--${flag} ${value}`, help, collect);
+    if (purpose === 'train') command.option(`--cv-${flag} ${value}`, 'the same for validation', collect);
+  }
+  command
+    .option('--utt2spk <file>', 'speakers, for CMVN and for splitting off validation data', collect)
+    .option('--class-names <file>', 'a Kaldi symbol table or an HTK dictionary')
+    .option('--transition-model <file>', 'the final.mdl that turns transition-ids into pdfs')
+    .option('--phones', 'turn transition-ids into phones instead')
+    .option(
+      '--length-tolerance <frames>',
+      'trim lengths that differ by this much (default: 4)',
+      wholeNumber(0, 1000),
+    )
+    .option('--max-skipped <share>', 'stop if more of a set is unusable (default: 0.1)', realNumber(0, 1));
+  return purpose === 'train' ? addFrontEndOptions(command) : command;
+}
+
+export function addFrontEndOptions(command: Command): Command {
+  return command
+    .option('--norm-vars', 'with --cmvn, normalise variances too')
+    .option('--deltas <order>', 'append deltas: 2 is what add-deltas gives', wholeNumber(0, 3));
+}
+
+/** Lays the flags over a project. `--feats` replaces all its files; other flags replace those of their role and set. */
+export function applyDataOptions(options: DataOptions, base: DataChoice, purpose: Purpose): DataChoice {
+  const given = filesOf(options, purpose);
+  if (given.filter((file) => file.path === '-').length > 1) {
+    throw new UserError('Standard input can serve only one flag. Give the others as files.');
+  }
+  const isReplaced = (old: DataFile): boolean =>
+    given.some(
+      ({ role, set, stream }) =>
+        role === old.role && stream === old.stream && (set === old.set || set === 'all'),
+    );
+  const files = [...(options.feats ? [] : base.data.files.filter((old) => !isReplaced(old))), ...given];
+  if (options.phones && !files.some((file) => file.role === 'transition-model')) {
+    throw new UserError('--phones needs --transition-model.');
+  }
+  const { lengthTolerance = base.data.check.lengthTolerance, maxSkipped = base.data.check.maxSkipped } =
+    options;
+  const check = { ...base.data.check, lengthTolerance, maxSkipped };
+  const transitionIdsAs = options.phones ? 'phones' : base.data.transitionIdsAs;
+  if (purpose === 'evaluate' && options.cmvn && base.frontEnd.cmvn === 'none') {
+    throw new UserError(
+      'The model was trained without CMVN, so it must be given features as they are. Leave out --cmvn.',
+    );
+  }
+  return {
+    data: { ...base.data, files, check, transitionIdsAs },
+    frontEnd: frontEndOf(options, base.frontEnd),
+  };
+}
+
+export function realNumber(least: number, most: number): (text: string) => number {
+  return (text) => {
+    const value = text.trim() ? Number(text) : NaN;
+    if (value >= least && value <= most) return value;
+    throw new InvalidArgumentError(
+      Number.isFinite(most) ? `Give a number from ${least} to ${most}.` : 'Give a number.',
+    );
+  };
+}
+
+export function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+function frontEndOf(options: DataOptions, base: FrontEnd): FrontEnd {
+  const cmvn = (options.cmvn ?? options.cvCmvn) && base.cmvn === 'none' ? 'mean' : base.cmvn;
+  if (options.normVars && cmvn === 'none') throw new UserError('--norm-vars needs --cmvn.');
+  return { ...base, cmvn: options.normVars ? 'mean-variance' : cmvn, deltas: options.deltas ?? base.deltas };
+}
+
+function filesOf(options: DataOptions, purpose: Purpose): DataFile[] {
+  const files: DataFile[] = [];
+  const add = (
+    specifier: string | undefined,
+    role: Role,
+    set: DataFile['set'],
+    stream = MAIN_STREAM,
+  ): void => {
+    if (specifier !== undefined)
+      files.push(...pathsToRead(specifier).map((path) => ({ path, role, set, stream })));
+  };
+  for (const flag of Object.keys(FILE_FLAGS) as FileFlag[]) {
+    const cv = options[`cv${flag[0].toUpperCase()}${flag.slice(1)}` as `cv${Capitalize<FileFlag>}`];
+    // One table of labels or statistics often covers both sets.
+    const shared = !cv && options.cvFeats && (flag === 'labels' || flag === 'cmvn');
+    const own = shared ? 'all' : purpose === 'train' ? 'train' : 'test';
+    for (const [set, values] of [
+      [own, options[flag]],
+      ['cv', cv],
+    ] as const) {
+      for (const value of values ?? []) {
+        const [stream, specifier] = flag === 'stream' ? splitStream(value) : [MAIN_STREAM, value];
+        add(specifier, FILE_FLAGS[flag][0], set, stream);
+      }
+    }
+  }
+  for (const path of options.utt2spk ?? []) add(path, 'utt2spk', 'all');
+  add(options.classNames, 'class-names', 'all');
+  add(options.transitionModel, 'transition-model', 'all');
+  return files;
+}
+
+function splitStream(value: string): [string, string] {
+  const [, name, specifier] = /^([\w-]+)=(.+)$/s.exec(value) ?? [];
+  if (!name)
+    throw new UserError(
+      `"${value}" does not name a stream. Write NAME=SPEC, as in ivector=ark:ivectors.ark.`,
+    );
+  return [name, specifier];
+}

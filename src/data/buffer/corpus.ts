@@ -1,0 +1,88 @@
+// The SGD buffer.
+import { UserError } from '../../base/errors.ts';
+import type { Matrix } from '../../base/matrix.ts';
+import { Random } from '../../base/random.ts';
+import type { MatchedSet } from '../check/match.ts';
+import type { Scan } from '../check/scan.ts';
+import type { BufferOptions, Context, Corpus, Fill, FillCapacity, SgdBuffer } from '../types.ts';
+import { capacityOf } from './capacity.ts';
+import { EXAMPLE_FIELDS, Layout } from './layout.ts';
+import { ExampleQueue } from './queue.ts';
+
+/** The utterances that a scan passed. Each frame is used `keepProportion` times an epoch, on average. */
+export function corpusOf(set: MatchedSet, scan: Scan, keepProportion: number): Corpus {
+  return {
+    utterances: scan.utterances.length,
+    frames: scan.frames,
+    keyOf: (number) => set.index.keys.get(scan.utterances[number]),
+    buffer(options): SgdBuffer {
+      requireContext(options.context, set.index.contextLimit);
+      const lengths = scan.utterances.map((utterance) => set.lengths[utterance]);
+      const capacity = capacityOf(scan, lengths, keepProportion, options);
+      const examples = Math.round(scan.examples * keepProportion);
+      return {
+        capacity,
+        examples: options.dropLastBatch ? examples - (examples % options.batchSize) : examples,
+        fills: (epoch) =>
+          fills(set, new ExampleQueue(set, scan, keepProportion, options, epoch), capacity, options, epoch),
+      };
+    },
+  };
+}
+
+function requireContext({ left, right }: Context, limit?: Context): void {
+  if (!limit || (left <= limit.left && right <= limit.right)) return;
+  throw new UserError(
+    `The network needs ${left} frames of context to the left and ${right} to the right, but the examples have ` +
+      `${limit.left} and ${limit.right}. Narrow its context, or make the examples again.`,
+  );
+}
+
+async function* fills(
+  set: MatchedSet,
+  queue: ExampleQueue,
+  capacity: FillCapacity,
+  options: BufferOptions,
+  epoch: number,
+): AsyncGenerator<Fill, void> {
+  const layout = new Layout(capacity, options.context);
+  const shuffled = new Int32Array(layout.examples.length);
+  const streams = Array.from(set.streams, ([name, reader]) => ({
+    name,
+    reader,
+    data: new Float32Array(capacity.rows * reader.width),
+  }));
+  for (let fill = 0; ; fill++) {
+    await queue.extend(capacity.examples);
+    layout.place(queue.waiting, capacity.examples);
+    const part = layout.count % options.batchSize;
+    if (part > 0 && (options.dropLastBatch || layout.count < queue.size))
+      layout.place(queue.waiting, layout.count - part);
+    const { count, rows, runs, targetCount } = layout;
+    if (count === 0) return;
+    queue.remove(count);
+
+    const frames = new Map<string, Matrix>();
+    for (const { name, reader, data } of streams) {
+      await reader.read(runs, options.context, data);
+      frames.set(name, { rows, cols: reader.width, data: data.subarray(0, rows * reader.width) });
+    }
+    if (options.shuffleFrames)
+      permute(layout.examples, new Random(options.seed, 'frames', epoch, fill).permutation(count), shuffled);
+    const examples = (options.shuffleFrames ? shuffled : layout.examples).subarray(0, EXAMPLE_FIELDS * count);
+    yield {
+      count,
+      frames,
+      examples,
+      targets: { rows: targetCount, cols: 2, data: layout.targets.subarray(0, 2 * targetCount) },
+    };
+  }
+}
+
+function permute(examples: Int32Array, order: Int32Array, out: Int32Array): void {
+  for (let i = 0; i < order.length; i++) {
+    for (let field = 0; field < EXAMPLE_FIELDS; field++) {
+      out[EXAMPLE_FIELDS * i + field] = examples[EXAMPLE_FIELDS * order[i] + field];
+    }
+  }
+}

@@ -1,0 +1,112 @@
+// Finds the utterances of a set whose features, labels and side files fit together.
+import { MAIN_STREAM } from '../config.ts';
+import type { FeatureStore } from '../index/feature-store.ts';
+import { FrameReader } from '../index/frame-reader.ts';
+import type { SetIndex } from '../index/set-index.ts';
+import { CmvnTable } from '../kaldi/cmvn.ts';
+import { kaldiTransform } from '../kaldi/front-end.ts';
+import { type Selected, selectExamples } from '../selection.ts';
+import type { SetFiles } from '../set-files.ts';
+import type { Random } from '../../base/random.ts';
+import type { Selection } from '../config.ts';
+
+/** A set that can be read. */
+export class MatchedSet {
+  readonly index: SetIndex;
+  readonly streams = new Map<string, FrameReader>();
+  /** The usable frames of each utterance of the index: none if it is not used. */
+  readonly lengths: Int32Array;
+  #selection: Selection;
+  #weighted: boolean;
+
+  static async of(index: SetIndex, files: SetFiles): Promise<MatchedSet> {
+    return new MatchedSet(index, files, await CmvnTable.read(files));
+  }
+
+  private constructor(index: SetIndex, files: SetFiles, cmvn: CmvnTable | undefined) {
+    const { data, frontEnd } = files.setting;
+    this.index = index;
+    this.lengths = new Int32Array(index.keys.size);
+    this.#selection = data.selection;
+    this.#weighted = files.listed('weights').length > 0;
+    const cmvnRows = this.lengths.map((_, u) => cmvn?.find(index.keys.get(u), index.speakerOf(u)) ?? 0);
+    for (const [name, store] of index.streams) {
+      const width = commonestWidth(store, index.keys.size);
+      const main = name === MAIN_STREAM && width > 0;
+      if (main) cmvn?.requireWidth(width, `the ${files.set} features have`);
+      const transform = main ? kaldiTransform(cmvn, frontEnd.deltas) : undefined;
+      const byUtterance = transform && {
+        ...transform,
+        apply: (utterance: number, ...rest: [Float32Array, number, number, Float32Array]) =>
+          transform.apply(cmvnRows[utterance], ...rest),
+      };
+      this.streams.set(name, new FrameReader(store, width, byUtterance));
+    }
+    // Features that all sets share are given to this one by its labels.
+    const shared = files.listed('features').every((file) => file.set === 'all');
+    for (let u = 0; u < index.keys.size; u++) {
+      if (index.isSkipped(u) || (shared && !index.labels.has(u))) continue;
+      this.#match(u, data.check.lengthTolerance, cmvnRows[u] >= 0);
+    }
+  }
+
+  /** The numbers of the utterances that are used. */
+  usable(): Int32Array {
+    return this.lengths.map((_, utterance) => utterance).filter((utterance) => this.lengths[utterance] > 0);
+  }
+
+  /** Reads the labels and weights of some utterances, and selects their examples. */
+  async select(
+    utterances: readonly number[],
+    randomFor?: (utterance: number) => Random,
+  ): Promise<Selected[]> {
+    const { labels, weights, classes } = this.index;
+    const frameWeights = this.#weighted ? await weights.read(utterances) : [];
+    return (await labels.read(utterances)).map((posteriors, i) => {
+      classes.renumber(posteriors.classes);
+      const utterance = utterances[i];
+      return selectExamples(
+        posteriors,
+        frameWeights[i],
+        this.lengths[utterance],
+        this.#selection,
+        randomFor?.(utterance),
+      );
+    });
+  }
+
+  #match(u: number, tolerance: number, hasCmvn: boolean): void {
+    const { index } = this;
+    const lengths: [string, number][] = [];
+    for (const [name, store] of index.streams) {
+      const what = index.streams.size > 1 ? `${name} features` : 'features';
+      const { storedWidth } = this.streams.get(name)!;
+      if (!store.has(u)) return index.skip(u, 'no-stream', `it has no ${what}`);
+      if (store.frames(u) === 0) return index.skip(u, 'empty');
+      if (store.width(u) !== storedWidth)
+        return index.skip(u, 'width', `${what} are ${store.width(u)} wide, not ${storedWidth}`);
+      lengths.push([what, store.frames(u)]);
+    }
+    if (!index.labels.has(u)) return index.skip(u, 'no-labels');
+    if (this.#weighted && !index.weights.has(u)) return index.skip(u, 'no-weights');
+    if (!hasCmvn) return index.skip(u, 'no-cmvn', `its speaker is ${index.speakerOf(u) ?? 'not known'}`);
+    lengths.push(['labels', index.labels.frames(u)]);
+    if (this.#weighted) lengths.push(['weights', index.weights.frames(u)]);
+    const frames = lengths.map(([, length]) => length);
+    const [shortest, longest] = [Math.min(...frames), Math.max(...frames)];
+    if (shortest < longest) {
+      const detail = `${lengths.map(([what, length]) => `${what} have ${length}`).join(', ')} frames`;
+      if (shortest === 0 || longest - shortest > tolerance) return index.skip(u, 'length', detail);
+      index.findings.add('trimmed', index.keys.get(u), detail);
+    }
+    this.lengths[u] = shortest;
+  }
+}
+
+function commonestWidth(store: FeatureStore, utterances: number): number {
+  const counts = new Map([[0, 0]]);
+  for (let u = 0; u < utterances; u++) {
+    if (store.frames(u) > 0) counts.set(store.width(u), (counts.get(store.width(u)) ?? 0) + 1);
+  }
+  return [...counts].reduce((best, entry) => (entry[1] > best[1] ? entry : best))[0];
+}

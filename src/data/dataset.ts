@@ -1,0 +1,70 @@
+import { UserError } from '../base/errors.ts';
+import type { FileHost } from '../base/host.ts';
+import { corpusOf } from './buffer/corpus.ts';
+import { type CheckSetting, checkSets } from './check/check.ts';
+import type { DataConfig, FrontEnd, SetName } from './config.ts';
+import { InputFiles } from './input-files.ts';
+import type { Corpus, Dataset } from './types.ts';
+
+export type DatasetOptions = Omit<CheckSetting, 'data' | 'frontEnd'>;
+
+/** One labelled set, for evaluation. Its means and variances are its own. */
+export interface TestSet extends Omit<Dataset, SetName> {
+  readonly corpus: Corpus;
+}
+
+/** Indexes and checks a project's data. If the check refuses it, the error is a `DataRefusal` with the report. */
+export async function openDataset(
+  data: DataConfig,
+  frontEnd: FrontEnd,
+  files: FileHost,
+  options: DatasetOptions = {},
+): Promise<Dataset> {
+  const others = (['cv', 'test'] as const).filter((set) =>
+    data.files.some((file) => file.set === set && (file.role === 'features' || file.role === 'labels')),
+  );
+  const { corpora, ...common } = await open(['train', ...others], { ...options, data, frontEnd }, files);
+  return { ...common, ...corpora, train: corpora.train! };
+}
+
+/** Opens the files of the `test` set alone. Nothing is split off, and every frame is used once. */
+export async function openTestSet(
+  data: DataConfig,
+  frontEnd: FrontEnd,
+  files: FileHost,
+  options: DatasetOptions = {},
+): Promise<TestSet> {
+  const { corpora, ...common } = await open(['test'], { ...options, data, frontEnd }, files);
+  return { ...common, corpus: corpora.test! };
+}
+
+async function open(
+  names: SetName[],
+  setting: CheckSetting,
+  host: FileHost,
+): Promise<Omit<Dataset, SetName> & { corpora: Partial<Record<SetName, Corpus>> }> {
+  if (!setting.data.files.some((file) => file.role === 'features')) {
+    throw new UserError('There are no features. Add features and their labels.');
+  }
+  const inputs = new InputFiles(host);
+  try {
+    const { parts, report } = await checkSets(names, setting, inputs);
+    const corpora = parts.map(({ name, set, scan }) => {
+      return [name, corpusOf(set, scan, name === 'train' ? setting.data.selection.keepProportion : 1)];
+    });
+    return {
+      streams: Array.from(parts[0].scan.moments, ([name, moments]) => ({
+        name,
+        width: moments.width,
+        ...moments.result(),
+      })),
+      classes: report.classes,
+      report,
+      corpora: Object.fromEntries(corpora),
+      close: () => inputs.close(),
+    };
+  } catch (error) {
+    await inputs.close();
+    throw error;
+  }
+}

@@ -1,0 +1,90 @@
+// How a file format plugs into the data layer. The formats themselves are listed in importer-table.ts.
+import type { ByteSource } from '../base/bytes.ts';
+import type { Matrix } from '../base/matrix.ts';
+import type { Block, StoredMatrix } from '../formats/kaldi/matrix-types.ts';
+import type { Posteriors } from '../formats/kaldi/posteriors.ts';
+import type { DataConfig, FrontEnd, Role } from './config.ts';
+import type { Context } from './types.ts';
+
+/** An open file. A gzipped one has been unpacked, and keeps its name. */
+export interface InputFile extends ByteSource {
+  /** Its first 4 kB. */
+  readonly head: Uint8Array;
+}
+
+export interface Importer {
+  accepts(file: InputFile): boolean;
+  /** Hands everything in the file to `intake`. Throws a `UserError` if the file as a whole is unusable. */
+  read(file: InputFile, intake: Intake): Promise<void>;
+}
+
+/**
+ * Takes in one set. All feature files are read before the label files, and a feature file that holds its own
+ * labels adds them after the features of the same key.
+ */
+export interface Intake {
+  readonly data: DataConfig;
+  readonly frontEnd: FrontEnd;
+  /** The project's files of a role that serve this set. */
+  sideFiles(role: Role): Promise<InputFile[]>;
+  /** Opens a path that stands in `list`: as written, or failing that the one file with the same tail. */
+  openListed(path: string, list: ByteSource): Promise<InputFile>;
+  /** A `Matrix` is copied to scratch, so its memory may be reused once the promise settles. */
+  addFeatures(key: string, features: Features, details?: UtteranceDetails): Promise<void>;
+  addLabels(key: string, labels: Labels): Promise<void>;
+  /** The keys that have features so far. */
+  keys(): Iterable<string>;
+  has(key: string): boolean;
+  /** Leaves one utterance out and lists it in the report. `problem` gives the cause and the remedy. */
+  skip(key: string, problem: string): void;
+}
+
+export type Features = Matrix | LocatedMatrix | DeferredMatrix;
+
+/** Part of a Kaldi matrix that is read where it lies. */
+export interface LocatedMatrix extends Block {
+  readonly source: ByteSource;
+  readonly stored: StoredMatrix;
+}
+
+/** Frames whose values depend on the context asked for, and so are made afresh for every pass. */
+export interface DeferredMatrix {
+  readonly rows: number;
+  readonly cols: number;
+  /** Shared by all the utterances of a file, which it tells apart by `id`. */
+  readonly reader: DeferredReader;
+  readonly id: number;
+}
+
+/** Gives `left + rows + right` rows. Several calls may be under way at once. */
+export type DeferredReader = (id: number, context: Context) => Promise<Matrix>;
+
+export interface UtteranceDetails {
+  /** Seconds from one frame to the next; 0.01 unless given. */
+  readonly period?: number;
+  /** The time at the middle of the first frame, by which timed labels are placed; half a period unless given. */
+  readonly firstCentre?: number;
+  /** What a validation split keeps together. An `utt2spk` file overrides it. */
+  readonly speaker?: string;
+  /** How many of the matrix's first and last rows are context only. No more context than that can be had. */
+  readonly margin?: Context;
+}
+
+/** A class is given by its number or by its name. */
+export type Labels =
+  | { readonly kind: 'frames'; readonly classes: Int32Array | readonly string[] }
+  | { readonly kind: 'posteriors'; readonly posteriors: Posteriors }
+  | { readonly kind: 'utterance'; readonly label: number | string }
+  | {
+      readonly kind: 'timed';
+      readonly spans: readonly Span[];
+      /** The class of frames that no span covers. Without it they are left out, and reported. */
+      readonly gap?: string;
+    };
+
+/** In seconds from the start of the utterance. */
+export interface Span {
+  readonly start: number;
+  readonly end: number;
+  readonly name: string;
+}

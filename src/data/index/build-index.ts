@@ -1,0 +1,96 @@
+import { UserError } from '../../base/errors.ts';
+import { readObject } from '../../formats/kaldi/archive.ts';
+import { readTransitionModel } from '../../formats/kaldi/transition-model.ts';
+import { readClassNames } from '../class-names.ts';
+import { ClassTable, classCountOf } from '../class-table.ts';
+import { type DataConfig, type DataFile, MAIN_STREAM, type Role } from '../config.ts';
+import type { InputFile } from '../importer.ts';
+import type { InputFiles } from '../input-files.ts';
+import { readWeights } from '../kaldi/labels.ts';
+import { readSpeakers } from '../kaldi/speakers.ts';
+import { readTable } from '../kaldi/table.ts';
+import { type Receiver, SetFiles } from '../set-files.ts';
+import type { Classes } from '../types.ts';
+import { SetIndex } from './set-index.ts';
+
+/** Reads all the files of a set once. */
+export async function buildIndex(files: SetFiles, classes: ClassTable): Promise<SetIndex> {
+  const index = new SetIndex(
+    files.set,
+    files.inputs.scratch,
+    classes,
+    files.setting.data.check.lengthTolerance,
+  );
+  const features = files
+    .listed('features')
+    .sort((a, b) => +(b.stream === MAIN_STREAM) - +(a.stream === MAIN_STREAM));
+  for (const file of features) await files.import(file, receiverFor(index, file));
+  // The index keeps its own copy of everything else, so what is unpacked on the way can go.
+  const passing = new SetFiles(files.set, files.setting, files.inputs.fork());
+  try {
+    for (const file of passing.listed('labels')) await passing.import(file, receiverFor(index, file));
+    for (const file of await passing.open('weights')) {
+      for await (const { key, value } of readTable(file, passing.inputs, readWeights))
+        await index.addWeights(key, value);
+    }
+    for await (const [key, speaker] of readSpeakers(await passing.open('utt2spk'))) {
+      const utterance = index.keys.find(key);
+      if (utterance >= 0) index.setSpeaker(utterance, speaker);
+    }
+  } finally {
+    await passing.inputs.close();
+  }
+  await index.finish();
+  return index;
+}
+
+/** The classes are common to all sets, so class names and a transition model serve them all. */
+export async function buildClassTable(
+  data: DataConfig,
+  inputs: InputFiles,
+  fixed?: Classes,
+): Promise<ClassTable> {
+  const readAll = <T>(role: Role, read: (file: InputFile) => Promise<T>): Promise<T | undefined> =>
+    readAgreeing(
+      data.files.filter((file) => file.role === role),
+      async (path) => read(await inputs.open(path)),
+    );
+  const names = await readAll('class-names', readClassNames);
+  const transitions = await readAll('transition-model', async (file) => {
+    return (await readObject(file, readTransitionModel))[data.transitionIdsAs];
+  });
+  // A phones.txt lies beside every model, and does not name its pdfs.
+  const namesPhones =
+    transitions && data.transitionIdsAs === 'pdfs' && names?.length !== classCountOf(transitions);
+  return new ClassTable({ fixed, names: namesPhones ? undefined : names, transitions });
+}
+
+async function readAgreeing<T>(
+  files: DataFile[],
+  read: (path: string) => Promise<T>,
+): Promise<T | undefined> {
+  if (files.length === 0) return undefined;
+  const first = await read(files[0].path);
+  for (const { path, role } of files.slice(1)) {
+    if (String(await read(path)) === String(first)) continue;
+    throw new UserError(
+      `${files[0].path} and ${path} differ, and both have the role ${role}. Keep one of them.`,
+    );
+  }
+  return first;
+}
+
+function receiverFor(index: SetIndex, file: DataFile): Receiver {
+  return {
+    addFeatures: (key, features, details) => index.addFeatures(file.stream, key, features, details),
+    addLabels: (key, labels) => index.addLabels(key, labels, file.set === 'all'),
+    has: (key) => index.keys.find(key) >= 0,
+    *keys() {
+      for (let utterance = 0; utterance < index.keys.size; utterance++) yield index.keys.get(utterance);
+    },
+    skip(key, problem) {
+      const utterance = file.role === 'features' ? index.keys.add(key) : index.keys.find(key);
+      if (utterance >= 0) index.skip(utterance, 'unreadable', problem);
+    },
+  };
+}

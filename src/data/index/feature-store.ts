@@ -1,0 +1,179 @@
+import type { ByteSource } from '../../base/bytes.ts';
+import type { Matrix } from '../../base/matrix.ts';
+import { decodeBlock, rangeOf } from '../../formats/kaldi/matrix.ts';
+import { MATRIX_FORMS, type StoredMatrix } from '../../formats/kaldi/matrix-types.ts';
+import { bytesOf } from '../../formats/byte-reader.ts';
+import type { DeferredReader, Features } from '../importer.ts';
+import { type Scratch, Spool } from '../scratch.ts';
+import type { Context } from '../types.ts';
+import { Columns } from './columns.ts';
+import { type Range, forEachAtOnce, groupBy, readRanges } from './ranges.ts';
+
+export const NO_CONTEXT: Context = { left: 0, right: 0 };
+
+/** Rows of an utterance, counted from its first frame: context before it has negative numbers. */
+export interface Rows {
+  readonly utterance: number;
+  readonly first: number;
+  readonly count: number;
+}
+
+/** Writes the rows that were asked for. It can be called only during the visit that it is given to. */
+export type Decode = (out: Float32Array) => void;
+
+const [ABSENT, SPOOLED] = [0, 1];
+
+/** Where the frames of one stream lie, by utterance number. */
+export class FeatureStore {
+  #entries = new Columns({
+    origin: Int32Array,
+    /** A deferred matrix keeps its id here. */
+    offset: Float64Array,
+    form: Uint8Array,
+    storedRows: Int32Array,
+    storedCols: Int32Array,
+    min: Float32Array,
+    range: Float32Array,
+    firstRow: Int32Array,
+    rows: Int32Array,
+    firstCol: Int32Array,
+    cols: Int32Array,
+    left: Int32Array,
+    right: Int32Array,
+  });
+  #origins: (ByteSource | DeferredReader | undefined)[] = [undefined, undefined];
+  #originNumbers = new Map<ByteSource | DeferredReader, number>();
+  #spool: Spool;
+  /** An utterance that spans fills is asked for again at once. */
+  #lastDeferred?: { readonly key: string; readonly matrix: Promise<Matrix> };
+
+  constructor(scratch: Scratch) {
+    this.#spool = new Spool(scratch);
+  }
+
+  async add(utterance: number, features: Features, margin: Context): Promise<void> {
+    const { rows, cols } = features;
+    const entry = { firstRow: margin.left, rows: rows - margin.left - margin.right, cols, ...margin };
+    if ('data' in features) {
+      const offset = await this.#spool.append(bytesOf(features.data));
+      const form = MATRIX_FORMS.indexOf('FM');
+      return this.#entries.set(utterance, {
+        ...entry,
+        origin: SPOOLED,
+        offset,
+        form,
+        storedRows: rows,
+        storedCols: cols,
+      });
+    }
+    if ('reader' in features) {
+      return this.#entries.set(utterance, {
+        ...entry,
+        origin: this.#numberOf(features.reader),
+        offset: features.id,
+      });
+    }
+    const { stored } = features;
+    this.#entries.set(utterance, entry);
+    this.#entries.set(utterance, {
+      origin: this.#numberOf(features.source),
+      offset: stored.offset,
+      form: MATRIX_FORMS.indexOf(stored.form),
+      storedRows: stored.rows,
+      storedCols: stored.cols,
+      min: stored.min,
+      range: stored.range,
+      firstRow: features.firstRow + margin.left,
+      firstCol: features.firstCol,
+    });
+  }
+
+  /** Ends adding and allows reading. */
+  async finish(): Promise<void> {
+    this.#origins[SPOOLED] = await this.#spool.finish('The scratch file of features');
+  }
+
+  has(utterance: number): boolean {
+    return this.#entries.get(utterance, 'origin') !== ABSENT;
+  }
+
+  frames(utterance: number): number {
+    return this.#entries.get(utterance, 'rows');
+  }
+
+  width(utterance: number): number {
+    return this.#entries.get(utterance, 'cols');
+  }
+
+  /** The rows that exist before and after an utterance's frames when it is read with `context`. */
+  margin(utterance: number, context: Context): Context {
+    if (typeof this.#originOf(utterance) === 'function') return context;
+    return { left: this.#entries.get(utterance, 'left'), right: this.#entries.get(utterance, 'right') };
+  }
+
+  /** Visits each request, in no set order. Its rows must lie within the `margin` for `context`. */
+  async read<T extends Rows>(
+    requests: T[],
+    context: Context,
+    visit: (request: T, decode: Decode) => void,
+  ): Promise<void> {
+    const located: (Range & { request: T; stored: StoredMatrix; firstRow: number })[] = [];
+    const deferred: T[] = [];
+    for (const request of requests) {
+      const source = this.#originOf(request.utterance);
+      if (typeof source === 'function') {
+        deferred.push(request);
+        continue;
+      }
+      const stored = this.#stored(request.utterance);
+      const firstRow = this.#entries.get(request.utterance, 'firstRow') + request.first;
+      const { offset, length } = rangeOf(stored, firstRow, request.count);
+      located.push({ source, offset, length, request, stored, firstRow });
+    }
+    await readRanges(located, ({ request, stored, firstRow }, bytes) => {
+      const firstCol = this.#entries.get(request.utterance, 'firstCol');
+      const block = { firstRow, rows: request.count, firstCol, cols: this.width(request.utterance) };
+      visit(request, (out) => decodeBlock(stored, bytes, block, out));
+    });
+    await forEachAtOnce(
+      [...groupBy(deferred, (request) => request.utterance)],
+      async ([utterance, group]) => {
+        const { cols, data } = await this.#readDeferred(utterance, context);
+        for (const request of group) {
+          const start = (context.left + request.first) * cols;
+          visit(request, (out) => out.set(data.subarray(start, start + request.count * cols)));
+        }
+      },
+    );
+  }
+
+  #readDeferred(utterance: number, context: Context): Promise<Matrix> {
+    const key = `${utterance} ${context.left} ${context.right}`;
+    if (this.#lastDeferred?.key !== key) {
+      const reader = this.#originOf(utterance) as DeferredReader;
+      this.#lastDeferred = { key, matrix: reader(this.#entries.get(utterance, 'offset'), context) };
+    }
+    return this.#lastDeferred.matrix;
+  }
+
+  #originOf(utterance: number): ByteSource | DeferredReader {
+    return this.#origins[this.#entries.get(utterance, 'origin')]!;
+  }
+
+  #numberOf(origin: ByteSource | DeferredReader): number {
+    if (!this.#originNumbers.has(origin)) this.#originNumbers.set(origin, this.#origins.push(origin) - 1);
+    return this.#originNumbers.get(origin)!;
+  }
+
+  #stored(utterance: number): StoredMatrix {
+    const entries = this.#entries;
+    return {
+      form: MATRIX_FORMS[entries.get(utterance, 'form')],
+      rows: entries.get(utterance, 'storedRows'),
+      cols: entries.get(utterance, 'storedCols'),
+      min: entries.get(utterance, 'min'),
+      range: entries.get(utterance, 'range'),
+      offset: entries.get(utterance, 'offset'),
+    };
+  }
+}

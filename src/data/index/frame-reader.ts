@@ -1,0 +1,101 @@
+import type { Context } from '../types.ts';
+import { withRoom } from './columns.ts';
+import { type FeatureStore, NO_CONTEXT, type Rows } from './feature-store.ts';
+
+/** Frames to be placed, with their context around them, from row `row` of a matrix on. */
+export interface Run extends Rows {
+  readonly row: number;
+}
+
+/** What the front end does to a stream's stored frames. */
+export interface FrameTransform {
+  /** How many frames to either side one result depends on. */
+  readonly reach: number;
+  /** Columns out for each column in. */
+  readonly widening: number;
+  /** Fills `out` with the results for the rows of `input` from `first` on. It may change `input`. */
+  apply(utterance: number, input: Float32Array, cols: number, first: number, out: Float32Array): void;
+}
+
+/** Reads a stream's frames as training sees them: through the front end, and with context rows. */
+export class FrameReader {
+  readonly width: number;
+  readonly storedWidth: number;
+  #store: FeatureStore;
+  #transform?: FrameTransform;
+  #input = new Float32Array(0);
+
+  constructor(store: FeatureStore, storedWidth: number, transform?: FrameTransform) {
+    this.#store = store;
+    this.#transform = transform;
+    this.storedWidth = storedWidth;
+    this.width = storedWidth * (transform?.widening ?? 1);
+  }
+
+  /** Context that the store lacks is made of copies of the end frames. */
+  async read(runs: readonly Run[], context: Context, out: Float32Array): Promise<void> {
+    const { width, storedWidth } = this;
+    const reach = this.#transform?.reach ?? 0;
+    // Kaldi's deltas are those of the bare utterance, whatever context its format could add.
+    const storeContext = reach > 0 ? NO_CONTEXT : context;
+    const requests = runs.map((run) => this.#plan(run, context, storeContext, reach));
+    await this.#store.read(
+      requests,
+      storeContext,
+      ({ utterance, first, count, top, start, end, bottom, lead }, decode) => {
+        const real = out.subarray(start * width, end * width);
+        if (this.#transform) {
+          this.#input = withRoom(this.#input, count * storedWidth);
+          const input = this.#input.subarray(0, count * storedWidth);
+          decode(input);
+          this.#transform.apply(utterance, input, storedWidth, lead - first, real);
+        } else {
+          decode(real);
+        }
+        for (let row = top; row < start; row++)
+          out.copyWithin(row * width, start * width, (start + 1) * width);
+        for (let row = end; row < bottom; row++) out.copyWithin(row * width, (end - 1) * width, end * width);
+      },
+    );
+  }
+
+  #plan(run: Run, context: Context, storeContext: Context, reach: number): Placement {
+    const margin = this.#store.margin(run.utterance, storeContext);
+    const [lowest, highest] = [-margin.left, this.#store.frames(run.utterance) + margin.right];
+    const wanted = run.first - context.left;
+    const lead = Math.max(wanted, lowest);
+    const tail = Math.min(run.first + run.count + context.right, highest);
+    const first = Math.max(lead - reach, lowest);
+    return {
+      utterance: run.utterance,
+      first,
+      count: Math.min(tail + reach, highest) - first,
+      lead,
+      top: run.row,
+      start: run.row + lead - wanted,
+      end: run.row + tail - wanted,
+      bottom: run.row + context.left + run.count + context.right,
+    };
+  }
+}
+
+/** The stored rows that a run needs, and the rows of the output: copies, real frames and copies again. */
+interface Placement extends Rows {
+  /** The frame that goes to row `start`. */
+  readonly lead: number;
+  readonly top: number;
+  readonly start: number;
+  readonly end: number;
+  readonly bottom: number;
+}
+
+/** Places runs of frames one after the other, each with its context. */
+export function layOut(parts: readonly Rows[], context: Context): { runs: Run[]; rows: number } {
+  let rows = 0;
+  const runs = parts.map(({ utterance, first, count }) => {
+    const row = rows;
+    rows += context.left + count + context.right;
+    return { utterance, first, count, row };
+  });
+  return { runs, rows };
+}

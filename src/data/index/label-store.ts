@@ -1,0 +1,110 @@
+import type { ByteSource } from '../../base/bytes.ts';
+import { type Posteriors, oneHot } from '../../formats/kaldi/posteriors.ts';
+import { bytesOf } from '../../formats/byte-reader.ts';
+import { type Scratch, Spool } from '../scratch.ts';
+import { Columns } from './columns.ts';
+import { readRanges } from './ranges.ts';
+
+/** A class for each frame, negative where it has none, or weighted classes. */
+export type FrameLabels = Int32Array | Posteriors;
+
+/** How one kind of value with an item for each frame becomes a record, and comes back. */
+interface Codec<In, Out> {
+  encode(value: In): { frames: number; form: number; parts: ArrayBufferView[] };
+  decode(record: ArrayBuffer, frames: number, form: number): Out;
+}
+
+const [SHORT, LONG, SOFT] = [0, 1, 2];
+
+export const LABEL_CODEC: Codec<FrameLabels, Posteriors> = {
+  encode(labels) {
+    if ('starts' in labels) {
+      return {
+        frames: labels.starts.length - 1,
+        form: SOFT,
+        parts: [labels.starts, labels.classes, labels.weights],
+      };
+    }
+    const short = labels.every((label) => label < 2 ** 15);
+    return {
+      frames: labels.length,
+      form: short ? SHORT : LONG,
+      parts: [short ? new Int16Array(labels) : labels],
+    };
+  },
+  decode(record, frames, form) {
+    if (form !== SOFT) return oneHot(form === SHORT ? new Int16Array(record) : new Int32Array(record));
+    const starts = new Int32Array(record, 0, frames + 1);
+    const classes = new Int32Array(record, starts.byteLength, starts[frames]);
+    return { starts, classes, weights: new Float32Array(record, starts.byteLength + classes.byteLength) };
+  },
+};
+
+export const WEIGHT_CODEC: Codec<Float32Array, Float32Array> = {
+  encode: (weights) => ({ frames: weights.length, form: 0, parts: [weights] }),
+  decode: (record) => new Float32Array(record),
+};
+
+/** Labels or frame weights by utterance number. Those of a large corpus would not fit in memory. */
+export class LabelStore<In, Out> {
+  /** How many utterances it has. */
+  size = 0;
+  #entries = new Columns({
+    present: Uint8Array,
+    offset: Float64Array,
+    bytes: Int32Array,
+    frames: Int32Array,
+    form: Uint8Array,
+  });
+  #codec: Codec<In, Out>;
+  #spool: Spool;
+  #source?: ByteSource;
+
+  constructor(scratch: Scratch, codec: Codec<In, Out>) {
+    this.#spool = new Spool(scratch);
+    this.#codec = codec;
+  }
+
+  async add(utterance: number, value: In): Promise<void> {
+    const { frames, form, parts } = this.#codec.encode(value);
+    const offset = this.#spool.size;
+    for (const part of parts) await this.#spool.append(bytesOf(part));
+    this.#entries.set(utterance, { present: 1, offset, bytes: this.#spool.size - offset, frames, form });
+    this.size++;
+  }
+
+  /** Ends adding and allows reading. */
+  async finish(): Promise<void> {
+    this.#source = await this.#spool.finish('The scratch file of labels');
+  }
+
+  has(utterance: number): boolean {
+    return this.#entries.get(utterance, 'present') === 1;
+  }
+
+  frames(utterance: number): number {
+    return this.#entries.get(utterance, 'frames');
+  }
+
+  bytes(utterance: number): number {
+    return this.#entries.get(utterance, 'bytes');
+  }
+
+  /** The value of each utterance, in memory that is the caller's own. */
+  async read(utterances: readonly number[]): Promise<Out[]> {
+    const values: Out[] = [];
+    const ranges = utterances.map((utterance, index) => {
+      const offset = this.#entries.get(utterance, 'offset');
+      return { source: this.#source!, offset, length: this.bytes(utterance), utterance, index };
+    });
+    await readRanges(ranges, ({ utterance, index }, bytes) => {
+      const record = new Uint8Array(bytes).buffer;
+      values[index] = this.#codec.decode(
+        record,
+        this.frames(utterance),
+        this.#entries.get(utterance, 'form'),
+      );
+    });
+    return values;
+  }
+}

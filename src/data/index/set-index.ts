@@ -1,0 +1,140 @@
+import type { Posteriors } from '../../formats/kaldi/posteriors.ts';
+import { Findings } from '../check/findings.ts';
+import { TransitionEvidence } from '../check/transition-evidence.ts';
+import { type ClassTable, LabelFault } from '../class-table.ts';
+import type { SetName } from '../config.ts';
+import { TICKS_PER_SECOND, frameLabels } from '../frame-labels.ts';
+import type { Features, Labels, UtteranceDetails } from '../importer.ts';
+import type { Scratch } from '../scratch.ts';
+import type { Context } from '../types.ts';
+import { Columns } from './columns.ts';
+import { FeatureStore, NO_CONTEXT } from './feature-store.ts';
+import { Keys } from './keys.ts';
+import { type FrameLabels, LABEL_CODEC, LabelStore, WEIGHT_CODEC } from './label-store.ts';
+
+const DEFAULT_PERIOD = 0.01;
+
+/** Everything that the files of one set hold, by utterance number. Utterances are numbered as their features come. */
+export class SetIndex {
+  readonly keys = new Keys();
+  readonly streams = new Map<string, FeatureStore>();
+  readonly labels: LabelStore<FrameLabels, Posteriors>;
+  readonly weights: LabelStore<Float32Array, Float32Array>;
+  readonly findings: Findings;
+  readonly classes: ClassTable;
+  readonly transitionEvidence = new TransitionEvidence();
+  /** The most context that can be had, if some features are ready-made examples. */
+  contextLimit?: Context;
+  /** Features that were left out because their key was taken. */
+  repeats = 0;
+  #speakers = new Keys();
+  #facts = new Columns({
+    skipped: Uint8Array,
+    speaker: Int32Array,
+    period: Int32Array,
+    firstCentre: Int32Array,
+  });
+  #scratch: Scratch;
+  #tolerance: number;
+
+  constructor(name: SetName, scratch: Scratch, classes: ClassTable, lengthTolerance: number) {
+    this.findings = new Findings(name);
+    this.labels = new LabelStore(scratch, LABEL_CODEC);
+    this.weights = new LabelStore(scratch, WEIGHT_CODEC);
+    this.classes = classes;
+    this.#scratch = scratch;
+    this.#tolerance = lengthTolerance;
+  }
+
+  async addFeatures(
+    stream: string,
+    key: string,
+    features: Features,
+    details: UtteranceDetails = {},
+  ): Promise<void> {
+    if (!this.streams.has(stream)) this.streams.set(stream, new FeatureStore(this.#scratch));
+    const store = this.streams.get(stream)!;
+    const utterance = this.keys.add(key);
+    if (store.has(utterance)) {
+      this.repeats++;
+      return this.findings.add('repeated-features', key);
+    }
+    if (!this.#facts.get(utterance, 'period')) this.#describe(utterance, details);
+    if (details.margin) {
+      const { left, right } = this.contextLimit ?? details.margin;
+      this.contextLimit = {
+        left: Math.min(left, details.margin.left),
+        right: Math.min(right, details.margin.right),
+      };
+    }
+    await store.add(utterance, features, details.margin ?? NO_CONTEXT);
+  }
+
+  /** `shared` labels serve other sets too, so keys without features are no news. */
+  async addLabels(key: string, labels: Labels, shared: boolean): Promise<void> {
+    const utterance = this.keys.find(key);
+    if (utterance < 0) return shared ? undefined : this.findings.add('no-features', key);
+    if (this.isSkipped(utterance)) return;
+    if (this.labels.has(utterance)) return this.findings.add('repeated-labels', key);
+    if (labels.kind === 'frames' && labels.classes instanceof Int32Array)
+      this.transitionEvidence.add(labels.classes);
+    const timing = {
+      frames: [...this.streams.values()].find((store) => store.has(utterance))!.frames(utterance),
+      period: this.#facts.get(utterance, 'period'),
+      firstCentre: this.#facts.get(utterance, 'firstCentre'),
+    };
+    try {
+      await this.labels.add(utterance, frameLabels(labels, timing, this.classes, this.#tolerance));
+    } catch (fault) {
+      if (!(fault instanceof LabelFault)) throw fault;
+      this.skip(utterance, fault.kind, fault.detail);
+    }
+  }
+
+  async addWeights(key: string, weights: Float32Array): Promise<void> {
+    const utterance = this.keys.find(key);
+    if (utterance < 0) return;
+    if (this.weights.has(utterance)) return this.findings.add('repeated-labels', key);
+    const bad = weights.findIndex((weight) => !Number.isFinite(weight));
+    if (bad >= 0) return this.skip(utterance, 'bad-labels', `frame ${bad} has a weight of ${weights[bad]}`);
+    await this.weights.add(utterance, weights);
+  }
+
+  /** Ends adding and allows reading. */
+  async finish(): Promise<void> {
+    for (const store of [...this.streams.values(), this.labels, this.weights]) await store.finish();
+  }
+
+  /** Leaves an utterance out, and reports the first reason for that. */
+  skip(utterance: number, kind: LabelFault['kind'], detail?: string): void {
+    if (!this.isSkipped(utterance)) this.findings.add(kind, this.keys.get(utterance), detail);
+    this.#facts.set(utterance, { skipped: 1 });
+  }
+
+  isSkipped(utterance: number): boolean {
+    return this.#facts.get(utterance, 'skipped') === 1;
+  }
+
+  setSpeaker(utterance: number, speaker: string): void {
+    this.#facts.set(utterance, { speaker: this.#speakers.add(speaker) + 1 });
+  }
+
+  speakerOf(utterance: number): string | undefined {
+    const speaker = this.#facts.get(utterance, 'speaker');
+    return speaker ? this.#speakers.get(speaker - 1) : undefined;
+  }
+
+  /** Seconds from one frame to the next. */
+  periodOf(utterance: number): number {
+    return this.#facts.get(utterance, 'period') / TICKS_PER_SECOND;
+  }
+
+  #describe(
+    utterance: number,
+    { period = DEFAULT_PERIOD, firstCentre = period / 2, speaker }: UtteranceDetails,
+  ): void {
+    const ticks = (seconds: number): number => Math.round(seconds * TICKS_PER_SECOND);
+    this.#facts.set(utterance, { period: Math.max(1, ticks(period)), firstCentre: ticks(firstCentre) });
+    if (speaker !== undefined) this.setSpeaker(utterance, speaker);
+  }
+}

@@ -1,0 +1,33 @@
+import { type Matrix, zeros } from '../../base/matrix.ts';
+import type { Example } from '../../formats/kaldi/examples.ts';
+import type { Intake } from '../importer.ts';
+
+let repeats = 0;
+
+/** Takes in an nnet2 example as a short utterance that brings its own context and labels. */
+export async function addExample(key: string, example: Example, intake: Intake): Promise<void> {
+  // Kaldi repeats an example under one key to give it more weight.
+  const unique = intake.has(key) ? `${key} (copy ${++repeats})` : key;
+  const labelled = example.labels.starts.length - 1;
+  const margin = { left: example.leftContext, right: example.frames.rows - example.leftContext - labelled };
+  if (margin.right < 0) {
+    return intake.skip(
+      unique,
+      `it has ${labelled} labels for ${example.frames.rows} rows, as Kaldi’s nnet-get-weighted-egs writes by mistake. ` +
+        'Make the examples again with get-weighted-egs',
+    );
+  }
+  // Keys are `utterance-frame`, and an utterance's examples must stay on one side of a validation split.
+  await intake.addFeatures(unique, withConstants(example), { margin, speaker: key.replace(/-\d+$/, '') });
+  await intake.addLabels(unique, { kind: 'posteriors', posteriors: example.labels });
+}
+
+function withConstants({ frames, constants }: Example): Matrix {
+  if (constants.length === 0) return frames;
+  const joined = zeros(frames.rows, frames.cols + constants.length);
+  for (let row = 0; row < frames.rows; row++) {
+    joined.data.set(frames.data.subarray(row * frames.cols, (row + 1) * frames.cols), row * joined.cols);
+    joined.data.set(constants, row * joined.cols + frames.cols);
+  }
+  return joined;
+}

@@ -1,0 +1,102 @@
+import { UserError } from '../../base/errors.ts';
+import type { Matrix } from '../../base/matrix.ts';
+import type { ByteReader } from '../../formats/byte-reader.ts';
+import { isSingleObject } from '../../formats/kaldi/archive.ts';
+import { readInt, readMarker, takeLine, wordsOf } from '../../formats/kaldi/basic.ts';
+import { readMatrix } from '../../formats/kaldi/matrix.ts';
+import { PosteriorBuilder, type Posteriors, oneHot, readPosteriors } from '../../formats/kaldi/posteriors.ts';
+import { peekValueKind, wrongKind } from '../../formats/kaldi/value-kind.ts';
+import { readIntegerList, readVector } from '../../formats/kaldi/vectors.ts';
+import type { Importer, InputFile, Labels } from '../importer.ts';
+import { refuseOtherObject } from './objects.ts';
+import { type Opener, readTable } from './table.ts';
+
+/** How far from 1 a row of dense posteriors may add up: compression moves every value a little. */
+const SUM_TOLERANCE = 0.1;
+
+type TableLabels = Extract<Labels, { kind: 'frames' | 'posteriors' }>;
+
+/** Tables of alignments, of names, of sparse or dense posteriors, or of one label an utterance. */
+export const kaldiLabels: Importer = {
+  accepts: () => true,
+  async read(file, intake) {
+    refuseOtherObject(file, 'labels');
+    if (isSingleObject(file.head))
+      throw new UserError(`${file.name} holds one Kaldi object, not labels with keys.`);
+    const form = await formOf(file, intake);
+    for await (const { key, value } of readTable(file, intake, readLabels)) {
+      await intake.addLabels(key, value.kind === 'frames' ? interpret(value, form) : value);
+    }
+  },
+};
+
+export function readWeights(reader: ByteReader): Float32Array {
+  const kind = peekValueKind(reader);
+  if (kind !== 'vector' && kind !== 'empty') throw wrongKind(kind, 'a vector of frame weights');
+  return readVector(reader, readMarker(reader));
+}
+
+/**
+ * Two kinds of entry can be understood only from the others. One label stands for a whole utterance if no entry
+ * has more; and in binary, posteriors whose frames are all empty have the same bytes as an alignment of zeros.
+ */
+async function formOf(file: InputFile, opener: Opener): Promise<Labels['kind']> {
+  let form: Labels['kind'] = 'utterance';
+  for await (const { value } of readTable(file, opener, readLabels)) {
+    if (value.kind === 'posteriors') return 'posteriors';
+    if (value.classes.length < 2) continue;
+    form = 'frames';
+    if (!isAllZeros(value.classes)) break;
+  }
+  return form;
+}
+
+function interpret(labels: Extract<Labels, { kind: 'frames' }>, form: Labels['kind']): Labels {
+  const { classes } = labels;
+  if (form === 'utterance' && classes.length === 1) return { kind: 'utterance', label: classes[0] };
+  if (form !== 'posteriors' || !isAllZeros(classes)) return labels;
+  return { kind: 'posteriors', posteriors: oneHot(new Int32Array(classes.length).fill(-1)) };
+}
+
+function isAllZeros(classes: Int32Array | readonly string[]): boolean {
+  return classes.every((label) => label === 0);
+}
+
+function readLabels(reader: ByteReader): TableLabels {
+  const kind = peekValueKind(reader);
+  const binary = readMarker(reader);
+  if (kind === 'integers') return { kind: 'frames', classes: readIntegerList(reader, binary) };
+  if (kind === 'integer') return { kind: 'frames', classes: Int32Array.of(readInt(reader, true)) };
+  if (kind === 'words') return { kind: 'frames', classes: readNames(reader) };
+  if (kind === 'matrix') return { kind: 'posteriors', posteriors: sparse(readMatrix(reader, binary)) };
+  if (kind !== 'posteriors' && kind !== 'empty' && (binary || kind !== 'vector'))
+    throw wrongKind(kind, 'labels');
+  const posteriors = readPosteriors(reader, binary);
+  return posteriors.starts.length > 1 ? { kind: 'posteriors', posteriors } : { kind: 'frames', classes: [] };
+}
+
+function readNames(reader: ByteReader): string[] {
+  const names = wordsOf(takeLine(reader));
+  const number = names.find((name) => /^[+-]?\d[\d.,;]*$/.test(name) && /[.,;]/.test(name));
+  if (number)
+    throw new UserError(
+      `"${number}" is not a class. Labels are whole numbers or names, with spaces between.`,
+    );
+  return names;
+}
+
+function sparse({ rows, cols, data }: Matrix): Posteriors {
+  const builder = new PosteriorBuilder();
+  for (let row = 0; row < rows; row++) {
+    let sum = 0;
+    for (let col = 0; col < cols; col++) {
+      const value = data[row * cols + col];
+      sum += Math.abs(value);
+      if (value > 0) builder.add(col, value);
+    }
+    if (!(Math.abs(sum - 1) < SUM_TOLERANCE))
+      throw wrongKind('matrix', 'labels, or posteriors that add up to 1,');
+    builder.endFrame();
+  }
+  return builder.build();
+}

@@ -1,0 +1,77 @@
+import { type ByteSource, memorySource } from '../base/bytes.ts';
+import type { FileHost, ScratchFile } from '../base/host.ts';
+import { withRoom } from './index/columns.ts';
+
+/** Labels and small corpora fit in this, and then cost no reads while training. */
+const MEMORY_BYTES = 48 << 20;
+const WRITE_BYTES = 1 << 20;
+
+/** Temporary storage: memory up to a budget that its spools share, and scratch files beyond it. */
+export class Scratch {
+  #host: FileHost;
+  #files: ScratchFile[] = [];
+  #free = MEMORY_BYTES;
+
+  constructor(host: FileHost) {
+    this.#host = host;
+  }
+
+  /** Takes memory from the budget if there is enough. A negative amount gives it back. */
+  reserve(bytes: number): boolean {
+    if (bytes > this.#free) return false;
+    this.#free -= bytes;
+    return true;
+  }
+
+  async createFile(): Promise<ScratchFile> {
+    const file = await this.#host.scratch();
+    this.#files.push(file);
+    return file;
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(this.#files.splice(0).map((file) => file.remove()));
+  }
+}
+
+/** Bytes that are written once, in order, and then read anywhere. */
+export class Spool {
+  size = 0;
+  #scratch: Scratch;
+  #file?: ScratchFile;
+  #buffer = new Uint8Array(0);
+  #buffered = 0;
+
+  constructor(scratch: Scratch) {
+    this.#scratch = scratch;
+  }
+
+  /** Gives the offset of the bytes. One call must settle before the next is made. */
+  async append(bytes: Uint8Array): Promise<number> {
+    const offset = this.size;
+    if (!this.#file && !this.#scratch.reserve(bytes.length)) {
+      this.#file = await this.#scratch.createFile();
+      await this.#flush(this.#file);
+      this.#buffer = new Uint8Array(0);
+      this.#scratch.reserve(-offset);
+    }
+    this.#buffer = withRoom(this.#buffer, this.#buffered + bytes.length);
+    this.#buffer.set(bytes, this.#buffered);
+    this.#buffered += bytes.length;
+    this.size += bytes.length;
+    if (this.#file && this.#buffered >= WRITE_BYTES) await this.#flush(this.#file);
+    return offset;
+  }
+
+  async finish(name: string): Promise<ByteSource> {
+    if (this.#file) await this.#flush(this.#file);
+    const bytes = this.#buffer.slice(0, this.#buffered);
+    this.#buffer = new Uint8Array(0);
+    return this.#file ? this.#file.finish(name) : memorySource(name, bytes);
+  }
+
+  async #flush(file: ScratchFile): Promise<void> {
+    await file.write(this.#buffer.subarray(0, this.#buffered));
+    this.#buffered = 0;
+  }
+}

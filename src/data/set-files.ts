@@ -1,0 +1,85 @@
+import type { Watch } from './check/report.ts';
+import type { DataConfig, DataFile, FrontEnd, Role, SetName } from './config.ts';
+import type { InputFile, Intake } from './importer.ts';
+import { FEATURE_IMPORTERS, LABEL_IMPORTERS } from './importer-table.ts';
+import type { InputFiles } from './input-files.ts';
+
+/** The part of an intake that receives what importers find. */
+export type Receiver = Pick<Intake, 'addFeatures' | 'addLabels' | 'keys' | 'has' | 'skip'>;
+
+/** What reading any set needs. */
+export interface Setting extends Watch {
+  readonly data: DataConfig;
+  readonly frontEnd: FrontEnd;
+}
+
+/** The project's files as one set sees them. */
+export class SetFiles {
+  readonly set: SetName;
+  readonly setting: Setting;
+  readonly inputs: InputFiles;
+
+  constructor(set: SetName, setting: Setting, inputs: InputFiles) {
+    this.set = set;
+    this.setting = setting;
+    this.inputs = inputs;
+  }
+
+  /** The rows of the project that have a role and serve this set. */
+  listed(role: Role): DataFile[] {
+    return this.setting.data.files.filter(
+      (file) => file.role === role && (file.set === this.set || file.set === 'all'),
+    );
+  }
+
+  async open(role: Role): Promise<InputFile[]> {
+    const files: InputFile[] = [];
+    for (const { path } of this.listed(role)) {
+      for (const member of await this.inputs.expand(path)) files.push(await this.inputs.open(member));
+    }
+    return files;
+  }
+
+  /** Hands a file of features or of labels, or a folder of them, to its importers. */
+  async import({ path, role }: DataFile, receiver: Receiver): Promise<void> {
+    const intake = this.#intake(receiver);
+    const importers = role === 'features' ? FEATURE_IMPORTERS : LABEL_IMPORTERS;
+    const members = await this.inputs.expand(path);
+    for (const [done, member] of members.entries()) {
+      let importing = true;
+      const file = watched(await this.inputs.open(member), (fraction) => {
+        // Training reads the same file later.
+        if (!importing) return;
+        this.setting.signal?.throwIfAborted();
+        this.setting.onProgress?.({ task: `Reading ${path}`, fraction: (done + fraction) / members.length });
+      });
+      await importers.find((importer) => importer.accepts(file))!.read(file, intake);
+      importing = false;
+    }
+  }
+
+  #intake(receiver: Receiver): Intake {
+    const { data, frontEnd, signal } = this.setting;
+    return {
+      ...receiver,
+      data,
+      frontEnd,
+      sideFiles: (role) => this.open(role),
+      openListed: (path, list) => {
+        signal?.throwIfAborted();
+        return this.inputs.openListed(path, list);
+      },
+    };
+  }
+}
+
+/** Reports, at each read, the share of the file that reading has reached. */
+function watched(file: InputFile, report: (fraction: number) => void): InputFile {
+  let reached = 0;
+  const read: InputFile['read'] = async (offset, length) => {
+    reached = Math.max(reached, offset + length);
+    report(Math.min(1, reached / file.size));
+    return file.read(offset, length);
+  };
+  return { ...file, read };
+}
