@@ -2,6 +2,7 @@
 import type { Matrix } from '../../base/matrix.ts';
 import type { ByteReader } from '../byte-reader.ts';
 import { damaged, expectToken, readInt } from './basic.ts';
+import { AUTOMATIC_METHOD } from './compress.ts';
 import { readMatrix } from './matrix.ts';
 import {
   PosteriorBuilder,
@@ -10,6 +11,7 @@ import {
   readCountedFrame,
   readCountedPosteriors,
 } from './posteriors.ts';
+import type { ValueWriter } from './value-writer.ts';
 import { readPackedIntegers, readVector } from './vectors.ts';
 
 export interface Example {
@@ -46,4 +48,30 @@ function readLabels(reader: ByteReader, binary: boolean): Posteriors {
   const builder = new PosteriorBuilder();
   readCountedFrame(reader, binary, builder);
   return builder.build();
+}
+
+export function writeExample(out: ValueWriter, { labels, frames, leftContext, constants }: Example): void {
+  out.token('<NnetExample>');
+  writeLabels(out, labels);
+  out.token('<InputFrames>');
+  out.compressedMatrix(frames, AUTOMATIC_METHOD);
+  out.token('<LeftContext>');
+  out.int(leftContext);
+  out.token('<SpkInfo>');
+  out.vector(constants);
+  out.token('</NnetExample>');
+}
+
+function writeLabels(out: ValueWriter, { starts, classes, weights }: Posteriors): void {
+  const plain = starts.every((start, t) => start === t) && weights.every((weight) => weight === 1);
+  out.token(plain ? '<Lab1>' : '<Lab2>');
+  if (plain) return out.packedIntegers(classes);
+  out.int(starts.length - 1);
+  for (let t = 0; t + 1 < starts.length; t++) {
+    out.int(starts[t + 1] - starts[t]);
+    for (let item = starts[t]; item < starts[t + 1]; item++) {
+      out.int(classes[item]);
+      out.real(weights[item]);
+    }
+  }
 }

@@ -1,0 +1,107 @@
+// Encodes CM, CM2 and CM3 to Kaldi's exact bytes, which is why every `fround` stands where it does.
+import { UserError } from '../../base/errors.ts';
+import type { Matrix } from '../../base/matrix.ts';
+import { KNOT_BYTES, PIECE_BASE, PIECE_STEPS, knotValue } from './decompress.ts';
+import type { StoredMatrix } from './matrix-types.ts';
+
+const { fround } = Math;
+
+type Scale = Pick<StoredMatrix, 'min' | 'range'>;
+
+/** By Kaldi's `--compression-method`. Method 1 chooses between 2 and 3, and some have a fixed scale. */
+const METHODS: Record<number, { form: 'CM' | 'CM2' | 'CM3'; scale?: Scale }> = {
+  2: { form: 'CM' },
+  3: { form: 'CM2' },
+  4: { form: 'CM2', scale: { min: -32768, range: 65535 } },
+  5: { form: 'CM3' },
+  6: { form: 'CM3', scale: { min: 0, range: 255 } },
+  7: { form: 'CM3', scale: { min: 0, range: 1 } },
+};
+export const AUTOMATIC_METHOD = 1;
+export const LAST_METHOD = 7;
+
+export interface Compressed {
+  readonly header: StoredMatrix;
+  readonly body: Uint8Array;
+}
+
+/** The matrix must not be empty. */
+export function compress(matrix: Matrix, method: number): Compressed {
+  const { rows, cols } = matrix;
+  const own = scaleOf(matrix.data);
+  const { form, scale = own } = METHODS[method === AUTOMATIC_METHOD ? (rows > 8 ? 2 : 3) : method];
+  const body =
+    form === 'CM' ? encodeColumns(matrix, scale) : encodeUniform(matrix.data, scale, form === 'CM2');
+  return { header: { form, rows, cols, min: scale.min, range: scale.range, offset: 0 }, body };
+}
+
+function scaleOf(values: Float32Array): Scale {
+  let min = values[0];
+  let max = min;
+  let sum = 0;
+  for (let i = 0; i < values.length; i++) {
+    if (values[i] < min) min = values[i];
+    if (values[i] > max) max = values[i];
+    sum += values[i];
+  }
+  const range = fround((max === min ? fround(min + 1 + Math.abs(min)) : max) - min);
+  if (Number.isFinite(sum + range)) return { min, range };
+  throw new UserError(
+    'its values are NaN, infinite or too far apart to be compressed. Make its features again.',
+  );
+}
+
+function quantise(value: number, { min, range }: Scale, levels: number): number {
+  const unit = Math.min(1, Math.max(0, fround(fround(value - min) / range)));
+  return Math.trunc(fround(unit * levels) + 0.499);
+}
+
+function encodeUniform(values: Float32Array, scale: Scale, wide: boolean): Uint8Array {
+  const out = wide ? new Uint16Array(values.length) : new Uint8Array(values.length);
+  for (let i = 0; i < values.length; i++) out[i] = quantise(values[i], scale, wide ? 65535 : 255);
+  return new Uint8Array(out.buffer);
+}
+
+function encodeColumns({ rows, cols, data }: Matrix, scale: Scale): Uint8Array {
+  const body = new Uint8Array(cols * (KNOT_BYTES + rows));
+  const quantised = new Uint16Array(body.buffer, 0, 4 * cols);
+  const column = new Float32Array(rows);
+  const knots = new Float32Array(4);
+  const ranks = rows < 5 ? [0, 1, 2, 3] : [0, rows >> 2, 3 * (rows >> 2), rows - 1];
+  for (let col = 0; col < cols; col++) {
+    for (let row = 0; row < rows; row++) column[row] = data[row * cols + col];
+    for (let k = 0, previous = -1; k < 4; k++) {
+      const raw =
+        ranks[k] < rows ? quantise(select(column, k > 0 ? ranks[k - 1] + 1 : 0, ranks[k]), scale, 65535) : 0;
+      quantised[4 * col + k] = previous = Math.min(Math.max(raw, previous + 1), 65532 + k);
+      knots[k] = knotValue(scale.min, scale.range, previous);
+    }
+    for (let row = 0, at = cols * KNOT_BYTES + col * rows; row < rows; row++) {
+      const value = data[row * cols + col];
+      const piece = +(value >= knots[1]) + +(value >= knots[2]);
+      const along = fround(fround(value - knots[piece]) / fround(knots[piece + 1] - knots[piece]));
+      const step = (fround(along * PIECE_STEPS[piece]) + 0.5) | 0;
+      body[at++] = PIECE_BASE[piece] + Math.min(PIECE_STEPS[piece], Math.max(0, step));
+    }
+  }
+  return body;
+}
+
+/** Hoare's selection: the value that sorting from `low` on would put at `rank`. No smaller one is left after it. */
+function select(values: Float32Array, low: number, rank: number): number {
+  for (let high = values.length - 1; low < high;) {
+    const pivot = values[(low + high) >> 1];
+    let [i, j] = [low, high];
+    while (i <= j) {
+      while (values[i] < pivot) i++;
+      while (values[j] > pivot) j--;
+      if (i > j) break;
+      const held = values[i];
+      values[i++] = values[j];
+      values[j--] = held;
+    }
+    if (j < rank) low = i;
+    if (rank < i) high = j;
+  }
+  return values[rank];
+}

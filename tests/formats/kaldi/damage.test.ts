@@ -1,0 +1,72 @@
+import { gzipSync } from 'node:zlib';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { UserError } from '../../../src/base/errors.ts';
+import { bufferOf, fixture, matricesOf, memoryHost, open } from '../../data/support.ts';
+
+const TRANSITIONS = { labels: 'ali.1.gz' };
+const CASES = [
+  ...['feats.ark', 'feats.txt', 'feats.scp', 'method2.ark', 'method3.ark', 'method5.ark'].map((name) => [
+    name,
+    'features',
+  ]),
+  ...['pdfs.ark', 'pdfs.txt', 'pdfs.scp', 'soft.ark', 'soft.txt'].map((name) => [name, 'labels']),
+  ['bob.egs', 'features', { labels: [] }],
+  ['weights.ark', 'weights'],
+  ['final.mdl', 'transition-model', TRANSITIONS],
+  ['transitions.txt', 'transition-model', TRANSITIONS],
+  ['cmvn.ark', 'cmvn', { utt2spk: 'utt2spk' }],
+  ['global.cmvn', 'cmvn'],
+];
+
+/** The file cut short, with a few bytes changed (often near its start, where headers are), or both. */
+function damagedCopies(bytes) {
+  const place = fc.oneof(fc.nat(Math.min(40, bytes.length - 1)), fc.nat(bytes.length - 1));
+  const changes = fc.array(fc.tuple(place, fc.oneof(fc.constantFrom(0, 4, 10, 32, 127, 255), fc.nat(255))), {
+    maxLength: 3,
+  });
+  return fc.tuple(fc.oneof(fc.constant(bytes.length), place), changes).map(([length, changed]) => {
+    const copy = Buffer.from(bytes);
+    for (const [at, value] of changed) copy[at] = value;
+    return copy.subarray(0, length);
+  });
+}
+
+function expectClean(error) {
+  if (!(error instanceof UserError)) throw error;
+}
+
+test.each(CASES)('a damaged %s gives a clean error or a valid corpus', async (name, role, others = {}) => {
+  const settings = { check: { maxSkipped: 1 }, frontEnd: { cmvn: role === 'cmvn' ? 'mean' : 'none' } };
+  let refused = 0;
+  const holds = async (x) => {
+    const dataset = await open({ ...others, [role]: 'x' }, { x }, settings).catch(expectClean);
+    if (!dataset) return void refused++;
+    let count = 0;
+    for await (const fill of bufferOf(dataset.train).fills(0)) {
+      count += fill.count;
+      expect(fill.frames.get('main').data.every(Number.isFinite)).toBe(true);
+      expect(
+        fill.targets.data.every((value, i) =>
+          i % 2 ? Number.isFinite(value) : value >= 0 && value < dataset.classes.count,
+        ),
+      ).toBe(true);
+    }
+    expect(count).toBe(dataset.report.sets[0].examples);
+  };
+  await fc.assert(fc.asyncProperty(damagedCopies(fixture(name)), holds), { seed: 2, numRuns: 150 });
+  expect(refused).toBeGreaterThan(10);
+  expect(refused).toBeLessThan(150);
+});
+
+test('a damaged gzip file never gives other values', async () => {
+  const expected = await matricesOf('feats.ark');
+  const holds = async (x) => {
+    const entries = await matricesOf('x', memoryHost({ x })).catch(expectClean);
+    if (entries?.length) expect(entries).toEqual(expected);
+  };
+  await fc.assert(fc.asyncProperty(damagedCopies(gzipSync(fixture('feats.ark'))), holds), {
+    seed: 3,
+    numRuns: 300,
+  });
+});
