@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { importerSettings } from './importers/options.ts';
 
 export const SET_NAMES = ['train', 'cv', 'test'] as const;
 export type SetName = (typeof SET_NAMES)[number];
@@ -13,6 +14,7 @@ export const ROLES = [
   'weights',
   'cmvn',
   'utt2spk',
+  'segments',
   'ignored',
 ] as const;
 export type Role = (typeof ROLES)[number];
@@ -24,6 +26,8 @@ const dataFileSchema = z.strictObject({
   set: z.enum([...SET_NAMES, 'all']),
   /** The feature stream that the file belongs to. */
   stream: z.string().default(MAIN_STREAM),
+  /** For a list whose paths end like files in several places: the folder that it means. */
+  searchIn: z.string().optional(),
 });
 export type DataFile = z.infer<typeof dataFileSchema>;
 
@@ -55,8 +59,10 @@ const checkSchema = z.strictObject({
   }),
 });
 
+export const MAX_KEEP_PROPORTION = 100;
+
 /** Which frames become examples, and how much each counts. */
-export const selectionSchema = z.strictObject({
+const selectionSchema = z.strictObject({
   useFrameSelection: z.boolean().default(true).meta({
     title: 'Select frames by weight',
     description: 'Leave out the frames whose weight is under the threshold.',
@@ -69,7 +75,7 @@ export const selectionSchema = z.strictObject({
     title: 'Use frame weights',
     description: 'Scale each frame’s error by its weight.',
   }),
-  keepProportion: z.number().gt(0).max(100).default(1).meta({
+  keepProportion: z.number().gt(0).max(MAX_KEEP_PROPORTION).default(1).meta({
     title: 'Keep proportion',
     description: 'How often each training frame is used in an epoch, on average. Drawn afresh each epoch.',
   }),
@@ -99,6 +105,7 @@ export const frontEndSchema = z.strictObject({
     title: 'Deltas',
     description: 'Orders of derivatives to append to the main stream after CMVN, as add-deltas does.',
   }),
+  ...importerSettings,
 });
 export type FrontEnd = z.infer<typeof frontEndSchema>;
 

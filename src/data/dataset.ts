@@ -3,7 +3,9 @@ import type { FileHost } from '../base/host.ts';
 import { corpusOf } from './buffer/corpus.ts';
 import { type CheckSetting, checkSets } from './check/check.ts';
 import type { DataConfig, FrontEnd, SetName } from './config.ts';
+import { settleAudio, settleFrontEnd } from './importers/settle.ts';
 import { InputFiles } from './input-files.ts';
+import { SetFiles, type Setting } from './set-files.ts';
 import type { Corpus, Dataset } from './types.ts';
 
 export type DatasetOptions = Omit<CheckSetting, 'data' | 'frontEnd'>;
@@ -38,6 +40,22 @@ export async function openTestSet(
   return { ...common, corpus: corpora.test! };
 }
 
+/** Lets `use` read the files of one set, unchecked, and then removes whatever was unpacked. */
+export async function withSetFiles<T>(
+  set: SetName,
+  setting: Setting,
+  host: FileHost,
+  use: (files: SetFiles) => Promise<T>,
+): Promise<T> {
+  const inputs = new InputFiles(host, setting.data.files);
+  try {
+    const frontEnd = await settleAudio(setting.data.files, setting.frontEnd, inputs);
+    return await use(new SetFiles(set, { ...setting, frontEnd }, inputs));
+  } finally {
+    await inputs.close();
+  }
+}
+
 async function open(
   names: SetName[],
   setting: CheckSetting,
@@ -46,9 +64,12 @@ async function open(
   if (!setting.data.files.some((file) => file.role === 'features')) {
     throw new UserError('There are no features. Add features and their labels.');
   }
-  const inputs = new InputFiles(host);
+  const inputs = new InputFiles(host, setting.data.files);
   try {
-    const { parts, report } = await checkSets(names, setting, inputs);
+    const frontEnd = names.includes('train')
+      ? await settleFrontEnd(setting.data.files, setting.frontEnd, inputs)
+      : setting.frontEnd;
+    const { parts, report } = await checkSets(names, { ...setting, frontEnd }, inputs);
     const corpora = parts.map(({ name, set, scan }) => {
       return [name, corpusOf(set, scan, name === 'train' ? setting.data.selection.keepProportion : 1)];
     });
@@ -60,6 +81,7 @@ async function open(
       })),
       classes: report.classes,
       report,
+      frontEnd,
       corpora: Object.fromEntries(corpora),
       close: () => inputs.close(),
     };

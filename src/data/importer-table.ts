@@ -1,8 +1,11 @@
-// Every format that data can come in. The first importer that accepts a file reads it.
+// Every format whose files name their utterances. The first importer that accepts a file reads it.
+// Files that are named after their utterances (WAV, HTK, npy, tables, label tracks) go through importers/folder.ts.
 import type { Importer } from './importer.ts';
+import { fileListFeatures, htkListFeatures } from './importers/feature-files.ts';
+import { ctmLabels, mlfLabels } from './importers/timed-labels.ts';
 import { kaldiFeatures } from './kaldi/features.ts';
 import { kaldiLabels } from './kaldi/labels.ts';
 
 // Kaldi's tables have no magic number, so they stand last and accept whatever is left.
-export const FEATURE_IMPORTERS: readonly Importer[] = [kaldiFeatures];
-export const LABEL_IMPORTERS: readonly Importer[] = [kaldiLabels];
+export const FEATURE_IMPORTERS: readonly Importer[] = [htkListFeatures, fileListFeatures, kaldiFeatures];
+export const LABEL_IMPORTERS: readonly Importer[] = [mlfLabels, ctmLabels, kaldiLabels];

@@ -4,6 +4,7 @@ import type { Matrix } from '../base/matrix.ts';
 import type { Block, StoredMatrix } from '../formats/kaldi/matrix-types.ts';
 import type { Posteriors } from '../formats/kaldi/posteriors.ts';
 import type { DataConfig, FrontEnd, Role } from './config.ts';
+import type { Origin } from './importers/origins.ts';
 import type { Context } from './types.ts';
 
 /** An open file. A gzipped one has been unpacked, and keeps its name. */
@@ -25,6 +26,10 @@ export interface Importer {
 export interface Intake {
   readonly data: DataConfig;
   readonly frontEnd: FrontEnd;
+  /** The files that the set's utterances came from so far, by which label files find them. */
+  readonly origins: Origin[];
+  /** How many rows of labels serve the set. */
+  readonly labelFiles: number;
   /** The project's files of a role that serve this set. */
   sideFiles(role: Role): Promise<InputFile[]>;
   /** Opens a path that stands in `list`: as written, or failing that the one file with the same tail. */

@@ -1,28 +1,40 @@
 import type { ByteSource } from '../base/bytes.ts';
-import { UserError } from '../base/errors.ts';
 import type { FileHost } from '../base/host.ts';
 import { gunzip, isGzip } from '../formats/gzip.ts';
+import type { DataFile } from './config.ts';
+import { BundleHost } from './drop/bundle-host.ts';
+import { Locator } from './drop/locate.ts';
+import { sampleOf, withHead } from './drop/sample.ts';
 import type { InputFile } from './importer.ts';
+import { Folders } from './importers/folder.ts';
 import { Scratch, Spool } from './scratch.ts';
 
-const HEAD_BYTES = 4096;
 /** A list can name one archive a million times, or a million files once each. */
 const REMEMBERED_FILES = 4096;
 
 /** Opens files for importers. They stay readable until `close`. */
 export class InputFiles {
   readonly scratch: Scratch;
-  #host: FileHost;
+  readonly folders: Folders;
+  #host: BundleHost;
+  #ownsHost: boolean;
+  #rows: readonly DataFile[];
+  #locator: Locator;
   #listed = new Map<string, Promise<InputFile>>();
 
-  constructor(host: FileHost) {
-    this.#host = host;
+  /** `rows` are the project's files, among which a list's paths are looked for. */
+  constructor(host: FileHost, rows: readonly DataFile[]) {
+    this.#host = host instanceof BundleHost ? host : new BundleHost(host);
+    this.#ownsHost = this.#host !== host;
+    this.#rows = rows;
+    this.#locator = new Locator(this.#host, rows);
+    this.folders = new Folders(this.#host, rows);
     this.scratch = new Scratch(host);
   }
 
   /** Opens the same files, but is closed on its own. */
   fork(): InputFiles {
-    return new InputFiles(this.#host);
+    return new InputFiles(this.#host, this.#rows);
   }
 
   /** The path itself if it is a file, or every file below it if it is a folder. */
@@ -32,7 +44,16 @@ export class InputFiles {
   }
 
   async open(path: string): Promise<InputFile> {
-    const file = await withHead(await this.#host.open(path));
+    return this.#unpack(await this.#host.open(path));
+  }
+
+  /** As `open`, but enough only to tell what the file is. */
+  async sample(path: string): Promise<InputFile> {
+    return sampleOf(await this.#host.open(path));
+  }
+
+  async #unpack(source: ByteSource): Promise<InputFile> {
+    const file = await withHead(source);
     if (!isGzip(file.head)) return file;
     const spool = new Spool(this.scratch);
     for await (const bytes of gunzip(file)) await spool.append(bytes);
@@ -44,28 +65,14 @@ export class InputFiles {
     let file = this.#listed.get(key);
     if (!file) {
       if (this.#listed.size === REMEMBERED_FILES) this.#listed.clear();
-      this.#listed.set(key, (file = this.#openListed(path, list)));
+      file = this.#locator.open(path, list.name).then((source) => this.#unpack(source));
+      this.#listed.set(key, file);
     }
     return file;
   }
 
-  close(): Promise<void> {
-    return this.scratch.close();
+  async close(): Promise<void> {
+    await this.scratch.close();
+    if (this.#ownsHost) await this.#host.close();
   }
-
-  async #openListed(path: string, list: ByteSource): Promise<InputFile> {
-    if ((await this.#host.list(path)).length === 0)
-      throw new UserError(`${list.name} names ${path}, which is missing.`);
-    return this.open(path);
-  }
-}
-
-async function withHead(source: ByteSource): Promise<InputFile> {
-  const head = await source.read(0, HEAD_BYTES);
-  return {
-    name: source.name,
-    size: source.size,
-    head,
-    read: (offset, length) => source.read(offset, length),
-  };
 }

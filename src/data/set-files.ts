@@ -2,6 +2,7 @@ import type { Watch } from './check/report.ts';
 import type { DataConfig, DataFile, FrontEnd, Role, SetName } from './config.ts';
 import type { InputFile, Intake } from './importer.ts';
 import { FEATURE_IMPORTERS, LABEL_IMPORTERS } from './importer-table.ts';
+import type { Origin } from './importers/origins.ts';
 import type { InputFiles } from './input-files.ts';
 
 /** The part of an intake that receives what importers find. */
@@ -18,8 +19,10 @@ export class SetFiles {
   readonly set: SetName;
   readonly setting: Setting;
   readonly inputs: InputFiles;
+  readonly origins: Origin[];
 
-  constructor(set: SetName, setting: Setting, inputs: InputFiles) {
+  constructor(set: SetName, setting: Setting, inputs: InputFiles, origins: Origin[] = []) {
+    this.origins = origins;
     this.set = set;
     this.setting = setting;
     this.inputs = inputs;
@@ -41,17 +44,28 @@ export class SetFiles {
   }
 
   /** Hands a file of features or of labels, or a folder of them, to its importers. */
-  async import({ path, role }: DataFile, receiver: Receiver): Promise<void> {
+  async import(row: DataFile, receiver: Receiver): Promise<void> {
+    const { path, role } = row;
     const intake = this.#intake(receiver);
+    const report = (fraction: number): void => {
+      this.setting.signal?.throwIfAborted();
+      this.setting.onProgress?.({ task: `Reading ${path}`, fraction });
+    };
+    const folder = await this.inputs.folders.at(row);
+    if (folder) {
+      const open = (member: string, done: number): Promise<InputFile> => {
+        report(done / folder.paths.length);
+        return this.inputs.open(member);
+      };
+      return this.inputs.folders.import(row, folder, open, intake);
+    }
     const importers = role === 'features' ? FEATURE_IMPORTERS : LABEL_IMPORTERS;
     const members = await this.inputs.expand(path);
     for (const [done, member] of members.entries()) {
       let importing = true;
       const file = watched(await this.inputs.open(member), (fraction) => {
         // Training reads the same file later.
-        if (!importing) return;
-        this.setting.signal?.throwIfAborted();
-        this.setting.onProgress?.({ task: `Reading ${path}`, fraction: (done + fraction) / members.length });
+        if (importing) report((done + fraction) / members.length);
       });
       await importers.find((importer) => importer.accepts(file))!.read(file, intake);
       importing = false;
@@ -64,6 +78,8 @@ export class SetFiles {
       ...receiver,
       data,
       frontEnd,
+      origins: this.origins,
+      labelFiles: this.listed('labels').length,
       sideFiles: (role) => this.open(role),
       openListed: (path, list) => {
         signal?.throwIfAborted();

@@ -1,6 +1,6 @@
 // What training sees of the data.
 import type { Matrix } from '../base/matrix.ts';
-import type { Batching } from './config.ts';
+import type { Batching, FrontEnd } from './config.ts';
 import type { DataReport } from './check/report.ts';
 
 export interface StreamSummary {
@@ -26,6 +26,8 @@ export interface Dataset {
   readonly cv?: Corpus;
   readonly test?: Corpus;
   readonly report: DataReport;
+  /** With the sample rate and labelling rule that the files called for. This is what a model carries. */
+  readonly frontEnd: FrontEnd;
   /** Removes its scratch files. */
   close(): Promise<void>;
 }

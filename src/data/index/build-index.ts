@@ -26,7 +26,7 @@ export async function buildIndex(files: SetFiles, classes: ClassTable): Promise<
     .sort((a, b) => +(b.stream === MAIN_STREAM) - +(a.stream === MAIN_STREAM));
   for (const file of features) await files.import(file, receiverFor(index, file));
   // The index keeps its own copy of everything else, so what is unpacked on the way can go.
-  const passing = new SetFiles(files.set, files.setting, files.inputs.fork());
+  const passing = new SetFiles(files.set, files.setting, files.inputs.fork(), files.origins);
   try {
     for (const file of passing.listed('labels')) await passing.import(file, receiverFor(index, file));
     for (const file of await passing.open('weights')) {
@@ -85,9 +85,7 @@ function receiverFor(index: SetIndex, file: DataFile): Receiver {
     addFeatures: (key, features, details) => index.addFeatures(file.stream, key, features, details),
     addLabels: (key, labels) => index.addLabels(key, labels, file.set === 'all'),
     has: (key) => index.keys.find(key) >= 0,
-    *keys() {
-      for (let utterance = 0; utterance < index.keys.size; utterance++) yield index.keys.get(utterance);
-    },
+    keys: () => index.keys.all(),
     skip(key, problem) {
       const utterance = file.role === 'features' ? index.keys.add(key) : index.keys.find(key);
       if (utterance >= 0) index.skip(utterance, 'unreadable', problem);

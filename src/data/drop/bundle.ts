@@ -1,0 +1,135 @@
+// An open zip or tar file. Members' names are only keys of a map: nothing is ever written under them.
+import type { ByteSource } from '../../base/bytes.ts';
+import { UserError } from '../../base/errors.ts';
+import { isTar, untar } from '../../formats/bundles/tar.ts';
+import { isZip, listZip, unzip, type ZipMember } from '../../formats/bundles/zip.ts';
+import { gunzip, isGzip } from '../../formats/gzip.ts';
+import { type Scratch, Spool } from '../scratch.ts';
+import { partsOf } from './paths.ts';
+import { sampleOf } from './sample.ts';
+
+const MAX_MEMBERS = 2_000_000;
+const MAX_UNPACKED_GB = 64;
+const MAX_NESTING = 3;
+/** A zip member up to this size is unpacked again whenever it is read, and a larger one once, to scratch. */
+const SMALL_MEMBER = 1 << 20;
+const READ_BYTES = 1 << 20;
+
+type Members = Map<string, () => Promise<ByteSource>>;
+type Opener = (path: string, scratch: Scratch, outer?: Bundle) => Promise<Bundle>;
+
+export class Bundle {
+  readonly nesting: number;
+  readonly #members: Members;
+  readonly #sorted: string[];
+
+  constructor(members: Members, nesting: number) {
+    this.nesting = nesting;
+    this.#members = members;
+    this.#sorted = [...members.keys()].sort();
+  }
+
+  has(path: string): boolean {
+    return this.#members.has(path);
+  }
+
+  open(path: string): Promise<ByteSource> {
+    return this.#members.get(path)!();
+  }
+
+  below(path: string): string[] {
+    return this.has(path) ? [path] : this.#sorted.filter((member) => member.startsWith(`${path}/`));
+  }
+}
+
+/** If the source is a bundle, what opens it. */
+export async function openBundle(source: ByteSource): Promise<Opener | undefined> {
+  const head = await source.read(0, 512);
+  const tar = isTar(isGzip(head) ? (await sampleOf(source)).head : head);
+  if (!tar && !isZip(head)) return undefined;
+  return async (path, scratch, outer) => {
+    const nesting = (outer?.nesting ?? 0) + 1;
+    if (nesting > MAX_NESTING) throw tooMuch(source, `lies in more than ${MAX_NESTING - 1} other bundles`);
+    const nameOf = (member: string): string => [path, ...partsOf(member.replaceAll('\\', '/'))].join('/');
+    return new Bundle(await (tar ? tarMembers : zipMembers)(source, nameOf, scratch), nesting);
+  };
+}
+
+async function tarMembers(
+  source: ByteSource,
+  nameOf: (member: string) => string,
+  scratch: Scratch,
+): Promise<Members> {
+  const members: Members = new Map();
+  const spool = new Spool(scratch);
+  const blocks = isGzip(await source.read(0, 3)) ? gunzip(source) : blocksOf(source);
+  for await (const { path, offset, size } of untar(source, blocks, sinkOf(spool))) {
+    const name = nameOf(path);
+    members.set(name, async () => ({
+      name,
+      size,
+      read: (at, length) => unpacked.read(offset + at, Math.max(0, Math.min(length, size - at))),
+    }));
+    if (members.size > MAX_MEMBERS) throw tooMuch(source, `has more than ${MAX_MEMBERS} files`);
+  }
+  const unpacked = await spool.finish(source.name);
+  return members;
+}
+
+async function* blocksOf(source: ByteSource): AsyncGenerator<Uint8Array, void> {
+  for (let at = 0; at < source.size; at += READ_BYTES) yield await source.read(at, READ_BYTES);
+}
+
+function sinkOf(spool: Spool): { write(bytes: Uint8Array): Promise<void> } {
+  return { write: async (bytes) => void (await spool.append(bytes)) };
+}
+
+async function zipMembers(
+  source: ByteSource,
+  nameOf: (member: string) => string,
+  scratch: Scratch,
+): Promise<Members> {
+  const listed = await listZip(source);
+  if (listed.length > MAX_MEMBERS) throw tooMuch(source, `has more than ${MAX_MEMBERS} files`);
+  if (listed.reduce((total, { size }) => total + size, 0) > MAX_UNPACKED_GB * 2 ** 30) {
+    throw tooMuch(source, `unpacks to more than ${MAX_UNPACKED_GB} GB`);
+  }
+  // A file is mostly read a few times in a row: its head, its header, its values.
+  let last: { member: ZipMember; bytes: Promise<Uint8Array> } | undefined;
+  const small = (member: ZipMember): Promise<Uint8Array> => {
+    if (last?.member !== member) last = { member, bytes: unzipInMemory(source, member) };
+    return last.bytes;
+  };
+  const large = async (member: ZipMember, name: string): Promise<ByteSource> => {
+    const spool = new Spool(scratch);
+    await unzip(source, member, sinkOf(spool));
+    return spool.finish(name);
+  };
+  return new Map(
+    listed.map((member) => {
+      const name = nameOf(member.path);
+      let spooled: Promise<ByteSource> | undefined;
+      const read: ByteSource['read'] = async (at, length) => {
+        if (member.size <= SMALL_MEMBER) return (await small(member)).subarray(at, at + length);
+        return (await (spooled ??= large(member, name))).read(at, length);
+      };
+      return [name, async () => ({ name, size: member.size, read })];
+    }),
+  );
+}
+
+async function unzipInMemory(source: ByteSource, member: ZipMember): Promise<Uint8Array> {
+  const bytes = new Uint8Array(member.size);
+  let filled = 0;
+  await unzip(source, member, {
+    write: async (block) => {
+      bytes.set(block, filled);
+      filled += block.length;
+    },
+  });
+  return bytes;
+}
+
+function tooMuch(source: ByteSource, what: string): UserError {
+  return new UserError(`${source.name} ${what}, which is the limit. Unpack it, and give its folder.`);
+}

@@ -1,0 +1,31 @@
+import { type ByteSource, memorySource } from '../../base/bytes.ts';
+import { gunzip, isGzip } from '../../formats/gzip.ts';
+import type { InputFile } from '../importer.ts';
+
+const HEAD_BYTES = 4096;
+/** Holds the first entry of any usual archive. */
+const SAMPLE_BYTES = 1 << 20;
+
+export async function withHead(source: ByteSource): Promise<InputFile> {
+  const { name, size } = source;
+  return {
+    name,
+    size,
+    head: await source.read(0, HEAD_BYTES),
+    read: (offset, length) => source.read(offset, length),
+  };
+}
+
+/** A file to be recognised. Of a gzipped one only the start is unpacked: lattices can run to gigabytes. */
+export async function sampleOf(source: ByteSource): Promise<InputFile> {
+  const file = await withHead(source);
+  if (!isGzip(file.head)) return file;
+  const bytes = new Uint8Array(SAMPLE_BYTES);
+  let filled = 0;
+  for await (const block of gunzip(source)) {
+    bytes.set(block.subarray(0, SAMPLE_BYTES - filled), filled);
+    filled = Math.min(SAMPLE_BYTES, filled + block.length);
+    if (filled === SAMPLE_BYTES) break;
+  }
+  return withHead(memorySource(source.name, bytes.subarray(0, filled)));
+}

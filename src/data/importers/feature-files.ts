@@ -1,0 +1,103 @@
+// Files that each hold the features of an utterance, whether a list or a folder leads to them.
+import { UserError } from '../../base/errors.ts';
+import { type HtkListEntry, readHtkList } from '../../formats/htk/list.ts';
+import { readScript } from '../../formats/kaldi/script.ts';
+import { formatOf, FORMATS } from '../drop/format.ts';
+import { distinctTails, withoutEnding } from '../drop/paths.ts';
+import type { Importer, InputFile, Intake } from '../importer.ts';
+import { HtkFeatures } from './htk-features.ts';
+import { labelByRule } from './label-rule.ts';
+import type { Origin } from './origins.ts';
+import { Recordings } from './recordings.ts';
+import { addCsv, addNpy } from './table-features.ts';
+
+export interface FeatureFile {
+  readonly key: string;
+  /** What labels call it. */
+  readonly name: string;
+  readonly file: InputFile;
+  readonly segment?: HtkListEntry['segment'];
+}
+
+export class FeatureFiles {
+  readonly #intake: Intake;
+  readonly #htk: HtkFeatures;
+  readonly #alone: boolean;
+  #recordings?: Recordings;
+
+  constructor(intake: Intake, files: number) {
+    this.#intake = intake;
+    this.#htk = new HtkFeatures(intake);
+    this.#alone = files === 1;
+  }
+
+  /** One bad file among many is left out, and the check lists it. */
+  async add(entry: FeatureFile): Promise<void> {
+    const intake = this.#intake;
+    if (formatOf(entry.file) === 'recording') this.#recordings ??= await Recordings.open(intake);
+    try {
+      const origin = { name: entry.name, ...(await this.#read(entry)) };
+      intake.origins.push(origin);
+      await this.#label(entry.file.name, origin);
+    } catch (error) {
+      if (!(error instanceof UserError) || this.#alone) throw error;
+      intake.skip(entry.key, error.message);
+    }
+  }
+
+  async #read({ key, file, segment }: FeatureFile): Promise<Omit<Origin, 'name'>> {
+    const format = formatOf(file);
+    if (format === 'htk') return { parts: [await this.#htk.add(key, file, segment)] };
+    if (segment)
+      throw new UserError(`${file.name} is not an HTK feature file, so it cannot have a range of frames.`);
+    if (format === 'recording') return this.#recordings!.add(key, file);
+    if (format === 'npy') return { parts: await addNpy(key, file, this.#intake) };
+    if (format === 'table') return { parts: await addCsv(key, file, this.#intake) };
+    throw new UserError(
+      `${file.name} is ${FORMATS[format]}, not WAV, HTK, CSV or .npy features. Convert or remove it.`,
+    );
+  }
+
+  async #label(path: string, { parts }: Origin): Promise<void> {
+    const { frontEnd, labelFiles } = this.#intake;
+    if (frontEnd.labelFrom === undefined || labelFiles > 0) return;
+    const label = labelByRule(path, frontEnd.labelFrom);
+    if (label === undefined) return;
+    for (const { key } of parts) await this.#intake.addLabels(key, { kind: 'utterance', label });
+  }
+}
+
+/** The shortest names that tell the paths apart. Keys have no white space, so that Kaldi's tables can hold them. */
+export function keysOf(paths: readonly string[]): string[] {
+  return distinctTails(paths.map(withoutEnding)).map((tail) => tail.replace(/\s/g, '_'));
+}
+
+export const htkListFeatures: Importer = {
+  accepts: (file) => formatOf(file) === 'htk-list',
+  async read(list, intake) {
+    const entries: HtkListEntry[] = [];
+    for await (const entry of readHtkList(list)) entries.push(entry);
+    const keys = keysOf(entries.map(({ logical }) => logical));
+    const files = new FeatureFiles(intake, entries.length);
+    for (const [i, { logical, path, segment }] of entries.entries()) {
+      await files.add({
+        key: keys[i],
+        name: withoutEnding(logical),
+        file: await intake.openListed(path, list),
+        segment,
+      });
+    }
+  },
+};
+
+/** Kaldi's `wav.scp`, and lists like it of other files. */
+export const fileListFeatures: Importer = {
+  accepts: (file) => formatOf(file) === 'file-list',
+  async read(list, intake) {
+    const entries: { key: string; path: string }[] = [];
+    for await (const entry of readScript(list)) entries.push(entry);
+    const files = new FeatureFiles(intake, entries.length);
+    for (const { key, path } of entries)
+      await files.add({ key, name: key, file: await intake.openListed(path, list) });
+  },
+};

@@ -1,0 +1,101 @@
+import type { ByteSource } from '../../base/bytes.ts';
+import { UserError } from '../../base/errors.ts';
+import { readAudioHeader } from '../../formats/audio/header.ts';
+import { readSamples, type Recording } from '../../formats/audio/recording.ts';
+import { readSegments, type Segment } from '../../formats/audio/segments.ts';
+import { FeatureExtractor } from '../audio/extractor.ts';
+import type { ResolvedAudio } from '../audio/options.ts';
+import { Resampler } from '../audio/resampler.ts';
+import type { Intake } from '../importer.ts';
+import type { Origin, Part } from './origins.ts';
+
+/** An utterance is held whole: this is 1 GB, or four and a half hours at 16 kHz. */
+const MAX_SAMPLES = 2 ** 28;
+/** Kaldi cuts a segment back if it ends no more than this many seconds after its recording. */
+const MAX_OVERSHOOT = 0.5;
+
+/** Turns the recordings of one list or folder into features. */
+export class Recordings {
+  readonly #intake: Intake;
+  readonly #options: ResolvedAudio;
+  readonly #extractor: FeatureExtractor;
+  readonly #segments?: Map<string, Segment[]>;
+  #resampler?: { readonly from: number; readonly filter: Resampler };
+
+  static async open(intake: Intake): Promise<Recordings> {
+    const { audio } = intake.frontEnd;
+    if (audio?.sampleRate === undefined) {
+      throw new UserError(
+        'These are recordings, but the model was trained on ready-made features and does not know how they ' +
+          'were made. Give it features of the same kind.',
+      );
+    }
+    const segments = new Map<string, Segment[]>();
+    for (const file of await intake.sideFiles('segments')) {
+      for await (const segment of readSegments(file)) {
+        if (!segments.has(segment.recording)) segments.set(segment.recording, []);
+        segments.get(segment.recording)!.push(segment);
+      }
+    }
+    return new Recordings(intake, { ...audio, sampleRate: audio.sampleRate }, segments);
+  }
+
+  private constructor(intake: Intake, options: ResolvedAudio, segments: Map<string, Segment[]>) {
+    this.#intake = intake;
+    this.#options = options;
+    this.#extractor = new FeatureExtractor(options);
+    this.#segments = segments.size > 0 ? segments : undefined;
+  }
+
+  /** Where the set has a `segments` file, only what it lists is used. */
+  async add(key: string, file: ByteSource): Promise<Omit<Origin, 'name'>> {
+    const recording = await readAudioHeader(file);
+    const { sampleRate, samples } = recording;
+    if (!this.#segments)
+      return { sampleRate, parts: [await this.#addPart(key, file, recording, 0, samples)] };
+    const parts: Part[] = [];
+    for (const { key: own, start, end } of this.#segments.get(key) ?? []) {
+      const seconds = samples / sampleRate;
+      if (start >= seconds || (end > seconds + MAX_OVERSHOOT && end < Infinity)) {
+        this.#intake.skip(
+          own,
+          `it runs from ${start} to ${end} s, but ${file.name} lasts ${seconds} s. Mend the segments`,
+        );
+        continue;
+      }
+      const [first, last] = [start, end].map((time) => Math.min(samples, Math.round(time * sampleRate)));
+      parts.push({
+        ...(await this.#addPart(own, file, recording, first, last)),
+        start,
+        end: last / sampleRate,
+      });
+    }
+    return { sampleRate, parts };
+  }
+
+  async #addPart(
+    key: string,
+    file: ByteSource,
+    recording: Recording,
+    first: number,
+    end: number,
+  ): Promise<Part> {
+    const { sampleRate, frameLength, snipEdges } = this.#options;
+    if (this.#resampler?.from !== recording.sampleRate) {
+      this.#resampler = {
+        from: recording.sampleRate,
+        filter: new Resampler(recording.sampleRate, sampleRate),
+      };
+    }
+    const { filter } = this.#resampler;
+    if (Math.max(end - first, filter.lengthOf(end - first)) > MAX_SAMPLES) {
+      throw new UserError(
+        `${file.name} has more than ${MAX_SAMPLES} samples. Cut it, or add a segments file.`,
+      );
+    }
+    const frames = this.#extractor.compute(filter.apply(await readSamples(file, recording, first, end)));
+    const firstCentre = snipEdges ? frameLength / 2000 : undefined;
+    await this.#intake.addFeatures(key, frames, { period: this.#extractor.period, firstCentre });
+    return { key, frames: frames.rows };
+  }
+}

@@ -1,0 +1,126 @@
+// Fills in the settings that follow from the training files, so that a model can repeat them on others.
+import { UserError } from '../../base/errors.ts';
+import { readAudioHeader } from '../../formats/audio/header.ts';
+import { readHtkList } from '../../formats/htk/list.ts';
+import { readScript } from '../../formats/kaldi/script.ts';
+import { readNpyHeader } from '../../formats/tables/npy.ts';
+import { Table } from '../../formats/tables/table.ts';
+import { audioSchema, commonRate } from '../audio/options.ts';
+import type { DataFile, FrontEnd } from '../config.ts';
+import { type Format, formatOf } from '../drop/format.ts';
+import { spreadOver } from '../drop/survey.ts';
+import type { InputFile } from '../importer.ts';
+import type { InputFiles } from '../input-files.ts';
+import { likelyRules, type RuleChoice } from './label-rule.ts';
+
+/** Recordings whose rates are looked at, in each folder or list. */
+const RATE_SAMPLES = 100;
+
+/** A setting that the files leave open. */
+export interface Doubt {
+  readonly setting: 'labelFrom' | 'tableRows';
+  readonly text: string;
+  readonly choices: readonly RuleChoice[];
+}
+
+const FLAGS = { labelFrom: '--label-from', tableRows: '--table-rows' };
+
+/** The files of utterances that a row of features leads to. */
+interface Reach {
+  readonly format: Format;
+  readonly paths: readonly string[];
+  open(path: string): Promise<InputFile>;
+}
+
+async function reachOf(row: DataFile, inputs: InputFiles): Promise<Reach | undefined> {
+  const folder = await inputs.folders.at(row);
+  if (folder) return { ...folder, open: (path) => inputs.open(path) };
+  const [first] = await inputs.expand(row.path);
+  const format = formatOf(await inputs.sample(first));
+  if (format !== 'htk-list' && format !== 'file-list') return undefined;
+  const list = await inputs.open(first);
+  const paths: string[] = [];
+  for await (const { path } of (format === 'htk-list' ? readHtkList : readScript)(list)) paths.push(path);
+  const open = (path: string): Promise<InputFile> => inputs.openListed(path, list);
+  return { format: formatOf(await open(paths[0])), paths, open };
+}
+
+async function trainingReaches(rows: readonly DataFile[], inputs: InputFiles): Promise<Reach[]> {
+  const reaches: (Reach | undefined)[] = [];
+  for (const row of rows) {
+    if (row.role === 'features' && (row.set === 'train' || row.set === 'all'))
+      reaches.push(await reachOf(row, inputs));
+  }
+  return reaches.filter((reach) => reach !== undefined);
+}
+
+/** Gives the front end a sample rate, if there are recordings and it has none. */
+export async function settleAudio(
+  rows: readonly DataFile[],
+  frontEnd: FrontEnd,
+  inputs: InputFiles,
+): Promise<FrontEnd> {
+  if (frontEnd.audio?.sampleRate !== undefined) return frontEnd;
+  const recordings = (await trainingReaches(rows, inputs)).filter(({ format }) => format === 'recording');
+  if (recordings.length === 0) return frontEnd;
+  const rates: number[] = [];
+  for (const { paths, open } of recordings) {
+    for (const path of spreadOver(paths, RATE_SAMPLES)) {
+      // The importer reports a recording that cannot be read.
+      const header = await readAudioHeader(await open(path)).catch(unlessUserError);
+      if (header) rates.push(header.sampleRate);
+    }
+  }
+  return { ...frontEnd, audio: audioSchema.parse({ ...frontEnd.audio, sampleRate: commonRate(rates) }) };
+}
+
+function unlessUserError(error: unknown): undefined {
+  if (error instanceof UserError) return undefined;
+  throw error;
+}
+
+/** What has to be known before these files can be labelled, if anything. */
+export async function doubtAbout(rows: readonly DataFile[], inputs: InputFiles): Promise<Doubt | undefined> {
+  const reaches = await trainingReaches(rows, inputs);
+  const paths = reaches.flatMap((reach) => reach.paths);
+  if (paths.length === 0) return undefined;
+  const [{ format, open }] = reaches;
+  const columns = format === 'table' ? (await Table.open(await open(paths[0]))).columns : undefined;
+  const labelled = columns?.label !== undefined || rows.some(({ role }) => role === 'labels');
+  if (!labelled) {
+    const choices = likelyRules(paths);
+    const text = `There are no label files. What gives the class of a file such as ${paths[0]}?`;
+    return choices.length > 0 ? { setting: 'labelFrom', text, choices } : undefined;
+  }
+  if (paths.length > 1) return undefined;
+  const flat =
+    format === 'npy'
+      ? (await readNpyHeader(await open(paths[0]))).shape.length === 2
+      : columns && columns.key === undefined;
+  if (!flat) return undefined;
+  const choices = [
+    { value: 'examples', label: 'separate examples, in no order' },
+    { value: 'frames', label: 'frames that follow one another in time' },
+  ];
+  return {
+    setting: 'tableRows',
+    text: `${paths[0]} does not say where utterances begin. What are its rows?`,
+    choices,
+  };
+}
+
+/** The front end with all that training on these files needs. If they leave a choice, the error lists it. */
+export async function settleFrontEnd(
+  rows: readonly DataFile[],
+  given: FrontEnd,
+  inputs: InputFiles,
+): Promise<FrontEnd> {
+  const frontEnd = await settleAudio(rows, given, inputs);
+  const doubt = await doubtAbout(rows, inputs);
+  if (!doubt || frontEnd[doubt.setting] !== undefined) return frontEnd;
+  const { setting, text, choices } = doubt;
+  if (choices.length === 1) return { ...frontEnd, [setting]: choices[0].value };
+  throw new UserError(
+    [text, ...choices.map(({ value, label }) => `  ${FLAGS[setting]} ${value}  for ${label}`)].join('\n'),
+  );
+}

@@ -1,0 +1,58 @@
+// Features from CSV, TSV and .npy files.
+import type { ByteSource } from '../../base/bytes.ts';
+import { UserError } from '../../base/errors.ts';
+import type { Matrix } from '../../base/matrix.ts';
+import { readNpyHeader, readNpyNumbers } from '../../formats/tables/npy.ts';
+import { Table } from '../../formats/tables/table.ts';
+import type { Intake } from '../importer.ts';
+import type { Part } from './origins.ts';
+import { classesOf } from './table-labels.ts';
+
+/** Rows are frames, and those in a run with one key are an utterance. */
+export async function addCsv(key: string, file: ByteSource, intake: Intake): Promise<Part[]> {
+  const table = await Table.open(file);
+  const { columns } = table;
+  if (columns.others.length === 0)
+    throw new UserError(`${file.name} has no columns of features. Is it labels?`);
+  const { texts, numbers } = table.read([columns.key, columns.label, columns.speaker], columns.others);
+  const [ownKeys, labels, speakers] = texts;
+  const separate = intake.frontEnd.tableRows === 'examples';
+  const keyOf = (row: number): string => ownKeys?.[row] ?? (separate ? `${key}-${row + 1}` : key);
+  // Label files take the place of a label column.
+  const classes = labels && intake.labelFiles === 0 ? classesOf(file.name, labels) : undefined;
+  const { rows, cols } = numbers;
+  const parts: Part[] = [];
+  for (let first = 0, end = 1; first < rows; first = end++) {
+    const own = keyOf(first);
+    while (end < rows && keyOf(end) === own) end++;
+    const data = new Float32Array(numbers.data.subarray(first * cols, end * cols));
+    await intake.addFeatures(own, { rows: end - first, cols, data }, { speaker: speakers?.[first] });
+    if (classes) await intake.addLabels(own, { kind: 'frames', classes: classes.slice(first, end) });
+    parts.push({ key: own, frames: end - first });
+  }
+  return parts;
+}
+
+/** An array of frames by columns, or of utterances by frames by columns. */
+export async function addNpy(key: string, file: ByteSource, intake: Intake): Promise<Part[]> {
+  const header = await readNpyHeader(file);
+  const { shape } = header;
+  if (shape.length < 2 || shape.length > 3) {
+    throw new UserError(
+      `${file.name} has the shape (${shape.join(', ')}). Features are (frames, columns) or ` +
+        '(utterances, frames, columns): reshape the array, or give it as labels.',
+    );
+  }
+  const separate = shape.length === 2 && intake.frontEnd.tableRows === 'examples';
+  const [rows, cols] = [separate ? 1 : shape.at(-2)!, shape.at(-1)!];
+  const parts: Part[] = [];
+  for await (const values of readNpyNumbers(file, header, rows * cols)) {
+    for (let at = 0; at < values.length; at += rows * cols) {
+      const own = separate || shape.length === 3 ? `${key}-${parts.length + 1}` : key;
+      const frames: Matrix = { rows, cols, data: values.subarray(at, at + rows * cols) };
+      await intake.addFeatures(own, frames);
+      parts.push({ key: own, frames: rows });
+    }
+  }
+  return parts;
+}

@@ -1,0 +1,113 @@
+import type { ByteSource } from '../../base/bytes.ts';
+import { UserError } from '../../base/errors.ts';
+import { readExactly, viewOf } from '../byte-reader.ts';
+
+export const MIN_SAMPLE_RATE = 1000;
+export const MAX_SAMPLE_RATE = 768_000;
+
+type Decode = (view: DataView, at: number, littleEndian: boolean) => number;
+
+/** Each decodes to the scale of 16-bit integers, which is the one that Kaldi computes in. */
+const ENCODINGS = {
+  '8-bit': { bytes: 1, decode: (view, at) => (view.getUint8(at) - 128) * 256 },
+  '16-bit': { bytes: 2, decode: (view, at, little) => view.getInt16(at, little) },
+  '24-bit': {
+    bytes: 3,
+    decode: (view, at, little) =>
+      view.getInt16(little ? at + 1 : at, little) + view.getUint8(little ? at : at + 2) / 256,
+  },
+  '32-bit': { bytes: 4, decode: (view, at, little) => view.getInt32(at, little) / 65536 },
+  '32-bit float': { bytes: 4, decode: (view, at, little) => view.getFloat32(at, little) * 32768 },
+  '64-bit float': { bytes: 8, decode: (view, at, little) => view.getFloat64(at, little) * 32768 },
+  'A-law': { bytes: 1, decode: (view, at) => fromALaw(view.getUint8(at)) },
+  'µ-law': { bytes: 1, decode: (view, at) => fromMuLaw(view.getUint8(at)) },
+} satisfies Record<string, { bytes: number; decode: Decode }>;
+
+export type Encoding = keyof typeof ENCODINGS;
+
+/** How a file lays out its samples. */
+export interface SampleLayout {
+  readonly sampleRate: number;
+  readonly channels: number;
+  readonly encoding: Encoding;
+  readonly littleEndian: boolean;
+  readonly offset: number;
+}
+
+export interface Recording extends SampleLayout {
+  /** In each channel. */
+  readonly samples: number;
+}
+
+export function isEncoding(name: string): name is Encoding {
+  return Object.hasOwn(ENCODINGS, name);
+}
+
+/** Checks a header's claims against the file. With no `bytes`, the samples run to its end. */
+export function checkedRecording(source: ByteSource, layout: SampleLayout, bytes?: number): Recording {
+  const { sampleRate, channels, encoding, offset } = layout;
+  if (!(sampleRate >= MIN_SAMPLE_RATE && sampleRate <= MAX_SAMPLE_RATE && channels >= 1)) {
+    throw damagedAudio(source, `the header gives ${channels} channels at ${sampleRate} Hz`);
+  }
+  const room = source.size - offset;
+  if (!((bytes ?? 0) <= room)) {
+    throw damagedAudio(source, `the header promises ${bytes} bytes of samples, but ${room} follow`);
+  }
+  return { ...layout, samples: Math.floor((bytes ?? room) / (channels * ENCODINGS[encoding].bytes)) };
+}
+
+export function damagedAudio(source: ByteSource, fault: string): UserError {
+  return new UserError(`${source.name}: ${fault}. The file is cut short or damaged: copy or save it again.`);
+}
+
+export function unreadableAudio(source: ByteSource, coding: string): UserError {
+  return new UserError(
+    `${source.name}: the audio is stored as ${coding}, which is not read. ` +
+      'Save it as plain 16-bit WAV, for example with sox, ffmpeg or sph2pipe.',
+  );
+}
+
+const BLOCK_BYTES = 1 << 22;
+
+/** Samples `start` to `end` − 1, each the mean of the channels. */
+export async function readSamples(
+  source: ByteSource,
+  recording: Recording,
+  start = 0,
+  end = recording.samples,
+): Promise<Float32Array> {
+  const stride = recording.channels * ENCODINGS[recording.encoding].bytes;
+  const block = Math.ceil(BLOCK_BYTES / stride);
+  const samples = new Float32Array(end - start);
+  for (let done = 0; done < samples.length; done += block) {
+    const part = samples.subarray(done, done + block);
+    const bytes = await readExactly(source, recording.offset + (start + done) * stride, part.length * stride);
+    mixDown(viewOf(bytes), recording, part);
+  }
+  return samples;
+}
+
+function mixDown(view: DataView, { channels, encoding, littleEndian }: Recording, out: Float32Array): void {
+  const { bytes, decode } = ENCODINGS[encoding];
+  for (let i = 0, at = 0; i < out.length; i++) {
+    let sum = 0;
+    for (let channel = 0; channel < channels; channel++, at += bytes) sum += decode(view, at, littleEndian);
+    out[i] = sum / channels;
+  }
+}
+
+// The two companding laws of ITU-T G.711: a sign, three bits of exponent and four of mantissa.
+
+function fromALaw(byte: number): number {
+  const code = byte ^ 0x55;
+  const exponent = (code >> 4) & 7;
+  const step = ((code & 15) << 4) + 8;
+  const size = exponent === 0 ? step : (step + 256) << (exponent - 1);
+  return code & 0x80 ? size : -size;
+}
+
+function fromMuLaw(byte: number): number {
+  const code = ~byte;
+  const size = ((((code & 15) << 3) + 132) << ((code >> 4) & 7)) - 132;
+  return code & 0x80 ? -size : size;
+}

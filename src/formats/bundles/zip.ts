@@ -1,0 +1,133 @@
+// Zip files are read through their directory, so that one member costs only its own bytes.
+import { Inflate } from 'fflate';
+import type { ByteSink, ByteSource } from '../../base/bytes.ts';
+import { messageOf, UserError } from '../../base/errors.ts';
+import { updateCrc } from '../gzip.ts';
+import { readExactly, viewOf } from '../byte-reader.ts';
+import { asciiAt } from '../magic.ts';
+
+const END_BYTES = 22;
+const LOCATOR_BYTES = 20;
+const ENTRY_BYTES = 46;
+const LOCAL_BYTES = 30;
+const MAX_COMMENT_BYTES = 0xffff;
+const MAX_DIRECTORY_BYTES = 1 << 28;
+/** A field with this value has its real one among the 64-bit fields. */
+const SEE_ZIP64 = 0xffffffff;
+/** Deflate expands by 1,032 times at most, so one block gives no more than 64 MB. */
+const BLOCK_BYTES = 1 << 16;
+const [STORED, DEFLATED] = [0, 8];
+
+export interface ZipMember {
+  readonly path: string;
+  readonly size: number;
+  readonly packedSize: number;
+  readonly offset: number;
+  readonly method: number;
+  readonly encrypted: boolean;
+  readonly crc: number;
+}
+
+export function isZip(head: Uint8Array): boolean {
+  return ['PK\x03\x04', 'PK\x05\x06'].includes(asciiAt(head, 0, 4));
+}
+
+export function damagedBundle(name: string, fault: string): UserError {
+  return new UserError(`${name} is cut short or damaged (${fault}). Copy or pack it again.`);
+}
+
+/** The plain files: no folders and no links. */
+export async function listZip(source: ByteSource): Promise<ZipMember[]> {
+  try {
+    return membersIn(await readDirectory(source));
+  } catch (error) {
+    throw error instanceof RangeError ? damagedBundle(source.name, 'its directory is unreadable') : error;
+  }
+}
+
+async function readDirectory(source: ByteSource): Promise<Uint8Array> {
+  const tailBytes = Math.min(source.size, LOCATOR_BYTES + END_BYTES + MAX_COMMENT_BYTES);
+  const tail = await readExactly(source, source.size - tailBytes, tailBytes);
+  const at = tail.findLastIndex((byte, i) => byte === 0x50 && asciiAt(tail, i, 4) === 'PK\x05\x06');
+  let [size, offset] = [12, 16].map((field) => viewOf(tail).getUint32(at < 0 ? -1 : at + field, true));
+  if (at >= LOCATOR_BYTES && asciiAt(tail, at - LOCATOR_BYTES, 4) === 'PK\x06\x07') {
+    const end64 = Math.min(source.size, uint64(viewOf(tail), at - LOCATOR_BYTES + 8));
+    const view = viewOf(await source.read(end64, 56));
+    [size, offset] = [uint64(view, 40), uint64(view, 48)];
+  }
+  if (size > MAX_DIRECTORY_BYTES || offset + size > source.size) throw new RangeError();
+  return readExactly(source, offset, size);
+}
+
+function membersIn(directory: Uint8Array): ZipMember[] {
+  const members: ZipMember[] = [];
+  const decoder = new TextDecoder();
+  for (let at = 0; at < directory.length;) {
+    const entry = directory.subarray(at);
+    const view = viewOf(entry);
+    if (asciiAt(entry, 0, 4) !== 'PK\x01\x02') throw new RangeError();
+    const [nameBytes, extraBytes, commentBytes] = [28, 30, 32].map((field) => view.getUint16(field, true));
+    const extraAt = ENTRY_BYTES + nameBytes;
+    const path = decoder.decode(entry.subarray(ENTRY_BYTES, extraAt));
+    const fields = [24, 20, 42].map((field) => view.getUint32(field, true));
+    const [size, packedSize, offset] = widened(fields, viewOf(entry.subarray(extraAt, extraAt + extraBytes)));
+    const [flags, method, crc] = [view.getUint16(8, true), view.getUint16(10, true), view.getInt32(16, true)];
+    const isLink = view.getUint16(40, true) >> 12 === 0xa;
+    if (!isLink && !/[/\\]$/.test(path)) {
+      members.push({ path, size, packedSize, offset, method, encrypted: Boolean(flags & 1), crc });
+    }
+    at += extraAt + extraBytes + commentBytes;
+  }
+  return members;
+}
+
+function widened(fields: number[], extra: DataView): number[] {
+  if (!fields.includes(SEE_ZIP64)) return fields;
+  let at = 0;
+  while (extra.getUint16(at, true) !== 1) at += 4 + extra.getUint16(at + 2, true);
+  at -= 4;
+  return fields.map((field) => (field === SEE_ZIP64 ? uint64(extra, (at += 8)) : field));
+}
+
+function uint64(view: DataView, at: number): number {
+  return Number(view.getBigUint64(at, true));
+}
+
+/** Writes a member's contents, and tests them against its size and checksum. */
+export async function unzip(source: ByteSource, member: ZipMember, sink: ByteSink): Promise<void> {
+  const name = `${source.name}/${member.path}`;
+  if (member.encrypted || (member.method !== STORED && member.method !== DEFLATED)) {
+    throw new UserError(
+      `${name} has a password or an unusual compression. Unpack the zip, and give its folder.`,
+    );
+  }
+  let [size, crc] = [0, 0];
+  for await (const block of blocksOf(source, member, name)) {
+    size += block.length;
+    if (size > member.size) break;
+    crc = updateCrc(crc, block);
+    await sink.write(block);
+  }
+  if (size !== member.size || crc !== member.crc) throw damagedBundle(name, 'its checksum is wrong');
+}
+
+async function* blocksOf(source: ByteSource, member: ZipMember, name: string): AsyncGenerator<Uint8Array> {
+  const local = await source.read(Math.min(member.offset, source.size), LOCAL_BYTES);
+  if (local.length < LOCAL_BYTES) throw damagedBundle(name, 'it lies outside the file');
+  const start =
+    member.offset + LOCAL_BYTES + viewOf(local).getUint16(26, true) + viewOf(local).getUint16(28, true);
+  const end = start + member.packedSize;
+  if (end > source.size) throw damagedBundle(name, 'it lies outside the file');
+  const ready: Uint8Array[] = [];
+  const inflater = new Inflate((block) => ready.push(block));
+  for (let at = start; at < end; at += BLOCK_BYTES) {
+    const packed = await readExactly(source, at, Math.min(BLOCK_BYTES, end - at));
+    try {
+      if (member.method === STORED) ready.push(packed);
+      else inflater.push(packed, at + BLOCK_BYTES >= end);
+    } catch (error) {
+      throw damagedBundle(name, messageOf(error));
+    }
+    yield* ready.splice(0);
+  }
+}
