@@ -1,25 +1,36 @@
 // The flags that say where data comes from, and what they do to a project's data and front end.
 import { type Command, InvalidArgumentError } from 'commander';
 import { UserError } from '../base/errors.ts';
+import type { FileHost } from '../base/host.ts';
 import { type DataConfig, type DataFile, type FrontEnd, MAIN_STREAM, type Role } from '../data/config.ts';
 import { wholeNumber } from './options.ts';
+import {
+  addDropOptions,
+  addLabelRuleOption,
+  readSourceOptions,
+  type SourceOptions,
+} from './source-options.ts';
 import { pathsToRead } from './specifiers.ts';
 
 /** `train` may choose the front end and give a cv set. `evaluate` gives the test set, and keeps the model's front end. */
 export type Purpose = 'train' | 'evaluate';
 
 const FILE_FLAGS = {
-  feats: ['features', '<spec>', 'features: a Kaldi specifier, a path, or - for standard input'],
+  feats: [
+    'features',
+    '<spec>',
+    'a Kaldi specifier, an HTK list, a table, a folder or bundle of WAV files, or -',
+  ],
   labels: ['labels', '<spec>', "alignments, posteriors or other labels; 'ali.*.gz' names several"],
   stream: ['features', '<name=spec>', 'features for another input of the graph'],
   weights: ['weights', '<spec>', 'a vector of frame weights for each utterance'],
   cmvn: ['cmvn', '<spec>', 'CMVN statistics: by speaker, by utterance, or one matrix for all'],
+  segments: ['segments', '<file>', "Kaldi's list of the utterances within recordings"],
 } as const satisfies Record<string, readonly [Role, string, string]>;
 type FileFlag = keyof typeof FILE_FLAGS;
 
-export interface DataOptions extends Partial<
-  Record<FileFlag | `cv${Capitalize<FileFlag>}` | 'utt2spk', string[]>
-> {
+export interface DataOptions
+  extends SourceOptions, Partial<Record<FileFlag | `cv${Capitalize<FileFlag>}` | 'utt2spk', string[]>> {
   readonly classNames?: string;
   readonly transitionModel?: string;
   readonly phones?: boolean;
@@ -50,17 +61,30 @@ export function addDataOptions(command: Command, purpose: Purpose): Command {
       wholeNumber(0, 1000),
     )
     .option('--max-skipped <share>', 'stop if more of a set is unusable (default: 0.1)', realNumber(0, 1));
-  return purpose === 'train' ? addFrontEndOptions(command) : command;
+  addLabelRuleOption(command);
+  return purpose === 'train' ? addFrontEndOptions(addDropOptions(command)) : command;
 }
 
 export function addFrontEndOptions(command: Command): Command {
   return command
+    .option('--feature-config <file>', "an HTK config, or Kaldi's mfcc.conf or fbank.conf for recordings")
     .option('--norm-vars', 'with --cmvn, normalise variances too')
     .option('--deltas <order>', 'append deltas: 2 is what add-deltas gives', wholeNumber(0, 3));
 }
 
-/** Lays the flags over a project. `--feats` replaces all its files; other flags replace those of their role and set. */
-export function applyDataOptions(options: DataOptions, base: DataChoice, purpose: Purpose): DataChoice {
+/** Lays the flags over a project. `--data` and `--feats` replace all its files; others those of their role and set. */
+export async function applyDataOptions(
+  options: DataOptions,
+  project: DataChoice,
+  purpose: Purpose,
+  host: FileHost,
+): Promise<DataChoice> {
+  if (options.data && options.feats) throw new UserError('Give either --data or --feats.');
+  const found = await readSourceOptions(options, host);
+  const base = {
+    data: { ...project.data, files: found.files ?? project.data.files },
+    frontEnd: { ...project.frontEnd, ...found.frontEnd },
+  };
   const given = filesOf(options, purpose);
   if (given.filter((file) => file.path === '-').length > 1) {
     throw new UserError('Standard input can serve only one flag. Give the others as files.');

@@ -19,6 +19,8 @@ export function pathsToRead(specifier: string): string[] {
   const { rest } = split(specifier);
   if (rest.endsWith('|')) throw commandRefusal(rest);
   if (rest === '/dev/stdin') return ['-'];
+  // The data layer takes `dir/*.wav` as one group of files.
+  if (/^\*\.[a-z]\w*$/i.test(basename(rest))) return [rest];
   return basename(rest).includes('*') && !existsSync(rest) ? expandStars(rest) : [rest];
 }
 

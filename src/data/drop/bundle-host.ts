@@ -14,7 +14,7 @@ const PATTERN = /^((?:.*?\/)??)(\*\*\/)?\*(\.\w+)?$/;
  * `list` take a pattern. The list of a folder shows a bundle in it as one file.
  */
 export function withBundles(files: FileHost): BundleHost {
-  return new BundleHost(files);
+  return files instanceof BundleHost ? files : new BundleHost(files);
 }
 
 export class BundleHost implements FileHost {
@@ -47,6 +47,12 @@ export class BundleHost implements FileHost {
       .map((found) => (folder ? found : found.replace(/^\.\//, '')))
       .filter((found) => endingOf(found) === ending.toLowerCase() && !isLitter(found.slice(folder.length)))
       .filter((found) => deep || !found.includes('/', folder.length));
+  }
+
+  /** As `list`, but a bundle that `path` itself names stays one file. */
+  async listWithoutUnpacking(path: string): Promise<string[]> {
+    const paths = await this.#files.list(path);
+    return paths.length > 0 ? paths : this.list(path);
   }
 
   scratch(): Promise<ScratchFile> {

@@ -57,7 +57,7 @@ export function formatOf({ name, head, size }: Pick<InputFile, 'name' | 'head' |
   const opening = asciiAt(head, 0, 512);
   if (/^(\0B|\s*)<(Nnet3?|[a-z]+> +\d+ +\d+\s)>?/i.test(opening)) return 'network';
   if (BINARY_ENTRY.test(opening)) return 'archive';
-  if (isSingleObject(head)) return opening.startsWith('\0BContext') ? 'binary' : 'object';
+  if (isSingleObject(head) && !/^\0BContext|^\s*\[\s*["{[]/.test(opening)) return 'object';
   if (otherAudioCoding(head)) return 'other-audio';
   // A damaged HTK file is still one, so that its reader can say what is wrong.
   if (head.includes(0))

@@ -6,76 +6,90 @@ import type { Format } from './format.ts';
 import { baseName, endingOf } from './paths.ts';
 
 const UTTERANCE_FILE = /\.(wav|sph|htk|mfc|mfcc|plp|fea|fbk|fbank|npy|csv|tsv)"?$/i;
+const HTK_ENTRY = /\.([a-z]\w*)"?(\[[\d\s,]*\])?(\{[^{]*\})?$/i;
+const BRACKETED_ENTRY = /^\S+\s+(\[(\s|$)|<\w*Example>)/;
+const LATTICE_ARC = /^\d+\t\d+\t\d+\t\S+,/;
+/** Kaldi's symbols #0 and #1 are not comments. Audacity's lines of frequencies count as such. */
+const COMMENT = /^(#(?!\d+\s+\d+$)|;;|\\\t)/;
 const AUDACITY_LINE = /^(\d+[.,]\d{6}\t){2}[^\t]+$/;
 
-/** `lines` are the first few that are not blank. */
-export function textFormatOf(name: string, lines: string[], head: Uint8Array): Format {
-  const ending = endingOf(name);
-  if (lines[0].toUpperCase() === '#!MLF!#' || (/\.(lab|rec)"?$/.test(lines[0]) && /^\d/.test(lines[1] ?? '')))
-    return 'mlf';
-  const content = lines.filter((line) => !/^(#(?!\d+\s+\d+$)|;;|\\\t)/.test(line));
-  if (content.length === 0) return 'text';
-  const rows = content.map((line) => line.split(/\s+/));
-  // One bad line should get its reader's message, not hide the format.
-  const most = (test: (fields: string[], line: string) => boolean): boolean =>
-    rows.filter((fields, i) => test(fields, content[i])).length >= 0.6 * rows.length;
+interface Sample {
+  readonly name: string;
+  readonly ending: string;
+  readonly head: Uint8Array;
+  /** With no comments. */
+  readonly lines: readonly string[];
+  readonly rows: readonly string[][];
+  /** Whether most lines pass: a bad one should get its reader's message, not hide the format. */
+  most(test: (fields: string[], line: string) => boolean): boolean;
+}
 
-  if (most(([first]) => /^--[a-z]/i.test(first))) return 'kaldi-config';
-  if (most((_, line) => SETTING.test(line)) && content.some(isHtkSetting)) return 'htk-config';
-  if (/^\S+\s+(\[(\s|$)|<\w*Example>)/.test(content[0]) || /^\d+\t\d+\t\d+\t\S+,/.test(content[1] ?? ''))
-    return 'archive';
-  if (ending === '.csv' || ending === '.tsv') return 'table';
-  const namedTrack = ['.phn', '.wrd', '.lab', '.rec'].includes(ending);
-  if (
-    most(
-      (fields, line) => isTimed(fields) && (namedTrack || !isNumber(fields[2]) || AUDACITY_LINE.test(line)),
-    )
-  )
-    return 'track';
-  if (most((fields) => isCtm(fields) && (ending === '.ctm' || !fields.slice(1).every(isNumber))))
-    return 'ctm';
-  if (
-    most(
-      (fields) =>
-        fields.length === 4 &&
-        isTimed([...fields.slice(2), '']) &&
-        (!isNumber(fields[1]) || baseName(name) === 'segments'),
-    )
-  )
-    return 'segments';
-  if (most((fields, line) => isTableRow(fields, line))) return 'table';
-  if (
-    most((fields) => fields.every((field) => /^[^[]*\.[a-z]\w*"?(\[.*\])?(\{.*\})?$/i.test(field))) &&
-    isHtkList(rows)
-  )
-    return 'htk-list';
-  if (
-    isScript(head) &&
-    most((_, line) => /[/\\:.|]/.test(line)) &&
-    ['.scp', '.txt', '.list', '.lst', ''].includes(ending)
-  ) {
-    return most((_, line) => UTTERANCE_FILE.test(line)) ? 'file-list' : 'script';
-  }
-  if (most((fields) => fields.length === 1)) return ending === '.scp' ? 'htk-list' : 'names';
-  if (rows.every((fields) => fields.length <= 2)) return 'pairs';
-  return most((fields) => fields.slice(1).every((field) => /^[+-]?\d+$/.test(field))) ? 'archive' : 'text';
+/** The first that fits wins. */
+const TESTS: readonly [Format, (sample: Sample) => boolean][] = [
+  ['kaldi-config', ({ most }) => most(([first]) => /^--[a-z]/i.test(first))],
+  ['htk-config', ({ most, lines }) => most((_, line) => SETTING.test(line)) && lines.some(isHtkSetting)],
+  ['archive', ({ lines }) => BRACKETED_ENTRY.test(lines[0]) || LATTICE_ARC.test(lines[1] ?? '')],
+  ['table', ({ ending }) => ending === '.csv' || ending === '.tsv'],
+  ['track', isTrack],
+  ['ctm', isCtm],
+  ['segments', isSegments],
+  ['table', ({ most }) => most(isTableRow)],
+  ['htk-list', isHtkList],
+  ['file-list', (sample) => isKeyedList(sample) && sample.most((_, line) => UTTERANCE_FILE.test(line))],
+  ['script', isKeyedList],
+  ['names', ({ most }) => most((fields) => fields.length === 1)],
+  ['pairs', ({ rows }) => rows.every((fields) => fields.length <= 2)],
+  ['archive', isKeyedText],
+];
+
+/** `all` are the first few lines that are not blank. */
+export function textFormatOf(name: string, all: string[], head: Uint8Array): Format {
+  if (all[0].toUpperCase() === '#!MLF!#' || (/\.(lab|rec)"?$/.test(all[0]) && /^\d+ +\d/.test(all[1] ?? '')))
+    return 'mlf';
+  const lines = all.filter((line) => !COMMENT.test(line));
+  const rows = lines.map((line) => line.split(/\s+/));
+  const most: Sample['most'] = (test) =>
+    rows.filter((fields, i) => test(fields, lines[i])).length >= 0.6 * rows.length;
+  const sample = { name, ending: endingOf(name), head, lines, rows, most };
+  return (lines.length > 0 && TESTS.find(([, fits]) => fits(sample))?.[0]) || 'text';
 }
 
 function isHtkSetting(line: string): boolean {
   return /(TARGET|SOURCE)_?KIND|WINDOW|NATURAL_?READ|FRM_?EXT/i.test(line);
 }
 
-function isTimed([start, end, name]: string[]): boolean {
-  return (
-    name !== undefined &&
-    (parseTime(start) <= parseTime(end) || (parseTime(start) >= 0 && Number(end) === -1))
+function areTimes(start: string, end: string): boolean {
+  return parseTime(start) <= (Number(end) === -1 ? Infinity : parseTime(end));
+}
+
+/** Three numbers are a table, unless the ending or Audacity's six decimals say otherwise. */
+function isTrack({ most, ending }: Sample): boolean {
+  const named = ['.phn', '.wrd', '.lab', '.rec'].includes(ending);
+  return most(
+    ([start, end, label], line) =>
+      areTimes(start, end) && Boolean(label) && (named || !isNumber(label) || AUDACITY_LINE.test(line)),
   );
 }
 
-function isCtm(fields: string[]): boolean {
-  return (
-    (fields.length === 5 || fields.length === 6) && parseTime(fields[2]) >= 0 && parseTime(fields[3]) >= 0
+function isCtm({ most, ending }: Sample): boolean {
+  return most(([, ...fields]) => {
+    const shaped =
+      (fields.length === 4 || fields.length === 5) && parseTime(fields[1]) + parseTime(fields[2]) >= 0;
+    return shaped && (ending === '.ctm' || !isNumber(fields[3]));
+  });
+}
+
+function isSegments({ most, name }: Sample): boolean {
+  return most(
+    (fields) =>
+      fields.length === 4 &&
+      areTimes(fields[2], fields[3]) &&
+      (!isNumber(fields[1]) || baseName(name) === 'segments'),
   );
+}
+
+function isKeyedList({ head, ending }: Sample): boolean {
+  return isScript(head) && ['.scp', '.txt', '.list', '.lst', ''].includes(ending);
 }
 
 /** A key and whole numbers with spaces between are Kaldi's, unless the key is a file. */
@@ -89,10 +103,17 @@ function isTableRow(fields: string[], line: string): boolean {
   return cells.some((cell) => isNumber(cell) && cell.includes('.'));
 }
 
-/** Two files on every line are HCopy's source and target, or a key and its file. */
-function isHtkList(rows: string[][]): boolean {
-  return (
-    !rows.every((fields) => fields.length === 2) ||
-    rows.every(([a, b]) => endingOf(a) === endingOf(b) && a !== b)
-  );
+/** Two unlike files on a line are a key and its file, or HCopy's source and target. */
+function isHtkList({ most, ending }: Sample): boolean {
+  return most((fields, line) => {
+    if (fields.length === 1 || /^("[^"]+"|\S+\[[\d\s,]+\])$/.test(line))
+      return ending === '.scp' || HTK_ENTRY.test(line);
+    const endings = new Set(fields.map((field) => HTK_ENTRY.exec(field)?.[1]));
+    return endings.size === 1 && !endings.has(undefined) && fields[0] !== fields[1];
+  });
+}
+
+/** Keys with numbers or words after them, and not prose, a log or a program. */
+function isKeyedText({ most, ending }: Sample): boolean {
+  return !['.md', '.log'].includes(ending) && most((_, line) => !/^<|[,;.:"]( |$)|[=$({]/.test(line));
 }

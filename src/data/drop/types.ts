@@ -30,6 +30,8 @@ export interface Drop {
 
 export interface DropOptions {
   readonly answers?: Answers;
+  /** Settings that the user has fixed, and that need no question. */
+  readonly frontEnd?: Partial<FrontEnd>;
   readonly signal?: AbortSignal;
   /** Counts files. The total grows as bundles are opened. */
   readonly onProgress?: (done: number, total: number) => void;

@@ -67,9 +67,9 @@ export class FeatureFiles {
   }
 }
 
-/** The shortest names that tell the paths apart. Keys have no white space, so that Kaldi's tables can hold them. */
+/** The shortest names that tell apart these paths, which have no endings. Keys have no white space, so that Kaldi's tables can hold them. */
 export function keysOf(paths: readonly string[]): string[] {
-  return distinctTails(paths.map(withoutEnding)).map((tail) => tail.replace(/\s/g, '_'));
+  return distinctTails(paths).map((tail) => tail.replace(/\s/g, '_'));
 }
 
 export const htkListFeatures: Importer = {
@@ -77,7 +77,7 @@ export const htkListFeatures: Importer = {
   async read(list, intake) {
     const entries: HtkListEntry[] = [];
     for await (const entry of readHtkList(list)) entries.push(entry);
-    const keys = keysOf(entries.map(({ logical }) => logical));
+    const keys = keysOf(entries.map(({ logical }) => withoutEnding(logical)));
     const files = new FeatureFiles(intake, entries.length);
     for (const [i, { logical, path, segment }] of entries.entries()) {
       await files.add({

@@ -91,7 +91,7 @@ export class Folders {
         if (row.role === 'features' && row.stream === stream) folders.push((await this.at(row))?.paths ?? []);
       }
       const paths = folders.flat();
-      return new Map(keysOf(paths).map((key, i) => [paths[i], key]));
+      return new Map(keysOf(paths.map(withoutEnding)).map((key, i) => [paths[i], key]));
     };
     if (!this.#keys.has(stream)) this.#keys.set(stream, make());
     return this.#keys.get(stream)!;

@@ -33,7 +33,7 @@ export function originsOf(intake: Intake): Map<string, Origin> {
     if (!origins.has(key)) origins.set(key, { name: key, parts: [{ key, frames }] });
   };
   for (const key of intake.keys()) if (!covered.has(key)) own(key);
-  for (const { parts } of [...origins.values()]) {
+  for (const { parts } of origins.values()) {
     if (parts.length > 1 || parts[0].start !== undefined)
       for (const part of parts) own(part.key, part.frames);
   }

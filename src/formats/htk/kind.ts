@@ -1,6 +1,8 @@
 // The 16-bit parameter kind of HTK: a base in the low six bits and a flag for each suffix.
 
-const BASES = 'WAVEFORM LPC LPREFC LPCEPSTRA LPDELCEP IREFC MFCC FBANK MELSPEC USER DISCRETE PLP ANON'.split(' ');
+const BASES = 'WAVEFORM LPC LPREFC LPCEPSTRA LPDELCEP IREFC MFCC FBANK MELSPEC USER DISCRETE PLP ANON'.split(
+  ' ',
+);
 
 export const USER = BASES.indexOf('USER');
 export const ANON = BASES.indexOf('ANON');

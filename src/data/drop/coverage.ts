@@ -1,0 +1,56 @@
+// Which utterances each source of labels is for.
+import { keysOf } from '../importers/feature-files.ts';
+import { pairByTails } from '../importers/origins.ts';
+import { folderOf } from './paths.ts';
+import { sharedCount, type Source } from './plan.ts';
+
+export class Coverage {
+  /** For each source of labels, the names that features have for its utterances. */
+  readonly #covered = new Map<Source, Set<string>>();
+
+  /** `recordingOf` gives the recording that a segment's key lies in. */
+  constructor(
+    features: readonly Source[],
+    labels: readonly Source[],
+    recordingOf: ReadonlyMap<string, string>,
+  ) {
+    for (const source of labels) {
+      const others = features.filter((other) => other.path !== source.path);
+      const names = new Set([...source.names].map((name) => recordingOf.get(name) ?? name));
+      const covered = new Set<string>();
+      for (const other of others) {
+        const own = source.offer.byKey
+          ? coveredByKey(names, other)
+          : pairByTails(names, other.names).values();
+        for (const name of own) covered.add(name);
+      }
+      const partner = covered.size === 0 ? partnerOf(source, others) : undefined;
+      this.#covered.set(source, new Set(partner?.names ?? covered));
+    }
+  }
+
+  of(labels: Source): ReadonlySet<string> {
+    return this.#covered.get(labels)!;
+  }
+
+  /** A few equal names, such as 1 and 2, can be chance. */
+  joins(labels: Source, features: Source): boolean {
+    const shared = labels.path === features.path ? 0 : sharedCount(this.of(labels), features.names);
+    return shared > 0 && 10 * shared >= Math.min(labels.names.size, features.names.size);
+  }
+}
+
+function coveredByKey(keys: ReadonlySet<string>, { names, offer }: Source): string[] {
+  const listed = [...names];
+  const own = offer.byKey ? listed : keysOf(listed);
+  return listed.filter((_, i) => keys.has(own[i]));
+}
+
+/** y_train.npy belongs to X_train.npy, since they lie together, name one set and have as many rows. */
+function partnerOf(labels: Source, features: readonly Source[]): Source | undefined {
+  if (labels.offer.rows === undefined || labels.names.size > 1) return undefined;
+  const alike = features.filter(({ offer, names }) => offer.rows === labels.offer.rows && names.size === 1);
+  const named = alike.filter(({ hint }) => hint === labels.hint);
+  const near = named.filter(({ path }) => folderOf(path) === folderOf(labels.path));
+  return [near, named, alike].find((candidates) => candidates.length === 1)?.[0];
+}

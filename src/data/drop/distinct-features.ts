@@ -1,0 +1,166 @@
+// Real folders hold the same utterances several times: as archive and list, in subsets, packed and unpacked.
+import type { Matrix } from '../../base/matrix.ts';
+import { MAIN_STREAM } from '../config.ts';
+import { firstMatrices } from './kaldi-offer.ts';
+import { TailIndex, withoutEnding } from './paths.ts';
+import { AWAITS_ANSWER, passedOver, type Plan, sharedCount, type Source } from './plan.ts';
+import { setNamedBy, wordsIn } from './set-hint.ts';
+import { spreadOver } from './survey.ts';
+
+export interface Stream {
+  readonly source: Source;
+  readonly stream: string;
+  /** The source of the main stream for the same utterances. */
+  readonly main: Source;
+}
+
+const BOTH = 'both';
+const COMPARED_FILES = 20;
+
+/** What is left when each utterance is there once in each stream, largest first. */
+export async function distinctFeatures(plan: Plan, sources: Source[]): Promise<Stream[]> {
+  const kept: Stream[] = [];
+  const isText = new Map<Source, boolean>();
+  for (const source of sources)
+    isText.set(source, !(await plan.inputs.sample(source.entries[0].members[0])).head.includes(0));
+  const ordered = withoutLeaks(plan, withoutListed(plan, sources)).sort(
+    (a, b) =>
+      b.names.size - a.names.size ||
+      Number(isText.get(a)) - Number(isText.get(b)) ||
+      a.path.length - b.path.length,
+  );
+  for (const source of ordered) {
+    const rivals = kept.filter(
+      (other) => other.source.hint === source.hint || !other.source.hint || !source.hint,
+    );
+    const relations = await Promise.all(rivals.map((other) => relationOf(plan, source, other.source)));
+    const copied = rivals[relations.indexOf('copy')];
+    const rival = rivals[relations.indexOf('rival')];
+    if (copied)
+      plan.setAside(source.entries, `Its utterances are in ${copied.source.path} too, which is used.`);
+    else if (!rival) kept.push({ source, stream: MAIN_STREAM, main: source });
+    else settleRivalry(plan, kept, rival.main, source);
+  }
+  return kept.filter(({ source }) => !source.entries[0].reason);
+}
+
+function settleRivalry(plan: Plan, kept: Stream[], main: Source, source: Source): void {
+  const choices = [main, source].map(({ path, offer }) => ({
+    value: path,
+    label: offer.width ? `${path} (${offer.width} columns)` : path,
+  }));
+  const answer = plan.ask(
+    `features ${source.path}`,
+    `${main.path} and ${source.path} are different features of the same utterances. Which are to be used?`,
+    [...choices, { value: BOTH, label: 'both, as two streams' }],
+  );
+  if (answer === BOTH) kept.push({ source, stream: streamName(source, main), main });
+  else if (answer !== source.path) plan.setAside(source.entries, answer ? passedOver(main) : AWAITS_ANSWER);
+  else {
+    plan.setAside(main.entries, passedOver(source));
+    kept.splice(0, kept.length, ...kept.filter((stream) => stream.main !== main), {
+      source,
+      stream: MAIN_STREAM,
+      main: source,
+    });
+  }
+}
+
+/** The words that tell it from the main stream, which are the same in every set. */
+function streamName(source: Source, main: Source): string {
+  const common = new Set(wordsIn(main.path));
+  const own = new Set(wordsIn(source.path).filter((word) => !common.has(word) && !setNamedBy(word)));
+  return [...own].join('-') || `width-${source.offer.width}`;
+}
+
+/** Files that a list leads to are read through it, unless the list is merely the whole of one archive. */
+function withoutListed(plan: Plan, sources: Source[]): Source[] {
+  const lists = sources.filter(({ offer }) => offer.targets);
+  const listsOf = new Map<string, Source[]>();
+  for (const list of lists)
+    for (const target of list.storage) listsOf.set(target, [...(listsOf.get(target) ?? []), list]);
+  return sources.filter((source) => {
+    const own = source.offer.targets
+      ? []
+      : [...new Set(source.storage.flatMap((path) => listsOf.get(path) ?? []))];
+    const isWhole = ({ names, offer }: Source): boolean =>
+      !offer.ranged && names.size === source.names.size && sharedCount(names, source.names) === names.size;
+    const standsAlone =
+      source.offer.features === 'kaldi' && own.some(isWhole) && own.every(({ hint }) => hint === source.hint);
+    if (own.length === 0 || standsAlone) return true;
+    plan.setAside(source.entries, `It is read through ${own[0].path}.`);
+    return false;
+  });
+}
+
+/** Kaldi keeps data/train beside the train_tr90 and train_cv10 that it was split into. */
+function withoutLeaks(plan: Plan, sources: Source[]): Source[] {
+  const held = sources.filter(({ hint }) => hint === 'cv' || hint === 'test');
+  const leakOf = (source: Source): Source | undefined =>
+    held.find((other) => sharedCount(other.names, source.names) > 0);
+  const training = sources.filter((source) => !held.includes(source));
+  const clean = training.filter((source) => !leakOf(source));
+  return sources.filter((source) => {
+    const leak = training.includes(source) && leakOf(source);
+    if (!leak || !clean.some((other) => sharedCount(other.names, source.names) > 0)) return true;
+    plan.setAside(source.entries, `It includes utterances of ${leak.path}, which must not be trained on.`);
+    return false;
+  });
+}
+
+/** How a source stands to one that is at least as large. */
+async function relationOf(plan: Plan, source: Source, other: Source): Promise<'copy' | 'rival' | 'apart'> {
+  if (
+    !source.offer.byKey &&
+    !source.offer.targets &&
+    !other.offer.targets &&
+    source.offer.features !== 'table'
+  ) {
+    return relationOfFolders(plan, source, other);
+  }
+  const shared = sharedCount(source.names, other.names);
+  if (2 * shared <= source.names.size) return 'apart';
+  const storage = new Set(other.storage);
+  const sameStorage =
+    source.storage.some((path) => storage.has(path)) && source.offer.ranged === other.offer.ranged;
+  if (
+    shared === source.names.size &&
+    (sameStorage || source.storage.every((path) => storage.has(path) && !source.offer.ranged))
+  )
+    return 'copy';
+  if (source.offer.features !== 'kaldi' || shared < source.names.size) return 'rival';
+  const [[a], [b]] = await Promise.all(
+    [source, other].map(async ({ path }) => firstMatrices(await plan.inputs.open(path), plan.inputs, 1)),
+  );
+  return areClose(a, b) ? 'copy' : 'rival';
+}
+
+/** Within the error of compression. */
+function areClose(a: Matrix, b: Matrix): boolean {
+  const size = a.data.reduce((largest, value) => Math.max(largest, Math.abs(value)), 0);
+  return (
+    a.rows === b.rows &&
+    a.cols === b.cols &&
+    a.data.every((value, i) => Math.abs(value - b.data[i]) <= size / 100)
+  );
+}
+
+/** Folders of different recordings often repeat names, so only equal bytes make a copy. */
+async function relationOfFolders(
+  plan: Plan,
+  source: Source,
+  other: Source,
+): Promise<'copy' | 'rival' | 'apart'> {
+  const index = new TailIndex([...other.names]);
+  const pathOf = new Map(other.storage.map((path) => [withoutEnding(path), path]));
+  let equal = true;
+  for (const path of spreadOver(source.storage, COMPARED_FILES)) {
+    const { paths } = index.best(withoutEnding(path));
+    if (paths.length !== 1) return 'apart';
+    const [a, b] = [await plan.inputs.sample(path), await plan.inputs.sample(pathOf.get(paths[0])!)];
+    equal &&= a.size === b.size && a.head.every((byte, i) => byte === b.head[i]);
+  }
+  if (equal) return 'copy';
+  // Features of another width cannot be more utterances of the same stream.
+  return source.offer.width === other.offer.width ? 'apart' : 'rival';
+}

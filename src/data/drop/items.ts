@@ -1,0 +1,121 @@
+// Turns dropped paths into the rows that the user sees: a file each, or one for many files of utterances.
+import { UserError } from '../../base/errors.ts';
+import type { SetName } from '../config.ts';
+import type { BundleHost } from './bundle-host.ts';
+import type { Format } from './format.ts';
+import { baseName, commonFolder, endingOf, folderOf, isLitter, partsOf } from './paths.ts';
+import { setHint } from './set-hint.ts';
+import { FEW_FILES, groupBy, survey, type Surveyed } from './survey.ts';
+import type { DropOptions } from './types.ts';
+
+export interface Item {
+  /** A file, or a pattern that lists exactly `members`. */
+  readonly path: string;
+  readonly members: readonly string[];
+  readonly format: Format;
+  readonly hint?: SetName;
+  readonly fault?: string;
+}
+
+interface Found extends Surveyed {
+  /** The part of the path that may name a set: a folder such as /home/dev says nothing of what lies in it. */
+  readonly telling: string;
+  /** The drop or bundle that it came in. */
+  readonly within: string;
+}
+
+/** These are grouped from two files on, and other formats only when there are many. */
+export const ALWAYS_GROUPED: readonly Format[] = ['recording', 'other-audio', 'htk', 'track'];
+const GROUPED_IF_MANY: readonly Format[] = ['npy', 'table', 'names', 'text', 'binary', 'empty'];
+
+export async function collectItems(
+  paths: readonly string[],
+  files: BundleHost,
+  options: DropOptions,
+): Promise<Item[]> {
+  const found = await findFiles(paths, files, options);
+  const items: Item[] = [];
+  for (const alike of groupBy(found, (file) =>
+    [file.within, file.format, endingOf(file.path), file.fault].join('\n'),
+  )) {
+    const { format } = alike[0];
+    const grouped =
+      ALWAYS_GROUPED.includes(format) || (GROUPED_IF_MANY.includes(format) && alike.length > FEW_FILES);
+    if (!grouped) items.push(...alike.map(itemOf));
+    for (const set of grouped ? groupBy(alike, (file) => setHint(folderOf(file.telling)) ?? '') : []) {
+      for (const item of await patternsFor(set, files)) items.push(item);
+    }
+  }
+  return items.sort((a, b) => (a.path < b.path ? -1 : 1));
+}
+
+function itemOf({ path, format, fault, telling }: Found): Item {
+  const hint = setHint(ALWAYS_GROUPED.includes(format) ? folderOf(telling) : telling);
+  return { path, members: [path], format, fault, hint };
+}
+
+async function findFiles(
+  paths: readonly string[],
+  files: BundleHost,
+  { signal, onProgress }: DropOptions,
+): Promise<Found[]> {
+  const found = new Map<string, Found>();
+  let [done, total] = [0, 0];
+  const add = async (listed: Map<string, number>, within: string): Promise<void> => {
+    total += listed.size;
+    const surveyed = await survey([...listed.keys()], files, (count) => {
+      signal?.throwIfAborted();
+      onProgress?.((done += count), total);
+    });
+    for (const file of surveyed) {
+      const start = listed.get(file.path)!;
+      const fault = file.format === 'bundle' ? await unpack(file.path, start) : file.fault;
+      if (file.format !== 'bundle' || fault)
+        found.set(file.path, { ...file, fault, within, telling: file.path.slice(start) });
+    }
+  };
+  /** Gives the reason if the bundle is of no use. */
+  const unpack = async (path: string, start: number): Promise<string | undefined> => {
+    try {
+      const members = (await files.list(path)).filter((member) => !isLitter(member.slice(path.length)));
+      if (members.some((member) => baseName(member) === '[Content_Types].xml'))
+        return 'Save the sheet as CSV.';
+      if (members.length === 0) return 'It holds no files.';
+      await add(new Map(members.map((member) => [member, start])), path);
+      return undefined;
+    } catch (error) {
+      if (error instanceof UserError) return error.message;
+      throw error;
+    }
+  };
+  const listed = new Map<string, number>();
+  for (const path of paths) {
+    const below = await files.listWithoutUnpacking(path);
+    if (below.length === 0) await files.open(path);
+    // A file is known by its own name and its folder's, and a folder by its own.
+    const start = folderOf(below[0] === path ? folderOf(path).slice(0, -1) : path.replace(/\/$/, '')).length;
+    for (const file of below)
+      if (!isLitter(file.slice(Math.min(path.length, folderOf(file).length)))) listed.set(file, start);
+  }
+  await add(listed, '');
+  return [...found.values()];
+}
+
+/** As few patterns as list these files and no others. */
+async function patternsFor(found: Found[], files: BundleHost): Promise<Item[]> {
+  const members = found.map((file) => file.path).sort();
+  if (members.length === 1) return [itemOf(found[0])];
+  const folder = commonFolder(members);
+  const parts = groupBy(found, (file) => partsOf(folderOf(file.path.slice(folder.length)))[0] ?? '');
+  const flat = parts.length === 1;
+  const path = `${folder}${flat ? '' : '**/'}*${endingOf(members[0])}`;
+  // With no folder in common, a pattern would reach beyond what was dropped.
+  if (flat || folder.length > 1) {
+    const listed = await files.list(path);
+    const exact = listed.length === members.length && listed.every((member, i) => member === members[i]);
+    if (exact) return [{ path, members, format: found[0].format, hint: setHint(folderOf(found[0].telling)) }];
+  }
+  const items: Item[][] = [];
+  for (const part of parts) items.push(flat ? part.map(itemOf) : await patternsFor(part, files));
+  return items.flat();
+}

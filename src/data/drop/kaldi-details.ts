@@ -1,0 +1,38 @@
+import { formatCount } from '../../base/units.ts';
+import { archiveKind, readObject } from '../../formats/kaldi/archive.ts';
+import { VALUE_KINDS } from '../../formats/kaldi/value-kind.ts';
+import type { InputFile } from '../importer.ts';
+import type { InputFiles } from '../input-files.ts';
+import { readTable } from '../kaldi/table.ts';
+import { type Facts, listed } from './facts.ts';
+import { ClassRange, readShape, UNREAD_KINDS } from './kaldi-values.ts';
+
+export async function tableFacts(file: InputFile, inputs: InputFiles): Promise<Facts> {
+  const first = await archiveKind(file);
+  if (UNREAD_KINDS.includes(first)) return [['each entry', VALUE_KINDS[first]]];
+  const keys: string[] = [];
+  const [kinds, widths] = [new Set<string>(), new Set<number>()];
+  const range = new ClassRange();
+  let length = 0;
+  for await (const { key, value } of readTable(file, inputs, readShape)) {
+    keys.push(key);
+    length += value.length;
+    range.add(value);
+    if (value.length > 0) kinds.add(VALUE_KINDS[value.kind]);
+    if (value.width) widths.add(value.width);
+  }
+  const { lowest, highest, transitionIds } = range.facts() ?? {};
+  const numbers = `${lowest} to ${highest}${transitionIds ? ', which look like transition-ids' : ''}`;
+  return [
+    ['each entry', [...kinds].join('; or ') || 'empty'],
+    ['keys', listed(keys)],
+    [widths.size > 0 ? 'frames' : 'values', formatCount(length)],
+    ...(widths.size > 0 ? [['columns', [...widths].slice(0, 5).join(' or ')] as const] : []),
+    ...(highest === undefined ? [] : [['numbers', numbers] as const]),
+  ];
+}
+
+export async function objectFacts(file: InputFile): Promise<Facts> {
+  const { length, width } = await readObject(file, readShape);
+  return [['shape', width === undefined ? String(length) : `${length} × ${width}`]];
+}

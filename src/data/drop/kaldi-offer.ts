@@ -1,0 +1,113 @@
+import { UserError } from '../../base/errors.ts';
+import type { Matrix } from '../../base/matrix.ts';
+import { archiveKind, isSingleObject, readArchive, readObject } from '../../formats/kaldi/archive.ts';
+import { readScript } from '../../formats/kaldi/script.ts';
+import { peekValueKind, type ValueKind } from '../../formats/kaldi/value-kind.ts';
+import type { InputFile } from '../importer.ts';
+import type { InputFiles } from '../input-files.ts';
+import { readTable } from '../kaldi/table.ts';
+import type { Item } from './items.ts';
+import { ClassRange, readAnyMatrix, readShape, UNREAD_KINDS } from './kaldi-values.ts';
+import { openTargets } from './list-offer.ts';
+import type { Offer } from './offer.ts';
+
+/** Entries whose values are looked at. */
+const SAMPLED_ENTRIES = 500;
+const CONTENTS: Partial<Record<ValueKind, string>> = {
+  integers: 'alignments',
+  integer: 'single numbers',
+  posteriors: 'posteriors',
+  vector: 'vectors',
+  lattice: 'lattices',
+  example: 'nnet2 examples',
+  'discriminative-example': 'nnet2 discriminative examples',
+};
+
+export async function kaldiOffer(item: Item, inputs: InputFiles, signal?: AbortSignal): Promise<Offer> {
+  if (item.format === 'object') {
+    const file = await inputs.sample(item.path);
+    const kind = await readObject(file, peekValueKind);
+    const [matrix] = kind === 'matrix' ? await firstMatrices(file, inputs, 1) : [];
+    const cmvn = matrix && isCmvn(matrix);
+    return cmvn ? { side: 'cmvn', names: [], width: matrix.cols - 1 } : { names: [] };
+  }
+  const kind = item.format === 'script' ? undefined : await archiveKind(await inputs.sample(item.path));
+  if (kind && UNREAD_KINDS.includes(kind)) return { names: [], detail: CONTENTS[kind] };
+  const file = await inputs.open(item.path);
+  const reach = item.format === 'script' ? await scriptReach(file, inputs) : undefined;
+  const shapes = await takeFrom(readTable(file, inputs, readShape), SAMPLED_ENTRIES);
+  const first = shapes.map(({ value }) => value).find((shape) => shape.length > 0);
+  if (!first) throw new UserError('It has no entries with values.');
+  const detail = CONTENTS[first.kind];
+  if (first.kind === 'example')
+    return { features: 'examples', names: [item.path], selfLabelled: true, detail };
+
+  const facts = { ...(reach ?? { names: await keysOf(file, signal) }), byKey: true, detail };
+  if (first.kind === 'vector') return { ...facts, side: 'vectors' };
+  if (first.kind !== 'matrix') {
+    const single = shapes.every(({ value }) => value.length <= 1);
+    if (first.kind === 'words' && !single && !shapes.some(({ value }) => value.repeats)) {
+      return {
+        ...facts,
+        detail: 'words',
+        advice: 'Words with no times cannot label frames. Align them first.',
+      };
+    }
+    const range = new ClassRange();
+    for (const { value } of shapes) range.add(value);
+    return { ...facts, labels: single ? 'utterances' : 'frames', classes: range.facts() };
+  }
+  const [matrix] = await firstMatrices(file, inputs, 1);
+  if (isCmvn(matrix)) return { ...facts, side: 'cmvn', width: matrix.cols - 1, detail: 'CMVN statistics' };
+  return { ...facts, features: 'kaldi', width: first.width };
+}
+
+function isCmvn({ rows, cols, data }: Matrix): boolean {
+  return (
+    rows === 2 &&
+    data[cols - 1] >= 1 &&
+    data[2 * cols - 1] === 0 &&
+    data.subarray(cols).every((sum) => sum >= 0)
+  );
+}
+
+export async function firstMatrices(file: InputFile, inputs: InputFiles, count: number): Promise<Matrix[]> {
+  if (isSingleObject(file.head)) return [await readObject(file, readAnyMatrix)];
+  return (await takeFrom(readTable(file, inputs, readAnyMatrix), count)).map(({ value }) => value);
+}
+
+/** Stops at damage after the first item: the file keeps its role, and the check says what is wrong with it. */
+async function takeFrom<T>(items: AsyncIterable<T>, count: number): Promise<T[]> {
+  const taken: T[] = [];
+  try {
+    for await (const item of items) if (taken.push(item) >= count) break;
+  } catch (error) {
+    if (!(error instanceof UserError) || taken.length === 0) throw error;
+  }
+  return taken;
+}
+
+function keysOf(file: InputFile, signal?: AbortSignal): Promise<string[]> {
+  async function* keys(): AsyncGenerator<string, void> {
+    for await (const { key } of readArchive(file, readShape)) {
+      signal?.throwIfAborted();
+      yield key;
+    }
+  }
+  return takeFrom(keys(), Infinity);
+}
+
+async function scriptReach(
+  file: InputFile,
+  inputs: InputFiles,
+): Promise<Pick<Offer, 'names' | 'targets' | 'ranged'>> {
+  const names: string[] = [];
+  const paths = new Set<string>();
+  let ranged = false;
+  for await (const { key, path, rows, cols } of readScript(file)) {
+    names.push(key);
+    paths.add(path);
+    ranged ||= Boolean(rows ?? cols);
+  }
+  return { names, ranged, targets: (await openTargets(paths, file, inputs)).map(({ name }) => name) };
+}

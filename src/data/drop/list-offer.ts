@@ -1,0 +1,42 @@
+import { UserError } from '../../base/errors.ts';
+import { readHtkList } from '../../formats/htk/list.ts';
+import { readScript } from '../../formats/kaldi/script.ts';
+import type { InputFile } from '../importer.ts';
+import type { InputFiles } from '../input-files.ts';
+import { formatOf, FORMATS } from './format.ts';
+import type { Item } from './items.ts';
+import type { Offer } from './offer.ts';
+import { withoutEnding } from './paths.ts';
+import { spreadOver } from './survey.ts';
+
+/** Enough to reach every archive of a usual list, and every folder that makes up much of one. */
+const SAMPLED_TARGETS = 200;
+
+export async function openTargets(
+  paths: Iterable<string>,
+  list: InputFile,
+  inputs: InputFiles,
+): Promise<InputFile[]> {
+  const targets: InputFile[] = [];
+  for (const path of spreadOver([...new Set(paths)], SAMPLED_TARGETS))
+    targets.push(await inputs.openListed(path, list));
+  return targets;
+}
+
+/** An HTK list, or a list such as wav.scp. */
+export async function listOffer(item: Item, inputs: InputFiles): Promise<Offer> {
+  const list = await inputs.open(item.path);
+  const names: string[] = [];
+  const paths: string[] = [];
+  for await (const entry of item.format === 'htk-list' ? readHtkList(list) : readScript(list)) {
+    names.push('key' in entry ? entry.key : withoutEnding(entry.logical));
+    paths.push(entry.path);
+  }
+  const targets = await openTargets(paths, list, inputs);
+  const format = formatOf(targets[0]);
+  const features = format === 'npy' ? 'table' : format;
+  if (features !== 'htk' && features !== 'recording' && features !== 'table') {
+    throw new UserError(`Its first file is ${FORMATS[format]}, not features or a recording.`);
+  }
+  return { features, names, targets: targets.map(({ name }) => name), byKey: item.format === 'file-list' };
+}

@@ -1,0 +1,127 @@
+// What a dropped item could be used for, and for which utterances.
+import { UserError } from '../../base/errors.ts';
+import { readHtkHeader } from '../../formats/htk/features.ts';
+import { readMlf } from '../../formats/htk/labels.ts';
+import { readCtm } from '../../formats/spans.ts';
+import { holdsText, readNpyHeader } from '../../formats/tables/npy.ts';
+import { Table } from '../../formats/tables/table.ts';
+import { labelColumn } from '../importers/table-labels.ts';
+import { recordPath } from '../importers/timed-labels.ts';
+import type { InputFiles } from '../input-files.ts';
+import type { Item } from './items.ts';
+import { kaldiOffer } from './kaldi-offer.ts';
+import type { LabelFacts } from './kaldi-values.ts';
+import { listOffer } from './list-offer.ts';
+import { withoutEnding } from './paths.ts';
+
+/** Kinds of features, the most finished first: where several have labels, the first is trained on. */
+export const FAMILIES = ['kaldi', 'htk', 'examples', 'table', 'recording'] as const;
+export type Family = (typeof FAMILIES)[number];
+
+export interface Offer {
+  readonly features?: Family;
+  /** Whether its labels are by frame or time, or one for each utterance. */
+  readonly labels?: 'frames' | 'utterances';
+  readonly side?: 'cmvn' | 'vectors';
+  /** Its utterances: keys, or paths with no ending for features and with one for labels. */
+  readonly names: readonly string[];
+  /** Whether its labels name utterances by their very keys, as Kaldi's do. */
+  readonly byKey?: boolean;
+  /** Whether its features come with labels. */
+  readonly selfLabelled?: boolean;
+  readonly width?: number;
+  /** Of a table with no keys. */
+  readonly rows?: number;
+  /** The files, or a sample of them, that a list leads to. */
+  readonly targets?: readonly string[];
+  /** Whether a list takes only parts of matrices. */
+  readonly ranged?: boolean;
+  readonly classes?: LabelFacts;
+  /** What it is a file of. */
+  readonly detail?: string;
+  /** Why it is of no use as it is. */
+  readonly advice?: string;
+}
+
+/** Records whose labels are read to learn their names. */
+const SAMPLED_RECORDS = 200;
+
+export async function offerOf(item: Item, inputs: InputFiles, signal?: AbortSignal): Promise<Offer> {
+  const stems = item.members.map(withoutEnding);
+  switch (item.format) {
+    case 'recording':
+      return { features: 'recording', names: stems };
+    case 'htk':
+      return { features: 'htk', names: stems, width: await htkWidth(item, inputs) };
+    case 'track':
+      return { labels: 'frames', names: item.members };
+    case 'htk-list':
+    case 'file-list':
+      return listOffer(item, inputs);
+    case 'archive':
+    case 'script':
+    case 'pairs':
+    case 'object':
+      return kaldiOffer(item, inputs, signal);
+    case 'mlf':
+      return mlfOffer(item, inputs, signal);
+    case 'ctm':
+      return { labels: 'frames', names: [...(await readCtm(await inputs.open(item.path))).keys()] };
+    case 'npy':
+      return npyOffer(item, inputs);
+    case 'table':
+    case 'names':
+      return tableOffer(item, inputs);
+    default:
+      return { names: [] };
+  }
+}
+
+/** One damaged file among many is for the check to report. */
+async function htkWidth({ members }: Item, inputs: InputFiles): Promise<number | undefined> {
+  try {
+    return (await readHtkHeader(await inputs.open(members[0]))).width;
+  } catch (error) {
+    if (error instanceof UserError && members.length > 1) return undefined;
+    throw error;
+  }
+}
+
+async function mlfOffer({ path }: Item, inputs: InputFiles, signal?: AbortSignal): Promise<Offer> {
+  const names: string[] = [];
+  const used = new Set<string>();
+  for await (const { name, labels } of readMlf(await inputs.open(path))) {
+    signal?.throwIfAborted();
+    if (names.push(recordPath(name)) <= SAMPLED_RECORDS) for (const label of labels()) used.add(label.name);
+  }
+  return { labels: 'frames', names, classes: { names: used } };
+}
+
+async function npyOffer({ members }: Item, inputs: InputFiles): Promise<Offer> {
+  const header = await readNpyHeader(await inputs.open(members[0]));
+  const { shape, type } = header;
+  const facts = { rows: shape[0], detail: `${shape.join(' × ')} values` };
+  const isLabels =
+    shape.length < 2 || holdsText(header) || (shape.length === 2 && (shape[1] === 1 || type[0] !== 'f'));
+  if (isLabels) return { ...facts, labels: 'frames', names: members };
+  return { ...facts, features: 'table', names: members.map(withoutEnding), width: shape.at(-1) };
+}
+
+/** A table with keys and labels is offered both ways: it may describe other files, or hold features itself. */
+async function tableOffer({ members }: Item, inputs: InputFiles): Promise<Offer> {
+  const table = await Table.open(await inputs.open(members[0]));
+  const { key, label, start, end, others } = table.columns;
+  const keys = table.read([key]);
+  const own = members.length === 1 && keys.texts[0] && [...new Set(keys.texts[0])];
+  const hasFeatures = others.length > (label === undefined ? 1 : 0) && start === undefined;
+  const hasLabels = labelColumn(table.columns) !== undefined && (!hasFeatures || Boolean(own));
+  const byFrame = end !== undefined || !own || own.length < keys.numbers.rows;
+  return {
+    features: hasFeatures ? 'table' : undefined,
+    labels: hasLabels ? (byFrame ? 'frames' : 'utterances') : undefined,
+    names: own || (hasFeatures ? members.map(withoutEnding) : members),
+    selfLabelled: label !== undefined,
+    width: hasFeatures ? others.length : undefined,
+    rows: own ? undefined : keys.numbers.rows,
+  };
+}

@@ -1,0 +1,148 @@
+// The state of one recognition: what each item offers, what has been decided and what has been asked.
+import { UserError } from '../../base/errors.ts';
+import type { FileHost } from '../../base/host.ts';
+import { type DataFile, type FrontEnd, MAIN_STREAM, type Role, type SetName } from '../config.ts';
+import type { InputFile } from '../importer.ts';
+import { InputFiles } from '../input-files.ts';
+import type { Format } from './format.ts';
+import { ALWAYS_GROUPED, type Item } from './items.ts';
+import type { Offer } from './offer.ts';
+import { baseName, endingOf, folderOf } from './paths.ts';
+import { groupBy } from './survey.ts';
+import type { Answers, DropOptions, Question } from './types.ts';
+
+export interface Entry extends Item {
+  offer: Offer;
+  /** Its part in the project, once it has one. */
+  use?: Omit<DataFile, 'path' | 'searchIn'>;
+  searchIn?: string;
+  reason?: string;
+}
+
+/** Entries that belong together, such as ali.1.gz to ali.30.gz. */
+export class Source {
+  readonly entries: readonly Entry[];
+  readonly names: ReadonlySet<string>;
+  readonly path: string;
+  readonly offer: Offer;
+  readonly hint?: SetName;
+
+  constructor(entries: readonly Entry[]) {
+    this.entries = entries;
+    this.names = new Set(entries.flatMap((entry) => entry.offer.names));
+    ({ path: this.path, offer: this.offer, hint: this.hint } = entries[0]);
+  }
+
+  /** The files that hold its values. */
+  get storage(): string[] {
+    return this.entries.flatMap((entry) => entry.offer.targets ?? entry.members);
+  }
+}
+
+/** Groups the files of a job array: those that differ in a number alone, and share no utterance. */
+export function sourcesOf(entries: readonly Entry[]): Source[] {
+  const idOf = ({ path, format, hint, offer }: Entry): string => {
+    const name = ALWAYS_GROUPED.includes(format) ? endingOf(path) : baseName(path).replace(/\d+/g, '#');
+    return [folderOf(path), name, format, hint, offer.width].join('\n');
+  };
+  return groupBy(entries, idOf).flatMap((jobs) => {
+    const whole = new Source(jobs);
+    const apart = whole.names.size === jobs.reduce((total, job) => total + new Set(job.offer.names).size, 0);
+    return apart ? [whole] : jobs.map((job) => new Source([job]));
+  });
+}
+
+export function sharedCount(a: ReadonlySet<string>, b: ReadonlySet<string>): number {
+  if (a.size > b.size) return sharedCount(b, a);
+  let count = 0;
+  for (const name of a) count += Number(b.has(name));
+  return count;
+}
+
+export class Plan {
+  readonly entries: readonly Entry[];
+  readonly files: FileHost;
+  inputs: InputFiles;
+  readonly questions: Question[] = [];
+  readonly frontEnd: Partial<FrontEnd> = {};
+  /** Settings that the user has fixed, which are neither asked about nor changed. */
+  readonly fixed: Partial<FrontEnd>;
+  readonly #answers: Answers;
+
+  constructor(entries: readonly Entry[], files: FileHost, { answers = {}, frontEnd = {} }: DropOptions) {
+    this.fixed = frontEnd;
+    this.entries = entries;
+    this.files = files;
+    this.inputs = new InputFiles(files, entries.map(rowOf));
+    this.#answers = answers;
+  }
+
+  /** Those that have been neither used nor set aside. */
+  undecided(format?: Format): Entry[] {
+    return this.entries.filter(
+      (entry) => !entry.use && !entry.reason && (!format || entry.format === format),
+    );
+  }
+
+  /** An entry that a second set uses too serves them all. */
+  assign(entries: readonly Entry[], role: Role, set: DataFile['set'], stream = MAIN_STREAM): void {
+    for (const entry of entries)
+      entry.use = { role, set: entry.use && entry.use.set !== set ? 'all' : set, stream };
+  }
+
+  setAside(entries: readonly Entry[], reason: string): void {
+    for (const entry of entries) entry.reason ??= reason;
+  }
+
+  /** The answer, if there is one. `assumed` is for what the files make likely and is plain to see when wrong. */
+  ask(id: string, text: string, choices: Question['choices'], assumed?: string): string | undefined {
+    const answer = choices.find(({ value }) => value === this.#answers[id])?.value ?? assumed;
+    if (!this.questions.some((question) => question.id === id))
+      this.questions.push({ id, text, choices, answer });
+    return answer;
+  }
+
+  /** The only one, or the one that the user names. */
+  pick<T extends { readonly path: string }>(id: string, text: string, rivals: readonly T[]): T | undefined {
+    if (rivals.length < 2) return rivals[0];
+    const answer = this.ask(
+      id,
+      text,
+      rivals.map(({ path }) => ({ value: path, label: path })),
+    );
+    return rivals.find(({ path }) => path === answer);
+  }
+
+  /** Reads an entry, or sets it aside with what is wrong with it. */
+  async attempt<T>(entry: Entry, read: (file: InputFile) => Promise<T>): Promise<T | undefined> {
+    try {
+      return await read(await this.inputs.open(entry.path));
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      this.setAside([entry], error.message);
+      return undefined;
+    }
+  }
+
+  /** Says which folder an entry's paths are to be looked for in. */
+  async searchIn(entry: Entry, folder: string): Promise<void> {
+    entry.searchIn = folder;
+    await this.inputs.close();
+    this.inputs = new InputFiles(this.files, this.entries.map(rowOf));
+  }
+}
+
+export function rowOf({ path, use, hint, searchIn }: Entry): DataFile {
+  return {
+    path,
+    ...(use ?? { role: 'ignored', set: hint ?? 'all', stream: MAIN_STREAM }),
+    ...(searchIn ? { searchIn } : {}),
+  };
+}
+
+export const AWAITS_ANSWER = 'It waits for an answer to a question.';
+
+/** Why a rival was passed over, where `chosen` may be unknown as yet. */
+export function passedOver(chosen?: { readonly path: string }): string {
+  return chosen ? `${chosen.path} was chosen instead.` : AWAITS_ANSWER;
+}
