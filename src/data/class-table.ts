@@ -52,6 +52,7 @@ export class ClassTable {
         `it has class ${number}, but ${range} ${limit} classes, counted from 0`,
       );
     }
+    if (typeof label === 'number') this.#highest = Math.max(this.#highest, number);
     return number;
   }
 
@@ -103,7 +104,6 @@ export class ClassTable {
       );
     }
     const number = transitions ? transitions[label] : label;
-    this.#highest = Math.max(this.#highest, number);
     // The data's own list may number the classes otherwise than the model does.
     return fixed?.names && names && number < names.length ? this.#fromName(names[number]) : number;
   }

@@ -50,6 +50,8 @@ export type Features = Matrix | LocatedMatrix | DeferredMatrix;
 export interface LocatedMatrix extends Block {
   readonly source: ByteSource;
   readonly stored: StoredMatrix;
+  /** Its bytes, if they happen to be in memory. They are not to be kept. */
+  readonly bytes?: Uint8Array;
 }
 
 /** Frames whose values depend on the context asked for, and so are made afresh for every pass. */

@@ -16,7 +16,7 @@ export function corpusOf(set: MatchedSet, scan: Scan, keepProportion: number): C
     frames: scan.frames,
     keyOf: (number) => set.index.keys.get(scan.utterances[number]),
     buffer(options): SgdBuffer {
-      requireContext(options.context, set.index.contextLimit);
+      requireContext(set, options.context);
       const lengths = scan.utterances.map((utterance) => set.lengths[utterance]);
       const capacity = capacityOf(scan, lengths, keepProportion, options);
       const examples = Math.round(scan.examples * keepProportion);
@@ -30,10 +30,13 @@ export function corpusOf(set: MatchedSet, scan: Scan, keepProportion: number): C
   };
 }
 
-function requireContext({ left, right }: Context, limit?: Context): void {
+function requireContext(set: MatchedSet, context: Context): void {
+  const limit = set.index.contextLimit;
+  const reach = Math.max(...Array.from(set.streams.values(), (stream) => stream.reach));
+  const [left, right] = [context.left + reach, context.right + reach];
   if (!limit || (left <= limit.left && right <= limit.right)) return;
   throw new UserError(
-    `The network needs ${left} frames of context to the left and ${right} to the right, but the examples have ` +
+    `${reach > 0 ? 'The network and deltas need' : 'The network needs'} ${left} frames of context to the left and ${right} to the right, but the examples have ` +
       `${limit.left} and ${limit.right}. Narrow its context, or make the examples again.`,
   );
 }

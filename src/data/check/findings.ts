@@ -27,6 +27,11 @@ const KINDS = {
     'Too much would be skipped',
     'Mend the data, or raise data.check.maxSkipped (--max-skipped) to go on with the rest.',
   ],
+  'empty-file': [
+    'warning',
+    'Files that hold nothing for this set',
+    'Look at the log of the job that wrote each, and make it again.',
+  ],
   unreadable: ['warning', 'Skipped, as they cannot be read', 'Mend each as it says, or remove it.'],
   'no-labels': [
     'warning',

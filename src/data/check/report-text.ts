@@ -1,3 +1,4 @@
+import { formatCount, formatPercent } from '../../base/units.ts';
 import type { DataReport, Finding, SetReport } from './report.ts';
 
 const CASES_SHOWN = 3;
@@ -12,24 +13,20 @@ export function findingText({ set, title, remedy, count, cases }: Finding): stri
     .slice(0, CASES_SHOWN)
     .map(({ key, detail }) => `  ${[key, detail].filter((part) => part !== undefined).join(': ')}`)
     .filter((line) => line.trim());
-  if (count > CASES_SHOWN) lines.push(`  and ${figure(count - CASES_SHOWN)} more`);
-  const heading = `${set}: ${title}${cases[0].key === undefined ? '' : ` (${figure(count)})`}`;
+  if (count > CASES_SHOWN) lines.push(`  and ${formatCount(count - CASES_SHOWN)} more`);
+  const heading = `${set}: ${title}${cases[0].key === undefined ? '' : ` (${formatCount(count)})`}`;
   return [heading, ...lines, `  Remedy: ${remedy}`].join('\n');
-}
-
-export function figure(value: number): string {
-  return value.toLocaleString('en', { maximumFractionDigits: 2 });
 }
 
 function setText(set: SetReport): string {
   const widths = Object.entries(set.widths);
   const parts = [
-    `${figure(set.utterances)} utterances`,
-    `${figure(set.frames)} frames`,
-    `${figure(set.hours)} hours`,
+    `${formatCount(set.utterances)} utterances`,
+    `${formatCount(set.frames)} frames`,
+    `${Number(set.hours.toPrecision(3))} hours`,
     ...widths.map(([stream, width]) => `${widths.length > 1 ? `${stream} ` : ''}${width} wide`),
-    set.examples !== set.frames && `${figure(set.examples)} frames selected`,
-    set.skippedUtterances > 0 && `${figure(set.skippedUtterances)} utterances skipped`,
+    set.examples !== set.frames && `${formatCount(set.examples)} frames selected`,
+    set.skippedUtterances > 0 && `${formatCount(set.skippedUtterances)} utterances skipped`,
     set.splitBy && `split off by ${set.splitBy}`,
   ];
   return `${set.name}: ${parts.filter(Boolean).join(', ')}`;
@@ -42,8 +39,6 @@ function classesText({ classes, sets }: DataReport): string {
     .filter((label) => histogram[label] > 0)
     .sort((a, b) => histogram[b] - histogram[a])
     .slice(0, CASES_SHOWN)
-    .map(
-      (label) => `${classes.names?.[label] ?? label} (${((100 * histogram[label]) / total).toFixed(1)} %)`,
-    );
-  return `${figure(classes.count)} classes${commonest.length > 0 ? `; commonest: ${commonest.join(', ')}` : ''}`;
+    .map((label) => `${classes.names?.[label] ?? label} (${formatPercent(histogram[label] / total)})`);
+  return `${formatCount(classes.count)} classes${commonest.length > 0 ? `; commonest: ${commonest.join(', ')}` : ''}`;
 }

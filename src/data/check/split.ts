@@ -41,5 +41,9 @@ export function splitOff(
   const rank = new Random(seed, 'validation').permutation(units);
   const held = Math.max(1, Math.round(units * rule.share));
   const isHeld = (i: number): boolean => rank[by === 'speaker' ? speakerOf[i] : i] < held;
-  return { by, train: utterances.filter((_, i) => !isHeld(i)), cv: utterances.filter((_, i) => isHeld(i)) };
+  return {
+    by: index.contextLimit ? 'utterance' : by,
+    train: utterances.filter((_, i) => !isHeld(i)),
+    cv: utterances.filter((_, i) => isHeld(i)),
+  };
 }

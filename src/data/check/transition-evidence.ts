@@ -1,5 +1,5 @@
 /** Fewer repeats than this say nothing either way. */
-const ENOUGH_RUNS = 12;
+const ENOUGH_RUNS = 6;
 /** A state has at most four arcs in Kaldi's usual topologies, and their ids follow one another. */
 const MAX_ARC_DISTANCE = 3;
 

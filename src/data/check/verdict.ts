@@ -1,8 +1,8 @@
 // Findings about a set as a whole.
+import { formatCount, formatPercent } from '../../base/units.ts';
 import type { DataConfig } from '../config.ts';
 import type { Classes } from '../types.ts';
 import type { MatchedSet } from './match.ts';
-import { figure } from './report-text.ts';
 import type { Scan } from './scan.ts';
 
 export type Widths = Readonly<Record<string, number>>;
@@ -53,10 +53,10 @@ export function judgeLoss(
     const cause =
       index.keys.size === 0
         ? 'there are no features'
-        : `none of ${figure(index.keys.size)} utterances has passed`;
+        : `none of ${formatCount(index.keys.size)} utterances has passed`;
     index.findings.add('nothing-usable', undefined, cause);
   } else if (shares.some((share) => share > maxSkipped)) {
-    const [utterances, frames, limit] = [...shares, maxSkipped].map((share) => `${figure(100 * share)} %`);
+    const [utterances, frames, limit] = [...shares, maxSkipped].map(formatPercent);
     index.findings.add(
       'too-much-skipped',
       undefined,

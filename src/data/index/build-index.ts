@@ -24,11 +24,11 @@ export async function buildIndex(files: SetFiles, classes: ClassTable): Promise<
   const features = files
     .listed('features')
     .sort((a, b) => +(b.stream === MAIN_STREAM) - +(a.stream === MAIN_STREAM));
-  for (const file of features) await files.import(file, receiverFor(index, file));
+  for (const file of features) await importInto(index, files, file);
   // The index keeps its own copy of everything else, so what is unpacked on the way can go.
   const passing = new SetFiles(files.set, files.setting, files.inputs.fork(), files.origins);
   try {
-    for (const file of passing.listed('labels')) await passing.import(file, receiverFor(index, file));
+    for (const file of passing.listed('labels')) await importInto(index, passing, file);
     for (const file of await passing.open('weights')) {
       for await (const { key, value } of readTable(file, passing.inputs, readWeights))
         await index.addWeights(key, value);
@@ -78,6 +78,12 @@ async function readAgreeing<T>(
     );
   }
   return first;
+}
+
+async function importInto(index: SetIndex, files: SetFiles, file: DataFile): Promise<void> {
+  const before = index.received;
+  await files.import(file, receiverFor(index, file));
+  if (index.received === before && file.set !== 'all') index.findings.add('empty-file', file.path);
 }
 
 function receiverFor(index: SetIndex, file: DataFile): Receiver {

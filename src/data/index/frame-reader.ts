@@ -21,6 +21,7 @@ export interface FrameTransform {
 export class FrameReader {
   readonly width: number;
   readonly storedWidth: number;
+  readonly reach: number;
   #store: FeatureStore;
   #transform?: FrameTransform;
   #input = new Float32Array(0);
@@ -29,16 +30,16 @@ export class FrameReader {
     this.#store = store;
     this.#transform = transform;
     this.storedWidth = storedWidth;
+    this.reach = transform?.reach ?? 0;
     this.width = storedWidth * (transform?.widening ?? 1);
   }
 
   /** Context that the store lacks is made of copies of the end frames. */
   async read(runs: readonly Run[], context: Context, out: Float32Array): Promise<void> {
     const { width, storedWidth } = this;
-    const reach = this.#transform?.reach ?? 0;
     // Kaldi's deltas are those of the bare utterance, whatever context its format could add.
-    const storeContext = reach > 0 ? NO_CONTEXT : context;
-    const requests = runs.map((run) => this.#plan(run, context, storeContext, reach));
+    const storeContext = this.reach > 0 ? NO_CONTEXT : context;
+    const requests = runs.map((run) => this.#plan(run, context, storeContext));
     await this.#store.read(
       requests,
       storeContext,
@@ -59,7 +60,8 @@ export class FrameReader {
     );
   }
 
-  #plan(run: Run, context: Context, storeContext: Context, reach: number): Placement {
+  #plan(run: Run, context: Context, storeContext: Context): Placement {
+    const { reach } = this;
     const margin = this.#store.margin(run.utterance, storeContext);
     const [lowest, highest] = [-margin.left, this.#store.frames(run.utterance) + margin.right];
     const wanted = run.first - context.left;

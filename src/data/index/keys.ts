@@ -31,6 +31,10 @@ export class Keys {
     return this.size - 1;
   }
 
+  *all(): Generator<string, void> {
+    for (let number = 0; number < this.size; number++) yield this.get(number);
+  }
+
   get(number: number): string {
     return decoder.decode(this.#bytes.subarray(this.#starts[number], this.#starts[number + 1]));
   }

@@ -27,6 +27,8 @@ export class SetIndex {
   contextLimit?: Context;
   /** Features that were left out because their key was taken. */
   repeats = 0;
+  /** Features, labels and faults that importers have handed in, usable or not. */
+  received = 0;
   #speakers = new Keys();
   #facts = new Columns({
     skipped: Uint8Array,
@@ -52,6 +54,7 @@ export class SetIndex {
     features: Features,
     details: UtteranceDetails = {},
   ): Promise<void> {
+    this.received++;
     if (!this.streams.has(stream)) this.streams.set(stream, new FeatureStore(this.#scratch));
     const store = this.streams.get(stream)!;
     const utterance = this.keys.add(key);
@@ -72,6 +75,7 @@ export class SetIndex {
 
   /** `shared` labels serve other sets too, so keys without features are no news. */
   async addLabels(key: string, labels: Labels, shared: boolean): Promise<void> {
+    this.received++;
     const utterance = this.keys.find(key);
     if (utterance < 0) return shared ? undefined : this.findings.add('no-features', key);
     if (this.isSkipped(utterance)) return;
@@ -107,6 +111,7 @@ export class SetIndex {
 
   /** Leaves an utterance out, and reports the first reason for that. */
   skip(utterance: number, kind: LabelFault['kind'], detail?: string): void {
+    this.received++;
     if (!this.isSkipped(utterance)) this.findings.add(kind, this.keys.get(utterance), detail);
     this.#facts.set(utterance, { skipped: 1 });
   }

@@ -1,13 +1,13 @@
+import { UserError } from '../../base/errors.ts';
 import { type Matrix, zeros } from '../../base/matrix.ts';
 import type { Example } from '../../formats/kaldi/examples.ts';
 import type { Intake } from '../importer.ts';
 
-let repeats = 0;
+const MAX_COPIES = 1000;
 
 /** Takes in an nnet2 example as a short utterance that brings its own context and labels. */
 export async function addExample(key: string, example: Example, intake: Intake): Promise<void> {
-  // Kaldi repeats an example under one key to give it more weight.
-  const unique = intake.has(key) ? `${key} (copy ${++repeats})` : key;
+  const unique = unusedKey(key, intake);
   const labelled = example.labels.starts.length - 1;
   const margin = { left: example.leftContext, right: example.frames.rows - example.leftContext - labelled };
   if (margin.right < 0) {
@@ -20,6 +20,17 @@ export async function addExample(key: string, example: Example, intake: Intake):
   // Keys are `utterance-frame`, and an utterance's examples must stay on one side of a validation split.
   await intake.addFeatures(unique, withConstants(example), { margin, speaker: key.replace(/-\d+$/, '') });
   await intake.addLabels(unique, { kind: 'posteriors', posteriors: example.labels });
+}
+
+/** Kaldi repeats an example under one key to give it more weight. */
+function unusedKey(key: string, intake: Intake): string {
+  let unique = key;
+  for (let copy = 2; intake.has(unique); copy++) {
+    if (copy > MAX_COPIES)
+      throw new UserError(`More than ${MAX_COPIES} examples have the key ${key}. Make keys unique.`);
+    unique = `${key} (copy ${copy})`;
+  }
+  return unique;
 }
 
 function withConstants({ frames, constants }: Example): Matrix {

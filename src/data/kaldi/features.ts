@@ -46,10 +46,10 @@ function stemOf(path: string): string {
 function featureParser(): (reader: ByteReader) => Value {
   let rowWidth: number | undefined;
   return (reader) => {
+    if (isBinaryMatrix(reader)) return locate(reader, true);
     const kind = peekValueKind(reader);
     const binary = readMarker(reader);
     if (kind === 'example') return readExample(reader, binary);
-    if (kind === 'matrix' && binary) return locate(reader);
     const bracketed =
       !binary && (kind === 'matrix' || kind === 'vector' || (kind === 'empty' && reader.peek() > 0x0d));
     if (!bracketed) throw wrongKind(kind, 'features');
@@ -60,9 +60,18 @@ function featureParser(): (reader: ByteReader) => Value {
   };
 }
 
-function locate(reader: ByteReader): LocatedMatrix {
+/** `FM`, `DM` and the forms of `CM` are the only values whose second letter is M. */
+function isBinaryMatrix(reader: ByteReader): boolean {
+  return reader.peek() === 0 && reader.peek(1) === 0x42 && reader.peek(3) === 0x4d;
+}
+
+function locate(reader: ByteReader, withBytes: boolean): LocatedMatrix {
+  readMarker(reader);
   const stored = locateMatrix(reader);
-  return { source: reader.source, stored, firstRow: 0, firstCol: 0, rows: stored.rows, cols: stored.cols };
+  const { source, at, position } = reader;
+  const held = withBytes && at <= reader.bytes.length;
+  const bytes = held ? reader.bytes.subarray(at - (position - stored.offset), at) : undefined;
+  return { source, stored, firstRow: 0, firstCol: 0, rows: stored.rows, cols: stored.cols, bytes };
 }
 
 async function readListed(script: InputFile, intake: Intake): Promise<void> {
@@ -88,9 +97,7 @@ async function readBatch(script: InputFile, entries: ScriptEntry[], intake: Inta
 }
 
 function locateIfBinary(reader: ByteReader): LocatedMatrix | undefined {
-  return reader.peek() === 0 && peekValueKind(reader) === 'matrix' && readMarker(reader)
-    ? locate(reader)
-    : undefined;
+  return isBinaryMatrix(reader) ? locate(reader, false) : undefined;
 }
 
 function cut(value: Value, entry: ScriptEntry, script: InputFile): Value {

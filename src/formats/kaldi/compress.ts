@@ -1,10 +1,8 @@
 // Encodes CM, CM2 and CM3 to Kaldi's exact bytes, which is why every `fround` stands where it does.
 import { UserError } from '../../base/errors.ts';
 import type { Matrix } from '../../base/matrix.ts';
-import { KNOT_BYTES, PIECE_BASE, PIECE_STEPS, knotValue } from './decompress.ts';
+import { KNOT_BYTES, PIECE_BASE, PIECE_STEPS, knotUnit, knotValue } from './decompress.ts';
 import type { StoredMatrix } from './matrix-types.ts';
-
-const { fround } = Math;
 
 type Scale = Pick<StoredMatrix, 'min' | 'range'>;
 
@@ -44,7 +42,7 @@ function scaleOf(values: Float32Array): Scale {
     if (values[i] > max) max = values[i];
     sum += values[i];
   }
-  const range = fround((max === min ? fround(min + 1 + Math.abs(min)) : max) - min);
+  const range = Math.fround((max === min ? Math.fround(min + 1 + Math.abs(min)) : max) - min);
   if (Number.isFinite(sum + range)) return { min, range };
   throw new UserError(
     'its values are NaN, infinite or too far apart to be compressed. Make its features again.',
@@ -52,8 +50,8 @@ function scaleOf(values: Float32Array): Scale {
 }
 
 function quantise(value: number, { min, range }: Scale, levels: number): number {
-  const unit = Math.min(1, Math.max(0, fround(fround(value - min) / range)));
-  return Math.trunc(fround(unit * levels) + 0.499);
+  const unit = Math.min(1, Math.max(0, Math.fround(Math.fround(value - min) / range)));
+  return Math.trunc(Math.fround(unit * levels) + 0.499);
 }
 
 function encodeUniform(values: Float32Array, scale: Scale, wide: boolean): Uint8Array {
@@ -70,28 +68,40 @@ function encodeColumns({ rows, cols, data }: Matrix, scale: Scale): Uint8Array {
   const ranks = rows < 5 ? [0, 1, 2, 3] : [0, rows >> 2, 3 * (rows >> 2), rows - 1];
   for (let col = 0; col < cols; col++) {
     for (let row = 0; row < rows; row++) column[row] = data[row * cols + col];
+    settle(column, ranks);
     for (let k = 0, previous = -1; k < 4; k++) {
-      const raw =
-        ranks[k] < rows ? quantise(select(column, k > 0 ? ranks[k - 1] + 1 : 0, ranks[k]), scale, 65535) : 0;
+      const raw = ranks[k] < rows ? quantise(column[ranks[k]], scale, 65535) : 0;
       quantised[4 * col + k] = previous = Math.min(Math.max(raw, previous + 1), 65532 + k);
-      knots[k] = knotValue(scale.min, scale.range, previous);
+      knots[k] = knotValue(scale.min, knotUnit(scale.range), previous);
     }
     for (let row = 0, at = cols * KNOT_BYTES + col * rows; row < rows; row++) {
       const value = data[row * cols + col];
       const piece = +(value >= knots[1]) + +(value >= knots[2]);
-      const along = fround(fround(value - knots[piece]) / fround(knots[piece + 1] - knots[piece]));
-      const step = (fround(along * PIECE_STEPS[piece]) + 0.5) | 0;
+      const along = Math.fround(
+        Math.fround(value - knots[piece]) / Math.fround(knots[piece + 1] - knots[piece]),
+      );
+      const step = (Math.fround(along * PIECE_STEPS[piece]) + 0.5) | 0;
       body[at++] = PIECE_BASE[piece] + Math.min(PIECE_STEPS[piece], Math.max(0, step));
     }
   }
   return body;
 }
 
-/** Hoare's selection: the value that sorting from `low` on would put at `rank`. No smaller one is left after it. */
-function select(values: Float32Array, low: number, rank: number): number {
-  for (let high = values.length - 1; low < high;) {
+/** Puts at four rising places the values that sorting would put there. */
+function settle(values: Float32Array, [, second, third]: number[]): void {
+  const last = values.length - 1;
+  select(values, 0, last, Math.min(second, last));
+  select(values, 0, second - 1, 0);
+  select(values, second + 1, last, Math.min(third, last));
+  select(values, third + 1, last, last);
+}
+
+/** Hoare's selection: moves the right value to `rank`, with none larger before it and none smaller after it. */
+function select(values: Float32Array, low: number, high: number, rank: number): void {
+  while (low < high) {
     const pivot = values[(low + high) >> 1];
-    let [i, j] = [low, high];
+    let i = low;
+    let j = high;
     while (i <= j) {
       while (values[i] < pivot) i++;
       while (values[j] > pivot) j--;
@@ -103,5 +113,4 @@ function select(values: Float32Array, low: number, rank: number): number {
     if (j < rank) low = i;
     if (rank < i) high = j;
   }
-  return values[rank];
 }

@@ -1,0 +1,25 @@
+import { type DataConfig, frontEndSchema } from '../data/config.ts';
+import { withSetFiles } from '../data/dataset.ts';
+import type { SetFiles } from '../data/set-files.ts';
+import { type DataOptions, applyDataOptions } from './data-options.ts';
+import { createNodeHost } from './host.ts';
+
+/** Opens the files that flags name for a command that converts data, and so needs no check before training. */
+export async function withFiles<T>(
+  options: DataOptions,
+  data: DataConfig,
+  use: (files: SetFiles) => Promise<T>,
+): Promise<T> {
+  const host = createNodeHost();
+  try {
+    const setting = await applyDataOptions(
+      options,
+      { data, frontEnd: frontEndSchema.parse({}) },
+      'train',
+      host,
+    );
+    return await withSetFiles('train', setting, host, use);
+  } finally {
+    host.close();
+  }
+}
