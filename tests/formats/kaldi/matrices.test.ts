@@ -137,7 +137,7 @@ describe('bad input', () => {
     ['weights.txt', 'frame weights'],
     ['final.mdl', 'a Kaldi model'],
     ['bob.egs', 'training example'],
-  ])('%s is told that it is %s', async (name, what) => {
+  ])('%s is recognised as %s', async (name, what) => {
     expect(await messageFor(fixture(name))).toContain(`${what}, where features should be`);
   });
 
