@@ -1,0 +1,23 @@
+import { defineConfig } from '@playwright/test';
+import { findChromium } from './scripts/chromium.ts';
+
+const PORT = Number(process.env.NERV_TEST_PORT ?? 6478);
+
+// The specs try the built page, so run `npm run build` first.
+export default defineConfig({
+  testDir: 'e2e',
+  // Training takes every core.
+  workers: 1,
+  timeout: 120_000,
+  expect: { timeout: 30_000 },
+  reporter: 'list',
+  use: {
+    baseURL: `http://127.0.0.1:${PORT}/`,
+    viewport: { width: 1280, height: 720 },
+    launchOptions: { executablePath: findChromium() },
+  },
+  webServer: {
+    command: `node dist/cli/main.js serve --no-open --port ${PORT}`,
+    url: `http://127.0.0.1:${PORT}/`,
+  },
+});

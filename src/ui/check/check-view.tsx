@@ -1,0 +1,107 @@
+import type { ReactElement } from 'react';
+import { formatCount } from '../../base/units.ts';
+import type { DataReport, SetReport } from '../../data/check/report.ts';
+import { Meter } from '../shell/meter.tsx';
+import { Section } from '../shell/section.tsx';
+import { Findings } from './findings.tsx';
+import { Histogram } from './histogram.tsx';
+import { cancelCheck, startCheck, useCheck } from './store.ts';
+
+export function CheckView(): ReactElement {
+  const report = useCheck((check) => check.result?.report);
+  return (
+    <Section title="Check" note={<Verdict />}>
+      {report && <Findings findings={report.findings.filter(({ severity }) => severity === 'error')} />}
+      {report && report.sets.length > 0 && <Figures report={report} />}
+      {report && <Findings findings={report.findings.filter(({ severity }) => severity !== 'error')} />}
+      <Activity />
+    </Section>
+  );
+}
+
+function Verdict(): ReactElement {
+  const verdict = useCheck(({ status, result }) => {
+    if (status.kind === 'done') return result?.shape ? 'ready' : 'refused';
+    return status.kind === 'busy' ? 'checking' : status.kind;
+  });
+  return (
+    <span className={`verdict ${verdict}`} data-testid="verdict">
+      {verdict}
+    </span>
+  );
+}
+
+function Activity(): ReactElement | null {
+  const status = useCheck((check) => check.status);
+  if (status.kind === 'done') return null;
+  if (status.kind === 'waiting') return <p className="muted">It starts when the points above are settled.</p>;
+  if (status.kind === 'busy') {
+    return (
+      <div className="activity">
+        <span className="muted one-line">{status.progress.task}</span>
+        <button type="button" onClick={cancelCheck}>
+          Cancel
+        </button>
+        <Meter label="Check" share={status.progress.fraction} />
+      </div>
+    );
+  }
+  return (
+    <>
+      {status.kind === 'failed' && (
+        <p className="callout error" role="alert">
+          {status.message}
+        </p>
+      )}
+      <button type="button" onClick={startCheck}>
+        Check again
+      </button>
+    </>
+  );
+}
+
+function Figures({ report }: { report: DataReport }): ReactElement {
+  const { sets, classes } = report;
+  const streams = Object.keys(sets[0].widths);
+  const row = (name: string, cell: (set: SetReport) => string): ReactElement => (
+    <tr key={name}>
+      <th scope="row">{name}</th>
+      {sets.map((set) => (
+        <td key={set.name}>{cell(set)}</td>
+      ))}
+    </tr>
+  );
+  const split = sets.find((set) => set.splitBy);
+  return (
+    <>
+      <table className="figures" aria-label="Sets">
+        <thead>
+          <tr>
+            <td />
+            {sets.map(({ name }) => (
+              <th key={name} scope="col">
+                {name}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {row('Utterances', (set) => formatCount(set.utterances))}
+          {sets.some((set) => set.skippedUtterances) &&
+            row('Skipped', (set) => formatCount(set.skippedUtterances))}
+          {row('Frames', (set) => formatCount(set.frames))}
+          {sets.some((set) => set.examples !== set.frames) &&
+            row('Selected', (set) => formatCount(set.examples))}
+          {row('Hours', (set) => set.hours.toFixed(2))}
+          {streams.map((stream) =>
+            row(streams.length > 1 ? `Width, ${stream}` : 'Width', (set) =>
+              String(set.widths[stream] ?? '–'),
+            ),
+          )}
+        </tbody>
+      </table>
+      {split && <p className="muted">The cv set is split off by {split.splitBy}.</p>}
+      {classes.count > 0 && <Histogram weights={sets[0].histogram} classes={classes} />}
+    </>
+  );
+}

@@ -1,0 +1,125 @@
+// Keeps the worker's dataset in step with the project: recognises new files, then checks the data.
+import { proxy } from 'comlink';
+import { create } from 'zustand';
+import { messageOf, UserError } from '../../base/errors.ts';
+import type { DataProgress } from '../../data/check/report.ts';
+import type { CheckResult } from '../../worker/data-desk.ts';
+import { pathOf, useIntake } from '../data/intake.ts';
+import { applyDrop } from '../data/roles.ts';
+import { missingSources, useReach } from '../data/sources.ts';
+import { useProject } from '../project/store.ts';
+import { callWorker } from '../worker-client.ts';
+
+type Status =
+  | { readonly kind: 'busy'; readonly progress: DataProgress }
+  /** For something that only the user can give. */
+  | { readonly kind: 'waiting'; readonly message: string }
+  | { readonly kind: 'failed'; readonly message: string }
+  | { readonly kind: 'cancelled' | 'done' };
+
+interface Check {
+  readonly status: Status;
+  /** While a changed setting is checked, that of the setting before, so that the page holds still. */
+  readonly result?: CheckResult;
+}
+
+const busy = (task: string): Status => ({ kind: 'busy', progress: { task, fraction: 0 } });
+
+export const useCheck = create<Check>(() => ({ status: busy('Opening the data') }));
+
+/** Stands for the job whose outcome is wanted. */
+let latest: symbol | undefined;
+
+export function watchData(): void {
+  let seen: string | undefined;
+  const look = (): void => {
+    const { data, frontEnd, seed } = useProject.getState();
+    const { sources, answers, stale } = useIntake.getState();
+    const { open, listing } = useReach.getState();
+    const now = JSON.stringify([
+      data,
+      frontEnd,
+      seed,
+      sources.length,
+      answers,
+      stale,
+      open.size,
+      listing > 0,
+    ]);
+    if (now !== seen) void startCheck();
+    seen = now;
+  };
+  // One action may change several stores, and only the state after all of them is sound.
+  for (const store of [useProject, useIntake, useReach]) store.subscribe(() => queueMicrotask(look));
+  look();
+}
+
+export async function startCheck(): Promise<void> {
+  const job = (latest = Symbol());
+  const publish = (check: Partial<Check>): void => {
+    if (job === latest) useCheck.setState(check);
+  };
+  const onProgress = proxy((progress: DataProgress) => {
+    if (useCheck.getState().status.kind === 'busy') publish({ status: { kind: 'busy', progress } });
+  });
+
+  const hold = obstacle();
+  if (hold) return publish({ status: hold, result: undefined });
+  const { sources, answers, stale } = useIntake.getState();
+  try {
+    if (stale) {
+      publish({ status: busy('Looking at the files'), result: undefined });
+      const drop = await callWorker((studio) =>
+        studio.data.recognise(sources.map(pathOf), answers, onProgress),
+      );
+      // This starts the next job, which is the check.
+      if (job === latest) applyDrop(drop);
+    } else {
+      publish({ status: busy('Checking the data') });
+      const result = await callWorker((studio) => studio.data.check(useProject.getState(), onProgress));
+      publish({ status: { kind: 'done' }, result });
+    }
+  } catch (error) {
+    publish({ status: { kind: 'failed', message: messageOf(error) }, result: undefined });
+  }
+}
+
+export function cancelCheck(): void {
+  if (useCheck.getState().status.kind !== 'busy') return;
+  latest = undefined;
+  useCheck.setState({ status: { kind: 'cancelled' }, result: undefined });
+  void callWorker((studio) => studio.data.cancel());
+}
+
+/** Waits for the check, and throws what stands in the way of training. False if the user cancels it. */
+export async function dataChecked(): Promise<boolean> {
+  if (['cancelled', 'failed'].includes(useCheck.getState().status.kind)) void startCheck();
+  while (useCheck.getState().status.kind === 'busy') await nextChange();
+  const { status, result } = useCheck.getState();
+  if ('message' in status) throw new UserError(status.message);
+  if (status.kind === 'cancelled') return false;
+  if (result?.shape) return true;
+  const { set, title, remedy } = result!.report.findings[0];
+  throw new UserError(`The data cannot be used as it is. In the ${set} set: ${title}. ${remedy}`);
+}
+
+function nextChange(): Promise<void> {
+  return new Promise((resolve) => {
+    const stop = useCheck.subscribe(() => {
+      stop();
+      resolve();
+    });
+  });
+}
+
+function obstacle(): Status | undefined {
+  if (useReach.getState().listing > 0) return busy('Listing the files');
+  const missing = missingSources().map(({ name }) => name);
+  if (missing.length > 0) {
+    const names = missing.slice(0, 4).join(', ') + (missing.length > 4 ? ' and the rest' : '');
+    return { kind: 'waiting', message: `The page cannot read your files yet. Add ${names} again.` };
+  }
+  const { drop, stale } = useIntake.getState();
+  const question = !stale && drop?.questions.find(({ answer }) => answer === undefined);
+  return question ? { kind: 'waiting', message: `Answer this first: ${question.text}` } : undefined;
+}

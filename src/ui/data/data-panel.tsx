@@ -1,0 +1,31 @@
+import type { ReactElement } from 'react';
+import { DEMO_CREDIT } from '../../data/demo.ts';
+import { CheckView } from '../check/check-view.tsx';
+import { DataSettings } from '../project/settings.tsx';
+import { LockedInRun } from '../run/locked-in-run.tsx';
+import { Section } from '../shell/section.tsx';
+import { DropZone } from './drop-zone.tsx';
+import { FileList } from './file-list.tsx';
+import { useIntake } from './intake.ts';
+import { Questions } from './questions.tsx';
+import { SourceList } from './source-list.tsx';
+
+export function DataPanel(): ReactElement {
+  const demo = useIntake(({ sources }) => sources.length === 0);
+  return (
+    <aside className="panel data-panel" aria-label="Data">
+      <LockedInRun>
+        <Section title="Data" note={demo && 'demo corpus'}>
+          {demo ? <p className="muted">{DEMO_CREDIT}</p> : <SourceList />}
+          <DropZone />
+        </Section>
+        <Questions />
+      </LockedInRun>
+      <CheckView />
+      <LockedInRun>
+        <FileList key={String(demo)} folded={demo} />
+        <DataSettings />
+      </LockedInRun>
+    </aside>
+  );
+}

@@ -1,0 +1,59 @@
+// What the page remembers of the user's files. The project holds only the outcome: paths, roles and sets.
+import { create } from 'zustand';
+import type { DataFile } from '../../data/config.ts';
+import type { Answers, Drop } from '../../data/drop/types.ts';
+import { groupBy } from '../../data/index/ranges.ts';
+import type { Item } from './gather.ts';
+
+/** A file or folder that the user added. */
+export interface Source extends Omit<Item, 'files'> {
+  /** A numbered folder of our own, which keeps equal names apart. */
+  readonly shelf: number;
+}
+
+export type FileChange = Partial<Omit<DataFile, 'path'>>;
+
+export interface Intake {
+  readonly sources: readonly Source[];
+  readonly answers: Answers;
+  /** The user's own choices by `changeKey`, laid over each new result of recognition. */
+  readonly changes: Readonly<Record<string, FileChange>>;
+  /** Its files are in the same order as the project's. */
+  readonly drop?: Drop;
+  /** Whether the sources or answers have changed since `drop` was made. */
+  readonly stale: boolean;
+}
+
+export const NO_INTAKE: Intake = { sources: [], answers: {}, changes: {}, stale: false };
+
+export const useIntake = create<Intake>(() => NO_INTAKE);
+
+export function pathOf({ shelf, name }: Source): string {
+  return `${shelf}/${name}`;
+}
+
+/** A path alone would not do: one file may be recognised in two roles. */
+export function changeKey({ path, role }: DataFile): string {
+  return `${role} ${path}`;
+}
+
+/**
+ * A source for each item. One that is like an `awaited` source takes its place. The rest share a new shelf,
+ * except that a name which is on it already goes to the next.
+ */
+export function shelve(
+  items: readonly Item[],
+  known: readonly Source[],
+  awaited: readonly Source[],
+): Source[] {
+  const firstFree = known.reduce((last, { shelf }) => Math.max(last, shelf), 0) + 1;
+  const vacant = groupBy(awaited, ({ name, size }) => `${name}/${size}`);
+  const uses = new Map<string, number>();
+  return items.map(({ name, size, handle }) => {
+    const place = vacant.get(`${name}/${size}`)?.shift();
+    if (place) return { name, size, handle, shelf: place.shelf };
+    const used = uses.get(name) ?? 0;
+    uses.set(name, used + 1);
+    return { name, size, handle, shelf: firstFree + used };
+  });
+}

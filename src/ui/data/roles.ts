@@ -1,0 +1,56 @@
+// Carries what was recognised, and what the user says about it, into the project.
+import type { DataFile, FrontEnd } from '../../data/config.ts';
+import { dataFilesOf } from '../../data/drop/recognise.ts';
+import type { Drop } from '../../data/drop/types.ts';
+import { defaultProject } from '../../train/presets.ts';
+import { parseProject } from '../../train/project.ts';
+import { withStreams } from '../graph/edits.ts';
+import { useProject } from '../project/store.ts';
+import { changeKey, type FileChange, useIntake } from './intake.ts';
+
+export function applyDrop(drop: Drop): void {
+  const { changes } = useIntake.getState();
+  const files = dataFilesOf(drop).map((file) => ({ ...file, ...changes[changeKey(file)] }));
+  setFiles(files, frontEndAfter(drop.frontEnd));
+  useIntake.setState({ drop, stale: false });
+}
+
+export function changeFile(index: number, change: FileChange): void {
+  const { drop, changes } = useIntake.getState();
+  if (drop) {
+    const key = changeKey(drop.files[index]);
+    useIntake.setState({ changes: { ...changes, [key]: { ...changes[key], ...change } } });
+  }
+  const { files } = useProject.getState().data;
+  setFiles(files.with(index, { ...files[index], ...change }));
+}
+
+export function answer(question: string, value: string): void {
+  useIntake.setState(({ answers }) => ({ answers: { ...answers, [question]: value }, stale: true }));
+}
+
+/** The network and the training settings stay as they are. */
+export function returnToDemo(): void {
+  const { name, data, frontEnd } = defaultProject();
+  useProject.setState({ name });
+  setFiles(data.files, frontEnd);
+}
+
+function setFiles(files: DataFile[], frontEnd: Partial<FrontEnd> = useProject.getState().frontEnd): void {
+  const project = useProject.getState();
+  const streams = new Set(files.filter(({ role }) => role === 'features').map(({ stream }) => stream));
+  const graph = withStreams(project.graph, [...streams]);
+  const edited = { ...project, data: { ...project.data, files }, frontEnd, graph };
+  useProject.setState(parseProject(edited, 'The project'), true);
+}
+
+/** A setting follows the files only when their call for it changes, so that the user's own edit lasts. */
+function frontEndAfter(called: Partial<FrontEnd>): Partial<FrontEnd> {
+  const before = useIntake.getState().drop?.frontEnd ?? {};
+  const keys = Object.keys({ ...before, ...called }) as (keyof FrontEnd)[];
+  const changed = keys.filter((key) => JSON.stringify(before[key]) !== JSON.stringify(called[key]));
+  return {
+    ...useProject.getState().frontEnd,
+    ...Object.fromEntries(changed.map((key) => [key, called[key]])),
+  };
+}

@@ -1,0 +1,57 @@
+import { File, Folder, X } from 'lucide-react';
+import type { ReactElement } from 'react';
+import { formatBytes, formatCount } from '../../base/units.ts';
+import { IconButton } from '../shell/icon-button.tsx';
+import { ShortList } from '../shell/short-list.tsx';
+import { pathOf, type Source, useIntake } from './intake.ts';
+import { PathName } from './path-name.tsx';
+import { missingSources, reconnect, removeSources, useReach } from './sources.ts';
+
+/** The files and folders as the user added them. */
+export function SourceList(): ReactElement {
+  const sources = useIntake((intake) => intake.sources);
+  const { open, listing } = useReach();
+  const missing = missingSources(sources, open);
+  const remembered = missing.some(({ handle }) => handle);
+  return (
+    <>
+      {missing.length > 0 && listing === 0 && (
+        <div className="callout warning" role="status">
+          <p>
+            {remembered
+              ? 'The browser needs your leave to read the marked files again. Give it, or drop them again.'
+              : 'The browser does not keep files over a reload. Drop the marked ones again; their settings are kept.'}
+          </p>
+          {remembered && (
+            <button type="button" onClick={() => reconnect('requestPermission')}>
+              Reconnect
+            </button>
+          )}
+        </div>
+      )}
+      <ShortList label="Added" items={sources} first={6}>
+        {(source) => (
+          <SourceRow key={pathOf(source)} source={source} files={open.get(pathOf(source))?.size} />
+        )}
+      </ShortList>
+      <button type="button" className="link" onClick={() => removeSources(sources)}>
+        Remove all and use the demo
+      </button>
+    </>
+  );
+}
+
+function SourceRow({ source, files }: { source: Source; files?: number }): ReactElement {
+  const { size } = source;
+  return (
+    <li className="source">
+      {size === undefined ? <Folder /> : <File />}
+      <PathName path={pathOf(source)} />
+      {files === undefined && <span className="missing">add again</span>}
+      <span className="muted">
+        {size === undefined ? files && `${formatCount(files)} files` : formatBytes(size)}
+      </span>
+      <IconButton icon={X} label="Remove" onClick={() => removeSources([source])} />
+    </li>
+  );
+}

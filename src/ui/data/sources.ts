@@ -1,0 +1,95 @@
+// Adding, reaching again and removing the user's files.
+import { create } from 'zustand';
+import { UserError } from '../../base/errors.ts';
+import { withoutEnding } from '../../data/drop/paths.ts';
+import type { UserFiles } from '../../worker/files.ts';
+import { useProject } from '../project/store.ts';
+import { clearProblem, showProblem } from '../shell/notices.ts';
+import { callWorker, onWorkerStart } from '../worker-client.ts';
+import { type Item, itemOfHandle } from './gather.ts';
+import { NO_INTAKE, pathOf, shelve, type Source, useIntake } from './intake.ts';
+import { returnToDemo } from './roles.ts';
+
+interface Reach {
+  /** The files of each source that this visit can read, by its path. */
+  readonly open: ReadonlyMap<string, UserFiles>;
+  /** How many drops are still being listed. */
+  readonly listing: number;
+}
+
+export const useReach = create<Reach>(() => ({ open: new Map(), listing: 0 }));
+
+onWorkerStart((studio) => void studio.data.setFiles(allFiles()));
+
+export function missingSources(
+  sources = useIntake.getState().sources,
+  open = useReach.getState().open,
+): Source[] {
+  return sources.filter((source) => !open.has(pathOf(source)));
+}
+
+export function addItems(coming: Promise<Item[]> | Item[]): Promise<void> {
+  clearProblem();
+  return whileListing(async () => {
+    const items = (await coming).filter(({ files }) => files.size > 0);
+    if (items.length === 0)
+      throw new UserError('There were no files in that. Add features and their labels.');
+    const known = useIntake.getState().sources;
+    const added = shelve(items, known, missingSources());
+    const sources = new Map([...known, ...added].map((source) => [pathOf(source), source]));
+    if (known.length === 0) useProject.setState({ name: nameFor(items) });
+    useIntake.setState({ sources: [...sources.values()], stale: true });
+    reach(added.map((source, i) => [source, items[i]]));
+  });
+}
+
+/** Opens missing sources by their handles. The browser lets a page ask for leave only after a click. */
+export function reconnect(how: 'queryPermission' | 'requestPermission'): Promise<void> {
+  return whileListing(async () => {
+    const found: [Source, Item][] = [];
+    for (const source of missingSources()) {
+      // A source that was refused, or has moved, stays on the list of those to add again.
+      const leave = await source.handle?.[how]?.().catch(() => undefined);
+      const item = leave === 'granted' && (await itemOfHandle(source.handle!).catch(() => undefined));
+      if (item) found.push([source, item]);
+    }
+    if (found.length > 0) reach(found);
+  });
+}
+
+export function removeSources(unwanted: readonly Source[]): void {
+  clearProblem();
+  const gone = new Set(unwanted.map(pathOf));
+  const sources = useIntake.getState().sources.filter((source) => !gone.has(pathOf(source)));
+  if (sources.length === 0) returnToDemo();
+  useIntake.setState(sources.length > 0 ? { sources, stale: true } : { ...NO_INTAKE, drop: undefined });
+  setOpen(new Map([...useReach.getState().open].filter(([path]) => !gone.has(path))));
+}
+
+function reach(found: readonly [Source, Item][]): void {
+  const open = new Map(useReach.getState().open);
+  for (const [source, { files }] of found) {
+    open.set(pathOf(source), new Map(Array.from(files, ([path, file]) => [`${source.shelf}/${path}`, file])));
+  }
+  setOpen(open);
+}
+
+function setOpen(open: Reach['open']): void {
+  useReach.setState({ open });
+  callWorker((studio) => studio.data.setFiles(allFiles())).catch(showProblem);
+}
+
+function allFiles(): UserFiles {
+  return new Map([...useReach.getState().open.values()].flatMap((files) => [...files]));
+}
+
+async function whileListing(work: () => Promise<void>): Promise<void> {
+  useReach.setState(({ listing }) => ({ listing: listing + 1 }));
+  await work().catch(showProblem);
+  useReach.setState(({ listing }) => ({ listing: listing - 1 }));
+}
+
+function nameFor([first, ...others]: readonly Item[]): string {
+  const name = first.size === undefined ? first.name : withoutEnding(withoutEnding(first.name));
+  return others.length > 0 ? 'Untitled' : name.slice(0, 100);
+}

@@ -1,0 +1,70 @@
+import { type ReactElement, type ReactNode, useId, useState } from 'react';
+import { choicesOf, type Field, fromText, toText } from './fields.ts';
+import { TextInput } from './text-input.tsx';
+
+interface Props {
+  readonly field: Field;
+  readonly value: unknown;
+  /** Gives the reason if the value is refused. */
+  onChange(value: unknown): string | undefined;
+  /** Stands between the label and the control. */
+  readonly children?: ReactNode;
+}
+
+const CHOICE_NAMES = new Map<unknown, string>([
+  [undefined, 'auto'],
+  [true, 'on'],
+  [false, 'off'],
+]);
+
+export function FieldRow({ field, value, onChange, children }: Props): ReactElement {
+  const id = useId();
+  const [refusal, setRefusal] = useState<string>();
+  const change = (wanted: unknown): void => {
+    const reason = onChange(wanted);
+    setRefusal(reason && `“${toText(wanted)}” was not taken. ${reason}`);
+  };
+  return (
+    <div className="field" title={field.description}>
+      <label htmlFor={id}>{field.title}</label>
+      {children}
+      <Control id={id} field={field} value={value} onChange={change} />
+      {refusal && (
+        <p className="refusal" role="alert">
+          {refusal}
+        </p>
+      )}
+    </div>
+  );
+}
+
+function Control(props: {
+  id: string;
+  field: Field;
+  value: unknown;
+  onChange(value: unknown): void;
+}): ReactElement {
+  const { id, field, value, onChange } = props;
+  const common = { id, 'aria-description': field.description };
+  if (field.schema.type === 'boolean' && !field.optional) {
+    return <input {...common} type="checkbox" checked={value === true} onChange={() => onChange(!value)} />;
+  }
+  const choices = choicesOf(field);
+  if (!choices) {
+    const commit = (text: string): void => onChange(fromText(field, text));
+    return <TextInput {...common} value={toText(value)} placeholder="auto" onCommit={commit} />;
+  }
+  return (
+    <select
+      {...common}
+      value={toText(value)}
+      onChange={({ target }) => onChange(choices[target.selectedIndex])}
+    >
+      {choices.map((choice) => (
+        <option key={toText(choice)} value={toText(choice)}>
+          {CHOICE_NAMES.get(choice) ?? toText(choice)}
+        </option>
+      ))}
+    </select>
+  );
+}

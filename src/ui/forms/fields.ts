@@ -1,0 +1,104 @@
+// Turns a zod schema into the description of a form, by way of JSON Schema.
+import { z } from 'zod';
+
+type Json = z.core.JSONSchema.JSONSchema;
+
+export interface Field {
+  readonly key: string;
+  readonly title: string;
+  readonly description?: string;
+  readonly schema: Json;
+  /** Whether it may be left unset. */
+  readonly optional: boolean;
+  /** Present for a group. */
+  readonly fields?: readonly Field[];
+}
+
+const known = new WeakMap<z.ZodType, Field[]>();
+
+export function fieldsOf(schema: z.ZodType): Field[] {
+  if (!known.has(schema)) known.set(schema, membersOf(z.toJSONSchema(schema, { io: 'input' })));
+  return known.get(schema)!;
+}
+
+function membersOf({ properties = {}, required = [] }: Json): Field[] {
+  return Object.entries(properties as Record<string, Json>).map(([key, schema]) => ({
+    key,
+    title: schema.title ?? inWords(key),
+    description: schema.description,
+    schema,
+    optional: schema.default === undefined && !required.includes(key),
+    fields: schema.properties && membersOf(schema),
+  }));
+}
+
+/** `frontEnd` and `front-end` become "Front end". */
+export function inWords(key: string): string {
+  const words = key.replace(/-|(?=[A-Z])/g, ' ').toLowerCase();
+  return words.charAt(0).toUpperCase() + words.slice(1);
+}
+
+/** All that the field can hold, if that is a short list. */
+export function choicesOf({ schema, optional }: Field): unknown[] | undefined {
+  const choices = schema.type === 'boolean' ? [true, false] : schema.enum;
+  return choices && (optional ? [undefined, ...choices] : choices);
+}
+
+export function toText(value: unknown): string {
+  return typeof value === 'string' ? value : (JSON.stringify(value) ?? '');
+}
+
+/** Empty text unsets the field, which brings its default back. The schema judges the rest. */
+export function fromText({ schema }: Field, typed: string): unknown {
+  const text = typed.trim();
+  if (text === '') return undefined;
+  if (schema.type === 'string') return text;
+  if (!Number.isNaN(Number(text))) return Number(text);
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
+}
+
+/** What a schema of numbers and fixed words takes, such as "a whole number from 1 to 64". */
+export function expectation(schema: Json): string | undefined {
+  if (schema.anyOf) {
+    const parts = schema.anyOf.map(expectation);
+    return parts.includes(undefined) ? undefined : parts.join(', or ');
+  }
+  if (schema.const !== undefined) return JSON.stringify(schema.const);
+  if (schema.type !== 'integer' && schema.type !== 'number') return undefined;
+  // zod gives every integer the bounds of exact arithmetic, which are no help to anyone.
+  const bound = (words: string, value: unknown): string | false =>
+    typeof value === 'number' && Math.abs(value) < Number.MAX_SAFE_INTEGER && `${words} ${value}`;
+  const low = bound('from', schema.minimum) || bound('above', schema.exclusiveMinimum);
+  const high = bound('up to', schema.maximum) || bound('to below', schema.exclusiveMaximum);
+  return [schema.type === 'integer' ? 'a whole number' : 'a number', low, high].filter(Boolean).join(' ');
+}
+
+/** The document with one value changed, or what is wrong with that value. */
+export function edit<T>(
+  schema: z.ZodType<T>,
+  document: unknown,
+  path: readonly Field[],
+  value: unknown,
+): { document: T; refusal?: undefined } | { refusal: string } {
+  const result = schema.safeParse(withValue(document, path, value));
+  if (result.success) return { document: result.data };
+  const [issue] = result.error.issues;
+  const field = path.at(-1)!;
+  const expected = issue.code !== 'custom' && issue.path.at(-1) === field.key && expectation(field.schema);
+  return { refusal: expected ? `Use ${expected}.` : issue.message };
+}
+
+export function valueAt(document: unknown, path: readonly Field[]): unknown {
+  const value = path.reduce((parent, { key }) => (parent as Record<string, unknown>)?.[key], document);
+  return value ?? path.at(-1)!.schema.default;
+}
+
+function withValue(document: unknown, [field, ...rest]: readonly Field[], value: unknown): unknown {
+  if (!field) return value;
+  const members = document as Record<string, unknown> | undefined;
+  return { ...members, [field.key]: withValue(members?.[field.key], rest, value) };
+}

@@ -1,0 +1,30 @@
+import { type InputHTMLAttributes, type ReactElement, useState } from 'react';
+
+interface Props extends Omit<InputHTMLAttributes<HTMLInputElement>, 'value'> {
+  readonly value: string;
+  onCommit(text: string): void;
+}
+
+/** Hands its text over on Enter or on leaving, and then shows the value in force. Escape gives the edit up. */
+export function TextInput({ value, onCommit, ...rest }: Props): ReactElement {
+  const [draft, setDraft] = useState<string>();
+  const commit = (): void => {
+    if (draft !== undefined) onCommit(draft);
+    setDraft(undefined);
+  };
+  return (
+    <input
+      {...rest}
+      type="text"
+      spellCheck={false}
+      autoComplete="off"
+      value={draft ?? value}
+      onChange={(event) => setDraft(event.target.value)}
+      onBlur={commit}
+      onKeyDown={({ key }) => {
+        if (key === 'Enter') commit();
+        if (key === 'Escape') setDraft(undefined);
+      }}
+    />
+  );
+}

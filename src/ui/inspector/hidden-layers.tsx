@@ -1,0 +1,47 @@
+import { Minus, Plus } from 'lucide-react';
+import type { ReactElement } from 'react';
+import { type Graph, MAX_LAYERS } from '../../network/graph.ts';
+import { FieldRow } from '../forms/field-row.tsx';
+import { fieldsOf } from '../forms/fields.ts';
+import { bind } from '../forms/schema-form.tsx';
+import { addHiddenLayer, hiddenLayers, outputLayer, removeHiddenLayer } from '../graph/edits.ts';
+import { selectLayer } from '../graph/store.ts';
+import { useProject } from '../project/store.ts';
+import { IconButton } from '../shell/icon-button.tsx';
+import { Section } from '../shell/section.tsx';
+import { layerBinding } from './layer-binding.ts';
+
+/** The quick way to shape a stack: each hidden layer with its first option, which is its size. */
+export function HiddenLayers(): ReactElement {
+  const graph = useProject((project) => project.graph);
+  const output = outputLayer(graph);
+  return (
+    <Section title="Hidden layers">
+      {hiddenLayers(graph).map((hidden, i) => {
+        const binding = layerBinding(hidden.trained);
+        const [size] = fieldsOf(binding.schema);
+        const field = { ...size, title: `${size.title} ${i + 1}` };
+        const remove = (): void => reshape(removeHiddenLayer(graph, hidden));
+        return (
+          <FieldRow key={hidden.activation.id} field={field} {...bind(binding, [size])}>
+            <IconButton icon={Minus} label={`Remove hidden layer ${i + 1}`} onClick={remove} />
+          </FieldRow>
+        );
+      })}
+      <button
+        type="button"
+        disabled={!output || graph.layers.length + 2 > MAX_LAYERS}
+        onClick={() => reshape(addHiddenLayer(graph, output!))}
+      >
+        <Plus /> Add hidden layer
+      </button>
+      <p className="muted">Select a layer in the graph for all its options.</p>
+    </Section>
+  );
+}
+
+/** Layers are numbered anew, so the selected id may come to mean another. */
+function reshape(graph: Graph): void {
+  selectLayer(undefined);
+  useProject.setState({ graph });
+}

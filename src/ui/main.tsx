@@ -1,0 +1,33 @@
+import { StrictMode } from 'react';
+import { createRoot } from 'react-dom/client';
+import { prepareBackend, restoreBackendChoice } from './backend/store.ts';
+import { watchData } from './check/store.ts';
+import { reconnect } from './data/sources.ts';
+import { restoreProject } from './project/storage.ts';
+import { restoreRun } from './run/actions.ts';
+import { isActive, useRun } from './run/store.ts';
+import { App } from './shell/app.tsx';
+import { showProblem } from './shell/notices.ts';
+import './styles/index.css';
+import { onWorkerCrash } from './worker-client.ts';
+
+onWorkerCrash((error) => {
+  showProblem(error);
+  void restoreRun();
+});
+addEventListener('beforeunload', (event) => {
+  if (isActive(useRun.getState())) event.preventDefault();
+});
+
+await Promise.all([restoreProject(), restoreBackendChoice(), restoreRun()]);
+
+// The data and the back end are made ready ahead, so that Train starts at once.
+void reconnect('queryPermission');
+watchData();
+void prepareBackend();
+
+createRoot(document.getElementById('root')!).render(
+  <StrictMode>
+    <App />
+  </StrictMode>,
+);

@@ -1,0 +1,55 @@
+import type { ReactElement } from 'react';
+import { type Project, projectSchema } from '../../train/project.ts';
+import { type Field, fieldsOf } from '../forms/fields.ts';
+import { SchemaForm } from '../forms/schema-form.tsx';
+import { Section } from '../shell/section.tsx';
+import { useProject } from './store.ts';
+
+const FIELDS = fieldsOf(projectSchema);
+const fieldNamed = (key: keyof Project): Field => FIELDS.find((field) => field.key === key)!;
+const [DATA, FRONT_END] = [fieldNamed('data'), fieldNamed('frontEnd')];
+
+/** Whatever has no place of its own in the page is a training setting, so a new one shows up unasked. */
+const PLACED: readonly string[] = ['version', 'name', 'graph', DATA.key, FRONT_END.key];
+const TRAINING = FIELDS.filter(({ key }) => !PLACED.includes(key));
+
+export function TrainingSettings(): ReactElement {
+  return (
+    <>
+      {TRAINING.filter(isGroup).map((group) => (
+        <Section key={group.key} title={group.title}>
+          <ProjectForm fields={group.fields!} within={[group]} />
+        </Section>
+      ))}
+      <Section title="Run">
+        <ProjectForm fields={TRAINING.filter((field) => !isGroup(field))} />
+      </Section>
+    </>
+  );
+}
+
+export function DataSettings(): ReactElement {
+  const fields = DATA.fields!.filter(({ key }) => key !== 'files');
+  return (
+    <>
+      <ProjectForm fields={[FRONT_END]} />
+      <Section title="Labels" folded>
+        <ProjectForm fields={fields.filter((field) => !isGroup(field))} within={[DATA]} />
+      </Section>
+      <ProjectForm fields={fields.filter(isGroup)} within={[DATA]} />
+    </>
+  );
+}
+
+function isGroup(field: Field): boolean {
+  return field.fields !== undefined;
+}
+
+function ProjectForm(props: { fields: readonly Field[]; within?: readonly Field[] }): ReactElement {
+  const project = useProject();
+  return <SchemaForm {...props} schema={projectSchema} document={project} onChange={replaceProject} />;
+}
+
+function replaceProject(project: Project): void {
+  useProject.setState(project, true);
+}

@@ -1,0 +1,39 @@
+import type { ReactElement } from 'react';
+import { BackendSwitch } from '../backend/backend-switch.tsx';
+import { DataPanel } from '../data/data-panel.tsx';
+import { DropVeil } from '../data/drop-zone.tsx';
+import { GraphPanel } from '../graph/graph-panel.tsx';
+import { Inspector } from '../inspector/inspector.tsx';
+import { ProjectName, SaveState } from '../project/project-status.tsx';
+import { RunButtons } from '../run/run-buttons.tsx';
+import { RunPanel } from '../run/run-panel.tsx';
+import { Banners } from './banners.tsx';
+
+export function App(): ReactElement {
+  return (
+    <>
+      <header className="top-bar">
+        <h1>
+          <img src="icon.svg" alt="" width={20} height={20} />
+          <span>Nerv Studio</span>
+        </h1>
+        <ProjectName />
+        <RunButtons />
+      </header>
+      <main className="workspace">
+        <DataPanel />
+        <div className="centre">
+          <Banners />
+          <GraphPanel />
+          <RunPanel />
+        </div>
+        <Inspector />
+      </main>
+      <footer className="status-bar">
+        <BackendSwitch />
+        <SaveState />
+      </footer>
+      <DropVeil />
+    </>
+  );
+}

@@ -1,0 +1,20 @@
+import { X } from 'lucide-react';
+import type { ReactElement } from 'react';
+import { StorageBanner } from '../project/project-status.tsx';
+import { IconButton } from './icon-button.tsx';
+import { clearProblem, useNotice } from './notices.ts';
+
+export function Banners(): ReactElement {
+  const message = useNotice((notice) => notice.message);
+  return (
+    <div className="banners">
+      <StorageBanner />
+      {message && (
+        <div className="callout error banner" role="alert" data-testid="problem">
+          <p>{message}</p>
+          <IconButton icon={X} label="Dismiss" onClick={clearProblem} />
+        </div>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,56 @@
+// The page's line to its worker. A worker that crashes is replaced, and no call is left waiting for it.
+import { type Remote, type RemoteObject, wrap } from 'comlink';
+import { UserError } from '../base/errors.ts';
+import type { Studio } from '../worker/studio.ts';
+
+/** Comlink reaches the methods of members too, which its own type does not say. */
+type RemoteStudio = Omit<Remote<Studio>, 'data' | 'control'> & {
+  readonly [Member in 'data' | 'control']: RemoteObject<Studio[Member]>;
+};
+
+const waiting = new Set<(error: Error) => void>();
+const crashListeners: ((error: Error) => void)[] = [];
+const startListeners: ((studio: RemoteStudio) => void)[] = [];
+let studio: RemoteStudio | undefined;
+
+export function callWorker<T>(call: (studio: RemoteStudio) => Promise<T>): Promise<T> {
+  return new Promise((resolve, reject) => {
+    waiting.add(reject);
+    call((studio ??= startWorker()))
+      .then(resolve, reject)
+      .finally(() => waiting.delete(reject));
+  });
+}
+
+export function onWorkerCrash(listener: (error: Error) => void): void {
+  crashListeners.push(listener);
+}
+
+/** The listener's calls reach each new worker before any other. */
+export function onWorkerStart(listener: (studio: RemoteStudio) => void): void {
+  startListeners.push(listener);
+}
+
+function startWorker(): RemoteStudio {
+  const worker = new Worker(new URL('../worker/main.ts', import.meta.url), {
+    type: 'module',
+    name: document.baseURI,
+  });
+  worker.onerror = (event) => {
+    event.preventDefault();
+    worker.onerror = null;
+    worker.terminate();
+    // The next call starts another. Starting one here would loop if the worker cannot even load.
+    studio = undefined;
+    const error = new UserError(
+      `The studio's worker crashed (${event.message ?? 'it could not be loaded'}). ` +
+        'Your project and the last saved model are intact. Press Train to start again.',
+    );
+    waiting.forEach((reject) => reject(error));
+    waiting.clear();
+    crashListeners.forEach((listener) => listener(error));
+  };
+  const started = wrap<Studio>(worker) as unknown as RemoteStudio;
+  startListeners.forEach((listener) => listener(started));
+  return started;
+}

@@ -1,0 +1,21 @@
+import { UserError } from '../base/errors.ts';
+import type { ComputeHost } from '../base/host.ts';
+import type { ThreadStart } from './thread.ts';
+import { yieldTurn } from './turn.ts';
+
+const NOT_ISOLATED = 'the server does not make this page cross-origin isolated, which threads need';
+
+export const browserCompute: ComputeHost = {
+  gpu: async () => navigator.gpu,
+  ...(crossOriginIsolated
+    ? { threads: navigator.hardwareConcurrency }
+    : { threads: 1, threadLimit: NOT_ISOLATED }),
+  startThread: (module, memory, argument) =>
+    new Promise((resolve, reject) => {
+      const thread = new Worker(new URL('./thread.ts', import.meta.url), { type: 'module' });
+      thread.onmessage = () => resolve();
+      thread.onerror = () => reject(new UserError('A compute thread could not start. Reload the page.'));
+      thread.postMessage({ module, memory, argument } satisfies ThreadStart);
+    }),
+  yieldTurn,
+};

@@ -1,0 +1,97 @@
+// Scratch files in the origin's private file system. Each worker has a folder, and holds a lock of the
+// same name for as long as it lives, so a folder with no lock is a leftover and one with a lock is in use.
+import type { ByteSource } from '../base/bytes.ts';
+import { messageOf, UserError } from '../base/errors.ts';
+import type { ScratchFile } from '../base/host.ts';
+import { yieldIfBusy } from './turn.ts';
+
+const PREFIX = 'nerv-scratch-';
+
+let ownFolder: Promise<FileSystemDirectoryHandle> | undefined;
+let filesMade = 0;
+
+export class PrivateFile implements ScratchFile {
+  readonly #folder: FileSystemDirectoryHandle;
+  readonly #handle: FileSystemFileHandle;
+  readonly #access: FileSystemSyncAccessHandle;
+  #size = 0;
+
+  static async create(): Promise<PrivateFile> {
+    try {
+      const folder = await (ownFolder ??= claimFolder());
+      const handle = await folder.getFileHandle(String(filesMade++), { create: true });
+      return new PrivateFile(folder, handle, await handle.createSyncAccessHandle());
+    } catch (error) {
+      throw noRoom(messageOf(error));
+    }
+  }
+
+  private constructor(
+    folder: FileSystemDirectoryHandle,
+    handle: FileSystemFileHandle,
+    access: FileSystemSyncAccessHandle,
+  ) {
+    this.#folder = folder;
+    this.#handle = handle;
+    this.#access = access;
+  }
+
+  async write(bytes: Uint8Array): Promise<void> {
+    try {
+      const written = this.#access.write(bytes, { at: this.#size });
+      if (written !== bytes.length) throw new Error('it is full');
+      this.#size += written;
+    } catch (error) {
+      throw noRoom(messageOf(error));
+    }
+    await yieldIfBusy();
+  }
+
+  async finish(name: string): Promise<ByteSource> {
+    const size = this.#size;
+    const read: ByteSource['read'] = async (at, length) => {
+      await yieldIfBusy();
+      const bytes = new Uint8Array(Math.max(0, Math.min(length, size - at)));
+      return bytes.subarray(0, this.#access.read(bytes, { at }));
+    };
+    return { name, size, read };
+  }
+
+  /** Ends writing, and gives the file in a form that the page can download. */
+  toFile(): Promise<File> {
+    this.#access.close();
+    return this.#handle.getFile();
+  }
+
+  async remove(): Promise<void> {
+    this.#access.close();
+    await this.#folder.removeEntry(this.#handle.name);
+  }
+}
+
+/** Removes the folders of workers that are gone. */
+export async function removeLeftovers(): Promise<void> {
+  const root = await navigator.storage.getDirectory();
+  const names: string[] = [];
+  for await (const name of root.keys()) if (name.startsWith(PREFIX)) names.push(name);
+  for (const name of names) {
+    await navigator.locks.request(name, { ifAvailable: true }, async (lock) => {
+      if (lock) await root.removeEntry(name, { recursive: true });
+    });
+  }
+}
+
+async function claimFolder(): Promise<FileSystemDirectoryHandle> {
+  const name = PREFIX + crypto.randomUUID();
+  await new Promise<void>((held, refused) => {
+    navigator.locks.request(name, () => new Promise(() => held())).catch(refused);
+  });
+  return (await navigator.storage.getDirectory()).getDirectoryHandle(name, { create: true });
+}
+
+function noRoom(cause: string): UserError {
+  return new UserError(
+    `The browser's storage cannot take a temporary file (${cause}). Free some disk space, ` +
+      'and open the studio in an ordinary window, from this machine or over https.',
+  );
+}
