@@ -1,14 +1,19 @@
 import react from '@vitejs/plugin-react';
 import { defineConfig } from 'vite';
+import { wasmKernels } from './scripts/wasm-plugin.ts';
 import { ISOLATION_HEADERS } from './src/cli/isolation.ts';
 
 // `vite build` makes the page and `vite build --ssr` the executable.
 export default defineConfig(({ isSsrBuild }) => ({
   base: './',
-  plugins: [react()],
-  worker: { format: 'es' },
+  plugins: [react(), wasmKernels()],
+  worker: { format: 'es', plugins: () => [wasmKernels()] },
   server: { host: '127.0.0.1', headers: ISOLATION_HEADERS },
   build: isSsrBuild
     ? { outDir: 'dist/cli', copyPublicDir: false, rolldownOptions: { input: 'src/cli/main.ts' } }
-    : { outDir: 'dist/page' },
+    : {
+        outDir: 'dist/page',
+        chunkSizeWarningLimit: 800,
+        rolldownOptions: { checks: { moduleLevelDirective: false } },
+      },
 }));

@@ -1,6 +1,8 @@
 import { defineConfig } from 'vitest/config';
+import { wasmKernels } from './scripts/wasm-plugin.ts';
 
 export default defineConfig({
+  plugins: [wasmKernels()],
   test: {
     include: ['tests/**/*.test.ts'],
     // A software adapter compiles and runs kernels slowly. Speed is the benchmarks' business.

@@ -100,9 +100,6 @@ export interface Scatter {
 /** The result table's columns: loss, the frame's weight if it is right or else 0, and its weight. */
 export const RESULT_COLUMNS = 3;
 
-/** ln of the least normal float32, below which NERV lets no log probability fall. */
-export const LOG_FLOOR = -87.33654;
-
 /**
  * With P the softmax of a row of scores, T its targets and w = ΣT: `out` gets the error w·P − T, and the
  * frame's row of `results` its figures. The loss is −ΣT·max(ln P, LOG_FLOOR), and NaN if a score is.

@@ -2,6 +2,7 @@ import { closeSync, existsSync, mkdtempSync, openSync, readSync, rmSync, statSyn
 import { open, readdir, realpath, rm, stat } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import type { ByteSource } from '../base/bytes.ts';
 import { UserError } from '../base/errors.ts';
@@ -9,6 +10,8 @@ import { DEMO_PREFIX, type FileHost, type ScratchFile } from '../base/host.ts';
 
 /** Well under the usual limit of 256 or 1,024 open files; a corpus may have a file an utterance. */
 const MAX_OPEN_FILES = 64;
+/** How long reads may follow each other before a signal such as Ctrl-C is let in. */
+const TURN_MS = 50;
 
 /** The built page, seen from the bundle. */
 export const PAGE_FOLDER = fileURLToPath(new URL('../page/', import.meta.url));
@@ -25,12 +28,17 @@ export class NodeFiles implements FileHost {
   readonly #descriptors = new Map<string, number>();
   #scratchFolder?: string;
   #scratchFiles = 0;
+  #turnEnd = 0;
+  #standardInput?: Promise<ByteSource>;
 
   async open(path: string): Promise<ByteSource> {
-    return this.#source(locate(path), path);
+    return path === '-'
+      ? (this.#standardInput ??= this.#spoolStandardInput())
+      : this.#source(locate(path), path);
   }
 
   async list(path: string): Promise<string[]> {
+    if (path === '-') return [path];
     const seen = new Set<string>();
     const walk = async (at: string): Promise<string[]> => {
       const info = await stat(locate(at)).catch(() => undefined);
@@ -72,6 +80,15 @@ export class NodeFiles implements FileHost {
     this.#scratchFolder = undefined;
   }
 
+  async #spoolStandardInput(): Promise<ByteSource> {
+    if (process.stdin.isTTY) {
+      throw new UserError('"-" means standard input, but nothing is piped in. Pipe data in, or name a file.');
+    }
+    const spool = await this.scratch();
+    for await (const bytes of process.stdin) await spool.write(bytes as Uint8Array);
+    return spool.finish('standard input');
+  }
+
   #source(path: string, name: string): ByteSource {
     const info = statSync(path, { throwIfNoEntry: false });
     if (!info) throw new UserError(`${name}: no such file. Check the path.`);
@@ -81,12 +98,16 @@ export class NodeFiles implements FileHost {
     return {
       name,
       size,
-      read: async (offset, length) => this.#read(path, name, offset, Math.min(length, size - offset)),
+      read: (offset, length) => this.#read(path, name, offset, Math.min(length, size - offset)),
     };
   }
 
   // Synchronous: from the page cache that is several times quicker than a trip through the thread pool.
-  #read(path: string, name: string, offset: number, length: number): Uint8Array {
+  async #read(path: string, name: string, offset: number, length: number): Promise<Uint8Array> {
+    if (performance.now() > this.#turnEnd) {
+      this.#turnEnd = performance.now() + TURN_MS;
+      await setImmediate();
+    }
     const bytes = new Uint8Array(Math.max(length, 0));
     for (let done = 0; done < length;) {
       const count = readSync(this.#descriptor(path), bytes, done, length - done, offset + done);

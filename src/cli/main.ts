@@ -3,9 +3,15 @@ import { constants } from 'node:os';
 import { Command } from 'commander';
 import { description, version } from '../../package.json';
 import { messageOf, UserError } from '../base/errors.ts';
+import * as copyFeats from './commands/copy-feats.ts';
+import * as getWeightedEgs from './commands/get-weighted-egs.ts';
+import * as bench from './commands/bench.ts';
+import * as evaluate from './commands/evaluate.ts';
+import * as info from './commands/info.ts';
 import * as serve from './commands/serve.ts';
+import * as train from './commands/train.ts';
 
-const COMMANDS = [serve];
+const COMMANDS = [serve, train, evaluate, info, copyFeats, getWeightedEgs, bench];
 
 /** A fault of ours, unlike bad input or a refusal by the system, is shown with its stack. */
 function describe(error: unknown): string {

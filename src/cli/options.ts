@@ -1,6 +1,7 @@
 // Flags and value parsers that several commands share.
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { BACKEND_CHOICES, type BackendChoice } from '../backends/backend.ts';
+import { MAX_WIDTH } from '../network/definition.ts';
 
 export function wholeNumber(least: number, most: number): (text: string) => number {
   return (text) => {
@@ -20,4 +21,13 @@ export function addBackendOptions(command: Command): Command {
   return command
     .addOption(backend.choices(BACKEND_CHOICES).default('auto'))
     .option('--threads <n>', 'threads for wasm (default: one a core)', wholeNumber(1, 64));
+}
+
+/** Parses widths such as `256,256` or `429-256-136`. */
+export function widths(least: number): (text: string) => number[] {
+  return (text) => {
+    const parts = text.split(/[-,\s]+/).filter(Boolean);
+    if (parts.length < least) throw new InvalidArgumentError(`Give ${least} or more widths.`);
+    return parts.map(wholeNumber(1, MAX_WIDTH));
+  };
 }

@@ -9,6 +9,9 @@ import type { Coefficients } from './update-rule.ts';
 /** Long enough to hide the cost of a submission; short enough for a prompt pause, and for a GPU's watchdog. */
 const SLICE_MS = 80;
 
+/** Validation takes every frame, in order. */
+export const IN_ORDER = { shuffleUtterances: false, shuffleFrames: false, dropLastBatch: false };
+
 export const NO_UPDATE: Coefficients = { momentum: 0, step: 0, decay: 0 };
 
 /** The steps for up to `steps` batches of a fill of `count` examples, from `first` on. */

@@ -1,5 +1,5 @@
 import { DEMO_DATA } from '../data/demo.ts';
-import { MAIN_STREAM } from '../data/config.ts';
+import { MAIN_STREAM, type DataConfig } from '../data/config.ts';
 import type { Graph, Layer } from '../network/graph.ts';
 import { parseProject, PROJECT_VERSION, type Project } from './project.ts';
 
@@ -32,6 +32,12 @@ export function stackGraph(hidden: readonly number[], streams: readonly string[]
     { id: 'loss', type: 'softmaxCe', inputs: [output, 'labels'], options: {} },
   );
   return { layers };
+}
+
+/** The names of the data's feature streams, for `stackGraph`. */
+export function streamsOf({ files }: DataConfig): string[] {
+  const names = new Set(files.filter(({ role }) => role === 'features').map(({ stream }) => stream));
+  return names.size > 0 ? [...names] : [MAIN_STREAM];
 }
 
 /** The default network on the demo corpus. */

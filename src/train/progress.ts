@@ -29,13 +29,14 @@ export class ProgressMeter {
     this.#lastReport = now;
   }
 
-  /** Gives a report if one is due: after the first results, the last, and every so often between. */
+  /** Gives a report if one is due: after a run's first results, a pass's last, and every so often between. */
   add(results: Float32Array, now: number): Omit<Progress, 'learningRate'> | undefined {
     const { epochs, batchSize, trainFrames, cvFrames } = this.#work;
     const recent = this.#recent.add(results);
     const seconds = now - this.#lastReport;
     const frames = this.#frames + recent.frames;
-    if (seconds < REPORT_SECONDS && this.#frames > 0 && frames < trainFrames) return undefined;
+    const isFirst = this.#epoch === 1 && this.#frames === 0;
+    if (seconds < REPORT_SECONDS && !isFirst && frames < trainFrames) return undefined;
 
     const kept = Math.exp(-seconds / SPEED_SECONDS);
     this.#speed = {

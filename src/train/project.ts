@@ -1,6 +1,5 @@
 import { z } from 'zod';
-import { UserError } from '../base/errors.ts';
-import { describeIssues } from '../base/schema.ts';
+import { parseVersioned } from '../base/schema.ts';
 import { batchingSchema, dataSchema, frontEndSchema } from '../data/config.ts';
 import { graphSchema } from '../network/graph.ts';
 import { scheduleSchema } from './schedule.ts';
@@ -15,9 +14,9 @@ export const projectSchema = z.strictObject({
   data: dataSchema.prefault({}),
   frontEnd: frontEndSchema.prefault({}),
   graph: graphSchema,
-  batching: batchingSchema.prefault({}),
   update: updateSchema.prefault({}),
   schedule: scheduleSchema.prefault({}),
+  batching: batchingSchema.prefault({}),
   seed: z.int().min(0).max(0xffff_ffff).default(1).meta({
     title: 'Seed',
     description: 'Fixes the starting weights and the order of the data.',
@@ -25,13 +24,6 @@ export const projectSchema = z.strictObject({
 });
 export type Project = z.infer<typeof projectSchema>;
 
-/** Checks a stored or edited document and fills in its defaults. `origin` names it in messages. */
 export function parseProject(document: unknown, origin: string): Project {
-  const version = z.object({ version: z.number() }).safeParse(document).data?.version ?? 0;
-  if (version > PROJECT_VERSION) {
-    throw new UserError(`${origin} is from a newer Nerv Studio (format ${version}). Update to open it.`);
-  }
-  const project = projectSchema.safeParse(document);
-  if (!project.success) throw new UserError(`${origin}: ${describeIssues(project.error)}`);
-  return project.data;
+  return parseVersioned(projectSchema, PROJECT_VERSION, document, origin);
 }

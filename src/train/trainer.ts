@@ -7,15 +7,12 @@ import type { RunControl } from './control.ts';
 import { Engine } from './engine.ts';
 import type { TrainEvent } from './events.ts';
 import { shapeOf, type Model } from './model.ts';
-import { NO_UPDATE, runPass } from './pass.ts';
+import { IN_ORDER, NO_UPDATE, runPass } from './pass.ts';
 import { ProgressMeter } from './progress.ts';
 import type { Project } from './project.ts';
 import { afterEpoch, SCHEDULE_START } from './schedule.ts';
 import { Totals } from './totals.ts';
 import { coefficientsOf } from './update-rule.ts';
-
-/** Validation takes every frame, in order. */
-export const IN_ORDER = { shuffleUtterances: false, shuffleFrames: false, dropLastBatch: false };
 
 interface Buffers {
   readonly train: SgdBuffer;
@@ -89,7 +86,7 @@ export class Trainer {
     const present = this.#running ? await this.#engine.getParameters().catch(() => undefined) : undefined;
     return {
       graph: this.#project.graph,
-      frontEnd: this.#project.frontEnd,
+      frontEnd: this.#dataset.frontEnd,
       streams: shapeOf(this.#dataset).streams,
       classes: this.#dataset.classes,
       parameters: present && allFinite(present) ? present : this.#snapshot,

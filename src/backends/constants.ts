@@ -1,0 +1,7 @@
+// Numbers that the kernels of both back ends use. AssemblyScript reads this file too.
+
+/** ln of the least normal float32, below which NERV lets no log probability fall. */
+export const LOG_FLOOR = -87.33654;
+
+/** Stands for a null pick in a table of `pickDistances`. */
+export const NO_PICK = 0x7fffffff;

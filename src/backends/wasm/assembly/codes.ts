@@ -1,0 +1,41 @@
+// What the kernels and their host must agree on. This file is both AssemblyScript and TypeScript.
+
+export enum OpCode {
+  GemmNN,
+  GemmNT,
+  GemmTN,
+  Map,
+  ColumnSum,
+  Gather,
+  Scatter,
+  SoftmaxCe,
+}
+
+export enum StageCode {
+  Add,
+  Multiply,
+  Sigmoid,
+  SigmoidSlope,
+  Sgd,
+  SgdWithDecay,
+}
+
+/** Rows and columns are padded to multiples of this, and tiles start at them. Padding may hold anything. */
+export const PANEL = 8;
+
+/** The largest tile of a staged op's output that one task takes. */
+export const MAX_TILE_ROWS = 256;
+export const MAX_TILE_COLS = 256;
+
+/** How much of the summed dimension a gemm packs at a time: a panel of each factor then fits the L1 cache. */
+export const DEPTH = 256;
+
+/** A thread's own memory: its tile's record, the tile's sums, and the packed parts of both factors. */
+export const TILE_RECORD_BYTES = 64;
+export const SCRATCH_BYTES =
+  TILE_RECORD_BYTES + 4 * (MAX_TILE_ROWS * MAX_TILE_COLS + (MAX_TILE_ROWS + MAX_TILE_COLS) * DEPTH);
+
+/** The compiler's own constants lie below the knobs. The threads' counters follow, and then the host's memory. */
+export const KNOBS_ADDRESS = 4096;
+export const TEAM_ADDRESS = KNOBS_ADDRESS + 64;
+export const FREE_ADDRESS = TEAM_ADDRESS + 256;

@@ -1,0 +1,107 @@
+// Shares each op's output out among the threads, a tile to a task. A tile's values do not depend on who takes it.
+import { OpCode, TEAM_ADDRESS } from './codes';
+import { gemm } from './gemm';
+import { Op, Tile } from './records';
+import { columnSum, gather, map, scatter } from './rows';
+import { softmaxCe } from './softmax-ce';
+
+// Tasks are numbered from the program's start, and three counters chase each other: done ≤ claimed ≤ offered.
+const OFFERED: usize = TEAM_ADDRESS;
+const CLAIMED: usize = TEAM_ADDRESS + 64;
+const DONE: usize = TEAM_ADDRESS + 128;
+/** The op on offer, or none once the threads are dismissed, and the number of its first task. */
+const OP: usize = TEAM_ADDRESS + 192;
+const FIRST_TASK: usize = OP + 4;
+
+/** About 100 µs. That bridges the gap between two ops, which is shorter than a sleeper takes to wake. */
+const SPINS = 200000;
+
+/** Runs an op and all that follow it. The caller works too, in its own `tile`. */
+export function step(tile: Tile, op: Op | null): void {
+  while (op) {
+    offer(op, parts(op.out.rows, op.tileRows) * parts(op.out.cols, op.tileCols));
+    work(tile);
+    for (
+      let done = atomic.load<i32>(DONE);
+      done !== atomic.load<i32>(OFFERED);
+      done = atomic.load<i32>(DONE)
+    ) {
+      awaitChange(DONE, done);
+    }
+    op = load<Op>(OP).next;
+  }
+}
+
+/** The whole life of every other thread. */
+export function serve(tile: Tile): void {
+  while (true) {
+    const seen = atomic.load<i32>(OFFERED);
+    if (!work(tile)) return;
+    awaitChange(OFFERED, seen);
+  }
+}
+
+/** Ends `serve` in every thread: each takes one empty task. */
+export function dismiss(threads: i32): void {
+  offer(null, threads);
+}
+
+function offer(op: Op | null, tasks: i32): void {
+  const first = atomic.load<i32>(OFFERED);
+  store<Op | null>(OP, op);
+  store<i32>(FIRST_TASK, first);
+  atomic.store<i32>(OFFERED, first + tasks);
+  atomic.notify(OFFERED, tasks);
+}
+
+/** Takes tasks until none is on offer. False if the thread is dismissed. */
+function work(tile: Tile): bool {
+  while (true) {
+    const task = atomic.load<i32>(CLAIMED);
+    const end = atomic.load<i32>(OFFERED);
+    if (task === end) return true;
+    if (atomic.cmpxchg<i32>(CLAIMED, task, task + 1) !== task) continue;
+    // The offer cannot change while one of its tasks is held.
+    const op = load<Op | null>(OP);
+    if (!op) return false;
+    runTask(op, task - load<i32>(FIRST_TASK), tile);
+    if (atomic.add<i32>(DONE, 1) + 1 === end) atomic.notify(DONE, 1);
+  }
+}
+
+/**
+ * Callers may keep nothing across this but their first parameter: on a wait, Node 20's baseline compiler
+ * overwrites the last local variable of the function that this is inlined into.
+ */
+function awaitChange(address: usize, value: i32): void {
+  for (let i = 0; i < SPINS; i++) if (atomic.load<i32>(address) !== value) return;
+  atomic.wait<i32>(address, value, -1);
+}
+
+function parts(size: i32, part: i32): i32 {
+  return (size + part - 1) / part;
+}
+
+function runTask(op: Op, task: i32, tile: Tile): void {
+  const across = parts(op.out.cols, op.tileCols);
+  tile.row = (task / across) * op.tileRows;
+  tile.col = (task % across) * op.tileCols;
+  tile.rows = min(op.tileRows, op.out.rows - tile.row);
+  tile.cols = min(op.tileCols, op.out.cols - tile.col);
+  switch (op.code) {
+    case OpCode.GemmNN:
+    case OpCode.GemmNT:
+    case OpCode.GemmTN:
+      return gemm(op, tile);
+    case OpCode.Map:
+      return map(op, tile);
+    case OpCode.ColumnSum:
+      return columnSum(op, tile);
+    case OpCode.Gather:
+      return gather(op, tile);
+    case OpCode.Scatter:
+      return scatter(op, tile);
+    case OpCode.SoftmaxCe:
+      return softmaxCe(op, tile);
+  }
+}

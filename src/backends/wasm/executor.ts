@@ -1,0 +1,90 @@
+import type { ComputeHost } from '../../base/host.ts';
+import type { Executor } from '../backend.ts';
+import { copyRows } from '../layout.ts';
+import type { Knobs, Tensor } from '../ops.ts';
+import { KNOBS_ADDRESS } from './assembly/codes.ts';
+import { bytesOf, strideOf, type MemoryPlan } from './encode.ts';
+
+/** How long steps may keep the caller's thread from its messages and its reading. */
+const TURN_MS = 10;
+
+/** The exports of assembly/team.ts that the calling thread uses. */
+interface Team {
+  step(tile: number, list: number): void;
+  dismiss(threads: number): void;
+}
+
+/** A program in its own shared memory, with its own threads. Steps run on the caller's thread too. */
+export class WasmExecutor implements Executor {
+  readonly #plan: MemoryPlan;
+  readonly #team: Team;
+  readonly #host: ComputeHost;
+  readonly #floats: Float32Array;
+  readonly #words: Int32Array;
+  #disposed = false;
+
+  static async start(
+    module: WebAssembly.Module,
+    memory: WebAssembly.Memory,
+    plan: MemoryPlan,
+    host: ComputeHost,
+  ): Promise<WasmExecutor> {
+    const { exports } = await WebAssembly.instantiate(module, { env: { memory } });
+    const executor = new WasmExecutor(exports as unknown as Team, memory, plan, host);
+    try {
+      await Promise.all(plan.scratch.slice(1).map((tile) => host.startThread(module, memory, tile)));
+    } catch (error) {
+      executor.dispose();
+      throw error;
+    }
+    return executor;
+  }
+
+  private constructor(team: Team, { buffer }: WebAssembly.Memory, plan: MemoryPlan, host: ComputeHost) {
+    this.#team = team;
+    this.#plan = plan;
+    this.#host = host;
+    this.#floats = new Float32Array(buffer);
+    this.#words = new Int32Array(buffer);
+    for (const [address, words] of plan.records) this.#words.set(words, address / 4);
+  }
+
+  write(tensor: Tensor, values: Float32Array | Int32Array): void {
+    const { cols } = tensor;
+    const floats = new Float32Array(values.buffer, values.byteOffset, values.length);
+    copyRows(floats, cols, this.#valuesOf(tensor), strideOf(tensor), { rows: values.length / cols, cols });
+  }
+
+  clear(tensor: Tensor): void {
+    this.#valuesOf(tensor).fill(0);
+  }
+
+  async run(list: string, steps: readonly Knobs[]): Promise<void> {
+    let turnEnd = performance.now() + TURN_MS;
+    for (const [i, { rows, cursor, momentum, step, decay }] of steps.entries()) {
+      if (this.#disposed) throw new Error('The program was disposed of while it ran.');
+      this.#words.set([rows, cursor], KNOBS_ADDRESS / 4);
+      this.#floats.set([momentum, step, decay], KNOBS_ADDRESS / 4 + 2);
+      this.#team.step(this.#plan.scratch[0], this.#plan.lists.get(list)!);
+      if (performance.now() < turnEnd && i < steps.length - 1) continue;
+      await this.#host.yieldTurn();
+      turnEnd = performance.now() + TURN_MS;
+    }
+  }
+
+  async read(tensor: Tensor, firstRow = 0, rows = tensor.rows): Promise<Float32Array> {
+    const [stride, { cols }] = [strideOf(tensor), tensor];
+    const from = this.#valuesOf(tensor).subarray(firstRow * stride);
+    return copyRows(from, stride, new Float32Array(rows * cols), cols, { rows, cols });
+  }
+
+  dispose(): void {
+    if (!this.#disposed) this.#team.dismiss(this.#plan.scratch.length - 1);
+    this.#disposed = true;
+  }
+
+  #valuesOf(tensor: Tensor): Float32Array {
+    const start = this.#plan.tensors.get(tensor)! / 4;
+    return this.#floats.subarray(start, start + bytesOf(tensor) / 4);
+  }
+}

@@ -1,0 +1,54 @@
+import { UserError } from '../../base/errors.ts';
+import { formatBytes, formatCount } from '../../base/units.ts';
+import type { Backend } from '../backend.ts';
+import { tensorsOf, type Program } from '../ops.ts';
+import { GpuExecutor } from './executor.ts';
+import { bytesOf } from './layout.ts';
+import { Pipelines } from './pipelines.ts';
+import { VARIANTS, type Variant } from './variants.ts';
+
+export function adapterName({ info }: GPUAdapter): string {
+  return [info.vendor, info.architecture, info.device].filter(Boolean).join(' ') || 'unnamed adapter';
+}
+
+export function isSoftware(adapter: GPUAdapter): boolean {
+  const { isFallbackAdapter, description } = adapter.info;
+  // Dawn calls only SwiftShader a fallback.
+  const names = /swiftshader|llvmpipe|software|basic render|\bwarp\b/i;
+  return isFallbackAdapter || names.test(`${adapterName(adapter)} ${description}`);
+}
+
+export async function createWebGpuBackend(
+  adapter: GPUAdapter,
+  reason: string,
+  variant: Variant = isSoftware(adapter) ? VARIANTS.software : VARIANTS.hardware,
+): Promise<Backend> {
+  const { maxBufferSize, maxStorageBufferBindingSize } = adapter.limits;
+  const device = await adapter.requestDevice({
+    requiredLimits: { maxBufferSize, maxStorageBufferBindingSize },
+  });
+  const pipelines = new Pipelines(device, variant);
+  return {
+    info: { kind: 'webgpu', device: adapterName(adapter), reason },
+    async load(program) {
+      checkSizes(program, Math.min(maxBufferSize, maxStorageBufferBindingSize));
+      return GpuExecutor.load(device, pipelines, program);
+    },
+    dispose: () => device.destroy(),
+  };
+}
+
+function checkSizes(program: Program, limit: number): void {
+  const tensor = tensorsOf(program).find((candidate) => bytesOf(candidate) > limit);
+  if (!tensor) return;
+  const { name, rows, cols, kind } = tensor;
+  const remedy = {
+    table: 'Lower the buffer size.',
+    batch: 'Lower the batch size.',
+    fixed: 'Narrow the layer.',
+  };
+  throw new UserError(
+    `"${name}" (${formatCount(rows)} × ${formatCount(cols)}) needs ${formatBytes(bytesOf(tensor))}, and this ` +
+      `GPU takes at most ${formatBytes(limit)} in one piece. ${remedy[kind]}`,
+  );
+}

@@ -1,0 +1,58 @@
+import type { Command } from 'commander';
+import { chooseBackend } from '../../backends/choose.ts';
+import { formatCount, formatPercent } from '../../base/units.ts';
+import { reportText } from '../../data/check/report-text.ts';
+import { dataSchema } from '../../data/config.ts';
+import { openTestSet } from '../../data/dataset.ts';
+import { evaluate, type Evaluation } from '../../train/evaluate.ts';
+import { addDataOptions, applyDataOptions, type DataOptions } from '../data-options.ts';
+import { createNodeHost } from '../host.ts';
+import { addBackendOptions, type BackendOptions } from '../options.ts';
+import { openModel } from '../run-folder.ts';
+import { log, logBackend, showTask } from '../status.ts';
+
+interface Options extends DataOptions, BackendOptions {
+  readonly json?: boolean;
+}
+
+export function register(program: Command): void {
+  const command = program
+    .command('evaluate')
+    .description("a model's cross entropy, frame accuracy and utterance accuracy on labelled data")
+    .argument('<model>', "a run's folder, or an exported .nerv file")
+    .option('--json', 'print the figures as JSON');
+  addDataOptions(addBackendOptions(command), 'evaluate').action(run);
+}
+
+async function run(path: string, options: Options): Promise<void> {
+  const host = createNodeHost(options.threads);
+  const model = await openModel(path, host);
+  const base = { data: dataSchema.parse({}), frontEnd: model.frontEnd };
+  const { data, frontEnd } = await applyDataOptions(options, base, 'evaluate', host);
+  const backend = await chooseBackend(options.backend, host);
+  logBackend(backend.info);
+  const widths = Object.fromEntries(model.streams.map(({ name, width }) => [name, width]));
+  const set = await openTestSet(data, frontEnd, host, {
+    classes: model.classes,
+    widths,
+    onProgress: showTask,
+  });
+  log(reportText(set.report).trimEnd());
+  const evaluation = await evaluate(model, set.corpus, backend);
+  backend.dispose();
+  console.log(options.json ? JSON.stringify(evaluation) : describe(evaluation));
+}
+
+function describe({
+  utterances,
+  frames,
+  crossEntropy,
+  frameAccuracy,
+  utteranceAccuracy,
+}: Evaluation): string {
+  return [
+    `Cross entropy       ${crossEntropy.toFixed(4)} per frame`,
+    `Frame accuracy      ${formatPercent(frameAccuracy)} of ${formatCount(frames)}`,
+    `Utterance accuracy  ${formatPercent(utteranceAccuracy)} of ${formatCount(utterances)}`,
+  ].join('\n');
+}

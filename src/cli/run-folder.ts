@@ -1,0 +1,69 @@
+import { appendFileSync, existsSync, statSync } from 'node:fs';
+import { mkdir, rm } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
+import { UserError } from '../base/errors.ts';
+import type { FileHost } from '../base/host.ts';
+import { chunksOf, readModel } from '../exchange/nerv-model.ts';
+import { writeChunks } from '../formats/nerv/write.ts';
+import type { EpochMetrics } from '../train/events.ts';
+import type { Model } from '../train/model.ts';
+import type { Project } from '../train/project.ts';
+import { writeOutput, writeText } from './output.ts';
+import { withAbsolutePaths } from './recipe.ts';
+
+const FILES = {
+  weights: 'final.nerv',
+  transform: 'transform.nerv',
+  project: 'project.json',
+  metrics: 'metrics.jsonl',
+};
+
+/** The folder that `train` writes. */
+export class RunFolder {
+  readonly #path: string;
+
+  /** Touches nothing yet, but refuses at once a folder that may not be written. */
+  constructor(path: string, overwrite: boolean) {
+    this.#path = path;
+    if (statSync(path, { throwIfNoEntry: false })?.isDirectory() === false) {
+      throw new UserError(`${path} is a file. Give --out a folder.`);
+    }
+    const earlier = Object.values(FILES).find((name) => existsSync(join(path, name)));
+    if (earlier && !overwrite) {
+      throw new UserError(
+        `${path} already holds a run (${earlier}). Choose another folder, or add --overwrite.`,
+      );
+    }
+  }
+
+  async begin(project: Project): Promise<void> {
+    await mkdir(this.#path, { recursive: true });
+    for (const name of [FILES.weights, FILES.transform]) await rm(join(this.#path, name), { force: true });
+    await writeText(
+      join(this.#path, FILES.project),
+      `${JSON.stringify(withAbsolutePaths(project, '.'), null, 2)}\n`,
+    );
+    await writeText(join(this.#path, FILES.metrics), '');
+  }
+
+  addEpoch(metrics: EpochMetrics): void {
+    appendFileSync(join(this.#path, FILES.metrics), `${JSON.stringify(metrics)}\n`);
+  }
+
+  /** Gives the path of the weights. */
+  async saveModel(model: Model): Promise<string> {
+    const { trained, transform } = chunksOf(model);
+    await writeOutput(join(this.#path, FILES.transform), (sink) => writeChunks(sink, transform));
+    await writeOutput(join(this.#path, FILES.weights), (sink) => writeChunks(sink, trained));
+    return join(this.#path, FILES.weights);
+  }
+}
+
+/** Opens a run's folder, its `final.nerv` with the transform beside it, or a model that is one file. */
+export async function openModel(path: string, files: FileHost): Promise<Model> {
+  const weights = statSync(path, { throwIfNoEntry: false })?.isDirectory() ? join(path, FILES.weights) : path;
+  const transform = join(dirname(weights), FILES.transform);
+  const paths =
+    basename(weights) === FILES.weights && existsSync(transform) ? [weights, transform] : [weights];
+  return readModel(await Promise.all(paths.map((file) => files.open(file))));
+}

@@ -1,0 +1,88 @@
+// The bare training step: a sigmoid network on random frames that are already on the device.
+import { MAX_STEPS_PER_RUN, type Backend } from '../backends/backend.ts';
+import { zeros, type Matrix } from '../base/matrix.ts';
+import { Random } from '../base/random.ts';
+import { MAIN_STREAM } from '../data/config.ts';
+import { resolveNetwork, type Network } from '../network/analyse.ts';
+import { initialise, type Parameters } from '../network/initialise.ts';
+import { Engine } from './engine.ts';
+import { stackGraph } from './presets.ts';
+import { Totals } from './totals.ts';
+import { coefficientsOf, updateSchema } from './update-rule.ts';
+
+/** NERV's own settings. */
+export const BENCH_UPDATE = updateSchema.parse({ learningRate: 0.8, momentum: 0.9, weightDecay: 1e-6 });
+
+/** One batch, which every step trains on. */
+export interface Problem {
+  readonly network: Network;
+  readonly frames: Matrix;
+  readonly labels: Int32Array;
+  parameters(): Parameters;
+}
+
+export interface Stepper {
+  /** Takes this many steps, waits for them, and gives the last one's cross entropy per frame. */
+  step(count: number): Promise<number>;
+  dispose(): void;
+}
+
+/** `dims` is the input's width, the hidden layers', and the number of classes. */
+export function randomProblem(dims: readonly number[], batchSize: number): Problem {
+  const [width, classes] = [dims[0], dims[dims.length - 1]];
+  const graph = stackGraph(dims.slice(1, -1));
+  graph.layers[0].options = { left: 0, right: 0 };
+  const network = resolveNetwork(graph, { streams: [{ name: MAIN_STREAM, width }], classes });
+  const random = new Random(1, 'benchmark');
+  const frames = zeros(batchSize, width);
+  random.fillUniform(frames.data, -1, 1);
+  const labels = Int32Array.from({ length: batchSize }, () => random.below(classes));
+  return { network, frames, labels, parameters: () => initialise(network, new Map(), 1) };
+}
+
+export async function createStepper(
+  { network, frames, labels, parameters }: Problem,
+  backend: Backend,
+): Promise<Stepper> {
+  const { rows } = frames;
+  const engine = await Engine.load(
+    backend,
+    network,
+    { batchSize: rows, examples: rows, rows, targets: rows },
+    ['train'],
+  );
+  engine.setParameters(parameters());
+  engine.setFill({
+    count: rows,
+    frames: new Map([[MAIN_STREAM, frames]]),
+    examples: Int32Array.from([...labels.keys()].flatMap((row) => [row, row, 1, 0])),
+    targets: { rows, cols: 2, data: Float32Array.from([...labels].flatMap((label) => [label, 1])) },
+  });
+  const knobs = { ...coefficientsOf(BENCH_UPDATE, rows), rows, cursor: 0 };
+  return {
+    async step(count) {
+      for (let left = count; left > 0; left -= MAX_STEPS_PER_RUN) {
+        await engine.run(
+          'train',
+          Array.from({ length: Math.min(left, MAX_STEPS_PER_RUN) }, () => knobs),
+        );
+      }
+      return new Totals().add(await engine.results(0, rows)).crossEntropy;
+    },
+    dispose: () => engine.dispose(),
+  };
+}
+
+/** The median over rounds of a quarter of a second or more, for about `seconds` and at least three rounds. */
+export async function stepsPerSecond(stepper: Stepper, seconds: number): Promise<number> {
+  const rates: number[] = [];
+  const end = performance.now() + 1000 * seconds;
+  for (let count = 1; rates.length < 3 || performance.now() < end;) {
+    const started = performance.now();
+    await stepper.step(count);
+    const elapsed = (performance.now() - started) / 1000;
+    if (elapsed < 0.25) count *= 2;
+    else rates.push(count / elapsed);
+  }
+  return rates.sort((a, b) => a - b)[rates.length >> 1];
+}

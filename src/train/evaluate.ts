@@ -1,0 +1,93 @@
+import type { Backend } from '../backends/backend.ts';
+import { EXAMPLE_COLUMNS } from '../backends/ops.ts';
+import { UserError } from '../base/errors.ts';
+import type { Matrix } from '../base/matrix.ts';
+import { batchingSchema } from '../data/config.ts';
+import type { Corpus, Fill } from '../data/types.ts';
+import { contextOf, resolveNetwork } from '../network/analyse.ts';
+import { Engine } from './engine.ts';
+import { shapeOf, type Model } from './model.ts';
+import { IN_ORDER, NO_UPDATE, stepsOf } from './pass.ts';
+import { Totals } from './totals.ts';
+
+export interface Evaluation {
+  readonly utterances: number;
+  readonly frames: number;
+  /** Per frame. */
+  readonly crossEntropy: number;
+  readonly frameAccuracy: number;
+  /** The share of utterances whose commonest label has the highest sum of log posteriors. */
+  readonly utteranceAccuracy: number;
+}
+
+/** Scores every frame of a labelled set. */
+export async function evaluate(model: Model, corpus: Corpus, backend: Backend): Promise<Evaluation> {
+  const network = resolveNetwork(model.graph, shapeOf(model));
+  const batching = batchingSchema.parse(IN_ORDER);
+  const { batchSize } = batching;
+  const buffer = corpus.buffer({ ...batching, context: contextOf(network), seed: 0 });
+  const engine = await Engine.load(backend, network, { ...buffer.capacity, batchSize }, ['evaluate']);
+  const totals = new Totals();
+  const verdicts = new UtteranceVerdicts();
+  try {
+    engine.setParameters(model.parameters);
+    for await (const fill of buffer.fills(0)) {
+      engine.setFill(fill);
+      for (const step of stepsOf(0, fill.count, Infinity, batchSize, NO_UPDATE)) {
+        await engine.run('evaluate', [step]);
+        verdicts.add(fill, step.cursor, await engine.scores(step.rows));
+      }
+      totals.add(await engine.results(0, fill.count));
+    }
+  } finally {
+    engine.dispose();
+  }
+  if (!Number.isFinite(totals.loss)) {
+    throw new UserError(
+      'The model gives scores that are not finite numbers. Check its parameters with "info".',
+    );
+  }
+  const { frames, crossEntropy, accuracy: frameAccuracy } = totals;
+  const { utterances, right } = verdicts.close();
+  return { utterances, frames, crossEntropy, frameAccuracy, utteranceAccuracy: right / utterances };
+}
+
+/**
+ * Judges utterances whose frames arrive in order. Summed scores rank the classes as summed log posteriors
+ * do, since the two differ by a constant on each frame.
+ */
+class UtteranceVerdicts {
+  #open?: { utterance: number; scores: Float64Array; targets: Float64Array };
+  #utterances = 0;
+  #right = 0;
+
+  add({ examples, targets }: Fill, first: number, { rows, cols, data }: Matrix): void {
+    for (let row = 0; row < rows; row++) {
+      const at = (first + row) * EXAMPLE_COLUMNS;
+      const [, firstTarget, count, utterance] = examples.subarray(at, at + EXAMPLE_COLUMNS);
+      if (this.#open?.utterance !== utterance) this.close();
+      const sums = (this.#open ??= {
+        utterance,
+        scores: new Float64Array(cols),
+        targets: new Float64Array(cols),
+      });
+      for (let c = 0; c < cols; c++) sums.scores[c] += data[row * cols + c];
+      for (let t = firstTarget; t < firstTarget + count; t++)
+        sums.targets[targets.data[2 * t]] += targets.data[2 * t + 1];
+    }
+  }
+
+  /** Judges the utterance in hand, and gives the counts so far. */
+  close(): { utterances: number; right: number } {
+    if (this.#open) {
+      this.#utterances++;
+      if (argmax(this.#open.scores) === argmax(this.#open.targets)) this.#right++;
+    }
+    this.#open = undefined;
+    return { utterances: this.#utterances, right: this.#right };
+  }
+}
+
+function argmax(values: Float64Array): number {
+  return values.reduce((best, value, i) => (value > values[best] ? i : best), 0);
+}
