@@ -1,5 +1,4 @@
-import { readFileSync, readdirSync, writeFileSync } from 'node:fs';
-import { gunzipSync } from 'node:zlib';
+import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { memorySource } from '../../src/base/bytes.ts';
 import { readObject } from '../../src/formats/kaldi/archive.ts';
@@ -7,7 +6,7 @@ import { readInt, readMarker } from '../../src/formats/kaldi/basic.ts';
 import { readPosteriors } from '../../src/formats/kaldi/posteriors.ts';
 import { readTransitionModel } from '../../src/formats/kaldi/transition-model.ts';
 import { readVector } from '../../src/formats/kaldi/vectors.ts';
-import { egsOf, entriesOf, runData, temporary } from '../cli/data-support.ts';
+import { entriesOf } from '../cli/data-support.ts';
 import {
   IN_ORDER,
   archiveOf,
@@ -15,62 +14,23 @@ import {
   distance,
   examplesOf,
   fillsOf,
-  matricesOf,
-  memoryHost,
   open,
   refusalOf,
 } from '../data/support.ts';
 import { conformance, shared } from '../support/shared.ts';
-
-const path = (name) => shared('data/kaldi', name);
-const bytes = (name) => readFileSync(path(name));
-const text = (name) => String(name.endsWith('.gz') ? gunzipSync(bytes(name)) : bytes(name));
-
-/** Every file below some folders, by its path from `root`. */
-function hostOf(root, folders, more = {}) {
-  const names = folders.flatMap((folder) =>
-    readdirSync(shared(root, folder)).map((name) => `${folder}/${name}`),
-  );
-  return memoryHost({
-    ...Object.fromEntries(names.map((name) => [name, readFileSync(shared(root, name))])),
-    ...more,
-  });
-}
-const host = (more) => hostOf('data/kaldi', ['matrix', 'labels', 'transition', 'frontend', 'egs'], more);
-const matrices = (name, roles, frontEnd) => matricesOf(name, host(), roles, frontEnd);
-const openKaldi = (roles, settings) =>
-  open(
-    { features: 'matrix/fm.ark', labels: 'labels/ali.pdf.ark', ...roles },
-    {},
-    { ...settings, host: host() },
-  );
-
-// Expected values are taken from Kaldi's text with plain string operations, not with the readers under test.
-const numbers = (line) =>
-  (line.match(/[^\s[\]]+/g) ?? []).map((word) => (word === 'inf' ? Infinity : Number(word)));
-const textMatrices = (name) =>
-  Array.from(text(name).matchAll(/(\S*) +\[([^\]]*)\]/g), ([, key, body]) => [
-    key,
-    body
-      .split('\n')
-      .map(numbers)
-      .filter((row) => row.length),
-  ]);
-const textLines = (name) =>
-  text(name)
-    .trim()
-    .split('\n')
-    .map((line) => line.replace(/^\S+/, ''));
-const textPosteriors = (name) => textLines(name).flatMap((line) => line.match(/\[.*?\]/g).map(numbers));
-const textAlignment = (name) =>
-  textLines(name)
-    .flatMap(numbers)
-    .map((label) => [label, 1]);
-
-/** Text has seven digits, of values up to about 100. */
-const TEXT = 7e-6;
-/** Read back as float32, such a value can land on its neighbour: this is their distance between 64 and 128. */
-const FLOAT_STEP = 2 ** -17;
+import {
+  bytes,
+  text,
+  hostOf,
+  matrices,
+  openKaldi,
+  numbers,
+  textMatrices,
+  textLines,
+  textPosteriors,
+  textAlignment,
+  TEXT,
+} from './kaldi-support.ts';
 
 conformance('Kaldi matrices', () => {
   const TWINS = {
@@ -227,147 +187,6 @@ conformance('Kaldi’s front end', () => {
         squares.slice(0, -1),
       ),
     ).toBeLessThan(0.07);
-  });
-});
-
-async function weightedEgs(options, labels = 'post.onehot.ark', form = 'ark') {
-  const file = temporary();
-  const inputs = ['matrix/fm.ark', `labels/${labels}`, 'labels/weights.ark'].map(
-    (name) => `ark:${path(name)}`,
-  );
-  const { log } = await runData(
-    'get-weighted-egs',
-    '--left-context=3',
-    '--right-context=2',
-    ...options,
-    ...inputs,
-    `${form}:${file('egs')}`,
-  );
-  return { log, written: readFileSync(file('egs')) };
-}
-
-conformance('Kaldi egs', () => {
-  const flat = (examples) =>
-    examples.map(({ key, value }) => [
-      key,
-      ...Object.values(value.labels),
-      value.frames.data,
-      value.leftContext,
-      value.constants,
-    ]);
-
-  test.each([
-    'plain',
-    'wide',
-    'soft',
-    'const',
-    'multi',
-    'weighted',
-    'weighted_threshold',
-    'weighted_soft',
-    'weighted_keep2',
-    'weighted_const',
-  ])('%s is its text twin', async (name) => {
-    const examples = await egsOf(bytes(`egs/${name}.egs`));
-    expect(examples).toHaveLength(text(`egs/${name}.txt.gz`).split('<NnetExample>').length - 1);
-    expect(
-      distance(flat(examples), flat(await egsOf(gunzipSync(bytes(`egs/${name}.txt.gz`))))),
-    ).toBeLessThanOrEqual(FLOAT_STEP);
-  });
-
-  test.each(['plain.egs', 'multi.egs', 'multi.txt.gz'])('%s trains as its features do', async (name) => {
-    const context = { left: 3, right: 2 };
-    const [fromEgs, direct] = await Promise.all(
-      [{ features: `egs/${name}`, labels: [] }, {}].map(async (roles) =>
-        examplesOf((await openKaldi(roles)).train, { context }),
-      ),
-    );
-    expect(fromEgs.map(({ targets }) => targets)).toEqual(direct.map(({ targets }) => targets));
-    // Compression to 8 bits, of columns that span up to 60.
-    expect(
-      distance(
-        fromEgs.map(({ input }) => input),
-        direct.map(({ input }) => input),
-      ),
-    ).toBeLessThan(0.5);
-  });
-
-  test('the constants of const.egs become its last columns', async () => {
-    const [{ input }] = await examplesOf((await openKaldi({ features: 'egs/const.egs', labels: [] })).train);
-    expect(
-      distance(input.slice(10), numbers(/<SpkInfo>(.*)/.exec(text('egs/const.txt.gz'))[1])),
-    ).toBeLessThan(TEXT);
-  });
-
-  test.each([
-    ['plain', []],
-    ['wide', ['--left-context=5', '--right-context=5']],
-    ['soft', [], 'post.soft.ark'],
-  ])('we write %s byte for byte, and as text', async (name, options, labels) => {
-    expect((await weightedEgs(options, labels)).written).toEqual(bytes(`egs/${name}.egs`));
-    expect(await egsOf((await weightedEgs(options, labels, 'ark,t')).written)).toEqual(
-      await egsOf(bytes(`egs/${name}.egs`)),
-    );
-  });
-});
-
-// The manifest of differences: each test names what Kaldi does, and shows what we do.
-conformance('Where we differ from Kaldi', () => {
-  test('Kaldi cannot read its own empty compressed matrix', async () => {
-    expect(distance(await matrices('matrix/empty_cm.ark'), textMatrices('matrix/empty.txt'))).toBeLessThan(
-      1e-4,
-    );
-  });
-
-  test('Kaldi fails on -inf, and on a blank line in a list', async () => {
-    const contents = { a: 'a [\n -inf ]', list: `\n${text('matrix/fm.scp')}\n\n` };
-    expect(await matricesOf('a', host(contents))).toEqual([['a', [[-Infinity]]]]);
-    expect(await matricesOf('list', host(contents))).toEqual(await matrices('matrix/fm.ark'));
-  });
-
-  test('Kaldi ends quietly at a truncation under the flag p', async () => {
-    const file = temporary();
-    writeFileSync(file('cut'), bytes('matrix/fm.ark').subarray(0, 2000));
-    await expect(runData('copy-feats', `ark,p:${file('cut')}`, file('out'))).rejects.toThrow('truncated');
-  });
-
-  test.each([
-    ['weighted', 'plain', 0, []],
-    ['weighted_threshold', 'plain', 35, ['--weight-threshold=0.5']],
-    ['weighted_soft', 'soft', 35, ['--weight-threshold=0.5'], 'post.soft.ark'],
-    ['weighted_keep2', 'plain', 35, ['--weight-threshold=0.5', '--keep-proportion=2']],
-  ])(
-    '%s has labels that pile up and logs 0 examples; we write those frames of %s',
-    async (name, intended, skipped, options, labels) => {
-      const good = new Map((await egsOf(bytes(`egs/${intended}.egs`))).map((entry) => [entry.key, entry]));
-      const expected = (await egsOf(bytes(`egs/${name}.egs`))).map(({ key }) => good.get(key));
-      const { log, written } = await weightedEgs(options, labels);
-      expect(await egsOf(written)).toEqual(expected);
-      expect(log).toContain(
-        `processed 4 feature files, wrote ${expected.length} examples, skipped ${skipped} examples, 0 files had errors.`,
-      );
-    },
-  );
-
-  test('Kaldi trains on piled-up labels', async () => {
-    expect((await refusalOf(openKaldi({ features: 'egs/weighted.egs', labels: [] }))).message).toContain(
-      'nnet-get-weighted-egs',
-    );
-  });
-
-  test('Kaldi ignores --use-frame-weights', async () => {
-    const examples = await egsOf((await weightedEgs(['--use-frame-weights=true'])).written);
-    expect(examples.map(({ value }) => value.labels.weights[0])).toEqual(
-      textLines('labels/weights.txt').flatMap(numbers),
-    );
-  });
-
-  test('Kaldi loses constant columns, or in nnet-get-egs averages them', async () => {
-    const examples = await egsOf((await weightedEgs(['--const-feat-dim=3'])).written);
-    const framesOf = (list) => list.map(({ value }) => value.frames);
-    expect(framesOf(examples)).toEqual(framesOf(await egsOf(bytes('egs/const.egs'))));
-    const centres = (await matrices('matrix/fm.ark')).flatMap(([, rows]) => rows.map((row) => row.slice(10)));
-    expect(examples.map(({ value }) => [...value.constants])).toEqual(centres);
   });
 });
 

@@ -91,6 +91,10 @@ describe('the report', () => {
     expect(report.findings).toMatchObject([{ kind: 'empty-file', cases: [{ key: 'ali.2' }] }]);
   });
 
+  test('asks for labels if none were given', async () => {
+    expect((await refusalOf(open({ labels: [] }))).message).toMatch(/train set has features but no labels/);
+  });
+
   test('shows both kinds of key when none match', async () => {
     const { message } = await refusalOf(open({}, { 'pdfs.ark': 'other 0 1' }));
     expect(message).toMatch(/Nothing can be used[^]*ann_1[^]*Labels without features \(1\)\n {2}other/);

@@ -1,4 +1,5 @@
 // The check before training: it indexes the sets, matches their parts, scans their values and reports.
+import { UserError } from '../../base/errors.ts';
 import type { SetName } from '../config.ts';
 import { buildClassTable, buildIndex } from '../index/build-index.ts';
 import type { InputFiles } from '../input-files.ts';
@@ -46,7 +47,13 @@ export async function checkSets(
   const sets: MatchedSet[] = [];
   for (const name of names) {
     const files = new SetFiles(name, setting, inputs);
-    const set = await MatchedSet.of(await buildIndex(files, table), files);
+    const index = await buildIndex(files, table);
+    if (index.labels.size + index.findings.list().length + files.listed('labels').length === 0) {
+      throw new UserError(
+        `The ${name} set has features but no labels. Add them (--${name === 'cv' ? 'cv-' : ''}labels).`,
+      );
+    }
+    const set = await MatchedSet.of(index, files);
     sets.push(set);
     judgeLabels(set, setting.data.check);
     judgeWidths(
