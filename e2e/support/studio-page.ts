@@ -104,7 +104,7 @@ export class StudioPage {
     await expect(this.state).toHaveText('Finished');
   }
 
-  /** As the page shows it, so accuracy is in per cent; NaN if there is none. After a run, of its last epoch. */
+  /** As the page shows it, so accuracy is in per cent; NaN if there is none. After a run, a whole epoch's. */
   async figure(name: 'Frames/s' | 'trainCe' | 'cvCe' | 'trainAccuracy' | 'cvAccuracy'): Promise<number> {
     return parseFloat((await this.page.getByTestId(name).innerText()).replaceAll(',', ''));
   }

@@ -4,10 +4,11 @@ import { prepareBackend, restoreBackendChoice } from './backend/store.ts';
 import { watchData } from './check/store.ts';
 import { reconnect } from './data/sources.ts';
 import { restoreProject } from './project/storage.ts';
+import { useProject } from './project/store.ts';
 import { restoreRun } from './run/actions.ts';
 import { isActive, useRun } from './run/store.ts';
 import { App } from './shell/app.tsx';
-import { showProblem } from './shell/notices.ts';
+import { clearProblem, showProblem } from './shell/notices.ts';
 import './styles/index.css';
 import { onWorkerCrash } from './worker-client.ts';
 
@@ -15,6 +16,8 @@ onWorkerCrash((error) => {
   showProblem(error);
   void restoreRun();
 });
+// An edit is most likely the remedy that the message asked for.
+useProject.subscribe(clearProblem);
 addEventListener('beforeunload', (event) => {
   if (isActive(useRun.getState())) event.preventDefault();
 });

@@ -2,7 +2,6 @@
 import { DataRefusal, type DataProgress, type DataReport, type Watch } from '../data/check/report.ts';
 import { openDataset } from '../data/dataset.ts';
 import { type BundleHost, withBundles } from '../data/drop/bundle-host.ts';
-import { recognise } from '../data/drop/recognise.ts';
 import type { Answers, Drop } from '../data/drop/types.ts';
 import type { Dataset } from '../data/types.ts';
 import type { DataShape } from '../network/definition.ts';
@@ -13,8 +12,10 @@ import { throttled } from './throttle.ts';
 
 export interface CheckResult {
   readonly report: DataReport;
-  /** Absent if the check refused the data. */
+  /** Present if the data has passed. */
   readonly shape?: DataShape;
+  /** Why it has not, in a few lines. */
+  readonly refusal?: string;
 }
 
 type OnProgress = (progress: DataProgress) => void;
@@ -49,7 +50,11 @@ export class DataDesk {
     const tell = throttled((done: number, total: number) =>
       onProgress({ task: 'Looking at the files', fraction: done / total }),
     );
-    return this.#start((signal) => recognise(paths, this.#files, { answers, signal, onProgress: tell }));
+    return this.#start(async (signal) => {
+      // A first visit has no need of it.
+      const { recognise } = await import('../data/drop/recognise.ts');
+      return recognise(paths, this.#files, { answers, signal, onProgress: tell });
+    });
   }
 
   async check(project: Project, onProgress: OnProgress): Promise<CheckResult> {
@@ -57,7 +62,7 @@ export class DataDesk {
       const dataset = await this.dataset(project, throttled(onProgress));
       return { report: dataset.report, shape: shapeOf(dataset) };
     } catch (error) {
-      if (error instanceof DataRefusal) return { report: error.report };
+      if (error instanceof DataRefusal) return { report: error.report, refusal: error.message };
       throw error;
     }
   }

@@ -1,5 +1,6 @@
 // What is kept of a run besides its model. The page and the worker each build it from the run's events.
 import type { EpochMetrics, Progress, TrainEvent } from '../train/events.ts';
+import type { Project } from '../train/project.ts';
 
 /** Columns of equal length. Null where a row has no such value. */
 export interface Curves {
@@ -12,8 +13,8 @@ export interface Curves {
 }
 
 export interface RunRecord {
-  /** The most that the schedule allows. */
-  readonly epochLimit: number;
+  /** As it was when the run began. */
+  readonly project: Project;
   readonly curves: Curves;
   readonly epochs: readonly EpochMetrics[];
   readonly latest?: Progress;
@@ -22,9 +23,9 @@ export interface RunRecord {
   readonly outcome?: 'finished' | 'stopped' | 'failed';
 }
 
-export function newRecord(epochLimit: number): RunRecord {
+export function newRecord(project: Project): RunRecord {
   const curves = { position: [], trainCe: [], trainAccuracy: [], cvCe: [], cvAccuracy: [] };
-  return { epochLimit, curves, epochs: [], validating: false };
+  return { project, curves, epochs: [], validating: false };
 }
 
 /** The curves grow in place: a long run has too many rows to copy several times a second. */
@@ -42,6 +43,12 @@ export function withEvent(record: RunRecord, event: TrainEvent): RunRecord {
       setRow(record.curves, event.epoch, { cvCe: event.cvCe, cvAccuracy: event.cvAccuracy });
       return { ...record, epochs: [...record.epochs, event], validating: false };
   }
+}
+
+/** The epoch whose weights the model has, 0 for the starting ones. Undefined while it lies between two. */
+export function keptEpoch({ outcome, epochs }: RunRecord): number | undefined {
+  if (outcome !== 'finished' && outcome !== 'failed') return undefined;
+  return epochs.findLast(({ accepted }) => accepted)?.epoch ?? 0;
 }
 
 function setRow(

@@ -1,6 +1,7 @@
 import { messageOf } from '../base/errors.ts';
 import type { RunControl } from '../train/control.ts';
 import type { TrainEvent } from '../train/events.ts';
+import type { Project } from '../train/project.ts';
 import type { Trainer } from '../train/trainer.ts';
 import { newRecord, type RunRecord, withEvent } from './run-record.ts';
 import { saveRun } from './saved-run.ts';
@@ -17,11 +18,11 @@ export interface RunResult {
 /** Runs a trainer to its end, and saves its model and curves then and on the way. */
 export async function runAndSave(
   trainer: Trainer,
-  epochLimit: number,
+  project: Project,
   control: RunControl,
   report: (event: TrainEvent) => void,
 ): Promise<RunResult> {
-  let record = newRecord(epochLimit);
+  let record = newRecord(project);
   let savedAt = -Infinity;
   let saving: Promise<string | undefined> | undefined;
   const onEvent = (event: TrainEvent): void => {

@@ -2,7 +2,6 @@
 import type { Backend, BackendChoice, BackendInfo } from '../backends/backend.ts';
 import { chooseBackend } from '../backends/choose.ts';
 import { UserError } from '../base/errors.ts';
-import { writeModel } from '../exchange/nerv-model.ts';
 import { RunControl } from '../train/control.ts';
 import type { TrainEvent } from '../train/events.ts';
 import type { Project } from '../train/project.ts';
@@ -13,6 +12,10 @@ import { runAndSave, type RunResult } from './run.ts';
 import { loadModel } from './saved-run.ts';
 import { PrivateFile } from './scratch.ts';
 import { throttled } from './throttle.ts';
+
+/** Kept out of the first load. A run fetches it, so that its export works even if the server is gone by then. */
+const loadWriter = (): Promise<typeof import('../exchange/nerv-model.ts')> =>
+  import('../exchange/nerv-model.ts');
 
 export class Studio {
   readonly data: DataDesk;
@@ -40,11 +43,11 @@ export class Studio {
     report: (event: TrainEvent) => void,
   ): Promise<RunResult> {
     const control = (this.control = new RunControl());
-    const dataset = await this.data.dataset(project);
+    const [dataset] = await Promise.all([this.data.dataset(project), loadWriter()]);
     const backend = await this.#takeBackend(choice);
     try {
       const trainer = await Trainer.prepare(project, dataset, backend);
-      return await runAndSave(trainer, project.schedule.epochs, control, (event) => {
+      return await runAndSave(trainer, project, control, (event) => {
         if (event.kind === 'progress') this.#trainer = trainer;
         report(event);
       });
@@ -58,6 +61,7 @@ export class Studio {
   async exportModel(onProgress: (share: number) => void): Promise<File> {
     const model = await (this.#trainer?.model() ?? loadModel());
     if (!model) throw new UserError('There is no model yet. Press Train.');
+    const { writeModel } = await loadWriter();
     const file = await PrivateFile.create();
     try {
       await writeModel(file, model, throttled(onProgress));

@@ -7,7 +7,7 @@ const MAX_BARS = 256;
 /** With more, a gap between bars would be thinner than a pixel. */
 const MAX_SPACED_BARS = 64;
 
-/** The training frames of each class, commonest first, on a log scale: silence dwarfs the rest. */
+/** The training frames of each class, commonest first, by their square root: silence would dwarf the rest. */
 export function Histogram({
   weights,
   classes,
@@ -20,11 +20,11 @@ export function Histogram({
   const bars = Math.min(order.length, MAX_BARS);
   const classAt = (bar: number): number => order[Math.floor((bar * order.length) / bars)];
   const outline = (bar: number): string => {
-    const height = Math.log1p(weights[classAt(bar)]) / (Math.log1p(weights[order[0]]) || 1);
+    const height = Math.sqrt(weights[classAt(bar)] / (weights[order[0]] || 1));
     return `M${bar} 1v${-height}h${bars > MAX_SPACED_BARS ? 1 : 0.8}V1z`;
   };
   const describe = (label: number): string =>
-    `${classes.names?.[label] ?? `class ${label}`}: ${formatCount(weights[label])}`;
+    `class ${classes.names?.[label] ?? label}: ${formatCount(weights[label])}`;
   const point = ({ clientX, currentTarget }: PointerEvent): void => {
     const { left, width } = currentTarget.getBoundingClientRect();
     setPointed(Math.max(0, Math.min(bars - 1, Math.floor(((clientX - left) / width) * bars))));
@@ -34,7 +34,7 @@ export function Histogram({
     <figure className="histogram">
       <figcaption>
         <span>{formatCount(classes.count)} classes</span>
-        <span className="muted">frames, log scale</span>
+        <span className="muted">frames, √ scale</span>
       </figcaption>
       <svg
         viewBox={`0 0 ${bars} 1`}

@@ -97,10 +97,8 @@ export async function dataChecked(): Promise<boolean> {
   while (useCheck.getState().status.kind === 'busy') await nextChange();
   const { status, result } = useCheck.getState();
   if ('message' in status) throw new UserError(status.message);
-  if (status.kind === 'cancelled') return false;
-  if (result?.shape) return true;
-  const { set, title, remedy } = result!.report.findings[0];
-  throw new UserError(`The data cannot be used as it is. In the ${set} set: ${title}. ${remedy}`);
+  if (result?.refusal) throw new UserError(result.refusal);
+  return status.kind === 'done';
 }
 
 function nextChange(): Promise<void> {

@@ -15,6 +15,8 @@ export type FileChange = Partial<Omit<DataFile, 'path'>>;
 
 export interface Intake {
   readonly sources: readonly Source[];
+  /** A shelf is never used again, for the answers and changes that name it would pass to other files. */
+  readonly lastShelf: number;
   readonly answers: Answers;
   /** The user's own choices by `changeKey`, laid over each new result of recognition. */
   readonly changes: Readonly<Record<string, FileChange>>;
@@ -24,7 +26,7 @@ export interface Intake {
   readonly stale: boolean;
 }
 
-export const NO_INTAKE: Intake = { sources: [], answers: {}, changes: {}, stale: false };
+export const NO_INTAKE: Intake = { sources: [], lastShelf: 0, answers: {}, changes: {}, stale: false };
 
 export const useIntake = create<Intake>(() => NO_INTAKE);
 
@@ -41,12 +43,7 @@ export function changeKey({ path, role }: DataFile): string {
  * A source for each item. One that is like an `awaited` source takes its place. The rest share a new shelf,
  * except that a name which is on it already goes to the next.
  */
-export function shelve(
-  items: readonly Item[],
-  known: readonly Source[],
-  awaited: readonly Source[],
-): Source[] {
-  const firstFree = known.reduce((last, { shelf }) => Math.max(last, shelf), 0) + 1;
+export function shelve(items: readonly Item[], lastShelf: number, awaited: readonly Source[]): Source[] {
   const vacant = groupBy(awaited, ({ name, size }) => `${name}/${size}`);
   const uses = new Map<string, number>();
   return items.map(({ name, size, handle }) => {
@@ -54,6 +51,6 @@ export function shelve(
     if (place) return { name, size, handle, shelf: place.shelf };
     const used = uses.get(name) ?? 0;
     uses.set(name, used + 1);
-    return { name, size, handle, shelf: firstFree + used };
+    return { name, size, handle, shelf: lastShelf + 1 + used };
   });
 }

@@ -34,11 +34,15 @@ export function addItems(coming: Promise<Item[]> | Item[]): Promise<void> {
     const items = (await coming).filter(({ files }) => files.size > 0);
     if (items.length === 0)
       throw new UserError('There were no files in that. Add features and their labels.');
-    const known = useIntake.getState().sources;
-    const added = shelve(items, known, missingSources());
+    const { sources: known, lastShelf } = useIntake.getState();
+    const added = shelve(items, lastShelf, missingSources());
     const sources = new Map([...known, ...added].map((source) => [pathOf(source), source]));
     if (known.length === 0) useProject.setState({ name: nameFor(items) });
-    useIntake.setState({ sources: [...sources.values()], stale: true });
+    useIntake.setState({
+      sources: [...sources.values()],
+      lastShelf: added.reduce((last, { shelf }) => Math.max(last, shelf), lastShelf),
+      stale: true,
+    });
     reach(added.map((source, i) => [source, items[i]]));
   });
 }

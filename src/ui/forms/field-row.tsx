@@ -7,7 +7,7 @@ interface Props {
   readonly value: unknown;
   /** Gives the reason if the value is refused. */
   onChange(value: unknown): string | undefined;
-  /** Stands between the label and the control. */
+  /** An icon button, which takes its room from the control. */
   readonly children?: ReactNode;
 }
 
@@ -27,8 +27,8 @@ export function FieldRow({ field, value, onChange, children }: Props): ReactElem
   return (
     <div className="field" title={field.description}>
       <label htmlFor={id}>{field.title}</label>
-      {children}
       <Control id={id} field={field} value={value} onChange={change} />
+      {children}
       {refusal && (
         <p className="refusal" role="alert">
           {refusal}

@@ -39,6 +39,7 @@ export function Canvas({ graph, analysis, places }: Props): ReactElement {
       deleteKeyCode={null}
       selectionKeyCode={null}
       multiSelectionKeyCode={null}
+      preventScrolling={false}
       minZoom={0.05}
     >
       <Background gap={20} />

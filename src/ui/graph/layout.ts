@@ -9,7 +9,7 @@ export const NODE = { width: 116, height: 42 };
 const GAP = { rank: 52, node: 12, line: 30 };
 const PITCH = NODE.width + GAP.rank;
 /** The edges that lead back stand out on both sides. */
-export const MARGIN = { x: 28, y: 14 };
+const MARGIN = { x: 38, y: 14 };
 
 export interface Size {
   readonly width: number;
@@ -54,18 +54,12 @@ export function rankLayers({ layers }: Graph): Rank[] {
   ];
 }
 
-/** The wrapping that shows the graph largest; of equals, the one with the longest lines. */
+/** The wrapping that shows the graph largest; of equals, the one with the fewest and evenest lines. */
 export function arrange(ranks: readonly Rank[], room: Size): Arrangement {
-  let best = wrap(ranks, 1, room);
-  for (
-    let perLine = 2;
-    perLine <= ranks.length && room.width / (perLine * PITCH) > best.zoom / 2;
-    perLine++
-  ) {
-    const next = wrap(ranks, perLine, room);
-    if (next.zoom >= best.zoom) best = next;
-  }
-  return best;
+  const evenLengths = new Set(ranks.map((_, i) => Math.ceil(ranks.length / (i + 1))));
+  return Array.from(evenLengths.add(1), (perLine) => wrap(ranks, perLine, room)).reduce((best, next) =>
+    next.zoom > best.zoom ? next : best,
+  );
 }
 
 function wrap(ranks: readonly Rank[], perLine: number, room: Size): Arrangement {

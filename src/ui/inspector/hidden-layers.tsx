@@ -1,4 +1,4 @@
-import { Minus, Plus } from 'lucide-react';
+import { Plus, X } from 'lucide-react';
 import type { ReactElement } from 'react';
 import { type Graph, MAX_LAYERS } from '../../network/graph.ts';
 import { FieldRow } from '../forms/field-row.tsx';
@@ -24,7 +24,7 @@ export function HiddenLayers(): ReactElement {
         const remove = (): void => reshape(removeHiddenLayer(graph, hidden));
         return (
           <FieldRow key={hidden.activation.id} field={field} {...bind(binding, [size])}>
-            <IconButton icon={Minus} label={`Remove hidden layer ${i + 1}`} onClick={remove} />
+            <IconButton icon={X} label={`Remove hidden layer ${i + 1}`} onClick={remove} />
           </FieldRow>
         );
       })}
@@ -35,7 +35,7 @@ export function HiddenLayers(): ReactElement {
       >
         <Plus /> Add hidden layer
       </button>
-      <p className="muted">Select a layer in the graph for all its options.</p>
+      <p className="muted">Click a layer to see all its options.</p>
     </Section>
   );
 }

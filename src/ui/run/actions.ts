@@ -1,6 +1,6 @@
 import { proxy } from 'comlink';
 import type { TrainEvent } from '../../train/events.ts';
-import { newRecord, withEvent } from '../../worker/run-record.ts';
+import { newRecord, type RunRecord, withEvent } from '../../worker/run-record.ts';
 import { loadRecord } from '../../worker/saved-run.ts';
 import { prepareBackend, useBackend } from '../backend/store.ts';
 import { cancelCheck, dataChecked } from '../check/store.ts';
@@ -9,7 +9,12 @@ import { useProject } from '../project/store.ts';
 import { download } from '../shell/download.ts';
 import { clearProblem, showProblem } from '../shell/notices.ts';
 import { callWorker } from '../worker-client.ts';
-import { useRun } from './store.ts';
+import { differ, type Phase, useRun } from './store.ts';
+
+/** A model that took less than this is quickly made again. */
+const PRECIOUS_SECONDS = 120;
+
+let lastExported: RunRecord | undefined;
 
 /** Shows the saved run, which is the one that a new worker exports. */
 export async function restoreRun(): Promise<void> {
@@ -17,6 +22,11 @@ export async function restoreRun(): Promise<void> {
 }
 
 export async function train(): Promise<void> {
+  if (
+    wouldLoseWork() &&
+    !confirm('A new run replaces the last model, which you have not exported. Train anyway?')
+  )
+    return;
   clearProblem();
   useRun.setState({ phase: 'starting' });
   try {
@@ -44,11 +54,16 @@ export function stop(): void {
 
 export async function exportModel(): Promise<void> {
   useRun.setState({ exported: 0 });
+  const record = useRun.getState().record!;
+  const now = useProject.getState();
+  // A model of earlier data must not go out under the present name.
+  const { name } = differ(record.project, now) ? record.project : now;
   let writing = true;
   const onProgress = proxy((exported: number) => void (writing && useRun.setState({ exported })));
   try {
     const file = await callWorker((studio) => studio.exportModel(onProgress));
-    download(file, `${useProject.getState().name || 'model'}.nerv`);
+    download(file, `${name || 'model'}.nerv`);
+    lastExported = record;
   } catch (error) {
     showProblem(error);
   }
@@ -56,9 +71,16 @@ export async function exportModel(): Promise<void> {
   useRun.setState({ exported: undefined });
 }
 
+function wouldLoseWork(): boolean {
+  const { record } = useRun.getState();
+  if (!record?.latest || record === lastExported) return false;
+  const { step, framesPerSecond } = record.latest;
+  return (step * record.project.batching.batchSize) / framesPerSecond > PRECIOUS_SECONDS;
+}
+
 async function runInWorker(): Promise<void> {
   const project = useProject.getState();
-  let record = newRecord(project.schedule.epochs);
+  let record = newRecord(project);
   // Events travel on a channel of their own, so one may come after the result.
   let listening = true;
   const onEvent = proxy((event: TrainEvent) => {
@@ -74,7 +96,7 @@ async function runInWorker(): Promise<void> {
   if (result.problem) showProblem(result.problem);
 }
 
-function steer(command: 'pause' | 'resume' | 'stop', phase: 'paused' | 'running' | 'stopping'): void {
+function steer(command: 'pause' | 'resume' | 'stop', phase: Phase): void {
   useRun.setState({ phase });
   callWorker((studio) => studio.control[command]()).catch(showProblem);
 }

@@ -1,17 +1,46 @@
 import { type ReactElement, useEffect, useRef, useState } from 'react';
-import type { Curves } from '../../worker/run-record.ts';
+import { formatPercent } from '../../base/units.ts';
+import { type Curves, keptEpoch } from '../../worker/run-record.ts';
 import { createPlot, type Plot, type PlotStyle } from './plot.ts';
 import { useRun } from './store.ts';
 
-export interface Measure extends PlotStyle {
+type Column = Exclude<keyof Curves, 'position'>;
+
+interface Measure extends PlotStyle {
   readonly title: string;
-  readonly columns: readonly [train: keyof Curves, cv: keyof Curves];
+  readonly columns: readonly [train: Column, cv: Column];
   format(value: number): string;
 }
 
 const SETS = ['train', 'cv'];
 
-export function Chart({ measure }: { measure: Measure }): ReactElement {
+const MEASURES: readonly Measure[] = [
+  {
+    title: 'Cross entropy',
+    columns: ['trainCe', 'cvCe'],
+    format: (value) => (value < 1000 ? value.toFixed(3) : value.toExponential(1)),
+    tick: (value) => (value < 1000 ? String(value) : value.toExponential(0)),
+  },
+  {
+    title: 'Accuracy',
+    columns: ['trainAccuracy', 'cvAccuracy'],
+    format: formatPercent,
+    tick: (share) => `${Math.round(100 * share)} %`,
+    top: 1,
+  },
+];
+
+export default function Charts(): ReactElement {
+  return (
+    <div className="charts">
+      {MEASURES.map((measure) => (
+        <Chart key={measure.title} measure={measure} />
+      ))}
+    </div>
+  );
+}
+
+function Chart({ measure }: { measure: Measure }): ReactElement {
   const record = useRun((run) => run.record);
   const box = useRef<HTMLDivElement>(null);
   const plot = useRef<Plot>(undefined);
@@ -26,9 +55,12 @@ export function Chart({ measure }: { measure: Measure }): ReactElement {
     plot.current!.show([column('position'), ...measure.columns.map(column)]);
   }, [measure, record]);
 
-  const reading = (key: keyof Curves): string => {
-    const column = record?.curves[key] ?? [];
-    const value = column.findLast((cell, row) => cell !== null && row <= (pointed ?? row));
+  // At the pointer; else of the epoch that an export would give; else the latest.
+  const reading = (key: Column): string => {
+    const kept = record && pointed === undefined && keptEpoch(record);
+    const value = kept
+      ? record.epochs[kept - 1][key]
+      : record?.curves[key].findLast((cell, row) => cell !== null && row <= (pointed ?? row));
     return typeof value === 'number' ? measure.format(value) : '–';
   };
   return (

@@ -1,0 +1,68 @@
+import { type ReactElement, useMemo } from 'react';
+import { formatCount, formatDuration } from '../../base/units.ts';
+import type { Project } from '../../train/project.ts';
+import { keptEpoch, type RunRecord } from '../../worker/run-record.ts';
+import { useProject } from '../project/store.ts';
+import { differ, type Phase, useRun } from './store.ts';
+
+const PHASES = { starting: 'Starting', running: 'Training', paused: 'Paused', stopping: 'Stopping' };
+const OUTCOMES = { finished: 'Finished', stopped: 'Stopped', failed: 'Failed' };
+
+export function RunFigures(): ReactElement {
+  const phase = useRun((run) => run.phase);
+  const record = useRun((run) => (run.phase === 'starting' ? undefined : run.record));
+  const state = stateOf(phase, record);
+  const latest = record?.latest;
+  const live = phase !== 'idle';
+  const speed = (live ? latest : (record?.epochs.at(-1) ?? latest))?.framesPerSecond;
+  const kept = record && keptEpoch(record);
+  return (
+    <div className="run-figures">
+      <span className={`run-state ${state.toLowerCase()}`} data-testid="state">
+        {state}
+      </span>
+      <Outdated ran={record?.project} />
+      <dl>
+        <Figure name="Epoch" value={latest && `${latest.epoch} / ${record.project.schedule.epochs}`} />
+        <Figure name="Rate" value={latest && String(Number(latest.learningRate.toPrecision(3)))} />
+        <Figure name="Frames/s" value={speed === undefined ? undefined : formatCount(speed)} />
+        {kept === undefined ? (
+          <Figure
+            name="Time left"
+            value={live && latest ? `≤ ${formatDuration(latest.secondsLeft)}` : undefined}
+          />
+        ) : (
+          <Figure name="Epoch kept" value={String(kept)} />
+        )}
+      </dl>
+    </div>
+  );
+}
+
+function Outdated({ ran }: { ran?: Project }): ReactElement {
+  const now = useProject();
+  const outdated = useMemo(() => ran && differ(ran, now), [ran, now]);
+  return (
+    <span
+      className="outdated one-line"
+      title="The curves and the model to export are from before your last changes."
+    >
+      {outdated && 'earlier set-up'}
+    </span>
+  );
+}
+
+function stateOf(phase: Phase, record: RunRecord | undefined): string {
+  if (phase !== 'idle') return phase === 'running' && record?.validating ? 'Validating' : PHASES[phase];
+  if (!record) return 'Idle';
+  return record.outcome ? OUTCOMES[record.outcome] : 'Interrupted';
+}
+
+function Figure({ name, value = '–' }: { name: string; value?: string }): ReactElement {
+  return (
+    <div>
+      <dt>{name}</dt>
+      <dd data-testid={name}>{value}</dd>
+    </div>
+  );
+}
