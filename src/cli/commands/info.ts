@@ -17,14 +17,21 @@ export function register(program: Command): void {
     .description('say what a file holds, or what "train --data" would make of a folder')
     .argument('<paths...>', 'files, Kaldi specifiers, folders, zip or tar.gz files, or -')
     .option('--answer <question=choice>', 'answer a question about a folder', addAnswer)
-    .action(async (specifiers: string[], { answer }: { answer?: Answers }) => {
-      const files = withBundles(createNodeHost());
-      const paths = specifiers.flatMap(pathsToRead);
-      const listings = await Promise.all(paths.map((path) => files.list(path)));
-      const hasFolder = listings.some((listed, i) => listed.some((member) => member !== paths[i]));
-      if (hasFolder) return print(await folderText(paths, files, answer));
-      for (const path of paths) print(await fileText(path, new InputFiles(files, [])));
-    });
+    .action(run);
+}
+
+async function run(specifiers: string[], { answer }: { answer?: Answers }): Promise<void> {
+  const host = createNodeHost();
+  const files = withBundles(host);
+  try {
+    const paths = specifiers.flatMap(pathsToRead);
+    const listings = await Promise.all(paths.map((path) => files.list(path)));
+    const hasFolder = listings.some((listed, i) => listed.some((member) => member !== paths[i]));
+    if (hasFolder) print(await folderText(paths, files, answer));
+    else for (const path of paths) print(await fileText(path, new InputFiles(files, [])));
+  } finally {
+    host.close();
+  }
 }
 
 async function folderText(paths: string[], files: BundleHost, answers?: Answers): Promise<string> {

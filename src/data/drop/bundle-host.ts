@@ -1,5 +1,4 @@
 import type { ByteSource } from '../../base/bytes.ts';
-import { UserError } from '../../base/errors.ts';
 import type { FileHost, ScratchFile } from '../../base/host.ts';
 import { Scratch } from '../scratch.ts';
 import { type Bundle, openBundle } from './bundle.ts';
@@ -33,7 +32,7 @@ export class BundleHost implements FileHost {
     try {
       return await this.#files.open(path);
     } catch (error) {
-      const bundle = error instanceof UserError ? await this.#around(path) : undefined;
+      const bundle = await this.#around(path);
       if (bundle?.has(path)) return bundle.open(path);
       throw error;
     }
@@ -93,7 +92,8 @@ export class BundleHost implements FileHost {
   async #bundleAt(path: string): Promise<Bundle | undefined> {
     if (this.#bundles.has(path)) return this.#bundles.get(path);
     const outer = await this.#opened(path);
-    const source = outer?.has(path) ? await outer.open(path) : await openIfThere(this.#files, path);
+    if (outer && !outer.has(path)) return undefined;
+    const source = await (outer?.open(path) ?? openIfThere(this.#files, path));
     const open = source && (await openBundle(source));
     if (open && !this.#bundles.has(path)) {
       const opening = open(path, this.#scratch, outer);

@@ -67,6 +67,11 @@ export async function chooseFeatures(
   });
 }
 
+/** A browser calls the second feats.ark "feats (1).ark". */
+function givenName({ path }: Source): string {
+  return baseName(path).replace(/ \(\d+\)/, '');
+}
+
 /** `sources` come largest first. */
 function setsOf(plan: Plan, sources: Source[]): Map<Source, SetName | undefined> {
   const hints = new Set(sources.map(({ hint }) => hint));
@@ -91,7 +96,7 @@ function setsOf(plan: Plan, sources: Source[]): Map<Source, SetName | undefined>
     // The same names dropped twice, the second time for far fewer utterances, are a train and a cv set.
     const twin =
       sources.length === 2 &&
-      baseName(sources[0].path) === baseName(source.path) &&
+      givenName(sources[0]) === givenName(source) &&
       2 * source.names.size <= sources[0].names.size;
     const answer = plan.ask(
       `set ${source.path}`,

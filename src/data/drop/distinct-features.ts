@@ -26,6 +26,7 @@ export async function distinctFeatures(plan: Plan, sources: Source[]): Promise<S
   const ordered = withoutLeaks(plan, withoutListed(plan, sources)).sort(
     (a, b) =>
       b.names.size - a.names.size ||
+      Number(!a.hint) - Number(!b.hint) ||
       Number(isText.get(a)) - Number(isText.get(b)) ||
       a.path.length - b.path.length,
   );

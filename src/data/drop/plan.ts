@@ -39,10 +39,13 @@ export class Source {
   }
 }
 
+/** Not one in brackets, which is how a browser tells apart two files of one name. */
+const JOB_NUMBER = /(?<![(\d])\d+/g;
+
 /** Groups the files of a job array: those that differ in a number alone, and share no utterance. */
 export function sourcesOf(entries: readonly Entry[]): Source[] {
   const idOf = ({ path, format, hint, offer }: Entry): string => {
-    const name = ALWAYS_GROUPED.includes(format) ? endingOf(path) : baseName(path).replace(/\d+/g, '#');
+    const name = ALWAYS_GROUPED.includes(format) ? endingOf(path) : baseName(path).replace(JOB_NUMBER, '#');
     return [folderOf(path), name, format, hint, offer.width].join('\n');
   };
   return groupBy(entries, idOf).flatMap((jobs) => {

@@ -106,7 +106,7 @@ function isTableRow(fields: string[], line: string): boolean {
 /** Two unlike files on a line are a key and its file, or HCopy's source and target. */
 function isHtkList({ most, ending }: Sample): boolean {
   return most((fields, line) => {
-    if (fields.length === 1 || /^("[^"]+"|\S+\[[\d\s,]+\])$/.test(line))
+    if (fields.length === 1 || /^("[^"]+"|\S+\[[\d\s,]+\]\S*)$/.test(line))
       return ending === '.scp' || HTK_ENTRY.test(line);
     const endings = new Set(fields.map((field) => HTK_ENTRY.exec(field)?.[1]));
     return endings.size === 1 && !endings.has(undefined) && fields[0] !== fields[1];

@@ -34,7 +34,7 @@ export function columnsOf(name: string, rows: readonly Row[]): Columns {
   const width = usualWidth(rows);
   const first = rows.findIndex((row) => !isTitle(row, width));
   if (first < 0) throw new UserError(`${name}: the table has no rows of data.`);
-  const header = headerAt(rows, first, width);
+  const header = headerAt(name, rows, first, width);
   const skipped = first + Number(header?.row === first);
   if (skipped === rows.length) throw new UserError(`${name}: the table has a header but no rows of data.`);
   const found = header ? namedColumns(name, header.cells) : {};
@@ -61,6 +61,7 @@ function isTitle({ cells }: Row, width: number): boolean {
 
 /** NumPy writes its header as a comment, and pandas numbers the columns if they have no names. */
 function headerAt(
+  name: string,
   rows: readonly Row[],
   first: number,
   width: number,
@@ -69,6 +70,11 @@ function headerAt(
   const next = rows[first + 1]?.cells ?? [];
   const differs = cells.some((cell, column) => !isNumber(cell) && isNumber(next[column] ?? ''));
   const numbered = width > 2 && cells.every((cell, column) => cell === String(column));
+  if (numbered && rows.every((row) => row.cells.every((cell) => /^-?\d+$/.test(cell)))) {
+    throw new UserError(
+      `${name}, row ${rows[first].line}: 0, 1, 2 … could be a header or data. Give the columns names.`,
+    );
+  }
   const named = cells.some((cell) => NAMED.key.test(plain(cell)) || NAMED.label.test(plain(cell)));
   if (numbered || ((differs || named) && !(named && cells.some(isNumber) && !differs)))
     return { row: first, cells };

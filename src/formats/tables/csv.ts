@@ -63,8 +63,9 @@ function separatorOf(sample: string): Separator {
 
 /** One line a frame, with digits enough to give back every float32. */
 export function encodeCsv({ rows, cols, data }: Matrix, separator: ',' | '\t' = ','): Uint8Array {
-  const bytes = new Uint8Array(data.length * MAX_FLOAT_BYTES);
-  let end = 0;
+  const bytes = new Uint8Array(2 + data.length * MAX_FLOAT_BYTES);
+  // A first row of 0, 1, 2 … would pass for the header that pandas writes, so its zero is spelt 0.0.
+  let end = Object.is(data[0], 0) ? new TextEncoder().encodeInto('0.', bytes).written : 0;
   for (let row = 0; row < rows && cols > 0; row++) {
     end = writeFloats(bytes, end, data.subarray(row * cols, (row + 1) * cols));
     bytes[end - 1] = 0x0a;

@@ -1,0 +1,65 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Command } from 'commander';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { register } from '../../src/cli/commands/info.ts';
+import { readSourceOptions } from '../../src/cli/source-options.ts';
+import { memoryHost } from '../data/support.ts';
+import { htkOf, toneOf } from '../sources/support.ts';
+import { temporary } from './data-support.ts';
+
+const fixture = (path) => join(import.meta.dirname, '../fixtures', path);
+
+function silence(stream) {
+  const printed = vi.spyOn(console, stream).mockImplementation(() => {});
+  onTestFinished(() => printed.mockRestore());
+  return () => printed.mock.calls.join('\n');
+}
+
+async function info(...args) {
+  const printed = silence('log');
+  const program = new Command().exitOverride();
+  register(program);
+  await program.parseAsync(['info', ...args], { from: 'user' });
+  return printed();
+}
+
+test.each([
+  ['kaldi/feats.ark', /a Kaldi archive[^]*keys +4 \(ann_1[^]*frames +132/],
+  ['kaldi/final.mdl', /transition-ids +\d+\n +pdfs/],
+  ['nerv/chunks/affine.nerv', /affine0_ltp +nerv.LinearTransParam, 3 × 2/],
+  ['sources/s24-stereo.wav', /8000 Hz\n +channels +2\n +samples +64, 24-bit/],
+  ['sources/fortran.npy', /shape +2 × 3 × 4/],
+  ['sources/savetxt.txt', /rows +3\n +columns of numbers +4 \(a, b, c, d\)/],
+  ['sources/bundle.tar.gz/inner/u8.wav', /64, 8-bit/],
+])('%s', async (path, expected) => {
+  expect(await info(fixture(path))).toMatch(expected);
+});
+
+test('a folder is shown with its reasons and questions', async () => {
+  const at = temporary();
+  mkdirSync(at('d'));
+  for (const name of ['a_x', 'a_y', 'b_x', 'b_y']) writeFileSync(at(`d/${name}.wav`), toneOf(400));
+  writeFileSync(at('d/song.flac'), 'fLaC\0\0\0"');
+  expect(await info(at('d'))).toMatch(
+    /train features .*\*.wav: 4 files[^]*song.flac.*Convert it[^]*--label-from name:2/,
+  );
+});
+
+test('damage is an error, and names cannot steer the terminal', async () => {
+  const at = temporary();
+  writeFileSync(at('u.htk'), htkOf([[1], [2], [3]]).subarray(0, -1));
+  await expect(info(at('u.htk'))).rejects.toThrow(/cut short/);
+  writeFileSync(at('t.csv'), 'a,label\n1,\x1b[2J\n');
+  expect(await info(at('t.csv'))).toContain('\ufffd[2J');
+});
+
+test('--data stops at a question, takes its answer, and refuses a stray one', async () => {
+  silence('error');
+  const host = memoryHost({ 'd/f.txt': 'u [\n1\n2 ]\n', 'd/a b': 'u 0 1\n', 'd/c': 'u 1 1\n' });
+  const read = (answer) => readSourceOptions({ data: ['d'], answer }, host);
+  await expect(read()).rejects.toThrow("--answer 'train labels=d/a b'");
+  const { files } = await read({ 'train labels': 'd/c' });
+  expect(files.filter(({ role }) => role === 'labels').map(({ path }) => path)).toEqual(['d/c']);
+  await expect(read({ 'train labels': 'd/c', other: 'x' })).rejects.toThrow(/answers nothing/);
+});

@@ -1,0 +1,65 @@
+import { readFileSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { memorySource } from '../../src/base/bytes.ts';
+import { dataSchema, frontEndSchema } from '../../src/data/config.ts';
+import { openDataset } from '../../src/data/dataset.ts';
+import { dataFilesOf, recognise } from '../../src/data/drop/recognise.ts';
+import { encodeHtk } from '../../src/formats/htk/features.ts';
+import { parseKind } from '../../src/formats/htk/kind.ts';
+import { examplesOf, memoryHost } from '../data/support.ts';
+
+const folder = join(import.meta.dirname, '../fixtures/sources');
+
+/** The fixtures that sox, Kaldi, NumPy and tar wrote, under `s/`. */
+export const MADE = Object.fromEntries(
+  readdirSync(folder).map((name) => [`s/${name}`, readFileSync(join(folder, name))]),
+);
+export const made = (name) => memorySource(name, MADE[`s/${name}`]);
+export const sourceOf = (content, name = 'file') => memorySource(name, Buffer.from(content));
+
+export const matrixOf = (rows) => ({
+  rows: rows.length,
+  cols: rows[0].length,
+  data: Float32Array.from(rows.flat()),
+});
+
+export function htkOf(rows, kind = 'USER', period = 0.01) {
+  const bytes = Buffer.from(encodeHtk(matrixOf(rows), period));
+  bytes.writeUInt16BE(parseKind(kind), 10);
+  return bytes;
+}
+
+/** A 16-bit recording of a tone. */
+export function toneOf(hertz, { seconds = 0.1, rate = 8000 } = {}) {
+  const samples = Int16Array.from(
+    { length: seconds * rate },
+    (_, i) => 8000 * Math.sin((2 * Math.PI * hertz * i) / rate),
+  );
+  const header = Buffer.from(MADE['s/speech.wav'].subarray(0, 44));
+  header.writeUInt32LE(rate, 24);
+  header.writeUInt32LE(samples.byteLength, 40);
+  return Buffer.concat([header, Buffer.from(samples.buffer)]);
+}
+
+/** Each utterance's class for every frame, by name where the classes have names. */
+export async function labelsOf(dataset, set = 'train') {
+  const labels = {};
+  for (const { key, targets } of await examplesOf(dataset[set])) {
+    (labels[key] ??= []).push(dataset.classes.names?.[targets[0]] ?? targets[0]);
+  }
+  return labels;
+}
+
+/** Drops `paths`, by default the first folder of every file. `used` maps each path in use to its set and role. */
+export async function drop(contents, { paths, answers, host = memoryHost(contents) } = {}) {
+  const tops = [...new Set(Object.keys(contents).map((path) => path.split('/')[0]))];
+  const result = await recognise(paths ?? tops, host, { answers });
+  const rows = (inUse) => result.files.filter(({ role }) => (role !== 'ignored') === inUse);
+  const data = dataSchema.parse({ files: dataFilesOf(result), validation: { splitBy: 'none' } });
+  return {
+    ...result,
+    used: Object.fromEntries(rows(true).map(({ path, set, role }) => [path, `${set} ${role}`])),
+    reasons: Object.fromEntries(rows(false).map(({ path, reason }) => [path, reason])),
+    open: () => openDataset(data, frontEndSchema.parse(result.frontEnd), host),
+  };
+}
