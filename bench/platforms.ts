@@ -1,0 +1,47 @@
+// Every measurement gets a browser or a process of its own, so that none inherits another's threads or garbage.
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
+import { chromium, type Page } from '@playwright/test';
+import { findChromium, WEBGPU_FLAGS } from '../scripts/chromium.ts';
+import { NODE_TRIAL, serveBundles } from './bundles.ts';
+import type { Adapter } from './step/in-page.ts';
+import type { Outcome, Trial } from './step/trial.ts';
+
+export const PLATFORMS = ['chromium', 'node'] as const;
+export type Platform = (typeof PLATFORMS)[number];
+
+export const run = promisify(execFile);
+
+/** Opens one of the bundles in a new profile, as a first visitor would. */
+export async function inChromium<T>(
+  bundle: 'page' | 'step',
+  flags: string[],
+  job: (page: Page) => Promise<T>,
+): Promise<T> {
+  const browser = await chromium.launch({ executablePath: findChromium(), args: flags });
+  const server = await serveBundles();
+  try {
+    const page = await browser.newPage();
+    await page.goto(`${server.resolvedUrls!.local[0]}${bundle}/`);
+    return await job(page);
+  } finally {
+    await browser.close();
+    await server.close();
+  }
+}
+
+export function describeChromium(): Promise<{ version: string; adapter: Adapter | undefined }> {
+  return inChromium('step', WEBGPU_FLAGS, async (page) => ({
+    version: page.context().browser()!.version(),
+    adapter: await page.evaluate(() => bench.adapter()),
+  }));
+}
+
+export async function measureStep(platform: Platform, trial: Trial): Promise<Outcome> {
+  console.error(`  ${trial.library}: the ${trial.net} net's step, on ${trial.device} in ${platform}`);
+  if (platform === 'node') {
+    return JSON.parse((await run(process.execPath, [NODE_TRIAL, JSON.stringify(trial)])).stdout);
+  }
+  const flags = trial.device === 'webgpu' ? WEBGPU_FLAGS : [];
+  return inChromium('step', flags, (page) => page.evaluate((given) => bench.run(given), trial));
+}

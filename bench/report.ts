@@ -1,0 +1,21 @@
+// Markdown on standard output. A missed target makes the exit status 1.
+
+export function printTable(title: string, note: string, columns: string[], rows: string[][]): void {
+  if (rows.length === 0) return;
+  const widths = columns.map((name, i) => Math.max(name.length, ...rows.map((row) => row[i]?.length ?? 0)));
+  const lines = [columns, widths.map((width) => '-'.repeat(width)), ...rows].map(
+    (row) => `| ${widths.map((width, i) => (row[i] ?? '').padEnd(width)).join(' | ')} |`,
+  );
+  console.log(`\n## ${title}\n\n${note}\n\n${lines.join('\n')}`);
+}
+
+/** The cell that stands beside a figure. */
+export function judge(target: string, met: boolean): string {
+  if (!met) process.exitCode = 1;
+  return `${target}: ${met ? 'met' : '**missed**'}`;
+}
+
+/** A ratio's cell and its target's. */
+export function ratioCells(ratio: number, least?: number): string[] {
+  return [`${ratio.toFixed(2)}x`, least === undefined ? '' : judge(`≥ ${least}x`, ratio >= least)];
+}

@@ -1,0 +1,49 @@
+// One library's training step on one net, measured in the page, worker or process that calls this.
+import type { ComputeHost } from '../../src/base/host.ts';
+import { randomProblem, stepsPerSecond } from '../../src/train/benchmark.ts';
+import { BATCH_SIZE, NETS, type Net } from '../nets.ts';
+import type { Device } from './entrant.ts';
+
+/** The third loss is the first that depends on momentum. */
+const CHECKED_STEPS = 3;
+const SECONDS = 3;
+
+const LIBRARIES = {
+  'Nerv Studio': () => import('./ours.ts'),
+  'jax-js': () => import('./jax-js.ts'),
+  'TF.js': () => import('./tfjs.ts'),
+};
+
+export interface Trial {
+  readonly library: keyof typeof LIBRARIES;
+  readonly device: Device;
+  readonly net: Net;
+  /** For our wasm back end; one a core by default. */
+  readonly threads?: number;
+}
+
+export interface Outcome {
+  readonly framesPerSecond: number;
+  /** Cross entropy per frame, in each of the first steps. */
+  readonly losses: number[];
+  readonly detail: string;
+}
+
+export async function runTrial(trial: Trial, host: ComputeHost): Promise<Outcome> {
+  const { enter } = await LIBRARIES[trial.library]();
+  const problem = randomProblem(NETS[trial.net], BATCH_SIZE);
+  const { threads = host.threads } = trial;
+  const entrant = await enter(problem, trial.device, { ...host, threads });
+
+  const losses: number[] = [];
+  let fastest = Infinity;
+  while (losses.length < CHECKED_STEPS) {
+    const started = performance.now();
+    losses.push(await entrant.step(1));
+    fastest = Math.min(fastest, (performance.now() - started) / 1000);
+  }
+  // Beside a step that lasts seconds, reading its loss back costs nothing, and more steps would take minutes.
+  const rate = fastest > SECONDS ? 1 / fastest : await stepsPerSecond(entrant, SECONDS);
+  entrant.dispose();
+  return { framesPerSecond: BATCH_SIZE * rate, losses, detail: entrant.detail };
+}

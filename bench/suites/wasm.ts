@@ -1,0 +1,55 @@
+import { availableParallelism } from 'node:os';
+import { formatCount } from '../../src/base/units.ts';
+import { hasKaldi, measureKaldi } from '../kaldi.ts';
+import type { Net } from '../nets.ts';
+import { measureStep, type Platform } from '../platforms.ts';
+import { checkLosses, race, RACE_COLUMNS } from '../race.ts';
+import { printTable, ratioCells } from '../report.ts';
+import type { Selection } from './suite.ts';
+
+const TIMES_JAX = { small: 10, medium: 3, switchboard: 3 };
+const TIMES_ONE_THREAD = 1.7;
+
+export async function wasm({ nets, platforms, folder }: Selection): Promise<void> {
+  const steps: string[][] = [];
+  const native: string[][] = [];
+  for (const net of nets) {
+    const speeds: number[] = [];
+    for (const platform of platforms) {
+      const peers = [{ library: 'jax-js', target: TIMES_JAX[net] }, { library: 'TF.js' }] as const;
+      const { ours, rows } = await race(platform, { net, device: 'wasm' }, peers);
+      steps.push(...rows);
+      speeds.push(ours.framesPerSecond);
+    }
+    native.push(await besideKaldi(net, speeds, folder));
+  }
+  printTable('A training step on wasm', 'Neither peer has threads in Node.', RACE_COLUMNS, steps);
+  printTable(
+    'Beside native Kaldi',
+    "`nnet-train-frmshuff`'s own figure, which includes reading, at the better of one thread and all. The far goal is 1x.",
+    ['net', 'Kaldi, frames/s', 'threads', ...platforms.map((platform) => `our step in ${platform} ÷ Kaldi`)],
+    native,
+  );
+
+  const scaling: string[][] = [];
+  for (const platform of nets.includes('medium') ? platforms : []) scaling.push(await twoThreads(platform));
+  const columns = ['platform', 'one thread', 'two threads', 'ratio', 'target'];
+  printTable('Threads', 'Frames/s on the medium net.', columns, scaling);
+}
+
+async function besideKaldi(net: Net, ours: number[], folder: string): Promise<string[]> {
+  if (!hasKaldi()) return [net, 'not run: Kaldi is not on the PATH'];
+  const { framesPerSecond, threads } = await measureKaldi(net, folder);
+  const ratios = ours.map((speed) => ratioCells(speed / framesPerSecond)[0]);
+  return [net, formatCount(framesPerSecond), String(threads), ...ratios];
+}
+
+async function twoThreads(platform: Platform): Promise<string[]> {
+  if (availableParallelism() < 2) return [platform, 'not run: this machine has one core'];
+  const trial = { library: 'Nerv Studio', device: 'wasm', net: 'medium' } as const;
+  const one = await measureStep(platform, { ...trial, threads: 1 });
+  const two = await measureStep(platform, { ...trial, threads: 2 });
+  checkLosses(`Nerv Studio on two threads in ${platform}`, two, one);
+  const speeds = [one.framesPerSecond, two.framesPerSecond];
+  return [platform, ...speeds.map(formatCount), ...ratioCells(speeds[1] / speeds[0], TIMES_ONE_THREAD)];
+}

@@ -1,0 +1,11 @@
+import { EXECUTABLE } from './bundles.ts';
+import type { Corpus } from './corpus.ts';
+import { hiddenOf, type Net } from './nets.ts';
+
+/** Node's arguments for one epoch on wasm. All else is left at its default, the 81,920-frame buffer too. */
+export function trainArguments(net: Net, { features, labels }: Corpus, out: string): string[] {
+  return [
+    ...[EXECUTABLE, 'train', '--feats', features, '--labels', labels, '--out', out],
+    ...['--hidden', hiddenOf(net).join(), '--epochs', '1', '--backend', 'wasm'],
+  ];
+}
