@@ -41,11 +41,17 @@ export async function measureKaldi(
   }
   await run('ali-to-post', [`ark:${labels}`, 'ark:post.ark'], { cwd });
   const args = [
-    ...['--use-gpu=no', '--feature-transform=splice.nnet', `--minibatch-size=${BATCH_SIZE}`],
-    ...[`--learn-rate=${RULE.step}`, `--momentum=${RULE.momentum}`],
+    '--use-gpu=no',
+    '--feature-transform=splice.nnet',
+    `--minibatch-size=${BATCH_SIZE}`,
+    `--learn-rate=${RULE.step}`,
+    `--momentum=${RULE.momentum}`,
     // Kaldi multiplies this by the rate and the batch size.
     `--l2-penalty=${RULE.decay / RULE.step / BATCH_SIZE}`,
-    ...[`ark:${features}`, 'ark:post.ark', 'start.nnet', devNull],
+    `ark:${features}`,
+    'ark:post.ark',
+    'start.nnet',
+    devNull,
   ];
 
   let best = { framesPerSecond: 0, threads: 0 };

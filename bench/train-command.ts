@@ -4,8 +4,7 @@ import { hiddenOf, type Net } from './nets.ts';
 
 /** Node's arguments for one epoch on wasm. All else is left at its default, the 81,920-frame buffer too. */
 export function trainArguments(net: Net, { features, labels }: Corpus, out: string): string[] {
-  return [
-    ...[EXECUTABLE, 'train', '--feats', features, '--labels', labels, '--out', out],
-    ...['--hidden', hiddenOf(net).join(), '--epochs', '1', '--backend', 'wasm'],
-  ];
+  const paths = ['--feats', features, '--labels', labels, '--out', out];
+  const settings = ['--hidden', hiddenOf(net).join(), '--epochs', '1', '--backend', 'wasm'];
+  return [EXECUTABLE, 'train', ...paths, ...settings];
 }

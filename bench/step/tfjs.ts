@@ -59,7 +59,6 @@ async function start(device: Device): Promise<void> {
       'tfjs-backend-wasm-simd.wasm': simd,
       'tfjs-backend-wasm-threaded-simd.wasm': threaded,
     });
-    wasm.setThreadsCount(navigator.hardwareConcurrency);
   }
   if (!(await tf.setBackend(device))) throw new Error(`TF.js could not start on ${device}.`);
 }

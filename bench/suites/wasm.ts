@@ -23,7 +23,8 @@ export async function wasm({ nets, platforms, folder }: Selection): Promise<void
     }
     native.push(await besideKaldi(net, speeds, folder));
   }
-  printTable('A training step on wasm', 'Neither peer has threads in Node.', RACE_COLUMNS, steps);
+  const note = 'Neither peer has threads in Node, and in Chromium TF.js takes at most half of the cores.';
+  printTable('A training step on wasm', note, RACE_COLUMNS, steps);
   printTable(
     'Beside native Kaldi',
     "`nnet-train-frmshuff`'s own figure, which includes reading, at the better of one thread and all. The far goal is 1x.",
