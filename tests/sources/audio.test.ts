@@ -89,7 +89,7 @@ describe('the front end', () => {
 
 describe('resampling', () => {
   const sine = (hertz, rate) =>
-    Float32Array.from({ length: rate / 10 }, (_, i) => Math.sin((2 * Math.PI * hertz * i) / rate));
+    Float32Array.from({ length: 3 * rate }, (_, i) => Math.sin((2 * Math.PI * hertz * i) / rate));
   const middle = (samples) => samples.subarray(200, -200);
 
   test.each([
@@ -97,13 +97,13 @@ describe('resampling', () => {
     [48000, 8000],
     [8000, 16000],
     [22050, 16000],
-  ])('%d to %d Hz keeps a tone', (from, to) => {
-    const out = new Resampler(from, to).apply(sine(3000, from));
+  ])('%d to %d Hz keeps a tone', async (from, to) => {
+    const out = (await Resampler.create(from, to)).apply(sine(3000, from));
     expect(distance(middle(out), middle(sine(3000, to)))).toBeLessThan(1e-3);
   });
 
-  test('what the new rate cannot hold is 70 dB down', () => {
-    const out = middle(new Resampler(48000, 16000).apply(sine(8800, 48000)));
+  test('what the new rate cannot hold is 70 dB down', async () => {
+    const out = middle((await Resampler.create(48000, 16000)).apply(sine(8800, 48000)));
     expect(Math.max(...out.map(Math.abs))).toBeLessThan(10 ** (-70 / 20));
   });
 });

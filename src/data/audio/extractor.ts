@@ -1,9 +1,11 @@
 import { type Matrix, zeros } from '../../base/matrix.ts';
-import { cepstralWeights, type MelBand, melBands, taper } from './filters.ts';
+import { bitReversal, cepstralRows, melRows, taper, turns } from './filters.ts';
+import { Kernels } from './kernels.ts';
 import type { ResolvedAudio } from './options.ts';
-import { PowerSpectrum } from './spectrum.ts';
 
-const LOG_FLOOR = 2 ** -23;
+/** Frames whose samples are handed to the kernels at a time. They take two frames at once. */
+const BLOCK_FRAMES = 64;
+const PAIR_BYTES = 16;
 
 /** Turns samples into MFCC or filterbank frames, as Kaldi does with `--dither=0`. */
 export class FeatureExtractor {
@@ -11,102 +13,101 @@ export class FeatureExtractor {
   /** Seconds from one frame to the next. */
   readonly period: number;
   readonly #options: ResolvedAudio;
+  readonly #kernels: Kernels;
+  readonly #length: number;
   readonly #shift: number;
+  readonly #bins: number;
   readonly #useEnergy: boolean;
-  readonly #taper: Float64Array;
-  readonly #bands: MelBand[];
-  readonly #cepstral?: Float64Array;
-  readonly #frame: Float64Array;
-  readonly #spectrum: PowerSpectrum;
-  readonly #logMels: Float64Array;
+  /** Addresses in the kernels' memory. */
+  readonly #at: Record<
+    'taper' | 'turns' | 'places' | 'mels' | 'cosines' | 'samples' | 'frame' | 'power' | 'logs' | 'cepstra',
+    number
+  >;
 
-  constructor(options: ResolvedAudio) {
-    const { sampleRate, features, melBins } = options;
-    const length = Math.floor((sampleRate * options.frameLength) / 1000);
-    const padded = Math.max(4, 2 ** Math.ceil(Math.log2(length)));
-    this.#options = options;
-    this.#shift = Math.floor((sampleRate * options.frameShift) / 1000);
-    this.#useEnergy = options.useEnergy ?? features === 'mfcc';
-    this.#taper = taper(options, length);
-    this.#bands = melBands(options, padded / 2);
-    this.#cepstral = features === 'mfcc' ? cepstralWeights(options) : undefined;
-    this.#frame = new Float64Array(padded);
-    this.#spectrum = new PowerSpectrum(padded);
-    this.#logMels = new Float64Array(melBins);
-    this.width = features === 'mfcc' ? options.cepstra : melBins + Number(this.#useEnergy);
-    this.period = this.#shift / sampleRate;
+  static async create(options: ResolvedAudio): Promise<FeatureExtractor> {
+    return new FeatureExtractor(options, await Kernels.create());
   }
 
-  framesIn(samples: number): number {
-    const shift = this.#shift;
-    if (!this.#options.snipEdges) return Math.floor((samples + (shift >> 1)) / shift);
-    return Math.max(0, 1 + Math.floor((samples - this.#taper.length) / shift));
+  private constructor(options: ResolvedAudio, kernels: Kernels) {
+    const { sampleRate, features, melBins, cepstra } = options;
+    const length = Math.floor((sampleRate * options.frameLength) / 1000);
+    const shift = Math.floor((sampleRate * options.frameShift) / 1000);
+    const bins = 2 ** Math.ceil(Math.log2(length)) / 2;
+    [this.#options, this.#kernels, this.#length, this.#shift, this.#bins] = [
+      options,
+      kernels,
+      length,
+      shift,
+      bins,
+    ];
+    this.#useEnergy = options.useEnergy ?? features === 'mfcc';
+    this.width = features === 'mfcc' ? cepstra : melBins + Number(this.#useEnergy);
+    this.period = shift / sampleRate;
+    this.#at = {
+      taper: kernels.store(taper(options, length)),
+      turns: kernels.store(turns(bins)),
+      places: kernels.store(bitReversal(bins)),
+      mels: kernels.store(melRows(options, bins)),
+      cosines: features === 'mfcc' ? kernels.store(cepstralRows(options)) : 0,
+      samples: kernels.allocate(4 * (BLOCK_FRAMES * shift + length)),
+      frame: kernels.allocate(PAIR_BYTES * 2 * bins),
+      power: kernels.allocate(PAIR_BYTES * (bins + 1)),
+      // The energy, then the bands.
+      logs: kernels.allocate(PAIR_BYTES * (1 + melBins)),
+      cepstra: kernels.allocate(PAIR_BYTES * cepstra),
+    };
   }
 
   /** `samples` are at the options' rate, on the scale of 16-bit integers. */
   compute(samples: Float32Array): Matrix {
-    const length = this.#taper.length;
-    const first = this.#options.snipEdges ? 0 : (this.#shift >> 1) - (length >> 1);
-    const frames = zeros(this.framesIn(samples.length), this.width);
-    for (let t = 0; t < frames.rows; t++) {
-      const start = first + t * this.#shift;
-      const inside = start >= 0 && start + length <= samples.length;
-      const energy = inside ? this.#shape(samples, start) : this.#shape(mirrored(samples, start, length), 0);
-      this.#spectrum.compute(this.#frame);
-      this.#filter();
-      this.#store(frames.data, t * this.width, energy);
+    const [length, shift, at] = [this.#length, this.#shift, this.#at];
+    const { snipEdges } = this.#options;
+    const rows = snipEdges ? 1 + (samples.length - length) / shift : (samples.length + (shift >> 1)) / shift;
+    const frames = zeros(Math.max(0, Math.floor(rows)), this.width);
+    const start = snipEdges ? 0 : (shift >> 1) - (length >> 1);
+    const doubles = new Float64Array(this.#kernels.run.memory.buffer);
+    for (let first = 0; first < frames.rows; first += BLOCK_FRAMES) {
+      const count = Math.min(BLOCK_FRAMES, frames.rows - first);
+      copyMirrored(
+        samples,
+        start + first * shift,
+        this.#kernels.floats(at.samples, (count - 1) * shift + length),
+      );
+      for (let t = 0; t < count; t++) {
+        if (t % 2 === 0) this.#computePair(at.samples + 4 * t * shift);
+        this.#copyOut(doubles, t % 2, frames.data, (first + t) * this.width);
+      }
     }
     return frames;
   }
 
-  /** Fills the frame: mean removed, pre-emphasised, tapered. Returns its energy before the last two. */
-  #shape(samples: Float32Array, start: number): number {
-    const window = this.#taper;
-    const frame = this.#frame;
-    const { preemphasis } = this.#options;
-    let sum = 0;
-    for (let i = 0; i < window.length; i++) sum += samples[start + i];
-    const mean = sum / window.length;
-    let energy = 0;
-    let previous = samples[start] - mean;
-    for (let i = 0; i < window.length; i++) {
-      const x = samples[start + i] - mean;
-      energy += x * x;
-      frame[i] = (x - preemphasis * previous) * window[i];
-      previous = x;
-    }
-    return energy;
+  #computePair(samples: number): void {
+    const { run } = this.#kernels;
+    const { preemphasis, melBins, cepstra } = this.#options;
+    const [bins, at] = [this.#bins, this.#at];
+    run.shape(samples, this.#shift, this.#length, at.taper, preemphasis, at.frame, 2 * bins, at.logs);
+    run.transform(at.frame, bins, at.turns);
+    run.power(at.frame, bins, at.turns, at.places, at.power);
+    run.weigh(at.power, at.mels, melBins, at.logs + PAIR_BYTES);
+    run.logarithms(at.logs, 1 + melBins);
+    if (at.cosines) run.weigh(at.logs + PAIR_BYTES, at.cosines, cepstra, at.cepstra);
   }
 
-  #filter(): void {
-    const { power } = this.#spectrum;
-    for (let band = 0; band < this.#bands.length; band++) {
-      const { firstBin, weights } = this.#bands[band];
-      let sum = 0;
-      for (let i = 0; i < weights.length; i++) sum += weights[i] * power[firstBin + i];
-      this.#logMels[band] = Math.log(Math.max(sum, LOG_FLOOR));
-    }
-  }
-
-  #store(out: Float32Array, at: number, energy: number): void {
-    const logMels = this.#logMels;
-    const weights = this.#cepstral;
-    if (weights) {
-      for (let k = 0, w = 0; k < this.width; k++) {
-        let sum = 0;
-        for (let band = 0; band < logMels.length; band++) sum += weights[w++] * logMels[band];
-        out[at + k] = sum;
-      }
-    } else out.set(logMels, at + Number(this.#useEnergy));
-    if (this.#useEnergy) out[at] = Math.log(Math.max(energy, LOG_FLOOR));
+  #copyOut(doubles: Float64Array, lane: number, out: Float32Array, to: number): void {
+    const { cosines, cepstra, logs } = this.#at;
+    const from = (cosines ? cepstra : logs + (this.#useEnergy ? 0 : PAIR_BYTES)) / 8 + lane;
+    for (let k = 0; k < this.width; k++) out[to + k] = doubles[from + 2 * k];
+    if (this.#useEnergy) out[to] = doubles[logs / 8 + lane];
   }
 }
 
-/** A stretch of the signal that is continued past both ends by reflection. */
-function mirrored(samples: Float32Array, start: number, length: number): Float32Array {
+/** Fills `out` from `start` on, with the signal continued past both its ends by reflection. */
+function copyMirrored(samples: Float32Array, start: number, out: Float32Array): void {
+  if (start >= 0 && start + out.length <= samples.length)
+    return out.set(samples.subarray(start, start + out.length));
   const cycle = 2 * samples.length;
-  return Float32Array.from({ length }, (_, i) => {
+  for (let i = 0; i < out.length; i++) {
     const at = (((start + i) % cycle) + cycle) % cycle;
-    return samples[Math.min(at, cycle - 1 - at)];
-  });
+    out[i] = samples[Math.min(at, cycle - 1 - at)];
+  }
 }

@@ -1,4 +1,4 @@
-// The fixed weights of the front end: window, mel bands and cosine transform.
+// The fixed weights of the front end: window, FFT, mel bands and cosine transform.
 import { UserError } from '../../base/errors.ts';
 import type { ResolvedAudio } from './options.ts';
 
@@ -14,9 +14,22 @@ export function taper({ windowType }: ResolvedAudio, length: number): Float64Arr
   return Float64Array.from({ length }, (_, i) => shape(Math.cos((2 * Math.PI * i) / (length - 1))));
 }
 
-export interface MelBand {
-  readonly firstBin: number;
-  readonly weights: Float64Array;
+/** The real and imaginary parts of exp(−πik/bins), round the whole circle. */
+export function turns(bins: number): Float64Array {
+  const partOf = (at: number, angle: number): number => (at % 2 ? -Math.sin(angle) : Math.cos(angle));
+  return Float64Array.from({ length: 4 * bins }, (_, at) => partOf(at, (Math.PI * (at >> 1)) / bins));
+}
+
+export function bitReversal(size: number): Uint32Array {
+  const places = new Uint32Array(size);
+  for (let i = 1; i < size; i++) places[i] = (places[i >> 1] >> 1) | (i % 2 ? size / 2 : 0);
+  return places;
+}
+
+/** Rows of weights as the kernels take them: the first value that each applies to, its length, its weights. */
+function packRows(count: number, rowOf: (row: number) => [number, Iterable<number>]): Float64Array {
+  const rows = Array.from({ length: count }, (_, row) => rowOf(row));
+  return Float64Array.from(rows.flatMap(([first, [...weights]]) => [first, weights.length, ...weights]));
 }
 
 function mel(hertz: number): number {
@@ -24,7 +37,10 @@ function mel(hertz: number): number {
 }
 
 /** Triangles on the mel scale, over the `bins` bins below half the sample rate. */
-export function melBands({ sampleRate, melBins, lowFreq, highFreq }: ResolvedAudio, bins: number): MelBand[] {
+export function melRows(
+  { sampleRate, melBins, lowFreq, highFreq }: ResolvedAudio,
+  bins: number,
+): Float64Array {
   const nyquist = sampleRate / 2;
   const top = highFreq > 0 ? highFreq : nyquist + highFreq;
   if (lowFreq >= top || top > nyquist) {
@@ -35,26 +51,28 @@ export function melBands({ sampleRate, melBins, lowFreq, highFreq }: ResolvedAud
   }
   const spacing = (mel(top) - mel(lowFreq)) / (melBins + 1);
   const mels = Float64Array.from({ length: bins }, (_, bin) => mel((bin * nyquist) / bins));
-  return Array.from({ length: melBins }, (_, band) => {
+  return packRows(melBins, (band) => {
     const centre = mel(lowFreq) + (band + 1) * spacing;
     const heights = mels.map((place) => 1 - Math.abs(place - centre) / spacing);
     const firstBin = heights.findIndex((height) => height > 0);
-    if (firstBin >= 0) return { firstBin, weights: heights.filter((height) => height > 0) };
+    if (firstBin >= 0) return [firstBin, heights.filter((height) => height > 0)];
     throw new UserError(
       `${melBins} mel bands are too many: band ${band + 1} would be empty. Use fewer, or longer frames.`,
     );
   });
 }
 
-/** An orthonormal DCT with the lifter multiplied in: a row of `melBins` weights for each cepstrum. */
-export function cepstralWeights({ cepstra, melBins, lifter }: ResolvedAudio): Float64Array {
+/** An orthonormal DCT with the lifter multiplied in. */
+export function cepstralRows({ cepstra, melBins, lifter }: ResolvedAudio): Float64Array {
   if (cepstra > melBins) {
     throw new UserError(`${cepstra} cepstra need at least as many mel bands, and there are ${melBins}.`);
   }
-  return Float64Array.from({ length: cepstra * melBins }, (_, at) => {
-    const k = Math.floor(at / melBins);
+  return packRows(cepstra, (k) => {
     const lift = lifter ? 1 + (lifter / 2) * Math.sin((Math.PI * k) / lifter) : 1;
-    const cosine = Math.cos((Math.PI * k * ((at % melBins) + 0.5)) / melBins);
-    return lift * Math.sqrt((k ? 2 : 1) / melBins) * cosine;
+    const scale = lift * Math.sqrt((k ? 2 : 1) / melBins);
+    return [
+      0,
+      Array.from({ length: melBins }, (_, band) => scale * Math.cos((Math.PI * k * (band + 0.5)) / melBins)),
+    ];
   });
 }

@@ -1,46 +1,58 @@
+import { roundUp } from '../../base/units.ts';
+import { Kernels } from './kernels.ts';
+
 /** Zero crossings of the sinc on each side. With the Blackman window, aliases are 70 dB down. */
 const CROSSINGS = 24;
 /** Of the lower Nyquist frequency: the middle of the filter's slope. */
 const CUTOFF = 0.95;
 
+/** Input samples that are handed to the kernel at a time, beside those that the filter reaches for. */
+const BLOCK_SAMPLES = 1 << 14;
+const KERNEL_TAPS = 16;
+
 /** Changes the sample rate with a windowed sinc, one filter for each phase of the rates' ratio. */
 export class Resampler {
+  readonly #kernels: Kernels;
   readonly #up: number;
   readonly #down: number;
-  /** Input samples on each side of an output sample that reach it. */
-  readonly #reach: number;
-  readonly #filters: Float32Array;
+  readonly #taps: number;
+  /** Output samples in a block. */
+  readonly #block: number;
+  readonly #at: Record<'filters' | 'input' | 'output', number>;
 
-  constructor(from: number, to: number) {
-    const divisor = greatestDivisor(from, to);
-    const band = CUTOFF * Math.min(1, to / from);
-    this.#up = to / divisor;
-    this.#down = from / divisor;
-    this.#reach = Math.ceil(CROSSINGS / band);
-    const taps = 2 * this.#reach;
-    this.#filters = Float32Array.from({ length: from === to ? 0 : this.#up * taps }, (_, at) => {
-      const distance = (at % taps) - this.#reach + 1 - Math.floor(at / taps) / this.#up;
-      return band * sinc(band * distance) * blackman(distance / this.#reach);
-    });
+  static async create(from: number, to: number): Promise<Resampler> {
+    return new Resampler(from, to, await Kernels.create());
   }
 
-  lengthOf(samples: number): number {
-    return Math.ceil((samples * this.#up) / this.#down);
+  private constructor(from: number, to: number, kernels: Kernels) {
+    const band = CUTOFF * Math.min(1, to / from);
+    const [up, down] = [to, from].map((rate) => rate / greatestDivisor(from, to));
+    const taps = roundUp((2 * CROSSINGS) / band, KERNEL_TAPS);
+    const filters = Float32Array.from({ length: up * taps }, (_, at) => {
+      const distance = (at % taps) - taps / 2 + 1 - Math.floor(at / taps) / up;
+      return band * sinc(band * distance) * blackman((2 * distance) / taps);
+    });
+    [this.#kernels, this.#up, this.#down, this.#taps] = [kernels, up, down, taps];
+    this.#block = Math.floor((BLOCK_SAMPLES * up) / down);
+    this.#at = {
+      filters: kernels.store(filters),
+      input: kernels.allocate(4 * (BLOCK_SAMPLES + taps)),
+      output: kernels.allocate(4 * this.#block),
+    };
   }
 
   /** The signal is taken to be silent beyond its ends. */
   apply(samples: Float32Array): Float32Array {
-    const [up, down, filters, taps] = [this.#up, this.#down, this.#filters, 2 * this.#reach];
-    if (up === down) return samples;
-    const out = new Float32Array(this.lengthOf(samples.length));
-    for (let i = 0; i < out.length; i++) {
-      const first = Math.floor((i * down) / up) - this.#reach + 1;
-      const filter = ((i * down) % up) * taps;
-      const end = Math.min(taps, samples.length - first);
-      let sum = 0;
-      for (let tap = Math.max(0, -first); tap < end; tap++)
-        sum += filters[filter + tap] * samples[first + tap];
-      out[i] = sum;
+    const [kernels, up, down, taps, at] = [this.#kernels, this.#up, this.#down, this.#taps, this.#at];
+    const input = kernels.floats(at.input, BLOCK_SAMPLES + taps);
+    const out = new Float32Array(Math.ceil((samples.length * up) / down));
+    for (let first = 0; first < out.length; first += this.#block) {
+      const start = Math.floor((first * down) / up) - taps / 2 + 1;
+      const count = Math.min(this.#block, out.length - first);
+      if (start < 0 || start + input.length > samples.length) input.fill(0);
+      input.set(samples.subarray(Math.max(0, start), start + input.length), Math.max(0, -start));
+      kernels.run.resample(at.input, at.filters, taps, up, down, (first * down) % up, count, at.output);
+      out.set(kernels.floats(at.output, count), first);
     }
     return out;
   }

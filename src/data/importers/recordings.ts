@@ -13,6 +13,7 @@ import type { Origin, Part } from './origins.ts';
 const MAX_SAMPLES = 2 ** 28;
 /** Kaldi cuts a segment back if it ends no more than this many seconds after its recording. */
 const MAX_OVERSHOOT = 0.5;
+const KEPT_RESAMPLERS = 8;
 
 /** Turns the recordings of one list or folder into features. */
 export class Recordings {
@@ -20,7 +21,8 @@ export class Recordings {
   readonly #options: ResolvedAudio;
   readonly #extractor: FeatureExtractor;
   readonly #segments?: Map<string, Segment[]>;
-  #resampler?: { readonly from: number; readonly filter: Resampler };
+  /** By the rate that they come from. */
+  readonly #resamplers = new Map<number, Resampler>();
 
   static async open(intake: Intake): Promise<Recordings> {
     const { audio } = intake.frontEnd;
@@ -37,13 +39,19 @@ export class Recordings {
         segments.get(segment.recording)!.push(segment);
       }
     }
-    return new Recordings(intake, { ...audio, sampleRate: audio.sampleRate }, segments);
+    const options = { ...audio, sampleRate: audio.sampleRate };
+    return new Recordings(intake, options, await FeatureExtractor.create(options), segments);
   }
 
-  private constructor(intake: Intake, options: ResolvedAudio, segments: Map<string, Segment[]>) {
+  private constructor(
+    intake: Intake,
+    options: ResolvedAudio,
+    extractor: FeatureExtractor,
+    segments: Map<string, Segment[]>,
+  ) {
     this.#intake = intake;
     this.#options = options;
-    this.#extractor = new FeatureExtractor(options);
+    this.#extractor = extractor;
     this.#segments = segments.size > 0 ? segments : undefined;
   }
 
@@ -81,21 +89,23 @@ export class Recordings {
     end: number,
   ): Promise<Part> {
     const { sampleRate, frameLength, snipEdges } = this.#options;
-    if (this.#resampler?.from !== recording.sampleRate) {
-      this.#resampler = {
-        from: recording.sampleRate,
-        filter: new Resampler(recording.sampleRate, sampleRate),
-      };
-    }
-    const { filter } = this.#resampler;
-    if (Math.max(end - first, filter.lengthOf(end - first)) > MAX_SAMPLES) {
+    if ((end - first) * Math.max(1, sampleRate / recording.sampleRate) > MAX_SAMPLES) {
       throw new UserError(
         `${file.name} has more than ${MAX_SAMPLES} samples. Cut it, or add a segments file.`,
       );
     }
-    const frames = this.#extractor.compute(filter.apply(await readSamples(file, recording, first, end)));
+    const samples = await readSamples(file, recording, first, end);
+    const frames = this.#extractor.compute(await this.#resampled(samples, recording.sampleRate));
     const firstCentre = snipEdges ? frameLength / 2000 : undefined;
     await this.#intake.addFeatures(key, frames, { period: this.#extractor.period, firstCentre });
     return { key, frames: frames.rows };
+  }
+
+  async #resampled(samples: Float32Array, from: number): Promise<Float32Array> {
+    const to = this.#options.sampleRate;
+    if (from === to) return samples;
+    if (this.#resamplers.size > KEPT_RESAMPLERS) this.#resamplers.clear();
+    if (!this.#resamplers.has(from)) this.#resamplers.set(from, await Resampler.create(from, to));
+    return this.#resamplers.get(from)!.apply(samples);
   }
 }

@@ -82,9 +82,16 @@ export async function readSamples(
   for (let done = 0; done < samples.length; done += block) {
     const part = samples.subarray(done, done + block);
     const bytes = await readExactly(source, recording.offset + (start + done) * stride, part.length * stride);
-    mixDown(viewOf(bytes), recording, part);
+    if (isNative(recording) && bytes.byteOffset % 2 === 0)
+      part.set(new Int16Array(bytes.buffer, bytes.byteOffset, part.length));
+    else mixDown(viewOf(bytes), recording, part);
   }
   return samples;
+}
+
+/** The usual layout, which a typed array converts several times quicker than a loop. */
+function isNative({ channels, encoding, littleEndian }: Recording): boolean {
+  return channels === 1 && encoding === '16-bit' && littleEndian;
 }
 
 function mixDown(view: DataView, { channels, encoding, littleEndian }: Recording, out: Float32Array): void {

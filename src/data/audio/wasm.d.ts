@@ -1,0 +1,4 @@
+/** assembly/, compiled by scripts/wasm-plugin.ts. */
+declare module 'virtual:wasm-front-end' {
+  export const plain: Uint8Array<ArrayBuffer>;
+}
