@@ -8,12 +8,15 @@ import { kindName } from '../../formats/htk/kind.ts';
 import { readMlf } from '../../formats/htk/labels.ts';
 import { readHtkList } from '../../formats/htk/list.ts';
 import { readObject } from '../../formats/kaldi/archive.ts';
+import { readToken } from '../../formats/kaldi/basic.ts';
+import { readNnet1 } from '../../formats/kaldi/nnet1.ts';
 import { readScript } from '../../formats/kaldi/script.ts';
 import { readTransitionModel } from '../../formats/kaldi/transition-model.ts';
 import { listChunks } from '../../formats/nerv/list.ts';
 import { readCtm, readLabelTrack, type TimedLabel } from '../../formats/spans.ts';
 import { readNpyHeader } from '../../formats/tables/npy.ts';
 import { Table } from '../../formats/tables/table.ts';
+import { readTnet } from '../../formats/tnet/read.ts';
 import { readClassNames } from '../class-names.ts';
 import { classCountOf } from '../class-table.ts';
 import type { InputFile } from '../importer.ts';
@@ -22,6 +25,7 @@ import type { InputFiles } from '../input-files.ts';
 import { type Facts, listed } from './facts.ts';
 import type { Format } from './format.ts';
 import { objectFacts, tableFacts } from './kaldi-details.ts';
+import { chainFacts, nnet2Facts, tensorFacts } from './network-details.ts';
 
 type Reader = (file: InputFile, inputs: InputFiles) => Promise<Facts>;
 
@@ -46,6 +50,10 @@ const READERS: Partial<Record<Format, Reader>> = {
   table: csvFacts,
   names: async (file) => [['names', listed(await readClassNames(file))]],
   nerv: chunkFacts,
+  tnet: async (file) => chainFacts(await readTnet(file)),
+  nnet1: async (file) => chainFacts(await readNnet1(file)),
+  nnet2: nnet2Facts,
+  safetensors: tensorFacts,
 };
 
 export async function detailsOf(file: InputFile, format: Format, inputs: InputFiles): Promise<Facts> {
@@ -121,11 +129,15 @@ async function segmentFacts(file: InputFile): Promise<Facts> {
 }
 
 async function modelFacts(file: InputFile): Promise<Facts> {
-  const { pdfs, phones } = await readObject(file, readTransitionModel);
+  const { pdfs, phones, next } = await readObject(file, (reader) => ({
+    ...readTransitionModel(reader),
+    next: readToken(reader),
+  }));
   return [
     ['transition-ids', formatCount(pdfs.length - 1)],
     ['pdfs', formatCount(classCountOf(pdfs))],
     ['phones', formatCount(new Set(phones.subarray(1)).size)],
+    ...(next === '<Nnet>' ? await nnet2Facts(file) : []),
   ];
 }
 

@@ -8,6 +8,7 @@ import { guessHtkHeader } from '../../formats/htk/features.ts';
 import { isSingleObject } from '../../formats/kaldi/archive.ts';
 import { isTransitionModel } from '../../formats/kaldi/transition-model.ts';
 import { asciiAt } from '../../formats/magic.ts';
+import { NETWORK_FORMATS, networkFormatOf } from '../../formats/model-format.ts';
 import { isChunkFile } from '../../formats/nerv/list.ts';
 import { isNpy } from '../../formats/tables/npy.ts';
 import type { InputFile } from '../importer.ts';
@@ -35,7 +36,7 @@ export const FORMATS = {
   ctm: 'a CTM file of timed labels',
   names: 'a list of names',
   nerv: 'a NERV chunk file',
-  network: 'a Kaldi or TNet network',
+  ...NETWORK_FORMATS,
   bundle: 'a zip or tar file',
   empty: 'empty',
   text: 'text of no known format',
@@ -54,8 +55,9 @@ export function formatOf({ name, head, size }: Pick<InputFile, 'name' | 'head' |
   if (isNpy(head)) return 'npy';
   if (isChunkFile(head)) return 'nerv';
   if (isTransitionModel(head)) return 'transition-model';
+  const network = networkFormatOf(head);
+  if (network) return network;
   const opening = asciiAt(head, 0, 512);
-  if (/^(\0B|\s*)<(Nnet3?|[a-z]+> +\d+ +\d+\s)>?/i.test(opening)) return 'network';
   if (BINARY_ENTRY.test(opening)) return 'archive';
   if (isSingleObject(head) && !/^\0BContext|^\s*\[\s*["{[]/.test(opening)) return 'object';
   if (otherAudioCoding(head)) return 'other-audio';

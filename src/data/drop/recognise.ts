@@ -3,6 +3,7 @@ import { UserError } from '../../base/errors.ts';
 import type { FileHost } from '../../base/host.ts';
 import { formatCount } from '../../base/units.ts';
 import { readSegments } from '../../formats/audio/segments.ts';
+import { NETWORK_FORMATS } from '../../formats/model-format.ts';
 import type { DataFile } from '../config.ts';
 import { doubtAbout } from '../importers/settle.ts';
 import { withBundles } from './bundle-host.ts';
@@ -30,7 +31,7 @@ const OFFERS = new WeakMap<FileHost, Map<string, Offer>>();
 const NO_USE: Partial<Record<Format, string>> = {
   'other-audio': 'Convert it to WAV, for example with sox or ffmpeg.',
   nerv: 'It holds parameters, not data.',
-  network: 'It is a model, not data.',
+  ...Object.fromEntries(Object.keys(NETWORK_FORMATS).map((format) => [format, 'It is a model, not data.'])),
 };
 
 /**

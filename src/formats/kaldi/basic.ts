@@ -49,7 +49,7 @@ export function readToken(reader: ByteReader): string {
   for (let byte = reader.peek(); byte !== -1 && !isSpace(byte); byte = reader.peek(++length)) {
     if (byte < 0x20 || length === MAX_WORD_BYTES) {
       throw new UserError(
-        'a word was expected, but these bytes are not text. The file is damaged, or is not Kaldi’s.',
+        'a word was expected, but these bytes are not text. The file is damaged, or of another format.',
       );
     }
   }

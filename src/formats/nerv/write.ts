@@ -57,7 +57,7 @@ function formatHead(chunk: Chunk, textBytes: number): Uint8Array {
 }
 
 /** A line for each row, in blocks that all reuse `buffer`, each with the number of values up to its end. */
-function* formatRows(
+export function* formatRows(
   { cols, data }: Matrix,
   buffer: Uint8Array,
 ): Generator<{ text: Uint8Array; values: number }> {

@@ -1,0 +1,62 @@
+#!/usr/bin/env bash
+# Writes tests/fixtures/models with real Kaldi, which must be on the PATH: small random networks, and what
+# Kaldi makes of the features in tests/fixtures/kaldi with them.
+set -euo pipefail
+folder="$(dirname "$0")/../tests/fixtures/models"
+rm -rf "$folder" && mkdir -p "$folder" && cd "$folder"
+work=$(mktemp -d) && trap 'rm -rf "$work"' EXIT
+feats=ark:../kaldi/feats.ark
+
+initialise() { cat >"$work/proto" && nnet-initialize "$work/proto" "$1"; }
+affine() { echo "<AffineTransform> <InputDim> $1 <OutputDim> $2 <BiasMean> 0 <BiasRange> 1 <ParamStddev> 0.4 ${3:-}"; }
+splice() { echo "<Splice> <InputDim> $1 <OutputDim> $2 <BuildVector> $3 </BuildVector>"; }
+normalising() { nnet-forward "$1" $feats ark:- | compute-cmvn-stats ark:- - | cmvn-to-nnet - -; }
+
+## nnet1: a transform and a network, as the recipes make them
+splice 5 20 -2:1 | initialise "$work/splice"
+normalising "$work/splice" | nnet-concat "$work/splice" - transform.nnet
+initialise net.nnet <<PROTO
+$(affine 20 8)
+<Sigmoid> <InputDim> 8 <OutputDim> 8
+<LinearTransform> <InputDim> 8 <OutputDim> 7 <ParamStddev> 0.5 <LearnRateCoef> 0.25
+<ParametricRelu> <InputDim> 7 <OutputDim> 7 <Alpha> 0.9 <Beta> 0.1
+<Dropout> <InputDim> 7 <OutputDim> 7 <DropoutRate> 0.25
+$(affine 7 6 '<LearnRateCoef> 0.5 <BiasLearnRateCoef> 0.125')
+<Tanh> <InputDim> 6 <OutputDim> 6
+$(affine 6 4)
+<Softmax> <InputDim> 4 <OutputDim> 4
+PROTO
+nnet-copy --binary=false net.nnet net.txt
+analyze-counts --binary=false ark:../kaldi/pdfs.ark counts.txt
+nnet-forward --feature-transform=transform.nnet net.nnet $feats ark:net.posterior.ark
+nnet-forward --feature-transform=transform.nnet --class-frame-counts=counts.txt --apply-log=true net.nnet $feats ark:net.loglike.ark
+
+## nnet1: sparse splices that come late, within parallel components
+cmvn-to-nnet ../kaldi/global.cmvn "$work/cmvn"
+{ splice 2 6 '-3 0 4' && affine 6 3; } | initialise "$work/left"
+{ affine 4 2 && echo '<Tanh> <InputDim> 2 <OutputDim> 2' && splice 2 4 '1 -1'; } | initialise "$work/right"
+initialise "$work/late" <<PROTO
+$(affine 5 4)
+<Sigmoid> <InputDim> 4 <OutputDim> 4
+<Copy> <InputDim> 4 <OutputDim> 6 <BuildVector> 4 1 1:4 </BuildVector>
+<ParallelComponent> <InputDim> 6 <OutputDim> 7 <NestedNnet> $work/left $work/right </NestedNnet>
+<BlockSoftmax> <InputDim> 7 <OutputDim> 7 <BlockDims> 3:4
+PROTO
+nnet-concat "$work/cmvn" "$work/late" late.nnet
+nnet-forward late.nnet $feats ark:late.posterior.ark
+
+## nnet2: two splices, with priors
+cat >"$work/config" <<CONFIG
+SpliceComponent input-dim=5 context=-1:0:1
+AffineComponent input-dim=15 output-dim=6 param-stddev=0.01 bias-stddev=0.5
+TanhComponent dim=6
+SpliceComponent input-dim=6 context=-2:3
+AffineComponent input-dim=12 output-dim=5 param-stddev=0.5 bias-stddev=0.5
+RectifiedLinearComponent dim=5
+AffineComponent input-dim=5 output-dim=4 param-stddev=0.5 bias-stddev=0.5
+SoftmaxComponent dim=4
+CONFIG
+nnet-init "$work/config" nnet2.raw
+nnet-am-init ../kaldi/final.mdl nnet2.raw - | nnet-adjust-priors - counts.txt nnet2.mdl
+nnet-am-copy --binary=false nnet2.mdl nnet2.txt
+nnet-am-compute --divide-by-priors=true --apply-log=true nnet2.mdl $feats ark:nnet2.loglike.ark

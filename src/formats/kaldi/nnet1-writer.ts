@@ -1,0 +1,99 @@
+import type { ByteSink } from '../../base/bytes.ts';
+import { ChainOutput } from '../chain-output.ts';
+import { cannotHold, type Chain, type Component, type ComponentOf, transposed, unshared } from '../chain.ts';
+
+/** After an error, discard the sink. */
+export async function writeNnet1(
+  sink: ByteSink,
+  chain: Chain,
+  binary: boolean,
+  onProgress?: (share: number) => void,
+): Promise<void> {
+  const out = new ChainOutput(sink, chain, binary, onProgress);
+  if (binary) out.text('\0B');
+  await writeChain(out, chain);
+  await out.flush();
+}
+
+async function writeChain(out: ChainOutput, chain: Chain): Promise<void> {
+  writeLine(out, '<Nnet>');
+  for (const component of chain) {
+    await writeComponent(out, component);
+    writeLine(out, '<!EndOfComponent>');
+  }
+  writeLine(out, '</Nnet>');
+}
+
+async function writeComponent(out: ChainOutput, component: Component): Promise<void> {
+  const head = (tag: string, tagged: Record<string, number> = {}): void => {
+    writeLine(out, `<${tag}>`, component.outputs, component.inputs);
+    for (const [name, value] of Object.entries(tagged)) {
+      out.token(`<${name}>`);
+      out.real(value);
+    }
+  };
+  const listing = (tag: string, values: readonly number[]): void => {
+    head(tag);
+    out.packedIntegers(Int32Array.from(values));
+  };
+  switch (component.kind) {
+    case 'affine': {
+      const { rate, biasRate, bias } = component;
+      if (bias) head('AffineTransform', { LearnRateCoef: rate, BiasLearnRateCoef: biasRate, MaxNorm: 0 });
+      else head('LinearTransform', { LearnRateCoef: rate });
+      return writeWeights(out, unshared(component));
+    }
+    case 'relu': {
+      const beta = new Float32Array(component.inputs);
+      const alpha = beta.map(() => 1);
+      return writeComponent(out, { ...component, kind: 'prelu', alpha, beta, rate: 0, biasRate: 0 });
+    }
+    case 'prelu':
+      head('ParametricRelu', { AlphaLearnRateCoef: component.rate, BetaLearnRateCoef: component.biasRate });
+      out.vector(component.alpha);
+      return out.vector(component.beta);
+    case 'shift':
+    case 'scale':
+      head(component.kind === 'shift' ? 'AddShift' : 'Rescale', { LearnRateCoef: 0 });
+      return out.vector(component.values);
+    case 'sigmoid':
+      return head('Sigmoid');
+    case 'tanh':
+      return head('Tanh');
+    case 'softmax':
+      return component.sizes.length === 1 ? head('Softmax') : listing('BlockSoftmax', component.sizes);
+    case 'dropout':
+      return head('Dropout', { DropoutRate: component.rate });
+    case 'splice':
+      return listing('Splice', component.offsets);
+    case 'select':
+      return listing(
+        'Copy',
+        component.columns.map((column) => column + 1),
+      );
+    case 'parallel':
+      head('ParallelComponent');
+      writeLine(out, '<NestedNnetCount>', component.branches.length);
+      for (const [i, branch] of component.branches.entries()) {
+        writeLine(out, '<NestedNnet>', i + 1);
+        await writeChain(out, branch);
+      }
+      return writeLine(out, '</ParallelComponent>');
+    case 'log':
+      throw cannotHold('Kaldi’s nnet1', component.name, 'it has no logarithm');
+  }
+}
+
+async function writeWeights(out: ChainOutput, { weights, bias }: ComponentOf<'affine'>): Promise<void> {
+  if (out.binary) writeLine(out, 'FM', weights.cols, weights.rows);
+  else out.text('\n [\n');
+  await out.values(transposed(weights));
+  if (!out.binary) out.text(']\n');
+  if (bias) out.vector(bias);
+}
+
+function writeLine(out: ChainOutput, token: string, ...integers: number[]): void {
+  out.token(token);
+  for (const value of integers) out.int(value);
+  if (!out.binary) out.text('\n');
+}
