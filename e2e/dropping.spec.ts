@@ -96,11 +96,18 @@ test('a truncated archive is named, and the project is intact', async ({ studio 
   expect([name, shapesOf(model).affine0_ltp]).toEqual(['Demo.nerv', '143x40']);
 });
 
-test('labels that do not match are refused, with keys and a remedy', async ({ studio, page }) => {
+test('labels of other utterances are named as the cause', async ({ studio }) => {
   await studio.drop(demo('train/feats.ark'), demo('cv/phones.ark'));
+  await studio.button('Train').click();
+  await expect(studio.problem).toContainText(/phones\.ark.*labels for none of the utterances/);
+});
+
+test('labels of the wrong length are refused, with keys and a remedy', async ({ studio, page }) => {
+  const keys = ['first', 'second', 'third'];
+  const features = written('feats.ark', keys.map((key) => `${key} [${'\n1 2'.repeat(20)} ]\n`).join(''));
+  await studio.drop(features, written('ali.ark', keys.map((key) => `${key} 0 1 1 0 1\n`).join('')));
   expect(await studio.checked()).toBe('refused');
-  await expect(page.getByTestId('finding').last()).toContainText(/activated[^]*Keys must be the same/);
-  await expect(fileRow(studio, '1/phones.ark')).toContainText('labels for none of the utterances');
+  await expect(page.getByTestId('finding').filter({ hasText: 'first' })).toContainText(/20.*5[^]*1 more/);
   await studio.button('Train').click();
   await expect(studio.problem).toContainText('The data cannot be used');
 });

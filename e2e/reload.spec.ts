@@ -30,7 +30,7 @@ test('the project, the model and its curves survive', async ({ studio, page }) =
   expect(after.bytes.equals(before.bytes)).toBe(true);
 
   await studio.set('Seed', 2);
-  await expect(page.getByText('earlier set-up')).toBeVisible();
+  await expect(page.getByText('earlier settings')).toBeVisible();
 });
 
 test('a dropped folder is reached again by its handle', async ({ studio }) => {

@@ -1,5 +1,6 @@
 // The user's files, and the one dataset that is open. One job runs at a time, and a new one ends the last.
-import { DataRefusal, type DataProgress, type DataReport, type Watch } from '../data/check/report.ts';
+import { DataRefusal, type DataProgress, type DataReport } from '../data/check/report.ts';
+import type { DataFile } from '../data/config.ts';
 import { openDataset } from '../data/dataset.ts';
 import { type BundleHost, withBundles } from '../data/drop/bundle-host.ts';
 import type { Answers, Drop } from '../data/drop/types.ts';
@@ -9,6 +10,12 @@ import { shapeOf } from '../train/model.ts';
 import type { Project } from '../train/project.ts';
 import { BrowserFiles, type UserFiles } from './files.ts';
 import { throttled } from './throttle.ts';
+
+export interface Recognised {
+  readonly drop: Drop;
+  /** Its rows as a project stores them. */
+  readonly files: DataFile[];
+}
 
 export interface CheckResult {
   readonly report: DataReport;
@@ -46,14 +53,15 @@ export class DataDesk {
     });
   }
 
-  recognise(paths: string[], answers: Answers, onProgress: OnProgress): Promise<Drop> {
+  recognise(paths: string[], answers: Answers, onProgress: OnProgress): Promise<Recognised> {
     const tell = throttled((done: number, total: number) =>
       onProgress({ task: 'Looking at the files', fraction: done / total }),
     );
     return this.#start(async (signal) => {
       // A first visit has no need of it.
-      const { recognise } = await import('../data/drop/recognise.ts');
-      return recognise(paths, this.#files, { answers, signal, onProgress: tell });
+      const { dataFilesOf, recognise } = await import('../data/drop/recognise.ts');
+      const drop = await recognise(paths, this.#files, { answers, signal, onProgress: tell });
+      return { drop, files: dataFilesOf(drop) };
     });
   }
 
@@ -67,7 +75,7 @@ export class DataDesk {
     }
   }
 
-  dataset(project: Project, onProgress?: Watch['onProgress']): Promise<Dataset> {
+  dataset(project: Project, onProgress?: OnProgress): Promise<Dataset> {
     return this.#start(async (signal) => {
       if (this.#open && serves(this.#open, project)) return this.#open.dataset;
       await this.#closeDataset();

@@ -5,8 +5,8 @@ import { UserError } from '../base/errors.ts';
 import { yieldIfBusy } from './turn.ts';
 
 const MEMORY_BYTES = 128 << 20;
-/** A trip takes about as long as copying this much. */
-const TRIP_BYTES = 1 << 18;
+/** A trip takes 0.4 ms, and so does copying this much. */
+const TRIP_BYTES = 1 << 17;
 
 export class FileReads {
   #free = MEMORY_BYTES;
@@ -28,6 +28,7 @@ export class FileReads {
   }
 }
 
+/** Synchronous: wasm training gives the event loop too few turns to serve hundreds of reads a second. */
 function readBlob(name: string, blob: Blob): Uint8Array {
   try {
     return new Uint8Array(new FileReaderSync().readAsArrayBuffer(blob));

@@ -4,6 +4,7 @@ import { chooseBackend } from '../backends/choose.ts';
 import { UserError } from '../base/errors.ts';
 import { RunControl } from '../train/control.ts';
 import type { TrainEvent } from '../train/events.ts';
+import type { Model } from '../train/model.ts';
 import type { Project } from '../train/project.ts';
 import { Trainer } from '../train/trainer.ts';
 import { browserCompute } from './compute.ts';
@@ -21,7 +22,8 @@ export class Studio {
   readonly data: DataDesk;
   /** Of the present run, or the last. */
   control = new RunControl();
-  #trainer?: Trainer;
+  /** What an export draws on. A trainer is let go after its run, for it holds on to the back end's memory. */
+  #trained?: Trainer | Model;
   /** Chosen ahead, so that Train need not wait for it. */
   #ready?: { readonly choice: BackendChoice; readonly backend: Promise<Backend> };
   #exported?: PrivateFile;
@@ -47,10 +49,12 @@ export class Studio {
     const backend = await this.#takeBackend(choice);
     try {
       const trainer = await Trainer.prepare(project, dataset, backend);
-      return await runAndSave(trainer, project, control, (event) => {
-        if (event.kind === 'progress') this.#trainer = trainer;
+      const result = await runAndSave(trainer, project, control, (event) => {
+        if (event.kind === 'progress') this.#trained = trainer;
         report(event);
       });
+      if (this.#trained === trainer) this.#trained = await trainer.model();
+      return result;
     } finally {
       // Each run gets a new one: that gives wasm's memory back, and replaces a device that was lost.
       backend.dispose();
@@ -59,7 +63,9 @@ export class Studio {
 
   /** The model as it stands, as a file on disk that lasts until the next export is written. */
   async exportModel(onProgress: (share: number) => void): Promise<File> {
-    const model = await (this.#trainer?.model() ?? loadModel());
+    const model = await (this.#trained instanceof Trainer
+      ? this.#trained.model()
+      : (this.#trained ?? loadModel()));
     if (!model) throw new UserError('There is no model yet. Press Train.');
     const { writeModel } = await loadWriter();
     const file = await PrivateFile.create();

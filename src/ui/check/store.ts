@@ -5,7 +5,7 @@ import { messageOf, UserError } from '../../base/errors.ts';
 import type { DataProgress } from '../../data/check/report.ts';
 import type { CheckResult } from '../../worker/data-desk.ts';
 import { pathOf, useIntake } from '../data/intake.ts';
-import { applyDrop } from '../data/roles.ts';
+import { applyDrop, whyIgnored } from '../data/roles.ts';
 import { missingSources, useReach } from '../data/sources.ts';
 import { useProject } from '../project/store.ts';
 import { callWorker } from '../worker-client.ts';
@@ -69,18 +69,21 @@ export async function startCheck(): Promise<void> {
   try {
     if (stale) {
       publish({ status: busy('Looking at the files'), result: undefined });
-      const drop = await callWorker((studio) =>
+      const recognised = await callWorker((studio) =>
         studio.data.recognise(sources.map(pathOf), answers, onProgress),
       );
       // This starts the next job, which is the check.
-      if (job === latest) applyDrop(drop);
+      if (job === latest) applyDrop(recognised);
     } else {
       publish({ status: busy('Checking the data') });
       const result = await callWorker((studio) => studio.data.check(useProject.getState(), onProgress));
       publish({ status: { kind: 'done' }, result });
     }
   } catch (error) {
-    publish({ status: { kind: 'failed', message: messageOf(error) }, result: undefined });
+    publish({
+      status: { kind: 'failed', message: [messageOf(error), ...whyIgnored()].join('\n') },
+      result: undefined,
+    });
   }
 }
 

@@ -1,17 +1,18 @@
 // Carries what was recognised, and what the user says about it, into the project.
 import type { DataFile, FrontEnd } from '../../data/config.ts';
-import { dataFilesOf } from '../../data/drop/recognise.ts';
-import type { Drop } from '../../data/drop/types.ts';
 import { defaultProject } from '../../train/presets.ts';
 import { parseProject } from '../../train/project.ts';
+import type { Recognised } from '../../worker/data-desk.ts';
 import { withStreams } from '../graph/edits.ts';
 import { useProject } from '../project/store.ts';
 import { changeKey, type FileChange, useIntake } from './intake.ts';
 
-export function applyDrop(drop: Drop): void {
+const REASONS_QUOTED = 3;
+
+export function applyDrop({ drop, files }: Recognised): void {
   const { changes } = useIntake.getState();
-  const files = dataFilesOf(drop).map((file) => ({ ...file, ...changes[changeKey(file)] }));
-  setFiles(files, frontEndAfter(drop.frontEnd));
+  const changed = files.map((file) => ({ ...file, ...changes[changeKey(file)] }));
+  setFiles(changed, frontEndAfter(drop.frontEnd));
   useIntake.setState({ drop, stale: false });
 }
 
@@ -27,6 +28,17 @@ export function changeFile(index: number, change: FileChange): void {
 
 export function answer(question: string, value: string): void {
   useIntake.setState(({ answers }) => ({ answers: { ...answers, [question]: value }, stale: true }));
+}
+
+/** If features or labels are lacking, why the files that the user may have meant for them are not in use. */
+export function whyIgnored(): string[] {
+  const { files } = useProject.getState().data;
+  if (['features', 'labels'].every((needed) => files.some(({ role }) => role === needed))) return [];
+  const ignored = useIntake
+    .getState()
+    .drop?.files.filter(({ reason }, i) => reason && files[i].role === 'ignored');
+  const lines = ignored?.map(({ path, reason }) => `${path} is ignored. ${reason}`) ?? [];
+  return lines.length > REASONS_QUOTED ? ['“Ignored files” says why the other files are not in use.'] : lines;
 }
 
 /** The network and the training settings stay as they are. */

@@ -19,7 +19,7 @@ export function SourceList(): ReactElement {
         <div className="callout warning" role="status">
           <p>
             {remembered
-              ? 'The browser needs your leave to read the marked files again. Give it, or drop them again.'
+              ? 'The browser needs your permission to read the marked files again. Give it, or drop them again.'
               : 'The browser does not keep files over a reload. Drop the marked ones again; their settings are kept.'}
           </p>
           {remembered && (

@@ -47,14 +47,14 @@ export function addItems(coming: Promise<Item[]> | Item[]): Promise<void> {
   });
 }
 
-/** Opens missing sources by their handles. The browser lets a page ask for leave only after a click. */
+/** Opens missing sources by their handles. The browser lets a page ask for permission only after a click. */
 export function reconnect(how: 'queryPermission' | 'requestPermission'): Promise<void> {
   return whileListing(async () => {
     const found: [Source, Item][] = [];
     for (const source of missingSources()) {
       // A source that was refused, or has moved, stays on the list of those to add again.
-      const leave = await source.handle?.[how]?.().catch(() => undefined);
-      const item = leave === 'granted' && (await itemOfHandle(source.handle!).catch(() => undefined));
+      const permission = await source.handle?.[how]?.().catch(() => undefined);
+      const item = permission === 'granted' && (await itemOfHandle(source.handle!).catch(() => undefined));
       if (item) found.push([source, item]);
     }
     if (found.length > 0) reach(found);

@@ -17,7 +17,8 @@ export interface Field {
 const known = new WeakMap<z.ZodType, Field[]>();
 
 export function fieldsOf(schema: z.ZodType): Field[] {
-  if (!known.has(schema)) known.set(schema, membersOf(z.toJSONSchema(schema, { io: 'input' })));
+  if (!known.has(schema))
+    known.set(schema, membersOf(z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any' })));
   return known.get(schema)!;
 }
 
@@ -33,7 +34,7 @@ function membersOf({ properties = {}, required = [] }: Json): Field[] {
 }
 
 /** `frontEnd` and `front-end` become "Front end". */
-export function inWords(key: string): string {
+function inWords(key: string): string {
   const words = key.replace(/-|(?=[A-Z])/g, ' ').toLowerCase();
   return words.charAt(0).toUpperCase() + words.slice(1);
 }
@@ -62,7 +63,7 @@ export function fromText({ schema }: Field, typed: string): unknown {
 }
 
 /** What a schema of numbers and fixed words takes, such as "a whole number from 1 to 64". */
-export function expectation(schema: Json): string | undefined {
+function expectation(schema: Json): string | undefined {
   if (schema.anyOf) {
     const parts = schema.anyOf.map(expectation);
     return parts.includes(undefined) ? undefined : parts.join(', or ');

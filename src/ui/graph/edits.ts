@@ -3,7 +3,7 @@ import type { Graph, Layer } from '../../network/graph.ts';
 import { LAYERS } from '../../network/layers/index.ts';
 import { DEFAULT_HIDDEN, stackGraph } from '../../train/presets.ts';
 
-export interface HiddenLayer {
+interface HiddenLayer {
   readonly trained: Layer;
   readonly activation: Layer;
 }
@@ -78,7 +78,7 @@ function streamOf(layer: Layer): unknown {
 }
 
 /** With their defaults, if they are sound. */
-export function optionsOf({ type, options }: Layer): Layer['options'] {
+function optionsOf({ type, options }: Layer): Layer['options'] {
   return (LAYERS[type].options.safeParse(options).data as Layer['options'] | undefined) ?? options;
 }
 

@@ -30,7 +30,7 @@ export interface Arrangement extends Size {
 }
 
 /** The layers of one rank, each with dagre's height for it. */
-export type Rank = readonly { readonly id: string; readonly y: number }[];
+type Rank = readonly { readonly id: string; readonly y: number }[];
 
 export function rankLayers({ layers }: Graph): Rank[] {
   const graph = new DagreGraph().setGraph({ rankdir: 'LR', nodesep: GAP.node });

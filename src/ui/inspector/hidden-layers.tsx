@@ -20,6 +20,7 @@ export function HiddenLayers(): ReactElement {
       {hiddenLayers(graph).map((hidden, i) => {
         const binding = layerBinding(hidden.trained);
         const [size] = fieldsOf(binding.schema);
+        if (!size) return null;
         const field = { ...size, title: `${size.title} ${i + 1}` };
         const remove = (): void => reshape(removeHiddenLayer(graph, hidden));
         return (

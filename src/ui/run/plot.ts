@@ -14,6 +14,8 @@ export interface Plot {
 }
 
 const FONT = '11px "Inter Variable", system-ui, sans-serif';
+/** Small, because one epoch of a large corpus takes hours. */
+const LEAST_EPOCHS = 0.01;
 const DARK = matchMedia('(prefers-color-scheme: dark)');
 
 export function createPlot(
@@ -57,7 +59,7 @@ function optionsFor({ tick, top }: PlotStyle): Omit<uPlot.Options, 'width' | 'he
     padding: [8, 12, 0, 0],
     cursor: { y: false, drag: { x: false, y: false }, points: { show: false } },
     scales: {
-      x: { time: false, range: (_, __, last) => [0, Math.max(1, last ?? 0)] },
+      x: { time: false, range: (_, __, last) => [0, Math.max(LEAST_EPOCHS, last ?? 0)] },
       y: { range: (_, __, highest) => [0, top ?? (1.05 * highest || 4)] },
     },
     axes: [

@@ -47,7 +47,7 @@ function Outdated({ ran }: { ran?: Project }): ReactElement {
       className="outdated one-line"
       title="The curves and the model to export are from before your last changes."
     >
-      {outdated && 'earlier set-up'}
+      {outdated && 'earlier settings'}
     </span>
   );
 }
