@@ -46,7 +46,7 @@ export class SetFiles {
   /** Hands a file of features or of labels, or a folder of them, to its importers. */
   async import(row: DataFile, receiver: Receiver): Promise<void> {
     const { path, role } = row;
-    const intake = this.#intake(receiver);
+    const intake = this.#intake(receiver, row.stream);
     const report = (fraction: number): void => {
       this.setting.signal?.throwIfAborted();
       this.setting.onProgress?.({ task: `Reading ${path}`, fraction });
@@ -72,12 +72,12 @@ export class SetFiles {
     }
   }
 
-  #intake(receiver: Receiver): Intake {
+  #intake(receiver: Receiver, stream: string): Intake {
     const { data, frontEnd, signal } = this.setting;
     return {
       ...receiver,
       data,
-      frontEnd,
+      frontEnd: { ...frontEnd, htk: frontEnd.htkByStream?.[stream] ?? frontEnd.htk },
       origins: this.origins,
       labelFiles: this.listed('labels').length,
       sideFiles: (role) => this.open(role),

@@ -36,6 +36,7 @@ export const FORMATS = {
   ctm: 'a CTM file of timed labels',
   names: 'a list of names',
   nerv: 'a NERV chunk file',
+  recipe: 'a NERV recipe',
   ...NETWORK_FORMATS,
   bundle: 'a zip or tar file',
   empty: 'empty',

@@ -117,7 +117,7 @@ function foldersAbove(path: string): string[] {
   return folders;
 }
 
-function join(folder: string, path: string): string {
+export function join(folder: string, path: string): string {
   return partsOf(path).reduce((joined, part, i, parts) => {
     if (part === '..' && /[^./]\/$/.test(joined)) return folderOf(joined.slice(0, -1));
     return joined + part + (i < parts.length - 1 ? '/' : '');

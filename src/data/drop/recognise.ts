@@ -31,6 +31,7 @@ const OFFERS = new WeakMap<FileHost, Map<string, Offer>>();
 const NO_USE: Partial<Record<Format, string>> = {
   'other-audio': 'Convert it to WAV, for example with sox or ffmpeg.',
   nerv: 'It holds parameters, not data.',
+  recipe: 'It describes a run and names its own data. Open it as the project.',
   ...Object.fromEntries(Object.keys(NETWORK_FORMATS).map((format) => [format, 'It is a model, not data.'])),
 };
 

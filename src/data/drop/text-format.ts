@@ -11,6 +11,8 @@ const BRACKETED_ENTRY = /^\S+\s+(\[(\s|$)|<\w*Example>)/;
 const LATTICE_ARC = /^\d+\t\d+\t\d+\t\S+,/;
 /** Kaldi's symbols #0 and #1 are not comments. Audacity's lines of frequencies count as such. */
 const COMMENT = /^(#(?!\d+\s+\d+$)|;;|\\\t)/;
+const RECIPE_LINE =
+  /^(local\s+)?(gconf\s*=|function\s+make_layer_repo\b|\w+\s*=\s*nerv\.(Param|Layer)Repo\b)/;
 const AUDACITY_LINE = /^(\d+[.,]\d{6}\t){2}[^\t]+$/;
 
 interface Sample {
@@ -26,6 +28,7 @@ interface Sample {
 
 /** The first that fits wins. */
 const TESTS: readonly [Format, (sample: Sample) => boolean][] = [
+  ['recipe', isRecipe],
   ['kaldi-config', ({ most }) => most(([first]) => /^--[a-z]/i.test(first))],
   ['htk-config', ({ most, lines }) => most((_, line) => SETTING.test(line)) && lines.some(isHtkSetting)],
   ['archive', ({ lines }) => BRACKETED_ENTRY.test(lines[0]) || LATTICE_ARC.test(lines[1] ?? '')],
@@ -52,6 +55,11 @@ export function textFormatOf(name: string, all: string[], head: Uint8Array): For
     rows.filter((fields, i) => test(fields, lines[i])).length >= 0.6 * rows.length;
   const sample = { name, ending: endingOf(name), head, lines, rows, most };
   return (lines.length > 0 && TESTS.find(([, fits]) => fits(sample))?.[0]) || 'text';
+}
+
+/** The ending counts too, since comments may fill the part that is looked at. */
+function isRecipe({ lines, ending }: Sample): boolean {
+  return ending === '.lua' || (ending !== '.md' && lines.some((line) => RECIPE_LINE.test(line)));
 }
 
 function isHtkSetting(line: string): boolean {

@@ -28,6 +28,10 @@ export type HtkOptions = z.infer<typeof htkSchema>;
 export const importerSettings = {
   audio: audioSchema.optional().meta({ title: 'Recordings' }),
   htk: htkSchema.optional().meta({ title: 'HTK features' }),
+  htkByStream: z.record(z.string(), htkSchema).optional().meta({
+    title: 'HTK features by stream',
+    description: 'For streams that are read otherwise, such as {"target": {"targetKind": "PLP_0"}}.',
+  }),
   labelFrom: z.string().regex(LABEL_RULE, 'Give folder, name, name:1, name:2 … or name:-1.').optional().meta({
     title: 'Label from',
     description:
@@ -37,6 +41,8 @@ export const importerSettings = {
     title: 'Label for gaps',
     description: 'The class of frames that no timed label covers. Left empty: they are not used.',
   }),
+  /** The names of the first training table's features. It is filled in from the data. */
+  tableColumns: z.array(z.string()).optional(),
   tableRows: z.enum(TABLE_ROWS).optional().meta({
     title: 'Rows of a table',
     description: 'In a table with no key column: frames that follow in time, or separate examples.',

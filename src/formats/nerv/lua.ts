@@ -1,5 +1,5 @@
 /** Plain values as Lua 5.1 literals, and back. Reading walks the syntax tree and runs nothing. */
-import luaparse, { type Expression, type TableConstructorExpression } from 'luaparse';
+import luaparse, { type Expression, type StringLiteral, type TableConstructorExpression } from 'luaparse';
 import { UserError } from '../../base/errors.ts';
 
 /** A table with the keys 1 to n is an array. Any other is an object, with its keys as strings. */
@@ -31,7 +31,7 @@ export function formatLua(value: LuaValue, depth = 0): string {
   return `{${fields.join(',')}}`;
 }
 
-function formatKey(key: string): string {
+export function formatKey(key: string): string {
   return /^[A-Za-z_]\w*$/.test(key) && !KEYWORDS.has(key) ? key : `[${formatString(key)}]`;
 }
 
@@ -66,10 +66,15 @@ export function parseLua(source: Uint8Array): LuaValue | undefined {
 
 const utf8 = new TextDecoder('utf-8', { ignoreBOM: true });
 
+/** For a tree that was parsed with one character to a byte. */
+export function textOfLiteral({ value }: StringLiteral): string {
+  return utf8.decode(Uint8Array.from(value, (c) => c.charCodeAt(0)));
+}
+
 function valueOf(node: Expression): LuaValue | undefined {
   if (node.type === 'NilLiteral') return undefined;
   if (node.type === 'BooleanLiteral' || node.type === 'NumericLiteral') return node.value;
-  if (node.type === 'StringLiteral') return utf8.decode(Uint8Array.from(node.value, (c) => c.charCodeAt(0)));
+  if (node.type === 'StringLiteral') return textOfLiteral(node);
   if (node.type === 'TableConstructorExpression') return tableOf(node);
   if (node.type === 'UnaryExpression' && node.operator === '-' && node.argument.type === 'NumericLiteral') {
     return -node.argument.value;
