@@ -2,6 +2,7 @@
 import type { ByteSource } from '../base/bytes.ts';
 import { UserError } from '../base/errors.ts';
 import { readLines } from './lines.ts';
+import { isComment } from './tables/columns.ts';
 
 /** In the file's own unit of time. */
 export interface TimedLabel {
@@ -24,7 +25,7 @@ export async function readLabelTrack(source: ByteSource): Promise<TimedLabel[]> 
   const labels: TimedLabel[] = [];
   for await (const { text, number } of readLines(source)) {
     // Audacity puts a label's frequency range on a line of its own, after a backslash.
-    if (/^[\\#]/.test(text)) continue;
+    if (text.startsWith('\\') || isComment(text)) continue;
     const [start, end, ...words] = text.split(/\s+/);
     const label = timedLabel(parseTime(start), parseTime(end), words.join(' '));
     if (!label) throw badLabelLine(source, number, 'a start time, a later end time and a name');
@@ -38,7 +39,7 @@ export async function readCtm(source: ByteSource): Promise<Map<string, TimedLabe
   const recordings = new Map<string, TimedLabel[]>();
   const channels = new Map<string, string>();
   for await (const { text, number } of readLines(source)) {
-    if (/^(;;|#)/.test(text)) continue;
+    if (text.startsWith(';;') || isComment(text)) continue;
     const [key, channel, start, duration, name] = text.split(/\s+/);
     const label = timedLabel(parseTime(start), parseTime(start) + parseTime(duration), name);
     if (!label) throw badLabelLine(source, number, 'a recording, a channel, a start, a duration and a name');

@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { encodeHtk } from '../../src/formats/htk/features.ts';
 import { encodeCsv } from '../../src/formats/tables/csv.ts';
 import { encodeNpy } from '../../src/formats/tables/npy.ts';
-import { matricesOf, memoryHost, open, refusalOf } from '../data/support.ts';
+import { examplesOf, matricesOf, memoryHost, open, refusalOf } from '../data/support.ts';
 import { labelsOf, MADE, matrixOf } from './support.ts';
 
 const read = (name, content) => matricesOf(name, memoryHost({ [name]: content }));
@@ -34,6 +34,9 @@ describe('text tables', () => {
     ['a,b\n"1,2\n3,4\n', /quoted cell/],
     ['class,target,a\nx,y,1\n', /class and target could be the label/],
     ['0,1,2\n3,4,5\n', /could be a header or data/],
+    ['1,(2.25),3\n4,5,6\n', /row 1, column 2: "\(2.25\)" is not a number/],
+    ['1,2\n#DIV/0!,3\n', /row 2, column 1/],
+    [',2.5,3\n4,5,6\n', /row 1, column 1: the cell is empty/],
     ['a,b\n', /no rows|no columns/],
   ])('%j is refused', async (text, message) => {
     expect((await refusalOf(read('u.csv', text))).message).toMatch(message);
@@ -44,6 +47,17 @@ describe('text tables', () => {
     const dataset = await open({ features: 't.csv', labels: [] }, { 't.csv': text });
     expect(await labelsOf(dataset)).toEqual({ a: ['x', 'y'], b: ['y'] });
     expect(dataset.streams[0].width).toBe(2);
+  });
+
+  test('named columns are matched by name in other tables, and remarks are left out', async () => {
+    const contents = {
+      't.csv': 'key,a,b,label,note\nu,1,2,x,fine\n',
+      'v.csv': 'B,label,A,key\n4,x,3,v\n',
+      'w.csv': 'key,a,c,label\nw,1,2,x\n',
+    };
+    const withCv = (path) => open({ features: 't.csv', labels: [], 'cv features': path }, contents);
+    expect((await examplesOf((await withCv('v.csv')).cv))[0].input).toEqual([3, 4]);
+    expect((await refusalOf(withCv('w.csv'))).message).toMatch(/w.csv lacks the column "b"/);
   });
 
   test('rows with no keys are asked about', async () => {

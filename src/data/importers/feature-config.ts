@@ -4,7 +4,7 @@ import { readKaldiOptions } from '../../formats/audio/kaldi-config.ts';
 import { readHtkConfig } from '../../formats/htk/config.ts';
 import { type AudioOptions, audioSchema } from '../audio/options.ts';
 import type { FrontEnd } from '../config.ts';
-import { formatOf } from '../drop/format.ts';
+import { formatOf, FORMATS } from '../drop/format.ts';
 import { baseName } from '../drop/paths.ts';
 import type { InputFile } from '../importer.ts';
 
@@ -39,7 +39,13 @@ const FIXED = new Map<string, unknown>([
 const IDLE = ['allow-downsample', 'allow-upsample', 'dither'];
 
 export async function readFeatureConfig(file: InputFile): Promise<Pick<FrontEnd, 'audio' | 'htk'>> {
-  if (formatOf(file) === 'kaldi-config') return { audio: await readAudioConfig(file) };
+  const format = formatOf(file);
+  if (format === 'kaldi-config') return { audio: await readAudioConfig(file) };
+  if (format !== 'htk-config') {
+    throw new UserError(
+      `${file.name} is ${FORMATS[format]}, not an HTK config with a TARGETKIND or a file of Kaldi options.`,
+    );
+  }
   const { targetKind, windows, forCoding } = await readHtkConfig(file);
   if (forCoding) {
     throw new UserError(`${file.name} is for making features with HCopy. Give the config for reading them.`);

@@ -6,6 +6,7 @@ import { readSegments, type Segment } from '../../formats/audio/segments.ts';
 import { FeatureExtractor } from '../audio/extractor.ts';
 import type { ResolvedAudio } from '../audio/options.ts';
 import { Resampler } from '../audio/resampler.ts';
+import { formatOf } from '../drop/format.ts';
 import type { Intake } from '../importer.ts';
 import type { Origin, Part } from './origins.ts';
 
@@ -34,6 +35,8 @@ export class Recordings {
     }
     const segments = new Map<string, Segment[]>();
     for (const file of await intake.sideFiles('segments')) {
+      if (formatOf(file) === 'empty')
+        throw new UserError(`${file.name} has no segments. Make it again, or remove it.`);
       for await (const segment of readSegments(file)) {
         if (!segments.has(segment.recording)) segments.set(segment.recording, []);
         segments.get(segment.recording)!.push(segment);

@@ -6,7 +6,7 @@ import { readScript } from '../../formats/kaldi/script.ts';
 import { readNpyHeader } from '../../formats/tables/npy.ts';
 import { Table } from '../../formats/tables/table.ts';
 import { audioSchema, commonRate } from '../audio/options.ts';
-import type { DataFile, FrontEnd } from '../config.ts';
+import { type DataFile, type FrontEnd, MAIN_STREAM } from '../config.ts';
 import { type Format, formatOf } from '../drop/format.ts';
 import { spreadOver } from '../drop/survey.ts';
 import type { InputFile } from '../importer.ts';
@@ -45,11 +45,14 @@ async function reachOf(row: DataFile, inputs: InputFiles): Promise<Reach | undef
   return { format: formatOf(await open(paths[0])), paths, open };
 }
 
+function isTraining({ role, set }: DataFile): boolean {
+  return role === 'features' && (set === 'train' || set === 'all');
+}
+
 async function trainingReaches(rows: readonly DataFile[], inputs: InputFiles): Promise<Reach[]> {
   const reaches: (Reach | undefined)[] = [];
   for (const row of rows) {
-    if (row.role === 'features' && (row.set === 'train' || row.set === 'all'))
-      reaches.push(await reachOf(row, inputs));
+    if (isTraining(row)) reaches.push(await reachOf(row, inputs));
   }
   return reaches.filter((reach) => reach !== undefined);
 }
@@ -109,13 +112,22 @@ export async function doubtAbout(rows: readonly DataFile[], inputs: InputFiles):
   };
 }
 
+async function firstColumns(rows: readonly DataFile[], inputs: InputFiles): Promise<string[] | undefined> {
+  const row = rows.find((own) => isTraining(own) && own.stream === MAIN_STREAM);
+  const folder = row && (await inputs.folders.at(row));
+  return folder?.format === 'table'
+    ? (await Table.open(await inputs.open(folder.paths[0]))).featureNames
+    : undefined;
+}
+
 /** The front end with all that training on these files needs. If they leave a choice, the error lists it. */
 export async function settleFrontEnd(
   rows: readonly DataFile[],
   given: FrontEnd,
   inputs: InputFiles,
 ): Promise<FrontEnd> {
-  const frontEnd = await settleAudio(rows, given, inputs);
+  const tableColumns = await firstColumns(rows, inputs);
+  const frontEnd = { ...(await settleAudio(rows, given, inputs)), ...(tableColumns && { tableColumns }) };
   const doubt = await doubtAbout(rows, inputs);
   if (!doubt || frontEnd[doubt.setting] !== undefined) return frontEnd;
   const { setting, text, choices } = doubt;

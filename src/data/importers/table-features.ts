@@ -14,7 +14,10 @@ export async function addCsv(key: string, file: ByteSource, intake: Intake): Pro
   const { columns } = table;
   if (columns.others.length === 0)
     throw new UserError(`${file.name} has no columns of features. Is it labels?`);
-  const { texts, numbers } = table.read([columns.key, columns.label, columns.speaker], columns.others);
+  const { texts, numbers } = table.read(
+    [columns.key, columns.label, columns.speaker],
+    featureColumns(file.name, table, intake.frontEnd.tableColumns),
+  );
   const [ownKeys, labels, speakers] = texts;
   const separate = intake.frontEnd.tableRows === 'examples';
   const keyOf = (row: number): string => ownKeys?.[row] ?? (separate ? `${key}-${row + 1}` : key);
@@ -31,6 +34,18 @@ export async function addCsv(key: string, file: ByteSource, intake: Intake): Pro
     parts.push({ key: own, frames: end - first });
   }
   return parts;
+}
+
+/** Named columns are taken in the order of the first training table, however this one has them. */
+function featureColumns(name: string, table: Table, wanted: readonly string[] = []): readonly number[] {
+  const { others } = table.columns;
+  const places = new Map(table.featureNames?.map((own, i) => [own.toLowerCase(), others[i]]));
+  const found = wanted.flatMap((column) => places.get(column.toLowerCase()) ?? []);
+  // A table that shares no name is of another stream.
+  if (found.length === 0) return others;
+  const missing = wanted.find((column) => !places.has(column.toLowerCase()));
+  if (missing === undefined) return found;
+  throw new UserError(`${name} lacks the column "${missing}", which the first training table has. Add it.`);
 }
 
 /** An array of frames by columns, or of utterances by frames by columns. */

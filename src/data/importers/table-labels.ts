@@ -40,7 +40,10 @@ export async function addTableLabels(
 ): Promise<void> {
   if (isNpy(file.head)) return own && addInOrder(file.name, await npyLabels(file), own, intake);
   const table = await Table.open(file);
-  const { key, start, end } = table.columns;
+  const { key, header, others } = table.columns;
+  // With no header, two numbers before a name are its times, as in a label track.
+  const { start, end } =
+    !header && others.length === 2 ? { start: others[0], end: others[1] } : table.columns;
   const label = labelColumn(table.columns);
   if (label === undefined) throw new UserError(`${file.name}: call the column with the labels "label".`);
   const timed = start !== undefined && end !== undefined;

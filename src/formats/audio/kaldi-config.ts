@@ -16,7 +16,7 @@ export async function* readKaldiOptions(source: ByteSource): AsyncGenerator<Kald
     const place = `${source.name}, line ${number}`;
     const [, name, value = 'true'] = /^--([\w-]+)(?:\s*=\s*(\S+))?$/.exec(line) ?? [];
     if (!name) throw new UserError(`${place}: expected --option=value. Start a comment with #.`);
-    yield { name: name.replaceAll('_', '-'), value: valueOf(value), place };
+    yield { name: name.replaceAll('_', '-'), value: valueOf(value.replace(/^["']|["']$/g, '')), place };
   }
 }
 

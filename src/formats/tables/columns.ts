@@ -40,12 +40,25 @@ export function columnsOf(name: string, rows: readonly Row[]): Columns {
   const found = header ? namedColumns(name, header.cells) : {};
   const used = new Set(Object.values(found));
   header?.cells.forEach((cell, column) => NAMED.counter.test(plain(cell)) && used.add(column));
-  const others = Array.from({ length: width }, (_, column) => column).filter((column) => !used.has(column));
-  const isText = (column?: number): boolean =>
-    column !== undefined && rows.slice(skipped).every(({ cells }) => !isNumber(cells[column] ?? ''));
-  if (found.key === undefined && width > 1 && isText(others[0])) found.key = others.shift();
-  if (found.label === undefined && isText(others.at(-1))) found.label = others.pop();
+  const cellsOf = (column: number): string[] => rows.slice(skipped).map(({ cells }) => cells[column] ?? '');
+  const isText = (column: number): boolean => !cellsOf(column).some(isNumber);
+  const isBlank = (column: number): boolean => !header?.cells[column] && !cellsOf(column).some(Boolean);
+  let others = Array.from({ length: width }, (_, column) => column).filter(
+    (column) => !used.has(column) && !isBlank(column),
+  );
+  if (found.key === undefined && others.length > 0 && width > 1 && isText(others[0]))
+    found.key = others.shift();
+  const texts = others.filter(isText);
+  if (found.label === undefined && texts.length === 1 && texts[0] === others.at(-1))
+    found.label = others.pop();
+  // Named columns of words beside the labels are remarks.
+  else if (header && found.label !== undefined) others = others.filter((column) => !texts.includes(column));
   return { ...found, width, skipped, header: header?.cells, others };
+}
+
+/** A spreadsheet's errors, such as #DIV/0! and #N/A, are no comments. */
+export function isComment(cell: string): boolean {
+  return /^#(?![A-Z/0]+[!?]|N\/A)/.test(cell);
 }
 
 function usualWidth(rows: readonly Row[]): number {
@@ -56,32 +69,39 @@ function usualWidth(rows: readonly Row[]): number {
 
 function isTitle({ cells }: Row, width: number): boolean {
   const hasValues = cells.length > 2 && cells.slice(1).every(isNumber);
-  return cells[0].startsWith('#') || (cells.length !== width && !isNumber(cells[0]) && !hasValues);
+  return isComment(cells[0]) || (cells.length !== width && !isNumber(cells[0]) && !hasValues);
 }
 
-/** NumPy writes its header as a comment, and pandas numbers the columns if they have no names. */
+/** NumPy writes its header as a comment. */
 function headerAt(
   name: string,
   rows: readonly Row[],
   first: number,
   width: number,
 ): { row: number; cells: string[] } | undefined {
-  const { cells } = rows[first];
-  const next = rows[first + 1]?.cells ?? [];
-  const differs = cells.some((cell, column) => !isNumber(cell) && isNumber(next[column] ?? ''));
-  const numbered = width > 2 && cells.every((cell, column) => cell === String(column));
-  if (numbered && rows.every((row) => row.cells.every((cell) => /^-?\d+$/.test(cell)))) {
-    throw new UserError(
-      `${name}, row ${rows[first].line}: 0, 1, 2 … could be a header or data. Give the columns names.`,
-    );
-  }
-  const named = cells.some((cell) => NAMED.key.test(plain(cell)) || NAMED.label.test(plain(cell)));
-  if (numbered || ((differs || named) && !(named && cells.some(isNumber) && !differs)))
-    return { row: first, cells };
+  if (isHeader(name, rows.slice(first))) return { row: first, cells: rows[first].cells };
   const comment = rows[first - 1]?.cells
     .map((cell) => cell.replace(/^#\s*/, ''))
     .filter((cell, i) => cell || i);
   return comment?.length === width ? { row: first - 1, cells: comment } : undefined;
+}
+
+/** A first row with a bad cell is not a header: that has no numbers, unless they count the columns as in pandas. */
+function isHeader(name: string, rows: readonly Row[]): boolean {
+  const [{ cells, line }, next] = rows;
+  const numbers = cells.filter(isNumber);
+  const counting = numbers.length > 1 && numbers.every((cell, i) => cell === String(i));
+  if (numbers.length === cells.length) {
+    if (!counting || cells.length < 3) return false;
+    if (!rows.every((row) => row.cells.every((cell) => /^-?\d+$/.test(cell)))) return true;
+    throw new UserError(`${name}, row ${line}: 0, 1, 2 … could be a header or data. Give the columns names.`);
+  }
+  const overNumber = cells.some((cell, column) => !isNumber(cell) && isNumber(next?.cells[column] ?? ''));
+  const named = cells.some((cell) => NAMED.key.test(plain(cell)) || NAMED.label.test(plain(cell)));
+  if (counting) return overNumber || named;
+  return numbers.length > 0
+    ? overNumber && named
+    : named || (overNumber && cells.some((cell) => /\p{L}/u.test(cell)));
 }
 
 function plain(cell: string): string {

@@ -1,7 +1,7 @@
 import type { ByteSource } from '../../base/bytes.ts';
 import { UserError } from '../../base/errors.ts';
 import type { Matrix } from '../../base/matrix.ts';
-import { type Columns, columnsOf, isNumber } from './columns.ts';
+import { type Columns, columnsOf, isComment, isNumber } from './columns.ts';
 import { eachRow, readCsvText, type Row } from './csv.ts';
 
 const LEADING_ROWS = 50;
@@ -29,6 +29,13 @@ export class Table {
     this.#text = text;
   }
 
+  /** The names of the columns of features, if they have any but numbers. */
+  get featureNames(): string[] | undefined {
+    const { header, others } = this.columns;
+    const names = header && others.map((column) => header[column]);
+    return names?.some(isNumber) || new Set(names).size < others.length ? undefined : names;
+  }
+
   /** The cells of some columns, and the numbers in others. */
   read(textColumns: readonly (number | undefined)[], numberColumns: readonly number[] = []): TableValues {
     const texts = textColumns.map((column): string[] | undefined => (column === undefined ? undefined : []));
@@ -53,7 +60,7 @@ export class Table {
       const { cells, line } = row;
       // Tables that were joined end to end repeat their header.
       const repeated = header?.every((cell, column) => cell === cells[column]) && !cells.every(isNumber);
-      if (seen++ < skipped || cells[0].startsWith('#') || repeated) return true;
+      if (seen++ < skipped || isComment(cells[0]) || repeated) return true;
       if (cells.length > width) {
         throw new UserError(
           `${this.#name}, row ${line}: it has ${cells.length} cells, and others have ${width}.`,
