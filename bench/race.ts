@@ -4,8 +4,8 @@ import { measureStep, type Platform } from './platforms.ts';
 import { ratioCells } from './report.ts';
 import type { Outcome, Trial } from './step/trial.ts';
 
-/** Relative. Float32 sums in another order stay well within it; a step without momentum does not. */
-const LOSS_TOLERANCE = 1e-4;
+/** Relative. The libraries agree to about 1e-6; a momentum of 0.85 for 0.9 moves the small net by 5e-5. */
+const LOSS_TOLERANCE = 1e-5;
 
 export const RACE_COLUMNS = ['net', 'platform', 'library', 'frames/s', 'third loss', 'ours ÷ this', 'target'];
 
