@@ -145,6 +145,13 @@ describe('labels from paths', () => {
     expect(error.message).toMatch(/trained on ready-made features/);
   });
 
+  test('audio that cannot be read is listed, not passed over', async () => {
+    const error = await refusalOf(
+      openRecordings({ features: 'd' }, { ...words, 'd/no/5.flac': 'fLaC\0\0\0"' }),
+    );
+    expect(error.message).toMatch(/5.flac is compressed audio/);
+  });
+
   test('one damaged recording among many is skipped and named', async () => {
     const many = Object.fromEntries(
       Array.from({ length: 30 }, (_, i) => [`d/${i % 2}/${i}.wav`, toneOf(400)]),

@@ -187,6 +187,21 @@ describe('recordings', () => {
     expect(host.reads).toBeLessThan(100);
   });
 
+  test('every recording is used, whatever the length of its name', async () => {
+    const names = Array.from({ length: 12 }, (_, i) => `${i % 2}${'x'.repeat(i)}.wav`);
+    for (const folderOf of [() => '.takes', (i) => `.takes/${i % 2}`]) {
+      const contents = Object.fromEntries(names.map((name, i) => [`${folderOf(i)}/${name}`, tone]));
+      const labels = linesOf(
+        names.map((name) => name.slice(0, -4)),
+        'a',
+      );
+      const { train } = await (
+        await drop({ ...contents, '.takes/text': labels, '.takes/._0.wav': 'litter' })
+      ).open();
+      expect(train.utterances).toBe(12);
+    }
+  });
+
   test('a pattern never takes in a file that was not dropped', async () => {
     const { used } = await drop(
       { 'd/a.wav': tone, 'd/b.wav': tone, 'd/c.wav': tone },

@@ -104,6 +104,7 @@ describe('master label files', () => {
       open({ features: 'd', labels: 'l.mlf' }, { ...two, 'l.mlf': mlfOf({ '*/u.lab': '0 200000 a' }) }),
     );
     expect(findingOf(error.report, 'no-labels').count).toBe(2);
+    expect(error.message).toContain('*/u.lab');
   });
 
   test("HVite's states take their phone's name, and frames follow the file's period", async () => {

@@ -44,7 +44,7 @@ export class BundleHost implements FileHost {
     const paths = await this.list(folder || '.');
     return paths
       .map((found) => (folder ? found : found.replace(/^\.\//, '')))
-      .filter((found) => endingOf(found) === ending.toLowerCase() && !isLitter(found.slice(folder.length)))
+      .filter((found) => endingOf(found) === ending.toLowerCase() && !isLitter(found, folder))
       .filter((found) => deep || !found.includes('/', folder.length));
   }
 

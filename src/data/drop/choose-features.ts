@@ -75,40 +75,37 @@ function givenName({ path }: Source): string {
 /** `sources` come largest first. */
 function setsOf(plan: Plan, sources: Source[]): Map<Source, SetName | undefined> {
   const hints = new Set(sources.map(({ hint }) => hint));
+  const lacksTrain = !hints.has(undefined) && !plan.entries.some(({ hint }) => hint === 'train');
   // A folder called test that is dropped alone is meant to be trained on.
-  if (hints.size === 1 && !hints.has(undefined) && !plan.entries.some(({ hint }) => hint === 'train')) {
-    return new Map(sources.map((source) => [source, 'train']));
-  }
+  if (lacksTrain && hints.size === 1) return new Map(sources.map((source) => [source, 'train']));
   const sets = new Map(sources.map((source) => [source, source.hint]));
   const unnamed = sources.filter(({ hint }) => hint === undefined);
-  const isFolder = ({ offer }: Source): boolean =>
-    !offer.targets &&
-    offer.features !== 'kaldi' &&
-    offer.features !== 'examples' &&
-    !offer.selfLabelled &&
-    offer.features !== 'table';
   for (const source of unnamed) {
-    const manyTables = source.offer.features === 'table' && unnamed.length > 3;
-    if (!hints.has('train') && (source === unnamed[0] || isFolder(source) || manyTables)) {
-      sets.set(source, 'train');
-      continue;
-    }
-    // The same names dropped twice, the second time for far fewer utterances, are a train and a cv set.
-    const twin =
-      sources.length === 2 &&
-      givenName(sources[0]) === givenName(source) &&
-      2 * source.names.size <= sources[0].names.size;
-    const answer = plan.ask(
-      `set ${source.path}`,
-      `Which set is ${source.path}?`,
-      SET_CHOICES,
-      twin ? 'cv' : undefined,
-    );
-    sets.set(
-      source,
-      SET_NAMES.find((set) => set === answer),
-    );
-    if (!sets.get(source)) plan.setAside(source.entries, answer ? 'It was left out.' : AWAITS_ANSWER);
+    const isTrain = !hints.has('train') && (source === unnamed[0] || isPiece(source, unnamed.length));
+    sets.set(source, isTrain ? 'train' : askSet(plan, source, isTwin(source, sources) ? 'cv' : undefined));
   }
+  if (lacksTrain && sources.length > 0) sets.set(sources[0], askSet(plan, sources[0]));
   return sets;
+}
+
+/** Folders of recordings, and tables of one utterance each, are dropped class by class and not set by set. */
+function isPiece({ offer }: Source, siblings: number): boolean {
+  if (offer.features === 'table') return siblings > SET_NAMES.length;
+  return !offer.targets && (offer.features === 'recording' || offer.features === 'htk');
+}
+
+/** The same name dropped twice, once for far fewer utterances, is a train and a cv set. */
+function isTwin(source: Source, [larger, ...others]: Source[]): boolean {
+  return (
+    others.length === 1 &&
+    givenName(larger) === givenName(source) &&
+    2 * source.names.size <= larger.names.size
+  );
+}
+
+function askSet(plan: Plan, source: Source, assumed?: SetName): SetName | undefined {
+  const answer = plan.ask(`set ${source.path}`, `Which set is ${source.path}?`, SET_CHOICES, assumed);
+  const set = SET_NAMES.find((name) => name === answer);
+  if (!set) plan.setAside(source.entries, answer ? 'It was left out.' : AWAITS_ANSWER);
+  return set;
 }

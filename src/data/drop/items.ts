@@ -77,7 +77,7 @@ async function findFiles(
   /** Gives the reason if the bundle is of no use. */
   const unpack = async (path: string, start: number): Promise<string | undefined> => {
     try {
-      const members = (await files.list(path)).filter((member) => !isLitter(member.slice(path.length)));
+      const members = (await files.list(path)).filter((member) => !isLitter(member, path));
       if (members.some((member) => baseName(member) === '[Content_Types].xml'))
         return 'Save the sheet as CSV.';
       if (members.length === 0) return 'It holds no files.';
@@ -94,8 +94,7 @@ async function findFiles(
     if (below.length === 0) await files.open(path);
     // A file is known by its own name and its folder's, and a folder by its own.
     const start = folderOf(below[0] === path ? folderOf(path).slice(0, -1) : path.replace(/\/$/, '')).length;
-    for (const file of below)
-      if (!isLitter(file.slice(Math.min(path.length, folderOf(file).length)))) listed.set(file, start);
+    for (const file of below) if (!isLitter(file, path)) listed.set(file, start);
   }
   await add(listed, '');
   return [...found.values()];

@@ -28,9 +28,13 @@ export function stemOf(path: string): string {
   return withoutEnding(baseName(path));
 }
 
-/** What operating systems and version control leave in folders. */
-export function isLitter(path: string): boolean {
-  return /(^|\/)(\.[^./][^/]*|__MACOSX|Thumbs\.db|desktop\.ini)(\/|$)/i.test(path);
+const LITTER = /^(\.[^.].*|__MACOSX|Thumbs\.db|desktop\.ini)$/i;
+
+/** What operating systems and version control leave in a folder. The folder itself may be a hidden one. */
+export function isLitter(path: string, folder: string): boolean {
+  return partsOf(path)
+    .slice(partsOf(folder).length)
+    .some((part) => LITTER.test(part));
 }
 
 /** The deepest folder that holds all of `paths`, with its last `/`. */

@@ -4,15 +4,16 @@ import type { FileHost } from '../../base/host.ts';
 import type { DataFile } from '../config.ts';
 import type { Format } from '../drop/format.ts';
 import { endingOf, isLitter, withoutEnding } from '../drop/paths.ts';
-import { groupBy, survey } from '../drop/survey.ts';
+import { groupBy, survey, type Surveyed } from '../drop/survey.ts';
 import type { InputFile, Intake } from '../importer.ts';
 import { FeatureFiles, keysOf } from './feature-files.ts';
-import { originsByLabel, originsOf } from './origins.ts';
+import { noteUnmatched, originsByLabel, originsOf } from './origins.ts';
 import { addTableLabels } from './table-labels.ts';
 import { addTrack } from './timed-labels.ts';
 
 const FEATURE_FORMATS: readonly Format[] = ['recording', 'htk', 'npy', 'table'];
 const LABEL_FORMATS: readonly Format[] = ['track', 'npy', 'table', 'names'];
+const AUDIO_FORMATS: readonly Format[] = ['recording', 'other-audio'];
 
 export interface Folder {
   readonly format: Format;
@@ -53,34 +54,27 @@ export class Folders {
   /** A folder holds notes and lists too, so it stands for the files with its commonest ending. */
   async #find(path: string, formats: readonly Format[]): Promise<Folder | undefined> {
     const listed = await this.#files.list(path);
-    const paths =
-      listed.length > 0 ? listed.filter((member) => !isLitter(member.slice(path.length))) : [path];
+    const paths = listed.length > 0 ? listed.filter((member) => !isLitter(member, path)) : [path];
     const surveyed = await survey(paths, this.#files);
-    const kinds = groupBy(surveyed, (file) => endingOf(file.path))
-      .map((files) => ({
-        files,
-        format: formats.find((format) => files.some((file) => file.format === format)),
-      }))
-      .filter(({ format }) => format !== undefined)
-      .sort((a, b) => b.files.length - a.files.length);
-    const [kind, rival] = kinds;
-    if (
-      !kind ||
-      (kind.files.length < 3 && surveyed.some(({ format }) => format === 'archive' || format === 'mlf'))
-    )
-      return undefined;
-    if (
-      rival &&
-      rival.files.length > 1 &&
-      2 * rival.files.length >= kind.files.length &&
-      rival.format !== 'table'
-    ) {
-      const [a, b] = [kind, rival].map(({ files }) => endingOf(files[0].path));
+    const kinds = groupBy(surveyed, (file) => endingOf(file.path)).sort((a, b) => b.length - a.length);
+    const formatIn = (files: Surveyed[]): Format | undefined =>
+      formats.find((format) => files.some((file) => file.format === format));
+    const [kind, rival] = kinds.filter(formatIn);
+    const hasArchives = surveyed.some(({ format }) => format === 'archive' || format === 'mlf');
+    if (!kind || (hasArchives && kind.length < 3)) return undefined;
+    const format = formatIn(kind)!;
+    if (format === 'recording') {
+      // Audio that cannot be read is kept in, so that the check lists it.
+      const audio = kinds.filter((files) => files.some((file) => AUDIO_FORMATS.includes(file.format)));
+      return { format, paths: audio.flatMap((files) => files.map((file) => file.path)).sort() };
+    }
+    if (rival && rival.length > 1 && 2 * rival.length >= kind.length) {
+      const [a, b] = [kind, rival].map((files) => endingOf(files[0].path));
       throw new UserError(
         `${path} holds both ${a} and ${b} files. Name the ones to use, as in '${path}/**/*${a}'.`,
       );
     }
-    return { format: kind.format!, paths: kind.files.map((file) => file.path) };
+    return { format, paths: kind.map((file) => file.path) };
   }
 
   /** Keys differ over all sets, since folders of different recordings often repeat names such as 001.wav. */
@@ -115,5 +109,6 @@ async function importLabels(
     const own = paired.get(path) ?? partner;
     if (format !== 'track') await addTableLabels(await open(path, done), own, origins, intake);
     else if (own) await addTrack(await open(path, done), own, intake);
+    else await noteUnmatched(intake, [path]);
   }
 }

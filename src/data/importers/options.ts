@@ -41,8 +41,10 @@ export const importerSettings = {
     title: 'Label for gaps',
     description: 'The class of frames that no timed label covers. Left empty: they are not used.',
   }),
-  /** The names of the first training table's features. It is filled in from the data. */
-  tableColumns: z.array(z.string()).optional(),
+  tableColumns: z.array(z.string()).optional().meta({
+    title: 'Columns of a table',
+    description: 'The features by name, in order. Left empty: those of the first training table.',
+  }),
   tableRows: z.enum(TABLE_ROWS).optional().meta({
     title: 'Rows of a table',
     description: 'In a table with no key column: frames that follow in time, or separate examples.',

@@ -76,6 +76,17 @@ export function originsByLabel(origins: Map<string, Origin>, names: Iterable<str
   );
 }
 
+/** The check lists these beside the utterances that lack labels, which shows how the two are named. */
+export async function noteUnmatched(
+  intake: Intake,
+  names: Iterable<string>,
+  served?: ReadonlyMap<string, unknown>,
+): Promise<void> {
+  for (const name of names) {
+    if (!served?.has(name) && !intake.has(name)) await intake.addLabels(name, { kind: 'timed', spans: [] });
+  }
+}
+
 /** `labels` are in seconds from the start of the origin. Each of its segments gets those that it overlaps. */
 export async function addTimed(intake: Intake, origin: Origin, labels: readonly TimedLabel[]): Promise<void> {
   for (const { key, start = 0, end = Infinity } of origin.parts) {

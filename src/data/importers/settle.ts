@@ -126,7 +126,7 @@ export async function settleFrontEnd(
   given: FrontEnd,
   inputs: InputFiles,
 ): Promise<FrontEnd> {
-  const tableColumns = await firstColumns(rows, inputs);
+  const tableColumns = given.tableColumns ?? (await firstColumns(rows, inputs));
   const frontEnd = { ...(await settleAudio(rows, given, inputs)), ...(tableColumns && { tableColumns }) };
   const doubt = await doubtAbout(rows, inputs);
   if (!doubt || frontEnd[doubt.setting] !== undefined) return frontEnd;

@@ -45,7 +45,7 @@ function featureColumns(name: string, table: Table, wanted: readonly string[] = 
   if (found.length === 0) return others;
   const missing = wanted.find((column) => !places.has(column.toLowerCase()));
   if (missing === undefined) return found;
-  throw new UserError(`${name} lacks the column "${missing}", which the first training table has. Add it.`);
+  throw new UserError(`${name} lacks the column "${missing}", which the front end takes. Add it.`);
 }
 
 /** An array of frames by columns, or of utterances by frames by columns. */

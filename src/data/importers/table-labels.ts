@@ -5,7 +5,7 @@ import { type Columns, isNumber } from '../../formats/tables/columns.ts';
 import { holdsText, isNpy, readNpyHeader, readNpyNumbers, readNpyStrings } from '../../formats/tables/npy.ts';
 import { Table } from '../../formats/tables/table.ts';
 import type { InputFile, Intake } from '../importer.ts';
-import { addTimed, type Origin, originsByLabel } from './origins.ts';
+import { addTimed, noteUnmatched, type Origin, originsByLabel } from './origins.ts';
 
 type Classes = Int32Array | string[];
 
@@ -58,6 +58,7 @@ export async function addTableLabels(
     rowsOf.get(name)!.push(row);
   });
   const served = keys ? originsByLabel(origins, rowsOf.keys()) : new Map(own && [['', own]]);
+  if (keys) await noteUnmatched(intake, rowsOf.keys(), served);
   // A header that was not known for one matches no utterance, and must not turn the numbers into names.
   const used = [...served.keys()].flatMap((name) => rowsOf.get(name)!);
   const classes = timed

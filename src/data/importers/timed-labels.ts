@@ -4,7 +4,7 @@ import { readCtm, readLabelTrack, type TimedLabel } from '../../formats/spans.ts
 import { formatOf } from '../drop/format.ts';
 import { baseName, endingOf, withoutEnding } from '../drop/paths.ts';
 import type { Importer, InputFile, Intake } from '../importer.ts';
-import { addTimed, type Origin, originsByLabel, originsOf } from './origins.ts';
+import { addTimed, noteUnmatched, type Origin, originsByLabel, originsOf } from './origins.ts';
 
 /** Each is tried on every utterance. */
 const MAX_PATTERNS = 1000;
@@ -18,6 +18,7 @@ export const mlfLabels: Importer = {
     const names: string[] = [];
     for await (const { name } of readMlf(file)) names.push(name);
     const served = originsByRecord(file, names, originsOf(intake));
+    await noteUnmatched(intake, names, served);
     for await (const { name, labels } of readMlf(file)) {
       for (const origin of served.get(name) ?? []) await addTimed(intake, origin, labels());
       // The first of two equal names wins.
@@ -76,9 +77,9 @@ export const ctmLabels: Importer = {
   accepts: (file) => formatOf(file) === 'ctm',
   async read(file, intake) {
     const recordings = await readCtm(file);
-    for (const [name, origin] of originsByLabel(originsOf(intake), recordings.keys())) {
-      await addTimed(intake, origin, recordings.get(name)!);
-    }
+    const served = originsByLabel(originsOf(intake), recordings.keys());
+    await noteUnmatched(intake, recordings.keys(), served);
+    for (const [name, origin] of served) await addTimed(intake, origin, recordings.get(name)!);
   },
 };
 

@@ -47,7 +47,8 @@ function nameIn(source: ByteSource, { text, number }: Line): string {
   const [, quoted, bare] = /^(?:"([^"]+)"|([^\s"]+))$/.exec(text) ?? [];
   const name = quoted ?? bare;
   if (name === undefined) throw badLabelLine(source, number, 'the name of a record, such as "*/a.lab"');
-  return name.replaceAll('\\', '/');
+  // A substring keeps its whole block of text alive, and so the names would keep the whole file.
+  return structuredClone(name.replaceAll('\\', '/'));
 }
 
 /** HVite calls a state just `s2`, and names its phone after the score where that begins: they give `th_s2`. */
