@@ -5,7 +5,7 @@ import { availableParallelism, cpus, loadavg, tmpdir, totalmem } from 'node:os';
 import { join } from 'node:path';
 import { Option, program } from 'commander';
 import { formatBytes, formatDuration } from '../src/base/units.ts';
-import { buildProduct, buildTrials, ROOT } from './bundles.ts';
+import { buildProduct, buildTrials, EXECUTABLE, ROOT } from './bundles.ts';
 import { BATCH_SIZE, NETS, type Net } from './nets.ts';
 import { describeChromium, PLATFORMS, type Platform } from './platforms.ts';
 import { epoch } from './suites/epoch.ts';
@@ -19,6 +19,7 @@ const TRAINING = { webgpu, wasm, epoch, memory, 'first-visit': firstVisit };
 const SUITES = {
   ...TRAINING,
   chunks: script('chunks.ts'),
+  'front-end': script('front-end.ts', '2', EXECUTABLE),
   'data-copy': script('data.ts', 'copy'),
   'data-scale': script('data.ts', 'scale'),
 };

@@ -3,7 +3,6 @@ import type { BackendInfo } from '../../src/backends/backend.ts';
 import type { Matrix } from '../../src/base/matrix.ts';
 import { parametersOf } from '../../src/network/analyse.ts';
 import { BENCH_UPDATE, type Problem, type Stepper } from '../../src/train/benchmark.ts';
-import { coefficientsOf } from '../../src/train/update-rule.ts';
 import { BATCH_SIZE } from '../nets.ts';
 
 export type Device = BackendInfo['kind'];
@@ -15,8 +14,14 @@ export interface Entrant extends Stepper {
 
 export type Layer<T> = { weights: T; bias: T };
 
-/** With G summed over the batch: V ← momentum·V + G, P ← P − step·V, and then for weights P ← (1 − decay)·P. */
-export const RULE = coefficientsOf(BENCH_UPDATE, BATCH_SIZE);
+const { learningRate, momentum, weightDecay } = BENCH_UPDATE;
+
+/** NERV's, with G summed over the batch: V ← momentum·V + G, P ← P − step·V, and then for weights P ← (1 − decay)·P. */
+export const RULE = {
+  momentum,
+  step: (learningRate * (1 - momentum)) / BATCH_SIZE,
+  decay: learningRate * weightDecay,
+};
 
 /** The starting values of the affine layers, from the input on. */
 export function startingLayers<T>(problem: Problem, convert: (matrix: Matrix) => T): Layer<T>[] {
