@@ -3,6 +3,9 @@ import { defineConfig } from 'vite';
 import { wasmKernels } from './scripts/wasm-plugin.ts';
 import { ISOLATION_HEADERS } from './src/cli/isolation.ts';
 
+// Neither warning is ours to mend: React's directives, and the time that AssemblyScript takes.
+const checks = { moduleLevelDirective: false, bundlerTimings: false };
+
 // `vite build` makes the page and `vite build --ssr` the executable.
 export default defineConfig(({ isSsrBuild }) => ({
   base: './',
@@ -10,10 +13,10 @@ export default defineConfig(({ isSsrBuild }) => ({
   worker: { format: 'es', plugins: () => [wasmKernels()] },
   server: { host: '127.0.0.1', headers: ISOLATION_HEADERS },
   build: isSsrBuild
-    ? { outDir: 'dist/cli', copyPublicDir: false, rolldownOptions: { input: 'src/cli/main.ts' } }
+    ? { outDir: 'dist/cli', copyPublicDir: false, rolldownOptions: { input: 'src/cli/main.ts', checks } }
     : {
         outDir: 'dist/page',
         chunkSizeWarningLimit: 800,
-        rolldownOptions: { checks: { moduleLevelDirective: false } },
+        rolldownOptions: { checks },
       },
 }));

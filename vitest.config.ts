@@ -1,5 +1,8 @@
 import { defineConfig } from 'vitest/config';
+import { useSwiftShaderInNode } from './scripts/chromium.ts';
 import { wasmKernels } from './scripts/wasm-plugin.ts';
+
+useSwiftShaderInNode();
 
 export default defineConfig({
   plugins: [wasmKernels()],

@@ -1,5 +1,6 @@
 // Where the tests and benchmarks find a browser, and the software Vulkan driver that comes with it.
 import { existsSync, realpathSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { chromium } from '@playwright/test';
 
@@ -34,4 +35,16 @@ export function findSwiftShader(): string | undefined {
   // Debian's /usr/bin/chromium is a script; the browser itself is under /usr/lib.
   const folders = [dirname(realpathSync(browser)), '/usr/lib/chromium', '/usr/lib64/chromium-browser'];
   return folders.map((folder) => join(folder, 'vk_swiftshader_icd.json')).find(existsSync);
+}
+
+/** Gives the Node processes started from here a WebGPU adapter with no GPU: Chromium's driver and its loader. */
+export function useSwiftShaderInNode(): void {
+  const manifest = findSwiftShader();
+  if (manifest === undefined || process.env.VK_DRIVER_FILES) return;
+  process.env.VK_DRIVER_FILES = manifest;
+  process.env.LD_LIBRARY_PATH = [process.env.LD_LIBRARY_PATH, dirname(manifest)]
+    .filter(Boolean)
+    .join(delimiter);
+  // Without this the driver prints an error about windows, which it will never open.
+  process.env.XDG_RUNTIME_DIR ??= tmpdir();
 }

@@ -3,10 +3,17 @@
 // A tensor is an array of vec4f, row by row, padded with zeros to whole 4×4 blocks. Every kernel keeps the
 // padding zero, so that the gemm's inner loop needs no bounds checks. Tables have no padding.
 
-struct Knobs { rows: u32, cursor: u32, momentum: f32, step: f32, decay: f32 }
+struct Knobs {
+  frames: u32, cursor: u32, random: u32,
+  momentum: f32, step: f32, decayBefore: f32, decayAfter: f32, beta2: f32, epsilon: f32,
+}
 
-// The output's size, and that of the dimension which the op reads along. 0 stands for the step's frames.
-struct Shape { rows: u32, cols: u32, inner: u32 }
+struct Shape {
+  // The output's size, and that of the dimension which the op reads along. A negative one is for each frame.
+  rows: i32, cols: u32, inner: i32,
+  // Those of each stage, in x and y.
+  constants: array<vec4f, {{maxStages}}>,
+}
 
 @group(0) @binding(0) var<uniform> knobs: Knobs;
 @group(1) @binding(0) var<uniform> shape: Shape;
@@ -15,8 +22,9 @@ struct Shape { rows: u32, cols: u32, inner: u32 }
 {{/bindings}}
 
 const LANES = {{lanes}}u;
+const LOG_FLOOR = {{logFloor}};
 
-fn live(size: u32) -> u32 { return select(size, knobs.rows, size == 0u); }
+fn live(size: i32) -> u32 { return select(u32(size), u32(-size) * knobs.frames, size < 0); }
 
 fn quads(size: u32) -> u32 { return (size + 3u) / 4u; }
 

@@ -10,9 +10,9 @@ fn picked(start: i32, pick: i32) -> f32 {
 @compute @workgroup_size(16, 4)
 fn main(@builtin(global_invocation_id) id: vec3u) {
   if (id.x >= quads(shape.cols)) { return; }
-  let row = min(id.y, knobs.rows - 1u);
+  let row = min(id.y, knobs.frames - 1u);
   let centre = {{#indexed}}examples[knobs.cursor + row].x{{/indexed}}{{^indexed}}i32(row){{/indexed}};
-  let start = centre * i32(shape.inner);
+  let start = centre * shape.inner;
   let pick = picks[id.x];
   store(id.y, id.x, vec4f(picked(start, pick.x), picked(start, pick.y), picked(start, pick.z), picked(start, pick.w)));
 }

@@ -4,7 +4,7 @@
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
   let start = group.x * quads(shape.cols);
   for (var quad = lane; quad < quads(shape.cols); quad += LANES) { out[start + quad] = vec4f(0.0); }
-  if (group.x >= knobs.rows) { return; }
+  if (group.x >= knobs.frames) { return; }
 
   let example = examples[knobs.cursor + group.x];
   for (var i = example.y; i < example.y + example.z; i++) {

@@ -1,16 +1,52 @@
-// The element-wise stages, and the store that applies an op's own.
+// The element-wise stages of src/backends/stages.ts, and the store that applies an op's own.
 
-// exp may overflow to anything in WGSL, so its argument is kept at or below zero.
+const ZERO = vec4f(0.0);
+const LEAST_NORMAL = vec4f(1.17549435e-38);
+
+// In WGSL an overflow may give anything, so exp is never given a positive argument.
 fn sigmoid(x: vec4f) -> vec4f {
   let e = exp(-abs(x));
-  return select(vec4f(1.0), e, x < vec4f(0.0)) / (1.0 + e);
+  return select(vec4f(1.0), e, x < ZERO) / (1.0 + e);
 }
-
 fn sigmoidSlope(error: vec4f, y: vec4f) -> vec4f { return error * y * (1.0 - y); }
 
-fn sgd(parameter: vec4f, velocity: vec4f, decay: f32) -> vec4f {
-  let moved = parameter - knobs.step * velocity;
-  return moved - decay * moved;
+// Metal's own tanh gives NaN above 43.
+fn safeTanh(x: vec4f) -> vec4f {
+  let e = exp(-2.0 * abs(x));
+  return sign(x) * (1.0 - e) / (1.0 + e);
+}
+fn tanhSlope(error: vec4f, y: vec4f) -> vec4f { return error * (1.0 - y * y); }
+
+fn relu(x: vec4f) -> vec4f { return select(x, ZERO, x < ZERO); }
+fn reluSlope(error: vec4f, y: vec4f) -> vec4f { return select(ZERO, error, y > ZERO); }
+
+fn flooredLog(x: vec4f) -> vec4f { return select(log(x), vec4f(LOG_FLOOR), x <= LEAST_NORMAL); }
+fn logSlope(error: vec4f, x: vec4f) -> vec4f { return select(error / x, ZERO, x <= LEAST_NORMAL); }
+
+// `mix` of src/base/random.ts.
+fn scramble(word: vec4u) -> vec4u {
+  var x = (word ^ (word >> vec4u(16u))) * 0x85ebca6bu;
+  x = (x ^ (x >> vec4u(13u))) * 0xc2b2ae35u;
+  return x ^ (x >> vec4u(16u));
+}
+
+fn dropout(x: vec4f, index: vec4u, constants: vec4f) -> vec4f {
+  let rate = constants.x;
+  let key = scramble(vec4u(knobs.random + u32(constants.y)));
+  let draw = vec4f(scramble(key + index * {{golden}}u) >> vec4u(8u));
+  return select(x / (1.0 - rate), ZERO, draw < vec4f(rate * 16777216.0));
+}
+
+fn clip(x: vec4f, squaredNorm: f32, limit: f32) -> vec4f { return x * (limit / max(sqrt(squaredNorm), limit)); }
+
+fn blend(mean: vec4f, x: vec4f, kept: f32) -> vec4f { return kept * mean + (1.0 - kept) * x; }
+
+// Decay is subtracted, because 1 − decay would round most of a small one away.
+fn descend(parameter: vec4f, direction: vec4f, constants: vec4f) -> vec4f {
+  let rate = constants.x;
+  let decay = constants.y;
+  let moved = parameter - (decay * knobs.decayBefore * parameter + rate * knobs.step * direction);
+  return moved - decay * knobs.decayAfter * moved;
 }
 
 fn store(row: u32, quad: u32, value: vec4f) {
@@ -20,5 +56,5 @@ fn store(row: u32, quad: u32, value: vec4f) {
   {{#stages}}
   {{{.}}}
   {{/stages}}
-  out[at] = select(vec4f(0.0), x, inside(row, quad));
+  out[at] = select(ZERO, x, inside(row, quad));
 }

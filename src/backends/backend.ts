@@ -30,5 +30,7 @@ export interface Executor {
   run(list: string, steps: readonly Knobs[]): Promise<void>;
   /** Rows as they stand between two steps, all by default. Rejects if earlier work failed. */
   read(tensor: Tensor, firstRow?: number, rows?: number): Promise<Float32Array>;
+  /** Runs one step and gives each op's seconds, or nothing if the device has no clock. */
+  time(list: string, knobs: Knobs): Promise<number[] | undefined>;
   dispose(): void;
 }

@@ -5,3 +5,6 @@ export const LOG_FLOOR = -87.33654;
 
 /** Stands for a null pick in a table of `pickDistances`. */
 export const NO_PICK = 0x7fffffff;
+
+/** 2³² over the golden ratio: multiples of it spread consecutive numbers evenly. */
+export const GOLDEN = 0x9e3779b9;

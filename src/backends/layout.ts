@@ -1,6 +1,6 @@
-// Between the host's packed rows and a back end's padded ones.
+// How both back ends lay values out for their kernels.
 import { NO_PICK } from './constants.ts';
-import type { Pick } from './ops.ts';
+import { COEFFICIENTS, type Knobs, type Pick, type Tensor } from './ops.ts';
 
 /** Copies `rows` rows of `cols` values between arrays whose rows are different distances apart. */
 export function copyRows(
@@ -21,4 +21,15 @@ export function pickDistances(picks: readonly (Pick | null)[], stride: number, l
   return Int32Array.from({ length }, (_, i) =>
     picks[i] ? picks[i].offset * stride + picks[i].column : NO_PICK,
   );
+}
+
+/** A tensor's rows as kernels are told them: their number, or minus their number for each frame. */
+export function rowCode({ kind, rows, perFrame }: Tensor): number {
+  return kind === 'batch' ? -perFrame : rows;
+}
+
+/** Three integers, then the coefficients. */
+export function writeKnobs(memory: DataView, at: number, knobs: Knobs): void {
+  [knobs.frames, knobs.cursor, knobs.random].forEach((value, i) => memory.setUint32(at + 4 * i, value, true));
+  COEFFICIENTS.forEach((name, i) => memory.setFloat32(at + 12 + 4 * i, knobs[name], true));
 }

@@ -1,53 +1,47 @@
 // The closed set of operations that every network lowers to. A back end does this arithmetic and no more.
+import { isUpdate, stageOperands, type Stage } from './stages.ts';
 
 /** A matrix on the device, known by identity. It starts as zeros; its layout there is the back end's affair. */
 export interface Tensor {
   readonly name: string;
   /**
-   * - `batch`: a row for each frame of a step. Only the first `Knobs.rows` are in use.
+   * - `batch`: `perFrame` rows for each frame of a step. Only those of the step's frames are in use.
    * - `fixed`: a parameter, its gradient or its optimiser state.
    * - `table`: part of the SGD buffer, looked up by row number. Only a table may hold integers.
    */
   readonly kind: 'batch' | 'fixed' | 'table';
   readonly rows: number;
   readonly cols: number;
+  readonly perFrame: number;
 }
 
 /** What may change from one step to the next, with nothing allocated or compiled. */
-export interface Knobs {
+export interface Knobs extends Coefficients {
   /** Frames in this step. */
-  readonly rows: number;
+  readonly frames: number;
   /** The row of the example table at which they start. */
   readonly cursor: number;
-  /** The coefficients of the `sgd` stage. */
-  readonly momentum: number;
-  readonly step: number;
-  readonly decay: number;
+  /** 32 random bits, from which the step's masks are drawn. */
+  readonly random: number;
 }
 
-/**
- * An element-wise step on a value x on its way to an op's output. An operand has the output's shape, or is
- * one `fixed` row that serves every row.
- */
-export type Stage =
-  | { readonly kind: 'add'; readonly operand: Tensor }
-  | { readonly kind: 'multiply'; readonly operand: Tensor }
-  | { readonly kind: 'sigmoid' }
-  /** x · y · (1 − y), where the operand y is the sigmoid's output. */
-  | { readonly kind: 'sigmoidSlope'; readonly operand: Tensor }
-  /**
-   * x is a gradient, the operand the velocity V, and the op's output the parameter P. V ← momentum · V + x;
-   * the result is P − step · V, less `decay` times itself if the parameter decays.
-   */
-  | { readonly kind: 'sgd'; readonly operand: Tensor; readonly decays: boolean };
+/** What the update stages read, in the order in which the kernels keep them. */
+export const COEFFICIENTS = ['momentum', 'step', 'decayBefore', 'decayAfter', 'beta2', 'epsilon'] as const;
+export type Coefficients = Readonly<Record<(typeof COEFFICIENTS)[number], number>>;
 
-/** WebGPU promises 8 storage buffers to a kernel, and an op needs up to 4 for itself. */
-export const MAX_STAGE_OPERANDS = 4;
+export function liveRows({ kind, rows, perFrame }: Tensor, frames: number): number {
+  return kind === 'batch' ? frames * perFrame : rows;
+}
+
+interface Basic {
+  /** The layer that it works for, for profiles. */
+  readonly layer: string;
+  readonly out: Tensor;
+}
 
 /** An op whose results pass through stages before they are stored. */
-export interface Staged {
+interface Staged extends Basic {
   readonly stages: readonly Stage[];
-  readonly out: Tensor;
 }
 
 /** A·B, A·Bᵀ or Aᵀ·B. */
@@ -67,6 +61,24 @@ export interface MapOp extends Staged {
 /** One row: the sum of the source's rows. */
 export interface ColumnSum extends Staged {
   readonly kind: 'columnSum';
+  readonly source: Tensor;
+}
+
+/** One column: the sum of the source's columns. */
+export interface RowSum extends Staged {
+  readonly kind: 'rowSum';
+  readonly source: Tensor;
+}
+
+/** The source's values in the same order, in rows of another length. */
+export interface Reshape extends Staged {
+  readonly kind: 'reshape';
+  readonly source: Tensor;
+}
+
+/** The softmax of each row. */
+export interface Softmax extends Basic {
+  readonly kind: 'softmax';
   readonly source: Tensor;
 }
 
@@ -90,11 +102,10 @@ export interface Gather extends Staged {
 export const EXAMPLE_COLUMNS = 4;
 
 /** Makes each frame's targets, rows of (class, weight), into one dense row. Repeated classes add up. */
-export interface Scatter {
+export interface Scatter extends Basic {
   readonly kind: 'scatter';
   readonly source: Tensor;
   readonly examples: Tensor;
-  readonly out: Tensor;
 }
 
 /** The result table's columns: loss, the frame's weight if it is right or else 0, and its weight. */
@@ -105,15 +116,21 @@ export const RESULT_COLUMNS = 3;
  * frame's row of `results` its figures. The loss is −ΣT·max(ln P, LOG_FLOOR), and NaN if a score is.
  * A frame is right if its first highest score is its first highest target.
  */
-export interface SoftmaxCe {
+export interface SoftmaxCe extends Basic {
   readonly kind: 'softmaxCe';
   readonly scores: Tensor;
   readonly targets: Tensor;
   readonly results: Tensor;
-  readonly out: Tensor;
 }
 
-export type Op = Gemm | MapOp | ColumnSum | Gather | Scatter | SoftmaxCe;
+/** Enters a column of losses in the result table `out`, as frames of weight 1 that are not right. */
+export interface RecordLoss extends Basic {
+  readonly kind: 'recordLoss';
+  readonly source: Tensor;
+}
+
+export type Op =
+  Gemm | MapOp | ColumnSum | RowSum | Reshape | Gather | Scatter | Softmax | SoftmaxCe | RecordLoss;
 
 /** A table with an entry for every kind, so that a missing one does not compile. */
 export type ByKind<Union extends { kind: string }, Args extends unknown[], Result> = {
@@ -129,32 +146,23 @@ export function byKind<Union extends { kind: string }, Args extends unknown[], R
   return entry(item, ...args);
 }
 
-export function stageOperands(stages: readonly Stage[]): Tensor[] {
-  return stages.flatMap((stage) => ('operand' in stage ? [stage.operand] : []));
+/** The tensors that an op names, other than its output and its stages' operands, in the order declared above. */
+export function argumentsOf(op: Op): Tensor[] {
+  if (op.kind === 'gemm') return [op.a, op.b];
+  if (op.kind === 'softmaxCe') return [op.scores, op.targets, op.results];
+  return 'examples' in op && op.examples ? [op.source, op.examples] : [op.source];
 }
 
-/** Whether a stage's operand is one row that serves them all. */
-export function isBroadcast(operand: Tensor): boolean {
-  return operand.kind === 'fixed' && operand.rows === 1;
+export function stagesOf(op: Op): readonly Stage[] {
+  return 'stages' in op ? op.stages : [];
 }
-
-const OWN_INPUTS: ByKind<Op, [], Tensor[]> = {
-  gemm: (op) => [op.a, op.b],
-  map: (op) => [op.source],
-  columnSum: (op) => [op.source],
-  gather: (op) => (op.examples ? [op.source, op.examples] : [op.source]),
-  scatter: (op) => [op.source, op.examples],
-  softmaxCe: (op) => [op.scores, op.targets],
-};
 
 export function inputsOf(op: Op): Tensor[] {
-  return [...byKind(OWN_INPUTS, op), ...('stages' in op ? stageOperands(op.stages) : [])];
+  return [...argumentsOf(op), ...stageOperands(stagesOf(op))];
 }
 
 export function outputsOf(op: Op): Tensor[] {
-  if (op.kind === 'softmaxCe') return [op.out, op.results];
-  const state = 'stages' in op ? stageOperands(op.stages.filter((stage) => stage.kind === 'sgd')) : [];
-  return [op.out, ...state];
+  return [op.out, ...stageOperands(stagesOf(op).filter(isUpdate))];
 }
 
 /** Named op lists over shared tensors. */

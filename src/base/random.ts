@@ -43,7 +43,7 @@ export class Random {
 }
 
 /** MurmurHash3's finaliser: a one-to-one map of 32-bit words in which every bit moves every other. */
-function mix(word: number): number {
+export function mix(word: number): number {
   let x = Math.imul(word ^ (word >>> 16), 0x85ebca6b);
   x = Math.imul(x ^ (x >>> 13), 0xc2b2ae35);
   return (x ^ (x >>> 16)) >>> 0;

@@ -1,4 +1,5 @@
-import { availableParallelism } from 'node:os';
+import { existsSync, readdirSync } from 'node:fs';
+import { availableParallelism, homedir } from 'node:os';
 import { setImmediate } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import { once } from 'node:events';
@@ -41,7 +42,31 @@ export function createNodeHost(threads: number = availableParallelism()): NodeHo
 /** Held for good: Dawn crashes if its entry point is collected while a device is in use. */
 let dawn: GPU | undefined;
 
+/** Where Linux's Vulkan loader looks for drivers. With none, Dawn prints warnings that look like a crash. */
+function mayHaveDriver(): boolean {
+  const { env, platform } = process;
+  if (platform !== 'linux' || env.VK_DRIVER_FILES || env.VK_ICD_FILENAMES || env.VK_ADD_DRIVER_FILES)
+    return true;
+  const home = homedir();
+  const named = [env.XDG_CONFIG_HOME, env.XDG_CONFIG_DIRS, env.XDG_DATA_HOME, env.XDG_DATA_DIRS];
+  const usual = [
+    `${home}/.config`,
+    `${home}/.local/share`,
+    '/etc/xdg',
+    '/etc',
+    '/usr/local/etc',
+    '/usr/local/share',
+    '/usr/share',
+    '/run/opengl-driver/share',
+  ];
+  const folders = [...named.flatMap((list) => list?.split(':') ?? []), ...usual];
+  return folders
+    .map((folder) => `${folder}/vulkan/icd.d`)
+    .some((path) => existsSync(path) && readdirSync(path).length > 0);
+}
+
 async function loadDawn(): Promise<GPU | undefined> {
+  if (!mayHaveDriver()) return undefined;
   // The package is optional, and does not load on every platform.
   const webgpu = await import('webgpu').catch(() => undefined);
   if (!webgpu) return undefined;

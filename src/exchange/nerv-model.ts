@@ -9,7 +9,7 @@ import { readChunks } from '../formats/nerv/read.ts';
 import { writeChunks } from '../formats/nerv/write.ts';
 import { resolveNetwork, type Parameter } from '../network/analyse.ts';
 import { features } from '../network/layers/features.ts';
-import { assembleModel, describeModel, shapeOf, type Model } from '../train/model.ts';
+import { assembleModel, CLASS_COUNTS, describeModel, shapeOf, type Model } from '../train/model.ts';
 
 /** NERV decays a parameter or not according to its type. */
 const TYPES: Record<Parameter['role'], ChunkType> = {
@@ -20,7 +20,7 @@ const TYPES: Record<Parameter['role'], ChunkType> = {
 
 const pieceSchema = z.object({ piece: z.int(), text: z.string() });
 
-/** The trained parameters, with the description, and the global transform's. */
+/** The trained parameters, with the description, and the global transform's, with the class counts. */
 export function chunksOf(model: Model): { trained: Chunk[]; transform: Chunk[] } {
   const network = resolveNetwork(model.graph, shapeOf(model));
   const input = network.find(({ layer }) => layer.type === 'features');
@@ -35,8 +35,12 @@ export function chunksOf(model: Model): { trained: Chunk[]; transform: Chunk[] }
       matrix: model.parameters.get(id)!,
     }));
   });
-  const trained = chunks.filter(({ type }) => type !== TYPES.constant);
-  const transform = chunks.filter(({ type }) => type === TYPES.constant);
+  const distinct = [...new Map(chunks.map((chunk) => [chunk.id, chunk])).values()];
+  const trained = distinct.filter(({ type }) => type !== TYPES.constant);
+  const transform: Chunk[] = distinct.filter(({ type }) => type === TYPES.constant);
+  const { classCounts: data } = model;
+  if (data)
+    transform.push({ id: CLASS_COUNTS, type: TYPES.constant, matrix: { rows: 1, cols: data.length, data } });
   return { trained: spread(JSON.stringify(describeModel(model)), trained), transform };
 }
 

@@ -2,15 +2,18 @@
 import { UserError } from '../base/errors.ts';
 import { describeIssues } from '../base/schema.ts';
 import {
+  faultIn,
   LayerFault,
   MAX_WIDTH,
   type DataShape,
+  type GraphFault,
   type LayerDefinition,
   type ParameterSpec,
   type ShapeContext,
 } from './definition.ts';
-import type { Graph, Layer } from './graph.ts';
-import { LAYERS } from './layers/index.ts';
+import { flatten, type PlainLayer } from './flatten.ts';
+import type { Graph } from './graph.ts';
+import { PLAIN_LAYERS } from './layers/index.ts';
 import { sortLayers } from './order.ts';
 
 export interface Parameter extends ParameterSpec {
@@ -18,57 +21,45 @@ export interface Parameter extends ParameterSpec {
 }
 
 export interface ResolvedLayer {
-  readonly layer: Layer;
+  readonly layer: PlainLayer;
   readonly definition: LayerDefinition;
   readonly shape: ShapeContext<unknown>;
   readonly width: number;
   readonly parameters: readonly Parameter[];
 }
 
-export interface GraphFault {
-  /** Absent if the fault is the whole graph's. */
-  readonly layer?: string;
-  readonly message: string;
-}
-
 export interface Analysis {
-  /** By id, each after those that feed it. Layers at or after a fault are missing. */
+  /** The plain layers by id, each after those that feed it. Layers at or after a fault are missing. */
   readonly layers: ReadonlyMap<string, ResolvedLayer>;
   readonly faults: readonly GraphFault[];
 }
 
-/** A graph with no faults. */
+/** A flat graph with no faults. */
 export type Network = readonly ResolvedLayer[];
 
 export function analyse(graph: Graph, data: DataShape): Analysis {
-  const faults: GraphFault[] = [];
-  const report = ({ id }: Layer, fault: string): void =>
-    void faults.push({ layer: id, message: `Layer "${id}": ${fault}` });
-
-  const byId = new Map<string, Layer>();
-  for (const layer of graph.layers) {
-    if (byId.has(layer.id)) report(layer, 'two layers have this name. Rename one.');
-    else byId.set(layer.id, layer);
-  }
-
-  const { sorted, looped } = sortLayers(byId);
+  const flat = flatten(graph);
+  const faults = [...flat.faults];
+  const { sorted, looped } = sortLayers(flat.layers);
   const read = new Set(sorted.flatMap((layer) => layer.inputs));
   const layers = new Map<string, ResolvedLayer>();
+  const parameters = new Map<string, Parameter>();
   for (const layer of sorted) {
     try {
-      if (looped.has(layer.id)) throw new LayerFault('it feeds itself through a loop. Remove a connection.');
-      const resolved = resolveLayer(layer, byId, layers, data);
+      if (looped.has(layer.id))
+        throw new LayerFault('its output returns to its input in a loop. Remove a connection.');
+      const resolved = resolveLayer(layer, flat.layers, layers, data);
+      resolved?.parameters.forEach((parameter) => checkTie(parameter, parameters));
       if (resolved) layers.set(layer.id, resolved);
     } catch (error) {
       if (!(error instanceof LayerFault)) throw error;
-      report(layer, error.message);
+      faults.push(faultIn(layer.id, error.message));
     }
-    if (!read.has(layer.id) && !isCriterion(layer)) {
-      report(layer, 'its output is not connected. Connect it, or remove the layer.');
+    if (!read.has(layer.id) && !isSink(layer) && flat.faults.length === 0) {
+      faults.push(faultIn(layer.id, 'its output is not connected. Connect it, or remove the layer.'));
     }
   }
-  if (!sorted.some(isCriterion))
-    faults.push({ message: 'The graph has no criterion. Add a Softmax CE layer.' });
+  if (!sorted.some(isSink)) faults.push({ message: 'The graph has no criterion. Add a Softmax CE layer.' });
   return { layers, faults };
 }
 
@@ -79,8 +70,10 @@ export function resolveNetwork(graph: Graph, data: DataShape): Network {
   return [...layers.values()];
 }
 
+/** Each once, however many layers are tied to it. */
 export function parametersOf(network: Network): Parameter[] {
-  return network.flatMap((layer) => layer.parameters);
+  const all = network.flatMap((layer) => layer.parameters);
+  return [...new Map(all.map((parameter) => [parameter.id, parameter])).values()];
 }
 
 /** The frames on either side of an example that the network reads. */
@@ -92,43 +85,70 @@ export function contextOf(network: Network): { left: number; right: number } {
   };
 }
 
-function isCriterion(layer: Layer): boolean {
-  return LAYERS[layer.type].group === 'criterion';
+function isSink({ type }: PlainLayer): boolean {
+  return PLAIN_LAYERS[type].group === 'criterion' || PLAIN_LAYERS[type].group === 'output';
 }
 
 /** Undefined if the fault lies with an earlier layer. */
 function resolveLayer(
-  layer: Layer,
-  byId: ReadonlyMap<string, Layer>,
+  layer: PlainLayer,
+  all: ReadonlyMap<string, PlainLayer>,
   resolved: ReadonlyMap<string, ResolvedLayer>,
   data: DataShape,
 ): ResolvedLayer | undefined {
-  const definition = LAYERS[layer.type];
+  const definition = PLAIN_LAYERS[layer.type];
   const options = definition.options.safeParse(layer.options);
   if (!options.success) throw new LayerFault(describeIssues(options.error));
-  checkPorts(layer, definition.ports(options.data), byId);
+  checkPorts(layer, definition.ports(options.data), all);
 
   const inputWidths = layer.inputs.map((id) => resolved.get(id)?.width);
   if (!inputWidths.every((width) => width !== undefined)) return undefined;
   const shape = { options: options.data, inputWidths, data };
   const width = definition.width(shape);
   if (width > MAX_WIDTH) throw new LayerFault(`it is ${width} wide, and the limit is ${MAX_WIDTH}.`);
+
   const specs = definition.parameters?.(shape) ?? [];
-  const parameters = specs.map((spec) => ({ ...spec, id: `${layer.id}_${spec.key}` }));
+  const stray = Object.keys(layer.parameters ?? {}).find((name) => !specs.some(({ key }) => key === name));
+  if (stray) throw new LayerFault(`it has no parameter "${stray}" to name.`);
+  const parameters = specs.map((spec) => ({
+    ...spec,
+    id: layer.parameters?.[spec.key] ?? `${layer.id}_${spec.key}`,
+  }));
   return { layer, definition, shape, width, parameters };
 }
 
-function checkPorts({ inputs }: Layer, ports: readonly string[], byId: ReadonlyMap<string, Layer>): void {
+function checkPorts(
+  { inputs }: PlainLayer,
+  ports: readonly string[],
+  all: ReadonlyMap<string, PlainLayer>,
+): void {
   if (inputs.length > ports.length) {
     throw new LayerFault(
-      `it has ${ports.length} input ports, but ${inputs.length} connections. Remove some.`,
+      `it has no port ${inputs.length}, but something is connected there. Remove that connection.`,
     );
   }
   ports.forEach((name, i) => {
     const port = `port ${i + 1} (${name})`;
     if (!inputs[i]) throw new LayerFault(`${port} is not connected. Connect a layer to it.`);
-    const source = byId.get(inputs[i]);
-    if (!source) throw new LayerFault(`${port} is fed by "${inputs[i]}", but no layer has that name.`);
-    if (isCriterion(source)) throw new LayerFault(`${port} is fed by "${source.id}", which has no output.`);
+    const source = all.get(inputs[i]);
+    if (source && isSink(source))
+      throw new LayerFault(`${port} is fed by "${source.id}", which has no output.`);
   });
+}
+
+/** Layers that share a parameter must agree on it. */
+function checkTie(parameter: Parameter, seen: Map<string, Parameter>): void {
+  const { id, rows, cols } = parameter;
+  const first = seen.get(id) ?? parameter;
+  seen.set(id, first);
+  if (first.rows !== rows || first.cols !== cols) {
+    throw new LayerFault(
+      `it needs "${id}" to be ${rows} × ${cols}, but another layer has it ${first.rows} × ${first.cols}.`,
+    );
+  }
+  if (first.role !== parameter.role || first.rate !== parameter.rate || first.blocks !== parameter.blocks) {
+    throw new LayerFault(
+      `it shares "${id}" with a layer that trains it differently. Give both the same settings.`,
+    );
+  }
 }

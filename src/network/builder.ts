@@ -1,7 +1,10 @@
-import type { Gather, Gemm, Op, Stage, Tensor } from '../backends/ops.ts';
+import type { Gather, Gemm, Op, Tensor } from '../backends/ops.ts';
+import type { Stage } from '../backends/stages.ts';
 import type { TensorPool } from './tensor-pool.ts';
 
-/** The vocabulary of layers. Each call appends one unfused op and returns its result. */
+type Untagged<T> = T extends unknown ? Omit<T, 'layer'> : never;
+
+/** The vocabulary of layers. Each call appends unfused ops and returns the result. */
 export class OpBuilder {
   readonly #ops: Op[];
   readonly #pool: TensorPool;
@@ -15,26 +18,53 @@ export class OpBuilder {
   }
 
   gemm(form: Gemm['form'], a: Tensor, b: Tensor): Tensor {
-    const out = form === 'TN' ? this.#fixed(a.cols, b.cols) : this.#batch(form === 'NN' ? b.cols : b.rows);
+    const out = form === 'TN' ? this.#fixed(a.cols, b.cols) : this.#like(a, form === 'NN' ? b.cols : b.rows);
     return this.#emit({ kind: 'gemm', form, a, b, stages: [], out });
   }
 
-  map(source: Tensor, stage: Stage): Tensor {
-    const out = source.kind === 'batch' ? this.#batch(source.cols) : this.#fixed(source.rows, source.cols);
-    return this.#emit({ kind: 'map', source, stages: [stage], out });
+  map(source: Tensor, ...stages: Stage[]): Tensor {
+    return this.#emit({ kind: 'map', source, stages, out: this.#like(source, source.cols) });
+  }
+
+  /** Moves a parameter. The last stage is the update. */
+  update(parameter: Tensor, gradient: Tensor, stages: Stage[]): void {
+    this.#emit({ kind: 'map', source: gradient, stages, out: parameter });
   }
 
   columnSum(source: Tensor): Tensor {
     return this.#emit({ kind: 'columnSum', source, stages: [], out: this.#fixed(1, source.cols) });
   }
 
-  /** `width` columns of the source from `first` on. Those outside it are zero. */
-  columns(source: Tensor, first: number, width: number): Tensor {
-    if (first === 0 && width === source.cols) return source;
-    const picks = Array.from({ length: width }, (_, i) =>
-      first + i >= 0 && first + i < source.cols ? { offset: 0, column: first + i } : null,
+  rowSum(source: Tensor): Tensor {
+    return this.#emit({ kind: 'rowSum', source, stages: [], out: this.#like(source, 1) });
+  }
+
+  /** Each frame's values, cut into this many rows. */
+  reshape(source: Tensor, perFrame: number): Tensor {
+    if (perFrame === source.perFrame) return source;
+    const out = this.#batch((source.cols * source.perFrame) / perFrame, perFrame);
+    return this.#emit({ kind: 'reshape', source, stages: [], out });
+  }
+
+  /** These columns of the source. One that it does not have, such as −1, is zero. */
+  select(source: Tensor, columns: readonly number[]): Tensor {
+    if (columns.length === source.cols && columns.every((column, i) => column === i)) return source;
+    const picks = columns.map((column) =>
+      column >= 0 && column < source.cols ? { offset: 0, column } : null,
     );
-    return this.#emit({ kind: 'gather', source, picks, stages: [], out: this.#batch(width) });
+    return this.#emit({ kind: 'gather', source, picks, stages: [], out: this.#batch(picks.length) });
+  }
+
+  /** `width` columns of the source from `first` on. */
+  columns(source: Tensor, first: number, width: number): Tensor {
+    return this.select(
+      source,
+      Array.from({ length: width }, (_, i) => first + i),
+    );
+  }
+
+  softmax(source: Tensor): Tensor {
+    return this.#emit({ kind: 'softmax', source, out: this.#batch(source.cols) });
   }
 
   /** The step's frames from a feature stream of the SGD buffer. */
@@ -57,19 +87,28 @@ export class OpBuilder {
     return this.#emit({ kind: 'scatter', source: targets, examples, out: this.#batch(classes) });
   }
 
-  /** Scores the step's frames, and returns the error at the scores. */
+  /** Records the step's figures as this layer's, and returns the error at the scores. */
   softmaxCe(scores: Tensor, targets: Tensor): Tensor {
     const results = this.#pool.results(this.#layer);
     return this.#emit({ kind: 'softmaxCe', scores, targets, results, out: this.#batch(scores.cols) });
   }
 
-  #emit(op: Op): Tensor {
-    this.#ops.push(op);
+  /** Records a column of losses as this layer's figures. */
+  recordLoss(source: Tensor): void {
+    this.#emit({ kind: 'recordLoss', source, out: this.#pool.results(this.#layer) });
+  }
+
+  #emit(op: Untagged<Op>): Tensor {
+    this.#ops.push({ ...op, layer: this.#layer });
     return op.out;
   }
 
-  #batch(cols: number): Tensor {
-    return this.#pool.batch(`${this.#layer}#${this.#results++}`, cols);
+  #like({ kind, rows, perFrame }: Tensor, cols: number): Tensor {
+    return kind === 'batch' ? this.#batch(cols, perFrame) : this.#fixed(rows, cols);
+  }
+
+  #batch(cols: number, perFrame = 1): Tensor {
+    return this.#pool.batch(`${this.#layer}#${this.#results++}`, cols, perFrame);
   }
 
   #fixed(rows: number, cols: number): Tensor {

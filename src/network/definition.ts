@@ -1,5 +1,5 @@
 // What a kind of layer must say about itself. Forms, checks and both passes derive from this alone.
-import type { z } from 'zod';
+import { z } from 'zod';
 import type { Tensor } from '../backends/ops.ts';
 import type { Random } from '../base/random.ts';
 import type { OpBuilder } from './builder.ts';
@@ -20,6 +20,32 @@ export interface Moments {
 
 /** Thrown by a shape rule. `analyse` adds the layer's name. */
 export class LayerFault extends Error {}
+
+export interface GraphFault {
+  /** Absent if the fault is the whole graph's. */
+  readonly layer?: string;
+  readonly message: string;
+}
+
+export function faultIn(layer: string, fault: string): GraphFault {
+  return { layer, message: `Layer "${layer}": ${fault}` };
+}
+
+/** The shape rule of a layer whose inputs are all as wide as each other. */
+export function commonWidth(widths: readonly number[]): number {
+  const odd = widths.findIndex((width) => width !== widths[0]);
+  if (odd < 0) return widths[0];
+  throw new LayerFault(
+    `port ${odd + 1} is ${widths[odd]} wide, but port 1 is ${widths[0]}. Make them equal.`,
+  );
+}
+
+export const CRITERION_OPTIONS = {
+  weight: z
+    .number()
+    .default(1)
+    .meta({ title: 'Weight', description: "Multiplies this criterion's gradient." }),
+};
 
 export interface ShapeContext<Options> {
   readonly options: Options;
@@ -45,8 +71,12 @@ export interface ActivationHints {
 export interface ParameterSpec {
   /** Ends the parameter's id: `affine0_ltp`. */
   readonly key: string;
-  /** `weights` are trained and decay, a `bias` is trained, and a `constant` is neither. */
+  /** Only `weights` decay. A `constant` belongs to the global transform. */
   readonly role: 'weights' | 'bias' | 'constant';
+  /** Multiplies the learning rate. 0 is not trained. */
+  readonly rate: number;
+  /** Set if it is shared by this many blocks of each frame. */
+  readonly blocks?: number;
   readonly rows: number;
   readonly cols: number;
   initialise(values: Float32Array, context: InitialContext): void;
@@ -63,6 +93,9 @@ export interface LowerContext<Options> extends ShapeContext<Options> {
   readonly inputs: readonly Tensor[];
   /** In the order of the definition's `parameters`. */
   readonly parameters: readonly Tensor[];
+  readonly training: boolean;
+  /** Tells this layer's random masks from another's. */
+  readonly salt: number;
 }
 
 /** An input or parameter, and how to compute the error there. That is done only if something needs it. */
@@ -73,22 +106,26 @@ export type Lowered =
   | { readonly output: Tensor; backward?(error: Tensor): Gradient[] }
   | { readonly output?: undefined; backward(): Gradient[] };
 
-export interface LayerDefinition<Options = unknown> {
+/** What an editor needs to know. */
+export interface LayerDescription<Options = unknown> {
   readonly title: string;
-  readonly group: 'input' | 'transform' | 'trained' | 'activation' | 'criterion';
+  readonly group: 'input' | 'transform' | 'trained' | 'activation' | 'structure' | 'criterion' | 'output';
   readonly help: string;
   /** Each field has a default, and a `title` and `description` in its metadata. */
   readonly options: z.ZodType<Options>;
   /** The input ports' names. */
   ports(options: Options): readonly string[];
-  /** The output's width, 0 for a criterion. Throws a `LayerFault` if the inputs do not suit. */
+  readonly activation?: ActivationHints;
+}
+
+export interface LayerDefinition<Options = unknown> extends LayerDescription<Options> {
+  /** The output's width, 0 if it has none. Throws a `LayerFault` if the inputs do not suit. */
   width(context: ShapeContext<Options>): number;
   parameters?(context: ShapeContext<Options>): ParameterSpec[];
   /** Frames before and after the present one that the layer reads. */
   context?(options: Options): { left: number; right: number };
   /** Of the output, where they follow from the data's. */
   moments?(context: MomentContext<Options>): Moments | undefined;
-  readonly activation?: ActivationHints;
   /** Emits the forward pass. */
   lower(context: LowerContext<Options>): Lowered;
 }

@@ -1,18 +1,12 @@
-import {
-  inputsOf,
-  MAX_STAGE_OPERANDS,
-  outputsOf,
-  stageOperands,
-  type MapOp,
-  type Op,
-  type Tensor,
-} from '../backends/ops.ts';
+import { inputsOf, outputsOf, type MapOp, type Op, type Tensor } from '../backends/ops.ts';
+import { MAX_STAGE_OPERANDS, MAX_STAGES, stageOperands } from '../backends/stages.ts';
 
 /**
  * Folds each `map` into the op that makes its source, so that the source is never stored: bias and activation
  * into the forward gemm, the slope into the backward gemm, the update into the gradient gemm.
+ * `kept` stays, for the host to read.
  */
-export function fuse(ops: readonly Op[]): Op[] {
+export function fuse(ops: readonly Op[], kept?: Tensor): Op[] {
   const readers = new Map<Tensor, number>();
   for (const tensor of ops.flatMap(inputsOf)) readers.set(tensor, (readers.get(tensor) ?? 0) + 1);
 
@@ -36,11 +30,11 @@ export function fuse(ops: readonly Op[]): Op[] {
 
   const tryToFuse = (map: MapOp): boolean => {
     const at = lastWrite.get(map.source);
-    if (at === undefined || readers.get(map.source) !== 1) return false;
+    if (at === undefined || readers.get(map.source) !== 1 || map.source === kept) return false;
     const maker = fused[at];
     if (!('stages' in maker) || !canMove(map, at)) return false;
     const stages = [...maker.stages, ...map.stages];
-    if (stageOperands(stages).length > MAX_STAGE_OPERANDS) return false;
+    if (stages.length > MAX_STAGES || stageOperands(stages).length > MAX_STAGE_OPERANDS) return false;
     place({ ...maker, stages, out: map.out }, at);
     return true;
   };

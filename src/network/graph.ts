@@ -3,14 +3,16 @@ import { LAYER_TYPES } from './layers/index.ts';
 
 export const MAX_LAYERS = 2000;
 
-const layerSchema = z.strictObject({
-  /** NERV's rule for names, so that any graph can be written as a recipe. */
+export const layerSchema = z.strictObject({
+  /** NERV's rule for names, so that any graph can be written as a recipe. Unique across all nesting. */
   id: z.string().regex(/^\w{1,64}$/, 'use 1 to 64 letters, digits and underscores'),
   type: z.enum(LAYER_TYPES),
-  /** For each input port, the id of the layer that feeds it. A layer may feed any number of ports. */
+  /** For each input port, what feeds it: a layer's id, or a port of a nested graph. An output may feed many. */
   inputs: z.array(z.string()).default([]),
   /** Checked against the layer's definition by `analyse`, which can name the layer. */
   options: z.record(z.string(), z.unknown()).default({}),
+  /** Ids for parameters, by key, in place of `<layer>_<key>`. Layers that name one id are tied. */
+  parameters: z.record(z.string(), z.string().min(1).max(200)).optional(),
 });
 export type Layer = z.infer<typeof layerSchema>;
 

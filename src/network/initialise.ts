@@ -7,13 +7,14 @@ import type { Moments } from './definition.ts';
 export type Parameters = ReadonlyMap<string, Matrix>;
 
 /**
- * Starting values: random weights, and normalisation from the moments of the feature streams.
+ * Starting values: those `given`, and otherwise random weights, and normalisation from the streams' moments.
  * A parameter's values depend on the seed and its own id, so an edit elsewhere leaves them as they were.
  */
 export function initialise(
   network: Network,
   streams: ReadonlyMap<string, Moments>,
   seed: number,
+  given?: Parameters,
 ): Parameters {
   const values = new Map<string, Matrix>();
   const moments = new Map<string, Moments | undefined>();
@@ -25,13 +26,16 @@ export function initialise(
   for (const { layer, definition, shape, parameters } of network) {
     const inputs = layer.inputs.map((id) => moments.get(id));
     const own = parameters.map((parameter) => {
-      const matrix = zeros(parameter.rows, parameter.cols);
-      const random = new Random(seed, `initialise ${parameter.id}`);
-      parameter.initialise(matrix.data, {
-        random,
-        moments: inputs[0],
-        activation: activations.get(layer.id),
-      });
+      let matrix = values.get(parameter.id) ?? given?.get(parameter.id);
+      if (!matrix) {
+        matrix = zeros(parameter.rows, parameter.cols);
+        const random = new Random(seed, `initialise ${parameter.id}`);
+        parameter.initialise(matrix.data, {
+          random,
+          moments: inputs[0],
+          activation: activations.get(layer.id),
+        });
+      }
       values.set(parameter.id, matrix);
       return matrix.data;
     });

@@ -1,7 +1,10 @@
 // Turns a network into flat op lists.
 import type { Op, Tensor } from '../backends/ops.ts';
+import { stage, type Stage } from '../backends/stages.ts';
 import { UserError } from '../base/errors.ts';
+import { Random } from '../base/random.ts';
 import { parametersOf, type Network, type Parameter } from './analyse.ts';
+import { addUp } from './blocks.ts';
 import { OpBuilder } from './builder.ts';
 import type { Gradient, Lowered } from './definition.ts';
 import { fuse } from './fuse.ts';
@@ -9,92 +12,134 @@ import { TensorPool, type Capacity } from './tensor-pool.ts';
 
 export type PassName = 'train' | 'evaluate';
 
+/** The part of an update rule that is compiled in. The rest is knobs. */
+export interface Optimiser {
+  /** `state` gives a tensor of the parameter's shape that lasts from step to step. */
+  stageFor(parameter: Parameter, state: (name: string) => Tensor): Stage;
+  /** If set, a step's gradients are scaled down together, to at most this norm. */
+  readonly clipNorm?: number;
+}
+
 export interface LoweredNetwork {
+  /** `train` is there if an optimiser was given. */
   readonly program: Readonly<Partial<Record<PassName, readonly Op[]>>>;
-  /** Holds the SGD buffer's tables. */
+  /** Holds the SGD buffer's tables and the criteria's results. */
   readonly pool: TensorPool;
   readonly parameters: ReadonlyMap<string, Tensor>;
   /** The optimiser's. */
   readonly state: readonly Tensor[];
-  /** What the first criterion reads and writes: the figures of a run are its figures. */
-  readonly scores: Tensor;
-  readonly results: Tensor;
+  /** The criteria's ids. The first is the one whose figures are the run's: a Softmax CE, if there is one. */
+  readonly criteria: readonly string[];
+  /** What that criterion is given in evaluation, or with no criterion the first output layer. */
+  readonly output: Tensor;
 }
 
 interface Emitted {
   readonly lowered: Lowered;
   readonly builder: OpBuilder;
-  readonly sources: readonly Tensor[];
+  readonly inputs: readonly Tensor[];
+  readonly parameters: readonly Tensor[];
 }
 
-export function lower(network: Network, capacity: Capacity, passes: readonly PassName[]): LoweredNetwork {
+export function lower(network: Network, capacity: Capacity, optimiser?: Optimiser): LoweredNetwork {
   const pool = new TensorPool(capacity);
-  const tensorOf = ({ id, rows, cols }: Parameter): Tensor => pool.fixed(id, rows, cols);
-  const velocityOf = ({ id, rows, cols }: Parameter): Tensor => pool.fixed(`${id} velocity`, rows, cols);
-  const trained = parametersOf(network).filter(({ role }) => role !== 'constant');
+  const parameters = new Map(
+    parametersOf(network).map(({ id, rows, cols }) => [id, pool.fixed(id, rows, cols)]),
+  );
+  const sinks = (['softmaxCe', 'mse', 'output'] as const).flatMap((type) =>
+    network.map(({ layer }) => layer).filter((layer) => layer.type === type),
+  );
+  const criteria = sinks.filter(({ type }) => type !== 'output').map(({ id }) => id);
 
-  const ops: Op[] = [];
-  const emitted = forward(network, ops, pool, tensorOf);
-  const criterion = ops.find((op) => op.kind === 'softmaxCe');
-  if (!criterion) throw new UserError('The graph has no criterion. Add a Softmax CE layer.');
-
-  const program: Partial<Record<PassName, Op[]>> = {};
+  const evaluation: Op[] = [];
+  const [output] = forward(network, evaluation, pool, parameters, false).get(sinks[0].id)!.inputs;
+  const program: Partial<Record<PassName, Op[]>> = { evaluate: fuse(evaluation, output) };
   const state: Tensor[] = [];
-  if (passes.includes('evaluate')) program.evaluate = fuse(ops);
-  if (passes.includes('train')) {
-    const errors = backward(emitted, new Set(trained.map(tensorOf)));
-    // As in NERV, every update follows the whole backward pass. Fusion moves each up as far as is safe.
-    const updates = trained.flatMap((parameter): Op[] => {
-      const source = errors.get(tensorOf(parameter));
-      if (!source) return [];
-      const operand = velocityOf(parameter);
-      state.push(operand);
-      const decays = parameter.role === 'weights';
-      return [{ kind: 'map', source, stages: [{ kind: 'sgd', operand, decays }], out: tensorOf(parameter) }];
+  if (optimiser) {
+    if (criteria.length === 0)
+      throw new UserError('The graph has no criterion to train by. Add a Softmax CE layer.');
+    const ops: Op[] = [];
+    const layers = [...forward(network, ops, pool, parameters, true).values()];
+    const trained = parametersOf(network).filter(({ rate }) => rate > 0);
+    const errors = backward(layers, new Set(trained.map(({ id }) => parameters.get(id)!)));
+    const updates = trained.flatMap((parameter) => {
+      const tensor = parameters.get(parameter.id)!;
+      const gradient = errors.get(tensor);
+      const stateOf = (name: string): Tensor => {
+        state.push(pool.fixed(`${parameter.id} ${name}`, tensor.rows, tensor.cols));
+        return state[state.length - 1];
+      };
+      const { builder } = layers.find((layer) => layer.parameters.includes(tensor))!;
+      return gradient ? [{ builder, tensor, gradient, update: optimiser.stageFor(parameter, stateOf) }] : [];
     });
-    if (updates.length === 0) throw new UserError('The graph has nothing to train. Add an Affine layer.');
-    program.train = fuse([...ops, ...updates]);
+    if (updates.length === 0)
+      throw new UserError('The graph has nothing to train. Add an Affine layer, or unfreeze one.');
+    applyUpdates(updates, optimiser.clipNorm);
+    program.train = fuse(ops);
   }
-  const parameters = new Map(parametersOf(network).map((parameter) => [parameter.id, tensorOf(parameter)]));
-  return { program, pool, parameters, state, scores: criterion.scores, results: criterion.results };
+  return { program, pool, parameters, state, criteria, output };
 }
 
 function forward(
   network: Network,
   ops: Op[],
   pool: TensorPool,
-  tensorOf: (p: Parameter) => Tensor,
-): Emitted[] {
-  const outputs = new Map<string, Tensor>();
-  return network.map(({ layer, definition, shape, parameters: specs }) => {
+  tensors: ReadonlyMap<string, Tensor>,
+  training: boolean,
+): Map<string, Emitted> {
+  const emitted = new Map<string, Emitted>();
+  for (const { layer, definition, shape, parameters: specs } of network) {
     const builder = new OpBuilder(ops, pool, layer.id);
-    const inputs = layer.inputs.map((id) => outputs.get(id)!);
-    const parameters = specs.map(tensorOf);
-    const lowered = definition.lower({ ...shape, ops: builder, inputs, parameters });
-    if (lowered.output) outputs.set(layer.id, lowered.output);
-    return { lowered, builder, sources: [...inputs, ...parameters] };
-  });
+    const inputs = layer.inputs.map((id) => emitted.get(id)!.lowered.output!);
+    const parameters = specs.map(({ id }) => tensors.get(id)!);
+    const salt = new Random(0, layer.id).below(2 ** 24);
+    const lowered = definition.lower({ ...shape, ops: builder, inputs, parameters, training, salt });
+    emitted.set(layer.id, { lowered, builder, inputs, parameters });
+  }
+  return emitted;
 }
 
 /** Appends the backward pass, leaving out every error that reaches no trained parameter. */
 function backward(layers: readonly Emitted[], trained: ReadonlySet<Tensor>): Map<Tensor, Tensor> {
   const wanted = new Set(trained);
-  for (const { lowered, sources } of layers) {
-    if (lowered.output && sources.some((source) => wanted.has(source))) wanted.add(lowered.output);
+  for (const { lowered, inputs, parameters } of layers) {
+    if (lowered.output && [...inputs, ...parameters].some((source) => wanted.has(source)))
+      wanted.add(lowered.output);
   }
 
   const errors = new Map<Tensor, Tensor>();
-  const gradientsOf = (lowered: Lowered): Gradient[] => {
+  const gradientsOf = ({ lowered, inputs }: Emitted): Gradient[] => {
     if (!lowered.output) return lowered.backward();
     const error = errors.get(lowered.output);
-    return error ? (lowered.backward?.(error) ?? []) : [];
+    // Where a layer's output is its input, so is the error there.
+    return error && !inputs.includes(lowered.output) ? (lowered.backward?.(error) ?? []) : [];
   };
-  for (const { lowered, builder } of layers.toReversed()) {
-    for (const [tensor, compute] of gradientsOf(lowered)) {
+  for (const layer of layers.toReversed()) {
+    for (const [tensor, compute] of gradientsOf(layer)) {
       if (!wanted.has(tensor)) continue;
       const earlier = errors.get(tensor);
-      errors.set(tensor, earlier ? builder.map(compute(), { kind: 'add', operand: earlier }) : compute());
+      errors.set(tensor, earlier ? addUp(layer.builder, [earlier, compute()]) : compute());
     }
   }
   return errors;
+}
+
+interface Update {
+  readonly builder: OpBuilder;
+  readonly tensor: Tensor;
+  readonly gradient: Tensor;
+  readonly update: Stage;
+}
+
+/** As in NERV, every update follows the whole backward pass. Fusion moves each up as far as is safe. */
+function applyUpdates(updates: readonly Update[], clipNorm: number | undefined): void {
+  const clipping: Stage[] = [];
+  if (clipNorm !== undefined) {
+    const squares = updates.map(({ builder, gradient }) =>
+      builder.rowSum(builder.columnSum(builder.map(gradient, stage.multiply(gradient)))),
+    );
+    clipping.push(stage.clip(addUp(updates[0].builder, squares), clipNorm));
+  }
+  for (const { builder, tensor, gradient, update } of updates)
+    builder.update(tensor, gradient, [...clipping, update]);
 }

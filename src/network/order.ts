@@ -1,21 +1,25 @@
 import type { Layer } from './graph.ts';
 
 /**
- * Sorts layers so that each follows those that feed it, and otherwise keeps their order.
- * `looped` gets the ids of the layers at which a loop closes.
+ * Sorts the `wanted` layers and all that feed them, so that each follows its sources and otherwise keeps its
+ * place. `looped` gets the ids of the layers at which a loop closes.
  */
-export function sortLayers(layers: ReadonlyMap<string, Layer>): { sorted: Layer[]; looped: Set<string> } {
-  const sorted = new Set<Layer>();
-  const open = new Set<Layer>();
+export function sortLayers<Item extends Layer>(
+  layers: ReadonlyMap<string, Item>,
+  wanted: Iterable<string> = layers.keys(),
+): { sorted: Item[]; looped: Set<string> } {
+  const sorted = new Set<Item>();
+  const open = new Set<string>();
   const looped = new Set<string>();
-  const visit = (layer: Layer | undefined): void => {
+  const visit = (id: string): void => {
+    const layer = layers.get(id);
     if (layer === undefined || sorted.has(layer)) return;
-    if (open.has(layer)) return void looped.add(layer.id);
-    open.add(layer);
-    for (const input of layer.inputs) visit(layers.get(input));
-    open.delete(layer);
+    if (open.has(id)) return void looped.add(id);
+    open.add(id);
+    layer.inputs.forEach(visit);
+    open.delete(id);
     sorted.add(layer);
   };
-  layers.forEach(visit);
+  for (const id of wanted) visit(id);
   return { sorted: [...sorted], looped };
 }

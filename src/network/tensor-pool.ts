@@ -29,17 +29,17 @@ export class TensorPool {
     return this.#get('table', `${criterion} results`, this.#capacity.examples, RESULT_COLUMNS);
   }
 
-  batch(name: string, cols: number): Tensor {
-    return this.#get('batch', name, this.#capacity.batchSize, cols);
+  batch(name: string, cols: number, perFrame: number): Tensor {
+    return this.#get('batch', name, this.#capacity.batchSize * perFrame, cols, perFrame);
   }
 
   fixed(name: string, rows: number, cols: number): Tensor {
     return this.#get('fixed', name, rows, cols);
   }
 
-  #get(kind: Tensor['kind'], name: string, rows: number, cols: number): Tensor {
+  #get(kind: Tensor['kind'], name: string, rows: number, cols: number, perFrame = 0): Tensor {
     const key = `${kind} ${rows} ${cols} ${name}`;
-    const tensor = this.#tensors.get(key) ?? { kind, name, rows: Math.max(rows, 1), cols };
+    const tensor = this.#tensors.get(key) ?? { kind, name, rows: Math.max(rows, 1), cols, perFrame };
     this.#tensors.set(key, tensor);
     return tensor;
   }

@@ -8,10 +8,15 @@ import { initialise, type Parameters } from '../network/initialise.ts';
 import { Engine } from './engine.ts';
 import { stackGraph } from './presets.ts';
 import { Totals } from './totals.ts';
-import { coefficientsOf, updateSchema } from './update-rule.ts';
+import { coefficientsOf, optimiserOf, updateSchema } from './update-rule.ts';
 
 /** NERV's own settings. */
-export const BENCH_UPDATE = updateSchema.parse({ learningRate: 0.8, momentum: 0.9, weightDecay: 1e-6 });
+export const BENCH_UPDATE = updateSchema.parse({
+  rule: 'nerv',
+  learningRate: 0.8,
+  momentum: 0.9,
+  weightDecay: 1e-6,
+});
 
 /** One batch, which every step trains on. */
 export interface Problem {
@@ -30,8 +35,10 @@ export interface Stepper {
 /** `dims` is the input's width, the hidden layers', and the number of classes. */
 export function randomProblem(dims: readonly number[], batchSize: number): Problem {
   const [width, classes] = [dims[0], dims[dims.length - 1]];
-  const graph = stackGraph(dims.slice(1, -1));
-  graph.layers[0].options = { left: 0, right: 0 };
+  const graph = stackGraph(dims.slice(1, -1), [MAIN_STREAM], {
+    activation: 'sigmoid',
+    splice: { left: 0, right: 0 },
+  });
   const network = resolveNetwork(graph, { streams: [{ name: MAIN_STREAM, width }], classes });
   const random = new Random(1, 'benchmark');
   const frames = zeros(batchSize, width);
@@ -49,7 +56,7 @@ export async function createStepper(
     backend,
     network,
     { batchSize: rows, examples: rows, rows, targets: rows },
-    ['train'],
+    optimiserOf(BENCH_UPDATE, rows),
   );
   engine.setParameters(parameters());
   engine.setFill({
@@ -58,7 +65,8 @@ export async function createStepper(
     examples: Int32Array.from([...labels.keys()].flatMap((row) => [row, row, 1, 0])),
     targets: { rows, cols: 2, data: Float32Array.from([...labels].flatMap((label) => [label, 1])) },
   });
-  const knobs = { ...coefficientsOf(BENCH_UPDATE, rows), rows, cursor: 0 };
+  const facts = { rate: BENCH_UPDATE.learningRate, batchSize: rows, frames: rows, age: 1 };
+  const knobs = { ...coefficientsOf(BENCH_UPDATE, facts), frames: rows, cursor: 0, random: 0 };
   return {
     async step(count) {
       for (let left = count; left > 0; left -= MAX_STEPS_PER_RUN) {

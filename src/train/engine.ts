@@ -4,8 +4,12 @@ import type { Matrix } from '../base/matrix.ts';
 import type { Fill } from '../data/types.ts';
 import type { Network } from '../network/analyse.ts';
 import type { Parameters } from '../network/initialise.ts';
-import { lower, type LoweredNetwork, type PassName } from '../network/lower.ts';
+import { lower, type LoweredNetwork, type Optimiser, type PassName } from '../network/lower.ts';
 import type { Capacity } from '../network/tensor-pool.ts';
+import { profileOf, type Profile } from './profile.ts';
+
+const PROFILE_STEPS = 20;
+const PROFILE_MS = 500;
 
 /** A network loaded on a back end, spoken to in parameters and fills rather than tensors. */
 export class Engine {
@@ -14,13 +18,14 @@ export class Engine {
   readonly #executor: Executor;
   readonly #loaded: ReadonlySet<Tensor>;
 
+  /** With no optimiser it can only evaluate. */
   static async load(
     backend: Backend,
     network: Network,
     capacity: Capacity,
-    passes: PassName[],
+    optimiser?: Optimiser,
   ): Promise<Engine> {
-    const lowered = lower(network, capacity, passes);
+    const lowered = lower(network, capacity, optimiser);
     return new Engine(lowered, await backend.load(lowered.program), capacity.batchSize);
   }
 
@@ -60,15 +65,35 @@ export class Engine {
     return this.#executor.run(pass, steps);
   }
 
-  /** The criterion's figures for examples of the present fill, `RESULT_COLUMNS` to each. */
-  results(first: number, count: number): Promise<Float32Array> {
-    return this.#executor.read(this.#lowered.results, first, count);
+  /** The criteria's ids, the run's own first. */
+  get criteria(): readonly string[] {
+    return this.#lowered.criteria;
   }
 
-  /** What the criterion was given in the last step. */
-  async scores(rows: number): Promise<Matrix> {
-    const { scores } = this.#lowered;
-    return { rows, cols: scores.cols, data: await this.#executor.read(scores, 0, rows) };
+  /** Each criterion's figures for examples of the present fill, `RESULT_COLUMNS` to an example. */
+  results(first: number, count: number): Promise<Float32Array[]> {
+    return Promise.all(
+      this.criteria.map((id) => this.#executor.read(this.#lowered.pool.results(id), first, count)),
+    );
+  }
+
+  /** What the run's criterion, or else the output layer, was given in the last step of evaluation. */
+  async output(rows: number): Promise<Matrix> {
+    const { output } = this.#lowered;
+    return { rows, cols: output.cols, data: await this.#executor.read(output, 0, rows) };
+  }
+
+  /** Takes training steps for up to half a second, timing each op. Nothing, if the device has no clock. */
+  async profile(knobs: Knobs): Promise<Profile | undefined> {
+    const runs: number[][] = [];
+    const end = performance.now() + PROFILE_MS;
+    do {
+      const seconds = await this.#executor.time('train', knobs);
+      if (!seconds) return undefined;
+      runs.push(seconds);
+    } while (runs.length < PROFILE_STEPS && performance.now() < end);
+    const means = runs[0].map((_, op) => runs.reduce((sum, run) => sum + run[op], 0) / runs.length);
+    return profileOf(this.#lowered.program.train!, means);
   }
 
   dispose(): void {

@@ -7,7 +7,7 @@ import type { Corpus, Fill } from '../data/types.ts';
 import { contextOf, resolveNetwork } from '../network/analyse.ts';
 import { Engine } from './engine.ts';
 import { shapeOf, type Model } from './model.ts';
-import { IN_ORDER, NO_UPDATE, stepsOf } from './pass.ts';
+import { EVALUATION, IN_ORDER, stepsOf } from './pass.ts';
 import { Totals } from './totals.ts';
 
 export interface Evaluation {
@@ -23,26 +23,29 @@ export interface Evaluation {
 /** Scores every frame of a labelled set. */
 export async function evaluate(model: Model, corpus: Corpus, backend: Backend): Promise<Evaluation> {
   const network = resolveNetwork(model.graph, shapeOf(model));
+  if (!network.some(({ layer }) => layer.type === 'softmaxCe')) {
+    throw new UserError('The model has no Softmax CE to score labels with. Apply it with "forward".');
+  }
   const batching = batchingSchema.parse(IN_ORDER);
   const { batchSize } = batching;
   const buffer = corpus.buffer({ ...batching, context: contextOf(network), seed: 0 });
-  const engine = await Engine.load(backend, network, { ...buffer.capacity, batchSize }, ['evaluate']);
+  const engine = await Engine.load(backend, network, { ...buffer.capacity, batchSize });
   const totals = new Totals();
   const verdicts = new UtteranceVerdicts();
   try {
     engine.setParameters(model.parameters);
     for await (const fill of buffer.fills(0)) {
       engine.setFill(fill);
-      for (const step of stepsOf(0, fill.count, Infinity, batchSize, NO_UPDATE)) {
+      for (const step of stepsOf(0, fill.count, Infinity, batchSize, EVALUATION)) {
         await engine.run('evaluate', [step]);
-        verdicts.add(fill, step.cursor, await engine.scores(step.rows));
+        verdicts.add(fill, step.cursor, await engine.output(step.frames));
       }
       totals.add(await engine.results(0, fill.count));
     }
   } finally {
     engine.dispose();
   }
-  if (!Number.isFinite(totals.loss)) {
+  if (!totals.finite) {
     throw new UserError(
       'The model gives scores that are not finite numbers. Check its parameters with "info".',
     );

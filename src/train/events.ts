@@ -1,3 +1,5 @@
+import type { Profile } from './profile.ts';
+
 /** One line of `metrics.jsonl`. Cross entropy is per frame; accuracy runs from 0 to 1. */
 export interface EpochMetrics {
   readonly epoch: number;
@@ -10,9 +12,12 @@ export interface EpochMetrics {
   readonly cvAccuracy: number | null;
   /** Over the training pass: reading included, validation and pauses not. */
   readonly framesPerSecond: number;
+  /** At the epoch's end. */
   readonly learningRate: number;
   /** False if the epoch made the model worse and was rolled back. */
   readonly accepted: boolean;
+  /** With several criteria, the others' loss per training frame, by id. */
+  readonly otherLosses?: Readonly<Record<string, number>>;
 }
 
 /** The training steps since the last report. Sent a few times a second. */
@@ -33,4 +38,6 @@ export interface Progress {
 export type TrainEvent =
   | ({ readonly kind: 'progress' } & Progress)
   | { readonly kind: 'validating'; readonly epoch: number }
-  | ({ readonly kind: 'epoch' } & EpochMetrics);
+  | ({ readonly kind: 'epoch' } & EpochMetrics)
+  /** Once, after a run that went to its end. */
+  | ({ readonly kind: 'profile' } & Profile);

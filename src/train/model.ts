@@ -7,6 +7,7 @@ import { parametersOf, resolveNetwork } from '../network/analyse.ts';
 import { MAX_WIDTH, type DataShape } from '../network/definition.ts';
 import { graphSchema, type Graph } from '../network/graph.ts';
 import type { Parameters } from '../network/initialise.ts';
+import { missingParameters } from './starting.ts';
 
 /** A trained network with all that is needed to apply it. */
 export interface Model {
@@ -15,6 +16,8 @@ export interface Model {
   readonly streams: DataShape['streams'];
   readonly classes: Classes;
   readonly parameters: Parameters;
+  /** The frames of each class in the training set: its priors. */
+  readonly classCounts?: Float32Array;
 }
 
 const MODEL_VERSION = 1;
@@ -37,32 +40,24 @@ export function describeModel({ graph, frontEnd, streams, classes }: Model): obj
   return { version: MODEL_VERSION, graph, frontEnd, streams, classes };
 }
 
+/** The id under which the class counts are stored beside the parameters. No parameter's default id is like it. */
+export const CLASS_COUNTS = 'class-counts';
+
 /** Joins a stored description with stored matrices, checking each against the other. */
-export function assembleModel(stored: unknown, parameters: Parameters, origin: string): Model {
+export function assembleModel(stored: unknown, matrices: Parameters, origin: string): Model {
   const { graph, frontEnd, streams, classes } = parseVersioned(
     descriptionSchema,
     MODEL_VERSION,
     stored,
     origin,
   );
-  const wanted = parametersOf(resolveNetwork(graph, shapeOf({ streams, classes })));
-  for (const { id, rows, cols, role } of wanted) {
-    const matrix = parameters.get(id);
-    if (!matrix) {
-      const remedy =
-        role === 'constant' ? "Keep transform.nerv beside it, or name the run's folder." : 'Export it again.';
-      throw new UserError(`${origin} lacks the parameter "${id}". ${remedy}`);
-    }
-    if (matrix.rows !== rows || matrix.cols !== cols) {
-      const sizes = `${matrix.rows} × ${matrix.cols}, but its layer needs ${rows} × ${cols}`;
-      throw new UserError(`${origin}: "${id}" is ${sizes}. Use the files of one run.`);
-    }
+  const network = resolveNetwork(graph, shapeOf({ streams, classes }));
+  const [missing] = missingParameters(network, matrices, origin);
+  if (missing) {
+    throw new UserError(
+      `${origin} lacks the parameter "${missing}". A run's final.nerv needs its transform.nerv beside it.`,
+    );
   }
-  return {
-    graph,
-    frontEnd,
-    streams,
-    classes,
-    parameters: new Map(wanted.map(({ id }) => [id, parameters.get(id)!])),
-  };
+  const parameters = new Map(parametersOf(network).map(({ id }) => [id, matrices.get(id)!]));
+  return { graph, frontEnd, streams, classes, parameters, classCounts: matrices.get(CLASS_COUNTS)?.data };
 }

@@ -4,7 +4,7 @@ import type { Knobs } from '../backends/ops.ts';
 import type { Fill } from '../data/types.ts';
 import type { PassName } from '../network/lower.ts';
 import type { Engine } from './engine.ts';
-import type { Coefficients } from './update-rule.ts';
+import { NO_UPDATE } from './update-rule.ts';
 
 /** Long enough to hide the cost of a submission; short enough for a prompt pause, and for a GPU's watchdog. */
 const SLICE_MS = 80;
@@ -12,20 +12,24 @@ const SLICE_MS = 80;
 /** Validation takes every frame, in order. */
 export const IN_ORDER = { shuffleUtterances: false, shuffleFrames: false, dropLastBatch: false };
 
-export const NO_UPDATE: Coefficients = { momentum: 0, step: 0, decay: 0 };
+/** Gives the knobs of the next step, which has this many frames. */
+export type NextKnobs = (frames: number) => Omit<Knobs, 'frames' | 'cursor'>;
+
+export const EVALUATION: NextKnobs = () => ({ ...NO_UPDATE, random: 0 });
 
 /** The steps for up to `steps` batches of a fill of `count` examples, from `first` on. */
 export function stepsOf(
   first: number,
   count: number,
   steps: number,
-  size: number,
-  rest: Coefficients,
+  batchSize: number,
+  next: NextKnobs,
 ): Knobs[] {
-  const length = Math.min(steps, Math.ceil((count - first) / size));
+  const length = Math.min(steps, Math.ceil((count - first) / batchSize));
   return Array.from({ length }, (_, i) => {
-    const cursor = first + i * size;
-    return { ...rest, cursor, rows: Math.min(size, count - cursor) };
+    const cursor = first + i * batchSize;
+    const frames = Math.min(batchSize, count - cursor);
+    return { ...next(frames), cursor, frames };
   });
 }
 
@@ -34,10 +38,10 @@ export async function* runPass(
   engine: Engine,
   pass: PassName,
   fills: AsyncGenerator<Fill, void>,
-  coefficients: Coefficients,
-): AsyncGenerator<Float32Array, void> {
+  next: NextKnobs,
+): AsyncGenerator<Float32Array[], void> {
   let stepsPerSlice = 1;
-  let queued: Promise<Float32Array> | undefined;
+  let queued: Promise<Float32Array[]> | undefined;
   try {
     let upcoming = fills.next();
     for (let fill = (await upcoming).value; fill; fill = (await upcoming).value) {
@@ -47,7 +51,7 @@ export async function* runPass(
 
       for (let first = 0; first < count;) {
         const started = performance.now();
-        const steps = stepsOf(first, count, stepsPerSlice, engine.batchSize, coefficients);
+        const steps = stepsOf(first, count, stepsPerSlice, engine.batchSize, next);
         const frames = Math.min(steps.length * engine.batchSize, count - first);
         await engine.run(pass, steps);
         // Waiting for the slice before this one leaves a GPU with work in hand.

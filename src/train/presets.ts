@@ -1,52 +1,138 @@
-import { DEMO_DATA } from '../data/demo.ts';
 import { MAIN_STREAM, type DataConfig } from '../data/config.ts';
+import { DEMO_DATA } from '../data/demo.ts';
 import type { Graph, Layer } from '../network/graph.ts';
 import { parseProject, PROJECT_VERSION, type Project } from './project.ts';
+import { Stack, type StackStyle } from './stack.ts';
 
-export const DEFAULT_HIDDEN = [256, 256];
-
-/** Spliced and normalised features, then sigmoid layers of the given widths, then a score for each class. */
-export function stackGraph(hidden: readonly number[], streams: readonly string[] = [MAIN_STREAM]): Graph {
-  const inputs = streams.map((stream, i): Layer => {
-    const id = streams.length === 1 ? 'features' : `features${i}`;
-    return { id, type: 'features', inputs: [], options: { stream } };
-  });
-  const layers = [...inputs];
-  const append = (id: string, type: Layer['type'], options = {}): void =>
-    void layers.push({ id, type, inputs: [layers[layers.length - 1].id], options });
-
-  if (inputs.length > 1) {
-    const ids = inputs.map(({ id }) => id);
-    layers.push({ id: 'join', type: 'concat', inputs: ids, options: { inputs: ids.length } });
-  }
-  append('centre', 'bias');
-  append('scale', 'window');
-  hidden.forEach((width, i) => {
-    append(`affine${i}`, 'affine', { width });
-    append(`sigmoid${i}`, 'sigmoid');
-  });
-  const output = `affine${hidden.length}`;
-  append(output, 'affine', { width: 'classes' });
-  layers.push(
-    { id: 'labels', type: 'labels', inputs: [], options: {} },
-    { id: 'loss', type: 'softmaxCe', inputs: [output, 'labels'], options: {} },
-  );
-  return { layers };
+interface Preset {
+  readonly title: string;
+  readonly description: string;
+  readonly hidden: readonly number[];
+  graph(hidden: readonly number[], streams: readonly string[]): Graph;
+  readonly update: Partial<Project['update']>;
+  readonly schedule: Partial<Project['schedule']>;
 }
 
-/** The names of the data's feature streams, for `stackGraph`. */
+const QUICK = { activation: 'sigmoid', dropout: 0.1 } as const;
+const RELU = { activation: 'relu', dropout: 0.15 } as const;
+const cosine = (epochs: number): Preset['schedule'] => ({ kind: 'cosine', epochs });
+const adamw = (learningRate: number, weightDecay: number): Preset['update'] => ({
+  rule: 'adamw',
+  learningRate,
+  weightDecay,
+});
+
+/** Spliced and normalised features, hidden layers of the given widths, then a score for each class. */
+export function stackGraph(
+  hidden: readonly number[],
+  streams: readonly string[] = [MAIN_STREAM],
+  style: StackStyle = QUICK,
+): Graph {
+  return new Stack(streams, style).hidden(hidden).classify();
+}
+
+const TABLE = {
+  quick: {
+    title: 'Quick',
+    description: 'Two sigmoid layers. It trains in seconds, and NERV can run it.',
+    hidden: [256, 256],
+    graph: stackGraph,
+    update: adamw(0.008, 0.05),
+    schedule: cosine(10),
+  },
+  accurate: {
+    title: 'Accurate',
+    description: 'Three wide ReLU layers with more context, for the best accuracy.',
+    hidden: [512, 512, 512],
+    graph: (hidden, streams) =>
+      stackGraph(hidden, streams, { ...RELU, dropout: 0.25, splice: { left: 10, right: 10 } }),
+    update: adamw(0.002, 0.1),
+    schedule: cosine(20),
+  },
+  switchboard: {
+    title: 'Switchboard',
+    description:
+      "NERV's recipe: seven sigmoid layers of 2,048, with its rule and schedule. For large corpora.",
+    hidden: Array<number>(7).fill(2048),
+    graph: (hidden, streams) => stackGraph(hidden, streams, { activation: 'sigmoid' }),
+    update: { rule: 'nerv', learningRate: 0.8, weightDecay: 1e-6 },
+    schedule: { kind: 'nerv' },
+  },
+  bottleneck: {
+    title: 'Bottleneck',
+    description:
+      'A narrow linear layer, "bottleneck", before the last hidden one. Its output serves as features.',
+    hidden: [256, 256, 256],
+    graph: (hidden, streams) =>
+      new Stack(streams, RELU)
+        .hidden(hidden.slice(0, -1))
+        .append('bottleneck', 'affine', { width: 40 })
+        .hidden(hidden.slice(-1))
+        .classify(),
+    update: adamw(0.002, 0.1),
+    schedule: cosine(10),
+  },
+  shared: {
+    title: 'Shared blocks',
+    description:
+      'One small layer is applied to each of the eleven spliced frames, as in TNet, before the rest.',
+    hidden: [256, 256],
+    graph: (hidden, streams) =>
+      new Stack(streams, { ...RELU, splice: { order: 'by-frame' } })
+        .append('shared', 'sharedAffine', { blocks: 11, width: 11 * 48 })
+        .append('shared_relu', 'relu')
+        .hidden(hidden)
+        .classify(),
+    update: adamw(0.002, 0.1),
+    schedule: cosine(10),
+  },
+  multitask: {
+    title: 'Multi-task',
+    description: 'One trunk both classifies the frame and rebuilds its features.',
+    hidden: [256, 256],
+    graph(hidden, streams) {
+      const trunk = new Stack(streams, RELU).hidden(hidden);
+      const rebuild: Layer[] = [
+        { id: 'frame', type: 'features', inputs: [], options: { stream: streams[0], left: 0, right: 0 } },
+        { id: 'frame_centre', type: 'bias', inputs: ['frame'], options: {} },
+        { id: 'frame_scale', type: 'window', inputs: ['frame_centre'], options: {} },
+        { id: 'rebuild', type: 'affine', inputs: [trunk.top], options: { width: 'features' } },
+        { id: 'rebuild_loss', type: 'mse', inputs: ['rebuild', 'frame_scale'], options: { weight: 0.5 } },
+      ];
+      return { layers: [...trunk.classify().layers, ...rebuild] };
+    },
+    update: adamw(0.002, 0.1),
+    schedule: cosine(10),
+  },
+} satisfies Record<string, Preset>;
+
+export type PresetName = keyof typeof TABLE;
+export const PRESETS: Readonly<Record<PresetName, Preset>> = TABLE;
+export const DEFAULT_PRESET: PresetName = 'quick';
+export const DEFAULT_HIDDEN = PRESETS[DEFAULT_PRESET].hidden;
+
+export function isPreset(name: string): name is PresetName {
+  return Object.hasOwn(PRESETS, name);
+}
+
+/** The names of the data's feature streams. */
 export function streamsOf({ files }: DataConfig): string[] {
   const names = new Set(files.filter(({ role }) => role === 'features').map(({ stream }) => stream));
   return names.size > 0 ? [...names] : [MAIN_STREAM];
 }
 
-/** The default network on the demo corpus. */
+/** The project with a preset's graph, update rule and schedule, fitted to its data. */
+export function withPreset(
+  project: Pick<Project, 'data'> & Partial<Project>,
+  name: PresetName,
+  hidden = PRESETS[name].hidden,
+): Project {
+  const { graph, update, schedule } = PRESETS[name];
+  const network = { graph: graph(hidden, streamsOf(project.data)), update, schedule, start: {} };
+  return parseProject({ ...project, version: PROJECT_VERSION, ...network }, `The preset "${name}"`);
+}
+
+/** The default preset on the demo corpus. */
 export function defaultProject(): Project {
-  const project = {
-    version: PROJECT_VERSION,
-    name: 'Demo',
-    data: DEMO_DATA,
-    graph: stackGraph(DEFAULT_HIDDEN),
-  };
-  return parseProject(project, 'The default project');
+  return withPreset({ name: 'Demo', data: DEMO_DATA }, DEFAULT_PRESET);
 }

@@ -30,7 +30,7 @@ export class ProgressMeter {
   }
 
   /** Gives a report if one is due: after a run's first results, a pass's last, and every so often between. */
-  add(results: Float32Array, now: number): Omit<Progress, 'learningRate'> | undefined {
+  add(results: readonly Float32Array[], now: number): Omit<Progress, 'learningRate'> | undefined {
     const { epochs, batchSize, trainFrames, cvFrames } = this.#work;
     const recent = this.#recent.add(results);
     const seconds = now - this.#lastReport;

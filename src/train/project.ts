@@ -7,6 +7,15 @@ import { updateSchema } from './update-rule.ts';
 
 export const PROJECT_VERSION = 1;
 
+/** Where the starting parameters come from, if not all from the initialisers. */
+const startSchema = z.strictObject({
+  files: z.array(z.string().min(1)).default([]),
+  initialiseMissing: z.boolean().default(false).meta({
+    title: 'Initialise missing parameters',
+    description: 'Give starting values to parameters that the files lack, rather than stop.',
+  }),
+});
+
 /** All that defines a run. The page, the command line and `project.json` share it. */
 export const projectSchema = z.strictObject({
   version: z.literal(PROJECT_VERSION),
@@ -14,6 +23,7 @@ export const projectSchema = z.strictObject({
   data: dataSchema.prefault({}),
   frontEnd: frontEndSchema.prefault({}),
   graph: graphSchema,
+  start: startSchema.prefault({}),
   update: updateSchema.prefault({}),
   schedule: scheduleSchema.prefault({}),
   batching: batchingSchema.prefault({}),

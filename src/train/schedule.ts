@@ -1,59 +1,137 @@
 import { z } from 'zod';
 
+const forHalving = { when: { kind: ['halving'] } };
+
 export const scheduleSchema = z.strictObject({
+  kind: z.enum(['cosine', 'halving', 'nerv']).default('halving').meta({
+    title: 'Schedule',
+    description:
+      "Warm-up then cosine decay; halving, which rolls back a worse epoch; or that of NERV's trainer.",
+  }),
   epochs: z.int().min(1).max(100_000).default(20).meta({
     title: 'Epochs',
     description: 'The most passes over the training set.',
   }),
-  startHalving: z.number().min(0).default(0.01).meta({
-    title: 'Start halving below',
-    description:
-      'Once an epoch lowers the cv cross entropy by less than this share, every epoch cuts the rate.',
-  }),
-  stopBelow: z.number().min(0).default(0.001).meta({
-    title: 'Stop below',
-    description: 'While halving, an epoch that lowers it by less than this share is the last.',
-  }),
-  factor: z.number().gt(0).max(1).default(0.5).meta({
-    title: 'Halving factor',
-    description: 'What each cut multiplies the rate by.',
-  }),
+  warmup: z
+    .number()
+    .min(0)
+    .max(1)
+    .default(0.05)
+    .meta({
+      title: 'Warm-up',
+      description: 'The share of the run over which the rate rises to its peak.',
+      when: { kind: ['cosine'] },
+    }),
+  startHalving: z
+    .number()
+    .min(0)
+    .default(0.01)
+    .meta({
+      title: 'Start halving below',
+      description:
+        'Once an epoch lowers the cv cross entropy by less than this share, every epoch cuts the rate.',
+      ...forHalving,
+    }),
+  stopBelow: z
+    .number()
+    .min(0)
+    .default(0.001)
+    .meta({
+      title: 'Stop below',
+      description: 'While halving, an epoch that lowers it by less than this share is the last.',
+      ...forHalving,
+    }),
+  factor: z
+    .number()
+    .gt(0)
+    .max(1)
+    .default(0.5)
+    .meta({
+      title: 'Halving factor',
+      description: 'What each cut multiplies the rate by.',
+      ...forHalving,
+    }),
 });
 export type Schedule = z.infer<typeof scheduleSchema>;
+
+/** How a model did on the cv set, or without one on the training set. */
+export interface Score {
+  readonly crossEntropy: number;
+  readonly accuracy: number;
+}
 
 /** Where a run stands between two epochs. */
 export interface ScheduleState {
   /** Epochs done. */
   readonly epoch: number;
-  /** What the learning rate is multiplied by. */
+  /** The product of the cuts so far. */
   readonly scale: number;
-  readonly bestLoss: number;
+  /** The best of each figure so far. */
+  readonly best?: Score;
   readonly halving: boolean;
   /** Whether the last epoch's weights are kept. */
   readonly accepted: boolean;
   readonly finished: boolean;
 }
 
-export const SCHEDULE_START: ScheduleState = {
-  epoch: 0,
-  scale: 1,
-  bestLoss: Infinity,
-  halving: false,
-  accepted: true,
-  finished: false,
-};
+/** `score` is that of the starting weights, if it was measured. */
+export function scheduleStart(score?: Score): ScheduleState {
+  return { epoch: 0, scale: 1, best: score, halving: false, accepted: true, finished: false };
+}
 
-/** Halving with rollback: judges an epoch by its validation loss. */
-export function afterEpoch(schedule: Schedule, state: ScheduleState, loss: number): ScheduleState {
-  const gain = loss === state.bestLoss ? 0 : 1 - loss / state.bestLoss;
-  const halving = state.halving || gain < schedule.startHalving;
+/** What the learning rate is multiplied by, at a point from 0 to 1 of the next epoch. */
+export function rateScale(
+  { kind, epochs, warmup }: Schedule,
+  state: ScheduleState,
+  fraction: number,
+): number {
+  if (kind !== 'cosine') return state.scale;
+  const at = (state.epoch + Math.min(fraction, 1)) / epochs;
+  return at <= warmup ? at / warmup : (1 + Math.cos((Math.PI * (at - warmup)) / (1 - warmup))) / 2;
+}
+
+type Verdict = Pick<ScheduleState, 'halving' | 'accepted' | 'finished'> & { factor: number };
+
+/** The constants of NERV's asr_trainer. Gains are in accuracy. */
+const NERV = { startGain: 0.005, stopGain: 0.001, firstHalvingEpoch: 5, factor: 0.6 };
+
+const JUDGES: Record<Schedule['kind'], (schedule: Schedule, state: ScheduleState, score: Score) => Verdict> =
+  {
+    cosine: () => ({ halving: false, accepted: true, finished: false, factor: 1 }),
+    halving({ startHalving, stopBelow, factor }, { best, halving }, { crossEntropy }) {
+      const gain = best ? 1 - crossEntropy / best.crossEntropy || 0 : 1;
+      return {
+        halving: halving || gain < startHalving,
+        accepted: gain > 0,
+        finished: halving && gain < stopBelow,
+        factor,
+      };
+    },
+    nerv(_, { best, halving, epoch }, { accuracy }) {
+      const gain = accuracy - (best?.accuracy ?? 0);
+      const starts = gain < NERV.startGain && epoch + 1 >= NERV.firstHalvingEpoch;
+      return {
+        halving: halving || starts,
+        accepted: true,
+        finished: halving && gain < NERV.stopGain,
+        factor: NERV.factor,
+      };
+    },
+  };
+
+export function afterEpoch(schedule: Schedule, state: ScheduleState, score: Score): ScheduleState {
+  const { halving, accepted, finished, factor } = JUDGES[schedule.kind](schedule, state, score);
+  const { best = score } = state;
   const epoch = state.epoch + 1;
   return {
     epoch,
-    scale: halving ? state.scale * schedule.factor : state.scale,
-    bestLoss: Math.min(loss, state.bestLoss),
+    scale: halving ? state.scale * factor : state.scale,
+    best: {
+      crossEntropy: Math.min(best.crossEntropy, score.crossEntropy),
+      accuracy: Math.max(best.accuracy, score.accuracy),
+    },
     halving,
-    accepted: gain > 0,
-    finished: epoch >= schedule.epochs || (state.halving && gain < schedule.stopBelow),
+    accepted,
+    finished: finished || epoch >= schedule.epochs,
   };
 }

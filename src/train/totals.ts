@@ -6,15 +6,25 @@ export class Totals {
   loss = 0;
   correct = 0;
   weight = 0;
+  /** The summed losses of the criteria after the first. */
+  readonly otherLosses: number[] = [];
 
-  add(results: Float32Array): this {
+  add([results, ...others]: readonly Float32Array[]): this {
     for (let i = 0; i < results.length; i += RESULT_COLUMNS) {
       this.loss += results[i];
       this.correct += results[i + 1];
       this.weight += results[i + 2];
     }
     this.frames += results.length / RESULT_COLUMNS;
+    others.forEach((other, n) => {
+      this.otherLosses[n] ??= 0;
+      for (let i = 0; i < other.length; i += RESULT_COLUMNS) this.otherLosses[n] += other[i];
+    });
     return this;
+  }
+
+  get finite(): boolean {
+    return [this.loss, ...this.otherLosses].every(Number.isFinite);
   }
 
   get crossEntropy(): number {

@@ -1,5 +1,6 @@
 import type { Backend } from '../backends/backend.ts';
 import { UserError } from '../base/errors.ts';
+import { Random } from '../base/random.ts';
 import type { Dataset, SgdBuffer } from '../data/types.ts';
 import { contextOf, resolveNetwork } from '../network/analyse.ts';
 import { initialise, type Parameters } from '../network/initialise.ts';
@@ -7,106 +8,120 @@ import type { RunControl } from './control.ts';
 import { Engine } from './engine.ts';
 import type { TrainEvent } from './events.ts';
 import { shapeOf, type Model } from './model.ts';
-import { IN_ORDER, NO_UPDATE, runPass } from './pass.ts';
+import { EVALUATION, IN_ORDER, runPass, type NextKnobs } from './pass.ts';
 import { ProgressMeter } from './progress.ts';
 import type { Project } from './project.ts';
-import { afterEpoch, SCHEDULE_START } from './schedule.ts';
+import { afterEpoch, rateScale, scheduleStart, type ScheduleState } from './schedule.ts';
+import { checkStart } from './starting.ts';
 import { Totals } from './totals.ts';
-import { coefficientsOf } from './update-rule.ts';
+import { coefficientsOf, optimiserOf, restartsEachEpoch } from './update-rule.ts';
 
-interface Buffers {
+interface Setup {
+  readonly project: Project;
+  readonly dataset: Dataset;
+  readonly engine: Engine;
   readonly train: SgdBuffer;
   readonly cv?: SgdBuffer;
+  /** Whether the starting weights may be worth more than the first epoch's. */
+  readonly pretrained: boolean;
+}
+
+/** The caller's side of a run. */
+interface Session {
+  readonly control: RunControl;
+  report(event: TrainEvent): void;
 }
 
 /** One run of a project: epochs, validation and the schedule. */
 export class Trainer {
-  readonly #project: Project;
-  readonly #dataset: Dataset;
-  readonly #buffers: Buffers;
-  readonly #engine: Engine;
+  readonly #setup: Setup;
   /** The last weights known to be good. */
   #snapshot: Parameters;
+  /** Steps since the optimiser's state was cleared. */
+  #age = 0;
   #running = false;
 
-  /** Checks the graph against the data, and puts the network on the device. */
-  static async prepare(project: Project, dataset: Dataset, backend: Backend): Promise<Trainer> {
+  /** Checks the graph against the data, and puts the network on the device. `given` holds `project.start.files`. */
+  static async prepare(
+    project: Project,
+    dataset: Dataset,
+    backend: Backend,
+    given?: Parameters,
+  ): Promise<Trainer> {
     const { batching, seed } = project;
     const network = resolveNetwork(project.graph, shapeOf(dataset));
+    checkStart(network, project.start, given);
     const options = { ...batching, context: contextOf(network), seed };
-    const buffers = {
-      train: dataset.train.buffer(options),
-      cv: dataset.cv?.buffer({ ...options, ...IN_ORDER }),
-    };
-    if (buffers.train.examples === 0) {
+    const [train, cv] = [dataset.train.buffer(options), dataset.cv?.buffer({ ...options, ...IN_ORDER })];
+    if (train.examples === 0) {
       throw new UserError('The training set does not fill one batch. Lower the batch size, or add data.');
     }
     const most = (key: keyof SgdBuffer['capacity']): number =>
-      Math.max(buffers.train.capacity[key], buffers.cv?.capacity[key] ?? 0);
+      Math.max(train.capacity[key], cv?.capacity[key] ?? 0);
     const { batchSize } = batching;
     const capacity = { batchSize, examples: most('examples'), rows: most('rows'), targets: most('targets') };
     // Loading comes first: it refuses a network that is too large before its weights are drawn.
-    const engine = await Engine.load(backend, network, capacity, ['train', 'evaluate']);
+    const engine = await Engine.load(backend, network, capacity, optimiserOf(project.update, batchSize));
     const streams = new Map(dataset.streams.map((stream) => [stream.name, stream]));
-    return new Trainer(project, dataset, buffers, engine, initialise(network, streams, seed));
+    const setup = { project, dataset, engine, train, cv, pretrained: (given?.size ?? 0) > 0 };
+    return new Trainer(setup, initialise(network, streams, seed, given));
   }
 
-  private constructor(
-    project: Project,
-    dataset: Dataset,
-    buffers: Buffers,
-    engine: Engine,
-    start: Parameters,
-  ) {
-    this.#project = project;
-    this.#dataset = dataset;
-    this.#buffers = buffers;
-    this.#engine = engine;
+  private constructor(setup: Setup, start: Parameters) {
+    this.#setup = setup;
     this.#snapshot = start;
-    engine.setParameters(start);
+    setup.engine.setParameters(start);
   }
 
   /** Trains until the schedule ends or `control` stops it, then frees the device. Call it once. */
-  async run(control: RunControl, report: (event: TrainEvent) => void): Promise<'finished' | 'stopped'> {
+  async run(control: RunControl, report: Session['report']): Promise<'finished' | 'stopped'> {
     this.#running = true;
     try {
-      await this.#runEpochs(control, report);
-      return control.stopped ? 'stopped' : 'finished';
+      await this.#runEpochs({ control, report });
+      this.#running = false;
+      if (control.stopped) return 'stopped';
+      await this.#profile(report);
+      return 'finished';
     } finally {
       this.#running = false;
-      this.#engine.dispose();
+      this.#setup.engine.dispose();
     }
   }
 
   /**
-   * During a run and after a stop, the weights as they stand. After the schedule's end, the best epoch's.
+   * During a run and after a stop, the weights as they stand. After the schedule's end, the last that it accepted.
    * After a failure, the last that were good.
    */
   async model(): Promise<Model> {
-    const present = this.#running ? await this.#engine.getParameters().catch(() => undefined) : undefined;
+    const { project, dataset, engine } = this.#setup;
+    const present = this.#running ? await engine.getParameters().catch(() => undefined) : undefined;
     return {
-      graph: this.#project.graph,
-      frontEnd: this.#dataset.frontEnd,
-      streams: shapeOf(this.#dataset).streams,
-      classes: this.#dataset.classes,
+      graph: project.graph,
+      frontEnd: dataset.frontEnd,
+      streams: shapeOf(dataset).streams,
+      classes: dataset.classes,
+      classCounts: Float32Array.from(dataset.report.sets[0].histogram),
       parameters: present && allFinite(present) ? present : this.#snapshot,
     };
   }
 
-  async #runEpochs(control: RunControl, report: (event: TrainEvent) => void): Promise<void> {
-    for (let state = SCHEDULE_START; !state.finished;) {
+  async #runEpochs(session: Session): Promise<void> {
+    const { project, engine, pretrained } = this.#setup;
+    const { control } = session;
+    let state = scheduleStart(pretrained ? await this.#validate(0, session) : undefined);
+    while (!state.finished && !control.stopped) {
       const epoch = state.epoch + 1;
-      const learningRate = this.#project.update.learningRate * state.scale;
       const started = control.seconds;
-      const train = await this.#train(epoch, learningRate, control, report);
+      const { totals: train, learningRate } = await this.#train(state, session);
       const seconds = control.seconds - started;
-      const cv = await this.#validate(epoch, control, report);
+      const cv = await this.#validate(epoch, session);
       if (control.stopped) return this.#takeSnapshot(epoch);
 
-      state = afterEpoch(this.#project.schedule, state, (cv ?? train).crossEntropy);
+      state = afterEpoch(project.schedule, state, cv ?? train);
       if (state.accepted) await this.#takeSnapshot(epoch);
-      else this.#engine.setParameters(this.#snapshot);
-      report({
+      else engine.setParameters(this.#snapshot);
+      const others = train.otherLosses.map((loss, i) => [engine.criteria[i + 1], loss / train.frames]);
+      session.report({
         kind: 'epoch',
         epoch,
         frames: train.frames,
@@ -117,57 +132,78 @@ export class Trainer {
         framesPerSecond: train.frames / seconds,
         learningRate,
         accepted: state.accepted,
+        ...(others.length > 0 && { otherLosses: Object.fromEntries(others) }),
       });
     }
   }
 
   async #train(
-    epoch: number,
-    learningRate: number,
-    control: RunControl,
-    report: (event: TrainEvent) => void,
-  ): Promise<Totals> {
-    const { update, batching, schedule } = this.#project;
-    const { train, cv } = this.#buffers;
+    state: ScheduleState,
+    { control, report }: Session,
+  ): Promise<{ totals: Totals; learningRate: number }> {
+    const { project, engine, train, cv } = this.#setup;
+    const {
+      update,
+      schedule,
+      batching: { batchSize },
+      seed,
+    } = project;
+    const epoch = state.epoch + 1;
+    if (restartsEachEpoch(update) || !state.accepted) {
+      engine.resetOptimiser();
+      this.#age = 0;
+    }
+
+    const masks = new Random(seed, 'masks', epoch);
+    let [queued, learningRate] = [0, 0];
+    const next: NextKnobs = (frames) => {
+      learningRate = update.learningRate * rateScale(schedule, state, (queued + frames / 2) / train.examples);
+      queued += frames;
+      const facts = { rate: learningRate, batchSize, frames, age: ++this.#age };
+      return { ...coefficientsOf(update, facts), random: masks.below(2 ** 32) };
+    };
+
     const work = {
-      ...batching,
+      batchSize,
       epochs: schedule.epochs,
       trainFrames: train.examples,
       cvFrames: cv?.examples ?? 0,
     };
     const meter = new ProgressMeter(work, epoch, control.seconds);
-    const coefficients = coefficientsOf({ ...update, learningRate }, batching.batchSize);
     const totals = new Totals();
-    this.#engine.resetOptimiser();
-    for await (const results of runPass(this.#engine, 'train', train.fills(epoch), coefficients)) {
-      if (!Number.isFinite(totals.add(results).loss)) throw diverged(epoch, 'the cross entropy');
+    for await (const results of runPass(engine, 'train', train.fills(epoch), next)) {
+      if (!totals.add(results).finite) throw diverged(epoch, 'the loss');
       const progress = meter.add(results, control.seconds);
       if (progress) report({ kind: 'progress', ...progress, learningRate });
       if (!(await control.mayContinue())) break;
     }
-    return totals;
+    return { totals, learningRate };
   }
 
-  async #validate(
-    epoch: number,
-    control: RunControl,
-    report: (event: TrainEvent) => void,
-  ): Promise<Totals | undefined> {
-    const { cv } = this.#buffers;
+  async #validate(epoch: number, { control, report }: Session): Promise<Totals | undefined> {
+    const { engine, cv } = this.#setup;
     if (!cv || control.stopped) return undefined;
     report({ kind: 'validating', epoch });
     const totals = new Totals();
-    for await (const results of runPass(this.#engine, 'evaluate', cv.fills(0), NO_UPDATE)) {
-      if (!Number.isFinite(totals.add(results).loss)) throw diverged(epoch, 'the cv cross entropy');
+    for await (const results of runPass(engine, 'evaluate', cv.fills(0), EVALUATION)) {
+      if (!totals.add(results).finite) throw diverged(epoch, 'the cv loss');
       if (!(await control.mayContinue())) break;
     }
     return totals;
   }
 
   async #takeSnapshot(epoch: number): Promise<void> {
-    const present = await this.#engine.getParameters();
+    const present = await this.#setup.engine.getParameters();
     if (!allFinite(present)) throw diverged(epoch, 'a weight');
     this.#snapshot = present;
+  }
+
+  /** Comes after the last snapshot, so that its steps can change nothing. They use the examples still on the device. */
+  async #profile(report: Session['report']): Promise<void> {
+    const { engine, train } = this.#setup;
+    const frames = Math.min(engine.batchSize, train.capacity.examples);
+    const profile = await engine.profile({ ...EVALUATION(frames), frames, cursor: 0 });
+    if (profile) report({ kind: 'profile', ...profile });
   }
 }
 
@@ -179,6 +215,10 @@ function allFinite(parameters: Parameters): boolean {
 }
 
 function diverged(epoch: number, what: string): UserError {
+  if (epoch === 0)
+    return new UserError(
+      `With the starting parameters, ${what} is not a finite number. Check them with "info".`,
+    );
   return new UserError(
     `Training diverged in epoch ${epoch}: ${what} is no longer a finite number. ` +
       'The model is back at its last good weights. Lower the learning rate or the weight decay.',

@@ -1,16 +1,18 @@
 // Lays a program out in wasm memory: the records that assembly/records.ts reads, the tensors and the scratch.
 import { roundUp } from '../../base/units.ts';
-import { pickDistances } from '../layout.ts';
+import { pickDistances, rowCode } from '../layout.ts';
 import {
+  argumentsOf,
   byKind,
-  isBroadcast,
+  stagesOf,
   tensorsOf,
   type ByKind,
+  type Gather,
   type Op,
   type Program,
-  type Stage,
   type Tensor,
 } from '../ops.ts';
+import { isBroadcast, type Stage } from '../stages.ts';
 import { FREE_ADDRESS, OpCode, PANEL, SCRATCH_BYTES, StageCode } from './assembly/codes.ts';
 import { tilingOf } from './tiling.ts';
 
@@ -28,27 +30,17 @@ export function bytesOf(tensor: Tensor): number {
   return 4 * strideOf(tensor) * roundUp(tensor.rows, PANEL);
 }
 
-/** An op's code, and its tensors other than the output. */
-const OPS: ByKind<Op, [], readonly [OpCode, Tensor, (Tensor | undefined)?, (Tensor | Int32Array)?]> = {
-  gemm: ({ form, a, b }) => [OpCode[`Gemm${form}`], a, b],
-  map: ({ source }) => [OpCode.Map, source],
-  columnSum: ({ source }) => [OpCode.ColumnSum, source],
-  gather: ({ source, examples, picks }) => [
-    OpCode.Gather,
-    source,
-    examples,
-    pickDistances(picks, strideOf(source), picks.length),
-  ],
-  scatter: ({ source, examples }) => [OpCode.Scatter, source, examples],
-  softmaxCe: ({ scores, targets, results }) => [OpCode.SoftmaxCe, scores, targets, results],
-};
-
-const STAGES: ByKind<Stage, [], StageCode> = {
-  add: () => StageCode.Add,
-  multiply: () => StageCode.Multiply,
-  sigmoid: () => StageCode.Sigmoid,
-  sigmoidSlope: () => StageCode.SigmoidSlope,
-  sgd: ({ decays }) => (decays ? StageCode.SgdWithDecay : StageCode.Sgd),
+const OP_CODES: ByKind<Op, [], OpCode> = {
+  gemm: ({ form }) => OpCode[`Gemm${form}`],
+  map: () => OpCode.Map,
+  columnSum: () => OpCode.ColumnSum,
+  rowSum: () => OpCode.RowSum,
+  reshape: () => OpCode.Reshape,
+  gather: () => OpCode.Gather,
+  scatter: () => OpCode.Scatter,
+  softmax: () => OpCode.Softmax,
+  softmaxCe: () => OpCode.SoftmaxCe,
+  recordLoss: () => OpCode.RecordLoss,
 };
 
 /** Addresses are in bytes. Nothing is allocated here, so a program of any size can be measured. */
@@ -74,26 +66,34 @@ export class MemoryPlan {
   }
 
   #op(op: Op, threads: number, next: number): number {
-    const [code, first, second, third] = byKind(OPS, op);
     const { rows, cols } = tilingOf(op, threads);
-    const tensors = [op.out, first, second, third].map((tensor) => this.#tensor(tensor));
-    const stages = ('stages' in op ? op.stages : []).reduceRight(
-      (rest, stage) => this.#stage(stage, rest),
-      0,
+    const [out, first, second = 0, third = 0] = [op.out, ...argumentsOf(op)].map((tensor) =>
+      this.#tensor(tensor),
     );
-    return this.#record([code, rows, cols, ...tensors, stages, next]);
+    const stages = stagesOf(op).reduceRight((rest, stage) => this.#stage(stage, rest), 0);
+    const last = op.kind === 'gather' ? this.#picks(op) : third;
+    return this.#record([byKind(OP_CODES, op), rows, cols, out, first, second, last, stages, next]);
   }
 
-  #stage(stage: Stage, next: number): number {
-    const operand = 'operand' in stage ? this.#tensor(stage.operand, isBroadcast(stage.operand)) : 0;
-    return this.#record([byKind(STAGES, stage), operand, next]);
+  #stage({ kind, operands, constants }: Stage, next: number): number {
+    const [first = 0, second = 0] = operands.map((operand) => this.#tensor(operand, isBroadcast(operand)));
+    const bits = new Int32Array(Float32Array.from(constants).buffer);
+    return this.#record([StageCode[kind], first, second, ...bits, next]);
   }
 
-  #tensor(tensor: Tensor | Int32Array | undefined, broadcast = false): number {
-    if (!tensor) return 0;
-    if (tensor instanceof Int32Array) return this.#record([this.#record(tensor), 0, 1, tensor.length]);
-    const rows = tensor.kind === 'batch' ? 0 : tensor.rows;
-    return this.#record([this.tensors.get(tensor)!, broadcast ? 0 : 4 * strideOf(tensor), rows, tensor.cols]);
+  #tensor(tensor: Tensor, broadcast = false): number {
+    const stride = broadcast ? 0 : 4 * strideOf(tensor);
+    return this.#record([this.tensors.get(tensor)!, stride, rowCode(tensor), tensor.cols]);
+  }
+
+  /** As a tensor of one row. */
+  #picks({ picks, source }: Gather): number {
+    return this.#record([
+      this.#record(pickDistances(picks, strideOf(source), picks.length)),
+      0,
+      1,
+      picks.length,
+    ]);
   }
 
   #record(words: ArrayLike<number>): number {

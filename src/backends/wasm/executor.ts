@@ -1,6 +1,6 @@
 import type { ComputeHost } from '../../base/host.ts';
 import type { Executor } from '../backend.ts';
-import { copyRows } from '../layout.ts';
+import { copyRows, writeKnobs } from '../layout.ts';
 import type { Knobs, Tensor } from '../ops.ts';
 import { KNOBS_ADDRESS } from './assembly/codes.ts';
 import { bytesOf, strideOf, type MemoryPlan } from './encode.ts';
@@ -10,7 +10,7 @@ const TURN_MS = 10;
 
 /** The exports of assembly/team.ts that the calling thread uses. */
 interface Team {
-  step(tile: number, list: number): void;
+  run(tile: number, op: number): number;
   dismiss(threads: number): void;
 }
 
@@ -20,7 +20,7 @@ export class WasmExecutor implements Executor {
   readonly #team: Team;
   readonly #host: ComputeHost;
   readonly #floats: Float32Array;
-  readonly #words: Int32Array;
+  readonly #view: DataView;
   #disposed = false;
 
   static async start(
@@ -45,8 +45,8 @@ export class WasmExecutor implements Executor {
     this.#plan = plan;
     this.#host = host;
     this.#floats = new Float32Array(buffer);
-    this.#words = new Int32Array(buffer);
-    for (const [address, words] of plan.records) this.#words.set(words, address / 4);
+    this.#view = new DataView(buffer);
+    for (const [address, words] of plan.records) new Int32Array(buffer).set(words, address / 4);
   }
 
   write(tensor: Tensor, values: Float32Array | Int32Array): void {
@@ -61,11 +61,8 @@ export class WasmExecutor implements Executor {
 
   async run(list: string, steps: readonly Knobs[]): Promise<void> {
     let turnEnd = performance.now() + TURN_MS;
-    for (const [i, { rows, cursor, momentum, step, decay }] of steps.entries()) {
-      if (this.#disposed) throw new Error('The program was disposed of while it ran.');
-      this.#words.set([rows, cursor], KNOBS_ADDRESS / 4);
-      this.#floats.set([momentum, step, decay], KNOBS_ADDRESS / 4 + 2);
-      this.#team.step(this.#plan.scratch[0], this.#plan.lists.get(list)!);
+    for (const [i, knobs] of steps.entries()) {
+      this.#step(list, knobs);
       if (performance.now() < turnEnd && i < steps.length - 1) continue;
       await this.#host.yieldTurn();
       turnEnd = performance.now() + TURN_MS;
@@ -78,9 +75,24 @@ export class WasmExecutor implements Executor {
     return copyRows(from, stride, new Float32Array(rows * cols), cols, { rows, cols });
   }
 
+  async time(list: string, knobs: Knobs): Promise<number[]> {
+    const stamps = [performance.now()];
+    this.#step(list, knobs, () => stamps.push(performance.now()));
+    return stamps.slice(1).map((stamp, i) => (stamp - stamps[i]) / 1000);
+  }
+
   dispose(): void {
     if (!this.#disposed) this.#team.dismiss(this.#plan.scratch.length - 1);
     this.#disposed = true;
+  }
+
+  #step(list: string, knobs: Knobs, afterEachOp?: () => void): void {
+    if (this.#disposed) throw new Error('The program was disposed of while it ran.');
+    writeKnobs(this.#view, KNOBS_ADDRESS, knobs);
+    for (let op = this.#plan.lists.get(list)!; op !== 0;) {
+      op = this.#team.run(this.#plan.scratch[0], op);
+      afterEachOp?.();
+    }
   }
 
   #valuesOf(tensor: Tensor): Float32Array {

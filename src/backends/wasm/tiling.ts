@@ -13,6 +13,7 @@ const PACKING_COST = 4;
 /** The size of the pieces in which an op's output is shared out. It changes the time taken, never the result. */
 export function tilingOf(op: Op, threads: number): Tiling {
   const { rows, cols } = op.out;
+  if (op.out.kind === 'table') return { rows, cols };
   if (!('stages' in op)) return { rows: Math.ceil(rows / threads), cols };
 
   let best = { rows: PANEL, cols: PANEL, cost: Infinity };

@@ -8,14 +8,14 @@ import { Pipelines } from './pipelines.ts';
 import { VARIANTS, type Variant } from './variants.ts';
 
 export function adapterName({ info }: GPUAdapter): string {
-  return [info.vendor, info.architecture, info.device].filter(Boolean).join(' ') || 'unnamed adapter';
+  return [info.vendor, info.architecture].filter(Boolean).join(' ') || info.device || 'unnamed adapter';
 }
 
 export function isSoftware(adapter: GPUAdapter): boolean {
-  const { isFallbackAdapter, description } = adapter.info;
+  const { isFallbackAdapter, device, description } = adapter.info;
   // Dawn calls only SwiftShader a fallback.
   const names = /swiftshader|llvmpipe|software|basic render|\bwarp\b/i;
-  return isFallbackAdapter || names.test(`${adapterName(adapter)} ${description}`);
+  return isFallbackAdapter || names.test(`${adapterName(adapter)} ${device} ${description}`);
 }
 
 export async function createWebGpuBackend(
@@ -26,6 +26,7 @@ export async function createWebGpuBackend(
   const { maxBufferSize, maxStorageBufferBindingSize } = adapter.limits;
   const device = await adapter.requestDevice({
     requiredLimits: { maxBufferSize, maxStorageBufferBindingSize },
+    requiredFeatures: adapter.features.has('timestamp-query') ? ['timestamp-query'] : [],
   });
   const pipelines = new Pipelines(device, variant);
   return {

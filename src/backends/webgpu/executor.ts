@@ -1,13 +1,15 @@
 import { messageOf, UserError } from '../../base/errors.ts';
 import { formatBytes, roundUp } from '../../base/units.ts';
 import { MAX_STEPS_PER_RUN, type Executor } from '../backend.ts';
-import { copyRows } from '../layout.ts';
-import { tensorsOf, type Knobs, type Op, type Program, type Tensor } from '../ops.ts';
+import { copyRows, writeKnobs } from '../layout.ts';
+import { liveRows, tensorsOf, type Knobs, type Op, type Program, type Tensor } from '../ops.ts';
 import { bytesOf, strideOf } from './layout.ts';
 import type { Compiled, Pipelines } from './pipelines.ts';
 
 /** The distance between two steps' knobs: the alignment that WebGPU asks of a dynamic offset. */
 const KNOB_BYTES = 256;
+/** The most that WebGPU allows in a query set. */
+const MAX_QUERIES = 4096;
 
 interface Dispatch extends Compiled {
   readonly out: Tensor;
@@ -83,41 +85,48 @@ export class GpuExecutor implements Executor {
   }
 
   async run(list: string, steps: readonly Knobs[]): Promise<void> {
-    steps.forEach((knobs, i) => this.#setKnobs(i * KNOB_BYTES, knobs));
-    this.#upload(this.#knobs, new Uint8Array(this.#knobValues.buffer, 0, steps.length * KNOB_BYTES));
+    this.#setKnobs(steps);
     this.#submit((encoder) => {
       const pass = encoder.beginComputePass();
-      steps.forEach(({ rows }, i) => {
-        pass.setBindGroup(0, this.#knobsGroup, [i * KNOB_BYTES]);
-        for (const { pipeline, group, workgroups, out } of this.#lists.get(list)!) {
-          pass.setPipeline(pipeline);
-          pass.setBindGroup(1, group);
-          pass.dispatchWorkgroups(...workgroups(out.kind === 'batch' ? rows : out.rows));
-        }
-      });
+      steps.forEach(({ frames }, i) => this.#encode(pass, this.#lists.get(list)!, frames, i));
       pass.end();
     });
   }
 
-  async read(tensor: Tensor, firstRow = 0, rows = tensor.rows): Promise<Float32Array> {
+  read(tensor: Tensor, firstRow = 0, rows = tensor.rows): Promise<Float32Array> {
     const [stride, { cols }] = [strideOf(tensor), tensor];
-    const size = 4 * rows * stride;
-    const staging = this.#device.createBuffer({
-      size,
-      usage: GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST,
-    });
-    this.#submit((encoder) =>
-      encoder.copyBufferToBuffer(this.#buffers.get(tensor)!, 4 * firstRow * stride, staging, 0, size),
+    return this.#download(this.#buffers.get(tensor)!, 4 * firstRow * stride, 4 * rows * stride, (bytes) =>
+      copyRows(new Float32Array(bytes), stride, new Float32Array(rows * cols), cols, { rows, cols }),
     );
+  }
+
+  async time(list: string, knobs: Knobs): Promise<number[] | undefined> {
+    const dispatches = this.#lists.get(list)!;
+    const count = 2 * dispatches.length;
+    if (!this.#device.features.has('timestamp-query') || count > MAX_QUERIES) return undefined;
+    const querySet = this.#device.createQuerySet({ type: 'timestamp', count });
+    const usage = GPUBufferUsage.QUERY_RESOLVE | GPUBufferUsage.COPY_SRC;
+    const stamps = this.#device.createBuffer({ size: 8 * count, usage });
+    this.#setKnobs([knobs]);
+    this.#submit((encoder) => {
+      dispatches.forEach((dispatch, i) => {
+        const timestampWrites = {
+          querySet,
+          beginningOfPassWriteIndex: 2 * i,
+          endOfPassWriteIndex: 2 * i + 1,
+        };
+        const pass = encoder.beginComputePass({ timestampWrites });
+        this.#encode(pass, [dispatch], knobs.frames, 0);
+        pass.end();
+      });
+      encoder.resolveQuerySet(querySet, 0, count, stamps, 0);
+    });
     try {
-      const [fault] = await Promise.all([this.#fault, staging.mapAsync(GPUMapMode.READ)]);
-      if (fault) throw new Error(fault.message);
-      const padded = new Float32Array(staging.getMappedRange());
-      return copyRows(padded, stride, new Float32Array(rows * cols), cols, { rows, cols });
-    } catch (error) {
-      throw failure(messageOf(error));
+      const times = await this.#download(stamps, 0, stamps.size, (bytes) => new BigInt64Array(bytes).slice());
+      return dispatches.map((_, i) => Math.max(Number(times[2 * i + 1] - times[2 * i]), 0) / 1e9);
     } finally {
-      staging.destroy();
+      stamps.destroy();
+      querySet.destroy();
     }
   }
 
@@ -129,7 +138,7 @@ export class GpuExecutor implements Executor {
     const constant = (values: Int32Array, usage: number): GPUBuffer =>
       this.#upload(this.#allocate(roundUp(values.byteLength, 16), usage), values);
     const buffers = [
-      constant(Int32Array.from(kernel.shape), GPUBufferUsage.UNIFORM),
+      constant(kernel.shape, GPUBufferUsage.UNIFORM),
       ...kernel.bindings.map(({ data }) =>
         data instanceof Int32Array ? constant(data, GPUBufferUsage.STORAGE) : this.#buffers.get(data)!,
       ),
@@ -152,9 +161,40 @@ export class GpuExecutor implements Executor {
     return buffer;
   }
 
-  #setKnobs(at: number, { rows, cursor, momentum, step, decay }: Knobs): void {
-    [rows, cursor].forEach((value, i) => this.#knobValues.setUint32(at + 4 * i, value, true));
-    [momentum, step, decay].forEach((value, i) => this.#knobValues.setFloat32(at + 8 + 4 * i, value, true));
+  async #download<T>(
+    buffer: GPUBuffer,
+    offset: number,
+    size: number,
+    copy: (bytes: ArrayBuffer) => T,
+  ): Promise<T> {
+    const staging = this.#device.createBuffer({
+      size,
+      usage: GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST,
+    });
+    this.#submit((encoder) => encoder.copyBufferToBuffer(buffer, offset, staging, 0, size));
+    try {
+      const [fault] = await Promise.all([this.#fault, staging.mapAsync(GPUMapMode.READ)]);
+      if (fault) throw new Error(fault.message);
+      return copy(staging.getMappedRange());
+    } catch (error) {
+      throw failure(messageOf(error));
+    } finally {
+      staging.destroy();
+    }
+  }
+
+  #setKnobs(steps: readonly Knobs[]): void {
+    steps.forEach((knobs, i) => writeKnobs(this.#knobValues, i * KNOB_BYTES, knobs));
+    this.#upload(this.#knobs, new Uint8Array(this.#knobValues.buffer, 0, steps.length * KNOB_BYTES));
+  }
+
+  #encode(pass: GPUComputePassEncoder, dispatches: readonly Dispatch[], frames: number, step: number): void {
+    pass.setBindGroup(0, this.#knobsGroup, [step * KNOB_BYTES]);
+    for (const { pipeline, group, workgroups, out } of dispatches) {
+      pass.setPipeline(pipeline);
+      pass.setBindGroup(1, group);
+      pass.dispatchWorkgroups(...workgroups(out.kind === 'table' ? frames : liveRows(out, frames)));
+    }
   }
 
   #submit(encode: (encoder: GPUCommandEncoder) => void): void {

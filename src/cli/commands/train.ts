@@ -2,12 +2,18 @@ import { basename, resolve } from 'node:path';
 import type { Command } from 'commander';
 import { chooseBackend } from '../../backends/choose.ts';
 import type { FileHost } from '../../base/host.ts';
-import { formatCount, formatDuration, formatPercent } from '../../base/units.ts';
 import { reportText } from '../../data/check/report-text.ts';
 import { openDataset } from '../../data/dataset.ts';
 import { RunControl } from '../../train/control.ts';
-import type { EpochMetrics, TrainEvent } from '../../train/events.ts';
-import { DEFAULT_HIDDEN, defaultProject, stackGraph, streamsOf } from '../../train/presets.ts';
+import {
+  DEFAULT_PRESET,
+  defaultProject,
+  isPreset,
+  PRESETS,
+  stackGraph,
+  streamsOf,
+  withPreset,
+} from '../../train/presets.ts';
 import { parseProject, type Project } from '../../train/project.ts';
 import { Trainer } from '../../train/trainer.ts';
 import { addDataOptions, applyDataOptions, collect, type DataOptions } from '../data-options.ts';
@@ -16,7 +22,8 @@ import { addBackendOptions, wholeNumber, widths, type BackendOptions } from '../
 import { readRecipe } from '../recipe.ts';
 import { RunFolder } from '../run-folder.ts';
 import { applySetting } from '../settings.ts';
-import { log, logBackend, showStatus, showTask } from '../status.ts';
+import { log, logBackend, showTask } from '../status.ts';
+import { TrainReport } from '../train-report.ts';
 
 interface Options extends DataOptions, BackendOptions {
   readonly out: string;
@@ -31,10 +38,13 @@ export function register(program: Command): void {
   const command = program
     .command('train')
     .description('train a network; with no data, on the demo corpus')
-    .argument('[recipe]', 'a project .json (default: two sigmoid layers, fitted to the data)')
+    .argument(
+      '[recipe]',
+      `a project .json, or a preset: ${Object.keys(PRESETS).join(', ')} (default: the first)`,
+    )
     .requiredOption('--out <dir>', 'the folder for the model, the project and the metrics')
     .option('--overwrite', 'replace an earlier run in that folder')
-    .option('--hidden <widths>', 'use sigmoid layers of these widths, such as 256,256', widths(0))
+    .option('--hidden <widths>', 'the hidden layers of the preset, such as 256,256', widths(0))
     .option('--epochs <n>', 'the most epochs', wholeNumber(1, 100_000))
     .option('--seed <n>', 'fixes the starting weights and the order of the data', wholeNumber(0, 2 ** 32 - 1))
     .option(
@@ -66,8 +76,10 @@ async function train(recipe: string | undefined, options: Options): Promise<void
     process.exitCode = 130;
     control.stop();
   });
+  const report = new TrainReport(folder);
   try {
-    await trainer.run(control, (event) => report(event, folder));
+    await trainer.run(control, (event) => report.add(event));
+    console.log(report.summary());
   } finally {
     console.log(`Wrote ${await folder.saveModel(await trainer.model())}`);
     backend.dispose();
@@ -75,42 +87,14 @@ async function train(recipe: string | undefined, options: Options): Promise<void
 }
 
 async function projectOf(recipe: string | undefined, options: Options, files: FileHost): Promise<Project> {
-  const base = recipe
-    ? await readRecipe(recipe)
-    : { ...defaultProject(), name: basename(resolve(options.out)) };
-  const { data, frontEnd } = await applyDataOptions(options, base, 'train', files);
-  const { hidden, epochs = base.schedule.epochs, seed = base.seed, set = [] } = options;
-  const graph = recipe && !hidden ? base.graph : stackGraph(hidden ?? DEFAULT_HIDDEN, streamsOf(data));
-  const project = { ...base, data, frontEnd, graph, seed, schedule: { ...base.schedule, epochs } };
+  const preset = recipe === undefined ? DEFAULT_PRESET : isPreset(recipe) && recipe;
+  const base = preset
+    ? { ...defaultProject(), name: basename(resolve(options.out)) }
+    : await readRecipe(recipe!);
+  let project = { ...base, ...(await applyDataOptions(options, base, 'train', files)) };
+  if (preset) project = withPreset(project, preset, options.hidden);
+  else if (options.hidden) project.graph = stackGraph(options.hidden, streamsOf(project.data));
+  const { epochs = project.schedule.epochs, seed = project.seed, set = [] } = options;
+  project = { ...project, seed, schedule: { ...project.schedule, epochs } };
   return parseProject(set.reduce(applySetting, project), '--set');
-}
-
-function report(event: TrainEvent, folder: RunFolder): void {
-  if (event.kind === 'epoch') {
-    const { kind: _, ...metrics } = event;
-    folder.addEpoch(metrics);
-    log(epochLine(metrics));
-  } else if (event.kind === 'progress') {
-    const { epoch, fraction, crossEntropy, accuracy, framesPerSecond, secondsLeft } = event;
-    showStatus(
-      `Epoch ${epoch}, ${Math.floor(100 * fraction)} %: ${figures(crossEntropy, accuracy)}, ` +
-        `${formatCount(framesPerSecond)} frames/s, at most ${formatDuration(secondsLeft)} left`,
-    );
-  }
-}
-
-function figures(crossEntropy: number, accuracy: number): string {
-  return `CE ${crossEntropy.toFixed(4)}, ${formatPercent(accuracy)}`;
-}
-
-function epochLine(metrics: EpochMetrics): string {
-  const { epoch, trainCe, trainAccuracy, cvCe, cvAccuracy, framesPerSecond, learningRate, accepted } =
-    metrics;
-  return [
-    `Epoch ${epoch}: train ${figures(trainCe, trainAccuracy)}`,
-    ...(cvCe === null || cvAccuracy === null ? [] : [`cv ${figures(cvCe, cvAccuracy)}`]),
-    `rate ${Number(learningRate.toPrecision(4))}`,
-    `${formatCount(framesPerSecond)} frames/s`,
-    ...(accepted ? [] : ['rolled back']),
-  ].join('; ');
 }

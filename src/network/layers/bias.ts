@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { stage } from '../../backends/stages.ts';
 import { defineLayer } from '../definition.ts';
 
 export const bias = defineLayer({
@@ -12,6 +13,7 @@ export const bias = defineLayer({
     {
       key: 'bias',
       role: 'constant',
+      rate: 0,
       rows: 1,
       cols: width,
       initialise(values, { moments }) {
@@ -21,7 +23,7 @@ export const bias = defineLayer({
   ],
   moments: ({ inputs: [x], parameters: [b] }) => x && { ...x, mean: x.mean.map((mean, i) => mean + b[i]) },
   lower: ({ ops, inputs: [x], parameters: [b] }) => ({
-    output: ops.map(x, { kind: 'add', operand: b }),
+    output: ops.map(x, stage.add(b)),
     backward: (error) => [[x, () => error]],
   }),
 });

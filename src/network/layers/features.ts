@@ -32,12 +32,16 @@ export const features = defineLayer({
   },
   moments(context) {
     const stream = context.streams.get(context.options.stream);
-    const columns = picks(context).map((pick) => pick.column);
+    const columns = splicePicks(context.options, streamWidth(context)).map((pick) => pick.column);
     const spread = (values: Float64Array): Float64Array => Float64Array.from(columns, (i) => values[i]);
     return stream && { mean: spread(stream.mean), variance: spread(stream.variance) };
   },
   lower: (context) => ({
-    output: context.ops.features(context.options.stream, streamWidth(context), picks(context)),
+    output: context.ops.features(
+      context.options.stream,
+      streamWidth(context),
+      splicePicks(context.options, streamWidth(context)),
+    ),
   }),
 });
 
@@ -55,9 +59,9 @@ function splicedColumns(context: ShapeContext<Options>): number {
   throw new LayerFault(`${constantColumns} constant columns are more than the stream's ${width}. Use fewer.`);
 }
 
-function picks(context: ShapeContext<Options>): Pick[] {
-  const { left, right, order, constantColumns } = context.options;
-  const columns = splicedColumns(context);
+/** Where each column of the layer's output comes from, in a stream of this width. */
+export function splicePicks({ left, right, order, constantColumns }: Options, width: number): Pick[] {
+  const columns = width - constantColumns;
   const frames = left + 1 + right;
   const spliced = Array.from({ length: columns * frames }, (_, i) =>
     order === 'by-frame'

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { stage } from '../../backends/stages.ts';
 import { defineLayer } from '../definition.ts';
 
 /** A column that varies by less than this share of its mean is constant but for rounding, and is not scaled. */
@@ -15,6 +16,7 @@ export const windowLayer = defineLayer({
     {
       key: 'window',
       role: 'constant',
+      rate: 0,
       rows: 1,
       cols: width,
       initialise(values, { moments }) {
@@ -32,7 +34,7 @@ export const windowLayer = defineLayer({
       variance: x.variance.map((variance, i) => variance * w[i] ** 2),
     },
   lower: ({ ops, inputs: [x], parameters: [w] }) => ({
-    output: ops.map(x, { kind: 'multiply', operand: w }),
-    backward: (error) => [[x, () => ops.map(error, { kind: 'multiply', operand: w })]],
+    output: ops.map(x, stage.multiply(w)),
+    backward: (error) => [[x, () => ops.map(error, stage.multiply(w))]],
   }),
 });

@@ -6,18 +6,32 @@ export enum OpCode {
   GemmTN,
   Map,
   ColumnSum,
+  RowSum,
+  Reshape,
   Gather,
   Scatter,
+  Softmax,
   SoftmaxCe,
+  RecordLoss,
 }
 
+/** Named as in ../../stages.ts. */
 export enum StageCode {
-  Add,
-  Multiply,
-  Sigmoid,
-  SigmoidSlope,
-  Sgd,
-  SgdWithDecay,
+  add,
+  multiply,
+  scale,
+  sigmoid,
+  sigmoidSlope,
+  tanh,
+  tanhSlope,
+  relu,
+  reluSlope,
+  log,
+  logSlope,
+  dropout,
+  clip,
+  sgd,
+  adam,
 }
 
 /** Rows and columns are padded to multiples of this, and tiles start at them. Padding may hold anything. */

@@ -3,11 +3,15 @@ import { KNOBS_ADDRESS, OpCode, StageCode, TILE_RECORD_BYTES } from './codes';
 
 @unmanaged
 export class Knobs {
-  rows: i32;
+  frames: i32;
   cursor: i32;
+  random: u32;
   momentum: f32;
   step: f32;
-  decay: f32;
+  decayBefore: f32;
+  decayAfter: f32;
+  beta2: f32;
+  epsilon: f32;
 }
 
 export const knobs = changetype<Knobs>(KNOBS_ADDRESS);
@@ -17,12 +21,12 @@ export class Tensor {
   data: usize;
   /** Bytes from one row to the next. 0 makes one row serve them all. */
   stride: usize;
-  /** 0 stands for the step's frames. */
-  fixedRows: i32;
+  /** The number of rows, or minus their number for each frame. */
+  rowCode: i32;
   cols: i32;
 
   get rows(): i32 {
-    return this.fixedRows ? this.fixedRows : knobs.rows;
+    return this.rowCode < 0 ? -this.rowCode * knobs.frames : this.rowCode;
   }
 
   at(row: i32, col: i32): usize {
@@ -34,6 +38,9 @@ export class Tensor {
 export class Stage {
   code: StageCode;
   operand: Tensor;
+  secondOperand: Tensor;
+  constant: f32;
+  secondConstant: f32;
   next: Stage | null;
 }
 

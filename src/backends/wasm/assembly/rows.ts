@@ -1,8 +1,9 @@
 // The ops that move rows about, with little arithmetic.
 import { NO_PICK } from '../../constants';
-import { exampleOf, Op, Tile } from './records';
-import { add, clear, finishRow } from './stages';
-import { vectorBytes } from './vector';
+import { exampleOf, knobs, Op, Tile } from './records';
+import { finishRow } from './stages';
+import { add, clear } from './elements';
+import { total, vectorBytes } from './vector';
 
 export function map(op: Op, tile: Tile): void {
   for (let row = tile.row; row < tile.row + tile.rows; row++) {
@@ -14,8 +15,44 @@ export function columnSum(op: Op, tile: Tile): void {
   const sums = tile.scratch;
   const bytes = vectorBytes(tile.cols);
   clear(sums, bytes);
-  for (let row = 0; row < op.first.rows; row++) add(sums, op.first.at(row, tile.col), sums, bytes);
+  for (let row = 0; row < op.first.rows; row++) add(sums, sums, bytes, op.first.at(row, tile.col), 1);
   finishRow(op, tile, 0, sums, sums);
+}
+
+export function rowSum(op: Op, tile: Tile): void {
+  const whole = op.first.cols & ~3;
+  for (let row = tile.row; row < tile.row + tile.rows; row++) {
+    let sums = f32x4.splat(0);
+    for (let col = 0; col < whole; col += 4) sums = f32x4.add(sums, v128.load(op.first.at(row, col)));
+    let sum = total(sums);
+    for (let col = whole; col < op.first.cols; col++) sum += load<f32>(op.first.at(row, col));
+    v128.store(tile.scratch, f32x4.splat(sum));
+    finishRow(op, tile, row, tile.scratch, tile.scratch);
+  }
+}
+
+export function reshape(op: Op, tile: Tile): void {
+  const length = <u32>op.first.cols;
+  for (let row = tile.row; row < tile.row + tile.rows; row++) {
+    const index = <u32>(row * op.out.cols + tile.col);
+    for (let i = 0, from = index / length, col = index % length; i < tile.cols; i++) {
+      store<f32>(tile.scratch + 4 * i, load<f32>(op.first.at(from, col)));
+      if (++col < length) continue;
+      col = 0;
+      from++;
+    }
+    finishRow(op, tile, row, tile.scratch, tile.scratch);
+  }
+}
+
+/** One task, whatever the tile. */
+export function recordLoss(op: Op, _: Tile): void {
+  for (let row = 0; row < knobs.frames; row++) {
+    const results = op.out.at(knobs.cursor + row, 0);
+    store<f32>(results, load<f32>(op.first.at(row, 0)));
+    store<f32>(results, 0, 4);
+    store<f32>(results, 1, 8);
+  }
 }
 
 /** `third` holds each column's distance from the start of the centre row, or `NO_PICK`. */

@@ -2,8 +2,8 @@
 import { OpCode, TEAM_ADDRESS } from './codes';
 import { gemm } from './gemm';
 import { Op, Tile } from './records';
-import { columnSum, gather, map, scatter } from './rows';
-import { softmaxCe } from './softmax-ce';
+import { columnSum, gather, map, recordLoss, reshape, rowSum, scatter } from './rows';
+import { softmax, softmaxCe } from './softmax';
 
 // Tasks are numbered from the program's start, and three counters chase each other: done ≤ claimed ≤ offered.
 const OFFERED: usize = TEAM_ADDRESS;
@@ -16,20 +16,14 @@ const FIRST_TASK: usize = OP + 4;
 /** About 100 µs. That bridges the gap between two ops, which is shorter than a sleeper takes to wake. */
 const SPINS = 200000;
 
-/** Runs an op and all that follow it. The caller works too, in its own `tile`. */
-export function step(tile: Tile, op: Op | null): void {
-  while (op) {
-    offer(op, parts(op.out.rows, op.tileRows) * parts(op.out.cols, op.tileCols));
-    work(tile);
-    for (
-      let done = atomic.load<i32>(DONE);
-      done !== atomic.load<i32>(OFFERED);
-      done = atomic.load<i32>(DONE)
-    ) {
-      awaitChange(DONE, done);
-    }
-    op = load<Op>(OP).next;
+/** Runs an op, and gives the next. The caller works too, in its own `tile`. */
+export function run(tile: Tile, op: Op): Op | null {
+  offer(op, parts(op.out.rows, op.tileRows) * parts(op.out.cols, op.tileCols));
+  work(tile);
+  for (let done = atomic.load<i32>(DONE); done !== atomic.load<i32>(OFFERED); done = atomic.load<i32>(DONE)) {
+    awaitChange(DONE, done);
   }
+  return load<Op>(OP).next;
 }
 
 /** The whole life of every other thread. */
@@ -97,10 +91,18 @@ function runTask(op: Op, task: i32, tile: Tile): void {
       return map(op, tile);
     case OpCode.ColumnSum:
       return columnSum(op, tile);
+    case OpCode.RowSum:
+      return rowSum(op, tile);
+    case OpCode.Reshape:
+      return reshape(op, tile);
     case OpCode.Gather:
       return gather(op, tile);
     case OpCode.Scatter:
       return scatter(op, tile);
+    case OpCode.RecordLoss:
+      return recordLoss(op, tile);
+    case OpCode.Softmax:
+      return softmax(op, tile);
     case OpCode.SoftmaxCe:
       return softmaxCe(op, tile);
   }

@@ -1,6 +1,17 @@
 import { LOG_FLOOR } from '../../constants';
+import { scale } from './elements';
 import { knobs, Op, Tile } from './records';
 import { exp, multiplyAdd, total, vectorBytes } from './vector';
+
+export function softmax(op: Op, tile: Tile): void {
+  const bytes = vectorBytes(op.out.cols);
+  for (let row = tile.row; row < tile.row + tile.rows; row++) {
+    const scores = op.first.at(row, 0);
+    const out = op.out.at(row, 0);
+    pad(scores, op.out.cols, -f32.MAX_VALUE);
+    scale(out, out, bytes, 1 / exponentiate(scores, out, bytes, highest(scores, bytes)));
+  }
+}
 
 export function softmaxCe(op: Op, tile: Tile): void {
   for (let row = tile.row; row < tile.row + tile.rows; row++) {
@@ -11,24 +22,16 @@ export function softmaxCe(op: Op, tile: Tile): void {
 
 function scoreRow(scores: usize, targets: usize, error: usize, cols: i32, results: usize): void {
   const bytes = vectorBytes(cols);
-  // The row is this thread's alone, so its padding can be set to values that count for nothing.
-  for (let i = <usize>cols * 4; i < bytes; i += 4) {
-    store<f32>(scores + i, -f32.MAX_VALUE);
-    store<f32>(targets + i, 0);
-  }
+  pad(scores, cols, -f32.MAX_VALUE);
+  pad(targets, cols, 0);
 
   const top = highest(scores, bytes);
-  let sums = f32x4.splat(0);
-  let weights = sums;
-  for (let i: usize = 0; i < bytes; i += 16) {
-    const e = inline.always(exp(f32x4.sub(v128.load(scores + i), top)));
-    v128.store(error + i, e);
-    sums = f32x4.add(sums, e);
-    weights = f32x4.add(weights, v128.load(targets + i));
-  }
+  const sum = exponentiate(scores, error, bytes, top);
+  let weights = f32x4.splat(0);
+  for (let i: usize = 0; i < bytes; i += 16) weights = f32x4.add(weights, v128.load(targets + i));
   const weight = total(weights);
-  const scale = f32x4.splat(weight / total(sums));
-  const logSum = f32x4.splat(Mathf.log(total(sums)));
+  const share = f32x4.splat(weight / sum);
+  const logSum = f32x4.splat(Mathf.log(sum));
 
   let likelihood = f32x4.splat(0);
   for (let i: usize = 0; i < bytes; i += 16) {
@@ -36,13 +39,29 @@ function scoreRow(scores: usize, targets: usize, error: usize, cols: i32, result
     const logP = f32x4.sub(f32x4.sub(v128.load(scores + i), top), logSum);
     // `pmax` gives its first argument if that is NaN.
     likelihood = multiplyAdd(t, f32x4.pmax(logP, f32x4.splat(<f32>LOG_FLOOR)), likelihood);
-    v128.store(error + i, f32x4.sub(f32x4.mul(v128.load(error + i), scale), t));
+    v128.store(error + i, f32x4.sub(f32x4.mul(v128.load(error + i), share), t));
   }
 
   const right = find(scores, bytes, top) === find(targets, bytes, highest(targets, bytes));
   store<f32>(results, -total(likelihood));
   store<f32>(results, right ? weight : 0, 4);
   store<f32>(results, weight, 8);
+}
+
+/** Sets a row's padding to a value that counts for nothing. The row is this thread's alone. */
+function pad(values: usize, cols: i32, value: f32): void {
+  for (let i = <usize>cols * 4; i < vectorBytes(cols); i += 4) store<f32>(values + i, value);
+}
+
+/** Stores exp(score − top), and gives the sum. */
+function exponentiate(scores: usize, to: usize, bytes: usize, top: v128): f32 {
+  let sums = f32x4.splat(0);
+  for (let i: usize = 0; i < bytes; i += 16) {
+    const e = inline.always(exp(f32x4.sub(v128.load(scores + i), top)));
+    v128.store(to + i, e);
+    sums = f32x4.add(sums, e);
+  }
+  return total(sums);
 }
 
 /** In every lane. */

@@ -1,0 +1,81 @@
+import { formatCount, formatDuration, formatPercent } from '../base/units.ts';
+import type { EpochMetrics, Progress, TrainEvent } from '../train/events.ts';
+import type { Profile, ProfileEntry } from '../train/profile.ts';
+import type { RunFolder } from './run-folder.ts';
+import { log, showStatus } from './status.ts';
+
+/** Tells the user and the run's folder how training goes. */
+export class TrainReport {
+  readonly #folder: RunFolder;
+  /** The last epoch whose weights were kept. */
+  #kept?: EpochMetrics;
+
+  constructor(folder: RunFolder) {
+    this.#folder = folder;
+  }
+
+  add(event: TrainEvent): void {
+    if (event.kind === 'progress') showStatus(progressLine(event));
+    if (event.kind === 'profile') log(profileText(event));
+    if (event.kind !== 'epoch') return;
+    const { kind: _, ...metrics } = event;
+    this.#folder.addEpoch(metrics);
+    if (metrics.accepted) this.#kept = metrics;
+    log(epochLine(metrics));
+  }
+
+  /** The totals of that epoch's training pass, under the labels of NERV's report. */
+  summary(): string {
+    if (!this.#kept) return 'No epoch was both finished and kept.';
+    const { frames, trainCe, trainAccuracy, cvAccuracy, otherLosses = {} } = this.#kept;
+    const percent = (share: number): string => `${(100 * share).toFixed(3)}%`;
+    const rows = [
+      ['cross entropy', (trainCe * frames).toFixed(8)],
+      ['correct', Math.round(trainAccuracy * frames)],
+      ['frames', frames],
+      ['err/frm', trainCe.toFixed(8)],
+      ['accuracy', percent(trainAccuracy)],
+      ...Object.entries(otherLosses).map(([id, loss]) => [id, (loss * frames).toFixed(8)]),
+      ...(cvAccuracy === null ? [] : [['cv accuracy', percent(cvAccuracy)]]),
+    ];
+    return rows.map(([label, value]) => `${`${label}:`.padEnd(15)} ${value}`).join('\n');
+  }
+}
+
+function figures(crossEntropy: number, accuracy: number): string {
+  return `CE ${crossEntropy.toFixed(4)}, ${formatPercent(accuracy)}`;
+}
+
+function progressLine({
+  epoch,
+  fraction,
+  crossEntropy,
+  accuracy,
+  framesPerSecond,
+  secondsLeft,
+}: Progress): string {
+  return (
+    `Epoch ${epoch}, ${Math.floor(100 * fraction)} %: ${figures(crossEntropy, accuracy)}, ` +
+    `${formatCount(framesPerSecond)} frames/s, at most ${formatDuration(secondsLeft)} left`
+  );
+}
+
+function epochLine(metrics: EpochMetrics): string {
+  const { epoch, trainCe, trainAccuracy, cvCe, cvAccuracy, framesPerSecond, learningRate, accepted } =
+    metrics;
+  return [
+    `Epoch ${epoch}: train ${figures(trainCe, trainAccuracy)}`,
+    ...Object.entries(metrics.otherLosses ?? {}).map(([id, loss]) => `${id} ${loss.toFixed(4)}`),
+    ...(cvCe === null || cvAccuracy === null ? [] : [`cv ${figures(cvCe, cvAccuracy)}`]),
+    `rate ${Number(learningRate.toPrecision(3))}`,
+    `${formatCount(framesPerSecond)} frames/s`,
+    ...(accepted ? [] : ['rolled back']),
+  ].join('; ');
+}
+
+function profileText({ byOp, byLayer }: Profile): string {
+  const total = byOp.reduce((sum, { seconds }) => sum + seconds, 0);
+  const row = ({ name, seconds }: ProfileEntry): string =>
+    `${(1000 * seconds).toFixed(3).padStart(10)} ms ${formatPercent(seconds / total || 0).padStart(8)}  ${name}`;
+  return ['One training step, by op:', ...byOp.map(row), 'By layer:', ...byLayer.map(row)].join('\n');
+}

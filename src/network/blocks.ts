@@ -1,0 +1,30 @@
+// Op patterns that several layers use.
+import type { Tensor } from '../backends/ops.ts';
+import { stage } from '../backends/stages.ts';
+import type { OpBuilder } from './builder.ts';
+
+export function sum(values: readonly number[]): number {
+  return values.reduce((total, value) => total + value, 0);
+}
+
+export function addUp(ops: OpBuilder, terms: readonly Tensor[]): Tensor {
+  return terms.reduce((total, term) => ops.map(term, stage.add(total)));
+}
+
+/** The parts side by side. */
+export function join(ops: OpBuilder, parts: readonly Tensor[]): Tensor {
+  const widths = parts.map(({ cols }) => cols);
+  return addUp(
+    ops,
+    parts.map((part, i) => ops.columns(part, -sum(widths.slice(0, i)), sum(widths))),
+  );
+}
+
+/** Part `index` of a tensor that is cut into parts of these widths. */
+export function partOf(ops: OpBuilder, whole: Tensor, widths: readonly number[], index: number): Tensor {
+  return ops.columns(whole, sum(widths.slice(0, index)), widths[index]);
+}
+
+export function scaled(ops: OpBuilder, x: Tensor, factor: number): Tensor {
+  return factor === 1 ? x : ops.map(x, stage.scale(factor));
+}

@@ -1,0 +1,55 @@
+import { z } from 'zod';
+import type { Tensor } from '../../backends/ops.ts';
+import { stage } from '../../backends/stages.ts';
+import { defineLayer, type ParameterSpec } from '../definition.ts';
+import { TRAINING_OPTIONS } from '../linear.ts';
+import { relu } from './relu.ts';
+
+export const prelu = defineLayer({
+  title: 'Parametric ReLU',
+  group: 'activation',
+  help: 'y = αx where x ≥ 0, and βx elsewhere, with α and β trained for each column.',
+  options: z.strictObject({
+    frozen: TRAINING_OPTIONS.frozen,
+    rateFactor: TRAINING_OPTIONS.rateFactor.meta({
+      title: 'α rate factor',
+      description: 'Multiplies the rate of α.',
+    }),
+    biasRateFactor: TRAINING_OPTIONS.rateFactor.meta({
+      title: 'β rate factor',
+      description: 'The same for β.',
+    }),
+  }),
+  activation: relu.activation,
+  ports: () => ['input'],
+  width: ({ inputWidths: [width] }) => width,
+  parameters({ options: { frozen, rateFactor, biasRateFactor }, inputWidths: [cols] }) {
+    const slopes = (key: string, rate: number, start: number): ParameterSpec => ({
+      key,
+      role: 'bias',
+      rate: frozen ? 0 : rate,
+      rows: 1,
+      cols,
+      initialise: (values) => void values.fill(start),
+    });
+    return [slopes('alpha', rateFactor, 1), slopes('beta', biasRateFactor, 0.25)];
+  },
+  lower({ ops, inputs: [x], parameters: [alpha, beta] }) {
+    const above = ops.map(x, stage.relu());
+    const below = ops.map(x, stage.add(above, -1));
+    const weigh = (positive: Tensor, negative: Tensor): Tensor =>
+      ops.map(positive, stage.multiply(alpha), stage.add(ops.map(negative, stage.multiply(beta))));
+    const passDown = (error: Tensor): Tensor => {
+      const whereAbove = ops.map(error, stage.reluSlope(above));
+      return weigh(whereAbove, ops.map(error, stage.add(whereAbove, -1)));
+    };
+    return {
+      output: weigh(above, below),
+      backward: (error) => [
+        [x, () => passDown(error)],
+        [alpha, () => ops.columnSum(ops.map(error, stage.multiply(above)))],
+        [beta, () => ops.columnSum(ops.map(error, stage.multiply(below)))],
+      ],
+    };
+  },
+});

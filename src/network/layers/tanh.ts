@@ -1,0 +1,10 @@
+import { stage } from '../../backends/stages.ts';
+import { defineActivation } from '../activation.ts';
+
+export const tanh = defineActivation({
+  title: 'Tanh',
+  help: 'y = tanh x',
+  hints: { gain: 1, biasRange: [0, 0] },
+  apply: stage.tanh,
+  slope: stage.tanhSlope,
+});
