@@ -59,4 +59,4 @@ CONFIG
 nnet-init "$work/config" nnet2.raw
 nnet-am-init ../kaldi/final.mdl nnet2.raw - | nnet-adjust-priors - counts.txt nnet2.mdl
 nnet-am-copy --binary=false nnet2.mdl nnet2.txt
-nnet-am-compute --divide-by-priors=true --apply-log=true nnet2.mdl $feats ark:nnet2.loglike.ark
+nnet-am-compute nnet2.mdl $feats ark:nnet2.posterior.ark

@@ -6,12 +6,14 @@ import { messageOf, UserError } from '../base/errors.ts';
 import * as copyFeats from './commands/copy-feats.ts';
 import * as getWeightedEgs from './commands/get-weighted-egs.ts';
 import * as bench from './commands/bench.ts';
+import * as convert from './commands/convert.ts';
 import * as evaluate from './commands/evaluate.ts';
+import * as forward from './commands/forward.ts';
 import * as info from './commands/info.ts';
 import * as serve from './commands/serve.ts';
 import * as train from './commands/train.ts';
 
-const COMMANDS = [serve, train, evaluate, info, copyFeats, getWeightedEgs, bench];
+const COMMANDS = [serve, train, forward, evaluate, convert, info, copyFeats, getWeightedEgs, bench];
 
 /** A fault of ours, unlike bad input or a refusal by the system, is shown with its stack. */
 function describe(error: unknown): string {

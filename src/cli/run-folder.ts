@@ -1,9 +1,8 @@
 import { appendFileSync, existsSync, statSync } from 'node:fs';
 import { mkdir, rm } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { UserError } from '../base/errors.ts';
-import type { FileHost } from '../base/host.ts';
-import { chunksOf, readModel } from '../exchange/nerv-model.ts';
+import { chunksOf } from '../exchange/nerv-model.ts';
 import { writeChunks } from '../formats/nerv/write.ts';
 import type { EpochMetrics } from '../train/events.ts';
 import type { Model } from '../train/model.ts';
@@ -11,7 +10,7 @@ import type { Project } from '../train/project.ts';
 import { writeOutput, writeText } from './output.ts';
 import { withAbsolutePaths } from './recipe.ts';
 
-const FILES = {
+export const RUN_FILES = {
   weights: 'final.nerv',
   transform: 'transform.nerv',
   project: 'project.json',
@@ -28,7 +27,7 @@ export class RunFolder {
     if (statSync(path, { throwIfNoEntry: false })?.isDirectory() === false) {
       throw new UserError(`${path} is a file. Give --out a folder.`);
     }
-    const earlier = Object.values(FILES).find((name) => existsSync(join(path, name)));
+    const earlier = Object.values(RUN_FILES).find((name) => existsSync(join(path, name)));
     if (earlier && !overwrite) {
       throw new UserError(
         `${path} already holds a run (${earlier}). Choose another folder, or add --overwrite.`,
@@ -38,32 +37,24 @@ export class RunFolder {
 
   async begin(project: Project): Promise<void> {
     await mkdir(this.#path, { recursive: true });
-    for (const name of [FILES.weights, FILES.transform]) await rm(join(this.#path, name), { force: true });
+    for (const name of [RUN_FILES.weights, RUN_FILES.transform])
+      await rm(join(this.#path, name), { force: true });
     await writeText(
-      join(this.#path, FILES.project),
+      join(this.#path, RUN_FILES.project),
       `${JSON.stringify(withAbsolutePaths(project, '.'), null, 2)}\n`,
     );
-    await writeText(join(this.#path, FILES.metrics), '');
+    await writeText(join(this.#path, RUN_FILES.metrics), '');
   }
 
   addEpoch(metrics: EpochMetrics): void {
-    appendFileSync(join(this.#path, FILES.metrics), `${JSON.stringify(metrics)}\n`);
+    appendFileSync(join(this.#path, RUN_FILES.metrics), `${JSON.stringify(metrics)}\n`);
   }
 
   /** Gives the path of the weights. */
   async saveModel(model: Model): Promise<string> {
     const { trained, transform } = chunksOf(model);
-    await writeOutput(join(this.#path, FILES.transform), (sink) => writeChunks(sink, transform));
-    await writeOutput(join(this.#path, FILES.weights), (sink) => writeChunks(sink, trained));
-    return join(this.#path, FILES.weights);
+    await writeOutput(join(this.#path, RUN_FILES.transform), (sink) => writeChunks(sink, transform));
+    await writeOutput(join(this.#path, RUN_FILES.weights), (sink) => writeChunks(sink, trained));
+    return join(this.#path, RUN_FILES.weights);
   }
-}
-
-/** Opens a run's folder, its `final.nerv` with the transform beside it, or a model that is one file. */
-export async function openModel(path: string, files: FileHost): Promise<Model> {
-  const weights = statSync(path, { throwIfNoEntry: false })?.isDirectory() ? join(path, FILES.weights) : path;
-  const transform = join(dirname(weights), FILES.transform);
-  const paths =
-    basename(weights) === FILES.weights && existsSync(transform) ? [weights, transform] : [weights];
-  return readModel(await Promise.all(paths.map((file) => files.open(file))));
 }

@@ -1,5 +1,6 @@
 // What the networks of TNet, nnet1 and nnet2 have in common: each is a chain of much the same components.
 import { UserError } from '../base/errors.ts';
+import { sum } from '../base/lists.ts';
 import { firstNotFinite, type Matrix, zeros } from '../base/matrix.ts';
 
 export const MAX_COMPONENTS = 2000;
@@ -43,12 +44,6 @@ export type Component = Readonly<Body> &
   };
 export type ComponentOf<Kind extends Body['kind']> = Component & { readonly kind: Kind };
 export type Chain = readonly Component[];
-
-export const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
-
-export function range(length: number, first = 0): number[] {
-  return Array.from({ length }, (_, i) => first + i);
-}
 
 export function widthsOf(chain: Chain): Widths {
   return { inputs: chain[0].inputs, outputs: chain.at(-1)!.outputs };

@@ -16,13 +16,13 @@ export type NetworkFormat = keyof typeof NETWORK_FORMATS;
 export function networkFormatOf(head: Uint8Array): NetworkFormat | undefined {
   const opening = asciiAt(head, 0, 4096);
   if (/^[^]{4}\0{4}\{/.test(opening)) return 'safetensors';
-  // The version of the format, then the name of the producer.
-  if (/^\x08[\x01-\x1f]\x12[\0-\x3f][ -~]{3}/.test(opening)) return 'onnx';
+  // Protobuf's fields 1 and 2: the version of the format, and the name of the producer.
+  if (head[0] === 0x08 && head[2] === 0x12 && /^[ -~]{3}/.test(opening.slice(4))) return 'onnx';
   const [, marker, text] = /^(?:\xef\xbb\xbf)?(\0B)?\s*(<[^]*)/.exec(opening) ?? [];
   if (!text) return undefined;
   if (text.startsWith('<Nnet3>')) return 'nnet3';
   if (/^<Nnet>\s*<NumComponents>/.test(text)) return 'nnet2';
-  if (/^<Nnet>/i.test(text) || (marker && /^<\w+> \x04/.test(text))) return 'nnet1';
+  if (/^<Nnet>/i.test(text) || (marker && /^<\w+> .[^]{3}\0/.test(text))) return 'nnet1';
   // Early nnet1 files open as TNet's do, but their values stand in brackets.
   if (/^<\w+>\s+\d+\s+\d+(\s|$)/.test(text)) return text.includes('[') ? 'nnet1' : 'tnet';
   return undefined;

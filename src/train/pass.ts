@@ -76,7 +76,7 @@ function resize(steps: number, milliseconds: number): number {
 }
 
 /** Keeps a failure from counting as unhandled in the time before the promise is awaited. */
-function awaitedLater<T>(promise: Promise<T>): Promise<T> {
+export function awaitedLater<T>(promise: Promise<T>): Promise<T> {
   promise.catch(() => {});
   return promise;
 }

@@ -1,16 +1,12 @@
-import { execFileSync, spawnSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { egsOf, runData, temporary } from '../cli/data-support.ts';
 import { FIXTURES, archiveOf, distance, fixture, matricesOf, memoryHost } from '../data/support.ts';
+import { kaldi, withKaldi } from '../support/kaldi.ts';
 
-const kaldi = (tool, ...args) => execFileSync(tool, args, { stdio: 'pipe', maxBuffer: 1 << 28 });
-const hasKaldi = !spawnSync('nnet-copy-egs', ['--help']).error;
-if (!hasKaldi) process.stderr.write('SKIPPED: "Real Kaldi" needs its programs on the PATH\n');
-
-describe.skipIf(!hasKaldi)('Real Kaldi', () => {
+withKaldi('Real Kaldi', () => {
   test.each(['ark', 'ark,t'])('reads the features that we write as %s, by their list', async (form) => {
     const file = temporary();
     await runData('copy-feats', join(FIXTURES, 'method2.ark'), `${form},scp:${file('ark')},${file('scp')}`);

@@ -11,7 +11,6 @@ import { fixture, refusalOf } from '../data/support.ts';
 import { models } from '../exchange/fixtures.ts';
 
 const source = (content) => memorySource('x', Buffer.from(content));
-const bare = (chain) => chain.map(({ name: _, untrainable: __, ...rest }) => rest);
 const messageOf = async (read, content) => (await refusalOf(read(source(content)))).message;
 
 async function written(write) {
@@ -134,7 +133,7 @@ test.each([
   const data = new Float32Array(300 * 701).map((_, i) => values[i % values.length]);
   const affine = { kind: 'affine', blocks: 1, rate: 1, biasRate: 1, inputs: 300, outputs: 701 };
   const chain = [{ ...affine, weights: { rows: 300, cols: 701, data }, bias: values.slice(0, 701) }];
-  const [{ weights, bias, ...rest }] = bare(await read(source(await written((sink) => write(sink, chain)))));
+  const [{ weights, bias, ...rest }] = await read(source(await written((sink) => write(sink, chain))));
   expect(Buffer.from(weights.data.buffer).equals(Buffer.from(data.buffer))).toBe(true);
-  expect([rest, bias]).toEqual([affine, chain[0].bias]);
+  expect([rest, bias]).toMatchObject([affine, chain[0].bias]);
 });

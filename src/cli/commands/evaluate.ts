@@ -2,16 +2,15 @@ import type { Command } from 'commander';
 import { chooseBackend } from '../../backends/choose.ts';
 import { formatCount, formatPercent } from '../../base/units.ts';
 import { reportText } from '../../data/check/report-text.ts';
-import { dataSchema } from '../../data/config.ts';
 import { openTestSet } from '../../data/dataset.ts';
 import { evaluate, type Evaluation } from '../../train/evaluate.ts';
-import { addDataOptions, applyDataOptions, type DataOptions } from '../data-options.ts';
+import { addDataOptions, addFrontEndOptions, type DataOptions } from '../data-options.ts';
 import { createNodeHost } from '../host.ts';
+import { addModelOptions, dataFor, MODEL_HELP, type ModelOptions, openModel } from '../model-options.ts';
 import { addBackendOptions, type BackendOptions } from '../options.ts';
-import { openModel } from '../run-folder.ts';
 import { log, logBackend, showTask } from '../status.ts';
 
-interface Options extends DataOptions, BackendOptions {
+interface Options extends DataOptions, BackendOptions, ModelOptions {
   readonly json?: boolean;
 }
 
@@ -19,16 +18,16 @@ export function register(program: Command): void {
   const command = program
     .command('evaluate')
     .description("a model's cross entropy, frame accuracy and utterance accuracy on labelled data")
-    .argument('<model>', "a run's folder, or an exported .nerv file")
+    .argument('<model>', MODEL_HELP)
     .option('--json', 'print the figures as JSON');
-  addDataOptions(addBackendOptions(command), 'evaluate').action(run);
+  addFrontEndOptions(addDataOptions(addBackendOptions(addModelOptions(command)), 'evaluate')).action(run);
 }
 
 async function run(path: string, options: Options): Promise<void> {
   const host = createNodeHost(options.threads);
-  const model = await openModel(path, host);
-  const base = { data: dataSchema.parse({}), frontEnd: model.frontEnd };
-  const { data, frontEnd } = await applyDataOptions(options, base, 'evaluate', host);
+  const imported = await openModel(path, options, host);
+  const { model } = imported;
+  const { data, frontEnd } = await dataFor(imported, options, host);
   const backend = await chooseBackend(options.backend, host);
   logBackend(backend.info);
   const widths = Object.fromEntries(model.streams.map(({ name, width }) => [name, width]));

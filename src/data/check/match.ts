@@ -18,16 +18,18 @@ export class MatchedSet {
   readonly lengths: Int32Array;
   #selection: Selection;
   #weighted: boolean;
+  #labelled: boolean;
 
-  static async of(index: SetIndex, files: SetFiles): Promise<MatchedSet> {
-    return new MatchedSet(index, files, await CmvnTable.read(files));
+  static async of(index: SetIndex, files: SetFiles, labelled = true): Promise<MatchedSet> {
+    return new MatchedSet(index, files, await CmvnTable.read(files), labelled);
   }
 
-  private constructor(index: SetIndex, files: SetFiles, cmvn: CmvnTable | undefined) {
+  private constructor(index: SetIndex, files: SetFiles, cmvn: CmvnTable | undefined, labelled: boolean) {
     const { data, frontEnd } = files.setting;
     this.index = index;
     this.lengths = new Int32Array(index.keys.size);
     this.#selection = data.selection;
+    this.#labelled = labelled;
     this.#weighted = files.listed('weights').length > 0;
     const cmvnRows = this.lengths.map((_, u) => cmvn?.find(index.keys.get(u), index.speakerOf(u)) ?? 0);
     for (const [name, store] of index.streams) {
@@ -43,7 +45,7 @@ export class MatchedSet {
       this.streams.set(name, new FrameReader(store, width, byUtterance));
     }
     // Features that all sets share are given to this one by its labels.
-    const shared = files.listed('features').every((file) => file.set === 'all');
+    const shared = labelled && files.listed('features').every((file) => file.set === 'all');
     for (let u = 0; u < index.keys.size; u++) {
       if (index.isSkipped(u) || (shared && !index.labels.has(u))) continue;
       this.#match(u, data.check.lengthTolerance, cmvnRows[u] >= 0);
@@ -87,10 +89,10 @@ export class MatchedSet {
         return index.skip(u, 'width', `${what} are ${store.width(u)} wide, not ${storedWidth}`);
       lengths.push([what, store.frames(u)]);
     }
-    if (!index.labels.has(u)) return index.skip(u, 'no-labels');
+    if (this.#labelled && !index.labels.has(u)) return index.skip(u, 'no-labels');
     if (this.#weighted && !index.weights.has(u)) return index.skip(u, 'no-weights');
     if (!hasCmvn) return index.skip(u, 'no-cmvn', `its speaker is ${index.speakerOf(u) ?? 'not known'}`);
-    lengths.push(['labels', index.labels.frames(u)]);
+    if (this.#labelled) lengths.push(['labels', index.labels.frames(u)]);
     if (this.#weighted) lengths.push(['weights', index.weights.frames(u)]);
     const frames = lengths.map(([, length]) => length);
     const [shortest, longest] = [Math.min(...frames), Math.max(...frames)];

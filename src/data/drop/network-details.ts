@@ -1,5 +1,6 @@
+import { sum } from '../../base/lists.ts';
 import { formatCount } from '../../base/units.ts';
-import { type Chain, type Component, sum, weightsIn, widthsOf } from '../../formats/chain.ts';
+import { type Chain, type Component, weightsIn, widthsOf } from '../../formats/chain.ts';
 import { readNnet2 } from '../../formats/kaldi/nnet2.ts';
 import { listSafetensors } from '../../formats/safetensors/safetensors.ts';
 import type { InputFile } from '../importer.ts';

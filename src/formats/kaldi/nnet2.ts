@@ -1,6 +1,7 @@
 // Reads the models of Kaldi's nnet2, and its raw networks, which have no transition model or priors.
 import type { ByteSource } from '../../base/bytes.ts';
 import { UserError } from '../../base/errors.ts';
+import { range } from '../../base/lists.ts';
 import { ByteReader, placed } from '../byte-reader.ts';
 import {
   append,
@@ -8,7 +9,6 @@ import {
   type Chain,
   type Component,
   malformed,
-  range,
   transposed,
   unknownComponent,
   type Widths,

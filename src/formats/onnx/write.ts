@@ -2,8 +2,8 @@
 import { PbfWriter } from 'pbf';
 import type { ByteSink } from '../../base/bytes.ts';
 import { UserError } from '../../base/errors.ts';
+import { sum } from '../../base/lists.ts';
 import { bytesOf } from '../byte-reader.ts';
-import { sum } from '../chain.ts';
 
 /** Old enough for every runtime in use, and the first in which Softmax works along one axis. */
 const OPSET = 13;

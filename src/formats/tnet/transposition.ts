@@ -1,4 +1,4 @@
-import { range } from '../chain.ts';
+import { range } from '../../base/lists.ts';
 
 /** The columns that `<transpose>` picks: it brings together the values of one coefficient in `frames` frames. */
 export function transposition(width: number, frames: number): number[] {

@@ -1,8 +1,8 @@
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { UserError } from '../../../src/base/errors.ts';
 import { bufferOf, fixture, matricesOf, memoryHost, open } from '../../data/support.ts';
+import { damagedCopies, expectClean } from '../../support/damage.ts';
 
 const TRANSITIONS = { labels: 'ali.1.gz' };
 const CASES = [
@@ -18,23 +18,6 @@ const CASES = [
   ['cmvn.ark', 'cmvn', { utt2spk: 'utt2spk' }],
   ['global.cmvn', 'cmvn'],
 ];
-
-/** The file cut short, with a few bytes changed (often near its start, where headers are), or both. */
-function damagedCopies(bytes) {
-  const place = fc.oneof(fc.nat(Math.min(40, bytes.length - 1)), fc.nat(bytes.length - 1));
-  const changes = fc.array(fc.tuple(place, fc.oneof(fc.constantFrom(0, 4, 10, 32, 127, 255), fc.nat(255))), {
-    maxLength: 3,
-  });
-  return fc.tuple(fc.oneof(fc.constant(bytes.length), place), changes).map(([length, changed]) => {
-    const copy = Buffer.from(bytes);
-    for (const [at, value] of changed) copy[at] = value;
-    return copy.subarray(0, length);
-  });
-}
-
-function expectClean(error) {
-  if (!(error instanceof UserError)) throw error;
-}
 
 test.each(CASES)('a damaged %s gives a clean error or a valid corpus', async (name, role, others = {}) => {
   const settings = { check: { maxSkipped: 1 }, frontEnd: { cmvn: role === 'cmvn' ? 'mean' : 'none' } };

@@ -1,0 +1,51 @@
+import type { Command } from 'commander';
+import { UserError } from '../../base/errors.ts';
+import { EXPORT_FORMATS, type ExportFormat } from '../../exchange/export.ts';
+import { addFrontEndOptions, type DataOptions } from '../data-options.ts';
+import { createNodeHost } from '../host.ts';
+import {
+  addModelOptions,
+  addPriorOption,
+  dataFor,
+  MODEL_HELP,
+  type ModelOptions,
+  openModel,
+} from '../model-options.ts';
+import { writeOutput } from '../output.ts';
+import { log, showTask } from '../status.ts';
+
+interface Options extends ModelOptions, Omit<DataOptions, 'cmvn'> {
+  readonly cmvn?: boolean;
+}
+
+const ENDINGS = EXPORT_FORMATS.map(({ ending }) => ending).join(' ');
+
+export function register(program: Command): void {
+  const command = program
+    .command('convert')
+    .description('write a model in another format')
+    .argument('<model>', MODEL_HELP)
+    .argument('<out>', `a file whose ending gives the format: ${ENDINGS}`)
+    .option('--cmvn', 'record that a TNet or Kaldi network takes its features after CMVN');
+  addFrontEndOptions(addPriorOption(addModelOptions(command))).action(convert);
+}
+
+async function convert(path: string, out: string, options: Options): Promise<void> {
+  const format = formatFor(out);
+  const host = createNodeHost();
+  const imported = await openModel(path, options, host);
+  const { frontEnd } = await dataFor(imported, { ...options, cmvn: options.cmvn ? [] : undefined }, host);
+  const model = { ...imported.model, frontEnd };
+  await writeOutput(out, (sink) =>
+    format.write(sink, model, (fraction) => showTask({ task: `Writing ${out}`, fraction })),
+  );
+  log(`Wrote ${out} (${format.name}).`);
+  for (const what of imported.untrainable) log(`${what} acts only in training, and is left out.`);
+  for (const note of format.notes?.(model) ?? []) log(note);
+}
+
+function formatFor(path: string): ExportFormat {
+  const format = EXPORT_FORMATS.find(({ ending }) => path.toLowerCase().endsWith(ending));
+  if (format) return format;
+  throw new UserError(`The name ${path} does not say which format to write. End it in one of ${ENDINGS}`);
+}

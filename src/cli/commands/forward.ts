@@ -1,0 +1,69 @@
+import type { Command } from 'commander';
+import { chooseBackend } from '../../backends/choose.ts';
+import { formatCount } from '../../base/units.ts';
+import { forward } from '../../train/forward.ts';
+import { addFrontEndOptions, collect, type DataOptions } from '../data-options.ts';
+import { writeFeatures } from '../feature-output.ts';
+import { createNodeHost } from '../host.ts';
+import {
+  addModelOptions,
+  addPriorOption,
+  dataFor,
+  MODEL_HELP,
+  type ModelOptions,
+  openModel,
+} from '../model-options.ts';
+import { addBackendOptions, type BackendOptions } from '../options.ts';
+import { log, logBackend, showTask } from '../status.ts';
+
+interface Options extends DataOptions, BackendOptions, ModelOptions {
+  readonly output?: string;
+}
+
+export function register(program: Command): void {
+  const command = program
+    .command('forward')
+    .description("write a model's posteriors, its log-likelihoods or the output of one of its layers")
+    .argument('<model>', MODEL_HELP)
+    .argument('<feats>', 'a Kaldi specifier, a file or folder of any supported format, or -')
+    .argument(
+      '<out>',
+      'ark:FILE, ark,t:FILE, ark,scp:A,S or -; htk:, npy: or csv: and a folder; or one such file',
+    )
+    .option(
+      '--output <what>',
+      "posterior, loglike, scores or a layer's name (default: posterior, or loglike with --class-frame-counts)",
+    )
+    .option('--cmvn <spec>', 'CMVN statistics: by speaker, by utterance, or one matrix for all', collect)
+    .option('--utt2spk <file>', 'speakers, if the statistics are by speaker', collect)
+    .option('--stream <name=spec>', 'features for another input of the graph', collect)
+    .option('--segments <file>', "Kaldi's list of the utterances within recordings", collect);
+  addBackendOptions(addFrontEndOptions(addPriorOption(addModelOptions(command)))).action(run);
+}
+
+async function run(path: string, feats: string, out: string, options: Options): Promise<void> {
+  const host = createNodeHost(options.threads);
+  const imported = await openModel(path, options, host);
+  const setting = {
+    ...(await dataFor(imported, { ...options, feats: [feats] }, host)),
+    onProgress: showTask,
+  };
+  const output = options.output ?? (options.classFrameCounts ? 'loglike' : 'posterior');
+  const backend = await chooseBackend(options.backend, host);
+  logBackend(backend.info);
+  let [utterances, frames] = [0, 0];
+  try {
+    await writeFeatures(out, undefined, (write) =>
+      forward(imported.model, output, setting, host, backend, (key, result, details) => {
+        utterances++;
+        frames += result.rows;
+        return write(key, result, details);
+      }),
+    );
+  } finally {
+    backend.dispose();
+  }
+  log(
+    `Wrote ${output} for ${formatCount(frames)} frames of ${formatCount(utterances)} ${utterances === 1 ? 'utterance' : 'utterances'}.`,
+  );
+}

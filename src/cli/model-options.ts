@@ -1,0 +1,80 @@
+// How commands name a model.
+import { existsSync, statSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import type { Command } from 'commander';
+import { UserError } from '../base/errors.ts';
+import type { FileHost } from '../base/host.ts';
+import { dataSchema } from '../data/config.ts';
+import { type ImportedModel, importModel } from '../exchange/models.ts';
+import { applyDataOptions, type DataChoice, type DataOptions } from './data-options.ts';
+import { RUN_FILES } from './run-folder.ts';
+import { showTask } from './status.ts';
+
+export const MODEL_HELP = "a run's folder, or a .nerv, .safetensors, TNet, nnet1 or nnet2 file";
+
+const FRONT_END_FLAGS = [
+  ['cmvn', '--norm-vars'],
+  ['deltas', '--deltas'],
+  ['audio', '--feature-config'],
+  ['htk', '--feature-config'],
+] as const;
+
+export interface ModelOptions {
+  readonly featureTransform?: string;
+  readonly classFrameCounts?: string;
+}
+
+export function addModelOptions(command: Command): Command {
+  return command.option(
+    '--feature-transform <file>',
+    "the transform before a TNet or Kaldi network, or a model's transform.nerv",
+  );
+}
+
+export function addPriorOption(command: Command): Command {
+  return command.option(
+    '--class-frame-counts <file>',
+    "priors, as analyze-counts writes them, in place of the model's own",
+  );
+}
+
+/** The files of a model, its transform first. A run's `final.nerv` takes the transform that lies beside it. */
+export function modelPaths(path: string, featureTransform?: string): string[] {
+  const isFolder = statSync(path, { throwIfNoEntry: false })?.isDirectory();
+  const weights = isFolder ? join(path, RUN_FILES.weights) : path;
+  if (isFolder && !existsSync(weights))
+    throw new UserError(
+      `${path} is not the folder of a finished run: it has no ${RUN_FILES.weights}. Name a model's file.`,
+    );
+  const beside = join(dirname(weights), RUN_FILES.transform);
+  const own = basename(weights) === RUN_FILES.weights && existsSync(beside) ? beside : undefined;
+  // Kaldi's scripts pass an empty value for no transform.
+  const transform = featureTransform || own;
+  return transform ? [transform, weights] : [weights];
+}
+
+export function openModel(path: string, options: ModelOptions, host: FileHost): Promise<ImportedModel> {
+  return importModel(modelPaths(path, options.featureTransform), host, {
+    classCounts: options.classFrameCounts || undefined,
+    onProgress: (fraction) => showTask({ task: `Reading ${path}`, fraction }),
+  });
+}
+
+/** The data to apply a model to. Flags say how a foreign model's features are made; ours know that themselves. */
+export async function dataFor(
+  { model, foreign }: ImportedModel,
+  options: DataOptions,
+  host: FileHost,
+): Promise<DataChoice> {
+  const frontEnd = foreign && options.cmvn ? { ...model.frontEnd, cmvn: 'mean' as const } : model.frontEnd;
+  const choice = await applyDataOptions(options, { data: dataSchema.parse({}), frontEnd }, 'evaluate', host);
+  for (const [setting, flag] of FRONT_END_FLAGS) {
+    const own = model.frontEnd[setting];
+    if (foreign || own === undefined || isDeepStrictEqual(own, choice.frontEnd[setting])) continue;
+    throw new UserError(
+      `The model repeats the front end that it was trained with, which ${flag} would change. Leave it out.`,
+    );
+  }
+  return choice;
+}

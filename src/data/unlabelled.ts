@@ -1,0 +1,123 @@
+// Features with no labels, read just as training reads them.
+import { UserError } from '../base/errors.ts';
+import { firstNotFinite, type Matrix } from '../base/matrix.ts';
+import { quote } from '../formats/kaldi/basic.ts';
+import { EXAMPLE_FIELDS } from './buffer/layout.ts';
+import { gravestFirst } from './check/findings.ts';
+import { MatchedSet } from './check/match.ts';
+import { findingText } from './check/report-text.ts';
+import { judgeWidths, type Widths } from './check/verdict.ts';
+import { ClassTable } from './class-table.ts';
+import { buildIndex } from './index/build-index.ts';
+import type { Rows } from './index/feature-store.ts';
+import { layOut, type Run } from './index/frame-reader.ts';
+import type { SetFiles } from './set-files.ts';
+import type { Context, Fill, FillCapacity } from './types.ts';
+
+const FILL_FRAMES = 8192;
+const NO_TARGETS: Matrix = { rows: 0, cols: 2, data: new Float32Array(0) };
+
+export interface Utterance {
+  readonly key: string;
+  readonly frames: number;
+  /** Seconds from one frame to the next. */
+  readonly period: number;
+}
+
+/** Every frame of a set, in order, packed into fills with no regard to where utterances end. */
+export class UnlabelledSet {
+  readonly capacity: FillCapacity;
+  readonly frames: number;
+  readonly #set: MatchedSet;
+  readonly #context: Context;
+
+  /** Nothing is left out: an utterance that does not suit a model which takes `widths` is an error. */
+  static async open(files: SetFiles, widths: Widths, context: Context): Promise<UnlabelledSet> {
+    const index = await buildIndex(files, new ClassTable({}));
+    if (index.contextLimit)
+      throw new UserError('These are training examples, not utterances. Give the features.');
+    if (index.keys.size === 0) {
+      const paths = files.listed('features').map(({ path }) => path);
+      throw new UserError(
+        `There are no features in ${paths.join(' or ')}. Look at the log of the job that wrote them.`,
+      );
+    }
+    const set = await MatchedSet.of(index, files, false);
+    judgeWidths(set, widths, 'the model takes');
+    const faults = index.findings
+      .list()
+      .filter(({ severity, kind }) => severity !== 'note' && kind !== 'empty');
+    if (faults.length === 0) return new UnlabelledSet(set, context);
+    throw new UserError(
+      ['Not all the features can be used.', ...gravestFirst(faults).map(findingText)].join('\n'),
+    );
+  }
+
+  private constructor(set: MatchedSet, context: Context) {
+    this.#set = set;
+    this.#context = context;
+    this.frames = set.lengths.reduce((total, length) => total + length, 0);
+    const examples = Math.max(1, Math.min(FILL_FRAMES, this.frames));
+    this.capacity = { examples, rows: 2 * examples + context.left + context.right, targets: 1 };
+  }
+
+  *utterances(): Generator<Utterance, void> {
+    const { index, lengths } = this.#set;
+    for (const [number, frames] of lengths.entries())
+      yield { key: index.keys.get(number), frames, period: index.periodOf(number) };
+  }
+
+  /** A fill stays valid until the next is asked for. */
+  async *fills(): AsyncGenerator<Fill, void> {
+    const examples = new Int32Array(EXAMPLE_FIELDS * this.capacity.examples);
+    const streams = Array.from(this.#set.streams, ([name, reader]) => {
+      return { name, reader, values: new Float32Array(this.capacity.rows * reader.width) };
+    });
+    for (const parts of this.#plan()) {
+      const { runs, rows } = layOut(parts, this.#context);
+      const frames = new Map<string, Matrix>();
+      for (const { name, reader, values } of streams) {
+        await reader.read(runs, this.#context, values);
+        const matrix = { rows, cols: reader.width, data: values.subarray(0, rows * reader.width) };
+        this.#requireFinite(matrix, runs);
+        frames.set(name, matrix);
+      }
+      let count = 0;
+      for (const run of runs) {
+        for (let t = 0; t < run.count; t++)
+          examples[EXAMPLE_FIELDS * count++] = run.row + this.#context.left + t;
+      }
+      yield { count, frames, examples, targets: NO_TARGETS };
+    }
+  }
+
+  *#plan(): Generator<Rows[], void> {
+    const extra = this.#context.left + this.#context.right;
+    let parts: Rows[] = [];
+    let taken = 0;
+    const room = (): number =>
+      Math.min(this.capacity.examples, this.capacity.rows - extra * (parts.length + 1)) - taken;
+    for (const [utterance, length] of this.#set.lengths.entries()) {
+      for (let first = 0; first < length;) {
+        const count = Math.min(length - first, room());
+        parts.push({ utterance, first, count });
+        first += count;
+        taken += count;
+        if (room() > 0) continue;
+        yield parts;
+        [parts, taken] = [[], 0];
+      }
+    }
+    if (parts.length > 0) yield parts;
+  }
+
+  #requireFinite({ cols, data }: Matrix, runs: readonly Run[]): void {
+    const at = firstNotFinite(data);
+    if (at < 0) return;
+    const { utterance } = runs.findLast(({ row }) => row * cols <= at)!;
+    const key = quote(this.#set.index.keys.get(utterance));
+    throw new UserError(
+      `The features of ${key} hold ${data[at]} in column ${at % cols}. Make them again, or remove it.`,
+    );
+  }
+}

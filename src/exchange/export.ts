@@ -1,0 +1,99 @@
+// The formats that a model can be written in.
+import type { ByteSink } from '../base/bytes.ts';
+import { UserError } from '../base/errors.ts';
+import { writeNnet1 } from '../formats/kaldi/nnet1-writer.ts';
+import { ValueWriter } from '../formats/kaldi/value-writer.ts';
+import { writeOnnx } from '../formats/onnx/write.ts';
+import { writeTnet } from '../formats/tnet/write.ts';
+import type { Model } from '../train/model.ts';
+import { writeModel } from './nerv-model.ts';
+import { writeSafetensorsModel } from './safetensors-model.ts';
+import { chainOf } from './to-chain.ts';
+import { onnxOf } from './to-onnx.ts';
+
+export interface ExportFormat {
+  readonly name: string;
+  readonly ending: string;
+  readonly description: string;
+  /** What the file cannot hold of this model, and its user must supply. */
+  notes?(model: Model): string[];
+  /** Throws a `UserError` that names a layer which the format lacks. The sink must then be discarded. */
+  write(sink: ByteSink, model: Model, onProgress?: (share: number) => void): Promise<void>;
+}
+
+export const EXPORT_FORMATS: readonly ExportFormat[] = [
+  {
+    name: 'NERV',
+    ending: '.nerv',
+    description: 'The whole model, as chunks that NERV reads',
+    write: writeModel,
+  },
+  {
+    name: 'Kaldi nnet1',
+    ending: '.nnet',
+    description: 'For nnet-forward, with splicing and normalisation inside',
+    notes: chainNotes,
+    write: async (sink, model, onProgress) =>
+      writeNnet1(sink, chainOf(model, 'Kaldi’s nnet1'), true, onProgress),
+  },
+  {
+    name: 'Kaldi nnet1, text',
+    ending: '.nnet.txt',
+    description: 'The same as text, with no loss',
+    notes: chainNotes,
+    write: async (sink, model, onProgress) =>
+      writeNnet1(sink, chainOf(model, 'Kaldi’s nnet1'), false, onProgress),
+  },
+  {
+    name: 'TNet',
+    ending: '.tnet',
+    description: 'For TFeaCat, with the transform inside',
+    notes: chainNotes,
+    write: async (sink, model, onProgress) => writeTnet(sink, chainOf(model, 'TNet'), onProgress),
+  },
+  {
+    name: 'ONNX',
+    ending: '.onnx',
+    description: 'For ONNX runtimes: the frames of an utterance in, posteriors and log-likelihoods out',
+    notes: frontEndNotes,
+    write: async (sink, model, onProgress) => writeOnnx(sink, onnxOf(model), onProgress),
+  },
+  {
+    name: 'Safetensors',
+    ending: '.safetensors',
+    description: 'The whole model, as tensors that PyTorch and others read',
+    write: writeSafetensorsModel,
+  },
+  {
+    name: 'Class frame counts',
+    ending: '.counts',
+    description: 'The priors alone, for Kaldi’s --class-frame-counts',
+    write: writeCounts,
+  },
+];
+
+export function frontEndNotes({ frontEnd: { audio, htk, cmvn, deltas } }: Model): string[] {
+  const steps = [
+    audio && `${audio.features} at ${audio.sampleRate} Hz`,
+    htk?.targetKind && `TARGETKIND ${htk.targetKind}`,
+    cmvn !== 'none' && `${cmvn} normalisation`,
+    deltas > 0 && `deltas of order ${deltas}`,
+  ].filter(Boolean);
+  return steps.length > 0
+    ? [`The file does not make its features. Give it them after ${steps.join(', then ')}.`]
+    : [];
+}
+
+function chainNotes(model: Model): string[] {
+  const priors = model.classCounts
+    ? ['The file holds no priors. For log-likelihoods, export them as .counts too.']
+    : [];
+  return [...frontEndNotes(model), ...priors];
+}
+
+async function writeCounts(sink: ByteSink, { classCounts }: Model): Promise<void> {
+  if (!classCounts) throw new UserError('The model has no priors. They are counted when it is trained.');
+  const out = new ValueWriter(false);
+  out.vector(classCounts);
+  await sink.write(out.take());
+}

@@ -1,0 +1,154 @@
+// A chain of components as one of our models.
+import type { Pick as SplicePick } from '../backends/ops.ts';
+import { UserError } from '../base/errors.ts';
+import { range } from '../base/lists.ts';
+import type { Matrix } from '../base/matrix.ts';
+import { frontEndSchema, MAIN_STREAM } from '../data/config.ts';
+import { type Chain, type Component, widthsOf } from '../formats/chain.ts';
+import type { Layer } from '../network/graph.ts';
+import { features, splicePicks } from '../network/layers/features.ts';
+import { assembleModel, describeModel, type Model } from '../train/model.ts';
+import { columnsOf, hoist, offsetsOf, selection } from './hoist.ts';
+
+const MAX_JOINED = 64;
+
+/** A chain that ends in a softmax can be trained further: it gets labels and a criterion in the softmax's place. */
+export function modelOf(chain: Chain, copiesEach: boolean): Model {
+  const { picks, body } = hoist(chain, copiesEach);
+  const { inputs, outputs } = widthsOf(chain);
+  const last = body.at(-1);
+  const trainable = last?.kind === 'softmax' && last.sizes.length === 1;
+  const graph = new GraphBuilder();
+  const result = addChain(graph, trainable ? body.slice(0, -1) : body, addFeatures(graph, picks, inputs));
+  if (trainable) graph.add('softmaxCe', [result, graph.add('labels', [])]);
+  else graph.add('output', [result]);
+  const model = {
+    graph: { layers: graph.layers },
+    frontEnd: frontEndSchema.parse({}),
+    streams: [{ name: MAIN_STREAM, width: inputs }],
+    classes: { count: outputs },
+    parameters: graph.parameters,
+  };
+  // It is checked as a stored model is.
+  return assembleModel(describeModel(model), model.parameters, 'the network');
+}
+
+/** A features layer that gives the picks by itself if there is one, and otherwise a selection after it. */
+function addFeatures(graph: GraphBuilder, picks: readonly SplicePick[], width: number): string {
+  const offsets = offsetsOf(picks);
+  const [left, right] = [Math.max(0, -Math.min(...offsets)), Math.max(0, ...offsets)];
+  const whole = features.options.safeParse({ left, right, order: 'by-frame' }).data;
+  if (!whole) throw new UserError(`it splices frames −${left} to ${right}, and the limit is ±100.`);
+  const frames = left + 1 + right;
+  const constantColumns = frames > 1 ? (width * frames - picks.length) / (frames - 1) : 0;
+  const exact = (['by-frame', 'by-coefficient'] as const)
+    .flatMap((order) => features.options.safeParse({ ...whole, order, constantColumns }).data ?? [])
+    .find((options) => constantColumns < width && areSame(splicePicks(options, width), picks));
+  const input = graph.add('features', [], exact ?? whole);
+  if (exact) return input;
+  return addChain(
+    graph,
+    selection(input, width * frames, columnsOf(picks, range(frames, -left), width)),
+    input,
+  );
+}
+
+function areSame(a: readonly SplicePick[], b: readonly SplicePick[]): boolean {
+  return (
+    a.length === b.length &&
+    a.every(({ offset, column }, i) => offset === b[i].offset && column === b[i].column)
+  );
+}
+
+/** Gives the id of the last layer. */
+function addChain(graph: GraphBuilder, chain: Chain, input: string): string {
+  return chain.reduce((source, component) => addComponent(graph, component, source), input);
+}
+
+function addComponent(graph: GraphBuilder, component: Component, input: string): string {
+  const add = (type: Layer['type'], options = {}, values = {}): string =>
+    graph.add(type, [input], options, values);
+  switch (component.kind) {
+    case 'affine': {
+      const { blocks, weights, bias, outputs } = component;
+      const options = { width: outputs, bias: bias !== undefined, ...ratesOf(component) };
+      const values = { ltp: weights, ...(bias && { bp: rowOf(bias) }) };
+      return blocks === 1
+        ? add('affine', options, values)
+        : add('sharedAffine', { blocks, ...options }, values);
+    }
+    case 'prelu':
+      return add('prelu', ratesOf(component), { alpha: rowOf(component.alpha), beta: rowOf(component.beta) });
+    case 'shift':
+      return add('bias', {}, { bias: rowOf(component.values) });
+    case 'scale':
+      return add('window', {}, { window: rowOf(component.values) });
+    case 'softmax':
+      return add('softmax', { blocks: component.sizes.length > 1 ? component.sizes : [] });
+    case 'dropout':
+      return add('dropout', { rate: component.rate });
+    case 'select':
+      return add('select', { columns: inRuns(component.columns) });
+    case 'parallel':
+      return addBranches(graph, component.branches, component.inputs, input);
+    case 'splice':
+      throw new Error('Splices are hoisted first');
+    default:
+      return add(component.kind);
+  }
+}
+
+function addBranches(graph: GraphBuilder, branches: readonly Chain[], width: number, input: string): string {
+  let first = 0;
+  const results = branches.map((branch) => {
+    const columns = range(widthsOf(branch).inputs, first);
+    first += columns.length;
+    return addChain(graph, [...selection(input, width, columns), ...branch], input);
+  });
+  return graph.join(results);
+}
+
+function ratesOf({ rate, biasRate }: { rate: number; biasRate: number }): object {
+  if (rate === 0 && biasRate === 0) return { frozen: true };
+  // A float32 such as 0.1 would be shown as 0.10000000149.
+  const short = (value: number): number => Number(value.toPrecision(7));
+  return { rateFactor: short(rate), biasRateFactor: short(biasRate) };
+}
+
+function rowOf(data: Float32Array): Matrix {
+  return { rows: 1, cols: data.length, data };
+}
+
+/** As in `0-12,20,20`. */
+function inRuns(columns: readonly number[]): string {
+  const runs: [number, number][] = [];
+  for (const column of columns) {
+    const run = runs.at(-1);
+    if (run?.[1] === column - 1) run[1] = column;
+    else runs.push([column, column]);
+  }
+  return runs.map(([first, last]) => (first === last ? first : `${first}-${last}`)).join(',');
+}
+
+/** Names layers by their type and a count: `affine0`, `sigmoid0`, `affine1`. */
+class GraphBuilder {
+  readonly layers: Layer[] = [];
+  readonly parameters = new Map<string, Matrix>();
+  readonly #counts = new Map<string, number>();
+
+  add(type: Layer['type'], inputs: string[], options = {}, values: Record<string, Matrix> = {}): string {
+    const count = this.#counts.get(type) ?? 0;
+    this.#counts.set(type, count + 1);
+    const id = `${type}${count}`;
+    this.layers.push({ id, type, inputs, options });
+    for (const [key, matrix] of Object.entries(values)) this.parameters.set(`${id}_${key}`, matrix);
+    return id;
+  }
+
+  /** A concatenation has a limit on its inputs, so many are joined in stages. */
+  join(inputs: string[]): string {
+    if (inputs.length === 1) return inputs[0];
+    const first = inputs.slice(0, MAX_JOINED);
+    return this.join([this.add('concat', first, { inputs: first.length }), ...inputs.slice(MAX_JOINED)]);
+  }
+}

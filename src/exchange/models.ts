@@ -1,0 +1,170 @@
+// Opens models of every format, which it tells by their content.
+import type { ByteSource } from '../base/bytes.ts';
+import { UserError } from '../base/errors.ts';
+import type { FileHost } from '../base/host.ts';
+import type { Matrix } from '../base/matrix.ts';
+import { formatOf, FORMATS } from '../data/drop/format.ts';
+import type { InputFile } from '../data/importer.ts';
+import { InputFiles } from '../data/input-files.ts';
+import { readObject } from '../formats/kaldi/archive.ts';
+import { readMarker } from '../formats/kaldi/basic.ts';
+import { readVector } from '../formats/kaldi/vectors.ts';
+import { readChunks } from '../formats/nerv/read.ts';
+import { listSafetensors, readMatrices } from '../formats/safetensors/safetensors.ts';
+import type { Parameters } from '../network/initialise.ts';
+import type { Model } from '../train/model.ts';
+import { type ChainFormat, importChains } from './chain-model.ts';
+import { readModel } from './nerv-model.ts';
+import { readSafetensorsModel } from './safetensors-model.ts';
+
+type OwnFormat = 'nerv' | 'safetensors';
+type ModelFile = InputFile & { readonly format: OwnFormat | ChainFormat };
+type OnProgress = (share: number) => void;
+
+export interface ImportedModel {
+  readonly model: Model;
+  /** Whether its files say nothing of how its features are made, so that the user has to. */
+  readonly foreign: boolean;
+  /** What its toolkit would do in training only, and is left out. Each names its place. */
+  readonly untrainable: readonly string[];
+}
+
+export interface ImportOptions {
+  /** A Kaldi vector of frames for each class, which replaces the model's own priors. */
+  readonly classCounts?: string;
+  readonly onProgress?: OnProgress;
+}
+
+/** `paths` are the .nerv files of one model, one safetensors file, or a TNet or Kaldi network after its transforms. */
+export async function importModel(
+  paths: readonly string[],
+  host: FileHost,
+  { classCounts, onProgress }: ImportOptions = {},
+): Promise<ImportedModel> {
+  return withFiles(paths, host, onProgress, async (files, inputs) => {
+    const imported = await importFiles(files);
+    if (classCounts === undefined) return imported;
+    const counts = await readClassCounts(await inputs.open(classCounts), imported.model);
+    return { ...imported, model: { ...imported.model, classCounts: counts } };
+  });
+}
+
+/** The values that training starts from. Here .nerv and safetensors files need not describe a network. */
+export function readParameters(
+  paths: readonly string[],
+  host: FileHost,
+  onProgress?: OnProgress,
+): Promise<Parameters> {
+  return withFiles(paths, host, onProgress, async (files) => {
+    if (files.every(isOwn)) return readRepository(files);
+    const { model, untrainable } = await importFiles(files);
+    if (untrainable.length === 0) return model.parameters;
+    throw new UserError(
+      `${untrainable[0]} is not supported in training. Set it to 0 in the text of the file, ` +
+        'or convert the model to .nerv and train that without it.',
+    );
+  });
+}
+
+function isOwn({ format }: ModelFile): boolean {
+  return format === 'nerv' || format === 'safetensors';
+}
+
+async function importFiles(files: readonly ModelFile[]): Promise<ImportedModel> {
+  const own = files.find(isOwn);
+  if (!own)
+    return { ...(await importChains(files as (ModelFile & { format: ChainFormat })[])), foreign: true };
+  const other = files.find((file) => file !== own && (file.format !== 'nerv' || own.format !== 'nerv'));
+  if (other) {
+    const kinds = `${own.name} is ${FORMATS[own.format]} and ${other.name} is ${FORMATS[other.format]}`;
+    throw new UserError(
+      `${kinds}, so they are not one model. Only TNet and Kaldi networks take such a transform.`,
+    );
+  }
+  const model = own.format === 'nerv' ? await readModel(files) : await readSafetensorsModel(own);
+  return { model, foreign: false, untrainable: [] };
+}
+
+async function withFiles<T>(
+  paths: readonly string[],
+  host: FileHost,
+  onProgress: OnProgress | undefined,
+  use: (files: ModelFile[], inputs: InputFiles) => Promise<T>,
+): Promise<T> {
+  const inputs = new InputFiles(host, []);
+  try {
+    const files: ModelFile[] = [];
+    for (const path of paths) {
+      const file = await inputs.open(path);
+      files.push({ ...file, format: modelFormatOf(file) });
+    }
+    return await use(onProgress ? watched(files, onProgress) : files, inputs);
+  } finally {
+    await inputs.close();
+  }
+}
+
+function modelFormatOf(file: InputFile): ModelFile['format'] {
+  const format = formatOf(file);
+  if (format === 'transition-model') return 'nnet2';
+  if (
+    format === 'nerv' ||
+    format === 'safetensors' ||
+    format === 'tnet' ||
+    format === 'nnet1' ||
+    format === 'nnet2'
+  )
+    return format;
+  throw new UserError(
+    `${file.name} is ${FORMATS[format]}, which cannot be opened as a model. ` +
+      'Give a .nerv or .safetensors file, or a network of TNet, nnet1 or nnet2.',
+  );
+}
+
+/** Progress goes by the bytes read. */
+function watched(files: readonly ModelFile[], onProgress: OnProgress): ModelFile[] {
+  const total = files.reduce((bytes, { size }) => bytes + size, 0);
+  let done = 0;
+  return files.map((file) => ({
+    ...file,
+    read: async (offset, length) => {
+      const bytes = await file.read(offset, length);
+      onProgress(Math.min(1, (done += bytes.length) / total));
+      return bytes;
+    },
+  }));
+}
+
+async function readRepository(files: readonly ModelFile[]): Promise<Parameters> {
+  const parameters = new Map<string, Matrix>();
+  const owners = new Map<string, string>();
+  for (const file of files) {
+    for await (const [id, matrix] of matricesOf(file)) {
+      if (owners.has(id))
+        throw new UserError(`${owners.get(id)} and ${file.name} both hold "${id}". Name only one of them.`);
+      owners.set(id, file.name);
+      parameters.set(id, matrix);
+    }
+  }
+  return parameters;
+}
+
+async function* matricesOf(file: ModelFile): AsyncGenerator<[string, Matrix], void> {
+  if (file.format === 'safetensors') yield* await readMatrices(file, await listSafetensors(file));
+  else for await (const { id, matrix } of readChunks(file)) yield [id, matrix];
+}
+
+async function readClassCounts(file: ByteSource, { classes }: Model): Promise<Float32Array> {
+  const counts = await readObject(file, (reader) => readVector(reader, readMarker(reader)));
+  if (counts.length !== classes.count) {
+    throw new UserError(
+      `${file.name} has ${counts.length} counts, but the model has ${classes.count} classes. ` +
+        `Give the counts of its training labels (analyze-counts --counts-dim=${classes.count}).`,
+    );
+  }
+  if (counts.every((count) => count >= 0 && count < Infinity) && counts.some((count) => count > 0))
+    return counts;
+  throw new UserError(
+    `${file.name}: counts must be finite, none negative and not all zero. Make them with analyze-counts.`,
+  );
+}

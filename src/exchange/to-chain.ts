@@ -1,0 +1,124 @@
+// One of our models as a chain of components, with its splice first.
+import { UserError } from '../base/errors.ts';
+import { range, sum } from '../base/lists.ts';
+import { type Matrix, zeros } from '../base/matrix.ts';
+import {
+  type Chain,
+  type Component,
+  type ComponentOf,
+  denseZeros,
+  MAX_COMPONENTS,
+  widthsOf,
+} from '../formats/chain.ts';
+import type { Model } from '../train/model.ts';
+import { columnsOf, offsetsOf, selection } from './hoist.ts';
+import { type Step, stepsOf } from './steps.ts';
+
+/** `format` is what messages call the target. */
+export function chainOf(model: Model, format: string): Chain {
+  const steps = stepsOf(model, 'posterior');
+  const inputs = steps.filter((step) => step.kind === 'features');
+  const [first] = inputs;
+  const other = inputs.find(({ stream }) => stream !== first.stream);
+  if (other) {
+    throw new UserError(
+      `${format} has one input, but layers "${first.name}" and "${other.name}" read different streams. ` +
+        'Export the model as .nerv, .onnx or .safetensors.',
+    );
+  }
+  const offsets = offsetsOf(inputs.flatMap(({ picks }) => picks)).sort((a, b) => a - b);
+  const width = first.streamWidth * offsets.length;
+  const chains = new Map<string, Chain>();
+  for (const step of steps) {
+    const sources = step.sources.map((name) => chains.get(name)!);
+    const chain =
+      step.kind === 'features'
+        ? selection(step.name, width, columnsOf(step.picks, offsets, step.streamWidth))
+        : [...joined(step.name, sources, width), ...componentsOf(step)];
+    if (sizeOf(chain) > MAX_COMPONENTS)
+      throw new UserError(
+        `${format} would need over ${MAX_COMPONENTS} components for the branches up to layer "${step.name}".`,
+      );
+    chains.set(step.name, chain);
+  }
+  const body = withoutPermutations(chains.get(steps.at(-1)!.name)!);
+  const splice: Component = {
+    kind: 'splice',
+    name: first.name,
+    offsets,
+    inputs: first.streamWidth,
+    outputs: width,
+  };
+  return offsets.length === 1 && offsets[0] === 0 && body.length > 0 ? body : [splice, ...body];
+}
+
+function componentsOf(step: Exclude<Step, { kind: 'features' }>): Chain {
+  if (step.kind === 'concat') return [];
+  if (step.kind !== 'combiner') return [step];
+  const { name, inputs, outputs, lambda } = step;
+  if (lambda.length === 1)
+    return [{ kind: 'scale', name, inputs, outputs, values: new Float32Array(inputs).fill(lambda[0]) }];
+  const weights = denseZeros(name, inputs, outputs);
+  for (let row = 0; row < inputs; row++)
+    weights.data[row * outputs + (row % outputs)] = lambda[Math.floor(row / outputs)];
+  return [{ kind: 'affine', name, inputs, outputs, blocks: 1, weights, rate: 0, biasRate: 0 }];
+}
+
+/** The outputs of chains side by side: what they start with is computed once, then copied for each. */
+function joined(name: string, chains: readonly Chain[], inputs: number): Chain {
+  const [first] = chains;
+  if (chains.length === 1) return first;
+  let common = 0;
+  while (common < first.length && chains.every((chain) => chain[common] === first[common])) common++;
+  const width = first[common - 1]?.outputs ?? inputs;
+  const all: Component = { kind: 'select', name, columns: range(width), inputs: width, outputs: width };
+  const branches = chains.map((chain) =>
+    chain.length > common ? withoutPermutations(chain.slice(common)) : [all],
+  );
+  const outputs = sum(branches.map((branch) => widthsOf(branch).outputs));
+  return [
+    ...first.slice(0, common),
+    ...selection(
+      name,
+      width,
+      chains.flatMap(() => all.columns),
+    ),
+    { kind: 'parallel', name, branches, inputs: chains.length * width, outputs },
+  ];
+}
+
+function sizeOf(chain: Chain): number {
+  return sum(chain.map((part) => 1 + (part.kind === 'parallel' ? sum(part.branches.map(sizeOf)) : 0)));
+}
+
+/** Where only shifts and scales lie between a permutation and an affine layer, permutes their values instead. */
+function withoutPermutations(chain: Chain): Chain {
+  const result = [...chain];
+  for (let at = result.length - 1; at >= 0; at--) {
+    const select = result[at];
+    if (select.kind !== 'select' || !isPermutation(select)) continue;
+    const end = result.findIndex(({ kind }, i) => i > at && kind !== 'shift' && kind !== 'scale');
+    const affine = result[end];
+    if (affine?.kind !== 'affine' || affine.blocks > 1) continue;
+    const between = result.slice(at + 1, end) as ComponentOf<'shift' | 'scale'>[];
+    const permuted = between.map((part) => ({
+      ...part,
+      values: scatterRows({ rows: part.inputs, cols: 1, data: part.values }, select.columns).data,
+    }));
+    result.splice(at, end + 1 - at, ...permuted, {
+      ...affine,
+      weights: scatterRows(affine.weights, select.columns),
+    });
+  }
+  return result;
+}
+
+function isPermutation({ columns, inputs }: ComponentOf<'select'>): boolean {
+  return columns.length === inputs && new Set(columns).size === inputs;
+}
+
+function scatterRows({ rows, cols, data }: Matrix, places: readonly number[]): Matrix {
+  const result = zeros(rows, cols);
+  places.forEach((place, row) => result.data.set(data.subarray(row * cols, (row + 1) * cols), place * cols));
+  return result;
+}

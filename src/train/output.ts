@@ -1,0 +1,54 @@
+// What a model gives when it is applied.
+import { UserError } from '../base/errors.ts';
+import { resolveNetwork } from '../network/analyse.ts';
+import type { Layer } from '../network/graph.ts';
+import { inferenceGraph } from '../network/inference.ts';
+import { type Model, shapeOf } from './model.ts';
+
+/** Kaldi adds this to a posterior before it takes the logarithm. */
+const POSTERIOR_FLOOR = 1e-20;
+/** A class with a smaller share of the frames was never learnt. Kaldi's huge log-prior keeps it from being chosen. */
+const LEAST_SHARE = 1e-10;
+const DISABLING = 1.8446743e19;
+
+/** The model cut down to what computes `loglike`, or any output that `inferenceGraph` knows. */
+export function modelFor(model: Model, output: string): Model {
+  if (output !== 'loglike') return { ...model, graph: inferenceGraph(model.graph, output) };
+  const network = resolveNetwork(inferenceGraph(model.graph, 'posterior'), shapeOf(model));
+  const [posterior, sink] = network.slice(-2);
+  if (posterior.layer.type !== 'softmax') {
+    throw new UserError(
+      `Log-likelihoods need a softmax, but the model ends in layer "${posterior.layer.id}". Ask for another output.`,
+    );
+  }
+  if (!model.classCounts) {
+    throw new UserError(
+      'Log-likelihoods need priors, and the model has none. Give the counts of its training labels (--class-frame-counts).',
+    );
+  }
+  const layers: Layer[] = network.slice(0, -1).map(({ layer }) => layer);
+  const parameters = new Map(model.parameters);
+  // No stored id has a space in it, so these cannot be taken.
+  const append = (id: string, type: Layer['type'], data?: Float32Array): void => {
+    layers.push({ id, type, inputs: [layers.at(-1)!.id], options: {} });
+    if (data) parameters.set(`${id}_bias`, { rows: 1, cols: data.length, data });
+  };
+  append('floored posterior', 'bias', new Float32Array(posterior.width).fill(POSTERIOR_FLOOR));
+  append('log posterior', 'log');
+  append(
+    'log likelihood',
+    'bias',
+    logPriors(model.classCounts, posterior.width).map((value) => -value),
+  );
+  append(sink.layer.id, 'output');
+  return { ...model, graph: { layers }, parameters };
+}
+
+/** For a network with `width` outputs, which may be more than the classes that were counted. */
+export function logPriors(counts: Float32Array, width: number): Float32Array {
+  const total = counts.reduce((sum, count) => sum + count, 0);
+  return new Float32Array(width).map((_, i) => {
+    const share = (counts[i] ?? 0) / total;
+    return share < LEAST_SHARE ? DISABLING : Math.log(share);
+  });
+}

@@ -1,0 +1,92 @@
+import { mkdirSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { NodeFiles } from '../../src/cli/files.ts';
+import { distance, FIXTURES, matricesOf, refusalOf } from '../data/support.ts';
+import { MODELS } from '../exchange/fixtures.ts';
+import { temporary } from './data-support.ts';
+import { runModel } from './model-support.ts';
+
+const model = (name) => join(MODELS, name);
+const data = (name) => join(FIXTURES, name);
+const read = (path) => matricesOf(path, new NodeFiles());
+const NNET1 = [model('net.nnet'), `--feature-transform=${model('transform.nnet')}`];
+const COUNTS = `--class-frame-counts=${model('counts.txt')}`;
+const FEATS = `ark:${data('feats.ark')}`;
+const WASM = ['--backend=wasm', '--threads=1'];
+
+test('forward gives log-likelihoods when it is given counts', async () => {
+  const file = temporary();
+  const { log } = await runModel('forward', ...NNET1, FEATS, `ark,t:${file('out')}`, COUNTS, ...WASM);
+  expect(log).toContain('Wrote loglike for 132 frames of 4 utterances.');
+  expect(distance(await read(file('out')), await read(model('net.loglike.ark')))).toBeLessThan(2e-5);
+});
+
+test("a run's folder keeps the priors, and forward writes HTK files", async () => {
+  const file = temporary();
+  mkdirSync(file('run'));
+  await runModel('convert', ...NNET1, file('run/final.nerv'), COUNTS);
+  await runModel('forward', file('run'), FEATS, `htk:${file('htk')}`, '--output=loglike', ...WASM);
+  expect(distance(await read(file('htk')), await read(model('net.loglike.ark')))).toBeLessThan(2e-5);
+});
+
+test('flags give a foreign model its front end, convert records it, and it cannot then be changed', async () => {
+  const file = temporary();
+  const cmvn = `--cmvn=${data('global.cmvn')}`;
+  await runModel('forward', ...NNET1, data('centred.ark'), file('expected'), ...WASM);
+  await runModel('forward', ...NNET1, FEATS, file('foreign'), cmvn, ...WASM);
+  await runModel('convert', ...NNET1, file('x.safetensors'), '--cmvn');
+  const ours = ['forward', file('x.safetensors'), FEATS, file('ours'), ...WASM];
+  await runModel(...ours, cmvn);
+  for (const name of ['foreign', 'ours'])
+    expect(distance(await read(file(name)), await read(file('expected')))).toBeLessThan(2e-5);
+  expect((await refusalOf(runModel(...ours))).message).toContain('--cmvn');
+  expect((await refusalOf(runModel(...ours, cmvn, '--norm-vars'))).message).toContain(
+    '--norm-vars would change',
+  );
+  expect((await runModel('convert', file('x.safetensors'), file('x.onnx'))).log).toContain(
+    'after mean normalisation',
+  );
+});
+
+test("evaluate scores a foreign model as Kaldi's posteriors do", async () => {
+  const { out } = await runModel(
+    'evaluate',
+    ...NNET1,
+    '--feats',
+    FEATS,
+    '--labels',
+    data('pdfs.ark'),
+    '--json',
+    ...WASM,
+  );
+  const labels = readFileSync(data('pdfs.txt'), 'utf8').match(/(?<= )\d+/g);
+  const rows = (await read(model('net.posterior.ark'))).flatMap(([, matrix]) => matrix);
+  const loss = rows.reduce((total, row, t) => total - Math.log(row[labels[t]]), 0);
+  expect(JSON.parse(out)).toMatchObject({ frames: 132, crossEntropy: expect.closeTo(loss / 132, 5) });
+});
+
+test.each([
+  ['x.tnet', 'TNet cannot hold layer "prelu0"'],
+  ['x.counts', 'has no priors'],
+  ['x.pt', 'End it in one of .nerv .nnet'],
+])('convert to %s is refused, and leaves no file', async (name, message) => {
+  const file = temporary();
+  expect((await refusalOf(runModel('convert', ...NNET1, file(name)))).message).toContain(message);
+  expect(readdirSync(file())).toEqual([]);
+});
+
+test('info knows every format of model', async () => {
+  const file = temporary();
+  const infoOf = async (path) => (await runModel('info', path)).out;
+  expect(await infoOf(model('net.nnet'))).toMatch(/nnet1 network[^]*weights +282[^]*<Dropout> +7 → 7/);
+  expect(await infoOf(model('nnet2.mdl'))).toMatch(/pdfs +4[^]*priors +4[^]*6 → 12, frames -2 3/);
+  for (const [name, pattern] of [
+    ['x.tnet', /TNet network[^]*<blockarray>/],
+    ['x.safetensors', /safetensors file[^]*affine0_ltp +F32, 5 × 4/],
+    ['x.onnx', /an ONNX model/],
+  ]) {
+    await runModel('convert', model('late.nnet'), file(name));
+    expect(await infoOf(file(name))).toMatch(pattern);
+  }
+});

@@ -1,0 +1,132 @@
+import { gzipSync } from 'node:zlib';
+import { describe, expect, test } from 'vitest';
+import { importModel, readParameters } from '../../src/exchange/models.ts';
+import { distance, matricesOf, refusalOf } from '../data/support.ts';
+import { models } from './fixtures.ts';
+import { randomModel } from './random-model.ts';
+import { exported, hostWith, modelOf, onEachBackend, outputsOf, reopen } from './support.ts';
+
+const layersOf = ({ graph }) => graph.layers.map(({ id, options }) => [id, options]);
+const messageOf = async (promise) => (await refusalOf(promise)).message;
+
+onEachBackend((backend) => {
+  test.each([
+    [['transform.nnet', 'net.nnet'], 'posterior', 'net.posterior.ark'],
+    [['net.txt', 'transform.nnet'], 'loglike', 'net.loglike.ark', 'counts.txt'],
+    [['late.nnet'], 'posterior', 'late.posterior.ark'],
+    [['nnet2.mdl'], 'posterior', 'nnet2.posterior.ark'],
+    [['nnet2.txt'], 'posterior', 'nnet2.posterior.ark'],
+  ])('%j gives the %s that Kaldi gives', async (paths, output, expected, classCounts) => {
+    const model = await modelOf(paths, hostWith(), { classCounts });
+    const kaldi = await matricesOf(expected, hostWith());
+    expect(distance(await outputsOf(backend(), model, { output }), kaldi)).toBeLessThan(2e-5);
+  });
+
+  test('TNet extends an utterance once, for all its splices', async () => {
+    const text = '<bias> 1 1 v 1 100 <expand> 2 1 v 2 -1 1 <expand> 4 2 v 2 1 0 <transpose> 4 4 2';
+    const host = hostWith({ x: 'u [\n1\n2\n3 ]\n' });
+    const [[, rows]] = await outputsOf(backend(), await reopen(text), { host, features: 'x' });
+    expect(rows).toEqual([
+      [101, 101, 103, 102],
+      [102, 101, 103, 103],
+      [103, 102, 103, 103],
+    ]);
+  });
+});
+
+describe('graphs', () => {
+  test('a network that ends in a softmax can be trained, with its rate factors', async () => {
+    expect(layersOf(await modelOf(['transform.nnet', 'net.nnet']))).toEqual([
+      ['features0', { stream: 'main', left: 2, right: 1, order: 'by-frame', constantColumns: 0 }],
+      ['bias0', {}],
+      ['window0', {}],
+      ['affine0', { width: 8, bias: true, rateFactor: 1, biasRateFactor: 1 }],
+      ['sigmoid0', {}],
+      ['affine1', { width: 7, bias: false, rateFactor: 0.25, biasRateFactor: 0 }],
+      ['prelu0', { frozen: true }],
+      ['dropout0', { rate: 0.25 }],
+      ['affine2', { width: 6, bias: true, rateFactor: 0.5, biasRateFactor: 0.125 }],
+      ['tanh0', {}],
+      ['affine3', { width: 4, bias: true, rateFactor: 1, biasRateFactor: 1 }],
+      ['labels0', {}],
+      ['softmaxCe0', {}],
+    ]);
+  });
+
+  test('a transform is frozen, and its transposition is a splice order', async () => {
+    const transform = '<expand> 4 2 v 2 -1 0 <transpose> 4 4 2 <sharedlinearity> 2 4 2 m 1 2 1 1 v 1 0';
+    const model = await modelOf(['t', 'n'], hostWith({ t: transform, n: '<sigmoid> 2 2' }));
+    expect(layersOf(model).slice(0, 2)).toEqual([
+      ['features0', { stream: 'main', left: 1, right: 0, order: 'by-coefficient', constantColumns: 0 }],
+      ['sharedAffine0', { blocks: 2, width: 2, bias: true, frozen: true }],
+    ]);
+  });
+
+  test("nnet2's constant columns are not spliced", async () => {
+    const splice = '<InputDim> 5 <Context> [ -1 0 1 ] <ConstComponentDim> 2';
+    const text = `<Nnet> <NumComponents> 1 <Components> <SpliceComponent> ${splice} </SpliceComponent> </Components> </Nnet>`;
+    expect(layersOf(await reopen(text))[0][1]).toEqual({
+      stream: 'main',
+      left: 1,
+      right: 1,
+      order: 'by-frame',
+      constantColumns: 2,
+    });
+  });
+
+  test('gzip and an empty transform change nothing', async () => {
+    const host = hostWith({ packed: gzipSync(models['net.nnet']), empty: '<Nnet> </Nnet>' });
+    expect(await modelOf(['empty', 'packed'], host)).toEqual(await modelOf('net.nnet'));
+  });
+});
+
+describe('refusals', () => {
+  test.each([
+    [['transform.nnet', 'late.nnet'], 'transform.nnet gives 20 columns, but late.nnet takes 5'],
+    [['feats.ark'], 'feats.ark is a Kaldi archive, which cannot be opened as a model'],
+    [['final.mdl'], 'but no network'],
+    [['twice'], 'component 2 <Splice> is a second splice'],
+    [['wide'], 'needs 2000000000 columns, and the limit is'],
+    [['far'], 'and the limit is ±100'],
+    [['transform.nnet', 'ours'], 'they are not one model'],
+  ])('%j', async (paths, message) => {
+    const host = hostWith({
+      twice: '<Nnet> <Splice> 2 1 [ 0 1 ] <Splice> 4 2 [ -1 0 ] </Nnet>',
+      wide: '<sigmoid> 2000000000 2000000000',
+      far: '<expand> 1 1 v 1 -2000000000',
+      ours: await exported(randomModel(1), '.nerv'),
+    });
+    expect(await messageOf(modelOf(paths, host))).toContain(message);
+  });
+
+  test.each([
+    ['[ 1 2 3 ]', 'has 3 counts, but the model has 4 classes'],
+    ['[ 1 2 3 -4 ]', 'none negative'],
+    ['[ 0 0 0 0 ]', 'not all zero'],
+  ])('counts of %s', async (x, message) => {
+    expect(await messageOf(modelOf('net.nnet', hostWith({ x }), { classCounts: 'x' }))).toContain(message);
+  });
+
+  test('max-norm stops training, but not the forward pass', async () => {
+    const host = hostWith({ x: String(models['net.txt']).replace('<MaxNorm> 0', '<MaxNorm> 2') });
+    const where = 'x: component 1 <AffineTransform>: max-norm (<MaxNorm>)';
+    expect((await importModel(['x'], host)).untrainable).toEqual([where]);
+    expect(await messageOf(readParameters(['x'], host))).toContain(`${where} is not supported in training`);
+  });
+});
+
+describe('starting values', () => {
+  const chunk = (id) => `[0000000000056]\n{id="${id}",type="nerv.MatrixParam"}\n1 1\n2 \n`;
+
+  test('several files are one repository, with no description', async () => {
+    const model = randomModel(2);
+    const host = hostWith({ a: chunk('a'), b: chunk('b'), c: await exported(model, '.safetensors') });
+    const parameters = await readParameters(['a', 'b', 'c'], host);
+    expect([...parameters.keys()]).toEqual(['a', 'b', ...model.parameters.keys()]);
+  });
+
+  test('an id in two files is refused', async () => {
+    const host = hostWith({ a: chunk('w'), b: chunk('w') });
+    expect(await messageOf(readParameters(['a', 'b'], host))).toContain('a and b both hold "w"');
+  });
+});
