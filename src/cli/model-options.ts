@@ -6,7 +6,9 @@ import type { Command } from 'commander';
 import { UserError } from '../base/errors.ts';
 import type { FileHost } from '../base/host.ts';
 import { dataSchema } from '../data/config.ts';
-import { type ImportedModel, importModel } from '../exchange/models.ts';
+import { formatOf } from '../data/drop/format.ts';
+import { sampleOf } from '../data/drop/sample.ts';
+import { type ImportedModel, importModel, isModelFormat } from '../exchange/models.ts';
 import { applyDataOptions, type DataChoice, type DataOptions } from './data-options.ts';
 import { RUN_FILES } from './run-folder.ts';
 import { showTask } from './status.ts';
@@ -52,6 +54,12 @@ export function modelPaths(path: string, featureTransform?: string): string[] {
   // Kaldi's scripts pass an empty value for no transform.
   const transform = featureTransform || own;
   return transform ? [transform, weights] : [weights];
+}
+
+/** Whether a path is a run's folder or a model's file, and so no recipe. */
+export async function isModel(path: string, host: FileHost): Promise<boolean> {
+  if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return existsSync(join(path, RUN_FILES.weights));
+  return isModelFormat(formatOf(await sampleOf(await host.open(path))));
 }
 
 export function openModel(path: string, options: ModelOptions, host: FileHost): Promise<ImportedModel> {

@@ -28,10 +28,14 @@ export async function readRecipe(path: string): Promise<Project> {
 }
 
 export function withAbsolutePaths(project: Project, base: string): Project {
-  const files = project.data.files.map((file) =>
-    file.path === '-' || file.path.startsWith(DEMO_PREFIX)
-      ? file
-      : { ...file, path: resolve(base, file.path) },
-  );
-  return { ...project, data: { ...project.data, files } };
+  const absolute = (path: string): string =>
+    path === '-' || path.startsWith(DEMO_PREFIX) ? path : resolve(base, path);
+  return {
+    ...project,
+    data: {
+      ...project.data,
+      files: project.data.files.map((file) => ({ ...file, path: absolute(file.path) })),
+    },
+    start: { ...project.start, files: project.start.files.map(absolute) },
+  };
 }

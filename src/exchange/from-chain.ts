@@ -1,5 +1,4 @@
 // A chain of components as one of our models.
-import type { Pick as SplicePick } from '../backends/ops.ts';
 import { UserError } from '../base/errors.ts';
 import { range } from '../base/lists.ts';
 import type { Matrix } from '../base/matrix.ts';
@@ -8,7 +7,7 @@ import { type Chain, type Component, widthsOf } from '../formats/chain.ts';
 import type { Layer } from '../network/graph.ts';
 import { features, splicePicks } from '../network/layers/features.ts';
 import { assembleModel, describeModel, type Model } from '../train/model.ts';
-import { columnsOf, hoist, offsetsOf, selection } from './hoist.ts';
+import { columnsOf, hoist, offsetsOf, selection, type SplicePick } from './hoist.ts';
 
 const MAX_JOINED = 64;
 

@@ -1,9 +1,11 @@
 // Our networks splice only at their input, so the splices of a chain are moved there.
-import type { Pick as SplicePick } from '../backends/ops.ts';
 import { UserError } from '../base/errors.ts';
 import { range, sum } from '../base/lists.ts';
 import { type Chain, type Component, tiled, widthsOf } from '../formats/chain.ts';
 import { MAX_WIDTH } from '../network/definition.ts';
+import type { splicePicks } from '../network/layers/features.ts';
+
+export type SplicePick = ReturnType<typeof splicePicks>[number];
 
 /** The same function as a chain: columns picked from neighbouring frames, then components that work on one row. */
 export interface Hoisted {

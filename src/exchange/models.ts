@@ -3,7 +3,7 @@ import type { ByteSource } from '../base/bytes.ts';
 import { UserError } from '../base/errors.ts';
 import type { FileHost } from '../base/host.ts';
 import type { Matrix } from '../base/matrix.ts';
-import { formatOf, FORMATS } from '../data/drop/format.ts';
+import { type Format, formatOf, FORMATS } from '../data/drop/format.ts';
 import type { InputFile } from '../data/importer.ts';
 import { InputFiles } from '../data/input-files.ts';
 import { readObject } from '../formats/kaldi/archive.ts';
@@ -56,14 +56,22 @@ export function readParameters(
   onProgress?: OnProgress,
 ): Promise<Parameters> {
   return withFiles(paths, host, onProgress, async (files) => {
-    if (files.every(isOwn)) return readRepository(files);
-    const { model, untrainable } = await importFiles(files);
-    if (untrainable.length === 0) return model.parameters;
-    throw new UserError(
-      `${untrainable[0]} is not supported in training. Set it to 0 in the text of the file, ` +
-        'or convert the model to .nerv and train that without it.',
-    );
+    return files.every(isOwn) ? readRepository(files) : trainable(await importFiles(files)).parameters;
   });
+}
+
+/** The model, unless its toolkit would train it in a way that we cannot. */
+export function trainable({ model, untrainable }: ImportedModel): Model {
+  if (untrainable.length === 0) return model;
+  throw new UserError(
+    `${untrainable[0]} is not supported in training. Set it to 0 in the text of the file, ` +
+      'or convert the model to .nerv and train that without it.',
+  );
+}
+
+/** Whether `importModel` takes files of this format. Kaldi's nnet2 models open with a transition model. */
+export function isModelFormat(format: Format): format is ModelFile['format'] | 'transition-model' {
+  return ['nerv', 'safetensors', 'tnet', 'nnet1', 'nnet2', 'transition-model'].includes(format);
 }
 
 function isOwn({ format }: ModelFile): boolean {
@@ -89,7 +97,7 @@ async function withFiles<T>(
   paths: readonly string[],
   host: FileHost,
   onProgress: OnProgress | undefined,
-  use: (files: ModelFile[], inputs: InputFiles) => Promise<T>,
+  read: (files: ModelFile[], inputs: InputFiles) => Promise<T>,
 ): Promise<T> {
   const inputs = new InputFiles(host, []);
   try {
@@ -98,7 +106,7 @@ async function withFiles<T>(
       const file = await inputs.open(path);
       files.push({ ...file, format: modelFormatOf(file) });
     }
-    return await use(onProgress ? watched(files, onProgress) : files, inputs);
+    return await read(onProgress ? watched(files, onProgress) : files, inputs);
   } finally {
     await inputs.close();
   }
@@ -106,15 +114,7 @@ async function withFiles<T>(
 
 function modelFormatOf(file: InputFile): ModelFile['format'] {
   const format = formatOf(file);
-  if (format === 'transition-model') return 'nnet2';
-  if (
-    format === 'nerv' ||
-    format === 'safetensors' ||
-    format === 'tnet' ||
-    format === 'nnet1' ||
-    format === 'nnet2'
-  )
-    return format;
+  if (isModelFormat(format)) return format === 'transition-model' ? 'nnet2' : format;
   throw new UserError(
     `${file.name} is ${FORMATS[format]}, which cannot be opened as a model. ` +
       'Give a .nerv or .safetensors file, or a network of TNet, nnet1 or nnet2.',

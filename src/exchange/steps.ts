@@ -1,5 +1,4 @@
 // The layers that compute a model's output, each with its values, in the terms of other formats.
-import type { Pick as SplicePick } from '../backends/ops.ts';
 import { UserError } from '../base/errors.ts';
 import { sum } from '../base/lists.ts';
 import type { Body, Widths } from '../formats/chain.ts';
@@ -10,6 +9,7 @@ import { parseColumns, select } from '../network/layers/select.ts';
 import { softmax } from '../network/layers/softmax.ts';
 import { type Model, shapeOf } from '../train/model.ts';
 import { modelFor } from '../train/output.ts';
+import type { SplicePick } from './hoist.ts';
 
 type StepBody =
   | Exclude<Body, { kind: 'splice' | 'parallel' | 'dropout' }>

@@ -35,6 +35,11 @@ export function shapeOf({ streams, classes }: Pick<Dataset | Model, 'streams' | 
   return { streams: streams.map(({ name, width }) => ({ name, width })), classes: classes.count };
 }
 
+/** What labelled data must fit: the model's classes, in their order, and the widths of its streams. */
+export function demandsOf({ classes, streams }: Model): { classes: Classes; widths: Record<string, number> } {
+  return { classes, widths: Object.fromEntries(streams.map(({ name, width }) => [name, width])) };
+}
+
 /** All but the parameters, as JSON can hold it. */
 export function describeModel({ graph, frontEnd, streams, classes }: Model): object {
   return { version: MODEL_VERSION, graph, frontEnd, streams, classes };

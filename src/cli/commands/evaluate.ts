@@ -4,6 +4,7 @@ import { formatCount, formatPercent } from '../../base/units.ts';
 import { reportText } from '../../data/check/report-text.ts';
 import { openTestSet } from '../../data/dataset.ts';
 import { evaluate, type Evaluation } from '../../train/evaluate.ts';
+import { demandsOf } from '../../train/model.ts';
 import { addDataOptions, addFrontEndOptions, type DataOptions } from '../data-options.ts';
 import { createNodeHost } from '../host.ts';
 import { addModelOptions, dataFor, MODEL_HELP, type ModelOptions, openModel } from '../model-options.ts';
@@ -30,10 +31,8 @@ async function run(path: string, options: Options): Promise<void> {
   const { data, frontEnd } = await dataFor(imported, options, host);
   const backend = await chooseBackend(options.backend, host);
   logBackend(backend.info);
-  const widths = Object.fromEntries(model.streams.map(({ name, width }) => [name, width]));
   const set = await openTestSet(data, frontEnd, host, {
-    classes: model.classes,
-    widths,
+    ...demandsOf(model),
     onProgress: showTask,
   });
   log(reportText(set.report).trimEnd());

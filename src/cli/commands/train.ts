@@ -1,10 +1,15 @@
 import { basename, resolve } from 'node:path';
 import type { Command } from 'commander';
 import { chooseBackend } from '../../backends/choose.ts';
+import { UserError } from '../../base/errors.ts';
 import type { FileHost } from '../../base/host.ts';
 import { reportText } from '../../data/check/report-text.ts';
 import { openDataset } from '../../data/dataset.ts';
+import { readParameters, trainable } from '../../exchange/models.ts';
+import type { Parameters } from '../../network/initialise.ts';
 import { RunControl } from '../../train/control.ts';
+import { fineTuningProject } from '../../train/fine-tuning.ts';
+import { demandsOf, type Model } from '../../train/model.ts';
 import {
   DEFAULT_PRESET,
   defaultProject,
@@ -18,6 +23,7 @@ import { parseProject, type Project } from '../../train/project.ts';
 import { Trainer } from '../../train/trainer.ts';
 import { addDataOptions, applyDataOptions, collect, type DataOptions } from '../data-options.ts';
 import { createNodeHost } from '../host.ts';
+import { addModelOptions, isModel, type ModelOptions, modelPaths, openModel } from '../model-options.ts';
 import { addBackendOptions, wholeNumber, widths, type BackendOptions } from '../options.ts';
 import { readRecipe } from '../recipe.ts';
 import { RunFolder } from '../run-folder.ts';
@@ -25,7 +31,7 @@ import { applySetting } from '../settings.ts';
 import { log, logBackend, showTask } from '../status.ts';
 import { TrainReport } from '../train-report.ts';
 
-interface Options extends DataOptions, BackendOptions {
+interface Options extends DataOptions, BackendOptions, ModelOptions {
   readonly out: string;
   readonly overwrite?: boolean;
   readonly hidden?: number[];
@@ -40,7 +46,7 @@ export function register(program: Command): void {
     .description('train a network; with no data, on the demo corpus')
     .argument(
       '[recipe]',
-      `a project .json, or a preset: ${Object.keys(PRESETS).join(', ')} (default: the first)`,
+      `a project .json, a model to fine-tune, or a preset: ${Object.keys(PRESETS).join(', ')} (default: the first)`,
     )
     .requiredOption('--out <dir>', 'the folder for the model, the project and the metrics')
     .option('--overwrite', 'replace an earlier run in that folder')
@@ -52,21 +58,28 @@ export function register(program: Command): void {
       'change any setting of the project, such as update.learningRate=2',
       collect,
     );
-  addDataOptions(addBackendOptions(command), 'train').action(train);
+  addDataOptions(addBackendOptions(addModelOptions(command)), 'train').action(train);
 }
 
 async function train(recipe: string | undefined, options: Options): Promise<void> {
   const folder = new RunFolder(options.out, options.overwrite ?? false);
   const host = createNodeHost(options.threads);
-  const project = await projectOf(recipe, options, host);
+  const tuned = await modelToTune(recipe, options, host);
+  const project = await projectOf(recipe, options, host, tuned);
   const backend = await chooseBackend(options.backend, host);
   logBackend(backend.info);
   const dataset = await openDataset(project.data, project.frontEnd, host, {
     seed: project.seed,
+    ...(tuned && demandsOf(tuned)),
     onProgress: showTask,
   });
   log(reportText(dataset.report).trimEnd());
-  const trainer = await Trainer.prepare(project, dataset, backend);
+  const trainer = await Trainer.prepare(
+    project,
+    dataset,
+    backend,
+    tuned?.parameters ?? (await startOf(project, host)),
+  );
   await folder.begin({ ...project, frontEnd: dataset.frontEnd });
 
   const control = new RunControl();
@@ -86,11 +99,38 @@ async function train(recipe: string | undefined, options: Options): Promise<void
   }
 }
 
-async function projectOf(recipe: string | undefined, options: Options, files: FileHost): Promise<Project> {
+async function modelToTune(
+  recipe: string | undefined,
+  options: Options,
+  files: FileHost,
+): Promise<Model | undefined> {
+  if (recipe !== undefined && !isPreset(recipe) && (await isModel(recipe, files))) {
+    if (options.hidden) throw new UserError('A model keeps its own layers. Leave out --hidden.');
+    return trainable(await openModel(recipe, options, files));
+  }
+  if (options.featureTransform)
+    throw new UserError('--feature-transform goes with a model to fine-tune. Name one.');
+  return undefined;
+}
+
+async function startOf({ start }: Project, files: FileHost): Promise<Parameters | undefined> {
+  if (start.files.length === 0) return undefined;
+  return readParameters(start.files, files, (fraction) =>
+    showTask({ task: 'Reading the parameters', fraction }),
+  );
+}
+
+async function projectOf(
+  recipe: string | undefined,
+  options: Options,
+  files: FileHost,
+  tuned?: Model,
+): Promise<Project> {
   const preset = recipe === undefined ? DEFAULT_PRESET : isPreset(recipe) && recipe;
-  const base = preset
-    ? { ...defaultProject(), name: basename(resolve(options.out)) }
-    : await readRecipe(recipe!);
+  const fresh = tuned
+    ? fineTuningProject(tuned, modelPaths(recipe!, options.featureTransform))
+    : preset && defaultProject();
+  const base = fresh ? { ...fresh, name: basename(resolve(options.out)) } : await readRecipe(recipe!);
   let project = { ...base, ...(await applyDataOptions(options, base, 'train', files)) };
   if (preset) project = withPreset(project, preset, options.hidden);
   else if (options.hidden) project.graph = stackGraph(options.hidden, streamsOf(project.data));
