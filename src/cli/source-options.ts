@@ -64,7 +64,7 @@ export async function readSourceOptions(
   if (!options.data) return { frontEnd };
 
   const drop = await recognise(options.data, host, { answers: options.answer, frontEnd });
-  console.error(dropText(drop, false));
+  console.error(dropText(drop, !drop.files.some(({ role }) => role === 'features')));
   const open = drop.questions.filter(({ answer }) => answer === undefined);
   if (open.length > 0) throw new UserError(open.map(questionText).join('\n'));
   for (const [id, value] of Object.entries(options.answer ?? {})) {

@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { withBundles } from '../../src/data/drop/bundle-host.ts';
 import { recognise } from '../../src/data/drop/recognise.ts';
 import { encodeNpy } from '../../src/formats/tables/npy.ts';
-import { archiveOf, fixture, memoryHost } from '../data/support.ts';
+import { archiveOf, fixture, matricesOf, memoryHost, open as openRoles } from '../data/support.ts';
 import { drop, htkOf, labelsOf, MADE, matrixOf, toneOf } from './support.ts';
 
 const keysOf = (prefix, length) => Array.from({ length }, (_, i) => `${prefix}${i}`);
@@ -290,6 +290,37 @@ describe('other formats', () => {
     });
     expect([questions, frontEnd.htk.targetKind]).toEqual([[], 'MFCC_D']);
     expect(reasons['d/b.conf']).toMatch(/base differs/);
+  });
+
+  test('a list means the files that came with it, not those of the working directory', async () => {
+    const contents = {
+      'f/u.mfc': htkOf([[9]]),
+      'd/f/u.mfc': htkOf([[1]]),
+      'd/l.scp': 'f/u.mfc',
+      'd/u.lab': '0 100000 a',
+    };
+    const { streams } = await (await drop(contents, { paths: ['d'] })).open();
+    expect(streams[0].mean[0]).toBe(1);
+    expect(await matricesOf('d/l.scp', memoryHost(contents))).toEqual([['u', [[9]]]]);
+  });
+
+  test.each([
+    ['features', 'fLaC\0\0\0"', /compressed audio, where features should be. Convert it/],
+    ['features', 'TARGETKIND = PLP', /an HTK config, where features/],
+    ['labels', htkOf([[1]]), /an HTK feature file, where labels/],
+  ])('a file of the wrong kind for %s is told what it is (%#)', async (role, content, message) => {
+    await expect(openRoles({ [role]: 'wrong' }, { wrong: content })).rejects.toThrow(message);
+  });
+
+  test('a config or a cv list that cannot be used is not left out unasked', async () => {
+    const rest = { 'd/u.mfc': htkOf([[1]], 'MFCC'), 'd/train.scp': 'u.mfc', 'd/u.lab': '0 100000 a' };
+    const asked = async (contents) =>
+      (await drop({ ...rest, ...contents })).questions.map(({ text }) => text).join();
+    expect(await asked({ 'd/conf': 'TARGETKIND = MFCC_D\nCMEANDIR = x' })).toMatch(
+      /CMEANDIR.*Go on without it/,
+    );
+    expect(await asked({ 'd/cv.scp': 'gone.mfc' })).toMatch(/gone.mfc, which is not there.*Go on without it/);
+    expect(await asked({ 'd/conf': 'SOURCEFORMAT = WAV\nTARGETKIND = MFCC_D' })).toBe('');
   });
 
   test('it can be stopped, and its result can be sent to another thread', async () => {

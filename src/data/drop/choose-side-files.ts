@@ -1,12 +1,7 @@
-// Class names, speakers, statistics, weights and configs. Each is applied only if it fits the data in use.
+// Class names, speakers, statistics and weights. Each is applied only if it fits the data in use.
 import type { Matrix } from '../../base/matrix.ts';
-import { readHtkHeader } from '../../formats/htk/features.ts';
-import { parseKind } from '../../formats/htk/kind.ts';
 import { readClassNames } from '../class-names.ts';
 import type { Role } from '../config.ts';
-import type { InputFile } from '../importer.ts';
-import { readFeatureConfig } from '../importers/feature-config.ts';
-import { planConversion } from '../importers/htk-conversion.ts';
 import type { ChosenFeatures } from './choose-features.ts';
 import { firstMatrices } from './kaldi-offer.ts';
 import type { LabelFacts } from './kaldi-values.ts';
@@ -136,38 +131,4 @@ function namesFit(names: string[], facts: LabelFacts[]): boolean {
   const highest = Math.max(...facts.map((own) => own.highest ?? Infinity));
   const usesEpsilon = names[0] === '<eps>' && facts.some(({ lowest }) => lowest === 0);
   return !usesEpsilon && highest < names.length && 5 * (highest + 1) >= 4 * names.length;
-}
-
-/** A config's settings go into the front end, so the file itself has no role. */
-export async function chooseConfig(plan: Plan, features: ChosenFeatures[]): Promise<void> {
-  const { source } = features[0] ?? {};
-  const wanted = { htk: 'htk-config', recording: 'kaldi-config' }[source?.offer.features as string];
-  const configs = [...plan.undecided('htk-config'), ...plan.undecided('kaldi-config')];
-  plan.setAside(
-    configs.filter(({ format }) => format !== wanted),
-    'It says nothing about the features in use.',
-  );
-  const read = async (file: InputFile): ReturnType<typeof readFeatureConfig> => {
-    const settings = await readFeatureConfig(file);
-    if (settings.htk?.targetKind) {
-      const { kind, width } = await readHtkHeader(await plan.inputs.open(source.storage[0]));
-      planConversion(source.storage[0], kind, width, parseKind(settings.htk.targetKind)!);
-    }
-    return settings;
-  };
-  if (plan.fixed.htk ?? plan.fixed.audio)
-    return plan.setAside(configs, 'The front end has been given its settings.');
-  const distinct = new Map<string, Entry>();
-  for (const entry of configs.filter(({ reason }) => !reason)) {
-    const settings = JSON.stringify(await plan.attempt(entry, read));
-    if (settings && !distinct.has(settings)) distinct.set(settings, entry);
-  }
-  const chosen = plan.pick('config', 'Which config says how the features are to be read or made?', [
-    ...distinct.values(),
-  ]);
-  if (chosen) {
-    Object.assign(plan.frontEnd, await plan.attempt(chosen, read));
-    plan.setAside([chosen], 'Its settings have been copied into the front end.');
-  }
-  plan.setAside(configs, passedOver(chosen));
 }

@@ -49,12 +49,20 @@ export class Locator {
     const path = written.replaceAll('\\', '/');
     const place = `${list}\n${folderOf(path)}`;
     const moved = this.#moved.get(place);
-    const likely = await openIfThere(this.#files, moved === undefined ? written : moved + baseName(path));
+    const likely = moved === undefined ? undefined : await openIfThere(this.#files, moved + baseName(path));
     if (likely) return this.#claim(path, list, likely);
 
-    const found = (await this.#relative(path, list)) ?? (await this.#byTail(path, list));
+    const found = await this.#search(path, list);
     this.#moved.set(place, folderOf(found));
     return this.#claim(path, list, await this.#files.open(found));
+  }
+
+  /** The toolkits start at the working directory. That gives way only to a file that came with the list. */
+  async #search(path: string, list: string): Promise<string> {
+    const relative = await this.#relative(path, list);
+    if (!(await openIfThere(this.#files, path))) return relative ?? this.#byTail(path, list);
+    if (relative === undefined || relative === path) return path;
+    return (await this.#index()).best(relative).paths.includes(relative) ? relative : path;
   }
 
   /** The whole path, taken from the list's folder or the nearest one above it. */

@@ -50,7 +50,7 @@ export function tailsOf(path: string): string[] {
 }
 
 /** The last `depth` parts. */
-export function tailOf(path: string, depth: number): string {
+function tailOf(path: string, depth: number): string {
   return depth === 1 ? baseName(path) : partsOf(path).slice(-depth).join('/');
 }
 

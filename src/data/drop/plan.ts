@@ -12,6 +12,7 @@ import { groupBy } from './survey.ts';
 import type { Answers, DropOptions, Question } from './types.ts';
 
 export interface Entry extends Item {
+  fault?: string;
   offer: Offer;
   /** Its part in the project, once it has one. */
   use?: Omit<DataFile, 'path' | 'searchIn'>;
@@ -105,6 +106,12 @@ export class Plan {
     return answer;
   }
 
+  /** For a faulty file whose absence would change the run without stopping it. */
+  confirmWithout({ path, fault }: Entry): void {
+    const choices = [{ value: 'yes', label: 'going on without it' }];
+    this.ask(`without ${path}`, `${path} cannot be used. ${fault} Go on without it?`, choices);
+  }
+
   /** The only one, or the one that the user names. */
   pick<T extends { readonly path: string }>(id: string, text: string, rivals: readonly T[]): T | undefined {
     if (rivals.length < 2) return rivals[0];
@@ -122,7 +129,7 @@ export class Plan {
       return await read(await this.inputs.open(entry.path));
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
-      this.setAside([entry], error.message);
+      entry.fault = entry.reason = error.message;
       return undefined;
     }
   }

@@ -7,15 +7,10 @@ import { NETWORK_FORMATS } from '../../formats/model-format.ts';
 import type { DataFile } from '../config.ts';
 import { doubtAbout } from '../importers/settle.ts';
 import { withBundles } from './bundle-host.ts';
+import { chooseConfig } from './choose-config.ts';
 import { type ChosenFeatures, chooseFeatures } from './choose-features.ts';
 import { chooseLabels } from './choose-labels.ts';
-import {
-  chooseClassNames,
-  chooseCmvn,
-  chooseConfig,
-  chooseWeights,
-  assignByKeys,
-} from './choose-side-files.ts';
+import { chooseClassNames, chooseCmvn, chooseWeights, assignByKeys } from './choose-side-files.ts';
 import { Coverage } from './coverage.ts';
 import { type Format, FORMATS } from './format.ts';
 import { collectItems } from './items.ts';
@@ -83,7 +78,10 @@ async function readOffer(plan: Plan, entry: Entry, signal?: AbortSignal): Promis
     entry.offer = await rememberedOffer(plan, entry, signal);
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
-    if (!(error instanceof AmbiguousPath) || entry.searchIn) return plan.setAside([entry], error.message);
+    if (!(error instanceof AmbiguousPath) || entry.searchIn) {
+      entry.fault = entry.reason = error.message;
+      return;
+    }
     const choices = error.roots.map((root) => ({ value: root, label: root }));
     const folder = plan.ask(
       `paths ${entry.path}`,
@@ -140,7 +138,8 @@ async function decide(plan: Plan): Promise<void> {
   chooseWeights(plan, features);
   await chooseCmvn(plan, features);
   await chooseClassNames(plan, used);
-  await chooseConfig(plan, features);
+  await chooseConfig(plan, features[0]?.source);
+  confirmLostSets(plan, features);
   await askAboutSettings(plan, features);
 }
 
@@ -158,6 +157,16 @@ async function readAllSegments(plan: Plan): Promise<Map<string, string>> {
     });
   }
   return recordingOf;
+}
+
+/** With its cv features unreadable, a run would quietly split off a set of its own. */
+function confirmLostSets(plan: Plan, features: ChosenFeatures[]): void {
+  if (features.length === 0 || features.some(({ set }) => set === 'cv')) return;
+  const formats = features.flatMap(({ source }) => source.entries.map(({ format }) => format));
+  const lost = plan.entries.find(
+    ({ fault, hint, format }) => fault && hint === 'cv' && [...formats, 'bundle'].includes(format),
+  );
+  if (lost) plan.confirmWithout(lost);
 }
 
 async function askAboutSettings(plan: Plan, features: ChosenFeatures[]): Promise<void> {

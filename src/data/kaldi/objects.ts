@@ -1,22 +1,33 @@
 import { UserError } from '../../base/errors.ts';
+import { type Format, formatOf, FORMATS } from '../drop/format.ts';
 import type { InputFile } from '../importer.ts';
 
-/** Files that are taken for tables by mistake, by how they start. */
+/** Files that are taken for tables by mistake, and that no format of ours covers, by how they start. */
 const OTHER_FILES: readonly (readonly [RegExp, string])[] = [
-  [/^(\0B|\s*)<TransitionModel>/, 'a Kaldi model'],
-  [/^(\0B|\s*)<Nnet3?>/, 'a Kaldi network'],
   [/^(\0B|\s*)ContextDependency/, 'a Kaldi decision tree'],
-  [/^\s*#!MLF!#/, 'an HTK master label file'],
-  [/^\[\d{13}\]/, 'a NERV chunk file'],
+  [/^(\0B|\s*)<Nnet3?>/, 'a Kaldi network'],
   [/^RIFF/, 'a recording'],
   [/^version https:\/\/git-lfs/, 'a Git LFS pointer to a file that was not fetched'],
 ];
 
+/** What a Kaldi table can look like from its first bytes, if it is damaged too. */
+const TABLE_FORMATS: readonly Format[] = [
+  'archive',
+  'script',
+  'pairs',
+  'object',
+  'table',
+  'empty',
+  'text',
+  'binary',
+];
+
 export function refuseOtherObject(file: InputFile, wanted: string): void {
   const text = new TextDecoder().decode(file.head);
-  const [, what] = OTHER_FILES.find(([start]) => start.test(text)) ?? [];
-  if (what)
-    throw new UserError(
-      `${file.name} is ${what}, where ${wanted} should be. Give the right file for this role.`,
-    );
+  const format = formatOf(file);
+  const known = TABLE_FORMATS.includes(format) ? undefined : FORMATS[format];
+  const what = OTHER_FILES.find(([start]) => start.test(text))?.[1] ?? known;
+  if (!what) return;
+  const remedy = format === 'other-audio' ? 'Convert it to WAV.' : 'Give the right file for this role.';
+  throw new UserError(`${file.name} is ${what}, where ${wanted} should be. ${remedy}`);
 }

@@ -76,7 +76,7 @@ export async function readNpyHeader(source: ByteSource): Promise<NpyHeader> {
   return { shape, type, itemBytes, littleEndian: byteOrder !== '>', fortranOrder, offset: at + length };
 }
 
-export function productOf(shape: readonly number[]): number {
+function productOf(shape: readonly number[]): number {
   return shape.reduce((product, size) => product * size, 1);
 }
 
