@@ -9,11 +9,14 @@ import { dataSchema } from '../data/config.ts';
 import { formatOf } from '../data/drop/format.ts';
 import { sampleOf } from '../data/drop/sample.ts';
 import { type ImportedModel, importModel, isModelFormat } from '../exchange/models.ts';
-import { applyDataOptions, type DataChoice, type DataOptions } from './data-options.ts';
+import { type GraphChoice, UnconfirmedGraph } from '../exchange/recipe/model.ts';
+import { applyDataOptions, collect, type DataChoice, type DataOptions } from './data-options.ts';
+import { wholeNumber } from './options.ts';
 import { RUN_FILES } from './run-folder.ts';
 import { showTask } from './status.ts';
 
-export const MODEL_HELP = "a run's folder, or a .nerv, .safetensors, TNet, nnet1 or nnet2 file";
+export const MODEL_HELP =
+  "a run's folder, or a .nerv, .safetensors, TNet, nnet1 or nnet2 file, or a NERV recipe";
 
 const FRONT_END_FLAGS = [
   ['cmvn', '--norm-vars'],
@@ -22,16 +25,25 @@ const FRONT_END_FLAGS = [
   ['htk', '--feature-config'],
 ] as const;
 
-export interface ModelOptions {
+export interface ModelOptions extends GraphChoice {
+  readonly params?: string[];
   readonly featureTransform?: string;
   readonly classFrameCounts?: string;
 }
 
 export function addModelOptions(command: Command): Command {
-  return command.option(
-    '--feature-transform <file>',
-    "the transform before a TNet or Kaldi network, or a model's transform.nerv",
-  );
+  return command
+    .option(
+      '--feature-transform <file>',
+      "the transform before a TNet or Kaldi network, or a model's transform.nerv",
+    )
+    .option(
+      '--params <file>',
+      "another .nerv file of the model, or one that replaces a recipe's parameters",
+      collect,
+    )
+    .option('--accept-graph', "open NERV's own .nerv files with the graph that is proposed for them")
+    .option('--context <frames>', 'the frames on each side in that graph', wholeNumber(0, 100));
 }
 
 export function addPriorOption(command: Command): Command {
@@ -42,7 +54,7 @@ export function addPriorOption(command: Command): Command {
 }
 
 /** The files of a model, its transform first. A run's `final.nerv` takes the transform that lies beside it. */
-export function modelPaths(path: string, featureTransform?: string): string[] {
+export function modelPaths(path: string, { featureTransform, params = [] }: ModelOptions): string[] {
   const isFolder = statSync(path, { throwIfNoEntry: false })?.isDirectory();
   const weights = isFolder ? join(path, RUN_FILES.weights) : path;
   if (isFolder && !existsSync(weights))
@@ -53,7 +65,7 @@ export function modelPaths(path: string, featureTransform?: string): string[] {
   const own = basename(weights) === RUN_FILES.weights && existsSync(beside) ? beside : undefined;
   // Kaldi's scripts pass an empty value for no transform.
   const transform = featureTransform || own;
-  return transform ? [transform, weights] : [weights];
+  return [...new Set([...(transform ? [transform] : []), weights, ...params])];
 }
 
 /** Whether a path is a run's folder or a model's file, and so no recipe. */
@@ -62,11 +74,21 @@ export async function isModel(path: string, host: FileHost): Promise<boolean> {
   return isModelFormat(formatOf(await sampleOf(await host.open(path))));
 }
 
-export function openModel(path: string, options: ModelOptions, host: FileHost): Promise<ImportedModel> {
-  return importModel(modelPaths(path, options.featureTransform), host, {
-    classCounts: options.classFrameCounts || undefined,
-    onProgress: (fraction) => showTask({ task: `Reading ${path}`, fraction }),
-  });
+export async function openModel(path: string, options: ModelOptions, host: FileHost): Promise<ImportedModel> {
+  try {
+    return await importModel(modelPaths(path, options), host, {
+      acceptGraph: options.acceptGraph,
+      context: options.context,
+      classCounts: options.classFrameCounts || undefined,
+      onProgress: (fraction) => showTask({ task: `Reading ${path}`, fraction }),
+    });
+  } catch (error) {
+    if (!(error instanceof UnconfirmedGraph)) throw error;
+    throw new UserError(
+      `${error.message}\nAdd --accept-graph to use it. --context takes ${error.proposal.contexts.join(', ')}; ` +
+        '--params adds a file. Or name the recipe, and give these files with --params.',
+    );
+  }
 }
 
 /** The data to apply a model to. Flags say how a foreign model's features are made; ours know that themselves. */

@@ -10,7 +10,7 @@ const MAX_PROJECT_BYTES = 64e6;
 
 /** Reads a project file. Its relative paths start at its own folder. */
 export async function readRecipe(path: string): Promise<Project> {
-  const advice = 'Name a project .json, or leave it out for the default network.';
+  const advice = 'Name a project .json or a NERV recipe, or leave it out for the default network.';
   if (!existsSync(path)) throw new UserError(`${path}: no such file. ${advice}`);
   const info = await stat(path);
   if (info.isDirectory()) throw new UserError(`${path} is a folder. ${advice} Data goes after --data.`);

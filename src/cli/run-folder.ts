@@ -8,7 +8,9 @@ import type { EpochMetrics } from '../train/events.ts';
 import type { Model } from '../train/model.ts';
 import type { Project } from '../train/project.ts';
 import { writeOutput, writeText } from './output.ts';
+import { removeRecipe, writeRecipe } from './recipe-output.ts';
 import { withAbsolutePaths } from './recipe.ts';
+import { log } from './status.ts';
 
 export const RUN_FILES = {
   weights: 'final.nerv',
@@ -16,6 +18,8 @@ export const RUN_FILES = {
   project: 'project.json',
   metrics: 'metrics.jsonl',
 };
+
+const RECIPE = 'recipe.lua';
 
 /** The folder that `train` writes. */
 export class RunFolder {
@@ -39,6 +43,7 @@ export class RunFolder {
     await mkdir(this.#path, { recursive: true });
     for (const name of [RUN_FILES.weights, RUN_FILES.transform])
       await rm(join(this.#path, name), { force: true });
+    await removeRecipe(join(this.#path, RECIPE));
     await writeText(
       join(this.#path, RUN_FILES.project),
       `${JSON.stringify(withAbsolutePaths(project, '.'), null, 2)}\n`,
@@ -56,5 +61,18 @@ export class RunFolder {
     await writeOutput(join(this.#path, RUN_FILES.transform), (sink) => writeChunks(sink, transform));
     await writeOutput(join(this.#path, RUN_FILES.weights), (sink) => writeChunks(sink, trained));
     return join(this.#path, RUN_FILES.weights);
+  }
+
+  /** A network that NERV cannot run gets no recipe, and is none the worse for that. */
+  async saveRecipe(model: Model, project: Project): Promise<void> {
+    const path = join(this.#path, RECIPE);
+    if (existsSync(path)) return log(`${path} is not from an earlier run, and is left as it is.`);
+    const chunkFiles = [RUN_FILES.weights, RUN_FILES.transform];
+    try {
+      await writeRecipe(path, model, { project: withAbsolutePaths(project, '.'), chunkFiles });
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      log(`There is no ${RECIPE}. ${error.message}`);
+    }
   }
 }

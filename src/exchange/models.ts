@@ -15,10 +15,11 @@ import type { Parameters } from '../network/initialise.ts';
 import type { Model } from '../train/model.ts';
 import { type ChainFormat, importChains } from './chain-model.ts';
 import { readModel } from './nerv-model.ts';
+import { type GraphChoice, proposedModel, recipeModel } from './recipe/model.ts';
 import { readSafetensorsModel } from './safetensors-model.ts';
 
 type OwnFormat = 'nerv' | 'safetensors';
-type ModelFile = InputFile & { readonly format: OwnFormat | ChainFormat };
+type ModelFile = InputFile & { readonly format: OwnFormat | ChainFormat | 'recipe' };
 type OnProgress = (share: number) => void;
 
 export interface ImportedModel {
@@ -29,20 +30,23 @@ export interface ImportedModel {
   readonly untrainable: readonly string[];
 }
 
-export interface ImportOptions {
+export interface ImportOptions extends GraphChoice {
   /** A Kaldi vector of frames for each class, which replaces the model's own priors. */
   readonly classCounts?: string;
   readonly onProgress?: OnProgress;
 }
 
-/** `paths` are the .nerv files of one model, one safetensors file, or a TNet or Kaldi network after its transforms. */
+/**
+ * `paths` are the .nerv files of one model, one safetensors file, a TNet or Kaldi network after its transforms, or a
+ * NERV recipe with any files that replace its parameters. NERV's own files alone throw an `UnconfirmedGraph`.
+ */
 export async function importModel(
   paths: readonly string[],
   host: FileHost,
-  { classCounts, onProgress }: ImportOptions = {},
+  { classCounts, onProgress, ...choice }: ImportOptions = {},
 ): Promise<ImportedModel> {
   return withFiles(paths, host, onProgress, async (files, inputs) => {
-    const imported = await importFiles(files);
+    const imported = await importFiles(files, host, choice);
     if (classCounts === undefined) return imported;
     const counts = await readClassCounts(await inputs.open(classCounts), imported.model);
     return { ...imported, model: { ...imported.model, classCounts: counts } };
@@ -56,7 +60,7 @@ export function readParameters(
   onProgress?: OnProgress,
 ): Promise<Parameters> {
   return withFiles(paths, host, onProgress, async (files) => {
-    return files.every(isOwn) ? readRepository(files) : trainable(await importFiles(files)).parameters;
+    return files.every(isOwn) ? readRepository(files) : trainable(await importFiles(files, host)).parameters;
   });
 }
 
@@ -70,7 +74,7 @@ export function trainable({ model, untrainable }: ImportedModel): Model {
 }
 
 /** Whether `importModel` takes files of this format. Kaldi's nnet2 models open with a transition model. */
-export function isModelFormat(format: Format): format is ModelFile['format'] | 'transition-model' {
+export function isModelFormat(format: Format): format is OwnFormat | ChainFormat | 'transition-model' {
   return ['nerv', 'safetensors', 'tnet', 'nnet1', 'nnet2', 'transition-model'].includes(format);
 }
 
@@ -78,7 +82,20 @@ function isOwn({ format }: ModelFile): boolean {
   return format === 'nerv' || format === 'safetensors';
 }
 
-async function importFiles(files: readonly ModelFile[]): Promise<ImportedModel> {
+async function importFiles(
+  files: readonly ModelFile[],
+  host: FileHost,
+  choice: GraphChoice = {},
+): Promise<ImportedModel> {
+  const recipe = files.find(({ format }) => format === 'recipe');
+  if (recipe) {
+    const read = async (paths: readonly string[]): Promise<Parameters> =>
+      new Map([
+        ...(await readParameters(paths, host)),
+        ...(await readRepository(files.filter((file) => file !== recipe))),
+      ]);
+    return { model: await recipeModel(recipe.name, host, read), foreign: true, untrainable: [] };
+  }
   const own = files.find(isOwn);
   if (!own)
     return { ...(await importChains(files as (ModelFile & { format: ChainFormat })[])), foreign: true };
@@ -89,6 +106,8 @@ async function importFiles(files: readonly ModelFile[]): Promise<ImportedModel> 
       `${kinds}, so they are not one model. Only TNet and Kaldi networks take such a transform.`,
     );
   }
+  const proposed = own.format === 'nerv' && (await proposedModel(files, choice, () => readRepository(files)));
+  if (proposed) return { model: proposed, foreign: true, untrainable: [] };
   const model = own.format === 'nerv' ? await readModel(files) : await readSafetensorsModel(own);
   return { model, foreign: false, untrainable: [] };
 }
@@ -114,7 +133,7 @@ async function withFiles<T>(
 
 function modelFormatOf(file: InputFile): ModelFile['format'] {
   const format = formatOf(file);
-  if (isModelFormat(format)) return format === 'transition-model' ? 'nnet2' : format;
+  if (format === 'recipe' || isModelFormat(format)) return format === 'transition-model' ? 'nnet2' : format;
   throw new UserError(
     `${file.name} is ${FORMATS[format]}, which cannot be opened as a model. ` +
       'Give a .nerv or .safetensors file, or a network of TNet, nnet1 or nnet2.',

@@ -56,6 +56,11 @@ export async function writeModel(
   await writeChunks(sink, chunks, (written) => onProgress?.(written / values));
 }
 
+/** Whether chunks are ours. NERV's own say nothing of their network. */
+export function isDescribed(chunks: readonly Pick<Chunk, 'info'>[]): boolean {
+  return chunks.some(({ info }) => pieceSchema.safeParse(info).success);
+}
+
 /** Reopens a model from the file or files that hold its chunks. */
 export async function readModel(sources: readonly ByteSource[]): Promise<Model> {
   const origin = sources.map(({ name }) => name).join(' and ');
@@ -94,11 +99,7 @@ function gather(chunks: readonly Chunk[], origin: string): unknown {
   const pieces = chunks
     .flatMap(({ info }) => pieceSchema.safeParse(info).data ?? [])
     .sort((a, b) => a.piece - b.piece);
-  if (pieces.length === 0) {
-    throw new UserError(
-      `${origin} describes no network. Name a run's folder, or a model that Nerv Studio exported.`,
-    );
-  }
+
   try {
     return JSON.parse(pieces.map(({ text }) => text).join(''));
   } catch {

@@ -1,6 +1,8 @@
 import type { Command } from 'commander';
 import { UserError } from '../../base/errors.ts';
+import { endingOf } from '../../data/drop/paths.ts';
 import { EXPORT_FORMATS, type ExportFormat } from '../../exchange/export.ts';
+import type { Model } from '../../train/model.ts';
 import { addFrontEndOptions, type DataOptions } from '../data-options.ts';
 import { createNodeHost } from '../host.ts';
 import {
@@ -12,13 +14,14 @@ import {
   openModel,
 } from '../model-options.ts';
 import { writeOutput } from '../output.ts';
+import { writeRecipe } from '../recipe-output.ts';
 import { log, showTask } from '../status.ts';
 
 interface Options extends ModelOptions, Omit<DataOptions, 'cmvn'> {
   readonly cmvn?: boolean;
 }
 
-const ENDINGS = EXPORT_FORMATS.map(({ ending }) => ending).join(' ');
+const ENDINGS = [...EXPORT_FORMATS.map(({ ending }) => ending), '.lua'].join(' ');
 
 export function register(program: Command): void {
   const command = program
@@ -31,17 +34,23 @@ export function register(program: Command): void {
 }
 
 async function convert(path: string, out: string, options: Options): Promise<void> {
-  const format = formatFor(out);
+  const format = endingOf(out) === '.lua' ? undefined : formatFor(out);
   const host = createNodeHost();
   const imported = await openModel(path, options, host);
   const { frontEnd } = await dataFor(imported, { ...options, cmvn: options.cmvn ? [] : undefined }, host);
   const model = { ...imported.model, frontEnd };
+  const notes = format ? await write(out, format, model) : await writeRecipe(out, model);
+  for (const what of imported.untrainable) log(`${what} acts only in training, and is left out.`);
+  for (const note of notes) log(note);
+}
+
+/** Gives the format's notes. */
+async function write(out: string, format: ExportFormat, model: Model): Promise<readonly string[]> {
   await writeOutput(out, (sink) =>
     format.write(sink, model, (fraction) => showTask({ task: `Writing ${out}`, fraction })),
   );
   log(`Wrote ${out} (${format.name}).`);
-  for (const what of imported.untrainable) log(`${what} acts only in training, and is left out.`);
-  for (const note of format.notes?.(model) ?? []) log(note);
+  return format.notes?.(model) ?? [];
 }
 
 function formatFor(path: string): ExportFormat {

@@ -24,6 +24,7 @@ import { Trainer } from '../../train/trainer.ts';
 import { addDataOptions, applyDataOptions, collect, type DataOptions } from '../data-options.ts';
 import { createNodeHost } from '../host.ts';
 import { addModelOptions, isModel, type ModelOptions, modelPaths, openModel } from '../model-options.ts';
+import { hasFormat, projectOfNervRecipe } from '../nerv-recipe.ts';
 import { addBackendOptions, wholeNumber, widths, type BackendOptions } from '../options.ts';
 import { readRecipe } from '../recipe.ts';
 import { RunFolder } from '../run-folder.ts';
@@ -34,6 +35,7 @@ import { TrainReport } from '../train-report.ts';
 interface Options extends DataOptions, BackendOptions, ModelOptions {
   readonly out: string;
   readonly overwrite?: boolean;
+  readonly initialiseMissing?: boolean;
   readonly hidden?: number[];
   readonly epochs?: number;
   readonly seed?: number;
@@ -46,10 +48,11 @@ export function register(program: Command): void {
     .description('train a network; with no data, on the demo corpus')
     .argument(
       '[recipe]',
-      `a project .json, a model to fine-tune, or a preset: ${Object.keys(PRESETS).join(', ')} (default: the first)`,
+      `a project .json, a NERV recipe, a model to fine-tune, or a preset: ${Object.keys(PRESETS).join(', ')} (default: the first)`,
     )
     .requiredOption('--out <dir>', 'the folder for the model, the project and the metrics')
     .option('--overwrite', 'replace an earlier run in that folder')
+    .option('--initialise-missing', 'draw the parameters that no starting file holds')
     .option('--hidden <widths>', 'the hidden layers of the preset, such as 256,256', widths(0))
     .option('--epochs <n>', 'the most epochs', wholeNumber(1, 100_000))
     .option('--seed <n>', 'fixes the starting weights and the order of the data', wholeNumber(0, 2 ** 32 - 1))
@@ -94,7 +97,9 @@ async function train(recipe: string | undefined, options: Options): Promise<void
     await trainer.run(control, (event) => report.add(event));
     console.log(report.summary());
   } finally {
-    console.log(`Wrote ${await folder.saveModel(await trainer.model())}`);
+    const model = await trainer.model();
+    console.log(`Wrote ${await folder.saveModel(model)}`);
+    await folder.saveRecipe(model, project);
     backend.dispose();
   }
 }
@@ -108,8 +113,10 @@ async function modelToTune(
     if (options.hidden) throw new UserError('A model keeps its own layers. Leave out --hidden.');
     return trainable(await openModel(recipe, options, files));
   }
-  if (options.featureTransform)
-    throw new UserError('--feature-transform goes with a model to fine-tune. Name one.');
+  if (options.featureTransform || options.params)
+    throw new UserError(
+      `${options.params ? '--params' : '--feature-transform'} goes with a model to fine-tune. Name one.`,
+    );
   return undefined;
 }
 
@@ -127,14 +134,26 @@ async function projectOf(
   tuned?: Model,
 ): Promise<Project> {
   const preset = recipe === undefined ? DEFAULT_PRESET : isPreset(recipe) && recipe;
-  const fresh = tuned
-    ? fineTuningProject(tuned, modelPaths(recipe!, options.featureTransform))
-    : preset && defaultProject();
+  if (!preset && !tuned && (await hasFormat(recipe!, 'recipe', files))) {
+    if (options.hidden) throw new UserError('A recipe keeps its own layers. Leave out --hidden.');
+    return projectOfNervRecipe(recipe!, options, files, (project) => withSettings(project, options));
+  }
+  const fresh = tuned ? fineTuningProject(tuned, modelPaths(recipe!, options)) : preset && defaultProject();
   const base = fresh ? { ...fresh, name: basename(resolve(options.out)) } : await readRecipe(recipe!);
   let project = { ...base, ...(await applyDataOptions(options, base, 'train', files)) };
   if (preset) project = withPreset(project, preset, options.hidden);
   else if (options.hidden) project.graph = stackGraph(options.hidden, streamsOf(project.data));
+  return withSettings(project, options);
+}
+
+function withSettings(project: Project, options: Options): Project {
   const { epochs = project.schedule.epochs, seed = project.seed, set = [] } = options;
-  project = { ...project, seed, schedule: { ...project.schedule, epochs } };
-  return parseProject(set.reduce(applySetting, project), '--set');
+  const { initialiseMissing = project.start.initialiseMissing } = options;
+  const changed = {
+    ...project,
+    seed,
+    schedule: { ...project.schedule, epochs },
+    start: { ...project.start, initialiseMissing },
+  };
+  return parseProject(set.reduce(applySetting, changed), '--set');
 }

@@ -1,0 +1,93 @@
+// A model as a recipe that NERV can run, with the files that the recipe needs.
+import type { ByteSink } from '../../base/bytes.ts';
+import { writeChunks } from '../../formats/nerv/write.ts';
+import type { Model } from '../../train/model.ts';
+import type { Project } from '../../train/project.ts';
+import { frontEndNotes } from '../export.ts';
+import { configText, dictionaryText, setFilesOf } from './export/data-files.ts';
+import { recipeText, type StreamFiles } from './export/lua-text.ts';
+import { type Networks, networksOf } from './export/networks.ts';
+import { Translation } from './export/translate.ts';
+import type { Rates } from './plan.ts';
+
+export interface RecipeExport {
+  /** The recipe comes first. All belong in one folder. */
+  readonly files: readonly { readonly name: string; write(sink: ByteSink): Promise<void> }[];
+  /** What the recipe's user must know. They head the recipe too. */
+  readonly notes: readonly string[];
+}
+
+export interface RecipeOptions {
+  /** What the files' names start with. */
+  readonly name: string;
+  /** Gives the learning rate and the HTK data, where NERV can use them. */
+  readonly project?: Project;
+  /** Chunk files of this model that will lie beside the recipe. It uses them unless weights must be rewritten. */
+  readonly chunkFiles?: readonly string[];
+}
+
+const STOCK_RATES: Rates = { learningRate: 0.8, momentum: 0.9, weightDecay: 1e-6 };
+const NO_BACKWARD = ['bias', 'window', 'softmax'];
+
+/** Throws a `UserError` that names a layer which NERV lacks. */
+export function exportRecipe(model: Model, { name, project, chunkFiles }: RecipeOptions): RecipeExport {
+  const translation = new Translation(model);
+  const networks = networksOf(translation);
+  const rows = project?.data.files ?? [];
+  const notes = [
+    ...trainingNotes(networks, translation.differences, project),
+    ...frontEndNotes({ ...model, frontEnd: { ...model.frontEnd, htk: undefined } }),
+  ];
+  const texts = new Map<string, string>();
+  const files: RecipeExport['files'][number][] = [];
+
+  const streams = new Map<string, StreamFiles>();
+  const placeholders: string[] = [];
+  const placeholder = (train: string, cv: string): { train: string; cv: string } => (
+    placeholders.push(train, cv),
+    { train, cv }
+  );
+  for (const stream of new Set(networks.readers.map((reader) => reader.stream))) {
+    const suffix = streams.size === 0 ? '' : `_${streams.size + 1}`;
+    const config = `${name}${suffix}.conf`;
+    const lists =
+      setFilesOf(rows, 'features', stream) ?? placeholder(`train${suffix}.scp`, `cv${suffix}.scp`);
+    if (lists.train === lists.cv && streams.size === 0)
+      notes.push('There is no cv list, so cv_scp names the training list.');
+    streams.set(stream, { ...lists, config });
+    texts.set(config, configText(model.frontEnd, stream));
+  }
+  const dictionary = `${name}.dict`;
+  const mlf = setFilesOf(rows, 'labels') ?? { train: 'ref.mlf', cv: 'ref.mlf' };
+  if (networks.labels) texts.set(dictionary, dictionaryText(model.classes));
+  if (placeholders.length > 0) {
+    notes.push(
+      `NERV reads HTK files: supply ${[...placeholders, ...(networks.labels ? [mlf.train] : [])].join(', ')}, or change the paths.`,
+    );
+  }
+
+  const parameters = chunkFiles && !translation.rewritten ? chunkFiles : [`${name}_params.nerv`];
+  if (parameters !== chunkFiles)
+    files.push({ name: parameters[0], write: (sink) => writeChunks(sink, translation.chunks) });
+  const rates = project?.update.rule === 'nerv' ? project.update : STOCK_RATES;
+  const recipe = recipeText(networks, { parameters, streams, mlf, dictionary }, rates, notes);
+  const textFile = ([file, text]: [string, string]): RecipeExport['files'][number] => ({
+    name: file,
+    write: (sink) => sink.write(new TextEncoder().encode(text)),
+  });
+  return { files: [textFile([`${name}.lua`, recipe]), ...files, ...[...texts].map(textFile)], notes };
+}
+
+function trainingNotes({ training }: Networks, differences: readonly string[], project?: Project): string[] {
+  if (!training) return ['The model has no criterion, so the recipe only decodes.'];
+  const barrier = training.members.find(({ type }) => NO_BACKWARD.includes(type));
+  if (barrier)
+    return [`NERV can decode with this recipe, but not train: it has no backward pass for "${barrier.id}".`];
+  const rule =
+    project && project.update.rule !== 'nerv'
+      ? ['it has its own update rule, here with its usual rates']
+      : [];
+  const clipping = project?.update.clipNorm ? ['it does not clip gradients'] : [];
+  const all = [...differences, ...rule, ...clipping];
+  return all.length > 0 ? [`NERV computes the same outputs, but trains otherwise: ${all.join('; ')}.`] : [];
+}
