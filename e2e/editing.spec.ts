@@ -8,7 +8,13 @@ test("a layer's options change the widths on the edges", async ({ studio, page }
   await node(page, 'features').click();
   await studio.set('Left context', 0);
   await studio.setHidden([64]);
-  await expect(widths(studio)).toHaveText(['78', '78', '78', '64', '64', '39', '39']);
+  await expect(widths(studio)).toHaveText(['78', '78', '78', '64', '64', '64', '39', '39']);
+});
+
+test('only the settings that apply are shown', async ({ studio }) => {
+  await expect(studio.field('Momentum')).toBeVisible();
+  await studio.set('Update rule', 'tnet');
+  await expect(studio.field('Momentum')).toBeHidden();
 });
 
 test('a layer can be selected by keyboard', async ({ studio, page }) => {
@@ -38,7 +44,7 @@ test('all twenty layers of a Switchboard net are in view and large enough to rea
   studio,
   page,
 }) => {
-  await studio.setHidden(Array(7).fill(2048));
+  await studio.set('Preset', 'switchboard');
   const nodes = page.locator('.react-flow__node');
   await expect(nodes).toHaveCount(20);
   // At a zoom other than 1, the browser gives a node in full view a ratio of 0.9999999.

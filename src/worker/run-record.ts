@@ -39,6 +39,8 @@ export function withEvent(record: RunRecord, event: TrainEvent): RunRecord {
       return { ...record, latest: event, validating: false };
     case 'validating':
       return { ...record, validating: true };
+    case 'profile':
+      return record;
     case 'epoch':
       setRow(record.curves, event.epoch, { cvCe: event.cvCe, cvAccuracy: event.cvAccuracy });
       return { ...record, epochs: [...record.epochs, event], validating: false };

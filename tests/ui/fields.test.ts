@@ -29,7 +29,7 @@ test('every field of the project and of every layer takes back the text that it 
 });
 
 test.each(['0', '1.5', '1,024', 'Infinity', 'wide'])('the width %s is refused', (text) => {
-  const refusal = 'Use a whole number from 1 up to 131072, or "classes".';
+  const refusal = 'Use a whole number from 1 up to 131072, or "classes", or "features".';
   expect(typeInto(LAYERS.affine.options, {}, 'width', text)).toEqual({ refusal });
 });
 
@@ -39,7 +39,7 @@ test.each([
   ['classes', 'classes'],
   ['', 256],
 ])('the width "%s" is taken', (text, width) => {
-  expect(typeInto(LAYERS.affine.options, { width: 8 }, 'width', text)).toEqual({ document: { width } });
+  expect(typeInto(LAYERS.affine.options, { width: 8 }, 'width', text).document.width).toBe(width);
 });
 
 test('a schema that the page has never seen gets a form, with its own messages', () => {

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { analyse } from '../../src/network/analyse.ts';
-import { stackGraph } from '../../src/train/presets.ts';
+import { PRESETS, stackGraph } from '../../src/train/presets.ts';
 import {
   addHiddenLayer,
   hiddenLayers,
@@ -38,6 +38,17 @@ test('removing any hidden layer gives the stack without it', () => {
     }),
     SEED,
   );
+});
+
+test.each(Object.keys(PRESETS))('the preset %s stays sound when a hidden layer comes or goes', (name) => {
+  const graph = PRESETS[name].graph(PRESETS[name].hidden, ['main']);
+  const edited = [
+    addHiddenLayer(graph, outputLayer(graph)),
+    removeHiddenLayer(graph, hiddenLayers(graph).at(-1)),
+  ];
+  const shape = { streams: [{ name: 'main', width: 13 }], classes: 5 };
+  expect(edited.map((each) => analyse(each, shape).faults)).toEqual([[], []]);
+  expect(edited.map((each) => hiddenLayers(each).length - hiddenLayers(graph).length)).toEqual([1, -1]);
 });
 
 test('the inputs follow the streams, and keep their context', () => {

@@ -1,6 +1,6 @@
 // Carries what was recognised, and what the user says about it, into the project.
 import type { DataFile, FrontEnd } from '../../data/config.ts';
-import { defaultProject } from '../../train/presets.ts';
+import { defaultProject, streamsOf } from '../../train/presets.ts';
 import { parseProject } from '../../train/project.ts';
 import type { Recognised } from '../../worker/data-desk.ts';
 import { withStreams } from '../graph/edits.ts';
@@ -50,9 +50,8 @@ export function returnToDemo(): void {
 
 function setFiles(files: DataFile[], frontEnd: Partial<FrontEnd> = useProject.getState().frontEnd): void {
   const project = useProject.getState();
-  const streams = new Set(files.filter(({ role }) => role === 'features').map(({ stream }) => stream));
-  const graph = withStreams(project.graph, [...streams]);
-  const edited = { ...project, data: { ...project.data, files }, frontEnd, graph };
+  const data = { ...project.data, files };
+  const edited = { ...project, data, frontEnd, graph: withStreams(project.graph, streamsOf(data)) };
   useProject.setState(parseProject(edited, 'The project'), true);
 }
 

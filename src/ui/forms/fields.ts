@@ -98,6 +98,18 @@ export function valueAt(document: unknown, path: readonly Field[]): unknown {
   return value ?? path.at(-1)!.schema.default;
 }
 
+/** A field whose metadata has `when: {key: values}` counts only while its neighbour `key` has one of them. */
+export function applies(
+  document: unknown,
+  within: readonly Field[],
+  fields: readonly Field[],
+  field: Field,
+): boolean {
+  return Object.entries((field.schema.when ?? {}) as Record<string, unknown[]>).every(([key, values]) =>
+    values.includes(valueAt(document, [...within, fields.find((other) => other.key === key)!])),
+  );
+}
+
 function withValue(document: unknown, [field, ...rest]: readonly Field[], value: unknown): unknown {
   if (!field) return value;
   const members = document as Record<string, unknown> | undefined;

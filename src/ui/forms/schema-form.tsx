@@ -2,7 +2,7 @@ import type { ReactElement } from 'react';
 import type { z } from 'zod';
 import { Section } from '../shell/section.tsx';
 import { FieldRow } from './field-row.tsx';
-import { edit, type Field, valueAt } from './fields.ts';
+import { applies, edit, type Field, valueAt } from './fields.ts';
 
 export interface Binding<T> {
   readonly schema: z.ZodType<T>;
@@ -19,7 +19,8 @@ interface Props<T> extends Binding<T> {
 
 /** A row for each field, and a folded section for each group. */
 export function SchemaForm<T>({ fields, within = [], ...binding }: Props<T>): ReactElement[] {
-  return fields.map((field) => {
+  const shown = fields.filter((field) => applies(binding.document, within, fields, field));
+  return shown.map((field) => {
     const path = [...within, field];
     if (!field.fields) return <FieldRow key={field.key} field={field} {...bind(binding, path)} />;
     return (

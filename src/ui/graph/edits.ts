@@ -3,23 +3,22 @@ import type { Graph, Layer } from '../../network/graph.ts';
 import { LAYERS } from '../../network/layers/index.ts';
 import { DEFAULT_HIDDEN, stackGraph } from '../../train/presets.ts';
 
-interface HiddenLayer {
-  readonly trained: Layer;
-  readonly activation: Layer;
-}
+/** A trained layer, and then its activation and whatever goes with that, such as dropout. */
+type HiddenLayer = readonly Layer[];
 
 export function withOptions(graph: Graph, id: string, options: Layer['options']): Graph {
   return { layers: graph.layers.map((layer) => (layer.id === id ? { ...layer, options } : layer)) };
 }
 
-/** Each trained layer that feeds an activation. */
 export function hiddenLayers({ layers }: Graph): HiddenLayer[] {
-  const byId = new Map(layers.map((layer) => [layer.id, layer]));
-  return layers.flatMap((activation) => {
-    const trained = byId.get(activation.inputs[0]);
-    const paired = trained && groupOf(trained) === 'trained' && groupOf(activation) === 'activation';
-    return paired ? [{ trained, activation }] : [];
-  });
+  const activations = layers.filter((layer) => groupOf(layer) === 'activation');
+  const after = new Map(activations.map((layer) => [layer.inputs[0], layer]));
+  const chainFrom = (first: Layer): Layer[] => {
+    const chain = new Set([first]);
+    for (const { id } of chain) if (after.has(id)) chain.add(after.get(id)!);
+    return [...chain];
+  };
+  return layers.filter((layer) => groupOf(layer) === 'trained' && after.has(layer.id)).map(chainFrom);
 }
 
 /** The layer that gives the first criterion its scores. */
@@ -31,21 +30,24 @@ export function outputLayer({ layers }: Graph): Layer | undefined {
 /** Puts a copy of the last hidden layer before `output`. */
 export function addHiddenLayer(graph: Graph, output: Layer): Graph {
   const like = hiddenLayers(graph).at(-1) ?? hiddenLayers(stackGraph(DEFAULT_HIDDEN))[0];
-  const trained = { ...like.trained, id: freeId(graph, like.trained), inputs: [output.inputs[0]] };
-  const activation = { ...like.activation, id: freeId(graph, like.activation), inputs: [trained.id] };
-  const added = [trained, activation, { ...output, inputs: output.inputs.with(0, activation.id) }];
+  const added: Layer[] = [];
+  const top = (): string => added.at(-1)?.id ?? output.inputs[0];
+  for (const { type, options } of like) {
+    added.push({ id: freeId([...graph.layers, ...added], type), type, inputs: [top()], options });
+  }
+  added.push({ ...output, inputs: output.inputs.with(0, top()) });
   return renumbered(graph.layers.flatMap((layer) => (layer === output ? added : layer)));
 }
 
-export function removeHiddenLayer({ layers }: Graph, { trained, activation }: HiddenLayer): Graph {
-  const kept = layers.filter((layer) => layer !== trained && layer !== activation);
-  return renumbered(rewired(kept, new Map([trained, activation].map(({ id }) => [id, trained.inputs[0]]))));
+export function removeHiddenLayer({ layers }: Graph, hidden: HiddenLayer): Graph {
+  const kept = layers.filter((layer) => !hidden.includes(layer));
+  return renumbered(rewired(kept, new Map(hidden.map(({ id }) => [id, hidden[0].inputs[0]]))));
 }
 
 /** Gives each stream an input, and joins them. A graph whose inputs are wired in another way is left alone. */
 export function withStreams(graph: Graph, streams: readonly string[]): Graph {
   const front = frontOf(graph);
-  if (!front || streams.length === 0) return graph;
+  if (!front) return graph;
   const inputs = front.filter(isFeatures);
   const inputFor = (stream: unknown): Layer | undefined => inputs.find((input) => streamOf(input) === stream);
   if (inputs.length === streams.length && streams.every(inputFor)) return graph;
@@ -86,7 +88,7 @@ function groupOf(layer: Layer): string {
   return LAYERS[layer.type].group;
 }
 
-function freeId({ layers }: Graph, { type }: Layer): string {
+function freeId(layers: readonly Layer[], type: string): string {
   const taken = new Set(layers.map(({ id }) => id));
   let number = 0;
   while (taken.has(type + number)) number++;

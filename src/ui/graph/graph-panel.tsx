@@ -61,7 +61,7 @@ function Panel(): ReactElement {
 
 function totalOf({ layers, faults }: Analysis): string {
   if (layers.size === 0 || faults.length > 0) return '';
-  const total = [...layers.values()].reduce((sum, layer) => sum + trainedValues(layer), 0);
+  const total = trainedValues([...layers.values()]);
   return ` · ${formatCount(total)} parameters`;
 }
 

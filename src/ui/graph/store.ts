@@ -1,6 +1,6 @@
 import { useMemo } from 'react';
 import { create } from 'zustand';
-import { analyse, type Analysis, type ResolvedLayer } from '../../network/analyse.ts';
+import { analyse, type Analysis, type Network, parametersOf } from '../../network/analyse.ts';
 import { useCheck } from '../check/store.ts';
 import { useProject } from '../project/store.ts';
 
@@ -19,6 +19,9 @@ export function useAnalysis(): Analysis {
   return useMemo(() => (shape ? analyse(graph, shape) : UNKNOWN), [graph, shape]);
 }
 
-export function trainedValues({ parameters }: ResolvedLayer): number {
-  return parameters.reduce((sum, { role, rows, cols }) => sum + (role === 'constant' ? 0 : rows * cols), 0);
+export function trainedValues(layers: Network): number {
+  return parametersOf(layers).reduce(
+    (sum, { role, rows, cols }) => sum + (role === 'constant' ? 0 : rows * cols),
+    0,
+  );
 }

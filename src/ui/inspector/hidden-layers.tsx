@@ -10,28 +10,31 @@ import { useProject } from '../project/store.ts';
 import { IconButton } from '../shell/icon-button.tsx';
 import { Section } from '../shell/section.tsx';
 import { layerBinding } from './layer-binding.ts';
+import { PresetPicker } from './preset-picker.tsx';
 
 /** The quick way to shape a stack: each hidden layer with its first option, which is its size. */
 export function HiddenLayers(): ReactElement {
   const graph = useProject((project) => project.graph);
+  const all = hiddenLayers(graph);
   const output = outputLayer(graph);
   return (
-    <Section title="Hidden layers">
-      {hiddenLayers(graph).map((hidden, i) => {
-        const binding = layerBinding(hidden.trained);
+    <Section title="Network">
+      <PresetPicker />
+      {all.map((hidden, i) => {
+        const binding = layerBinding(hidden[0]);
         const [size] = fieldsOf(binding.schema);
         if (!size) return null;
         const field = { ...size, title: `${size.title} ${i + 1}` };
         const remove = (): void => reshape(removeHiddenLayer(graph, hidden));
         return (
-          <FieldRow key={hidden.activation.id} field={field} {...bind(binding, [size])}>
+          <FieldRow key={hidden[0].id} field={field} {...bind(binding, [size])}>
             <IconButton icon={X} label={`Remove hidden layer ${i + 1}`} onClick={remove} />
           </FieldRow>
         );
       })}
       <button
         type="button"
-        disabled={!output || graph.layers.length + 2 > MAX_LAYERS}
+        disabled={!output || graph.layers.length + (all.at(-1)?.length ?? 0) > MAX_LAYERS}
         onClick={() => reshape(addHiddenLayer(graph, output!))}
       >
         <Plus /> Add hidden layer

@@ -35,7 +35,7 @@ function LayerSection({ layer }: { layer: Layer }): ReactElement {
   const facts = resolved && [
     ['In', resolved.shape.inputWidths.join(', ')],
     ['Out', resolved.width],
-    ['Parameters', trainedValues(resolved) && formatCount(trainedValues(resolved))],
+    ['Parameters', trainedValues([resolved]) && formatCount(trainedValues([resolved]))],
   ];
   return (
     <Section title={title} note={layer.id}>

@@ -9,8 +9,11 @@ const FIELDS = fieldsOf(projectSchema);
 const fieldNamed = (key: keyof Project): Field => FIELDS.find((field) => field.key === key)!;
 const [DATA, FRONT_END] = [fieldNamed('data'), fieldNamed('frontEnd')];
 
-/** Whatever has no place of its own in the page is a training setting, so a new one shows up unasked. */
-const PLACED: readonly string[] = ['version', 'name', 'graph', DATA.key, FRONT_END.key];
+/**
+ * Whatever has no place of its own in the page is a training setting, so a new one shows up unasked.
+ * `start` is left out, for the page takes no parameter files.
+ */
+const PLACED: readonly string[] = ['version', 'name', 'graph', 'start', DATA.key, FRONT_END.key];
 const TRAINING = FIELDS.filter(({ key }) => !PLACED.includes(key));
 
 export function TrainingSettings(): ReactElement {
