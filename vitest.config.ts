@@ -1,8 +1,8 @@
 import { defineConfig } from 'vitest/config';
-import { useSwiftShaderInNode } from './scripts/chromium.ts';
+import { offerSwiftShaderToNode } from './scripts/chromium.ts';
 import { wasmKernels } from './scripts/wasm-plugin.ts';
 
-useSwiftShaderInNode();
+offerSwiftShaderToNode();
 
 export default defineConfig({
   plugins: [wasmKernels()],

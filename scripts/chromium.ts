@@ -38,7 +38,7 @@ export function findSwiftShader(): string | undefined {
 }
 
 /** Gives the Node processes started from here a WebGPU adapter with no GPU: Chromium's driver and its loader. */
-export function useSwiftShaderInNode(): void {
+export function offerSwiftShaderToNode(): void {
   const manifest = findSwiftShader();
   if (manifest === undefined || process.env.VK_DRIVER_FILES) return;
   process.env.VK_DRIVER_FILES = manifest;

@@ -3,6 +3,10 @@
 // A tensor is an array of vec4f, row by row, padded with zeros to whole 4×4 blocks. Every kernel keeps the
 // padding zero, so that the gemm's inner loop needs no bounds checks. Tables have no padding.
 
+{{#quad}}
+enable subgroups;
+{{/quad}}
+
 struct Knobs {
   frames: u32, cursor: u32, random: u32,
   momentum: f32, step: f32, decayBefore: f32, decayAfter: f32, beta2: f32, epsilon: f32,

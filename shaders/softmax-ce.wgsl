@@ -1,7 +1,7 @@
 // Softmax, cross entropy and its gradient. A workgroup takes a row, and each lane every LANES-th quad of it.
 
 // By its bits, because a compiler may assume that NaN never occurs.
-fn isFinite(x: f32) -> bool { return (bitcast<u32>(x) & 0x7f800000u) != 0x7f800000u; }
+fn isFinite(x: vec4f) -> vec4<bool> { return (bitcast<vec4u>(x) & vec4u(0x7f800000u)) != vec4u(0x7f800000u); }
 
 @compute @workgroup_size(LANES)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
@@ -20,7 +20,9 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
 
   var partial = vec2f(0.0);
   for (var quad = lane; quad < end; quad += LANES) {
-    partial += vec2f(total(exponentials(scores[start + quad], top.value, quad)), total(targets[start + quad]));
+    let x = scores[start + quad];
+    // A score that is not finite goes into the sum as it is, since exp and the floor might each hide it.
+    partial += vec2f(total(select(x, exponentials(x, top.value, quad), isFinite(x))), total(targets[start + quad]));
   }
   let sums = sumOfLanes(lane, partial);
   let sum = sums.x;
@@ -37,8 +39,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
 
   if (lane > 0u || row >= knobs.frames) { return; }
   let at = 3u * (knobs.cursor + row);
-  // The floor would hide a NaN.
-  results[at] = select(sum, loss, isFinite(sum));
+  results[at] = select(sum, loss, isFinite(vec4f(sum)).x);
   results[at + 1u] = select(0.0, weight, top.column == wanted.column);
   results[at + 2u] = weight;
 }

@@ -113,7 +113,7 @@ export const RESULT_COLUMNS = 3;
 
 /**
  * With P the softmax of a row of scores, T its targets and w = ΣT: `out` gets the error w·P − T, and the
- * frame's row of `results` its figures. The loss is −ΣT·max(ln P, LOG_FLOOR), and NaN if a score is.
+ * frame's row of `results` its figures. The loss is −ΣT·max(ln P, LOG_FLOOR), and not finite if a score is NaN or +∞.
  * A frame is right if its first highest score is its first highest target.
  */
 export interface SoftmaxCe extends Basic {

@@ -56,7 +56,10 @@ export class NodeFiles implements FileHost {
   }
 
   async scratch(): Promise<ScratchFile> {
-    this.#scratchFolder ??= mkdtempSync(join(tmpdir(), 'nerv-studio-'));
+    if (!this.#scratchFolder) {
+      this.#scratchFolder = mkdtempSync(join(tmpdir(), 'nerv-studio-'));
+      process.on('exit', this.close);
+    }
     const path = join(this.#scratchFolder, String(this.#scratchFiles++));
     const handle = await open(path, 'wx');
     return {
@@ -74,11 +77,12 @@ export class NodeFiles implements FileHost {
   }
 
   /** Synchronous, so that it can run as the process exits. */
-  close(): void {
+  readonly close = (): void => {
+    process.off('exit', this.close);
     for (const path of this.#descriptors.keys()) this.#release(path);
     if (this.#scratchFolder) rmSync(this.#scratchFolder, { recursive: true, force: true });
     this.#scratchFolder = undefined;
-  }
+  };
 
   async #spoolStandardInput(): Promise<ByteSource> {
     if (process.stdin.isTTY) {

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { availableParallelism, homedir } from 'node:os';
 import { setImmediate } from 'node:timers/promises';
+import { setFlagsFromString } from 'node:v8';
 import { Worker } from 'node:worker_threads';
 import { once } from 'node:events';
 import type { ComputeHost, FileHost } from '../base/host.ts';
@@ -16,18 +17,17 @@ const THREAD_SOURCE = `
     serve(argument);
   });`;
 
+// Later versions have relaxed SIMD without asking. It makes the wasm back end a fifth faster.
+if (process.versions.node.startsWith('20.') && process.arch === 'x64')
+  setFlagsFromString('--experimental-wasm-relaxed-simd');
+
 export function createNodeHost(threads: number = availableParallelism()): NodeHost {
   const files = new NodeFiles();
-  const close = (): void => {
-    files.close();
-    process.off('exit', close);
-  };
-  process.on('exit', close);
   return {
     open: (path) => files.open(path),
     list: (path) => files.list(path),
     scratch: () => files.scratch(),
-    close,
+    close: () => files.close(),
     gpu: loadDawn,
     threads,
     async startThread(module, memory, argument) {

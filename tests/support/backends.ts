@@ -17,9 +17,13 @@ export const BACKENDS = [
   { name: 'webgpu', create: () => webgpu() },
 ];
 
-/** With both shapes of the WGSL kernels, whatever the adapter. */
+/** With both builds of the wasm kernels, and every shape of the WGSL ones, whatever the adapter. */
 export const ALL_KERNELS = [
   BACKENDS[0],
+  {
+    name: 'wasm, without relaxed SIMD',
+    create: () => createWasmBackend(createNodeHost(2), 'For a test.', false),
+  },
   ...Object.entries(VARIANTS).map(([name, variant]) => ({
     name: `webgpu, ${name}`,
     create: () => webgpu(variant),

@@ -11,8 +11,11 @@ const PAGE_BYTES = 65_536;
 /** All that 32-bit addresses reach, less a page so that the end of the last tensor is an address too. */
 const MAX_BYTES = 2 ** 32 - PAGE_BYTES;
 
-export async function createWasmBackend(host: ComputeHost, reason: string): Promise<Backend> {
-  const hasRelaxed = WebAssembly.validate(relaxed);
+export async function createWasmBackend(
+  host: ComputeHost,
+  reason: string,
+  hasRelaxed = WebAssembly.validate(relaxed),
+): Promise<Backend> {
   const module = await WebAssembly.compile(hasRelaxed ? relaxed : plain);
   const { threads, threadLimit } = host;
   const device = `${threads} ${threads === 1 ? 'thread' : 'threads'}, ${hasRelaxed ? 'relaxed SIMD' : 'SIMD'}`;

@@ -7,6 +7,8 @@ import { bytesOf } from './layout.ts';
 import { Pipelines } from './pipelines.ts';
 import { VARIANTS, type Variant } from './variants.ts';
 
+const OPTIONAL_FEATURES: GPUFeatureName[] = ['timestamp-query', 'subgroups'];
+
 export function adapterName({ info }: GPUAdapter): string {
   return [info.vendor, info.architecture].filter(Boolean).join(' ') || info.device || 'unnamed adapter';
 }
@@ -18,15 +20,20 @@ export function isSoftware(adapter: GPUAdapter): boolean {
   return isFallbackAdapter || names.test(`${adapterName(adapter)} ${device} ${description}`);
 }
 
+function variantFor(adapter: GPUAdapter): Variant {
+  if (!isSoftware(adapter)) return VARIANTS.hardware;
+  return adapter.features.has('subgroups') ? VARIANTS.softwareWithSubgroups : VARIANTS.software;
+}
+
 export async function createWebGpuBackend(
   adapter: GPUAdapter,
   reason: string,
-  variant: Variant = isSoftware(adapter) ? VARIANTS.software : VARIANTS.hardware,
+  variant: Variant = variantFor(adapter),
 ): Promise<Backend> {
   const { maxBufferSize, maxStorageBufferBindingSize } = adapter.limits;
   const device = await adapter.requestDevice({
     requiredLimits: { maxBufferSize, maxStorageBufferBindingSize },
-    requiredFeatures: adapter.features.has('timestamp-query') ? ['timestamp-query'] : [],
+    requiredFeatures: OPTIONAL_FEATURES.filter((feature) => adapter.features.has(feature)),
   });
   const pipelines = new Pipelines(device, variant);
   return {

@@ -56,7 +56,6 @@ function writes(name: string, data: Tensor, type: Binding['type'] = 'vec4f'): Bi
   return { name, data, type, access: 'read_write' };
 }
 
-const range = (length: number): number[] => [...Array(length).keys()];
 /** An invocation to a quad, in workgroups of 16 quads by 4 rows. */
 const byQuad = (out: Tensor) => (rows: number) => [Math.ceil(out.cols / 64), Math.ceil(rows / 4)] as const;
 const byRow: Kernel['workgroups'] = (rows) => [roundUp(rows, 4), 1];
@@ -64,16 +63,22 @@ const byRow: Kernel['workgroups'] = (rows) => [roundUp(rows, 4), 1];
 const CONSTANTS = { maxStages: MAX_STAGES, logFloor: LOG_FLOOR, noPick: NO_PICK, golden: GOLDEN };
 
 const TEMPLATES: ByKind<Op, [Variant], Template> = {
-  gemm({ form, a, b, out }, { group, tile }) {
+  gemm({ form, a, b, out }, { group, tile, quad }) {
     const [transposeA, transposeB] = [form === 'TN', form === 'NT'];
     const view = {
       factors: [
-        { name: 'a', axis: 'y', extent: 'live(shape.rows)', transposed: transposeA, alongRows: !transposeA },
+        {
+          name: 'a',
+          axis: 'y',
+          extent: 'live(shape.rows)',
+          transposed: transposeA,
+          alongRows: !transposeA,
+          shared: quad,
+        },
         { name: 'b', axis: 'x', extent: 'shape.cols', transposed: transposeB, alongRows: transposeB },
       ],
-      rows: range(tile.rows),
-      cols: range(tile.cols),
-      blocks: range(tile.rows).flatMap((i) => range(tile.cols).map((j) => ({ i, j }))),
+      rows: Array.from({ length: tile.rows }, (_, i) => ({ i })),
+      cols: Array.from({ length: tile.cols }, (_, j) => ({ j })),
     };
     return {
       source: gemmSource,
@@ -182,7 +187,7 @@ export function kernelOf(op: Op, variant: Variant): Kernel {
     new Float32Array(shape.buffer).set(stage.constants, 4 + 4 * i);
     const operands = stage.operands.map((operand, j) => {
       bindings.push((isUpdate(stage) ? writes : reads)(`operand${i}_${j}`, operand));
-      return `operand${i}_${j}[${isBroadcast(operand) ? 'quad' : 'at'}]`;
+      return `operand${i}_${j}[${isBroadcast(operand) && !isUpdate(stage) ? 'quad' : 'at'}]`;
     });
     return STAGE_CODE[stage.kind]({ operands, array: `operand${i}_0`, constants: `shape.constants[${i}]` });
   });

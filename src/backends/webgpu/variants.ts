@@ -13,11 +13,15 @@ export interface Variant {
   readonly tile: Extent;
   /** If set, the gemm's factors pass through workgroup memory, this many blocks deep at a time. */
   readonly staged?: { readonly depth: number };
+  /** Whether the gemm's workgroup, which must then be 1×4, shares its loads through subgroup operations. */
+  readonly quad?: boolean;
 }
 
 export const VARIANTS = {
   /** 64×64 results a workgroup, which keeps a GPU occupied at a batch of 256. Uses all 16 KB that WebGPU promises. */
   hardware: { lanes: 64, group: { rows: 8, cols: 16 }, tile: { rows: 2, cols: 1 }, staged: { depth: 8 } },
   /** On a CPU, loads and barriers cost far more than arithmetic, and registers are only stack. */
-  software: { lanes: 4, group: { rows: 2, cols: 2 }, tile: { rows: 4, cols: 4 } },
+  software: { lanes: 4, group: { rows: 1, cols: 4 }, tile: { rows: 4, cols: 4 } },
+  /** A third faster on SwiftShader. */
+  softwareWithSubgroups: { lanes: 4, group: { rows: 1, cols: 4 }, tile: { rows: 8, cols: 4 }, quad: true },
 } as const satisfies Record<string, Variant>;

@@ -45,8 +45,8 @@ export function reshape(op: Op, tile: Tile): void {
   }
 }
 
-/** One task, whatever the tile. */
-export function recordLoss(op: Op, _: Tile): void {
+/** Always one task. */
+export function recordLoss(op: Op): void {
   for (let row = 0; row < knobs.frames; row++) {
     const results = op.out.at(knobs.cursor + row, 0);
     store<f32>(results, load<f32>(op.first.at(row, 0)));

@@ -100,7 +100,7 @@ function runTask(op: Op, task: i32, tile: Tile): void {
     case OpCode.Scatter:
       return scatter(op, tile);
     case OpCode.RecordLoss:
-      return recordLoss(op, tile);
+      return recordLoss(op);
     case OpCode.Softmax:
       return softmax(op, tile);
     case OpCode.SoftmaxCe:

@@ -1,0 +1,81 @@
+// Small networks and batches for tests of the engine.
+import { Random } from '../../src/base/random.ts';
+import { resolveNetwork } from '../../src/network/analyse.ts';
+import { initialise } from '../../src/network/initialise.ts';
+import { Engine } from '../../src/train/engine.ts';
+import { Totals } from '../../src/train/totals.ts';
+import { coefficientsOf, optimiserOf, updateSchema } from '../../src/train/update-rule.ts';
+
+export const SHAPE = { streams: [{ name: 'main', width: 6 }], classes: 5 };
+
+export const layer = (id, type, inputs = [], options = {}, parameters?) => ({
+  id,
+  type,
+  inputs,
+  options,
+  parameters,
+});
+export const input = (id = 'x') => layer(id, 'features', [], { left: 0, right: 0 });
+export const classifier = (from) => [
+  layer('scores', 'affine', [from], { width: 'classes' }),
+  layer('labels', 'labels'),
+  layer('loss', 'softmaxCe', ['scores', 'labels']),
+];
+
+/** Frames with no context, each with one label. */
+export function fillOf(data, labels) {
+  const rows = labels.length;
+  return {
+    count: rows,
+    frames: new Map([['main', { rows, cols: data.length / rows, data }]]),
+    examples: Int32Array.from(labels.flatMap((_, row) => [row, row, 1, 0])),
+    targets: { rows, cols: 2, data: Float32Array.from(labels.flatMap((label) => [label, 1])) },
+  };
+}
+
+export function randomFill(rows, shape = SHAPE) {
+  const random = new Random(7, 'fill');
+  const data = new Float32Array(rows * shape.streams[0].width);
+  random.fillUniform(data, -1, 1);
+  return fillOf(
+    data,
+    Array.from({ length: rows }, () => random.below(shape.classes)),
+  );
+}
+
+/** An engine with the fill and starting weights loaded, and `step`, which trains on one batch and gives its totals. */
+export async function rig(
+  backend,
+  layers,
+  { fill = randomFill(9), batchSize = fill.count, shape = SHAPE, ...rest } = {},
+) {
+  const network = resolveNetwork({ layers }, shape);
+  const update = updateSchema.parse({
+    rule: 'kaldi',
+    learningRate: 1,
+    momentum: 0,
+    weightDecay: 0,
+    ...rest.update,
+  });
+  const capacity = { batchSize, examples: fill.count, rows: fill.count, targets: fill.count };
+  const engine = await Engine.load(backend, network, capacity, optimiserOf(update, batchSize));
+  const start = initialise(network, new Map(), 1, rest.given);
+  engine.setParameters(start);
+  engine.setFill(fill);
+  let age = 0;
+  async function step({ cursor = 0, rate = update.learningRate } = {}) {
+    const coefficients = coefficientsOf(update, { rate, batchSize, frames: batchSize, age: ++age });
+    await engine.run('train', [{ ...coefficients, frames: batchSize, cursor, random: 12345 }]);
+    return new Totals().add(await engine.results(cursor, batchSize));
+  }
+  return { network, engine, start, step };
+}
+
+/** The largest difference between two sets of parameters, over those of the second. */
+export function worstDifference(actual, expected) {
+  let worst = 0;
+  for (const [id, { data }] of expected) {
+    data.forEach((value, i) => (worst = Math.max(worst, Math.abs(value - actual.get(id).data[i]))));
+  }
+  return worst;
+}
