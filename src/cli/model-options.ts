@@ -13,7 +13,7 @@ import { type GraphChoice, UnconfirmedGraph } from '../exchange/recipe/model.ts'
 import { applyDataOptions, collect, type DataChoice, type DataOptions } from './data-options.ts';
 import { wholeNumber } from './options.ts';
 import { RUN_FILES } from './run-folder.ts';
-import { showTask } from './status.ts';
+import { log, showTask } from './status.ts';
 
 export const MODEL_HELP =
   "a run's folder, or a .nerv, .safetensors, TNet, nnet1 or nnet2 file, or a NERV recipe";
@@ -75,19 +75,28 @@ export async function isModel(path: string, host: FileHost): Promise<boolean> {
 }
 
 export async function openModel(path: string, options: ModelOptions, host: FileHost): Promise<ImportedModel> {
-  try {
-    return await importModel(modelPaths(path, options), host, {
-      acceptGraph: options.acceptGraph,
+  const open = (acceptGraph: boolean): Promise<ImportedModel> =>
+    importModel(modelPaths(path, options), host, {
+      acceptGraph,
       context: options.context,
       classCounts: options.classFrameCounts || undefined,
       onProgress: (fraction) => showTask({ task: `Reading ${path}`, fraction }),
     });
+  try {
+    const imported = await open(false);
+    if (options.context === undefined) return imported;
+    throw new UserError(`${path} says how its frames are spliced. Leave out --context.`);
   } catch (error) {
     if (!(error instanceof UnconfirmedGraph)) throw error;
-    throw new UserError(
-      `${error.message}\nAdd --accept-graph to use it. --context takes ${error.proposal.contexts.join(', ')}; ` +
-        '--params adds a file. Or name the recipe, and give these files with --params.',
-    );
+    if (!options.acceptGraph) {
+      throw new UserError(
+        `${error.message}\nAdd --accept-graph to use it. --context takes ${error.proposal.contexts.join(', ')}, and ` +
+          '--params adds a file. Or name the recipe, and give these files with --params.',
+      );
+    }
+    // The graph is shown even when it was accepted unseen.
+    log(error.message);
+    return open(true);
   }
 }
 

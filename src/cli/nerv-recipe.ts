@@ -56,6 +56,9 @@ export async function projectOfNervRecipe(
     path,
     missing.filter((file) => (file.role === 'htk-config' ? needsConfig : wanted.includes(file.path))),
   );
+  const hasCv = ({ data: { files } }: Project): boolean => files.some(({ set }) => set === 'cv');
+  if (hasCv(own) && !hasCv(project))
+    log("The recipe's cv list is left out with its training list. --cv-feats gives another.");
   if (project.start.initialiseMissing && missingParameters.length > 0)
     log(`Initialising ${missingParameters.join(', ')}.`);
   return project;

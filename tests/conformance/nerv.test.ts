@@ -1,13 +1,23 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { importModel } from '../../src/exchange/models.ts';
+import { importModel, readParameters } from '../../src/exchange/models.ts';
 import { importRecipe } from '../../src/exchange/recipe/import.ts';
 import { parametersOf, resolveNetwork } from '../../src/network/analyse.ts';
+import { temporary } from '../cli/data-support.ts';
 import { outputsOf, suiteBackend } from '../exchange/support.ts';
-import { distanceFrom, filesWith, trainRecipe } from '../recipes/support.ts';
+import { distanceFrom, filesWith, runBuilt, trainRecipe } from '../recipes/support.ts';
 import { BACKENDS } from '../support/backends.ts';
 import { conformance, shared } from '../support/shared.ts';
-import { nerv, ONE_PASS } from './nerv-support.ts';
+
+const nerv = (name) => shared('data/nerv', name);
+
+/** How the function-style recipes were run for the reference files. */
+const ONE_PASS = [
+  'batching.batchSize=64',
+  'batching.bufferSize=500',
+  'batching.shuffleFrames=false',
+  'schedule.epochs=1',
+];
 
 const TOLERANCE = 2e-5;
 
@@ -33,7 +43,7 @@ const RUNS = [
 ];
 
 conformance('NERV’s recipes', () => {
-  describe.each(BACKENDS)('on $name', ({ create }) => {
+  describe.each(BACKENDS)('on $name', ({ name, create }) => {
     test.each(RUNS)(
       '$run ends where NERV did',
       async ({ run, recipe, settings, crossEntropy, correct, mse = 0 }) => {
@@ -44,6 +54,24 @@ conformance('NERV’s recipes', () => {
         expect(Math.abs((epochs[0].otherLosses?.mse ?? 0) - mse / 1280)).toBeLessThan(TOLERANCE);
       },
     );
+
+    test('branch does from the command line too, and prints NERV’s totals', async () => {
+      const at = temporary();
+      const settings = ONE_PASS.flatMap((setting) => ['--set', setting]);
+      const { stdout, status } = runBuilt(
+        'train',
+        nerv('train/branch.lua'),
+        '--out',
+        at(),
+        '--backend',
+        name,
+        ...settings,
+      );
+      expect(status).toBe(0);
+      expect(stdout).toMatch(/cross entropy: +5391\.05\d+\ncorrect: +45\nframes: +1280\n/);
+      const parameters = await readParameters([at('final.nerv')], filesWith());
+      expect(await distanceFrom(nerv('train/branch_final.nerv'), parameters)).toBeLessThan(TOLERANCE);
+    });
 
     test('random ends where NERV did', async () => {
       const { model } = await trainRecipe(nerv('random/train.lua'), create);

@@ -74,7 +74,10 @@ test('an exported recipe trains as the project does', async () => {
   const project = short(withFreshParameters(await importText(FUNCTIONS)));
   const { model } = await train(project, backend());
   const { contents, notes } = await exportedFiles(model, { project });
-  expect(notes).toEqual(['There is no cv list, so cv_scp names the training list.']);
+  expect(notes).toEqual([
+    expect.stringContaining('sums an MSE'),
+    'There is no cv list, so cv_scp names the training list.',
+  ]);
 
   const files = filesWith(contents);
   const imported = await importRecipe('net.lua', [], files);

@@ -239,6 +239,11 @@ describe('limits', () => {
       `${doubling('function f0() end', (i) => `function f${i + 1}() f${i}() f${i}() end`)}\nf40()`,
       'computes too much',
     ],
+    [
+      'many large repositories',
+      `${FLAT.slice(0, FLAT.indexOf('graphs ='))}\nspec = {x = {${Array.from({ length: 1000 }, (_, i) => `l${i} = {{}, {dim_in = {1}, dim_out = {1}}}`)}}}\n${doubling('function f0() nerv.LayerRepo(spec, params, gconf) end', (i) => `function f${i + 1}() f${i}() f${i}() end`)} f40()`,
+      'computes too much',
+    ],
     ['text', doubling('s = "ab"', () => 's = s .. s'), 'over 4096 characters'],
     ['other Lua', 'print("hello")', 'it is no NERV recipe'],
     ['UTF-16', Buffer.from(FLAT, 'utf16le'), 'not UTF-8'],

@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
@@ -91,4 +92,10 @@ export async function trainRecipe(path, create, settings = []) {
   const backend = await create();
   onTestFinished(() => backend.dispose());
   return train(settings.reduce(applySetting, project), backend);
+}
+
+/** Runs the built command line. */
+export function runBuilt(...args) {
+  const main = join(import.meta.dirname, '../../dist/cli/main.js');
+  return spawnSync(process.execPath, [main, ...args], { encoding: 'utf8', timeout: 120_000 });
 }

@@ -83,11 +83,19 @@ function trainingNotes({ training }: Networks, differences: readonly string[], p
   const barrier = training.members.find(({ type }) => NO_BACKWARD.includes(type));
   if (barrier)
     return [`NERV can decode with this recipe, but not train: it has no backward pass for "${barrier.id}".`];
+  const mse = training.members.find(({ type }) => type === 'mse');
+  const crash = mse
+    ? [
+        `NERV of August 2015 crashes as it sums an MSE, so training "${mse.id}" takes a version without that fault.`,
+      ]
+    : [];
   const rule =
     project && project.update.rule !== 'nerv'
       ? ['it has its own update rule, here with its usual rates']
       : [];
   const clipping = project?.update.clipNorm ? ['it does not clip gradients'] : [];
   const all = [...differences, ...rule, ...clipping];
-  return all.length > 0 ? [`NERV computes the same outputs, but trains otherwise: ${all.join('; ')}.`] : [];
+  return all.length > 0
+    ? [`NERV computes the same outputs, but trains otherwise: ${all.join('; ')}.`, ...crash]
+    : crash;
 }

@@ -2,7 +2,7 @@
 import { MAX_WIDTH } from '../../network/definition.ts';
 import { Field } from './lua/field.ts';
 import { harmless } from './lua/library.ts';
-import type { Reading } from './lua/reading.ts';
+import { type Reading, STEPS_PER_ENTRY } from './lua/reading.ts';
 import { Handle, RecipeFault, type Value } from './lua/values.ts';
 import { fileOf, RecipeLayer } from './repos.ts';
 import type { NamedFile } from './types.ts';
@@ -36,7 +36,6 @@ export class Reader extends Handle {
     this.transform = config.at('global_transf').given?.instance(RecipeLayer, 'a layer');
     this.labels = new Map(mlfs.map(([slot, mlf]) => [slot, labelFilesOf(mlf, reading)]));
     config.noteOthers(['id', 'scp_file', 'conf_file', 'frm_ext', 'mlfs', 'global_transf'], reading);
-    reading.spend(this.line, mlfs.length);
   }
 }
 
@@ -104,7 +103,7 @@ export function bufferSpecOf(gconf: Field, config: Field, reading: Reading): Buf
       if (slots.has(name))
         throw new RecipeFault(width.line, `two readers fill the slot "${name}". Rename one.`);
       slots.set(name, new Slot(name, width, reader));
-      reading.spend(width.line, 10);
+      reading.spend(width.line, STEPS_PER_ENTRY);
     }
   }
   config.noteOthers(['buffer_size', 'randomize', 'readers'], reading);

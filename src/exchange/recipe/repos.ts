@@ -4,10 +4,12 @@ import { MAX_LAYERS } from '../../network/graph.ts';
 import { LAYER_CLASSES, type LayerClass } from './layer-classes.ts';
 import { Field } from './lua/field.ts';
 import { harmless } from './lua/library.ts';
-import type { Reading } from './lua/reading.ts';
+import { type Reading, STEPS_PER_ENTRY } from './lua/reading.ts';
 import { type Callable, Handle, RecipeFault, type Value } from './lua/values.ts';
 import type { FileRole, NamedFile } from './types.ts';
 import { LAYER_ID, type Ports, Wiring } from './wiring.ts';
+
+const MAX_FILES = 100;
 
 /** Hears what a recipe does with a layer. It gives the member's value, if it has one. */
 export type LayerListener = (layer: RecipeLayer, member: Value) => Callable | undefined;
@@ -38,7 +40,10 @@ export class ParamRepo extends Handle {
   }
 
   add(files: Field): void {
-    for (const file of files.list()) this.files.push(fileOf(file, 'parameters'));
+    for (const file of files.list()) {
+      if (this.files.push(fileOf(file, 'parameters')) > MAX_FILES)
+        throw file.fault(`the limit is ${MAX_FILES} parameter files.`);
+    }
   }
 }
 
@@ -78,7 +83,7 @@ export class RecipeLayer extends Handle implements Ports {
     this.making = making;
     this.dimIn = widths('dim_in');
     this.dimOut = widths('dim_out');
-    making.reading.spend(this.line, this.dimIn.length + this.dimOut.length);
+
     this.parameterIds = Object.fromEntries(
       known?.parameters.map((key) => [key, parameters.at(key).text()]) ?? [],
     );
@@ -97,6 +102,9 @@ export class RecipeLayer extends Handle implements Ports {
       const { layers } = config.at('sub_layers').instance(LayerRepo, 'a LayerRepo');
       this.wiring = new Wiring(this, config.at('connections'), (member) => layers.get(member));
     }
+    const entries =
+      1 + this.dimIn.length + this.dimOut.length + (this.lambda?.length ?? this.wiring?.size ?? 0);
+    making.reading.spend(this.line, STEPS_PER_ENTRY * entries);
   }
 
   override member(key: Value, line: number): Value {

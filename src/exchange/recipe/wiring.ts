@@ -46,6 +46,10 @@ export class Wiring<Member extends Ports> {
     }
   }
 
+  get size(): number {
+    return this.#links.size;
+  }
+
   /** The link into a port of a member, or into an output of the graph. */
   into(layer: Member | undefined, port: number): Link<Member> {
     return this.#links.get(portText(layer?.id ?? '<output>', port))!;

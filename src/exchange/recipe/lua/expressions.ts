@@ -28,7 +28,9 @@ export class Expressions {
   }
 
   one(node: Lua.Expression, scope: Scope | undefined): Value {
-    return this.#reading.nested(lineOf(node), () => this.#fold(node, scope));
+    const value = this.#reading.nested(lineOf(node), () => this.#fold(node, scope));
+    if (typeof value === 'string') this.#reading.spend(lineOf(node), value.length / 16);
+    return value;
   }
 
   /** A call that comes last gives all its results. */
@@ -49,7 +51,6 @@ export class Expressions {
       case 'NumericLiteral':
         return node.value;
       case 'StringLiteral':
-        this.#reading.spend(line, node.value.length / 64);
         return textOfLiteral(node);
       case 'VarargLiteral':
         return new Unknown(line);

@@ -1,4 +1,4 @@
-import type { Reading } from './reading.ts';
+import { type Reading, STEPS_PER_ENTRY } from './reading.ts';
 import { describeValue, isTrue, RecipeFault, Table, Unknown, type Value } from './values.ts';
 
 /** A value that a setting is taken from, with the name and line for messages about it. */
@@ -88,6 +88,7 @@ export class Field {
 
   /** Says which keys have no effect, in case one is misspelt or is from a later NERV. */
   noteOthers(known: readonly string[], reading: Reading): void {
+    reading.spend(this.line, STEPS_PER_ENTRY * this.#table().cells.size);
     for (const [key, { value, line }] of this.#table().cells) {
       if (value === undefined || known.some((name) => name === key)) continue;
       reading.note(

@@ -2,6 +2,8 @@ import { type Cell, RecipeFault, Table, Unknown, type Value } from './values.ts'
 
 /** Syntax nodes visited. A recipe with no helper functions visits each of its nodes about once. */
 const MAX_STEPS = 2_000_000;
+/** What it costs to take one entry of a table as a setting, a port or a connection. */
+export const STEPS_PER_ENTRY = 10;
 /** Lua 5.1 itself refuses 200 levels. */
 const MAX_DEPTH = 200;
 
