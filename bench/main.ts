@@ -20,6 +20,8 @@ const SUITES = {
   ...TRAINING,
   chunks: script('chunks.ts'),
   'front-end': script('front-end.ts', '2', EXECUTABLE),
+  forward: script('models.ts', 'forward', EXECUTABLE),
+  convert: script('models.ts', 'convert', EXECUTABLE),
   'data-copy': script('data.ts', 'copy'),
   'data-scale': script('data.ts', 'scale'),
 };

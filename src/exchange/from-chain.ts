@@ -4,7 +4,7 @@ import { range } from '../base/lists.ts';
 import type { Matrix } from '../base/matrix.ts';
 import { frontEndSchema, MAIN_STREAM } from '../data/config.ts';
 import { type Chain, type Component, widthsOf } from '../formats/chain.ts';
-import type { Layer } from '../network/graph.ts';
+import { type Layer, MAX_LAYERS } from '../network/graph.ts';
 import { features, splicePicks } from '../network/layers/features.ts';
 import { assembleModel, describeModel, type Model } from '../train/model.ts';
 import { columnsOf, hoist, offsetsOf, selection, type SplicePick } from './hoist.ts';
@@ -36,8 +36,7 @@ export function modelOf(chain: Chain, copiesEach: boolean): Model {
 function addFeatures(graph: GraphBuilder, picks: readonly SplicePick[], width: number): string {
   const offsets = offsetsOf(picks);
   const [left, right] = [Math.max(0, -Math.min(...offsets)), Math.max(0, ...offsets)];
-  const whole = features.options.safeParse({ left, right, order: 'by-frame' }).data;
-  if (!whole) throw new UserError(`it splices frames −${left} to ${right}, and the limit is ±100.`);
+  const whole = features.options.parse({ left, right, order: 'by-frame' });
   const frames = left + 1 + right;
   const constantColumns = frames > 1 ? (width * frames - picks.length) / (frames - 1) : 0;
   const exact = (['by-frame', 'by-coefficient'] as const)
@@ -136,6 +135,8 @@ class GraphBuilder {
   readonly #counts = new Map<string, number>();
 
   add(type: Layer['type'], inputs: string[], options = {}, values: Record<string, Matrix> = {}): string {
+    if (this.layers.length === MAX_LAYERS)
+      throw new UserError(`it needs over ${MAX_LAYERS} layers, which is the limit.`);
     const count = this.#counts.get(type) ?? 0;
     this.#counts.set(type, count + 1);
     const id = `${type}${count}`;

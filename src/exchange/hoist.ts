@@ -3,7 +3,7 @@ import { UserError } from '../base/errors.ts';
 import { range, sum } from '../base/lists.ts';
 import { type Chain, type Component, tiled, widthsOf } from '../formats/chain.ts';
 import { MAX_WIDTH } from '../network/definition.ts';
-import type { splicePicks } from '../network/layers/features.ts';
+import { MAX_CONTEXT, type splicePicks } from '../network/layers/features.ts';
 
 export type SplicePick = ReturnType<typeof splicePicks>[number];
 
@@ -28,7 +28,11 @@ export function hoist(chain: Chain, copiesEach: boolean): Hoisted {
           'Apply the components before it with nnet-forward, and open the rest.',
       );
     }
-    if (picks) hoisted = gather(hoisted, picks, component);
+    if (picks) {
+      requireReach(picks, component);
+      hoisted = gather(hoisted, picks, component);
+      requireReach(hoisted.picks, component);
+    }
     hoisted = { ...hoisted, body: [...hoisted.body, ...body] };
   }
   return hoisted;
@@ -85,7 +89,7 @@ function gather({ picks, body }: Hoisted, wanted: readonly SplicePick[], { name 
     return { picks: wanted.map(({ offset, column }) => moved(picks[column], offset)), body };
   const offsets = offsetsOf(wanted);
   const { outputs } = widthsOf(body);
-  const widened = body.map((component) => repeated(component, offsets.length));
+  const widened = offsets.length === 1 ? body : body.map((component) => repeated(component, offsets.length));
   return {
     picks: offsets.flatMap((offset) => picks.map((pick) => moved(pick, offset))),
     body: [...widened, ...selection(name, offsets.length * outputs, columnsOf(wanted, offsets, outputs))],
@@ -116,6 +120,11 @@ function repeated(component: Component, times: number): Component {
     default:
       return wide;
   }
+}
+
+function requireReach(picks: readonly SplicePick[], { name }: Component): void {
+  const far = picks.find(({ offset }) => Math.abs(offset) > MAX_CONTEXT);
+  if (far) throw new UserError(`${name} reaches frame ${far.offset}, and the limit is ±${MAX_CONTEXT}.`);
 }
 
 function requireWidth({ name, inputs, outputs }: Component, times: number): void {

@@ -1,5 +1,4 @@
 // The layers that compute a model's output, each with its values, in the terms of other formats.
-import { UserError } from '../base/errors.ts';
 import { sum } from '../base/lists.ts';
 import type { Body, Widths } from '../formats/chain.ts';
 import { resolveNetwork, type ResolvedLayer } from '../network/analyse.ts';
@@ -79,8 +78,6 @@ function bodyOf({ layer, parameters, width }: ResolvedLayer, model: Model): Step
     case 'concat':
       return { kind: layer.type };
     default:
-      throw new UserError(
-        `The model's output depends on layer "${layer.id}" (${layer.type}), which only training has.`,
-      );
+      throw new Error(`An inference graph has no ${layer.type} layer here`);
   }
 }

@@ -13,8 +13,20 @@ const DISABLING = 1.8446743e19;
 
 /** The model cut down to what computes `loglike`, or any output that `inferenceGraph` knows. */
 export function modelFor(model: Model, output: string): Model {
-  if (output !== 'loglike') return { ...model, graph: inferenceGraph(model.graph, output) };
-  const network = resolveNetwork(inferenceGraph(model.graph, 'posterior'), shapeOf(model));
+  const graph = inferenceGraph(model.graph, output === 'loglike' ? 'posterior' : output);
+  const needsLabels = graph.layers.find(
+    ({ type }) => type === 'labels' || type === 'softmaxCe' || type === 'mse',
+  );
+  if (needsLabels) {
+    throw new UserError(
+      `The output "${output}" needs layer "${needsLabels.id}", which only training has. Ask for another.`,
+    );
+  }
+  return output === 'loglike' ? withLikelihoods({ ...model, graph }) : { ...model, graph };
+}
+
+function withLikelihoods(model: Model): Model {
+  const network = resolveNetwork(model.graph, shapeOf(model));
   const [posterior, sink] = network.slice(-2);
   if (posterior.layer.type !== 'softmax') {
     throw new UserError(

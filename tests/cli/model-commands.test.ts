@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { NodeFiles } from '../../src/cli/files.ts';
 import { distance, FIXTURES, matricesOf, refusalOf } from '../data/support.ts';
 import { MODELS } from '../exchange/fixtures.ts';
+import { hostWith, modelOf } from '../exchange/support.ts';
 import { temporary } from './data-support.ts';
 import { runModel } from './model-support.ts';
 
@@ -76,6 +77,28 @@ test.each([
   expect(readdirSync(file())).toEqual([]);
 });
 
+test('convert does not write over its input', async () => {
+  const file = temporary();
+  await runModel('convert', ...NNET1, file('final.nerv'));
+  expect((await refusalOf(runModel('convert', file(), file('final.nerv')))).message).toContain(
+    'another file',
+  );
+});
+
+test('train goes on from a foreign model, keeps its transform and counts priors as Kaldi does', async () => {
+  const file = temporary();
+  const sets = ['', 'cv-'].flatMap((set) => [`--${set}feats=${FEATS}`, `--${set}labels=${data('pdfs.ark')}`]);
+  await runModel('train', ...NNET1, ...sets, '--epochs=3', `--out=${file('run')}`, ...WASM);
+  const before = await modelOf(['transform.nnet', 'net.nnet'], hostWith(), { classCounts: 'counts.txt' });
+  const after = await modelOf([file('run/transform.nerv'), file('run/final.nerv')], new NodeFiles());
+  const moved = (id) => distance(after.parameters.get(id).data, before.parameters.get(id).data);
+  expect([moved('window0_window'), moved('prelu0_beta')]).toEqual([0, 0]);
+  // AdamW moves a weight by about its rate at each of the three steps.
+  expect(moved('affine3_ltp')).toBeGreaterThan(0);
+  expect(moved('affine3_ltp')).toBeLessThan(0.002);
+  expect(after.classCounts).toEqual(before.classCounts);
+});
+
 test('info knows every format of model', async () => {
   const file = temporary();
   const infoOf = async (path) => (await runModel('info', path)).out;
@@ -83,7 +106,7 @@ test('info knows every format of model', async () => {
   expect(await infoOf(model('nnet2.mdl'))).toMatch(/pdfs +4[^]*priors +4[^]*6 → 12, frames -2 3/);
   for (const [name, pattern] of [
     ['x.tnet', /TNet network[^]*<blockarray>/],
-    ['x.safetensors', /safetensors file[^]*affine0_ltp +F32, 5 × 4/],
+    ['x.safetensors', /safetensors file[^]*affine0_ltp +F32, 6 × 3/],
     ['x.onnx', /an ONNX model/],
   ]) {
     await runModel('convert', model('late.nnet'), file(name));

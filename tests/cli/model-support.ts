@@ -4,11 +4,12 @@ import * as convert from '../../src/cli/commands/convert.ts';
 import * as evaluate from '../../src/cli/commands/evaluate.ts';
 import * as forward from '../../src/cli/commands/forward.ts';
 import * as info from '../../src/cli/commands/info.ts';
+import * as train from '../../src/cli/commands/train.ts';
 
 /** Runs a command on models in this process, and gives what it printed to either stream. */
 export async function runModel(...args) {
   const program = new Command().exitOverride();
-  for (const command of [convert, evaluate, forward, info]) command.register(program);
+  for (const command of [convert, evaluate, forward, info, train]) command.register(program);
   const spies = [vi.spyOn(console, 'log'), vi.spyOn(process.stderr, 'write')].map((spy) =>
     spy.mockImplementation(() => true),
   );

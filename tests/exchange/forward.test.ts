@@ -63,6 +63,7 @@ test.each([
   [{ output: 'affine9' }, 'has no layer "affine9". Its layers are: features0, bias0'],
   [{ features: 'normalised.ark' }, 'the model takes 5 columns, but the stream "main" has 15'],
   [{ features: ['feats.ark', 'feats.txt'] }, 'make keys unique'],
+  [{ output: 'labels0' }, 'needs layer "labels0", which only training has'],
   [{ features: 'bob.egs' }, 'training examples'],
   [{ features: 'nothing' }, 'There are no features in nothing'],
   [{ features: 'nan' }, 'The features of "b" hold NaN in column 2'],

@@ -122,7 +122,7 @@ describe('starting values', () => {
     const model = randomModel(2);
     const host = hostWith({ a: chunk('a'), b: chunk('b'), c: await exported(model, '.safetensors') });
     const parameters = await readParameters(['a', 'b', 'c'], host);
-    expect([...parameters.keys()]).toEqual(['a', 'b', ...model.parameters.keys()]);
+    expect([...parameters.keys()]).toEqual(['a', 'b', ...model.parameters.keys(), 'class-counts']);
   });
 
   test('an id in two files is refused', async () => {

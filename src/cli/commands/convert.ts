@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { UserError } from '../../base/errors.ts';
 import { endingOf } from '../../data/drop/paths.ts';
@@ -11,6 +12,7 @@ import {
   dataFor,
   MODEL_HELP,
   type ModelOptions,
+  modelPaths,
   openModel,
 } from '../model-options.ts';
 import { writeOutput } from '../output.ts';
@@ -35,6 +37,8 @@ export function register(program: Command): void {
 
 async function convert(path: string, out: string, options: Options): Promise<void> {
   const format = endingOf(out) === '.lua' ? undefined : formatFor(out);
+  if (modelPaths(path, options).some((file) => resolve(file) === resolve(out)))
+    throw new UserError(`${out} is part of the model that is read. Write to another file.`);
   const host = createNodeHost();
   const imported = await openModel(path, options, host);
   const { frontEnd } = await dataFor(imported, { ...options, cmvn: options.cmvn ? [] : undefined }, host);

@@ -26,10 +26,12 @@ export function judgeWidths(set: MatchedSet, expected: Widths, owner: string): v
     const widening = stream ? stream.width / stream.storedWidth : 1;
     const found = stream ? `the stream "${name}" has ${stream.storedWidth}` : `there is no stream "${name}"`;
     const deltas = widening > 1 ? ' before the deltas that the front end adds' : '';
+    const lacking =
+      stream && width % stream.width === 0 ? ' (deltas or a feature transform may be missing)' : '';
     set.index.findings.add(
       'set-width',
       undefined,
-      `${owner} ${width / widening} columns${deltas}, but ${found}`,
+      `${owner} ${width / widening} columns${deltas}, but ${found}${lacking}`,
     );
   }
 }

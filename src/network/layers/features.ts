@@ -2,7 +2,9 @@ import { z } from 'zod';
 import type { Pick } from '../../backends/ops.ts';
 import { defineLayer, LayerFault, type ShapeContext } from '../definition.ts';
 
-const contextFrames = z.int().min(0).max(100).default(5);
+export const MAX_CONTEXT = 100;
+
+const contextFrames = z.int().min(0).max(MAX_CONTEXT).default(5);
 
 const schema = z.strictObject({
   stream: z.string().default('main').meta({ title: 'Stream', description: 'The feature stream to read.' }),
