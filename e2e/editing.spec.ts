@@ -33,7 +33,7 @@ test('a bad value is refused with a message, and the old one stays', async ({ st
 test('a fault shows on its node and stops Train', async ({ studio, page }) => {
   await node(page, 'affine2').click();
   await studio.set('Width', 10);
-  await expect(node(page, 'loss').getByRole('img', { name: /scores are 10 wide/ })).toBeVisible();
+  await expect(node(page, 'loss').getByRole('img', { name: /is 10 wide/ })).toBeVisible();
   await studio.button('Train').click();
   await expect(studio.problem).toContainText('labels go up to 38');
   await studio.set('Width', 'classes');
