@@ -4,6 +4,7 @@ import type { FileHost } from '../base/host.ts';
 import { type DataFile, MAIN_STREAM, type Role } from '../data/config.ts';
 import { type Format, formatOf } from '../data/drop/format.ts';
 import { openIfThere } from '../data/drop/locate.ts';
+import { endingOf } from '../data/drop/paths.ts';
 import { sampleOf } from '../data/drop/sample.ts';
 import { importRecipe } from '../exchange/recipe/import.ts';
 import { type FileRole, type NamedFile, withFreshParameters } from '../exchange/recipe/types.ts';
@@ -19,7 +20,12 @@ const REMEDIES: Record<FileRole, string> = {
   parameters: '--initialise-missing, for random values',
 };
 
-export async function hasFormat(path: string, format: Format, host: FileHost): Promise<boolean> {
+/** A damaged one too, so that it gets the message of its own reader. */
+export async function isNervRecipe(path: string, host: FileHost): Promise<boolean> {
+  return endingOf(path) === '.lua' || hasFormat(path, 'recipe', host);
+}
+
+async function hasFormat(path: string, format: Format, host: FileHost): Promise<boolean> {
   const source = await openIfThere(host, path);
   return source !== undefined && formatOf(await sampleOf(source)) === format;
 }
@@ -56,6 +62,8 @@ export async function projectOfNervRecipe(
     path,
     missing.filter((file) => (file.role === 'htk-config' ? needsConfig : wanted.includes(file.path))),
   );
+  const used = project.data.files.filter(({ role }) => role !== 'ignored').map((file) => file.path);
+  log(`Files: ${[...new Set([...project.start.files, ...used])].join(', ')}`);
   const hasCv = ({ data: { files } }: Project): boolean => files.some(({ set }) => set === 'cv');
   if (hasCv(own) && !hasCv(project))
     log("The recipe's cv list is left out with its training list. --cv-feats gives another.");

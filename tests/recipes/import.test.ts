@@ -232,6 +232,11 @@ describe('files', () => {
     );
   });
 
+  test('that lie where the recipe says win over those given', async () => {
+    const { project } = await importText(FLAT, { 'run/transform.nerv': '' }, ['run']);
+    expect(project.start.files).toContain(random('transform.nerv'));
+  });
+
   test('of one name in two folders do not both become the one that is there', async () => {
     const text = edited(FUNCTIONS, 'cv_scp = "/export/lab/', 'cv_scp = "/export/dev/');
     await expect(importText(text)).rejects.toThrow(

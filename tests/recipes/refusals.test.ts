@@ -246,6 +246,7 @@ describe('limits', () => {
     ],
     ['text', doubling('s = "ab"', () => 's = s .. s'), 'over 4096 characters'],
     ['other Lua', 'print("hello")', 'it is no NERV recipe'],
+    ['a strange first symbol', `\x1b[31m${FLAT}`, 'line 1: this is not Lua 5.1'],
     ['UTF-16', Buffer.from(FLAT, 'utf16le'), 'not UTF-8'],
   ])('%s', (_, text, message) => expect(importText(text)).rejects.toThrow(message));
 

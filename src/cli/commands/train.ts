@@ -24,7 +24,7 @@ import { Trainer } from '../../train/trainer.ts';
 import { addDataOptions, applyDataOptions, collect, type DataOptions } from '../data-options.ts';
 import { createNodeHost } from '../host.ts';
 import { addModelOptions, isModel, type ModelOptions, modelPaths, openModel } from '../model-options.ts';
-import { hasFormat, projectOfNervRecipe } from '../nerv-recipe.ts';
+import { isNervRecipe, projectOfNervRecipe } from '../nerv-recipe.ts';
 import { addBackendOptions, wholeNumber, widths, type BackendOptions } from '../options.ts';
 import { readRecipe } from '../recipe.ts';
 import { RunFolder } from '../run-folder.ts';
@@ -134,7 +134,7 @@ async function projectOf(
   tuned?: Model,
 ): Promise<Project> {
   const preset = recipe === undefined ? DEFAULT_PRESET : isPreset(recipe) && recipe;
-  if (!preset && !tuned && (await hasFormat(recipe!, 'recipe', files))) {
+  if (!preset && !tuned && (await isNervRecipe(recipe!, files))) {
     if (options.hidden) throw new UserError('A recipe keeps its own layers. Leave out --hidden.');
     return projectOfNervRecipe(recipe!, options, files, (project) => withSettings(project, options));
   }

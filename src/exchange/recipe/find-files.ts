@@ -48,11 +48,11 @@ export class FileFinder {
     return /^([a-z]:)?\//i.test(path) ? path : join(this.#folder, path);
   }
 
-  /** What the user gave comes first, then the path itself, then what ends like it in the recipe's folder. */
+  /** The path itself comes first, as for NERV; then what ends like it among those given, or in the recipe's folder. */
   async #search({ path: written, line }: NamedFile): Promise<string | undefined> {
     const exact = this.#exact(written);
+    if (await openIfThere(this.#files, exact)) return exact;
     const { paths } = this.#given.best(exact);
-    if (paths.includes(exact)) return exact;
     if (paths.length === 1) return paths[0];
     const beside = this.#folder + baseName(exact);
     if (paths.includes(beside)) return beside;
@@ -62,7 +62,7 @@ export class FileFinder {
         `${written} could be ${paths.slice(0, 3).join(' or ')}. Give only one of them.`,
       );
     const tails = tailsOf(written.replaceAll('\\', '/')).filter((tail) => !tail.includes('../'));
-    for (const path of [exact, ...tails.map((tail) => this.#folder + tail)]) {
+    for (const path of tails.map((tail) => this.#folder + tail)) {
       if (await openIfThere(this.#files, path)) return path;
     }
     return undefined;

@@ -17,8 +17,8 @@ import type { ImportedRecipe } from './types.ts';
 const MAX_NOTES = 50;
 
 /**
- * Reads a NERV recipe as a project, without running it. Its files are looked for among `otherPaths`, which may be
- * folders and bundles, and then beside it.
+ * Reads a NERV recipe as a project, without running it. Files that are not where it says are looked for among
+ * `otherPaths`, which may be folders and bundles, and beside it.
  */
 export async function importRecipe(
   path: string,

@@ -229,6 +229,6 @@ function labelsMisused({ layer }: ResolvedLayer): UserError {
 
 export function lacking(id: string, what: string): UserError {
   return new UserError(
-    `Layer "${id}" cannot go into a recipe: NERV lacks ${what}.  The .nerv, .onnx and .safetensors formats hold it.`,
+    `Layer "${id}" cannot go into a recipe: NERV lacks ${what}. The .nerv, .onnx and .safetensors formats hold it.`,
   );
 }

@@ -5,7 +5,7 @@ import { formatBytes } from '../../../base/units.ts';
 import { RecipeFault } from './values.ts';
 
 /** The Switchboard recipe has 7 kB, and one of 2,000 layers about 300 kB. */
-export const MAX_RECIPE_BYTES = 2e6;
+const MAX_RECIPE_BYTES = 2e6;
 
 export async function parseRecipe(source: ByteSource): Promise<Statement[]> {
   if (source.size > MAX_RECIPE_BYTES) {
@@ -18,9 +18,14 @@ export async function parseRecipe(source: ByteSource): Promise<Statement[]> {
   try {
     return luaparse.parse(bytes, { luaVersion: '5.1', encodingMode: 'pseudo-latin1', locations: true }).body;
   } catch (error) {
-    if (!(error instanceof SyntaxError)) throw new RecipeFault(undefined, 'it is nested too deeply to read.');
-    const [, line, problem = messageOf(error)] = /^\[(\d+):\d+\] (.*)$/s.exec(error.message) ?? [];
-    throw new RecipeFault(Number(line) || undefined, `this is not Lua 5.1: ${problem.slice(0, 200)}.`);
+    if (error instanceof RangeError) throw new RecipeFault(undefined, 'it is nested too deeply to read.');
+    // The parser fails to word its complaint when the very first symbol is a strange one.
+    const [, line = 1, problem = 'it starts with an unexpected symbol'] =
+      /^\[(\d+):\d+\] (.*)$/s.exec(messageOf(error)) ?? [];
+    throw new RecipeFault(
+      Number(line),
+      `this is not Lua 5.1: ${problem.slice(0, 200).replace(/[^ -~]/g, '?')}.`,
+    );
   }
 }
 
