@@ -1,11 +1,8 @@
 // Op patterns that several layers use.
 import type { Tensor } from '../backends/ops.ts';
 import { stage } from '../backends/stages.ts';
+import { sum } from '../base/lists.ts';
 import type { OpBuilder } from './builder.ts';
-
-export function sum(values: readonly number[]): number {
-  return values.reduce((total, value) => total + value, 0);
-}
 
 export function addUp(ops: OpBuilder, terms: readonly Tensor[]): Tensor {
   return terms.reduce((total, term) => ops.map(term, stage.add(total)));

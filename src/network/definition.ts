@@ -61,11 +61,13 @@ export interface InitialContext {
   readonly activation?: ActivationHints;
 }
 
-/** How the layer before an activation should start out. */
+/** How the layer before an activation should start out, and when the activation is saturated. */
 export interface ActivationHints {
   /** The weights' standard deviation, times the root of the number of inputs. */
   readonly gain: number;
   readonly biasRange: readonly [number, number];
+  /** Whether the slope is next to nothing where the output is y. */
+  isFlat?(y: number): boolean;
 }
 
 export interface ParameterSpec {

@@ -10,8 +10,6 @@ import type { Gradient, Lowered } from './definition.ts';
 import { fuse } from './fuse.ts';
 import { TensorPool, type Capacity } from './tensor-pool.ts';
 
-export type PassName = 'train' | 'evaluate';
-
 /** The part of an update rule that is compiled in. The rest is knobs. */
 export interface Optimiser {
   /** `state` gives a tensor of the parameter's shape that lasts from step to step. */
@@ -20,14 +18,24 @@ export interface Optimiser {
   readonly clipNorm?: number;
 }
 
+/** What is lowered only for training. */
+export interface Training {
+  readonly ops: readonly Op[];
+  /** The optimiser's. */
+  readonly state: readonly Tensor[];
+  /** Both passes, unfused and with no update, so that every one of the `signals` is stored. */
+  readonly trace: readonly Op[];
+  /** By layer: its output and the error there, where it has them. */
+  readonly signals: ReadonlyMap<string, { readonly output?: Tensor; readonly error?: Tensor }>;
+}
+
 export interface LoweredNetwork {
-  /** `train` is there if an optimiser was given. */
-  readonly program: Readonly<Partial<Record<PassName, readonly Op[]>>>;
+  readonly evaluation: readonly Op[];
+  /** There if an optimiser was given. */
+  readonly training?: Training;
   /** Holds the SGD buffer's tables and the criteria's results. */
   readonly pool: TensorPool;
   readonly parameters: ReadonlyMap<string, Tensor>;
-  /** The optimiser's. */
-  readonly state: readonly Tensor[];
   /** The criteria's ids. The first is the one whose figures are the run's: a Softmax CE, if there is one. */
   readonly criteria: readonly string[];
   /** What that criterion is given in evaluation, or with no criterion the first output layer. */
@@ -51,33 +59,56 @@ export function lower(network: Network, capacity: Capacity, optimiser?: Optimise
   );
   const criteria = sinks.filter(({ type }) => type !== 'output').map(({ id }) => id);
 
-  const evaluation: Op[] = [];
-  const [output] = forward(network, evaluation, pool, parameters, false).get(sinks[0].id)!.inputs;
-  const program: Partial<Record<PassName, Op[]>> = { evaluate: fuse(evaluation, output) };
-  const state: Tensor[] = [];
-  if (optimiser) {
-    if (criteria.length === 0)
-      throw new UserError('The graph has no criterion to train by. Add a Softmax CE layer.');
-    const ops: Op[] = [];
-    const layers = [...forward(network, ops, pool, parameters, true).values()];
-    const trained = parametersOf(network).filter(({ rate }) => rate > 0);
-    const errors = backward(layers, new Set(trained.map(({ id }) => parameters.get(id)!)));
-    const updates = trained.flatMap((parameter) => {
-      const tensor = parameters.get(parameter.id)!;
-      const gradient = errors.get(tensor);
-      const stateOf = (name: string): Tensor => {
-        state.push(pool.fixed(`${parameter.id} ${name}`, tensor.rows, tensor.cols));
-        return state[state.length - 1];
-      };
-      const { builder } = layers.find((layer) => layer.parameters.includes(tensor))!;
-      return gradient ? [{ builder, tensor, gradient, update: optimiser.stageFor(parameter, stateOf) }] : [];
-    });
-    if (updates.length === 0)
-      throw new UserError('The graph has nothing to train. Add an Affine layer, or unfreeze one.');
-    applyUpdates(updates, optimiser.clipNorm);
-    program.train = fuse(ops);
+  if (optimiser && criteria.length === 0) {
+    throw new UserError('The graph has no criterion to train by. Add a Softmax CE layer.');
   }
-  return { program, pool, parameters, state, criteria, output };
+
+  const ops: Op[] = [];
+  const [output] = forward(network, ops, pool, parameters, false).get(sinks[0].id)!.inputs;
+  const training = optimiser && lowerTraining(network, pool, parameters, optimiser);
+  return { evaluation: fuse(ops, output), training, pool, parameters, criteria, output };
+}
+
+function lowerTraining(
+  network: Network,
+  pool: TensorPool,
+  tensors: ReadonlyMap<string, Tensor>,
+  optimiser: Optimiser,
+): Training {
+  const ops: Op[] = [];
+  const emitted = forward(network, ops, pool, tensors, true);
+  const layers = [...emitted.values()];
+  const trained = parametersOf(network).filter(({ rate }) => rate > 0);
+  const errors = backward(layers, new Set(trained.map(({ id }) => tensors.get(id)!)));
+  const trace = [...ops];
+
+  const state: Tensor[] = [];
+  const updates = trained.flatMap((parameter) => {
+    const tensor = tensors.get(parameter.id)!;
+    const gradient = errors.get(tensor);
+    const stateOf = (name: string): Tensor => {
+      state.push(pool.fixed(`${parameter.id} ${name}`, tensor.rows, tensor.cols));
+      return state[state.length - 1];
+    };
+    const { builder } = layers.find((layer) => layer.parameters.includes(tensor))!;
+    return gradient ? [{ builder, tensor, gradient, update: optimiser.stageFor(parameter, stateOf) }] : [];
+  });
+  if (updates.length === 0) {
+    throw new UserError('The graph has nothing to train. Add an Affine layer, or unfreeze one.');
+  }
+  applyUpdates(updates, optimiser.clipNorm);
+
+  const signals = new Map(
+    [...emitted].map(
+      ([
+        id,
+        {
+          lowered: { output },
+        },
+      ]) => [id, { output, error: output && errors.get(output) }],
+    ),
+  );
+  return { ops: fuse(ops), state, trace, signals };
 }
 
 function forward(

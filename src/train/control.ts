@@ -1,8 +1,21 @@
-/** Lets a user pause or stop a run, and keeps the time that it has spent unpaused. */
+import type { Update } from './update-rule.ts';
+
+/** The settings that may change during a run. */
+export type LiveSettings = Partial<Pick<Update, 'learningRate' | 'momentum'>>;
+
+/** A user's hand on a run: pause, single steps, stop and live settings. It also keeps the time spent unpaused. */
 export class RunControl {
+  /** These replace the project's from the next step on. A schedule scales the new rate as it did the old. */
+  live: LiveSettings = {};
+  #paused = false;
   #stopped = false;
-  #pause?: { readonly ended: Promise<void>; end(): void };
+  #stepsAllowed = 0;
+  #wake = (): void => {};
   #idleMs = 0;
+
+  get paused(): boolean {
+    return this.#paused;
+  }
 
   get stopped(): boolean {
     return this.#stopped;
@@ -14,15 +27,20 @@ export class RunControl {
   }
 
   pause(): void {
-    if (this.#pause || this.#stopped) return;
-    let end = (): void => {};
-    const ended = new Promise<void>((resolve) => (end = resolve));
-    this.#pause = { ended, end };
+    this.#paused = true;
+  }
+
+  /** Pauses, but allows one more training step, and any validation that comes before it. */
+  step(): void {
+    this.#paused = true;
+    this.#stepsAllowed++;
+    this.#wake();
   }
 
   resume(): void {
-    this.#pause?.end();
-    this.#pause = undefined;
+    this.#paused = false;
+    this.#stepsAllowed = 0;
+    this.#wake();
   }
 
   stop(): void {
@@ -30,11 +48,14 @@ export class RunControl {
     this.resume();
   }
 
-  /** Waits out a pause, then says whether to go on. */
-  async mayContinue(): Promise<boolean> {
+  /** Waits out a pause, then says whether to go on. Paused, a caller that is `training` may take one step. */
+  async mayContinue(training: boolean): Promise<boolean> {
     const since = performance.now();
-    await this.#pause?.ended;
+    while (this.#paused && !this.#stopped && this.#stepsAllowed === 0) {
+      await new Promise<void>((resolve) => (this.#wake = resolve));
+    }
     this.#idleMs += performance.now() - since;
+    if (training && this.#stepsAllowed > 0) this.#stepsAllowed--;
     return !this.#stopped;
   }
 }

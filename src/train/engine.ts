@@ -1,12 +1,14 @@
 import type { Backend, Executor } from '../backends/backend.ts';
-import { tensorsOf, type Knobs, type Tensor } from '../backends/ops.ts';
+import { tensorsOf, type Knobs, type Program, type Tensor } from '../backends/ops.ts';
 import type { Matrix } from '../base/matrix.ts';
 import type { Fill } from '../data/types.ts';
 import type { Network } from '../network/analyse.ts';
 import type { Parameters } from '../network/initialise.ts';
-import { lower, type LoweredNetwork, type Optimiser, type PassName } from '../network/lower.ts';
+import { lower, type LoweredNetwork, type Optimiser } from '../network/lower.ts';
 import type { Capacity } from '../network/tensor-pool.ts';
 import { profileOf, type Profile } from './profile.ts';
+
+export type PassName = 'train' | 'evaluate';
 
 const PROFILE_STEPS = 20;
 const PROFILE_MS = 500;
@@ -18,22 +20,29 @@ export class Engine {
   readonly #executor: Executor;
   readonly #loaded: ReadonlySet<Tensor>;
 
-  /** With no optimiser it can only evaluate. */
+  /** With no optimiser it can only evaluate. `traced` costs memory, and allows `signals`. */
   static async load(
     backend: Backend,
     network: Network,
     capacity: Capacity,
     optimiser?: Optimiser,
+    traced = false,
   ): Promise<Engine> {
     const lowered = lower(network, capacity, optimiser);
-    return new Engine(lowered, await backend.load(lowered.program), capacity.batchSize);
+    const { evaluation, training } = lowered;
+    const program = {
+      evaluate: evaluation,
+      train: training?.ops ?? [],
+      trace: (traced && training?.trace) || [],
+    };
+    return new Engine(lowered, program, await backend.load(program), capacity.batchSize);
   }
 
-  private constructor(lowered: LoweredNetwork, executor: Executor, batchSize: number) {
+  private constructor(lowered: LoweredNetwork, program: Program, executor: Executor, batchSize: number) {
     this.batchSize = batchSize;
     this.#lowered = lowered;
     this.#executor = executor;
-    this.#loaded = new Set(tensorsOf(lowered.program));
+    this.#loaded = new Set(tensorsOf(program));
   }
 
   setParameters(values: Parameters): void {
@@ -50,7 +59,7 @@ export class Engine {
   }
 
   resetOptimiser(): void {
-    for (const tensor of this.#lowered.state) this.#executor.clear(tensor);
+    for (const tensor of this.#lowered.training!.state) this.#executor.clear(tensor);
   }
 
   setFill({ count, frames, examples, targets }: Fill): void {
@@ -93,7 +102,19 @@ export class Engine {
       runs.push(seconds);
     } while (runs.length < PROFILE_STEPS && performance.now() < end);
     const means = runs[0].map((_, op) => runs.reduce((sum, run) => sum + run[op], 0) / runs.length);
-    return profileOf(this.#lowered.program.train!, means);
+    return profileOf(this.#lowered.training!.ops, means);
+  }
+
+  /** Runs both passes with no update, and gives each layer's output and the error there. */
+  async signals(knobs: Knobs): Promise<Map<string, { output?: Float32Array; error?: Float32Array }>> {
+    await this.#executor.run('trace', [knobs]);
+    const read = (tensor?: Tensor): Promise<Float32Array> | undefined =>
+      tensor && this.#executor.read(tensor, 0, knobs.frames);
+    const reads = [...this.#lowered.training!.signals].map(async ([id, tensors]) => {
+      const [output, error] = await Promise.all([read(tensors.output), read(tensors.error)]);
+      return [id, { output, error }] as const;
+    });
+    return new Map(await Promise.all(reads));
   }
 
   dispose(): void {

@@ -2,8 +2,8 @@
 import { MAX_STEPS_PER_RUN } from '../backends/backend.ts';
 import type { Knobs } from '../backends/ops.ts';
 import type { Fill } from '../data/types.ts';
-import type { PassName } from '../network/lower.ts';
-import type { Engine } from './engine.ts';
+import type { RunControl } from './control.ts';
+import type { Engine, PassName } from './engine.ts';
 import { NO_UPDATE } from './update-rule.ts';
 
 /** Long enough to hide the cost of a submission; short enough for a prompt pause, and for a GPU's watchdog. */
@@ -33,12 +33,13 @@ export function stepsOf(
   });
 }
 
-/** Yields the per-frame results of a few steps at a time. Nothing more is queued while the caller holds back. */
+/** Yields the per-frame results of a few steps at a time. It ends early if `control` is stopped. */
 export async function* runPass(
   engine: Engine,
   pass: PassName,
   fills: AsyncGenerator<Fill, void>,
   next: NextKnobs,
+  control: RunControl,
 ): AsyncGenerator<Float32Array[], void> {
   let stepsPerSlice = 1;
   let queued: Promise<Float32Array[]> | undefined;
@@ -50,15 +51,21 @@ export async function* runPass(
       upcoming = awaitedLater(fills.next());
 
       for (let first = 0; first < count;) {
+        if (control.paused && queued) {
+          yield await queued;
+          queued = undefined;
+        }
+        if (!(await control.mayContinue(pass === 'train'))) return;
+
         const started = performance.now();
-        const steps = stepsOf(first, count, stepsPerSlice, engine.batchSize, next);
+        const steps = stepsOf(first, count, control.paused ? 1 : stepsPerSlice, engine.batchSize, next);
         const frames = Math.min(steps.length * engine.batchSize, count - first);
         await engine.run(pass, steps);
         // Waiting for the slice before this one leaves a GPU with work in hand.
         const earlier = queued;
         queued = awaitedLater(engine.results(first, frames));
         const results = await earlier;
-        stepsPerSlice = resize(stepsPerSlice, performance.now() - started);
+        if (!control.paused) stepsPerSlice = resize(stepsPerSlice, performance.now() - started);
         first += frames;
         if (results) yield results;
       }

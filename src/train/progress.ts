@@ -30,13 +30,17 @@ export class ProgressMeter {
   }
 
   /** Gives a report if one is due: after a run's first results, a pass's last, and every so often between. */
-  add(results: readonly Float32Array[], now: number): Omit<Progress, 'learningRate'> | undefined {
+  add(
+    results: readonly Float32Array[],
+    now: number,
+    urgent: boolean,
+  ): Omit<Progress, 'learningRate'> | undefined {
     const { epochs, batchSize, trainFrames, cvFrames } = this.#work;
     const recent = this.#recent.add(results);
     const seconds = now - this.#lastReport;
     const frames = this.#frames + recent.frames;
     const isFirst = this.#epoch === 1 && this.#frames === 0;
-    if (seconds < REPORT_SECONDS && !isFirst && frames < trainFrames) return undefined;
+    if (seconds < REPORT_SECONDS && !isFirst && !urgent && frames < trainFrames) return undefined;
 
     const kept = Math.exp(-seconds / SPEED_SECONDS);
     this.#speed = {

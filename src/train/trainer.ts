@@ -1,5 +1,6 @@
 import type { Backend } from '../backends/backend.ts';
 import { UserError } from '../base/errors.ts';
+import { firstNotFinite } from '../base/matrix.ts';
 import { Random } from '../base/random.ts';
 import type { Dataset, SgdBuffer } from '../data/types.ts';
 import { contextOf, resolveNetwork } from '../network/analyse.ts';
@@ -100,7 +101,8 @@ export class Trainer {
       frontEnd: dataset.frontEnd,
       streams: shapeOf(dataset).streams,
       classes: dataset.classes,
-      classCounts: Float32Array.from(dataset.report.sets[0].histogram),
+      // Half a frame more, as analyze-counts gives, keeps a class that never came up within a decoder's reach.
+      classCounts: Float32Array.from(dataset.report.sets[0].histogram, (frames) => frames + 0.5),
       parameters: present && allFinite(present) ? present : this.#snapshot,
     };
   }
@@ -157,10 +159,12 @@ export class Trainer {
     const masks = new Random(seed, 'masks', epoch);
     let [queued, learningRate] = [0, 0];
     const next: NextKnobs = (frames) => {
-      learningRate = update.learningRate * rateScale(schedule, state, (queued + frames / 2) / train.examples);
+      const present = { ...update, ...control.live };
+      learningRate =
+        present.learningRate * rateScale(schedule, state, (queued + frames / 2) / train.examples);
       queued += frames;
       const facts = { rate: learningRate, batchSize, frames, age: ++this.#age };
-      return { ...coefficientsOf(update, facts), random: masks.below(2 ** 32) };
+      return { ...coefficientsOf(present, facts), random: masks.below(2 ** 32) };
     };
 
     const work = {
@@ -171,11 +175,10 @@ export class Trainer {
     };
     const meter = new ProgressMeter(work, epoch, control.seconds);
     const totals = new Totals();
-    for await (const results of runPass(engine, 'train', train.fills(epoch), next)) {
+    for await (const results of runPass(engine, 'train', train.fills(epoch), next, control)) {
       if (!totals.add(results).finite) throw diverged(epoch, 'the loss');
-      const progress = meter.add(results, control.seconds);
+      const progress = meter.add(results, control.seconds, control.paused);
       if (progress) report({ kind: 'progress', ...progress, learningRate });
-      if (!(await control.mayContinue())) break;
     }
     return { totals, learningRate };
   }
@@ -185,9 +188,8 @@ export class Trainer {
     if (!cv || control.stopped) return undefined;
     report({ kind: 'validating', epoch });
     const totals = new Totals();
-    for await (const results of runPass(engine, 'evaluate', cv.fills(0), EVALUATION)) {
+    for await (const results of runPass(engine, 'evaluate', cv.fills(0), EVALUATION, control)) {
       if (!totals.add(results).finite) throw diverged(epoch, 'the cv loss');
-      if (!(await control.mayContinue())) break;
     }
     return totals;
   }
@@ -208,10 +210,7 @@ export class Trainer {
 }
 
 function allFinite(parameters: Parameters): boolean {
-  for (const { data } of parameters.values()) {
-    for (let i = 0; i < data.length; i++) if (!Number.isFinite(data[i])) return false;
-  }
-  return true;
+  return [...parameters.values()].every(({ data }) => firstNotFinite(data) < 0);
 }
 
 function diverged(epoch: number, what: string): UserError {

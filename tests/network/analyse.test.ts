@@ -99,7 +99,11 @@ describe('a network', () => {
   it('trains with every element-wise op fused, and no error for its input', () => {
     const network = resolveNetwork(stackGraph([8], ['main'], { activation: 'sigmoid' }), speech);
     const capacity = { batchSize: 4, examples: 4, rows: 20, targets: 4 };
-    const { train } = lower(network, capacity, optimiserOf(updateSchema.parse({ rule: 'nerv' }), 4)).program;
+    const { ops: train } = lower(
+      network,
+      capacity,
+      optimiserOf(updateSchema.parse({ rule: 'nerv' }), 4),
+    ).training;
     const counts = profileOf(
       train,
       train.map(() => 1),

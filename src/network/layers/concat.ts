@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { join, partOf, sum } from '../blocks.ts';
+import { sum } from '../../base/lists.ts';
+import { join, partOf } from '../blocks.ts';
 import { defineLayer } from '../definition.ts';
 
 export const concat = defineLayer({

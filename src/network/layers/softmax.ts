@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import type { Tensor } from '../../backends/ops.ts';
 import { stage } from '../../backends/stages.ts';
-import { join, partOf, sum } from '../blocks.ts';
+import { sum } from '../../base/lists.ts';
+import { join, partOf } from '../blocks.ts';
 import { defineLayer, LayerFault } from '../definition.ts';
 
 export const softmax = defineLayer({

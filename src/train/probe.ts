@@ -1,0 +1,98 @@
+import type { Backend } from '../backends/backend.ts';
+import type { Knobs } from '../backends/ops.ts';
+import type { Dataset } from '../data/types.ts';
+import { contextOf, resolveNetwork, type Network } from '../network/analyse.ts';
+import type { Parameters } from '../network/initialise.ts';
+import { Engine } from './engine.ts';
+import { shapeOf } from './model.ts';
+import { EVALUATION } from './pass.ts';
+import type { Project } from './project.ts';
+import { optimiserOf } from './update-rule.ts';
+
+/** The sample is the first batch of a shuffled buffer of this many frames, so that it spans many utterances. */
+const SAMPLED_FRAMES = 8192;
+
+export interface LayerFigures {
+  /** In one training step. Absent if the device has no clock, or the layer is fused into another. */
+  readonly seconds?: number;
+  /** Of the layer's output. Absent for a criterion. */
+  readonly mean?: number;
+  readonly deviation?: number;
+  /** For an activation, the share of its outputs at which it is flat. */
+  readonly saturation?: number;
+  /** The root mean square of the error at the output. Absent where no error passes. */
+  readonly gradient?: number;
+}
+
+/**
+ * Looks inside a network, on one fixed batch of training frames. It has its own copy of the network on the device,
+ * so it cannot change a bit of a run, and it costs nothing once disposed of.
+ */
+export class Probe {
+  readonly #network: Network;
+  readonly #engine: Engine;
+  readonly #knobs: Knobs;
+  #seconds?: ReadonlyMap<string, number>;
+
+  static async open(project: Project, dataset: Dataset, backend: Backend): Promise<Probe> {
+    const { batchSize } = project.batching;
+    const network = resolveNetwork(project.graph, shapeOf(dataset));
+    const batching = {
+      batchSize,
+      bufferSize: SAMPLED_FRAMES,
+      shuffleUtterances: true,
+      shuffleFrames: true,
+      dropLastBatch: false,
+    };
+    const buffer = dataset.train.buffer({ ...batching, context: contextOf(network), seed: project.seed });
+    const optimiser = optimiserOf(project.update, batchSize);
+    const engine = await Engine.load(backend, network, { ...buffer.capacity, batchSize }, optimiser, true);
+    let frames = 1;
+    for await (const fill of buffer.fills(0)) {
+      engine.setFill(fill);
+      frames = Math.min(fill.count, batchSize);
+      break;
+    }
+    return new Probe(network, engine, { ...EVALUATION(frames), frames, cursor: 0 });
+  }
+
+  private constructor(network: Network, engine: Engine, knobs: Knobs) {
+    this.#network = network;
+    this.#engine = engine;
+    this.#knobs = knobs;
+  }
+
+  /** By the id of each plain layer. It takes about as long as a training step, and the first call some more. */
+  async measure(parameters: Parameters): Promise<Record<string, LayerFigures>> {
+    this.#engine.setParameters(parameters);
+    const profile = this.#seconds ? undefined : await this.#engine.profile(this.#knobs);
+    const seconds = (this.#seconds ??= new Map(profile?.byLayer.map((entry) => [entry.name, entry.seconds])));
+    const signals = await this.#engine.signals(this.#knobs);
+    const figures = this.#network.map(({ layer: { id }, definition }): [string, LayerFigures] => {
+      const { output, error } = signals.get(id) ?? {};
+      const isFlat = definition.activation?.isFlat;
+      const mean = output && average(output, (y) => y);
+      return [
+        id,
+        {
+          seconds: seconds.get(id),
+          mean,
+          deviation: output && Math.sqrt(average(output, (y) => (y - mean!) ** 2)),
+          saturation: output && isFlat && average(output, (y) => Number(isFlat(y))),
+          gradient: error && Math.sqrt(average(error, (e) => e * e)),
+        },
+      ];
+    });
+    return Object.fromEntries(figures);
+  }
+
+  dispose(): void {
+    this.#engine.dispose();
+  }
+}
+
+function average(values: Float32Array, term: (value: number) => number): number {
+  let total = 0;
+  for (let i = 0; i < values.length; i++) total += term(values[i]);
+  return total / values.length;
+}

@@ -1,0 +1,133 @@
+import { setTimeout } from 'node:timers/promises';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { createNodeHost } from '../../src/cli/host.ts';
+import { DEMO_DATA } from '../../src/data/demo.ts';
+import { openDataset } from '../../src/data/dataset.ts';
+import { RunControl } from '../../src/train/control.ts';
+import { evaluate } from '../../src/train/evaluate.ts';
+import { withPreset } from '../../src/train/presets.ts';
+import { Probe } from '../../src/train/probe.ts';
+import { Trainer } from '../../src/train/trainer.ts';
+import { BACKENDS } from '../support/backends.ts';
+import { worstDifference } from '../support/networks.ts';
+
+// The demo's small set, a part of which is split off for validation.
+const files = DEMO_DATA.files.flatMap(
+  (file) => ({ cv: [{ ...file, set: 'train' }], all: [file], train: [] })[file.set],
+);
+const base = withPreset({ data: { ...DEMO_DATA, files } }, 'quick', [32]);
+const projectWith = ({ update = {}, schedule = {}, ...rest } = {}) => ({
+  ...base,
+  ...rest,
+  update: { ...base.update, ...update },
+  schedule: { ...base.schedule, epochs: 2, ...schedule },
+});
+
+describe.each(BACKENDS)('a run on $name', ({ create }) => {
+  let backend, dataset;
+  beforeAll(async () => {
+    backend = await create();
+    dataset = await openDataset(base.data, base.frontEnd, createNodeHost());
+  });
+  afterAll(() => backend.dispose());
+
+  async function start(project, onEvent = (_event, _control) => {}, control = new RunControl()) {
+    const trainer = await Trainer.prepare(project, dataset, backend);
+    const events = [];
+    const ended = trainer.run(control, (event) => events.push(event) && onEvent(event, control));
+    return { trainer, ended, of: (kind) => events.filter((event) => event.kind === kind) };
+  }
+
+  async function finish(project, onEvent?) {
+    const run = await start(project, onEvent);
+    return { outcome: await run.ended, epochs: run.of('epoch'), model: await run.trainer.model(), ...run };
+  }
+
+  it('learns real speech from every frame, and its cv figures are those of evaluation', async () => {
+    const { outcome, epochs, model, of } = await finish(projectWith());
+    expect(outcome).toBe('finished');
+    expect(epochs.map(({ frames }) => frames)).toEqual([dataset.train.frames, dataset.train.frames]);
+    expect(epochs[1].trainCe).toBeLessThan(epochs[0].trainCe);
+    expect(epochs[1].cvAccuracy).toBeGreaterThan(0.3);
+    const { crossEntropy, frameAccuracy, frames } = await evaluate(model, dataset.cv, backend);
+    expect([crossEntropy, frameAccuracy, frames]).toEqual([
+      epochs[1].cvCe,
+      epochs[1].cvAccuracy,
+      dataset.cv.frames,
+    ]);
+    expect(of('profile')[0].byLayer.map(({ name }) => name)).toContain('affine0');
+  });
+
+  it('repeats bit for bit with one seed, paused or not, and differs with another', async () => {
+    const dawdle = (_, control) => {
+      control.pause();
+      void setTimeout(5).then(() => control.resume());
+    };
+    const project = projectWith({ schedule: { epochs: 1 } });
+    const [plain, paused] = [await finish(project), await finish(project, dawdle)];
+    expect(worstDifference(paused.model.parameters, plain.model.parameters)).toBe(0);
+    expect(paused.epochs[0].trainCe).toBe(plain.epochs[0].trainCe);
+    expect((await finish({ ...project, seed: 2 })).epochs[0].trainCe).not.toBe(plain.epochs[0].trainCe);
+  });
+
+  it('rolls back an epoch that made the model worse, and halves the rate', async () => {
+    const project = projectWith({
+      update: { rule: 'nerv', learningRate: 4, weightDecay: 0 },
+      schedule: { kind: 'halving', epochs: 3 },
+    });
+    const spoil = (event, control) => event.kind === 'epoch' && (control.live = { learningRate: 4000 });
+    const { epochs, model } = await finish(project, spoil);
+    expect(epochs.map(({ accepted, learningRate }) => [accepted, learningRate])).toEqual([
+      [true, 4],
+      [false, 4000],
+      [false, 2000],
+    ]);
+    expect((await evaluate(model, dataset.cv, backend)).crossEntropy).toBe(epochs[0].cvCe);
+  });
+
+  it('stops when it diverges, and keeps the last good weights', async () => {
+    const explode = (event, control) => event.kind === 'epoch' && (control.live = { learningRate: 1e30 });
+    const { trainer, ended, of } = await start(projectWith(), explode);
+    await expect(ended).rejects.toThrow(/diverged in epoch 2.*Lower the learning rate/);
+    expect((await evaluate(await trainer.model(), dataset.cv, backend)).crossEntropy).toBe(
+      of('epoch')[0].cvCe,
+    );
+  });
+
+  it('takes single steps, and a stop keeps the weights as they stand', async () => {
+    const control = new RunControl();
+    control.step();
+    control.step();
+    let reached;
+    const second = new Promise((resolve) => (reached = resolve));
+    const { trainer, ended, of } = await start(
+      projectWith(),
+      (event) => event.step === 2 && reached(),
+      control,
+    );
+    await second;
+    const whilePaused = await trainer.model();
+    control.stop();
+    expect(await ended).toBe('stopped');
+    expect(of('progress').map(({ step }) => step)).toEqual([1, 2]);
+    expect(worstDifference((await trainer.model()).parameters, whilePaused.parameters)).toBe(0);
+  });
+
+  it('can be looked into by a probe', async () => {
+    const { model } = await finish(projectWith({ schedule: { epochs: 1 } }));
+    const probe = await Probe.open(base, dataset, backend);
+    const { scale, affine0, sigmoid0, loss } = await probe.measure(model.parameters);
+    const saturated = new Map(model.parameters).set('affine0_bp', {
+      rows: 1,
+      cols: 32,
+      data: new Float32Array(32).fill(100),
+    });
+    expect((await probe.measure(saturated)).sigmoid0).toMatchObject({ mean: 1, saturation: 1 });
+    probe.dispose();
+    expect(scale.deviation).toBeCloseTo(1, 1);
+    expect(scale.gradient).toBeUndefined();
+    expect(affine0.gradient).toBeLessThan(sigmoid0.gradient / 4);
+    expect(sigmoid0.saturation).toBeLessThan(0.5);
+    expect(loss.mean).toBeUndefined();
+  });
+});
