@@ -10,7 +10,7 @@ function isRootOnDebian(): boolean {
 
 if (findChromium() === undefined) {
   const command = isRootOnDebian()
-    ? 'apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install -y chromium libvulkan1'
+    ? 'apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install -y chromium'
     : 'npx playwright install chromium';
   console.error(`No Chrome or Chromium found (CHROME_PATH can name one). Running: ${command}`);
   execSync(command, { stdio: 'inherit' });

@@ -94,8 +94,8 @@ export class NodeFiles implements FileHost {
   }
 
   #source(path: string, name: string): ByteSource {
-    const info = statSync(path, { throwIfNoEntry: false });
-    if (!info) throw new UserError(`${name}: no such file. Check the path.`);
+    if (!existsSync(path)) throw new UserError(`${name}: no such file. Check the path.`);
+    const info = statSync(path);
     if (info.isDirectory()) throw new UserError(`${name} is a folder. Name a file in it.`);
     if (!info.isFile()) throw new UserError(`${name} is not a regular file. To pipe data in, name "-".`);
     const { size } = info;

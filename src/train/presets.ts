@@ -45,8 +45,13 @@ const TABLE = {
     description: 'Three wide ReLU layers with more context, for the best accuracy.',
     hidden: [512, 512, 512],
     graph: (hidden, streams) =>
-      stackGraph(hidden, streams, { ...RELU, dropout: 0.25, splice: { left: 10, right: 10 } }),
-    update: adamw(0.002, 0.1),
+      stackGraph(hidden, streams, {
+        ...RELU,
+        dropout: 0.15,
+        inputDropout: 0.2,
+        splice: { left: 10, right: 10 },
+      }),
+    update: adamw(0.002, 0.2),
     schedule: cosine(20),
   },
   switchboard: {

@@ -4,6 +4,8 @@ export interface StackStyle {
   readonly activation: Layer['type'];
   /** After each activation. */
   readonly dropout?: number;
+  /** On the normalised features. */
+  readonly inputDropout?: number;
   /** Options for the Features layers. */
   readonly splice?: Layer['options'];
 }
@@ -25,6 +27,7 @@ export class Stack {
       this.#layers.push({ id: 'join', type: 'concat', inputs, options: { inputs: inputs.length } });
     }
     this.append('centre', 'bias').append('scale', 'window');
+    if (style.inputDropout) this.append('noise', 'dropout', { rate: style.inputDropout });
   }
 
   /** The id of the last layer so far. */

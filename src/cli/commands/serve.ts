@@ -15,8 +15,8 @@ const DEFAULT_PORT = 6378;
 
 export function register(program: Command): void {
   program
-    .command('serve', { isDefault: true })
-    .description('serve the studio on this machine alone, and open it')
+    .command('serve')
+    .description('serve the studio on this machine alone, and open it (the default)')
     .option('--port <n>', 'the port; 0 takes any free one', wholeNumber(0, 65_535), DEFAULT_PORT)
     .option('--no-open', 'do not open a browser')
     .action(serve);
