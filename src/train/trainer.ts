@@ -74,6 +74,11 @@ export class Trainer {
     setup.engine.setParameters(start);
   }
 
+  /** The weights at the end of the last epoch that was not rolled back. They are never written to. */
+  get accepted(): Parameters {
+    return this.#snapshot;
+  }
+
   /** Trains until the schedule ends or `control` stops it, then frees the device. Call it once. */
   async run(control: RunControl, report: Session['report']): Promise<'finished' | 'stopped'> {
     this.#running = true;

@@ -5,7 +5,7 @@ import { watchData } from './check/store.ts';
 import { reconnect } from './data/sources.ts';
 import { restoreProject } from './project/storage.ts';
 import { useProject } from './project/store.ts';
-import { restoreRun } from './run/actions.ts';
+import { reloadRuns } from './run/list.ts';
 import { isActive, useRun } from './run/store.ts';
 import { App } from './shell/app.tsx';
 import { clearProblem, showProblem } from './shell/notices.ts';
@@ -14,7 +14,7 @@ import { onWorkerCrash } from './worker-client.ts';
 
 onWorkerCrash((error) => {
   showProblem(error);
-  void restoreRun();
+  void reloadRuns().catch(showProblem);
 });
 // An edit is most likely the remedy that the message asked for.
 useProject.subscribe(clearProblem);
@@ -22,7 +22,7 @@ addEventListener('beforeunload', (event) => {
   if (isActive(useRun.getState())) event.preventDefault();
 });
 
-await Promise.all([restoreProject(), restoreBackendChoice(), restoreRun()]);
+await Promise.all([restoreProject(), restoreBackendChoice()]);
 
 // The data and the back end are made ready ahead, so that Train starts at once.
 void reconnect('queryPermission');

@@ -3,9 +3,11 @@ import { type Remote, type RemoteObject, wrap } from 'comlink';
 import { UserError } from '../base/errors.ts';
 import type { Studio } from '../worker/studio.ts';
 
+type Desk = 'data' | 'runs';
+
 /** Comlink reaches the methods of members too, which its own type does not say. */
-type RemoteStudio = Omit<Remote<Studio>, 'data' | 'control'> & {
-  readonly [Member in 'data' | 'control']: RemoteObject<Studio[Member]>;
+type RemoteStudio = Omit<Remote<Studio>, Desk> & {
+  readonly [Member in Desk]: RemoteObject<Studio[Member]>;
 };
 
 const waiting = new Set<(error: Error) => void>();

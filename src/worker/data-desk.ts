@@ -8,6 +8,7 @@ import type { Dataset } from '../data/types.ts';
 import type { DataShape } from '../network/definition.ts';
 import { shapeOf } from '../train/model.ts';
 import type { Project } from '../train/project.ts';
+import { identityOf } from './data-identity.ts';
 import { BrowserFiles, type UserFiles } from './files.ts';
 import { throttled } from './throttle.ts';
 
@@ -21,6 +22,8 @@ export interface CheckResult {
   readonly report: DataReport;
   /** Present if the data has passed. */
   readonly shape?: DataShape;
+  /** Likewise. It changes when the data does. */
+  readonly identity?: number;
   /** Why it has not, in a few lines. */
   readonly refusal?: string;
 }
@@ -38,6 +41,10 @@ export class DataDesk {
     this.#pageUrl = pageUrl;
     this.#plain = new BrowserFiles(pageUrl);
     this.#files = withBundles(this.#plain);
+  }
+
+  get files(): BundleHost {
+    return this.#files;
   }
 
   /** What was unpacked is kept while files are only added. Once one goes, its path may come to mean another. */
@@ -68,7 +75,7 @@ export class DataDesk {
   async check(project: Project, onProgress: OnProgress): Promise<CheckResult> {
     try {
       const dataset = await this.dataset(project, throttled(onProgress));
-      return { report: dataset.report, shape: shapeOf(dataset) };
+      return { report: dataset.report, shape: shapeOf(dataset), identity: identityOf(dataset) };
     } catch (error) {
       if (error instanceof DataRefusal) return { report: error.report, refusal: error.message };
       throw error;

@@ -1,6 +1,10 @@
 // What is kept of a run besides its model. The page and the worker each build it from the run's events.
+import type { LiveSettings } from '../train/control.ts';
 import type { EpochMetrics, Progress, TrainEvent } from '../train/events.ts';
+import type { Profile } from '../train/profile.ts';
 import type { Project } from '../train/project.ts';
+
+export const OUTCOMES = ['finished', 'stopped', 'failed', 'imported'] as const;
 
 /** Columns of equal length. Null where a row has no such value. */
 export interface Curves {
@@ -12,24 +16,42 @@ export interface Curves {
   readonly cvAccuracy: (number | null)[];
 }
 
-export interface RunRecord {
-  /** As it was when the run began. */
-  readonly project: Project;
-  readonly curves: Curves;
-  readonly epochs: readonly EpochMetrics[];
-  readonly latest?: Progress;
-  readonly validating: boolean;
-  /** Absent while the run goes on, and so too if the page was closed on it. */
-  readonly outcome?: 'finished' | 'stopped' | 'failed';
+/** A change that the user made during the run. */
+export interface Mark extends LiveSettings {
+  readonly position: number;
 }
 
-export function newRecord(project: Project): RunRecord {
+export type RunEvent = TrainEvent | { readonly kind: 'live'; readonly change: LiveSettings };
+
+export interface RunRecord {
+  /** Its project's id, a slash, and a part of its own. */
+  readonly id: string;
+  readonly name: string;
+  /** In milliseconds since 1970. */
+  readonly startedAt: number;
+  /** As it was when the run began. */
+  readonly project: Project;
+  /** The `identityOf` the data that it was trained on. */
+  readonly dataIdentity?: number;
+  /** The name of the run whose weights it went on from. */
+  readonly from?: string;
+  readonly curves: Curves;
+  readonly epochs: readonly EpochMetrics[];
+  readonly marks: readonly Mark[];
+  readonly latest?: Progress;
+  readonly profile?: Profile;
+  readonly validating: boolean;
+  /** Absent while the run goes on, and so too if the page was closed on it. */
+  readonly outcome?: (typeof OUTCOMES)[number];
+}
+
+export function newRecord(id: string, name: string, project: Project): RunRecord {
   const curves = { position: [], trainCe: [], trainAccuracy: [], cvCe: [], cvAccuracy: [] };
-  return { project, curves, epochs: [], validating: false };
+  return { id, name, startedAt: Date.now(), project, curves, epochs: [], marks: [], validating: false };
 }
 
 /** The curves grow in place: a long run has too many rows to copy several times a second. */
-export function withEvent(record: RunRecord, event: TrainEvent): RunRecord {
+export function withEvent(record: RunRecord, event: RunEvent): RunRecord {
   switch (event.kind) {
     case 'progress':
       setRow(record.curves, event.epoch - 1 + event.fraction, {
@@ -40,10 +62,12 @@ export function withEvent(record: RunRecord, event: TrainEvent): RunRecord {
     case 'validating':
       return { ...record, validating: true };
     case 'profile':
-      return record;
+      return { ...record, profile: { byOp: event.byOp, byLayer: event.byLayer } };
     case 'epoch':
       setRow(record.curves, event.epoch, { cvCe: event.cvCe, cvAccuracy: event.cvAccuracy });
       return { ...record, epochs: [...record.epochs, event], validating: false };
+    case 'live':
+      return { ...record, marks: withMark(record, event.change) };
   }
 }
 
@@ -51,6 +75,43 @@ export function withEvent(record: RunRecord, event: TrainEvent): RunRecord {
 export function keptEpoch({ outcome, epochs }: RunRecord): number | undefined {
   if (outcome !== 'finished' && outcome !== 'failed') return undefined;
   return epochs.findLast(({ accepted }) => accepted)?.epoch ?? 0;
+}
+
+/** Of those that were not rolled back, the first with the lowest cv cross entropy. */
+export function bestEpoch({ epochs }: RunRecord): EpochMetrics | undefined {
+  return epochs
+    .filter(({ accepted, cvCe }) => accepted && cvCe !== null)
+    .reduce<EpochMetrics | undefined>(
+      (best, epoch) => (best && best.cvCe! <= epoch.cvCe! ? best : epoch),
+      undefined,
+    );
+}
+
+/** The best epoch, if the run's model is not that one's. Its weights are stored as well. */
+export function passedBest(record: RunRecord): number | undefined {
+  const best = bestEpoch(record)?.epoch;
+  return best === keptEpoch(record) ? undefined : best;
+}
+
+/** The run as it stood when `epoch` ended. */
+export function upToEpoch(record: RunRecord, epoch: number): RunRecord {
+  const rows = record.curves.position.findLastIndex((position) => position <= epoch) + 1;
+  const columns = Object.entries(record.curves).map(([key, column]) => [key, column.slice(0, rows)]);
+  return {
+    ...record,
+    curves: Object.fromEntries(columns),
+    epochs: record.epochs.slice(0, epoch),
+    marks: record.marks.filter(({ position }) => position < epoch),
+    latest: record.latest && { ...record.latest, epoch, learningRate: record.epochs[epoch - 1].learningRate },
+    outcome: 'finished',
+  };
+}
+
+/** Changes with no step between them are one mark. */
+function withMark({ marks, curves }: RunRecord, change: LiveSettings): Mark[] {
+  const position = curves.position.at(-1) ?? 0;
+  const same = marks.find((mark) => mark.position === position);
+  return [...marks.filter((mark) => mark !== same), { ...same, ...change, position }];
 }
 
 function setRow(

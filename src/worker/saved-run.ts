@@ -1,18 +1,62 @@
-// The last run, in IndexedDB. The keys hold the format's version, so that no release overwrites another's.
-import { get, setMany } from 'idb-keyval';
+// Runs in IndexedDB, which the page and the worker both reach.
+import { delMany, get, getMany, keys, setMany } from 'idb-keyval';
+import { z } from 'zod';
+import { parseVersioned } from '../base/schema.ts';
 import type { Model } from '../train/model.ts';
 import type { RunRecord } from './run-record.ts';
 
-const RECORD_KEY = 'nerv-studio/run/1';
-const MODEL_KEY = 'nerv-studio/model/1';
+const VERSION = 1;
+const PARTS = ['run', 'model', 'best'] as const;
+type Part = (typeof PARTS)[number];
 
-/** In one transaction, so that the curves are always those of the model. */
-export function saveRun(record: RunRecord, model: Model): Promise<void> {
-  return setMany([
-    [RECORD_KEY, record],
-    [MODEL_KEY, model],
-  ]);
+export interface RunModels {
+  /** As the run ended, or as it was last saved. */
+  readonly model?: Model;
+  /** Of its `passedBest` epoch. */
+  readonly best?: Model;
 }
 
-export const loadRecord = (): Promise<RunRecord | undefined> => get(RECORD_KEY);
-export const loadModel = (): Promise<Model | undefined> => get(MODEL_KEY);
+const envelope = z.object({ version: z.literal(VERSION), value: z.unknown() });
+const keyOf = (part: Part, id: string): string => `nerv-studio/${part}/${id}`;
+
+/** In one transaction, so that the curves are always those of the models. What is not given stays as it is. */
+export function saveRun(record: RunRecord, models: RunModels = {}): Promise<void> {
+  const parts = { run: record, ...models };
+  return setMany(
+    PARTS.filter((part) => parts[part]).map((part) => [
+      keyOf(part, record.id),
+      { version: VERSION, value: parts[part] },
+    ]),
+  );
+}
+
+/** A project's runs, oldest first. Throws if one is from a newer release. */
+export async function loadRecords(projectId: string): Promise<RunRecord[]> {
+  const stored = await getMany(await keysUnder('run', projectId));
+  return stored.map(open<RunRecord>).sort((a, b) => a.startedAt - b.startedAt);
+}
+
+export async function loadModel(id: string, part: keyof RunModels = 'model'): Promise<Model | undefined> {
+  const stored: unknown = await get(keyOf(part, id));
+  return stored === undefined ? undefined : open<Model>(stored);
+}
+
+export function deleteRun(id: string): Promise<void> {
+  return delMany(PARTS.map((part) => keyOf(part, id)));
+}
+
+export async function deleteRunsOf(projectId: string): Promise<void> {
+  await delMany((await Promise.all(PARTS.map((part) => keysUnder(part, projectId)))).flat());
+}
+
+export async function countRuns(projectId: string): Promise<number> {
+  return (await keysUnder('run', projectId)).length;
+}
+
+async function keysUnder(part: Part, projectId: string): Promise<string[]> {
+  return (await keys<string>()).filter((key) => key.startsWith(keyOf(part, `${projectId}/`)));
+}
+
+function open<T>(stored: unknown): T {
+  return parseVersioned(envelope, VERSION, stored, 'A stored run').value as T;
+}

@@ -30,7 +30,7 @@ export function switchBackend(choice: BackendChoice): void {
 
 export async function prepareBackend(): Promise<void> {
   const { choice } = useBackend.getState();
-  const outcome = await callWorker((studio) => studio.prepareBackend(choice)).then(
+  const outcome = await callWorker((studio) => studio.runs.prepareBackend(choice)).then(
     (info) => ({ info }),
     (error: unknown) => ({ problem: messageOf(error) }),
   );

@@ -1,42 +1,27 @@
 import { proxy } from 'comlink';
-import type { TrainEvent } from '../../train/events.ts';
-import { newRecord, type RunRecord, withEvent } from '../../worker/run-record.ts';
-import { loadRecord } from '../../worker/saved-run.ts';
+import type { LiveSettings } from '../../train/control.ts';
+import type { Project } from '../../train/project.ts';
+import type { Inheritance } from '../../worker/run-desk.ts';
+import { newRecord, type RunEvent, type RunRecord, withEvent } from '../../worker/run-record.ts';
+import type { RunResult } from '../../worker/run.ts';
 import { prepareBackend, useBackend } from '../backend/store.ts';
-import { cancelCheck, dataChecked } from '../check/store.ts';
+import { cancelCheck, dataChecked, useCheck } from '../check/store.ts';
 import { missingSources, reconnect } from '../data/sources.ts';
 import { useProject } from '../project/store.ts';
-import { download } from '../shell/download.ts';
 import { clearProblem, showProblem } from '../shell/notices.ts';
 import { callWorker } from '../worker-client.ts';
-import { differ, type Phase, useRun } from './store.ts';
+import { newRunId, nextRunName } from './list.ts';
+import { startOf } from './start.ts';
+import { type Phase, useRun } from './store.ts';
 
-/** A model that took less than this is quickly made again. */
-const PRECIOUS_SECONDS = 120;
-
-let lastExported: RunRecord | undefined;
-
-/** Shows the saved run, which is the one that a new worker exports. */
-export async function restoreRun(): Promise<void> {
-  useRun.setState({ record: await loadRecord().catch(() => undefined) });
+export function train(): Promise<void> {
+  return whenDataIsReady(() => trainProject('running'));
 }
 
-export async function train(): Promise<void> {
-  if (
-    wouldLoseWork() &&
-    !confirm('A new run replaces the last model, which you have not exported. Train anyway?')
-  )
-    return;
-  clearProblem();
-  useRun.setState({ phase: 'starting' });
-  try {
-    if (missingSources().length > 0) await reconnect('requestPermission');
-    if ((await dataChecked()) && useRun.getState().phase === 'starting') await runInWorker();
-  } catch (error) {
-    showProblem(error);
-  }
-  useRun.setState({ phase: 'idle' });
-  void prepareBackend();
+/** With no run under way, it begins one and holds it after its first step. */
+export function step(): void {
+  if (useRun.getState().phase === 'idle') void whenDataIsReady(() => trainProject('paused'));
+  else steer('step', 'paused');
 }
 
 export function pause(): void {
@@ -47,56 +32,91 @@ export function resume(): void {
   steer('resume', 'running');
 }
 
+/** It ends a sweep too. */
 export function stop(): void {
+  useRun.setState({ queue: [] });
   steer('stop', 'stopping');
   cancelCheck();
 }
 
-export async function exportModel(): Promise<void> {
-  useRun.setState({ exported: 0 });
-  const record = useRun.getState().record!;
-  const now = useProject.getState();
-  // A model of earlier data must not go out under the present name.
-  const { name } = differ(record.project, now) ? record.project : now;
-  let writing = true;
-  const onProgress = proxy((exported: number) => void (writing && useRun.setState({ exported })));
+/** The run stays in the list. */
+export function reset(): void {
+  clearProblem();
+  useRun.setState({ record: undefined, compared: [] });
+}
+
+export function changeLive(change: LiveSettings): void {
+  callWorker((studio) => studio.runs.change(change)).catch(showProblem);
+}
+
+/** Trains each project afresh, in turn, and draws them together. One that fails does not hold up the rest. */
+export function sweep(queue: readonly { name: string; project: Project }[]): Promise<void> {
+  return whenDataIsReady(async () => {
+    useRun.setState({ queue, compared: [] });
+    while (useRun.getState().queue.length > 0) {
+      const [{ name, project }, ...rest] = useRun.getState().queue;
+      const record = newRecord(newRunId(), `${nextRunName()} · ${name}`, project);
+      useRun.setState(({ compared }) => ({
+        phase: 'starting',
+        queue: rest,
+        compared: [...compared, record.id],
+      }));
+      const problem = await runInWorker(record, 'running');
+      if (problem) showProblem(`${record.name}: ${problem}`);
+    }
+  });
+}
+
+async function whenDataIsReady(work: () => Promise<void>): Promise<void> {
+  clearProblem();
+  useRun.setState({ phase: 'starting' });
   try {
-    const file = await callWorker((studio) => studio.exportModel(onProgress));
-    download(file, `${name || 'model'}.nerv`);
-    lastExported = record;
+    if (missingSources().length > 0) await reconnect('requestPermission');
+    if ((await dataChecked()) && useRun.getState().phase === 'starting') await work();
   } catch (error) {
     showProblem(error);
   }
-  writing = false;
-  useRun.setState({ exported: undefined });
+  useRun.setState({ phase: 'idle', queue: [] });
+  void prepareBackend();
 }
 
-function wouldLoseWork(): boolean {
-  const { record } = useRun.getState();
-  if (!record?.latest || record === lastExported) return false;
-  const { step, framesPerSecond } = record.latest;
-  return (step * record.project.batching.batchSize) / framesPerSecond > PRECIOUS_SECONDS;
-}
-
-async function runInWorker(): Promise<void> {
+async function trainProject(phase: Phase): Promise<void> {
   const project = useProject.getState();
-  let record = newRecord(project);
+  const { record: current, compared } = useRun.getState();
+  const { inheritance } = startOf(project, current, useCheck.getState().result);
+  const record = { ...newRecord(newRunId(), nextRunName(), project), from: inheritance && current!.name };
+  if (compared.length > 0) useRun.setState({ compared: [...compared, record.id] });
+  const problem = await runInWorker(record, phase, inheritance);
+  if (problem) showProblem(problem);
+}
+
+/** `phase` is the one that follows the start. Gives what went wrong after it, if anything did. */
+async function runInWorker(
+  first: RunRecord,
+  phase: Phase,
+  inheritance?: Inheritance,
+): Promise<string | undefined> {
+  let record = first;
   // Events travel on a channel of their own, so one may come after the result.
   let listening = true;
-  const onEvent = proxy((event: TrainEvent) => {
+  const onEvent = proxy((event: RunEvent) => {
     if (!listening) return;
     record = withEvent(record, event);
-    useRun.setState(({ phase }) => ({ record, phase: phase === 'starting' ? 'running' : phase }));
+    // Until its first step a run has no weights of its own, and the one before stays the current one.
+    if (record.latest)
+      useRun.setState((run) => ({ record, phase: run.phase === 'starting' ? phase : run.phase }));
   });
   const { choice } = useBackend.getState();
-  const result = await callWorker((studio) => studio.train(project, choice, onEvent)).finally(
-    () => (listening = false),
-  );
-  if (result.record.latest) useRun.setState({ record: result.record });
-  if (result.problem) showProblem(result.problem);
+  const { record: last, problem }: RunResult = await callWorker((studio) => {
+    const training = studio.runs.train(first, choice, onEvent, inheritance);
+    if (phase === 'paused') void studio.runs.steer('step');
+    return training;
+  }).finally(() => (listening = false));
+  if (last.latest) useRun.setState(({ runs }) => ({ record: last, runs: [...runs, last] }));
+  return problem;
 }
 
-function steer(command: 'pause' | 'resume' | 'stop', phase: Phase): void {
+function steer(command: 'pause' | 'step' | 'resume' | 'stop', phase: Phase): void {
   useRun.setState({ phase });
-  callWorker((studio) => studio.control[command]()).catch(showProblem);
+  callWorker((studio) => studio.runs.steer(command)).catch(showProblem);
 }

@@ -1,8 +1,11 @@
-import { Download, Pause, Play, Square } from 'lucide-react';
-import type { ReactElement } from 'react';
-import { Meter } from '../shell/meter.tsx';
-import { exportModel, pause, resume, stop, train } from './actions.ts';
-import { useRun } from './store.ts';
+import { Pause, Play, RotateCcw, Square, StepForward } from 'lucide-react';
+import { type ReactElement, useMemo } from 'react';
+import { useCheck } from '../check/store.ts';
+import { useProject } from '../project/store.ts';
+import { pause, reset, resume, step, stop, train } from './actions.ts';
+import { ExportButton } from './export-button.tsx';
+import { startOf } from './start.ts';
+import { isActive, useRun } from './store.ts';
 
 /** One button does all of these, so that it keeps its place and the keyboard's focus. */
 const MAIN_BUTTON = {
@@ -15,29 +18,70 @@ const MAIN_BUTTON = {
 
 export function RunButtons(): ReactElement {
   const phase = useRun((run) => run.phase);
+  const mayReset = useRun((run) => !isActive(run) && run.record !== undefined);
   const { label, icon: Icon, act } = MAIN_BUTTON[phase];
+  const controls = [
+    {
+      name: 'Reset',
+      help: 'Forget the weights. The run stays in the list.',
+      Sign: RotateCcw,
+      press: mayReset && reset,
+    },
+    { name: 'Step', help: 'Train on one batch, and pause.', Sign: StepForward, press: act && step },
+    {
+      name: 'Stop',
+      help: 'End the run, and keep its weights.',
+      Sign: Square,
+      press: phase !== 'idle' && phase !== 'stopping' && stop,
+    },
+  ];
   return (
-    <div className="button-row">
+    <div className="button-row run-buttons">
       <ExportButton />
-      <button type="button" disabled={phase === 'idle' || phase === 'stopping'} onClick={stop}>
-        <Square /> Stop
-      </button>
-      <button type="button" className="primary" aria-disabled={!act} onClick={act}>
+      {controls.map(({ name, help, Sign, press }) => (
+        <button
+          key={name}
+          type="button"
+          aria-label={name}
+          title={help}
+          aria-disabled={!press}
+          onClick={press || undefined}
+        >
+          <Sign /> <span className="wide-only">{name}</span>
+        </button>
+      ))}
+      <button
+        type="button"
+        className="primary"
+        aria-disabled={!act}
+        aria-describedby="start-note"
+        onClick={act}
+      >
         <Icon /> {label}
       </button>
     </div>
   );
 }
 
-function ExportButton(): ReactElement {
-  const exported = useRun((run) => run.exported);
-  const hasModel = useRun((run) => run.record !== undefined);
+/** Says what a press of Train would start from, and during a run what that run did. */
+export function StartNote(): ReactElement {
+  const project = useProject();
+  const record = useRun((run) => (isActive(run) ? undefined : run.record));
+  const data = useCheck(({ result }) => result);
+  const start = useMemo(() => startOf(project, record, data), [project, record, data]);
+  const running = useRun(({ phase, record: run, queue }) => {
+    if (phase === 'idle') return undefined;
+    if (phase === 'starting' || !run) return '';
+    return `${run.name}${run.from ? `, from ${run.from}` : ''}${queue.length > 0 ? ` · ${queue.length} more to come` : ''}`;
+  });
   return (
-    <span className="export">
-      <button type="button" disabled={!hasModel || exported !== undefined} onClick={exportModel}>
-        <Download /> Export .nerv
-      </button>
-      {exported !== undefined && <Meter label="Export" share={exported} />}
+    <span
+      id="start-note"
+      className="start-note one-line muted"
+      data-testid="start"
+      title={running ?? start.help}
+    >
+      {running ?? start.words}
     </span>
   );
 }

@@ -3,39 +3,49 @@ import { formatCount, formatDuration } from '../../base/units.ts';
 import type { Project } from '../../train/project.ts';
 import { keptEpoch, type RunRecord } from '../../worker/run-record.ts';
 import { useProject } from '../project/store.ts';
-import { differ, type Phase, useRun } from './store.ts';
+import { differ, isActive, type Phase, useRun } from './store.ts';
 
 const PHASES = { starting: 'Starting', running: 'Training', paused: 'Paused', stopping: 'Stopping' };
-const OUTCOMES = { finished: 'Finished', stopped: 'Stopped', failed: 'Failed' };
+const OUTCOMES = { finished: 'Finished', stopped: 'Stopped', failed: 'Failed', imported: 'Imported' };
 
-export function RunFigures(): ReactElement {
-  const phase = useRun((run) => run.phase);
-  const record = useRun((run) => (run.phase === 'starting' ? undefined : run.record));
-  const state = stateOf(phase, record);
-  const latest = record?.latest;
-  const live = phase !== 'idle';
-  const speed = (live ? latest : (record?.epochs.at(-1) ?? latest))?.framesPerSecond;
-  const kept = record && keptEpoch(record);
+const shown = ({ phase, record }: { phase: Phase; record?: RunRecord }): RunRecord | undefined =>
+  phase === 'starting' ? undefined : record;
+
+export function RunState(): ReactElement {
+  const state = useRun((run) => stateOf(run.phase, shown(run)));
+  // The runs of a sweep differ from the project on purpose.
+  const ran = useRun((run) => (isActive(run) ? undefined : run.record?.project));
   return (
-    <div className="run-figures">
+    <>
+      <Outdated ran={ran} />
       <span className={`run-state ${state.toLowerCase()}`} data-testid="state">
         {state}
       </span>
-      <Outdated ran={record?.project} />
-      <dl>
-        <Figure name="Epoch" value={latest && `${latest.epoch} / ${record.project.schedule.epochs}`} />
-        <Figure name="Rate" value={latest && String(Number(latest.learningRate.toPrecision(3)))} />
-        <Figure name="Frames/s" value={speed === undefined ? undefined : formatCount(speed)} />
-        {kept === undefined ? (
-          <Figure
-            name="Time left"
-            value={live && latest ? `≤ ${formatDuration(latest.secondsLeft)}` : undefined}
-          />
-        ) : (
-          <Figure name="Epoch kept" value={String(kept)} />
-        )}
-      </dl>
-    </div>
+    </>
+  );
+}
+
+export function RunFigures(): ReactElement {
+  const live = useRun(isActive);
+  const record = useRun(shown);
+  const latest = record?.latest;
+  const speed = (live ? latest : (record?.epochs.at(-1) ?? latest))?.framesPerSecond;
+  const kept = record && keptEpoch(record);
+  return (
+    <dl className="run-figures">
+      <Figure name="Epoch" value={latest && `${latest.epoch} / ${record.project.schedule.epochs}`} />
+      <Figure name="Step" value={latest && formatCount(latest.step)} />
+      <Figure name="Rate" value={latest && String(Number(latest.learningRate.toPrecision(3)))} />
+      <Figure name="Frames/s" value={speed === undefined ? undefined : formatCount(speed)} />
+      {kept === undefined ? (
+        <Figure
+          name="Time left"
+          value={live && latest ? `≤ ${formatDuration(latest.secondsLeft)}` : undefined}
+        />
+      ) : (
+        <Figure name="Epoch kept" value={String(kept)} />
+      )}
+    </dl>
   );
 }
 
@@ -52,7 +62,7 @@ function Outdated({ ran }: { ran?: Project }): ReactElement {
   );
 }
 
-function stateOf(phase: Phase, record: RunRecord | undefined): string {
+export function stateOf(phase: Phase, record: RunRecord | undefined): string {
   if (phase !== 'idle') return phase === 'running' && record?.validating ? 'Validating' : PHASES[phase];
   if (!record) return 'Idle';
   return record.outcome ? OUTCOMES[record.outcome] : 'Interrupted';

@@ -6,16 +6,25 @@ export type Phase = 'idle' | 'starting' | 'running' | 'paused' | 'stopping';
 
 interface RunState {
   readonly phase: Phase;
-  /** Of the model that an export would give. */
+  /** The current run: it is drawn and exported, and Train goes on from it. */
   readonly record?: RunRecord;
-  /** The share written, during an export. */
-  readonly exported?: number;
+  /** The open project's, oldest first. The one under way joins them when it ends. */
+  readonly runs: readonly RunRecord[];
+  /** The ids of those that are drawn together. */
+  readonly compared: readonly string[];
+  /** The runs of a sweep that have yet to start. */
+  readonly queue: readonly { readonly name: string; readonly project: Project }[];
 }
 
-export const useRun = create<RunState>(() => ({ phase: 'idle' }));
+export const useRun = create<RunState>(() => ({ phase: 'idle', runs: [], compared: [], queue: [] }));
 
 export function isActive({ phase }: RunState): boolean {
   return phase !== 'idle';
+}
+
+/** With the one under way. */
+export function allRuns({ runs, record }: Pick<RunState, 'runs' | 'record'>): readonly RunRecord[] {
+  return record && !runs.some(({ id }) => id === record.id) ? [...runs, record] : runs;
 }
 
 /** In more than their names. */

@@ -5,9 +5,11 @@ import { DropVeil } from '../data/drop-zone.tsx';
 import { GraphPanel } from '../graph/graph-panel.tsx';
 import { Inspector } from '../inspector/inspector.tsx';
 import { ProjectName, SaveState } from '../project/project-status.tsx';
-import { RunButtons } from '../run/run-buttons.tsx';
-import { RunPanel } from '../run/run-panel.tsx';
+import { RunButtons, StartNote } from '../run/run-buttons.tsx';
+import { RunFigures } from '../run/run-figures.tsx';
 import { Banners } from './banners.tsx';
+import { BottomPanel } from './tabs.tsx';
+import { ThemeSwitch } from './theme-switch.tsx';
 
 export function App(): ReactElement {
   return (
@@ -18,6 +20,7 @@ export function App(): ReactElement {
           <span>Nerv Studio</span>
         </h1>
         <ProjectName />
+        <StartNote />
         <RunButtons />
       </header>
       <main className="workspace">
@@ -25,13 +28,15 @@ export function App(): ReactElement {
         <div className="centre">
           <Banners />
           <GraphPanel />
-          <RunPanel />
+          <BottomPanel />
         </div>
         <Inspector />
       </main>
       <footer className="status-bar">
         <BackendSwitch />
+        <RunFigures />
         <SaveState />
+        <ThemeSwitch />
       </footer>
       <DropVeil />
     </>

@@ -4,12 +4,20 @@ import type { ReactElement } from 'react';
 interface Props {
   readonly icon: LucideIcon;
   readonly label: string;
+  readonly disabled?: boolean;
   onClick(): void;
 }
 
-export function IconButton({ icon: Icon, label, onClick }: Props): ReactElement {
+export function IconButton({ icon: Icon, label, disabled, onClick }: Props): ReactElement {
   return (
-    <button type="button" className="icon-button" aria-label={label} title={label} onClick={() => onClick()}>
+    <button
+      type="button"
+      className="icon-button"
+      aria-label={label}
+      title={label}
+      disabled={disabled}
+      onClick={() => onClick()}
+    >
       <Icon />
     </button>
   );

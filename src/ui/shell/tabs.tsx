@@ -1,0 +1,55 @@
+import { ChevronsDown, ChevronsUp } from 'lucide-react';
+import type { ComponentType, KeyboardEvent, ReactElement } from 'react';
+import { CurvesTab } from '../run/curves-tab.tsx';
+import { RunState } from '../run/run-figures.tsx';
+import { IconButton } from './icon-button.tsx';
+import { lazyView } from './lazy-view.tsx';
+import { showTab, usePanel } from './panel-store.ts';
+
+/** A view is mounted only while it is shown. */
+const TABS: readonly { name: string; View: ComponentType }[] = [
+  { name: 'Curves', View: CurvesTab },
+  { name: 'Profile', View: lazyView(() => import('../run/profile-tab.tsx')) },
+];
+
+export function BottomPanel(): ReactElement {
+  const { tab, enlarged } = usePanel();
+  const { View } = TABS.find(({ name }) => name === tab)!;
+  return (
+    <section className={`bottom-panel ${enlarged ? 'enlarged' : ''}`} aria-label="Training and results">
+      <div className="tab-bar">
+        <div role="tablist" aria-label="Views" onKeyDown={moveByArrow}>
+          {TABS.map(({ name }) => (
+            <button
+              key={name}
+              type="button"
+              role="tab"
+              aria-selected={name === tab}
+              tabIndex={name === tab ? 0 : -1}
+              onClick={() => showTab(name)}
+              onFocus={() => showTab(name)}
+            >
+              {name}
+            </button>
+          ))}
+        </div>
+        <RunState />
+        <IconButton
+          icon={enlarged ? ChevronsDown : ChevronsUp}
+          label={enlarged ? 'Shrink the panel' : 'Enlarge the panel'}
+          onClick={() => usePanel.setState({ enlarged: !enlarged })}
+        />
+      </div>
+      <div key={tab} className="tab-view" role="tabpanel" aria-label={tab} tabIndex={0}>
+        <View />
+      </div>
+    </section>
+  );
+}
+
+function moveByArrow({ key, target, currentTarget }: KeyboardEvent<HTMLElement>): void {
+  const tabs = [...currentTarget.querySelectorAll('button')];
+  const at = tabs.indexOf(target as HTMLButtonElement);
+  const next = { ArrowLeft: at - 1, ArrowRight: at + 1, Home: 0, End: -1 }[key];
+  if (next !== undefined) tabs.at(next % tabs.length)!.focus();
+}

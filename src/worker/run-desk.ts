@@ -1,0 +1,120 @@
+// Training, and the models that come of it.
+import type { Backend, BackendChoice, BackendInfo } from '../backends/backend.ts';
+import { chooseBackend } from '../backends/choose.ts';
+import { UserError } from '../base/errors.ts';
+import type { Parameters } from '../network/initialise.ts';
+import type { LiveSettings } from '../train/control.ts';
+import type { Model } from '../train/model.ts';
+import type { Project } from '../train/project.ts';
+import { Trainer } from '../train/trainer.ts';
+import { browserCompute } from './compute.ts';
+import type { DataDesk } from './data-desk.ts';
+import { identityOf } from './data-identity.ts';
+import type { RunEvent, RunRecord } from './run-record.ts';
+import { Run, type RunResult } from './run.ts';
+import { loadModel, saveRun } from './saved-run.ts';
+
+/** The parameters of an earlier run that a new one starts from. */
+export interface Inheritance {
+  readonly runId: string;
+  readonly ids: readonly string[];
+}
+
+export class RunDesk {
+  readonly #data: DataDesk;
+  #run?: Run;
+  #training?: { readonly id: string; readonly trainer: Trainer };
+  /** The last run's, so that it can be exported even if the browser would not store it. */
+  #last?: { readonly id: string; readonly model: Model };
+  /** Chosen ahead, so that Train need not wait for it. */
+  #ready?: { readonly choice: BackendChoice; readonly backend: Promise<Backend> };
+
+  constructor(data: DataDesk) {
+    this.#data = data;
+  }
+
+  /** Present during a run. It is let go afterwards, for it holds on to the back end's memory. */
+  get trainer(): Trainer | undefined {
+    return this.#training?.trainer;
+  }
+
+  async prepareBackend(choice: BackendChoice): Promise<BackendInfo> {
+    const backend = this.#takeBackend(choice);
+    this.#ready = { choice, backend };
+    return (await backend).info;
+  }
+
+  /** Rejects if the run cannot start. A failure after that is in the result, and leaves a model. */
+  async train(
+    record: RunRecord,
+    choice: BackendChoice,
+    report: (event: RunEvent) => void,
+    inheritance?: Inheritance,
+  ): Promise<RunResult> {
+    const run = (this.#run = new Run(record, report));
+    const { id, project } = record;
+    const dataset = await this.#data.dataset(project);
+    const given = await (inheritance ? this.#inherit(inheritance) : this.#readStart(project));
+    const start = inheritance ? { files: [], initialiseMissing: true } : project.start;
+    const backend = await this.#takeBackend(choice);
+    try {
+      const trainer = await Trainer.prepare({ ...project, start }, dataset, backend, given);
+      this.#training = { id, trainer };
+      const result = await run.follow(trainer, identityOf(dataset));
+      if (result.record.latest) this.#last = { id, model: await trainer.model() };
+      return result;
+    } finally {
+      this.#training = undefined;
+      // Each run gets a new one: that gives wasm's memory back, and replaces a device that was lost.
+      backend.dispose();
+    }
+  }
+
+  steer(command: 'pause' | 'step' | 'resume' | 'stop'): void {
+    this.#run?.control[command]();
+  }
+
+  change(change: LiveSettings): void {
+    this.#run?.change(change);
+  }
+
+  /** Of the run that is under way, the weights as they stand. */
+  async model(runId: string): Promise<Model> {
+    if (this.#training?.id === runId) return this.#training.trainer.model();
+    const model = this.#last?.id === runId ? this.#last.model : await loadModel(runId);
+    if (!model) throw new UserError('The browser no longer has the model of this run. Train it again.');
+    return model;
+  }
+
+  /** Stores a model that was not trained here as a run. */
+  async add(record: RunRecord, model: Model): Promise<RunRecord> {
+    await saveRun(record, { model });
+    return record;
+  }
+
+  /** Stores the weights of a run's best epoch as the model of `record`. */
+  async addBest(record: RunRecord, runId: string): Promise<RunRecord> {
+    const best = await loadModel(runId, 'best');
+    if (!best) throw new UserError('The browser no longer has the weights of that epoch. Train it again.');
+    return this.add(record, best);
+  }
+
+  async #inherit({ runId, ids }: Inheritance): Promise<Parameters> {
+    const { parameters } = await this.model(runId);
+    return new Map(ids.map((id) => [id, parameters.get(id)!]));
+  }
+
+  async #readStart({ start }: Project): Promise<Parameters | undefined> {
+    if (start.files.length === 0) return undefined;
+    const { readParameters } = await import('../exchange/models.ts');
+    return readParameters(start.files, this.#data.files);
+  }
+
+  #takeBackend(choice: BackendChoice): Promise<Backend> {
+    const ready = this.#ready;
+    this.#ready = undefined;
+    if (ready?.choice === choice) return ready.backend;
+    ready?.backend.then((backend) => backend.dispose()).catch(() => {});
+    return chooseBackend(choice, browserCompute);
+  }
+}
