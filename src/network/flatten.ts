@@ -16,6 +16,8 @@ export interface PlainLayer extends Layer {
 export interface Flattened {
   /** By id. An input that could not be followed is missing from this too. */
   readonly layers: ReadonlyMap<string, PlainLayer>;
+  /** For every layer, nested graphs too, the id of the graph that it lies in. */
+  readonly owners: ReadonlyMap<string, string | undefined>;
   readonly faults: readonly GraphFault[];
 }
 
@@ -39,6 +41,7 @@ export function flatten(graph: Graph): Flattened {
 
 class Flattener implements Flattened {
   readonly layers = new Map<string, PlainLayer>();
+  readonly owners = new Map<string, string | undefined>();
   readonly faults: GraphFault[] = [];
   readonly #scopes = new Map<Layer, Scope>();
   readonly #insides = new Map<Layer, { scope: Scope; outputs: readonly string[] }>();
@@ -68,6 +71,7 @@ class Flattener implements Flattened {
         break;
       } else {
         this.#scopes.set(layer, scope);
+        this.owners.set(layer.id, owner?.layer.id);
         if (layer.type === 'graph') this.#openNested(layer, scope, depth + 1);
       }
     }
