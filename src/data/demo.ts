@@ -12,5 +12,16 @@ export const DEMO_DATA: DataConfig = dataSchema.parse({
   ],
 });
 
+/** How its features were made from the recordings. The mean of these statistics was then removed. */
+export const DEMO_AUDIO = { sampleRate: 8000, useEnergy: false };
+export const DEMO_STATISTICS = `${DEMO_PREFIX}cmvn.txt`;
+
+/** The few recordings that ship with it, by their keys in the cv set. */
+export const DEMO_RECORDINGS = new Map(
+  ['agent-newlocation', 'call-fwd-on-busy', 'conf-muted', 'conf-waitforleader', 'confbridge-lock-in'].map(
+    (key) => [key, `${DEMO_PREFIX}recordings/${key}.wav`],
+  ),
+);
+
 export const DEMO_CREDIT =
   'Asterisk telephone prompts spoken by Allison Smith (CC BY-SA 3.0), with machine-aligned phone labels.';

@@ -5,7 +5,7 @@ import type { Block, StoredMatrix } from '../formats/kaldi/matrix-types.ts';
 import type { Posteriors } from '../formats/kaldi/posteriors.ts';
 import type { DataConfig, FrontEnd, Role } from './config.ts';
 import type { Origin } from './importers/origins.ts';
-import type { Context } from './types.ts';
+import type { Context, Sound } from './types.ts';
 
 /** An open file. A gzipped one has been unpacked, and keeps its name. */
 export interface InputFile extends ByteSource {
@@ -75,6 +75,8 @@ export interface UtteranceDetails {
   readonly speaker?: string;
   /** How many of the matrix's first and last rows are context only. No more context than that can be had. */
   readonly margin?: Context;
+  /** Reads the recording that the features were made from. */
+  readonly sound?: () => Promise<Sound>;
 }
 
 /** A class is given by its number or by its name. */

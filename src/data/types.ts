@@ -37,8 +37,27 @@ export interface Corpus {
   readonly utterances: number;
   readonly frames: number;
   keyOf(utterance: number): string;
+  speakerOf(utterance: number): string | undefined;
+  /** One utterance, whole, to be looked at. */
+  excerpt(utterance: number, context: Context): Promise<Excerpt>;
   /** Plans the SGD buffer for passes over this corpus. */
   buffer(options: BufferOptions): SgdBuffer;
+}
+
+export interface Sound {
+  /** On the scale of 16-bit integers. */
+  readonly samples: Float32Array;
+  readonly sampleRate: number;
+}
+
+export interface Excerpt {
+  /** By stream name, each with the context's rows around it. */
+  readonly frames: ReadonlyMap<string, Matrix>;
+  /** The heaviest class of each frame, or −1 where the frame is no example. */
+  readonly labels: Int32Array;
+  /** Seconds from one frame to the next. */
+  readonly period: number;
+  readonly sound?: Sound;
 }
 
 /** Frames of context that every example needs, in every stream. */

@@ -75,6 +75,7 @@ export const EXPORT_FORMATS: readonly ExportFormat[] = [
 export function frontEndNotes({ frontEnd: { audio, htk, cmvn, deltas } }: Model): string[] {
   const steps = [
     audio && `${audio.features} at ${audio.sampleRate} Hz`,
+    audio?.mean && `taking away the mean (${audio.mean.map((value) => value.toPrecision(6)).join(' ')})`,
     htk?.targetKind && `TARGETKIND ${htk.targetKind}`,
     cmvn !== 'none' && `${cmvn} normalisation`,
     deltas > 0 && `deltas of order ${deltas}`,

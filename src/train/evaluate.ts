@@ -1,7 +1,7 @@
 import type { Backend } from '../backends/backend.ts';
 import { EXAMPLE_COLUMNS } from '../backends/ops.ts';
 import { UserError } from '../base/errors.ts';
-import type { Matrix } from '../base/matrix.ts';
+import { argmax, type Matrix } from '../base/matrix.ts';
 import { batchingSchema } from '../data/config.ts';
 import type { Corpus, Fill } from '../data/types.ts';
 import { contextOf, resolveNetwork } from '../network/analyse.ts';
@@ -22,6 +22,20 @@ export interface Evaluation {
 
 /** Scores every frame of a labelled set. */
 export async function evaluate(model: Model, corpus: Corpus, backend: Backend): Promise<Evaluation> {
+  const verdicts = new UtteranceVerdicts();
+  const totals = await scoreFrames(model, corpus, backend, (...batch) => verdicts.add(...batch));
+  const { frames, crossEntropy, accuracy: frameAccuracy } = totals;
+  const { utterances, right } = verdicts.close();
+  return { utterances, frames, crossEntropy, frameAccuracy, utteranceAccuracy: right / utterances };
+}
+
+/** Visits the scores of every example in order, a batch at a time. A batch starts at example `first` of its fill. */
+export async function scoreFrames(
+  model: Model,
+  corpus: Corpus,
+  backend: Backend,
+  visit: (fill: Fill, first: number, scores: Matrix) => void,
+): Promise<Totals> {
   const network = resolveNetwork(model.graph, shapeOf(model));
   if (!network.some(({ layer }) => layer.type === 'softmaxCe')) {
     throw new UserError('The model has no Softmax CE to score labels with. Apply it with "forward".');
@@ -31,14 +45,13 @@ export async function evaluate(model: Model, corpus: Corpus, backend: Backend): 
   const buffer = corpus.buffer({ ...batching, context: contextOf(network), seed: 0 });
   const engine = await Engine.load(backend, network, { ...buffer.capacity, batchSize });
   const totals = new Totals();
-  const verdicts = new UtteranceVerdicts();
   try {
     engine.setParameters(model.parameters);
     for await (const fill of buffer.fills(0)) {
       engine.setFill(fill);
       for (const step of stepsOf(0, fill.count, Infinity, batchSize, EVALUATION)) {
         await engine.run('evaluate', [step]);
-        verdicts.add(fill, step.cursor, await engine.output(step.frames));
+        visit(fill, step.cursor, await engine.output(step.frames));
       }
       totals.add(await engine.results(0, fill.count));
     }
@@ -50,9 +63,7 @@ export async function evaluate(model: Model, corpus: Corpus, backend: Backend): 
       'The model gives scores that are not finite numbers. Check its parameters with "info".',
     );
   }
-  const { frames, crossEntropy, accuracy: frameAccuracy } = totals;
-  const { utterances, right } = verdicts.close();
-  return { utterances, frames, crossEntropy, frameAccuracy, utteranceAccuracy: right / utterances };
+  return totals;
 }
 
 /**
@@ -89,8 +100,4 @@ class UtteranceVerdicts {
     this.#open = undefined;
     return { utterances: this.#utterances, right: this.#right };
   }
-}
-
-function argmax(values: Float64Array): number {
-  return values.reduce((best, value, i) => (value > values[best] ? i : best), 0);
 }

@@ -1,3 +1,4 @@
+import { UserError } from '../../base/errors.ts';
 import { type Matrix, zeros } from '../../base/matrix.ts';
 import { bitReversal, cepstralRows, melRows, taper, turns } from './filters.ts';
 import { Kernels } from './kernels.ts';
@@ -43,6 +44,11 @@ export class FeatureExtractor {
     this.#useEnergy = options.useEnergy ?? features === 'mfcc';
     this.width = features === 'mfcc' ? cepstra : melBins + Number(this.#useEnergy);
     this.period = shift / sampleRate;
+    if (options.mean && options.mean.length !== this.width) {
+      throw new UserError(
+        `The mean to remove has ${options.mean.length} numbers, but a frame has ${this.width}. Change or clear it.`,
+      );
+    }
     this.#at = {
       taper: kernels.store(taper(options, length)),
       turns: kernels.store(turns(bins)),
@@ -98,6 +104,8 @@ export class FeatureExtractor {
     const from = (cosines ? cepstra : logs + (this.#useEnergy ? 0 : PAIR_BYTES)) / 8 + lane;
     for (let k = 0; k < this.width; k++) out[to + k] = doubles[from + 2 * k];
     if (this.#useEnergy) out[to] = doubles[logs / 8 + lane];
+    const { mean } = this.#options;
+    if (mean) for (let k = 0; k < this.width; k++) out[to + k] -= mean[k];
   }
 }
 

@@ -55,6 +55,10 @@ export const audioSchema = z.strictObject({
     title: 'Log energy',
     description: 'In place of c0 (on unless set), or in front of the filterbank (off unless set).',
   }),
+  mean: z.array(z.number()).min(1).max(513).optional().meta({
+    title: 'Mean to remove',
+    description: 'A number for each column, as a list in brackets. It is taken from every frame.',
+  }),
 });
 export type AudioOptions = z.infer<typeof audioSchema>;
 export type ResolvedAudio = AudioOptions & { readonly sampleRate: number };

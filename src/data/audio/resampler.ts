@@ -1,3 +1,4 @@
+import { joined } from '../../base/matrix.ts';
 import { roundUp } from '../../base/units.ts';
 import { Kernels } from './kernels.ts';
 
@@ -55,6 +56,21 @@ export class Resampler {
       out.set(kernels.floats(at.output, count), first);
     }
     return out;
+  }
+
+  /** Takes a signal in pieces, and gives in pieces just what `apply` gives for the whole. */
+  stream(): (samples: Float32Array, last: boolean) => Float32Array {
+    const [up, down] = [this.#up, this.#down];
+    // Cuts fall on whole cycles of the filter's phases.
+    const margin = roundUp(this.#taps / 2, down);
+    let held: Float32Array = new Float32Array(margin);
+    return (samples, last) => {
+      held = joined(held, samples);
+      const ready = Math.max(0, Math.floor((held.length - 2 * margin) / down) * down);
+      const out = this.apply(held).subarray((margin * up) / down);
+      held = held.subarray(ready);
+      return last ? out : out.subarray(0, (ready * up) / down);
+    };
   }
 }
 

@@ -1,10 +1,11 @@
 // The SGD buffer.
 import { UserError } from '../../base/errors.ts';
-import type { Matrix } from '../../base/matrix.ts';
+import { argmax, type Matrix, zeros } from '../../base/matrix.ts';
 import { Random } from '../../base/random.ts';
 import type { MatchedSet } from '../check/match.ts';
 import type { Scan } from '../check/scan.ts';
-import type { BufferOptions, Context, Corpus, Fill, FillCapacity, SgdBuffer } from '../types.ts';
+import { withoutWeightless } from '../selection.ts';
+import type { BufferOptions, Context, Corpus, Excerpt, Fill, FillCapacity, SgdBuffer } from '../types.ts';
 import { capacityOf } from './capacity.ts';
 import { EXAMPLE_FIELDS, Layout } from './layout.ts';
 import { ExampleQueue } from './queue.ts';
@@ -15,6 +16,8 @@ export function corpusOf(set: MatchedSet, scan: Scan, keepProportion: number): C
     utterances: scan.utterances.length,
     frames: scan.frames,
     keyOf: (number) => set.index.keys.get(scan.utterances[number]),
+    speakerOf: (number) => set.index.speakerOf(scan.utterances[number]),
+    excerpt: (number, context) => excerptOf(set, scan.utterances[number], context),
     buffer(options): SgdBuffer {
       requireContext(set, options.context);
       const lengths = scan.utterances.map((utterance) => set.lengths[utterance]);
@@ -28,6 +31,22 @@ export function corpusOf(set: MatchedSet, scan: Scan, keepProportion: number): C
       };
     },
   };
+}
+
+async function excerptOf(set: MatchedSet, utterance: number, context: Context): Promise<Excerpt> {
+  const count = set.lengths[utterance];
+  const frames = new Map<string, Matrix>();
+  for (const [name, reader] of set.streams) {
+    frames.set(name, zeros(context.left + count + context.right, reader.width));
+    await reader.read([{ utterance, first: 0, count, row: 0 }], context, frames.get(name)!.data);
+  }
+  const examples = withoutWeightless((await set.select([utterance]))[0]);
+  const { starts, classes, weights } = examples.labels;
+  const labels = new Int32Array(count).fill(-1);
+  for (const t of examples.frames)
+    labels[t] = classes[starts[t] + argmax(weights.subarray(starts[t], starts[t + 1]))];
+  const { index } = set;
+  return { frames, labels, period: index.periodOf(utterance), sound: await index.sounds.get(utterance)?.() };
 }
 
 function requireContext(set: MatchedSet, context: Context): void {

@@ -61,7 +61,7 @@ export async function recognise(
 
 /** The rows of a drop as a project stores them. */
 export function dataFilesOf({ files }: Pick<Drop, 'files'>): DataFile[] {
-  return files.map(({ description: _description, reason: _reason, ...file }) => file);
+  return files.map(({ format: _format, description: _description, reason: _reason, ...file }) => file);
 }
 
 async function readOffers(plan: Plan, { signal, onProgress }: DropOptions): Promise<void> {
@@ -192,6 +192,6 @@ function describe(entry: Entry): DroppedFile {
     .filter(Boolean)
     .join(', ');
   const advice = BOOKKEEPING.test(baseName(entry.path)) ? undefined : (offer.advice ?? NO_USE[format]);
-  const row = { ...rowOf(entry), description: description[0].toUpperCase() + description.slice(1) };
+  const row = { ...rowOf(entry), format, description: description[0].toUpperCase() + description.slice(1) };
   return use ? row : { ...row, reason: reason ?? advice ?? 'Training has no use for it.' };
 }

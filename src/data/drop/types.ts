@@ -1,8 +1,10 @@
 // What dropping files gives. All of it can be sent between threads.
 import type { DataFile, FrontEnd } from '../config.ts';
+import type { Format } from './format.ts';
 
 /** A file, or a folder that stands for all the recordings or feature files in it. */
 export interface DroppedFile extends DataFile {
+  readonly format: Format;
   /** What it is, such as "Kaldi archive of matrices, 39 columns". */
   readonly description: string;
   /** Why its role is `ignored`. */

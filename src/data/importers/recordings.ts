@@ -8,6 +8,7 @@ import type { ResolvedAudio } from '../audio/options.ts';
 import { Resampler } from '../audio/resampler.ts';
 import { formatOf } from '../drop/format.ts';
 import type { Intake } from '../importer.ts';
+import type { Sound } from '../types.ts';
 import type { Origin, Part } from './origins.ts';
 
 /** An utterance is held whole: this is 1 GB, or four and a half hours at 16 kHz. */
@@ -97,10 +98,11 @@ export class Recordings {
         `${file.name} has more than ${MAX_SAMPLES} samples. Cut it, or add a segments file.`,
       );
     }
-    const samples = await readSamples(file, recording, first, end);
+    const sound = soundOf(file, recording, first, end);
+    const { samples } = await sound();
     const frames = this.#extractor.compute(await this.#resampled(samples, recording.sampleRate));
     const firstCentre = snipEdges ? frameLength / 2000 : undefined;
-    await this.#intake.addFeatures(key, frames, { period: this.#extractor.period, firstCentre });
+    await this.#intake.addFeatures(key, frames, { period: this.#extractor.period, firstCentre, sound });
     return { key, frames: frames.rows };
   }
 
@@ -111,4 +113,12 @@ export class Recordings {
     if (!this.#resamplers.has(from)) this.#resamplers.set(from, await Resampler.create(from, to));
     return this.#resamplers.get(from)!.apply(samples);
   }
+}
+
+/** Made apart from `#addPart`, for the index keeps it, and a closure there could keep the samples too. */
+function soundOf(file: ByteSource, recording: Recording, first: number, end: number): () => Promise<Sound> {
+  return async () => ({
+    samples: await readSamples(file, recording, first, end),
+    sampleRate: recording.sampleRate,
+  });
 }

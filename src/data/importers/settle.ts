@@ -2,11 +2,14 @@
 import { UserError } from '../../base/errors.ts';
 import { readAudioHeader } from '../../formats/audio/header.ts';
 import { readHtkList } from '../../formats/htk/list.ts';
+import { readObject } from '../../formats/kaldi/archive.ts';
+import { readCmvnStatistics } from '../../formats/kaldi/cmvn.ts';
 import { readScript } from '../../formats/kaldi/script.ts';
 import { readNpyHeader } from '../../formats/tables/npy.ts';
 import { Table } from '../../formats/tables/table.ts';
 import { audioSchema, commonRate } from '../audio/options.ts';
 import { type DataFile, type FrontEnd, MAIN_STREAM } from '../config.ts';
+import { DEMO_AUDIO, DEMO_DATA, DEMO_STATISTICS } from '../demo.ts';
 import { type Format, formatOf } from '../drop/format.ts';
 import { spreadOver } from '../drop/survey.ts';
 import type { InputFile } from '../importer.ts';
@@ -64,6 +67,11 @@ export async function settleAudio(
   inputs: InputFiles,
 ): Promise<FrontEnd> {
   if (frontEnd.audio?.sampleRate !== undefined) return frontEnd;
+  if (rows.some((row) => isTraining(row) && row.path === DEMO_DATA.files[0].path)) {
+    // Set here and not in the demo's project, so that it cannot pass to data that replaces the demo.
+    const { mean } = await readObject(await inputs.open(DEMO_STATISTICS), readCmvnStatistics);
+    return { ...frontEnd, audio: audioSchema.parse({ ...DEMO_AUDIO, mean: [...mean] }) };
+  }
   const recordings = (await trainingReaches(rows, inputs)).filter(({ format }) => format === 'recording');
   if (recordings.length === 0) return frontEnd;
   const rates: number[] = [];

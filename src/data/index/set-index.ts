@@ -6,7 +6,7 @@ import type { SetName } from '../config.ts';
 import { TICKS_PER_SECOND, frameLabels } from '../frame-labels.ts';
 import type { Features, Labels, UtteranceDetails } from '../importer.ts';
 import type { Scratch } from '../scratch.ts';
-import type { Context } from '../types.ts';
+import type { Context, Sound } from '../types.ts';
 import { Columns } from './columns.ts';
 import { FeatureStore, NO_CONTEXT } from './feature-store.ts';
 import { Keys } from './keys.ts';
@@ -20,6 +20,7 @@ export class SetIndex {
   readonly streams = new Map<string, FeatureStore>();
   readonly labels: LabelStore<FrameLabels, Posteriors>;
   readonly weights: LabelStore<Float32Array, Float32Array>;
+  readonly sounds = new Map<number, () => Promise<Sound>>();
   readonly findings: Findings;
   readonly classes: ClassTable;
   readonly transitionEvidence = new TransitionEvidence();
@@ -63,6 +64,7 @@ export class SetIndex {
       return this.findings.add('repeated-features', key);
     }
     if (!this.#facts.get(utterance, 'period')) this.#describe(utterance, details);
+    if (details.sound) this.sounds.set(utterance, details.sound);
     if (details.margin) {
       const { left, right } = this.contextLimit ?? details.margin;
       this.contextLimit = {
