@@ -108,6 +108,14 @@ export interface Scatter extends Basic {
   readonly examples: Tensor;
 }
 
+/** The inverse: for each of a frame's `entries`, the same row of the table `out` gets the source's value for its class. */
+export interface Collect extends Basic {
+  readonly kind: 'collect';
+  readonly source: Tensor;
+  readonly examples: Tensor;
+  readonly entries: Tensor;
+}
+
 /** The result table's columns: loss, the frame's weight if it is right or else 0, and its weight. */
 export const RESULT_COLUMNS = 3;
 
@@ -130,7 +138,7 @@ export interface RecordLoss extends Basic {
 }
 
 export type Op =
-  Gemm | MapOp | ColumnSum | RowSum | Reshape | Gather | Scatter | Softmax | SoftmaxCe | RecordLoss;
+  Gemm | MapOp | ColumnSum | RowSum | Reshape | Gather | Scatter | Collect | Softmax | SoftmaxCe | RecordLoss;
 
 /** A table with an entry for every kind, so that a missing one does not compile. */
 export type ByKind<Union extends { kind: string }, Args extends unknown[], Result> = {
@@ -150,6 +158,7 @@ export function byKind<Union extends { kind: string }, Args extends unknown[], R
 export function argumentsOf(op: Op): Tensor[] {
   if (op.kind === 'gemm') return [op.a, op.b];
   if (op.kind === 'softmaxCe') return [op.scores, op.targets, op.results];
+  if (op.kind === 'collect') return [op.source, op.examples, op.entries];
   return 'examples' in op && op.examples ? [op.source, op.examples] : [op.source];
 }
 

@@ -1,4 +1,19 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { UserError } from '../base/errors.ts';
+
+export const MAX_INT = 2 ** 31 - 1;
+const [NOTHING_DONE, FATAL] = [1, 255];
+
+/** Gives a command the exit statuses of Kaldi's tools. `run` says whether it did anything. */
+export async function exitAsKaldi(run: () => Promise<boolean>): Promise<void> {
+  try {
+    process.exitCode = (await run()) ? 0 : NOTHING_DONE;
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    console.error(`nerv-studio: ${error.message}`);
+    process.exitCode = FATAL;
+  }
+}
 
 /** Adds a switch in Kaldi's manner: `--name`, `--name=true` or `--name=false`. */
 export function addSwitch(command: Command, name: string, help: string, preset: boolean): void {

@@ -12,6 +12,8 @@ import { LABEL_RULE, TABLE_ROWS } from '../data/importers/options.ts';
 export interface SourceOptions extends Pick<FrontEnd, 'labelFrom' | 'tableRows' | 'gapLabel'> {
   readonly data?: string[];
   readonly answer?: Answers;
+  /** Not a flag: whether the criterion has a use for lattices. */
+  readonly forLattices?: boolean;
   readonly featureConfig?: string;
 }
 
@@ -63,7 +65,11 @@ export async function readSourceOptions(
   const frontEnd = { ...Object.fromEntries(given), ...config };
   if (!options.data) return { frontEnd };
 
-  const drop = await recognise(options.data, host, { answers: options.answer, frontEnd });
+  const drop = await recognise(options.data, host, {
+    answers: options.answer,
+    frontEnd,
+    lattices: options.forLattices,
+  });
   console.error(dropText(drop, !drop.files.some(({ role }) => role === 'features')));
   const open = drop.questions.filter(({ answer }) => answer === undefined);
   if (open.length > 0) throw new UserError(open.map(questionText).join('\n'));

@@ -1,6 +1,7 @@
 import { formatCount, formatDuration, formatPercent } from '../base/units.ts';
 import type { EpochMetrics, Progress, TrainEvent } from '../train/events.ts';
 import type { Profile, ProfileEntry } from '../train/profile.ts';
+import { CRITERION_NAMES } from '../train/sequence/criterion.ts';
 import type { RunFolder } from './run-folder.ts';
 import { log, showStatus } from './status.ts';
 
@@ -17,6 +18,7 @@ export class TrainReport {
   add(event: TrainEvent): void {
     if (event.kind === 'progress') showStatus(progressLine(event));
     if (event.kind === 'profile') log(profileText(event));
+    if (event.kind === 'baseline') log(`At the start: cv objective ${event.cvObjective.toFixed(6)}`);
     if (event.kind !== 'epoch') return;
     const { kind: _, ...metrics } = event;
     this.#folder.addEpoch(metrics);
@@ -29,7 +31,13 @@ export class TrainReport {
     if (!this.#kept) return 'No epoch was both finished and kept.';
     const { frames, trainCe, trainAccuracy, cvAccuracy, otherLosses = {} } = this.#kept;
     const percent = (share: number): string => `${(100 * share).toFixed(3)}%`;
+    const { criterion, trainObjective, cvObjective } = this.#kept;
     const rows = [
+      ...Object.entries({
+        criterion: criterion && CRITERION_NAMES[criterion],
+        objective: trainObjective?.toFixed(8),
+        'cv objective': cvObjective?.toFixed(8),
+      }).filter(([, value]) => value),
       ['cross entropy', (trainCe * frames).toFixed(8)],
       ['correct', Math.round(trainAccuracy * frames)],
       ['frames', frames],
@@ -42,8 +50,9 @@ export class TrainReport {
   }
 }
 
-function figures(crossEntropy: number, accuracy: number): string {
-  return `CE ${crossEntropy.toFixed(4)}, ${formatPercent(accuracy)}`;
+function figures(crossEntropy: number, accuracy: number, objective?: number): string {
+  const lead = objective === undefined ? '' : `objective ${objective.toFixed(6)}, `;
+  return `${lead}CE ${crossEntropy.toFixed(4)}, ${formatPercent(accuracy)}`;
 }
 
 function progressLine({
@@ -51,11 +60,12 @@ function progressLine({
   fraction,
   crossEntropy,
   accuracy,
+  objective,
   framesPerSecond,
   secondsLeft,
 }: Progress): string {
   return (
-    `Epoch ${epoch}, ${Math.floor(100 * fraction)} %: ${figures(crossEntropy, accuracy)}, ` +
+    `Epoch ${epoch}, ${Math.floor(100 * fraction)} %: ${figures(crossEntropy, accuracy, objective)}, ` +
     `${formatCount(framesPerSecond)} frames/s, at most ${formatDuration(secondsLeft)} left`
   );
 }
@@ -64,9 +74,9 @@ function epochLine(metrics: EpochMetrics): string {
   const { epoch, trainCe, trainAccuracy, cvCe, cvAccuracy, framesPerSecond, learningRate, accepted } =
     metrics;
   return [
-    `Epoch ${epoch}: train ${figures(trainCe, trainAccuracy)}`,
+    `Epoch ${epoch}: train ${figures(trainCe, trainAccuracy, metrics.trainObjective)}`,
     ...Object.entries(metrics.otherLosses ?? {}).map(([id, loss]) => `${id} ${loss.toFixed(4)}`),
-    ...(cvCe === null || cvAccuracy === null ? [] : [`cv ${figures(cvCe, cvAccuracy)}`]),
+    ...(cvCe === null || cvAccuracy === null ? [] : [`cv ${figures(cvCe, cvAccuracy, metrics.cvObjective)}`]),
     `rate ${Number(learningRate.toPrecision(3))}`,
     `${formatCount(framesPerSecond)} frames/s`,
     ...(accepted ? [] : ['rolled back']),

@@ -11,6 +11,8 @@ export const ROLES = [
   'labels',
   'class-names',
   'transition-model',
+  'lattices',
+  'class-counts',
   'weights',
   'cmvn',
   'utt2spk',

@@ -5,6 +5,7 @@ import { type CheckSetting, checkSets } from './check/check.ts';
 import type { DataConfig, FrontEnd, SetName } from './config.ts';
 import { settleAudio, settleFrontEnd } from './importers/settle.ts';
 import { InputFiles } from './input-files.ts';
+import { readClassCounts } from './kaldi/class-counts.ts';
 import { SetFiles, type Setting } from './set-files.ts';
 import type { Corpus, Dataset } from './types.ts';
 
@@ -22,7 +23,7 @@ export async function openDataset(
   files: FileHost,
   options: DatasetOptions = {},
 ): Promise<Dataset> {
-  const others = (['cv', 'test'] as const).filter((set) =>
+  const others = (options.lattices ? (['cv'] as const) : (['cv', 'test'] as const)).filter((set) =>
     data.files.some((file) => file.set === set && (file.role === 'features' || file.role === 'labels')),
   );
   const { corpora, ...common } = await open(['train', ...others], { ...options, data, frontEnd }, files);
@@ -73,7 +74,9 @@ async function open(
     const corpora = parts.map(({ name, set, scan }) => {
       return [name, corpusOf(set, scan, name === 'train' ? setting.data.selection.keepProportion : 1)];
     });
+    const counts = setting.data.files.find(({ role }) => role === 'class-counts');
     return {
+      classCounts: counts && (await readClassCounts(await inputs.open(counts.path), report.classes)),
       streams: Array.from(parts[0].scan.moments, ([name, moments]) => ({
         name,
         width: moments.width,

@@ -1,6 +1,7 @@
 // How a file format plugs into the data layer. The formats themselves are listed in importer-table.ts.
 import type { ByteSource } from '../base/bytes.ts';
 import type { Matrix } from '../base/matrix.ts';
+import type { Lattice } from '../formats/kaldi/lattice-types.ts';
 import type { Block, StoredMatrix } from '../formats/kaldi/matrix-types.ts';
 import type { Posteriors } from '../formats/kaldi/posteriors.ts';
 import type { DataConfig, FrontEnd, Role } from './config.ts';
@@ -81,7 +82,12 @@ export interface UtteranceDetails {
 
 /** A class is given by its number or by its name. */
 export type Labels =
-  | { readonly kind: 'frames'; readonly classes: Int32Array | readonly string[] }
+  | {
+      readonly kind: 'frames';
+      readonly classes: Int32Array | readonly string[];
+      /** What a discriminative example brings with its alignment. */
+      readonly denominator?: { readonly lattice: Lattice; readonly weight: number };
+    }
   | { readonly kind: 'posteriors'; readonly posteriors: Posteriors }
   | { readonly kind: 'utterance'; readonly label: number | string }
   | {

@@ -43,14 +43,19 @@ export class SetFiles {
     return files;
   }
 
+  /** Opens the files of a role one at a time, and reports how far each has been read. */
+  async *each(role: Role): AsyncGenerator<InputFile, void> {
+    for (const { path } of this.listed(role)) {
+      for (const member of await this.inputs.expand(path))
+        yield watched(await this.inputs.open(member), (fraction) => this.#report(member, fraction));
+    }
+  }
+
   /** Hands a file of features or of labels, or a folder of them, to its importers. */
   async import(row: DataFile, receiver: Receiver): Promise<void> {
     const { path, role } = row;
     const intake = this.#intake(receiver, row.stream);
-    const report = (fraction: number): void => {
-      this.setting.signal?.throwIfAborted();
-      this.setting.onProgress?.({ task: `Reading ${path}`, fraction });
-    };
+    const report = (fraction: number): void => this.#report(path, fraction);
     const folder = await this.inputs.folders.at(row);
     if (folder) {
       const open = (member: string, done: number): Promise<InputFile> => {
@@ -70,6 +75,11 @@ export class SetFiles {
       await importers.find((importer) => importer.accepts(file))!.read(file, intake);
       importing = false;
     }
+  }
+
+  #report(path: string, fraction: number): void {
+    this.setting.signal?.throwIfAborted();
+    this.setting.onProgress?.({ task: `Reading ${path}`, fraction });
   }
 
   #intake(receiver: Receiver, stream: string): Intake {

@@ -2,6 +2,7 @@
 import type { Matrix } from '../base/matrix.ts';
 import type { Batching, FrontEnd } from './config.ts';
 import type { DataReport } from './check/report.ts';
+import type { SequenceBuffer, SequenceOptions } from './sequence/steps.ts';
 
 export interface StreamSummary {
   readonly name: string;
@@ -26,6 +27,8 @@ export interface Dataset {
   readonly cv?: Corpus;
   readonly test?: Corpus;
   readonly report: DataReport;
+  /** The priors in a file of class counts, if there is one. */
+  readonly classCounts?: Float32Array;
   /** With the sample rate and labelling rule that the files called for. This is what a model carries. */
   readonly frontEnd: FrontEnd;
   /** Removes its scratch files. */
@@ -36,12 +39,16 @@ export interface Dataset {
 export interface Corpus {
   readonly utterances: number;
   readonly frames: number;
+  /** Whether its utterances are Kaldi's examples, and so only pieces of speech. */
+  readonly readyMade: boolean;
   keyOf(utterance: number): string;
   speakerOf(utterance: number): string | undefined;
   /** One utterance, whole, to be looked at. */
   excerpt(utterance: number, context: Context): Promise<Excerpt>;
   /** Plans the SGD buffer for passes over this corpus. */
   buffer(options: BufferOptions): SgdBuffer;
+  /** Plans passes of whole utterances. The data must have been opened with `lattices`. */
+  sequences(options: SequenceOptions): SequenceBuffer;
 }
 
 export interface Sound {

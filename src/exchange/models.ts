@@ -1,18 +1,15 @@
 // Opens models of every format, which it tells by their content.
-import type { ByteSource } from '../base/bytes.ts';
 import { UserError } from '../base/errors.ts';
 import type { FileHost } from '../base/host.ts';
 import type { Matrix } from '../base/matrix.ts';
 import { type Format, formatOf, FORMATS } from '../data/drop/format.ts';
 import type { InputFile } from '../data/importer.ts';
 import { InputFiles } from '../data/input-files.ts';
-import { readObject } from '../formats/kaldi/archive.ts';
-import { readMarker } from '../formats/kaldi/basic.ts';
-import { readVector } from '../formats/kaldi/vectors.ts';
+import { readClassCounts } from '../data/kaldi/class-counts.ts';
 import { readChunks } from '../formats/nerv/read.ts';
 import { listSafetensors, readMatrices } from '../formats/safetensors/safetensors.ts';
 import type { Parameters } from '../network/initialise.ts';
-import type { Model } from '../train/model.ts';
+import { type Model, startingValues } from '../train/model.ts';
 import { type ChainFormat, importChains } from './chain-model.ts';
 import { readModel } from './nerv-model.ts';
 import { type GraphChoice, proposedModel, recipeModel } from './recipe/model.ts';
@@ -48,7 +45,7 @@ export async function importModel(
   return withFiles(paths, host, onProgress, async (files, inputs) => {
     const imported = await importFiles(files, host, choice);
     if (classCounts === undefined) return imported;
-    const counts = await readClassCounts(await inputs.open(classCounts), imported.model);
+    const counts = await readClassCounts(await inputs.open(classCounts), imported.model.classes);
     return { ...imported, model: { ...imported.model, classCounts: counts } };
   });
 }
@@ -60,7 +57,9 @@ export function readParameters(
   onProgress?: OnProgress,
 ): Promise<Parameters> {
   return withFiles(paths, host, onProgress, async (files) => {
-    return files.every(isOwn) ? readRepository(files) : trainable(await importFiles(files, host)).parameters;
+    return files.every(isOwn)
+      ? readRepository(files)
+      : startingValues(trainable(await importFiles(files, host)));
   });
 }
 
@@ -171,19 +170,4 @@ async function readRepository(files: readonly ModelFile[]): Promise<Parameters> 
 async function* matricesOf(file: ModelFile): AsyncGenerator<[string, Matrix], void> {
   if (file.format === 'safetensors') yield* await readMatrices(file, await listSafetensors(file));
   else for await (const { id, matrix } of readChunks(file)) yield [id, matrix];
-}
-
-async function readClassCounts(file: ByteSource, { classes }: Model): Promise<Float32Array> {
-  const counts = await readObject(file, (reader) => readVector(reader, readMarker(reader)));
-  if (counts.length !== classes.count) {
-    throw new UserError(
-      `${file.name} has ${counts.length} counts, but the model has ${classes.count} classes. ` +
-        `Give the counts of its training labels (analyze-counts --counts-dim=${classes.count}).`,
-    );
-  }
-  if (counts.every((count) => count >= 0 && count < Infinity) && counts.some((count) => count > 0))
-    return counts;
-  throw new UserError(
-    `${file.name}: counts must be finite, none negative and not all zero. Make them with analyze-counts.`,
-  );
 }

@@ -87,6 +87,18 @@ export class OpBuilder {
     return this.#emit({ kind: 'scatter', source: targets, examples, out: this.#batch(classes) });
   }
 
+  /** Copies the scores that the step's lattices need to where the host reads them. */
+  collectSlots(source: Tensor): void {
+    const { ranges, entries, scores } = this.#pool.slots;
+    this.#emit({ kind: 'collect', source, examples: ranges, entries, out: scores });
+  }
+
+  /** The errors that the host found for those scores, dense. */
+  slotErrors(classes: number): Tensor {
+    const { ranges, entries } = this.#pool.slots;
+    return this.#emit({ kind: 'scatter', source: entries, examples: ranges, out: this.#batch(classes) });
+  }
+
   /** Records the step's figures as this layer's, and returns the error at the scores. */
   softmaxCe(scores: Tensor, targets: Tensor): Tensor {
     const results = this.#pool.results(this.#layer);

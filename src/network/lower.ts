@@ -8,6 +8,7 @@ import { addUp } from './blocks.ts';
 import { OpBuilder } from './builder.ts';
 import type { Gradient, Lowered } from './definition.ts';
 import { fuse } from './fuse.ts';
+import { throughHost, type LatticeCriterion } from './lattice-criterion.ts';
 import { TensorPool, type Capacity } from './tensor-pool.ts';
 
 /** The part of an update rule that is compiled in. The rest is knobs. */
@@ -16,11 +17,14 @@ export interface Optimiser {
   stageFor(parameter: Parameter, state: (name: string) => Tensor): Stage;
   /** If set, a step's gradients are scaled down together, to at most this norm. */
   readonly clipNorm?: number;
+  readonly lattices?: LatticeCriterion;
 }
 
 /** What is lowered only for training. */
 export interface Training {
   readonly ops: readonly Op[];
+  /** With lattices, `ops` stops where the host takes over, and these finish the step. */
+  readonly afterHost: readonly Op[];
   /** The optimiser's. */
   readonly state: readonly Tensor[];
   /** Both passes, unfused and with no update, so that every one of the `signals` is stored. */
@@ -64,7 +68,9 @@ export function lower(network: Network, capacity: Capacity, optimiser?: Optimise
   }
 
   const ops: Op[] = [];
-  const [output] = forward(network, ops, pool, parameters, false).get(sinks[0].id)!.inputs;
+  const [output] = forward(network, ops, pool, parameters, false, optimiser?.lattices).get(
+    sinks[0].id,
+  )!.inputs;
   const training = optimiser && lowerTraining(network, pool, parameters, optimiser);
   return { evaluation: fuse(ops, output), training, pool, parameters, criteria, output };
 }
@@ -76,7 +82,7 @@ function lowerTraining(
   optimiser: Optimiser,
 ): Training {
   const ops: Op[] = [];
-  const emitted = forward(network, ops, pool, tensors, true);
+  const emitted = forward(network, ops, pool, tensors, true, optimiser.lattices);
   const layers = [...emitted.values()];
   const trained = parametersOf(network).filter(({ rate }) => rate > 0);
   const errors = backward(layers, new Set(trained.map(({ id }) => tensors.get(id)!)));
@@ -108,7 +114,9 @@ function lowerTraining(
       ]) => [id, { output, error: output && errors.get(output) }],
     ),
   );
-  return { ops: fuse(ops), state, trace, signals };
+  const fused = fuse(ops);
+  const cut = optimiser.lattices ? fused.findIndex(({ kind }) => kind === 'collect') + 1 : fused.length;
+  return { ops: fused.slice(0, cut), afterHost: fused.slice(cut), state, trace, signals };
 }
 
 function forward(
@@ -117,6 +125,7 @@ function forward(
   pool: TensorPool,
   tensors: ReadonlyMap<string, Tensor>,
   training: boolean,
+  lattices?: LatticeCriterion,
 ): Map<string, Emitted> {
   const emitted = new Map<string, Emitted>();
   for (const { layer, definition, shape, parameters: specs } of network) {
@@ -127,7 +136,12 @@ function forward(
     const lowered = definition.lower({ ...shape, ops: builder, inputs, parameters, training, salt });
     emitted.set(layer.id, { lowered, builder, inputs, parameters });
   }
-  return emitted;
+  if (!lattices) return emitted;
+  const id = network.find(({ layer }) => layer.type === 'softmaxCe')?.layer.id;
+  if (id === undefined)
+    throw new UserError('Sequence training takes its scores from a Softmax CE layer. Add one.');
+  const own = emitted.get(id)!;
+  return emitted.set(id, { ...own, lowered: throughHost(own.builder, own.inputs[0], own.lowered, lattices) });
 }
 
 /** Appends the backward pass, leaving out every error that reaches no trained parameter. */

@@ -6,6 +6,8 @@ export interface Capacity {
   readonly examples: number;
   readonly rows: number;
   readonly targets: number;
+  /** Of the lattices of one step. */
+  readonly slots?: number;
 }
 
 /** Makes tensors. Equal requests get the same one, so training and evaluation share their memory. */
@@ -23,6 +25,16 @@ export class TensorPool {
 
   frames(stream: string, width: number): Tensor {
     return this.#get('table', `${stream} frames`, this.#capacity.rows, width);
+  }
+
+  /** The pdfs that a step's lattices name. `ranges` and `entries` are laid out as `examples` and `targets` are. */
+  get slots(): Record<'ranges' | 'entries' | 'scores', Tensor> {
+    const { examples, slots = 0 } = this.#capacity;
+    return {
+      ranges: this.#get('table', 'slot ranges', examples, EXAMPLE_COLUMNS),
+      entries: this.#get('table', 'slots', slots, 2),
+      scores: this.#get('table', 'slot scores', slots, 1),
+    };
   }
 
   results(criterion: string): Tensor {

@@ -33,6 +33,7 @@ export class Engine {
     const program = {
       evaluate: evaluation,
       train: training?.ops ?? [],
+      learn: training?.afterHost ?? [],
       trace: (traced && training?.trace) || [],
     };
     return new Engine(lowered, program, await backend.load(program), capacity.batchSize);
@@ -70,7 +71,19 @@ export class Engine {
       this.#writeIfUsed(pool.frames(stream, cols), rows, data);
   }
 
-  run(pass: PassName, steps: readonly Knobs[]): Promise<void> {
+  /** Names the scores that the next step is to keep, or gives their errors: see `TensorPool.slots`. */
+  setSlots(ranges: Int32Array, entries: Matrix): void {
+    const { slots } = this.#lowered.pool;
+    this.#executor.write(slots.ranges, ranges);
+    this.#executor.write(slots.entries, entries.data);
+  }
+
+  slotScores(count: number): Promise<Float32Array> {
+    return this.#executor.read(this.#lowered.pool.slots.scores, 0, count);
+  }
+
+  /** With lattices, `train` only scores a step, and `learn` finishes it. */
+  run(pass: PassName | 'learn', steps: readonly Knobs[]): Promise<void> {
     return this.#executor.run(pass, steps);
   }
 

@@ -1,4 +1,5 @@
 import type { Profile } from './profile.ts';
+import type { CriterionKind } from './sequence/criterion.ts';
 
 /** One line of `metrics.jsonl`. Cross entropy is per frame; accuracy runs from 0 to 1. */
 export interface EpochMetrics {
@@ -16,6 +17,10 @@ export interface EpochMetrics {
   readonly learningRate: number;
   /** False if the epoch made the model worse and was rolled back. */
   readonly accepted: boolean;
+  /** With a sequence criterion: which it is, and its objective per frame, by which epochs are judged. Higher is better. */
+  readonly criterion?: CriterionKind;
+  readonly trainObjective?: number;
+  readonly cvObjective?: number;
   /** With several criteria, the others' loss per training frame, by id. */
   readonly otherLosses?: Readonly<Record<string, number>>;
 }
@@ -29,6 +34,8 @@ export interface Progress {
   readonly step: number;
   readonly crossEntropy: number;
   readonly accuracy: number;
+  /** Of a sequence criterion, per frame. */
+  readonly objective?: number;
   readonly framesPerSecond: number;
   /** Until the last epoch allowed ends; the schedule may stop sooner. */
   readonly secondsLeft: number;
@@ -38,6 +45,8 @@ export interface Progress {
 export type TrainEvent =
   | ({ readonly kind: 'progress' } & Progress)
   | { readonly kind: 'validating'; readonly epoch: number }
+  /** With a sequence criterion: the cv objective of the starting weights. */
+  | { readonly kind: 'baseline'; readonly cvObjective: number }
   | ({ readonly kind: 'epoch' } & EpochMetrics)
   /** Once, after a run that went to its end. */
   | ({ readonly kind: 'profile' } & Profile);

@@ -48,6 +48,11 @@ export function describeModel({ graph, frontEnd, streams, classes }: Model): obj
 /** The id under which the class counts are stored beside the parameters. No parameter's default id is like it. */
 export const CLASS_COUNTS = 'class-counts';
 
+/** What a run that goes on from the model is given: its parameters, and the priors that belong with them. */
+export function startingValues({ parameters, classCounts: data }: Model): Parameters {
+  return data ? new Map(parameters).set(CLASS_COUNTS, { rows: 1, cols: data.length, data }) : parameters;
+}
+
 /** Joins a stored description with stored matrices, checking each against the other. */
 export function assembleModel(stored: unknown, matrices: Parameters, origin: string): Model {
   const { graph, frontEnd, streams, classes } = parseVersioned(

@@ -1,5 +1,5 @@
 import type { Progress } from './events.ts';
-import { Totals } from './totals.ts';
+import { type Results, Totals } from './totals.ts';
 
 const REPORT_SECONDS = 0.2;
 /** Speed is averaged over about this long, so that the figure stands still enough to read. */
@@ -9,7 +9,6 @@ const VALIDATION_COST = 0.4;
 
 export interface Workload {
   readonly epochs: number;
-  readonly batchSize: number;
   readonly trainFrames: number;
   readonly cvFrames: number;
 }
@@ -30,12 +29,8 @@ export class ProgressMeter {
   }
 
   /** Gives a report if one is due: after a run's first results, a pass's last, and every so often between. */
-  add(
-    results: readonly Float32Array[],
-    now: number,
-    urgent: boolean,
-  ): Omit<Progress, 'learningRate'> | undefined {
-    const { epochs, batchSize, trainFrames, cvFrames } = this.#work;
+  add(results: Results, now: number, urgent: boolean): Omit<Progress, 'learningRate' | 'step'> | undefined {
+    const { epochs, trainFrames, cvFrames } = this.#work;
     const recent = this.#recent.add(results);
     const seconds = now - this.#lastReport;
     const frames = this.#frames + recent.frames;
@@ -56,9 +51,9 @@ export class ProgressMeter {
     return {
       epoch: this.#epoch,
       fraction: Math.min(frames / trainFrames, 1),
-      step: (this.#epoch - 1) * Math.ceil(trainFrames / batchSize) + Math.ceil(frames / batchSize),
       crossEntropy: recent.crossEntropy,
       accuracy: recent.accuracy,
+      ...(recent.objective !== undefined && { objective: recent.objective }),
       framesPerSecond,
       secondsLeft: Math.max(framesLeft, 0) / framesPerSecond,
     };

@@ -3,6 +3,7 @@ import { parseVersioned } from '../base/schema.ts';
 import { batchingSchema, dataSchema, frontEndSchema } from '../data/config.ts';
 import { graphSchema } from '../network/graph.ts';
 import { scheduleSchema } from './schedule.ts';
+import { criterionSchema } from './sequence/criterion.ts';
 import { updateSchema } from './update-rule.ts';
 
 export const PROJECT_VERSION = 1;
@@ -24,6 +25,7 @@ export const projectSchema = z.strictObject({
   frontEnd: frontEndSchema.prefault({}),
   graph: graphSchema,
   start: startSchema.prefault({}),
+  criterion: criterionSchema.prefault({}),
   update: updateSchema.prefault({}),
   schedule: scheduleSchema.prefault({}),
   batching: batchingSchema.prefault({}),

@@ -58,6 +58,8 @@ export type Schedule = z.infer<typeof scheduleSchema>;
 export interface Score {
   readonly crossEntropy: number;
   readonly accuracy: number;
+  /** That of a sequence criterion, which then takes the place of the cross entropy. Higher is better. */
+  readonly objective?: number;
 }
 
 /** Where a run stands between two epochs. */
@@ -98,8 +100,8 @@ const NERV = { startGain: 0.005, stopGain: 0.001, firstHalvingEpoch: 5, factor: 
 const JUDGES: Record<Schedule['kind'], (schedule: Schedule, state: ScheduleState, score: Score) => Verdict> =
   {
     cosine: () => ({ halving: false, accepted: true, finished: false, factor: 1 }),
-    halving({ startHalving, stopBelow, factor }, { best, halving }, { crossEntropy }) {
-      const gain = best ? 1 - crossEntropy / best.crossEntropy || 0 : 1;
+    halving({ startHalving, stopBelow, factor }, { best, halving }, score) {
+      const gain = best ? relativeGain(best, score) || 0 : 1;
       return {
         halving: halving || gain < startHalving,
         accepted: gain > 0,
@@ -119,6 +121,11 @@ const JUDGES: Record<Schedule['kind'], (schedule: Schedule, state: ScheduleState
     },
   };
 
+function relativeGain(best: Score, { crossEntropy, objective }: Score): number {
+  if (objective === undefined || best.objective === undefined) return 1 - crossEntropy / best.crossEntropy;
+  return (objective - best.objective) / Math.abs(best.objective);
+}
+
 export function afterEpoch(schedule: Schedule, state: ScheduleState, score: Score): ScheduleState {
   const { halving, accepted, finished, factor } = JUDGES[schedule.kind](schedule, state, score);
   const { best = score } = state;
@@ -129,6 +136,9 @@ export function afterEpoch(schedule: Schedule, state: ScheduleState, score: Scor
     best: {
       crossEntropy: Math.min(best.crossEntropy, score.crossEntropy),
       accuracy: Math.max(best.accuracy, score.accuracy),
+      ...(score.objective !== undefined && {
+        objective: Math.max(best.objective ?? -Infinity, score.objective),
+      }),
     },
     halving,
     accepted,

@@ -1,5 +1,8 @@
 import { RESULT_COLUMNS } from '../backends/ops.ts';
 
+/** Each criterion's result table for some frames. One step on lattices has its summed objective too. */
+export type Results = readonly Float32Array[] & { readonly objective?: number };
+
 /** Sums of per-frame results, in float64 and in the frames' order, so that no timing changes a bit of them. */
 export class Totals {
   frames = 0;
@@ -8,8 +11,11 @@ export class Totals {
   weight = 0;
   /** The summed losses of the criteria after the first. */
   readonly otherLosses: number[] = [];
+  #objective?: number;
 
-  add([results, ...others]: readonly Float32Array[]): this {
+  add(tables: Results): this {
+    const [results, ...others] = tables;
+    if (tables.objective !== undefined) this.#objective = (this.#objective ?? 0) + tables.objective;
     for (let i = 0; i < results.length; i += RESULT_COLUMNS) {
       this.loss += results[i];
       this.correct += results[i + 1];
@@ -24,11 +30,16 @@ export class Totals {
   }
 
   get finite(): boolean {
-    return [this.loss, ...this.otherLosses].every(Number.isFinite);
+    return [this.loss, this.#objective ?? 0, ...this.otherLosses].every(Number.isFinite);
   }
 
   get crossEntropy(): number {
     return this.weight > 0 ? this.loss / this.weight : 0;
+  }
+
+  /** Of a sequence criterion, per frame. */
+  get objective(): number | undefined {
+    return this.#objective && this.#objective / this.weight;
   }
 
   get accuracy(): number {

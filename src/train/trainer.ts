@@ -1,28 +1,29 @@
 import type { Backend } from '../backends/backend.ts';
+import { RESULT_COLUMNS } from '../backends/ops.ts';
 import { UserError } from '../base/errors.ts';
 import { firstNotFinite } from '../base/matrix.ts';
 import { Random } from '../base/random.ts';
-import type { Dataset, SgdBuffer } from '../data/types.ts';
+import type { Dataset } from '../data/types.ts';
 import { contextOf, resolveNetwork } from '../network/analyse.ts';
 import { initialise, type Parameters } from '../network/initialise.ts';
 import type { RunControl } from './control.ts';
 import { Engine } from './engine.ts';
 import type { TrainEvent } from './events.ts';
+import { type Feeds, feedsOf } from './feed.ts';
 import { shapeOf, type Model } from './model.ts';
-import { EVALUATION, IN_ORDER, runPass, type NextKnobs } from './pass.ts';
+import { EVALUATION, type NextKnobs } from './pass.ts';
 import { ProgressMeter } from './progress.ts';
 import type { Project } from './project.ts';
 import { afterEpoch, rateScale, scheduleStart, type ScheduleState } from './schedule.ts';
+import { usesLattices } from './sequence/criterion.ts';
 import { checkStart } from './starting.ts';
 import { Totals } from './totals.ts';
 import { coefficientsOf, optimiserOf, restartsEachEpoch } from './update-rule.ts';
 
-interface Setup {
+interface Setup extends Feeds {
   readonly project: Project;
   readonly dataset: Dataset;
   readonly engine: Engine;
-  readonly train: SgdBuffer;
-  readonly cv?: SgdBuffer;
   /** Whether the starting weights may be worth more than the first epoch's. */
   readonly pretrained: boolean;
 }
@@ -40,6 +41,7 @@ export class Trainer {
   #snapshot: Parameters;
   /** Steps since the optimiser's state was cleared. */
   #age = 0;
+  #steps = 0;
   #running = false;
 
   /** Checks the graph against the data, and puts the network on the device. `given` holds `project.start.files`. */
@@ -49,22 +51,16 @@ export class Trainer {
     backend: Backend,
     given?: Parameters,
   ): Promise<Trainer> {
-    const { batching, seed } = project;
+    const { batching, criterion, seed } = project;
     const network = resolveNetwork(project.graph, shapeOf(dataset));
     checkStart(network, project.start, given);
-    const options = { ...batching, context: contextOf(network), seed };
-    const [train, cv] = [dataset.train.buffer(options), dataset.cv?.buffer({ ...options, ...IN_ORDER })];
-    if (train.examples === 0) {
-      throw new UserError('The training set does not fill one batch. Lower the batch size, or add data.');
-    }
-    const most = (key: keyof SgdBuffer['capacity']): number =>
-      Math.max(train.capacity[key], cv?.capacity[key] ?? 0);
-    const { batchSize } = batching;
-    const capacity = { batchSize, examples: most('examples'), rows: most('rows'), targets: most('targets') };
+    const feeds = feedsOf(project, dataset, contextOf(network), given);
+    const lattices = usesLattices(criterion) ? criterion : undefined;
+    const optimiser = { ...optimiserOf(project.update, batching.batchSize), lattices };
     // Loading comes first: it refuses a network that is too large before its weights are drawn.
-    const engine = await Engine.load(backend, network, capacity, optimiserOf(project.update, batchSize));
+    const engine = await Engine.load(backend, network, feeds.capacity, optimiser);
     const streams = new Map(dataset.streams.map((stream) => [stream.name, stream]));
-    const setup = { project, dataset, engine, train, cv, pretrained: (given?.size ?? 0) > 0 };
+    const setup = { project, dataset, engine, ...feeds, pretrained: (given?.size ?? 0) > 0 };
     return new Trainer(setup, initialise(network, streams, seed, given));
   }
 
@@ -99,15 +95,14 @@ export class Trainer {
    * After a failure, the last that were good.
    */
   async model(): Promise<Model> {
-    const { project, dataset, engine } = this.#setup;
+    const { project, dataset, engine, classCounts } = this.#setup;
     const present = this.#running ? await engine.getParameters().catch(() => undefined) : undefined;
     return {
       graph: project.graph,
       frontEnd: dataset.frontEnd,
       streams: shapeOf(dataset).streams,
       classes: dataset.classes,
-      // Half a frame more, as analyze-counts gives, keeps a class that never came up within a decoder's reach.
-      classCounts: Float32Array.from(dataset.report.sets[0].histogram, (frames) => frames + 0.5),
+      classCounts,
       parameters: present && allFinite(present) ? present : this.#snapshot,
     };
   }
@@ -115,7 +110,10 @@ export class Trainer {
   async #runEpochs(session: Session): Promise<void> {
     const { project, engine, pretrained } = this.#setup;
     const { control } = session;
-    let state = scheduleStart(pretrained ? await this.#validate(0, session) : undefined);
+    const baseline = pretrained ? await this.#validate(0, session) : undefined;
+    if (baseline?.objective !== undefined && !control.stopped)
+      session.report({ kind: 'baseline', cvObjective: baseline.objective });
+    let state = scheduleStart(baseline);
     while (!state.finished && !control.stopped) {
       const epoch = state.epoch + 1;
       const started = control.seconds;
@@ -139,6 +137,11 @@ export class Trainer {
         framesPerSecond: train.frames / seconds,
         learningRate,
         accepted: state.accepted,
+        ...(train.objective !== undefined && {
+          criterion: project.criterion.kind,
+          trainObjective: train.objective,
+          cvObjective: cv?.objective,
+        }),
         ...(others.length > 0 && { otherLosses: Object.fromEntries(others) }),
       });
     }
@@ -173,17 +176,18 @@ export class Trainer {
     };
 
     const work = {
-      batchSize,
       epochs: schedule.epochs,
       trainFrames: train.examples,
       cvFrames: cv?.examples ?? 0,
     };
     const meter = new ProgressMeter(work, epoch, control.seconds);
     const totals = new Totals();
-    for await (const results of runPass(engine, 'train', train.fills(epoch), next, control)) {
+    for await (const results of train.pass(engine, epoch, next, control)) {
       if (!totals.add(results).finite) throw diverged(epoch, 'the loss');
+      this.#steps +=
+        results.objective === undefined ? Math.ceil(results[0].length / RESULT_COLUMNS / batchSize) : 1;
       const progress = meter.add(results, control.seconds, control.paused);
-      if (progress) report({ kind: 'progress', ...progress, learningRate });
+      if (progress) report({ kind: 'progress', ...progress, step: this.#steps, learningRate });
     }
     return { totals, learningRate };
   }
@@ -193,7 +197,7 @@ export class Trainer {
     if (!cv || control.stopped) return undefined;
     report({ kind: 'validating', epoch });
     const totals = new Totals();
-    for await (const results of runPass(engine, 'evaluate', cv.fills(0), EVALUATION, control)) {
+    for await (const results of cv.pass(engine, 0, EVALUATION, control)) {
       if (!totals.add(results).finite) throw diverged(epoch, 'the cv loss');
     }
     return totals;
@@ -207,7 +211,9 @@ export class Trainer {
 
   /** Comes after the last snapshot, so that its steps can change nothing. They use the examples still on the device. */
   async #profile(report: Session['report']): Promise<void> {
-    const { engine, train } = this.#setup;
+    const { project, engine, train } = this.#setup;
+    // Part of a step on lattices is the host's, which no op's time would show.
+    if (usesLattices(project.criterion)) return;
     const frames = Math.min(engine.batchSize, train.capacity.examples);
     const profile = await engine.profile({ ...EVALUATION(frames), frames, cursor: 0 });
     if (profile) report({ kind: 'profile', ...profile });

@@ -59,6 +59,8 @@ export function withEvent(record: RunRecord, event: RunEvent): RunRecord {
         trainAccuracy: event.accuracy,
       });
       return { ...record, latest: event, validating: false };
+    case 'baseline':
+      return record;
     case 'validating':
       return { ...record, validating: true };
     case 'profile':

@@ -121,6 +121,14 @@ const CASES = {
     const examples = t.examples([undefined, () => t.random.below(30), () => t.random.below(10)]);
     return { kind: 'scatter', source, examples, out };
   },
+  collect(t) {
+    const source = t.batch(t.dim());
+    let [rows, count] = [0, 0];
+    // Some frames have no entries, and some more than there are lanes.
+    const examples = t.examples([undefined, () => (rows += count), () => (count = t.random.below(70))]);
+    const entries = t.table(2, () => t.random.below(source.cols), rows + count + 1);
+    return { kind: 'collect', source, examples, entries, out: t.table(1, undefined, entries.rows) };
+  },
   softmax(t) {
     const out = t.batch(t.dim());
     return { kind: 'softmax', source: like(t, out), out };

@@ -78,6 +78,11 @@ const OPS = {
     for (let i = first; i < first + count; i++) dense[at(source, i, 0)] += at(source, i, 1);
     return dense;
   },
+  collect({ source, examples, entries, out }, r, { at, row, knobs }) {
+    const [, first, count] = row(examples, knobs.cursor + r);
+    for (let i = first; i < first + count; i++) row(out, i)[0] = at(source, r, at(entries, i, 0));
+    return [];
+  },
   softmax: ({ source }, r, { row }) => logSoftmax(row(source, r)).map(Math.exp),
   softmaxCe({ scores, targets, results }, r, { row, knobs }) {
     const [logP, t] = [logSoftmax(row(scores, r)), row(targets, r)];

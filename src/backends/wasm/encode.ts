@@ -38,6 +38,7 @@ const OP_CODES: ByKind<Op, [], OpCode> = {
   reshape: () => OpCode.Reshape,
   gather: () => OpCode.Gather,
   scatter: () => OpCode.Scatter,
+  collect: () => OpCode.Collect,
   softmax: () => OpCode.Softmax,
   softmaxCe: () => OpCode.SoftmaxCe,
   recordLoss: () => OpCode.RecordLoss,

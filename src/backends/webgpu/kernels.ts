@@ -1,5 +1,6 @@
 // Each op as WGSL, with what to bind to it and how many workgroups to start.
 import Mustache from 'mustache';
+import collectSource from '../../../shaders/collect.wgsl?raw';
 import columnSumSource from '../../../shaders/column-sum.wgsl?raw';
 import commonSource from '../../../shaders/common.wgsl?raw';
 import gatherSource from '../../../shaders/gather.wgsl?raw';
@@ -128,6 +129,16 @@ const TEMPLATES: ByKind<Op, [Variant], Template> = {
   scatter: ({ source, examples }) => ({
     source: scatterSource,
     bindings: [reads('source', source, 'vec2f'), reads('examples', examples, 'vec4i')],
+    workgroups: byRow,
+  }),
+  collect: ({ source, examples, entries }) => ({
+    source: collectSource,
+    bindings: [
+      reads('source', source, 'f32'),
+      reads('examples', examples, 'vec4i'),
+      reads('entries', entries, 'vec2f'),
+    ],
+    inner: strideOf(source),
     workgroups: byRow,
   }),
   softmax: ({ source }) => ({

@@ -9,14 +9,11 @@ import { makeExamples } from '../../data/weighted-examples.ts';
 import { writeExample } from '../../formats/kaldi/examples.ts';
 import { realNumber } from '../data-options.ts';
 import { writeArchive } from '../feature-output.ts';
-import { addSwitch } from '../kaldi-flags.ts';
+import { addSwitch, exitAsKaldi, MAX_INT } from '../kaldi-flags.ts';
 import { wholeNumber } from '../options.ts';
 import { withFiles } from '../unchecked-data.ts';
 
 const MAX_CONTEXT = 1000;
-const MAX_INT = 2 ** 31 - 1;
-/** Kaldi's exit statuses. */
-const [NOTHING_DONE, FATAL] = [1, 255];
 
 interface EgsOptions extends Selection {
   readonly leftContext: number;
@@ -51,14 +48,8 @@ export function register(program: Command): void {
     .option('--weight-threshold <w>', 'the least weight that is kept', realNumber(-Infinity, Infinity), 0);
   addSwitch(command, 'use-frame-selection', 'leave out frames under the threshold', true);
   addSwitch(command, 'use-frame-weights', 'multiply the labels’ weights by the frame’s', false);
-  command.action(
-    async (features: string, labels: string, weights: string, output: string, options: EgsOptions) => {
-      process.exitCode = await run([features, labels, weights], output, options).catch((error: unknown) => {
-        if (!(error instanceof UserError)) throw error;
-        console.error(`nerv-studio: ${error.message}`);
-        return FATAL;
-      });
-    },
+  command.action((features: string, labels: string, weights: string, output: string, options: EgsOptions) =>
+    exitAsKaldi(() => run([features, labels, weights], output, options)),
   );
 }
 
@@ -66,7 +57,7 @@ async function run(
   [features, labels, weights]: string[],
   output: string,
   options: EgsOptions,
-): Promise<number> {
+): Promise<boolean> {
   const data = { ...dataSchema.parse({ check: { lengthTolerance: 0 } }), selection: options };
   return withFiles({ feats: [features], labels: [labels], weights: [weights] }, data, async (files) => {
     const set = await MatchedSet.of(await buildIndex(files, new ClassTable({})), files);
@@ -84,7 +75,7 @@ async function run(
       `Finished generating examples, successfully processed ${done} feature files, wrote ${written} examples, ` +
         `skipped ${skipped} examples, ${errors} files had errors.`,
     );
-    return done > 0 ? 0 : NOTHING_DONE;
+    return done > 0;
   });
 }
 

@@ -9,7 +9,7 @@ import { readParameters, trainable } from '../../exchange/models.ts';
 import type { Parameters } from '../../network/initialise.ts';
 import { RunControl } from '../../train/control.ts';
 import { fineTuningProject } from '../../train/fine-tuning.ts';
-import { demandsOf, type Model } from '../../train/model.ts';
+import { demandsOf, type Model, startingValues } from '../../train/model.ts';
 import {
   DEFAULT_PRESET,
   defaultProject,
@@ -20,7 +20,14 @@ import {
   withPreset,
 } from '../../train/presets.ts';
 import { parseProject, type Project } from '../../train/project.ts';
+import { usesLattices } from '../../train/sequence/criterion.ts';
 import { Trainer } from '../../train/trainer.ts';
+import {
+  addCriterionOptions,
+  type CriterionOptions,
+  withCriterion,
+  withSequenceFiles,
+} from '../criterion-options.ts';
 import { addDataOptions, applyDataOptions, collect, type DataOptions } from '../data-options.ts';
 import { createNodeHost } from '../host.ts';
 import { addModelOptions, isModel, type ModelOptions, modelPaths, openModel } from '../model-options.ts';
@@ -32,7 +39,7 @@ import { applySetting } from '../settings.ts';
 import { log, logBackend, showTask } from '../status.ts';
 import { TrainReport } from '../train-report.ts';
 
-interface Options extends DataOptions, BackendOptions, ModelOptions {
+interface Options extends DataOptions, BackendOptions, ModelOptions, CriterionOptions {
   readonly out: string;
   readonly overwrite?: boolean;
   readonly initialiseMissing?: boolean;
@@ -61,18 +68,19 @@ export function register(program: Command): void {
       'change any setting of the project, such as update.learningRate=2',
       collect,
     );
-  addDataOptions(addBackendOptions(addModelOptions(command)), 'train').action(train);
+  addDataOptions(addBackendOptions(addCriterionOptions(addModelOptions(command))), 'train').action(train);
 }
 
 async function train(recipe: string | undefined, options: Options): Promise<void> {
   const folder = new RunFolder(options.out, options.overwrite ?? false);
   const host = createNodeHost(options.threads);
   const tuned = await modelToTune(recipe, options, host);
-  const project = await projectOf(recipe, options, host, tuned);
+  const project = await withSequenceFiles(await projectOf(recipe, options, host, tuned), options, host);
   const backend = await chooseBackend(options.backend, host);
   logBackend(backend.info);
   const dataset = await openDataset(project.data, project.frontEnd, host, {
     seed: project.seed,
+    lattices: usesLattices(project.criterion),
     ...(tuned && demandsOf(tuned)),
     onProgress: showTask,
   });
@@ -81,7 +89,7 @@ async function train(recipe: string | undefined, options: Options): Promise<void
     project,
     dataset,
     backend,
-    tuned?.parameters ?? (await startOf(project, host)),
+    tuned ? startingValues(tuned) : await startOf(project, host),
   );
   await folder.begin({ ...project, frontEnd: dataset.frontEnd });
 
@@ -140,7 +148,10 @@ async function projectOf(
   }
   const fresh = tuned ? fineTuningProject(tuned, modelPaths(recipe!, options)) : preset && defaultProject();
   const base = fresh ? { ...fresh, name: basename(resolve(options.out)) } : await readRecipe(recipe!);
-  let project = { ...base, ...(await applyDataOptions(options, base, 'train', files)) };
+  // What --data makes of a folder depends on the criterion.
+  const set = options.set?.filter((setting) => setting.trimStart().startsWith('criterion'));
+  const forLattices = usesLattices(withSettings(base, { ...options, set }).criterion);
+  let project = { ...base, ...(await applyDataOptions({ ...options, forLattices }, base, 'train', files)) };
   if (preset) project = withPreset(project, preset, options.hidden);
   else if (options.hidden) project.graph = stackGraph(options.hidden, streamsOf(project.data));
   return withSettings(project, options);
@@ -150,7 +161,7 @@ function withSettings(project: Project, options: Options): Project {
   const { epochs = project.schedule.epochs, seed = project.seed, set = [] } = options;
   const { initialiseMissing = project.start.initialiseMissing } = options;
   const changed = {
-    ...project,
+    ...withCriterion(project, options),
     seed,
     schedule: { ...project.schedule, epochs },
     start: { ...project.start, initialiseMissing },

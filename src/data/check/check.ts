@@ -3,6 +3,7 @@ import { UserError } from '../../base/errors.ts';
 import type { SetName } from '../config.ts';
 import { buildClassTable, buildIndex } from '../index/build-index.ts';
 import type { InputFiles } from '../input-files.ts';
+import { transitionsFor } from '../sequence/transitions.ts';
 import { SetFiles, type Setting } from '../set-files.ts';
 import type { Classes } from '../types.ts';
 import { gravestFirst } from './findings.ts';
@@ -27,6 +28,8 @@ export interface CheckSetting extends Setting {
   readonly classes?: Classes;
   /** The columns that an existing model takes from each stream. */
   readonly widths?: Widths;
+  /** Whether lattices are read, for sequence training. The test set is then left out, as it needs none. */
+  readonly lattices?: boolean;
 }
 
 /** A set, or one side of its split. */
@@ -44,10 +47,13 @@ export async function checkSets(
   inputs: InputFiles,
 ): Promise<{ parts: Part[]; report: DataReport }> {
   const table = await buildClassTable(setting.data, inputs, setting.classes);
+  const transitions = setting.lattices
+    ? await transitionsFor(setting.data, inputs, setting.classes)
+    : undefined;
   const sets: MatchedSet[] = [];
   for (const name of names) {
     const files = new SetFiles(name, setting, inputs);
-    const index = await buildIndex(files, table);
+    const index = await buildIndex(files, table, transitions);
     if (index.labels.size + index.findings.list().length + files.listed('labels').length === 0) {
       throw new UserError(
         `The ${name} set has features but no labels. Add them (--${name === 'cv' ? 'cv-' : ''}labels).`,

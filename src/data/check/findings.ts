@@ -38,6 +38,22 @@ const KINDS = {
     'Skipped for want of labels',
     'Keys must be the same in features and labels: align these utterances too, or remove them.',
   ],
+  'no-lattice': [
+    'warning',
+    'Skipped for want of a lattice',
+    'Make lattices for these utterances too, or remove them.',
+  ],
+  'bad-lattice': [
+    'warning',
+    'Skipped for a faulty lattice',
+    'Make lattices and alignments from the same features and transition model.',
+  ],
+  'too-long': ['warning', 'Skipped, as they are too long for one step', 'Cut them into shorter segments.'],
+  'repeated-lattices': [
+    'warning',
+    'Lattices ignored, as their key came before',
+    'Give one for an utterance.',
+  ],
   'no-stream': ['warning', 'Skipped for want of a feature stream', 'Give every stream for every utterance.'],
   'no-weights': [
     'warning',

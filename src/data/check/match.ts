@@ -91,6 +91,7 @@ export class MatchedSet {
     }
     if (this.#labelled && !index.labels.has(u)) return index.skip(u, 'no-labels');
     if (this.#weighted && !index.weights.has(u)) return index.skip(u, 'no-weights');
+    if (index.lattices?.trellises.has(u) === false) return index.skip(u, 'no-lattice');
     if (!hasCmvn) return index.skip(u, 'no-cmvn', `its speaker is ${index.speakerOf(u) ?? 'not known'}`);
     if (this.#labelled) lengths.push(['labels', index.labels.frames(u)]);
     if (this.#weighted) lengths.push(['weights', index.weights.frames(u)]);
@@ -98,7 +99,10 @@ export class MatchedSet {
     const [shortest, longest] = [Math.min(...frames), Math.max(...frames)];
     if (shortest < longest) {
       const detail = `${lengths.map(([what, length]) => `${what} have ${length}`).join(', ')} frames`;
-      if (shortest === 0 || longest - shortest > tolerance) return index.skip(u, 'length', detail);
+      // A lattice cannot be trimmed.
+      const cutsLattice = index.lattices && shortest < index.labels.frames(u);
+      if (shortest === 0 || longest - shortest > tolerance || cutsLattice)
+        return index.skip(u, 'length', detail);
       index.findings.add('trimmed', index.keys.get(u), detail);
     }
     this.lengths[u] = shortest;

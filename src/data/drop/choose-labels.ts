@@ -16,9 +16,14 @@ export async function chooseLabels(
 ): Promise<Source[]> {
   const covers = (labels: Source, set: SetName): boolean =>
     features.some((own) => own.set === set && coverage.joins(labels, own.source));
+  const unfit = plan.forLattices ? sources.filter((labels) => !holdsTransitionIds(labels)) : [];
+  plan.setAside(
+    unfit.flatMap(({ entries }) => entries),
+    'Sequence training needs alignments of transition-ids.',
+  );
   const chosen = new Set<Source>();
   for (const set of SET_NAMES) {
-    const fitting = sources.filter((labels) => covers(labels, set));
+    const fitting = sources.filter((labels) => covers(labels, set) && !unfit.includes(labels));
     // Sets may number their utterances alike, so labels that name another set serve only where these have none.
     const own = fitting.some(({ hint }) => hint === set)
       ? fitting.filter(({ hint }) => !hint || hint === set)
@@ -36,7 +41,8 @@ export async function chooseLabels(
     sources.filter(({ offer }) => !offer.features).flatMap(({ entries }) => entries),
     reason,
   );
-  await chooseModel(plan, [...chosen].filter(holdsTransitionIds));
+  const examples = features.map(({ source }) => source).filter(({ offer }) => offer.sequences);
+  await chooseModel(plan, [...[...chosen].filter(holdsTransitionIds), ...examples]);
   return [...chosen];
 }
 

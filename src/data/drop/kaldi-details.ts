@@ -1,15 +1,16 @@
 import { formatCount } from '../../base/units.ts';
-import { archiveKind, readObject } from '../../formats/kaldi/archive.ts';
+import { readObject } from '../../formats/kaldi/archive.ts';
 import { VALUE_KINDS } from '../../formats/kaldi/value-kind.ts';
 import type { InputFile } from '../importer.ts';
 import type { InputFiles } from '../input-files.ts';
 import { readTable } from '../kaldi/table.ts';
 import { type Facts, listed } from './facts.ts';
-import { ClassRange, readShape, UNREAD_KINDS } from './kaldi-values.ts';
+import { ClassRange, readShape, sequenceKind } from './kaldi-values.ts';
+import { sequenceFacts } from './sequence-details.ts';
 
 export async function tableFacts(file: InputFile, inputs: InputFiles): Promise<Facts> {
-  const first = await archiveKind(file);
-  if (UNREAD_KINDS.includes(first)) return [['each entry', VALUE_KINDS[first]]];
+  const kind = await sequenceKind(file, inputs);
+  if (kind) return sequenceFacts(file, kind, inputs);
   const keys: string[] = [];
   const [kinds, widths] = [new Set<string>(), new Set<number>()];
   const range = new ClassRange();

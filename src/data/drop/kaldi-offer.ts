@@ -1,13 +1,13 @@
 import { UserError } from '../../base/errors.ts';
 import type { Matrix } from '../../base/matrix.ts';
-import { archiveKind, isSingleObject, readArchive, readObject } from '../../formats/kaldi/archive.ts';
+import { isSingleObject, readArchive, readObject } from '../../formats/kaldi/archive.ts';
 import { readScript } from '../../formats/kaldi/script.ts';
 import { peekValueKind, type ValueKind } from '../../formats/kaldi/value-kind.ts';
 import type { InputFile } from '../importer.ts';
 import type { InputFiles } from '../input-files.ts';
 import { readTable } from '../kaldi/table.ts';
 import type { Item } from './items.ts';
-import { ClassRange, readAnyMatrix, readShape, UNREAD_KINDS } from './kaldi-values.ts';
+import { ClassRange, readAnyMatrix, readShape, sequenceKind } from './kaldi-values.ts';
 import { openTargets } from './list-offer.ts';
 import type { Offer } from './offer.ts';
 
@@ -31,16 +31,30 @@ export async function kaldiOffer(item: Item, inputs: InputFiles, signal?: AbortS
     const cmvn = matrix && isCmvn(matrix);
     return cmvn ? { side: 'cmvn', names: [], width: matrix.cols - 1 } : { names: [] };
   }
-  const kind = item.format === 'script' ? undefined : await archiveKind(await inputs.sample(item.path));
-  if (kind && UNREAD_KINDS.includes(kind)) return { names: [], detail: CONTENTS[kind] };
-  const file = await inputs.open(item.path);
-  const reach = item.format === 'script' ? await scriptReach(file, inputs) : undefined;
+  const isList = item.format === 'script';
+  const file = await (isList ? inputs.open(item.path) : inputs.sample(item.path));
+  const reach = isList ? await scriptReach(file, inputs) : undefined;
+  const kind = await sequenceKind(file, inputs);
+  if (!kind) return tableOffer(isList ? file : await inputs.open(item.path), reach, inputs, signal);
+  const facts = { targets: reach?.targets, detail: CONTENTS[kind] };
+  if (kind === 'lattice') return { ...facts, sequences: 'lattices', names: [] };
+  return { ...facts, sequences: 'examples', features: 'examples', names: [item.path], selfLabelled: true };
+}
+
+type Reach = Pick<Offer, 'names' | 'targets' | 'ranged'>;
+
+async function tableOffer(
+  file: InputFile,
+  reach: Reach | undefined,
+  inputs: InputFiles,
+  signal?: AbortSignal,
+): Promise<Offer> {
   const shapes = await takeFrom(readTable(file, inputs, readShape), SAMPLED_ENTRIES);
   const first = shapes.map(({ value }) => value).find((shape) => shape.length > 0);
   if (!first) throw new UserError('It has no entries with values.');
   const detail = CONTENTS[first.kind];
   if (first.kind === 'example')
-    return { features: 'examples', names: [item.path], selfLabelled: true, detail };
+    return { features: 'examples', names: [file.name], selfLabelled: true, detail };
 
   const facts = { ...(reach ?? { names: await keysOf(file, signal) }), byKey: true, detail };
   if (first.kind === 'vector') return { ...facts, side: 'vectors' };
@@ -97,10 +111,7 @@ function keysOf(file: InputFile, signal?: AbortSignal): Promise<string[]> {
   return takeFrom(keys(), Infinity);
 }
 
-async function scriptReach(
-  file: InputFile,
-  inputs: InputFiles,
-): Promise<Pick<Offer, 'names' | 'targets' | 'ranged'>> {
+async function scriptReach(file: InputFile, inputs: InputFiles): Promise<Reach> {
   const names: string[] = [];
   const paths = new Set<string>();
   let ranged = false;

@@ -1,16 +1,32 @@
 // Reads a Kaldi table without knowing what it holds.
 import type { Matrix } from '../../base/matrix.ts';
 import type { ByteReader } from '../../formats/byte-reader.ts';
+import { archiveKind } from '../../formats/kaldi/archive.ts';
 import { readInt, readMarker, takeLine, wordsOf } from '../../formats/kaldi/basic.ts';
 import { readExample } from '../../formats/kaldi/examples.ts';
 import { locateMatrix, readMatrix } from '../../formats/kaldi/matrix.ts';
 import { readPosteriors } from '../../formats/kaldi/posteriors.ts';
+import { isScript } from '../../formats/kaldi/script.ts';
 import { peekValueKind, type ValueKind, wrongKind } from '../../formats/kaldi/value-kind.ts';
 import { readIntegerList, readVector } from '../../formats/kaldi/vectors.ts';
 import { TransitionEvidence } from '../check/transition-evidence.ts';
+import type { InputFile } from '../importer.ts';
+import type { InputFiles } from '../input-files.ts';
+import { readTable } from '../kaldi/table.ts';
 
-/** Kinds that are recognised, but that nothing here reads. */
-export const UNREAD_KINDS: readonly ValueKind[] = ['lattice', 'discriminative-example'];
+/** Kinds that only sequence training uses. `readShape` does not read them. */
+const SEQUENCE_KINDS: readonly ValueKind[] = ['lattice', 'discriminative-example'];
+
+/** The kind of a table's first entry, if it is one of those. */
+export async function sequenceKind(file: InputFile, inputs: InputFiles): Promise<ValueKind | undefined> {
+  if (!isScript(file.head)) {
+    const kind = await archiveKind(file);
+    return SEQUENCE_KINDS.includes(kind) ? kind : undefined;
+  }
+  for await (const { value } of readTable(file, inputs, peekValueKind))
+    return SEQUENCE_KINDS.includes(value) ? value : undefined;
+  return undefined;
+}
 
 export interface LabelFacts {
   /** Those that a sample of the labels uses. */

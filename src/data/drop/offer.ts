@@ -22,6 +22,8 @@ export interface Offer {
   readonly features?: Family;
   /** Whether its labels are by frame or time, or one for each utterance. */
   readonly labels?: 'frames' | 'utterances';
+  /** Set if only sequence training has a use for it. */
+  readonly sequences?: 'lattices' | 'examples';
   readonly side?: 'cmvn' | 'vectors';
   /** Its utterances: keys, or paths with no ending for features and with one for labels. */
   readonly names: readonly string[];

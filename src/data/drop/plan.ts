@@ -71,9 +71,15 @@ export class Plan {
   readonly frontEnd: Partial<FrontEnd> = {};
   /** Settings that the user has fixed, which are neither asked about nor changed. */
   readonly fixed: Partial<FrontEnd>;
+  readonly forLattices: boolean;
   readonly #answers: Answers;
 
-  constructor(entries: readonly Entry[], files: FileHost, { answers = {}, frontEnd = {} }: DropOptions) {
+  constructor(
+    entries: readonly Entry[],
+    files: FileHost,
+    { answers = {}, frontEnd = {}, lattices = false }: DropOptions,
+  ) {
+    this.forLattices = lattices;
     this.fixed = frontEnd;
     this.entries = entries;
     this.files = files;

@@ -10,6 +10,7 @@ import { withBundles } from './bundle-host.ts';
 import { chooseConfig } from './choose-config.ts';
 import { type ChosenFeatures, chooseFeatures } from './choose-features.ts';
 import { chooseLabels } from './choose-labels.ts';
+import { chooseClassCounts, chooseLattices, setAsideSequences } from './choose-lattices.ts';
 import { chooseClassNames, chooseCmvn, chooseWeights, assignByKeys } from './choose-side-files.ts';
 import { Coverage } from './coverage.ts';
 import { type Format, FORMATS } from './format.ts';
@@ -105,6 +106,7 @@ async function rememberedOffer({ files, inputs }: Plan, entry: Entry, signal?: A
 }
 
 async function decide(plan: Plan): Promise<void> {
+  if (!plan.forLattices) setAsideSequences(plan);
   const speakers = plan.undecided().filter(({ path }) => baseName(path).startsWith('utt2spk'));
   const open = plan
     .undecided()
@@ -135,7 +137,10 @@ async function decide(plan: Plan): Promise<void> {
       names: entry.offer.names.flatMap((key) => [key, recordingOf.get(key) ?? key]),
     };
   assignByKeys(plan, speakers, 'utt2spk', features);
-  chooseWeights(plan, features);
+  if (plan.forLattices) {
+    chooseLattices(plan, features);
+    chooseClassCounts(plan);
+  } else chooseWeights(plan, features);
   await chooseCmvn(plan, features);
   await chooseClassNames(plan, used);
   await chooseConfig(plan, features[0]?.source);

@@ -34,6 +34,8 @@ export interface DropOptions {
   readonly answers?: Answers;
   /** Settings that the user has fixed, and that need no question. */
   readonly frontEnd?: Partial<FrontEnd>;
+  /** Whether the files are for sequence training, which takes lattices and alignments of transition-ids. */
+  readonly lattices?: boolean;
   readonly signal?: AbortSignal;
   /** Counts files. The total grows as bundles are opened. */
   readonly onProgress?: (done: number, total: number) => void;

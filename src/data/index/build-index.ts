@@ -1,6 +1,6 @@
 import { UserError } from '../../base/errors.ts';
 import { readObject } from '../../formats/kaldi/archive.ts';
-import { readTransitionModel } from '../../formats/kaldi/transition-model.ts';
+import { readTransitionModel, type TransitionModel } from '../../formats/kaldi/transition-model.ts';
 import { readClassNames } from '../class-names.ts';
 import { ClassTable, classCountOf } from '../class-table.ts';
 import { type DataConfig, type DataFile, MAIN_STREAM, type Role } from '../config.ts';
@@ -9,18 +9,24 @@ import type { InputFiles } from '../input-files.ts';
 import { readWeights } from '../kaldi/labels.ts';
 import { readSpeakers } from '../kaldi/speakers.ts';
 import { readTable } from '../kaldi/table.ts';
+import { LatticeStore } from '../sequence/lattice-store.ts';
 import { type Receiver, SetFiles } from '../set-files.ts';
 import type { Classes } from '../types.ts';
 import { SetIndex } from './set-index.ts';
 
-/** Reads all the files of a set once. */
-export async function buildIndex(files: SetFiles, classes: ClassTable): Promise<SetIndex> {
+/** Reads all the files of a set once. Its lattices are read only if there are `transitions` for them. */
+export async function buildIndex(
+  files: SetFiles,
+  classes: ClassTable,
+  transitions?: TransitionModel,
+): Promise<SetIndex> {
   const index = new SetIndex(
     files.set,
     files.inputs.scratch,
     classes,
     files.setting.data.check.lengthTolerance,
   );
+  index.lattices = transitions && new LatticeStore(index, transitions, files.inputs.scratch);
   const features = files
     .listed('features')
     .sort((a, b) => +(b.stream === MAIN_STREAM) - +(a.stream === MAIN_STREAM));
@@ -29,6 +35,7 @@ export async function buildIndex(files: SetFiles, classes: ClassTable): Promise<
   const passing = new SetFiles(files.set, files.setting, files.inputs.fork(), files.origins);
   try {
     for (const file of passing.listed('labels')) await importInto(index, passing, file);
+    await index.lattices?.import(passing);
     for (const file of await passing.open('weights')) {
       for await (const { key, value } of readTable(file, passing.inputs, readWeights))
         await index.addWeights(key, value);

@@ -9,7 +9,7 @@ import { readRanges } from './ranges.ts';
 export type FrameLabels = Int32Array | Posteriors;
 
 /** How one kind of value with an item for each frame becomes a record, and comes back. */
-interface Codec<In, Out> {
+export interface Codec<In, Out> {
   encode(value: In): { frames: number; form: number; parts: ArrayBufferView[] };
   decode(record: ArrayBuffer, frames: number, form: number): Out;
 }

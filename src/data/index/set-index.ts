@@ -6,6 +6,7 @@ import type { SetName } from '../config.ts';
 import { TICKS_PER_SECOND, frameLabels } from '../frame-labels.ts';
 import type { Features, Labels, UtteranceDetails } from '../importer.ts';
 import type { Scratch } from '../scratch.ts';
+import type { LatticeStore } from '../sequence/lattice-store.ts';
 import type { Context, Sound } from '../types.ts';
 import { Columns } from './columns.ts';
 import { FeatureStore, NO_CONTEXT } from './feature-store.ts';
@@ -24,6 +25,8 @@ export class SetIndex {
   readonly findings: Findings;
   readonly classes: ClassTable;
   readonly transitionEvidence = new TransitionEvidence();
+  /** There for sequence training. */
+  lattices?: LatticeStore;
   /** The most context that can be had, if some features are ready-made examples. */
   contextLimit?: Context;
   /** Features that were left out because their key was taken. */
@@ -91,6 +94,7 @@ export class SetIndex {
     };
     try {
       await this.labels.add(utterance, frameLabels(labels, timing, this.classes, this.#tolerance));
+      await this.lattices?.addLabels(utterance, labels);
     } catch (fault) {
       if (!(fault instanceof LabelFault)) throw fault;
       this.skip(utterance, fault.kind, fault.detail);

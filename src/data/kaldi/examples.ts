@@ -1,6 +1,5 @@
 import { UserError } from '../../base/errors.ts';
-import { type Matrix, zeros } from '../../base/matrix.ts';
-import type { Example } from '../../formats/kaldi/examples.ts';
+import { type Example, withConstants } from '../../formats/kaldi/examples.ts';
 import type { Intake } from '../importer.ts';
 
 const MAX_COPIES = 1000;
@@ -31,14 +30,4 @@ function unusedKey(key: string, intake: Intake): string {
     unique = `${key} (copy ${copy})`;
   }
   return unique;
-}
-
-function withConstants({ frames, constants }: Example): Matrix {
-  if (constants.length === 0) return frames;
-  const joined = zeros(frames.rows, frames.cols + constants.length);
-  for (let row = 0; row < frames.rows; row++) {
-    joined.data.set(frames.data.subarray(row * frames.cols, (row + 1) * frames.cols), row * joined.cols);
-    joined.data.set(constants, row * joined.cols + frames.cols);
-  }
-  return joined;
 }

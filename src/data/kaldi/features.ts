@@ -3,12 +3,14 @@ import type { Matrix } from '../../base/matrix.ts';
 import { type ByteReader, placed } from '../../formats/byte-reader.ts';
 import { isSingleObject, readArchive, readObject } from '../../formats/kaldi/archive.ts';
 import { readMarker } from '../../formats/kaldi/basic.ts';
+import { type DiscriminativeExample, readDiscriminativeExample } from '../../formats/kaldi/degs.ts';
 import { type Example, readExample } from '../../formats/kaldi/examples.ts';
 import { locateMatrix, readMatrix } from '../../formats/kaldi/matrix.ts';
 import type { Block } from '../../formats/kaldi/matrix-types.ts';
 import { type ScriptEntry, blockOf, isScript, readScript } from '../../formats/kaldi/script.ts';
 import { peekValueKind, wrongKind } from '../../formats/kaldi/value-kind.ts';
 import type { Importer, InputFile, Intake, LocatedMatrix } from '../importer.ts';
+import { addDiscriminativeExample } from '../sequence/examples.ts';
 import { addExample } from './examples.ts';
 import { refuseOtherObject } from './objects.ts';
 import { ScriptFollower } from './table.ts';
@@ -16,21 +18,23 @@ import { ScriptFollower } from './table.ts';
 /** This many lines of a script are sorted by their place in the archives, so that a shuffled one is read in sweeps. */
 const SCRIPT_BATCH = 1 << 15;
 
-type Value = Matrix | LocatedMatrix | Example;
+type Value = Matrix | LocatedMatrix | Example | DiscriminativeExample;
 
-/** Archives and scripts of matrices or of nnet2 examples, and files of one matrix. */
+/** Archives and scripts of matrices or of nnet2 examples of either kind, and files of one matrix. */
 export const kaldiFeatures: Importer = {
   accepts: () => true,
   async read(file, intake) {
     refuseOtherObject(file, 'features');
     if (isScript(file.head)) return readListed(file, intake);
     const parse = featureParser();
-    if (isSingleObject(file.head)) return add(stemOf(file.name), await readObject(file, parse), intake);
-    for await (const { key, value } of readArchive(file, parse)) await add(key, value, intake);
+    if (isSingleObject(file.head)) return add(stemOf(file.name), await readObject(file, parse), file, intake);
+    for await (const { key, value } of readArchive(file, parse)) await add(key, value, file, intake);
   },
 };
 
-function add(key: string, value: Value, intake: Intake): Promise<void> {
+function add(key: string, value: Value, file: InputFile, intake: Intake): Promise<void> {
+  // Every archive numbers its discriminative examples from 0.
+  if ('lattice' in value) return addDiscriminativeExample(`${key} of ${file.name}`, value, intake);
   return 'labels' in value ? addExample(key, value, intake) : intake.addFeatures(key, value);
 }
 
@@ -48,6 +52,7 @@ function featureParser(): (reader: ByteReader) => Value {
   return (reader) => {
     if (isBinaryMatrix(reader)) return locate(reader, true);
     const kind = peekValueKind(reader);
+    if (kind === 'discriminative-example') return readDiscriminativeExample(reader);
     const binary = readMarker(reader);
     if (kind === 'example') return readExample(reader, binary);
     const bracketed =
@@ -92,7 +97,7 @@ async function readBatch(script: InputFile, entries: ScriptEntry[], intake: Inta
   const parse = featureParser();
   for (const entry of entries) {
     const value = located.get(entry) ?? (await follower.read(entry, parse));
-    await add(entry.key, entry.rows || entry.cols ? cut(value, entry, script) : value, intake);
+    await add(entry.key, entry.rows || entry.cols ? cut(value, entry, script) : value, script, intake);
   }
 }
 
@@ -102,7 +107,7 @@ function locateIfBinary(reader: ByteReader): LocatedMatrix | undefined {
 
 function cut(value: Value, entry: ScriptEntry, script: InputFile): Value {
   try {
-    if ('labels' in value) throw new UserError('an example cannot have a range.');
+    if ('frames' in value) throw new UserError('an example cannot have a range.');
     const block = blockOf(entry, value);
     return 'data' in value ? copyBlock(value, block) : { ...value, ...block };
   } catch (error) {

@@ -1,5 +1,5 @@
 // nnet2's training examples ("egs").
-import type { Matrix } from '../../base/matrix.ts';
+import { type Matrix, zeros } from '../../base/matrix.ts';
 import type { ByteReader } from '../byte-reader.ts';
 import { damaged, expectToken, readInt } from './basic.ts';
 import { AUTOMATIC_METHOD } from './compress.ts';
@@ -14,18 +14,28 @@ import {
 import type { ValueWriter } from './value-writer.ts';
 import { readPackedIntegers, readVector } from './vectors.ts';
 
-export interface Example {
-  /** Label j belongs to row `leftContext + j`. The rows after the last label are its right context. */
-  readonly labels: Posteriors;
+/** The features of an example of either kind. */
+export interface InputFrames {
   readonly frames: Matrix;
   readonly leftContext: number;
   /** Columns that are the same for every row, such as an i-vector. */
   readonly constants: Float32Array;
 }
 
+export interface Example extends InputFrames {
+  /** Label j belongs to row `leftContext + j`. The rows after the last label are its right context. */
+  readonly labels: Posteriors;
+}
+
 export function readExample(reader: ByteReader, binary: boolean): Example {
   expectToken(reader, '<NnetExample>');
   const labels = readLabels(reader, binary);
+  const input = readInputFrames(reader, binary);
+  expectToken(reader, '</NnetExample>');
+  return { labels, ...input };
+}
+
+export function readInputFrames(reader: ByteReader, binary: boolean): InputFrames {
   expectToken(reader, '<InputFrames>');
   const frames = readMatrix(reader, binary);
   expectToken(reader, '<LeftContext>');
@@ -33,8 +43,7 @@ export function readExample(reader: ByteReader, binary: boolean): Example {
   if (leftContext < 0) throw damaged('the left context is negative');
   expectToken(reader, '<SpkInfo>');
   const constants = readVector(reader, binary);
-  expectToken(reader, '</NnetExample>');
-  return { labels, frames, leftContext, constants };
+  return { frames, leftContext, constants };
 }
 
 function readLabels(reader: ByteReader, binary: boolean): Posteriors {
@@ -50,16 +59,20 @@ function readLabels(reader: ByteReader, binary: boolean): Posteriors {
   return builder.build();
 }
 
-export function writeExample(out: ValueWriter, { labels, frames, leftContext, constants }: Example): void {
+export function writeExample(out: ValueWriter, example: Example): void {
   out.token('<NnetExample>');
-  writeLabels(out, labels);
+  writeLabels(out, example.labels);
+  writeInputFrames(out, example);
+  out.token('</NnetExample>');
+}
+
+export function writeInputFrames(out: ValueWriter, { frames, leftContext, constants }: InputFrames): void {
   out.token('<InputFrames>');
   out.compressedMatrix(frames, AUTOMATIC_METHOD);
   out.token('<LeftContext>');
   out.int(leftContext);
   out.token('<SpkInfo>');
   out.vector(constants);
-  out.token('</NnetExample>');
 }
 
 function writeLabels(out: ValueWriter, { starts, classes, weights }: Posteriors): void {
@@ -74,4 +87,15 @@ function writeLabels(out: ValueWriter, { starts, classes, weights }: Posteriors)
       out.real(weights[item]);
     }
   }
+}
+
+/** The frames, with the constants appended to every row. */
+export function withConstants({ frames, constants }: InputFrames): Matrix {
+  if (constants.length === 0) return frames;
+  const joined = zeros(frames.rows, frames.cols + constants.length);
+  for (let row = 0; row < frames.rows; row++) {
+    joined.data.set(frames.data.subarray(row * frames.cols, (row + 1) * frames.cols), row * joined.cols);
+    joined.data.set(constants, row * joined.cols + frames.cols);
+  }
+  return joined;
 }

@@ -49,7 +49,7 @@ export class ValueWriter {
   packedIntegers(values: Int32Array): void {
     if (!this.binary) return this.text(`[ ${[...values, ']'].join(' ')}\n`);
     this.int(values.length);
-    this.#raw(bytesOf(values));
+    this.raw(bytesOf(values));
   }
 
   vector(values: Float32Array): void {
@@ -89,11 +89,11 @@ export class ValueWriter {
     this.#floats(Float32Array.of(header.min, header.range));
     this.#int32(rows);
     this.#int32(cols);
-    this.#raw(body);
+    this.raw(body);
   }
 
   #floats(values: Float32Array): void {
-    if (this.binary) return this.#raw(bytesOf(values));
+    if (this.binary) return this.raw(bytesOf(values));
     this.#reserve(values.length * MAX_FLOAT_BYTES);
     this.length = writeFloats(this.#bytes, this.length, values);
   }
@@ -104,7 +104,7 @@ export class ValueWriter {
     this.length += 4;
   }
 
-  #raw(bytes: Uint8Array): void {
+  raw(bytes: Uint8Array): void {
     this.#reserve(bytes.length);
     this.#bytes.set(bytes, this.length);
     this.length += bytes.length;

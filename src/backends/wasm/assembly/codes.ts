@@ -10,6 +10,7 @@ export enum OpCode {
   Reshape,
   Gather,
   Scatter,
+  Collect,
   Softmax,
   SoftmaxCe,
   RecordLoss,

@@ -83,3 +83,13 @@ export function scatter(op: Op, tile: Tile): void {
     }
   }
 }
+
+/** Always one task. */
+export function collect(op: Op): void {
+  for (let row = 0; row < knobs.frames; row++) {
+    const example = exampleOf(op.second, row);
+    for (let i = example.firstTarget; i < example.firstTarget + example.targets; i++) {
+      store<f32>(op.out.at(i, 0), load<f32>(op.first.at(row, <i32>load<f32>(op.third.at(i, 0)))));
+    }
+  }
+}

@@ -2,7 +2,7 @@
 import { OpCode, TEAM_ADDRESS } from './codes';
 import { gemm } from './gemm';
 import { Op, Tile } from './records';
-import { columnSum, gather, map, recordLoss, reshape, rowSum, scatter } from './rows';
+import { collect, columnSum, gather, map, recordLoss, reshape, rowSum, scatter } from './rows';
 import { softmax, softmaxCe } from './softmax';
 
 // Tasks are numbered from the program's start, and three counters chase each other: done ≤ claimed ≤ offered.
@@ -99,6 +99,8 @@ function runTask(op: Op, task: i32, tile: Tile): void {
       return gather(op, tile);
     case OpCode.Scatter:
       return scatter(op, tile);
+    case OpCode.Collect:
+      return collect(op);
     case OpCode.RecordLoss:
       return recordLoss(op);
     case OpCode.Softmax:

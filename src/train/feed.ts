@@ -1,0 +1,75 @@
+// What a run trains and validates on: shuffled frames, or whole utterances with their lattices.
+import { UserError } from '../base/errors.ts';
+import type { Context, Corpus, Dataset } from '../data/types.ts';
+import type { Parameters } from '../network/initialise.ts';
+import type { Capacity } from '../network/tensor-pool.ts';
+import type { RunControl } from './control.ts';
+import type { Engine, PassName } from './engine.ts';
+import { CLASS_COUNTS } from './model.ts';
+import { logPriors } from './output.ts';
+import { IN_ORDER, type NextKnobs, runPass } from './pass.ts';
+import type { Project } from './project.ts';
+import { usesLattices } from './sequence/criterion.ts';
+import { runSequencePass } from './sequence/pass.ts';
+import { checkPriors } from './sequence/priors.ts';
+import type { Results } from './totals.ts';
+
+export interface Feed {
+  readonly capacity: Capacity;
+  /** Frames in one pass. */
+  readonly examples: number;
+  pass(engine: Engine, epoch: number, next: NextKnobs, control: RunControl): AsyncGenerator<Results, void>;
+}
+
+export interface Feeds {
+  readonly train: Feed;
+  readonly cv?: Feed;
+  /** Enough for both. */
+  readonly capacity: Capacity;
+  /** The priors that belong with the trained weights. */
+  readonly classCounts: Float32Array;
+}
+
+export function feedsOf(project: Project, dataset: Dataset, context: Context, given?: Parameters): Feeds {
+  const { batching, criterion, seed } = project;
+  // Half a frame more, as analyze-counts gives, keeps a class that never came up within a decoder's reach.
+  const counted = Float32Array.from(dataset.report.sets[0].histogram, (frames) => frames + 0.5);
+  const stated =
+    dataset.classCounts ?? (usesLattices(criterion) ? given?.get(CLASS_COUNTS)?.data : undefined);
+  const classCounts = stated ?? counted;
+
+  const feedOf = (corpus: Corpus, pass: PassName): Feed => {
+    const options = { ...batching, context, seed, ...(pass === 'evaluate' && IN_ORDER) };
+    if (!usesLattices(criterion)) {
+      const buffer = corpus.buffer(options);
+      return {
+        capacity: { ...buffer.capacity, batchSize: batching.batchSize },
+        examples: buffer.examples,
+        pass: (engine, epoch, next, control) => runPass(engine, pass, buffer.fills(epoch), next, control),
+      };
+    }
+    const buffer = corpus.sequences({ ...options, maxLength: criterion.maxLength });
+    const scoring = { criterion, logPriors: logPriors(classCounts, dataset.classes.count) };
+    return {
+      capacity: { ...buffer.capacity, batchSize: buffer.capacity.examples },
+      examples: buffer.examples,
+      pass: (engine, epoch, next, control) =>
+        runSequencePass(engine, pass, buffer.steps(epoch), next, control, scoring),
+    };
+  };
+
+  if (usesLattices(criterion)) checkPriors(dataset, stated);
+  const [train, cv] = [feedOf(dataset.train, 'train'), dataset.cv && feedOf(dataset.cv, 'evaluate')];
+  if (train.examples === 0) {
+    throw new UserError('The training set does not fill one batch. Lower the batch size, or add data.');
+  }
+  const most = (key: keyof Capacity): number => Math.max(train.capacity[key] ?? 0, cv?.capacity[key] ?? 0);
+  const capacity = {
+    batchSize: most('batchSize'),
+    examples: most('examples'),
+    rows: most('rows'),
+    targets: most('targets'),
+    slots: most('slots'),
+  };
+  return { train, cv, capacity, classCounts };
+}
