@@ -3,12 +3,12 @@ import { Gunzip } from 'fflate';
 import type { ByteSource } from '../base/bytes.ts';
 import { UserError } from '../base/errors.ts';
 import { readExactly, viewOf } from './byte-reader.ts';
+import { checkUnpacked } from './unpacking.ts';
 
 const READ_BYTES = 1 << 20;
 /** Deflate can make a thousand times as much of its input, so it is fed in small pieces. */
 const PUSH_BYTES = 1 << 15;
 const TRAILER_BYTES = 8;
-const MAX_UNPACKED_GB = 64;
 
 const CRC_TABLE = Int32Array.from({ length: 256 }, (_, byte) => {
   for (let bit = 0; bit < 8; bit++) byte = (byte >>> 1) ^ (byte & 1 ? 0xedb88320 : 0);
@@ -22,7 +22,6 @@ export function isGzip(head: Uint8Array): boolean {
 /** The unpacked bytes of a gzip file, piece by piece. */
 export async function* gunzip(source: ByteSource): AsyncGenerator<Uint8Array, void> {
   let crc = 0;
-  let total = 0;
   for await (const event of inflate(source)) {
     if (typeof event === 'number') {
       if (event < TRAILER_BYTES) throw damaged(source);
@@ -32,12 +31,6 @@ export async function* gunzip(source: ByteSource): AsyncGenerator<Uint8Array, vo
       continue;
     }
     crc = updateCrc(crc, event);
-    total += event.length;
-    if (total > MAX_UNPACKED_GB * 2 ** 30) {
-      throw new UserError(
-        `${source.name} unpacks to more than the limit of ${MAX_UNPACKED_GB} GB. Unpack it first.`,
-      );
-    }
     yield event;
   }
 }
@@ -45,7 +38,11 @@ export async function* gunzip(source: ByteSource): AsyncGenerator<Uint8Array, vo
 /** Gives unpacked bytes, and after those of each member the offset at which it ends. */
 async function* inflate(source: ByteSource): AsyncGenerator<Uint8Array | number, void> {
   const events: (Uint8Array | number)[] = [];
-  const stream = new Gunzip((bytes) => events.push(bytes));
+  let unpacked = 0;
+  const stream = new Gunzip((bytes) => {
+    unpacked += bytes.length;
+    events.push(bytes);
+  });
   stream.onmember = (offset) => events.push(offset);
   for (let offset = 0; offset < source.size; offset += READ_BYTES) {
     const block = await source.read(offset, READ_BYTES);
@@ -55,6 +52,7 @@ async function* inflate(source: ByteSource): AsyncGenerator<Uint8Array | number,
       } catch {
         throw damaged(source);
       }
+      checkUnpacked(source, offset + at + PUSH_BYTES, unpacked);
       yield* events.splice(0);
     }
   }

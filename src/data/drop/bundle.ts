@@ -1,15 +1,16 @@
 // An open zip or tar file. Members' names are only keys of a map: nothing is ever written under them.
 import type { ByteSource } from '../../base/bytes.ts';
 import { UserError } from '../../base/errors.ts';
+import { sum } from '../../base/lists.ts';
 import { isTar, untar } from '../../formats/bundles/tar.ts';
 import { isZip, listZip, unzip, type ZipMember } from '../../formats/bundles/zip.ts';
 import { gunzip, isGzip } from '../../formats/gzip.ts';
+import { checkUnpacked } from '../../formats/unpacking.ts';
 import { type Scratch, Spool } from '../scratch.ts';
 import { partsOf } from './paths.ts';
 import { sampleOf } from './sample.ts';
 
 const MAX_MEMBERS = 2_000_000;
-const MAX_UNPACKED_GB = 64;
 const MAX_NESTING = 3;
 /** A zip member up to this size is unpacked again whenever it is read, and a larger one once, to scratch. */
 const SMALL_MEMBER = 1 << 20;
@@ -91,9 +92,7 @@ async function zipMembers(
 ): Promise<Members> {
   const listed = await listZip(source);
   if (listed.length > MAX_MEMBERS) throw tooMuch(source, `has more than ${MAX_MEMBERS} files`);
-  if (listed.reduce((total, { size }) => total + size, 0) > MAX_UNPACKED_GB * 2 ** 30) {
-    throw tooMuch(source, `unpacks to more than ${MAX_UNPACKED_GB} GB`);
-  }
+  checkUnpacked(source, source.size, sum(listed.map(({ size }) => size)));
   // A file is mostly read a few times in a row: its head, its header, its values.
   let last: { member: ZipMember; bytes: Promise<Uint8Array> } | undefined;
   const small = (member: ZipMember): Promise<Uint8Array> => {
