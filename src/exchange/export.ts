@@ -72,6 +72,16 @@ export const EXPORT_FORMATS: readonly ExportFormat[] = [
   },
 ];
 
+/** The format that a file's name asks for. `endings` are those to suggest if it asks for none. */
+export function formatFor(
+  path: string,
+  endings = EXPORT_FORMATS.map(({ ending }) => ending).join(' '),
+): ExportFormat {
+  const format = EXPORT_FORMATS.find(({ ending }) => path.toLowerCase().endsWith(ending));
+  if (format) return format;
+  throw new UserError(`The name ${path} does not say which format to write. End it in one of ${endings}`);
+}
+
 export function frontEndNotes({ frontEnd: { audio, htk, cmvn, deltas } }: Model): string[] {
   const steps = [
     audio && `${audio.features} at ${audio.sampleRate} Hz`,

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { UserError } from '../../base/errors.ts';
 import { endingOf } from '../../data/drop/paths.ts';
-import { EXPORT_FORMATS, type ExportFormat } from '../../exchange/export.ts';
+import { EXPORT_FORMATS, type ExportFormat, formatFor } from '../../exchange/export.ts';
 import type { Model } from '../../train/model.ts';
 import { addFrontEndOptions, type DataOptions } from '../data-options.ts';
 import { createNodeHost } from '../host.ts';
@@ -36,7 +36,7 @@ export function register(program: Command): void {
 }
 
 async function convert(path: string, out: string, options: Options): Promise<void> {
-  const format = endingOf(out) === '.lua' ? undefined : formatFor(out);
+  const format = endingOf(out) === '.lua' ? undefined : formatFor(out, ENDINGS);
   if (modelPaths(path, options).some((file) => resolve(file) === resolve(out)))
     throw new UserError(`${out} is part of the model that is read. Write to another file.`);
   const host = createNodeHost();
@@ -55,10 +55,4 @@ async function write(out: string, format: ExportFormat, model: Model): Promise<r
   );
   log(`Wrote ${out} (${format.name}).`);
   return format.notes?.(model) ?? [];
-}
-
-function formatFor(path: string): ExportFormat {
-  const format = EXPORT_FORMATS.find(({ ending }) => path.toLowerCase().endsWith(ending));
-  if (format) return format;
-  throw new UserError(`The name ${path} does not say which format to write. End it in one of ${ENDINGS}`);
 }

@@ -1,0 +1,102 @@
+// Installs the package outside the checkout, from `npm pack` or with the argument `git` from a git URL, and uses it.
+import assert from 'node:assert/strict';
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import {
+  copyFileSync,
+  existsSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+
+const ROOT = join(import.meta.dirname, '..');
+const fromGit = process.argv[2] === 'git';
+const folder = mkdtempSync(join(tmpdir(), 'nerv-studio-package-'));
+const installed = join(folder, 'node_modules/nerv-studio');
+const executable = join(folder, 'node_modules/.bin/nerv-studio');
+
+function run(program: string, args: string[], cwd = folder): string {
+  return execFileSync(program, args, { cwd, encoding: 'utf8', stdio: 'pipe' });
+}
+
+function install(): void {
+  writeFileSync(join(folder, 'package.json'), '{ "type": "module" }');
+  const source = fromGit
+    ? [`git+${pathToFileURL(ROOT)}`]
+    : ['--omit=optional', `./${run('npm', ['pack', '--silent', '--pack-destination', folder], ROOT).trim()}`];
+  run('npm', ['install', '--prefer-offline', '--no-audit', '--no-fund', ...source]);
+  assert.equal(existsSync(join(folder, 'node_modules/webgpu')), fromGit);
+}
+
+function dependenciesAreWhatIsImported(): void {
+  const code = ['dist/cli', 'dist/library']
+    .flatMap((part) =>
+      readdirSync(join(installed, part), { recursive: true }).map((name) => `${part}/${name}`),
+    )
+    .filter((path) => path.endsWith('.js'))
+    .map((path) => readFileSync(join(installed, path), 'utf8'));
+  const imports = code
+    .join('\n')
+    .matchAll(/(?:^import (?:.* from )?|\bimport\()"(?!\.|node:)((?:@[^/]+\/)?[^/"]+)/gm);
+  const { dependencies, optionalDependencies } = JSON.parse(
+    readFileSync(join(installed, 'package.json'), 'utf8'),
+  );
+  assert.deepEqual(
+    new Set(Array.from(imports, ([, name]) => name)),
+    new Set(Object.keys({ ...dependencies, ...optionalDependencies })),
+  );
+}
+
+async function servesTheStudio(): Promise<void> {
+  const server = spawn(executable, ['serve', '--port', '0', '--no-open'], {
+    stdio: ['ignore', 'pipe', 'inherit'],
+  });
+  try {
+    const [url] = /http:\S+/.exec(String(await once(server.stdout, 'data')))!;
+    const [, script] = /<script [^>]*src="([^"]+)"/.exec(await (await fetch(url)).text())!;
+    for (const path of [script, 'demo/cv/feats.ark'])
+      assert.equal((await fetch(new URL(path, url))).status, 200);
+  } finally {
+    server.kill();
+  }
+}
+
+function trainsTheDemo(): void {
+  run(executable, ['train', '--out', 'run', '--hidden', '16', '--epochs', '1']);
+  assert.ok(JSON.parse(readFileSync(join(folder, 'run/metrics.jsonl'), 'utf8')).cvAccuracy > 0.4);
+}
+
+function theManualsExampleCompilesAndRuns(): void {
+  const [, example] = /```ts\n(.*?)```/s.exec(readFileSync(join(ROOT, 'docs/library.md'), 'utf8'))!;
+  // Declarations that did not resolve would be `any`, and let this line through.
+  const misuse = '// @ts-expect-error\nconst width: string = model.classes.count;';
+  writeFileSync(join(folder, 'example.ts'), `${example}\n${misuse}\n`);
+  const strict = ['--strict', '--skipLibCheck', 'false', '--module', 'nodenext', '--target', 'es2023'];
+  run(join(ROOT, 'node_modules/.bin/tsc'), [...strict, 'example.ts']);
+  copyFileSync(join(ROOT, 'public/demo/cv/feats.ark'), join(folder, 'feats.ark'));
+  const printed = run(process.execPath, ['example.js']);
+  assert.match(printed, /^Epoch 2: cv accuracy 0\.[4-9]/m);
+  assert.match(printed, /^affine0_ltp is \d+ by 32$/m);
+  assert.equal(printed.match(/ has \d+ frames$/gm)?.length, 49);
+}
+
+try {
+  for (const check of [
+    install,
+    dependenciesAreWhatIsImported,
+    servesTheStudio,
+    trainsTheDemo,
+    theManualsExampleCompilesAndRuns,
+  ]) {
+    await check();
+    console.log(`ok ${check.name}`);
+  }
+} finally {
+  rmSync(folder, { recursive: true });
+}

@@ -1,0 +1,16 @@
+// What `import … from 'nerv-studio'` gives. It runs in Node.
+export { UserError } from '../base/errors.ts';
+export type { Matrix } from '../base/matrix.ts';
+export type { EpochMetrics, TrainEvent } from '../train/events.ts';
+export type { Model } from '../train/model.ts';
+export type { PresetName } from '../train/presets.ts';
+export type { Project } from '../train/project.ts';
+export { readAlignments, readFeatures } from './archives.ts';
+export { readModel, writeModel } from './models.ts';
+export {
+  createProject,
+  train,
+  type ProjectOptions,
+  type TrainOptions,
+  type TrainResult,
+} from './training.ts';

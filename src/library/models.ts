@@ -1,0 +1,26 @@
+import { createNodeHost } from '../cli/host.ts';
+import { modelPaths } from '../cli/model-options.ts';
+import { writeOutput } from '../cli/output.ts';
+import { formatFor } from '../exchange/export.ts';
+import { importModel } from '../exchange/models.ts';
+import type { Model } from '../train/model.ts';
+
+/** Opens a run's folder, or a .nerv, .safetensors, TNet, nnet1 or nnet2 file with any feature transform. */
+export async function readModel(
+  path: string,
+  options: { readonly featureTransform?: string } = {},
+): Promise<Model> {
+  const host = createNodeHost();
+  try {
+    return (await importModel(modelPaths(path, options), host)).model;
+  } finally {
+    host.close();
+  }
+}
+
+/** The path's ending gives the format. The result says what that format cannot hold of this model. */
+export async function writeModel(path: string, model: Model): Promise<string[]> {
+  const format = formatFor(path);
+  await writeOutput(path, (sink) => format.write(sink, model));
+  return format.notes?.(model) ?? [];
+}

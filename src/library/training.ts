@@ -1,0 +1,90 @@
+import { chooseBackend } from '../backends/choose.ts';
+import { applyDataOptions } from '../cli/data-options.ts';
+import { createNodeHost } from '../cli/host.ts';
+import { openDataset } from '../data/dataset.ts';
+import { readParameters } from '../exchange/models.ts';
+import { RunControl } from '../train/control.ts';
+import type { EpochMetrics, TrainEvent } from '../train/events.ts';
+import type { Model } from '../train/model.ts';
+import { DEFAULT_PRESET, defaultProject, withPreset, type PresetName } from '../train/presets.ts';
+import { parseProject, type Project } from '../train/project.ts';
+import { Trainer } from '../train/trainer.ts';
+
+/** Each is as the flag of that name. With no data named, the project is on the demo corpus. */
+export interface ProjectOptions {
+  readonly preset?: PresetName;
+  readonly hidden?: readonly number[];
+  readonly data?: string[];
+  readonly feats?: string[];
+  readonly labels?: string[];
+  readonly cvFeats?: string[];
+  readonly cvLabels?: string[];
+}
+
+export interface TrainOptions {
+  readonly backend?: 'auto' | 'webgpu' | 'wasm';
+  readonly threads?: number;
+  readonly onEvent?: (event: TrainEvent) => void;
+  /** Ends the run early. It then gives the weights as they stand. */
+  readonly signal?: AbortSignal;
+}
+
+export interface TrainResult {
+  readonly model: Model;
+  readonly epochs: EpochMetrics[];
+}
+
+/** A preset fitted to some data. The result is plain JSON, and any of its settings may be changed. */
+export async function createProject({
+  preset = DEFAULT_PRESET,
+  hidden,
+  ...flags
+}: ProjectOptions = {}): Promise<Project> {
+  const host = createNodeHost();
+  try {
+    const demo = defaultProject();
+    const choice = await applyDataOptions(flags, demo, 'train', host);
+    return withPreset(choice, preset, hidden);
+  } finally {
+    host.close();
+  }
+}
+
+/** Checks the project and its data, and trains. It writes no files but temporary ones. */
+export async function train(document: Project, options: TrainOptions = {}): Promise<TrainResult> {
+  const project = parseProject(document, 'The project');
+  const host = createNodeHost(options.threads);
+  const backend = await chooseBackend(options.backend ?? 'auto', host);
+  try {
+    const dataset = await openDataset(project.data, project.frontEnd, host, { seed: project.seed });
+    try {
+      const { files } = project.start;
+      const start = files.length > 0 ? await readParameters(files, host) : undefined;
+      return await run(await Trainer.prepare(project, dataset, backend, start), options);
+    } finally {
+      await dataset.close();
+    }
+  } finally {
+    backend.dispose();
+    host.close();
+  }
+}
+
+async function run(trainer: Trainer, { onEvent, signal }: TrainOptions): Promise<TrainResult> {
+  const control = new RunControl();
+  const stop = (): void => control.stop();
+  if (signal?.aborted) stop();
+  signal?.addEventListener('abort', stop);
+  const epochs: EpochMetrics[] = [];
+  try {
+    await trainer.run(control, (event) => {
+      onEvent?.(event);
+      if (event.kind !== 'epoch') return;
+      const { kind: _, ...metrics } = event;
+      epochs.push(metrics);
+    });
+  } finally {
+    signal?.removeEventListener('abort', stop);
+  }
+  return { model: await trainer.model(), epochs };
+}
