@@ -93,6 +93,11 @@ export class DataDesk {
     });
   }
 
+  /** The dataset, if it is open already. Unlike `dataset`, this ends no job. */
+  opened(project: Project): Dataset | undefined {
+    return this.#open && serves(this.#open, project) ? this.#open.dataset : undefined;
+  }
+
   cancel(): void {
     this.#job.abort.abort();
   }

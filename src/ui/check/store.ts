@@ -27,6 +27,11 @@ const busy = (task: string): Status => ({ kind: 'busy', progress: { task, fracti
 
 export const useCheck = create<Check>(() => ({ status: busy('Opening the data') }));
 
+/** The widths that the graph is checked against. */
+export function useShape(): CheckResult['shape'] {
+  return useCheck(({ result }) => result?.shape);
+}
+
 /** Stands for the job whose outcome is wanted. */
 let latest: symbol | undefined;
 

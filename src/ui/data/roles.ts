@@ -3,7 +3,7 @@ import type { DataFile, FrontEnd } from '../../data/config.ts';
 import { defaultProject, streamsOf } from '../../train/presets.ts';
 import { parseProject } from '../../train/project.ts';
 import type { Recognised } from '../../worker/data-desk.ts';
-import { withStreams } from '../graph/edits.ts';
+import { withStreams } from '../graph/model/streams.ts';
 import { useProject } from '../project/store.ts';
 import { changeKey, type FileChange, useIntake } from './intake.ts';
 

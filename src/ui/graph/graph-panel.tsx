@@ -1,76 +1,103 @@
-import { ReactFlowProvider, useReactFlow } from '@xyflow/react';
-import { Maximize, Minus, Plus } from 'lucide-react';
-import { type ReactElement, type RefObject, useCallback, useEffect, useMemo, useRef, useState } from 'react';
-import { formatCount } from '../../base/units.ts';
-import type { Analysis } from '../../network/analyse.ts';
-import { useProject } from '../project/store.ts';
+import { ReactFlowProvider } from '@xyflow/react';
+import { type ReactElement, useEffect, useMemo, useRef } from 'react';
+import { formatBytes, formatCount } from '../../base/units.ts';
 import { IconButton } from '../shell/icon-button.tsx';
-import { Canvas } from './canvas.tsx';
-import { arrange, rankLayers, type Size } from './layout.ts';
-import { selectLayer, trainedValues, useAnalysis } from './store.ts';
+import { Canvas } from './canvas/canvas.tsx';
+import { useKeys, useUndoKeys } from './canvas/keys.ts';
+import { useRoom, useViewport, VIEW_ACTIONS } from './canvas/viewport.ts';
+import { FaultBar } from './faults.tsx';
+import { formatFlops, useCosts } from './figures/figures.ts';
+import { watchLayers } from './figures/watch.ts';
+import { CANVAS_ID, focusCanvas } from './focus.ts';
+import { arrange } from './layout/arrange.ts';
+import { columnsOf } from './layout/columns.ts';
+import { Prompts } from './pickers/prompts.tsx';
+import { selectedBoxes, useAnalysis, useEditor, useLevel } from './store.ts';
+import { Toolbar, Trail } from './toolbar.tsx';
 
 export function GraphPanel(): ReactElement {
-  return (
-    <ReactFlowProvider>
-      <Panel />
-    </ReactFlowProvider>
-  );
-}
-
-function Panel(): ReactElement {
-  const flow = useReactFlow();
-  const graph = useProject((project) => project.graph);
-  const analysis = useAnalysis();
-  const box = useRef<HTMLDivElement>(null);
-  const room = useSize(box);
-  const ranks = useMemo(() => rankLayers(graph), [graph]);
-  const { places, width, height, zoom } = useMemo(() => arrange(ranks, room), [ranks, room]);
-  const fit = useCallback(
-    () =>
-      void flow.setViewport({
-        x: (room.width - width * zoom) / 2,
-        y: (room.height - height * zoom) / 2,
-        zoom,
-      }),
-    [flow, room, width, height, zoom],
-  );
-  useEffect(fit, [fit]);
-
+  useEffect(watchLayers, []);
+  useUndoKeys();
   return (
     <section className="graph-panel" aria-label="Graph">
-      <div className="graph-bar">
-        <span className="section-title">Graph</span>
-        <span className="muted one-line">
-          {graph.layers.length} layers{totalOf(analysis)}
-        </span>
-        <IconButton icon={Minus} label="Zoom out" onClick={flow.zoomOut} />
-        <IconButton icon={Plus} label="Zoom in" onClick={flow.zoomIn} />
-        <IconButton icon={Maximize} label="Fit the graph" onClick={fit} />
-      </div>
-      <div ref={box} className="canvas">
-        {room.width > 0 && <Canvas graph={graph} analysis={analysis} places={places} />}
-      </div>
-      {analysis.faults.slice(0, 2).map(({ layer, message }) => (
-        <button key={message} type="button" className="callout error" onClick={() => selectLayer(layer)}>
-          {message}
-        </button>
-      ))}
+      <Toolbar />
+      <ReactFlowProvider>
+        <Sheet />
+      </ReactFlowProvider>
+      <Prompts />
+      <Announcement />
     </section>
   );
 }
 
-function totalOf({ layers, faults }: Analysis): string {
-  if (layers.size === 0 || faults.length > 0) return '';
-  const total = trainedValues([...layers.values()]);
-  return ` · ${formatCount(total)} parameters`;
+function Sheet(): ReactElement {
+  const { boxes, scope } = useLevel();
+  const sheet = useRef<HTMLDivElement>(null);
+  const room = useRoom(sheet);
+  const columns = useMemo(() => columnsOf(boxes), [boxes]);
+  const arrangement = useMemo(() => arrange(columns, room), [columns, room]);
+  const viewport = useViewport(arrangement, room, scope);
+  const onKeyDown = useKeys(arrangement, viewport);
+  return (
+    <>
+      <div
+        ref={sheet}
+        id={CANVAS_ID}
+        className="canvas"
+        role="application"
+        aria-label="Layers"
+        aria-description="Arrow keys select a layer, and ? lists the shortcuts."
+        tabIndex={0}
+        onKeyDown={onKeyDown}
+        onPointerDownCapture={focusCanvas}
+      >
+        {room.width > 0 && <Canvas arrangement={arrangement} viewport={viewport} />}
+        {boxes.length === 0 && (
+          <p className="hint muted">The graph is empty. Add a layer, or pick a preset.</p>
+        )}
+      </div>
+      <div className="graph-foot">
+        <Trail />
+        <Totals />
+        <FaultBar />
+        <div className="tools">
+          {VIEW_ACTIONS.map(({ action, icon, title }) => (
+            <IconButton key={action} icon={icon} label={title} onClick={viewport[action]} />
+          ))}
+        </div>
+      </div>
+    </>
+  );
 }
 
-function useSize(box: RefObject<HTMLElement | null>): Size {
-  const [size, setSize] = useState({ width: 0, height: 0 });
-  useEffect(() => {
-    const observer = new ResizeObserver(([{ contentRect }]) => setSize(contentRect));
-    observer.observe(box.current!);
-    return () => observer.disconnect();
-  }, [box]);
-  return size;
+/** Of the open graph. */
+function Totals(): ReactElement | null {
+  const { boxes } = useLevel();
+  const { faults } = useAnalysis();
+  const layers = useMemo(() => boxes.flatMap((box) => box.layers), [boxes]);
+  const costs = useCosts(layers);
+  if (faults.length > 0) return null;
+  const figures = costs && [
+    `${formatCount(costs.parameters)} parameters`,
+    `${formatFlops(costs.flops)} a frame`,
+    formatBytes(costs.bytes),
+  ];
+  return (
+    <span className="muted one-line totals" data-testid="totals">
+      {[`${layers.length} ${layers.length === 1 ? 'layer' : 'layers'}`, ...(figures ?? [])].join(' · ')}
+    </span>
+  );
+}
+
+/** The canvas is one stop for the Tab key, so a screen reader is told here what is selected in it. */
+function Announcement(): ReactElement {
+  const ids = useEditor((editor) => editor.ids);
+  const boxes = selectedBoxes(useLevel(), ids);
+  const box = boxes.at(-1);
+  const sources = box?.inlets.map(({ signal }) => signal || 'nothing').join(' and ');
+  return (
+    <p className="unseen" aria-live="polite">
+      {box && `${box.title} ${box.caption}${sources && `, fed by ${sources}`}. ${boxes.length} selected.`}
+    </p>
+  );
 }

@@ -1,27 +1,96 @@
-import { useMemo } from 'react';
 import { create } from 'zustand';
-import { analyse, type Analysis, type Network, parametersOf } from '../../network/analyse.ts';
-import { useCheck } from '../check/store.ts';
+import { analyse, type Analysis } from '../../network/analyse.ts';
+import type { DataShape } from '../../network/definition.ts';
+import type { Graph } from '../../network/graph.ts';
+import { useShape } from '../check/store.ts';
 import { useProject } from '../project/store.ts';
+import type { Site } from './model/edits.ts';
+import { partNamed, type Parts, partsOf } from './model/parts.ts';
+import { type Box, boxesOf, type Inlet } from './model/view.ts';
 
-export const useSelection = create<{ id?: string }>(() => ({}));
-
-export function selectLayer(id: string | undefined): void {
-  useSelection.setState({ id });
+export interface NamedSite extends Site {
+  readonly name: string;
 }
 
-const UNKNOWN: Analysis = { layers: new Map(), faults: [] };
+/** What the editor is asking for. The palette offers the first of its sites. */
+export type Prompt =
+  | { readonly kind: 'add'; readonly sites: readonly NamedSite[] }
+  | { readonly kind: 'connect'; readonly from: Box }
+  | { readonly kind: 'find' | 'shortcuts' };
 
-/** The graph's widths and faults. It is empty until the data has passed its check. */
+interface EditorState {
+  /** The nested graph that is open. */
+  readonly scope?: string;
+  /** Of the selected boxes, the latest last. */
+  readonly ids: readonly string[];
+  /** The selected connection, by where it ends. */
+  readonly inlet?: Inlet;
+  readonly prompt?: Prompt;
+}
+
+export const useEditor = create<EditorState>(() => ({ ids: [] }));
+
+export interface Level {
+  readonly parts: Parts;
+  readonly scope?: string;
+  readonly boxes: readonly Box[];
+}
+
+const NOT_ANALYSED: Analysis = { layers: new Map(), faults: [] };
+
+/** Many components and commands derive the same things from the graph. */
+function rememberLast<Inputs extends unknown[], Result>(
+  derive: (...inputs: Inputs) => Result,
+): (...inputs: Inputs) => Result {
+  let last: { inputs: Inputs; result: Result } | undefined;
+  return (...inputs) => {
+    if (!last?.inputs.every((input, i) => input === inputs[i])) last = { inputs, result: derive(...inputs) };
+    return last.result;
+  };
+}
+
+const partsFor = rememberLast(partsOf);
+const analysisFor = rememberLast((graph: Graph, shape?: DataShape) =>
+  shape ? analyse(graph, shape) : NOT_ANALYSED,
+);
+const levelFor = rememberLast((graph: Graph, wanted?: string): Level => {
+  const parts = partsFor(graph);
+  // Undo, a preset or a drop may have done away with the open graph.
+  const scope = partNamed(parts, wanted)?.type === 'graph' ? wanted : undefined;
+  return { parts, scope, boxes: boxesOf(parts, scope) };
+});
+
+export function level(): Level {
+  return levelFor(useProject.getState().graph, useEditor.getState().scope);
+}
+
+export function useLevel(): Level {
+  const graph = useProject((project) => project.graph);
+  const scope = useEditor((editor) => editor.scope);
+  return levelFor(graph, scope);
+}
+
+/** The graph's widths and faults. It is empty until the data's widths are known. */
 export function useAnalysis(): Analysis {
   const graph = useProject((project) => project.graph);
-  const shape = useCheck(({ result }) => result?.shape);
-  return useMemo(() => (shape ? analyse(graph, shape) : UNKNOWN), [graph, shape]);
+  return analysisFor(graph, useShape());
 }
 
-export function trainedValues(layers: Network): number {
-  return parametersOf(layers).reduce(
-    (sum, { role, rows, cols }) => sum + (role === 'constant' ? 0 : rows * cols),
-    0,
-  );
+export function selectedBoxes({ boxes }: Level, ids: readonly string[]): Box[] {
+  return ids.flatMap((id) => boxes.find((box) => box.id === id) ?? []);
+}
+
+export function select(ids: readonly string[]): void {
+  useEditor.setState({ ids, inlet: undefined });
+}
+
+/** Selects parts, and opens the nested graph that they lie in. */
+export function reveal(ids: readonly string[]): void {
+  const part = partNamed(level().parts, ids[0]);
+  if (part) useEditor.setState({ scope: part.owner });
+  select(ids);
+}
+
+export function ask(prompt: Prompt | undefined): void {
+  useEditor.setState({ prompt });
 }

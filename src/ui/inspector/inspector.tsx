@@ -1,63 +1,26 @@
 import { type ReactElement, useEffect, useRef } from 'react';
-import { formatCount } from '../../base/units.ts';
-import type { Layer } from '../../network/graph.ts';
-import { LAYERS } from '../../network/layers/index.ts';
-import { fieldsOf } from '../forms/fields.ts';
-import { SchemaForm } from '../forms/schema-form.tsx';
-import { trainedValues, useAnalysis, useSelection } from '../graph/store.ts';
+import { selectedBoxes, useEditor, useLevel } from '../graph/store.ts';
 import { TrainingSettings } from '../project/settings.tsx';
-import { useProject } from '../project/store.ts';
 import { LockedInRun } from '../run/locked-in-run.tsx';
-import { Section } from '../shell/section.tsx';
 import { HiddenLayers } from './hidden-layers.tsx';
-import { layerBinding } from './layer-binding.ts';
+import { LayerSection, SelectionSection } from './layer-section.tsx';
+import { Statistics } from './statistics.tsx';
 
 export function Inspector(): ReactElement {
-  const id = useSelection((selection) => selection.id);
-  const layer = useProject(({ graph }) => graph.layers.find((candidate) => candidate.id === id));
+  const ids = useEditor((editor) => editor.ids);
+  const boxes = selectedBoxes(useLevel(), ids).filter(({ part }) => part);
+  const box = boxes.length === 1 ? boxes[0] : undefined;
   const panel = useRef<HTMLElement>(null);
-  useEffect(() => void (id && panel.current!.scrollTo(0, 0)), [id]);
+  useEffect(() => void (ids.length > 0 && panel.current!.scrollTo(0, 0)), [ids]);
   return (
     <aside ref={panel} className="panel inspector" aria-label="Inspector">
+      {box && <LayerSection key={box.id} box={box} part={box.part!} />}
+      {box && <Statistics box={box} />}
+      {boxes.length > 1 && <SelectionSection boxes={boxes} />}
       <LockedInRun>
-        {layer && <LayerSection key={layer.id} layer={layer} />}
         <HiddenLayers />
-        <TrainingSettings />
       </LockedInRun>
+      <TrainingSettings />
     </aside>
-  );
-}
-
-function LayerSection({ layer }: { layer: Layer }): ReactElement {
-  const { title, help, options } = LAYERS[layer.type];
-  const { layers, faults } = useAnalysis();
-  const resolved = layers.get(layer.id);
-  const facts = resolved && [
-    ['In', resolved.shape.inputWidths.join(', ')],
-    ['Out', resolved.width],
-    ['Parameters', trainedValues([resolved]) && formatCount(trainedValues([resolved]))],
-  ];
-  return (
-    <Section title={title} note={layer.id}>
-      <p className="formula">{help}</p>
-      <SchemaForm {...layerBinding(layer)} fields={fieldsOf(options)} />
-      {faults
-        .filter((fault) => fault.layer === layer.id)
-        .map(({ message }) => (
-          <p key={message} className="callout error">
-            {message}
-          </p>
-        ))}
-      <dl className="facts">
-        {facts
-          ?.filter(([, value]) => value)
-          .map(([name, value]) => (
-            <div key={name}>
-              <dt>{name}</dt>
-              <dd>{value}</dd>
-            </div>
-          ))}
-      </dl>
-    </Section>
   );
 }

@@ -1,6 +1,7 @@
 import type { ReactElement } from 'react';
 import { type PresetName, PRESETS, withPreset } from '../../train/presets.ts';
-import { selectLayer } from '../graph/store.ts';
+import { openGraph } from '../graph/commands.ts';
+import { commit } from '../graph/history.ts';
 import { useProject } from '../project/store.ts';
 
 /** An action and not a setting: once applied, a preset is an ordinary project that may be edited further. */
@@ -23,6 +24,7 @@ export function PresetPicker(): ReactElement {
 }
 
 function apply(name: PresetName): void {
-  selectLayer(undefined);
-  useProject.setState((project) => withPreset(project, name), true);
+  const { graph, update, schedule, start } = withPreset(useProject.getState(), name);
+  commit({ graph, update, schedule, start });
+  openGraph(undefined);
 }

@@ -7,12 +7,17 @@ interface Props {
   readonly note?: ReactNode;
   /** Whether it starts out closed. */
   readonly folded?: boolean;
+  onToggle?(open: boolean): void;
   readonly children: ReactNode;
 }
 
-export function Section({ title, note, folded = false, children }: Props): ReactElement {
+export function Section({ title, note, folded = false, onToggle, children }: Props): ReactElement {
   return (
-    <details className="section" open={!folded}>
+    <details
+      className="section"
+      open={!folded}
+      onToggle={({ currentTarget }) => onToggle?.(currentTarget.open)}
+    >
       <summary>
         <ChevronRight className="chevron" />
         <span className="section-title">{title}</span>

@@ -1,0 +1,87 @@
+import { Handle, type Node, type NodeProps, Position } from '@xyflow/react';
+import { Link2, Snowflake, TriangleAlert } from 'lucide-react';
+import { memo, type ReactElement } from 'react';
+import type { Analysis } from '../../../network/analyse.ts';
+import { LAYERS } from '../../../network/layers/index.ts';
+import { NodeFigure } from '../figures/node-figure.tsx';
+import { type BoxPlace, portY } from '../layout/arrange.ts';
+import type { Box } from '../model/view.ts';
+
+type Facts = { place: BoxPlace; fault?: string; tied: boolean };
+export type BoxNode = Node<Facts, 'box'>;
+
+export function nodeOf(place: BoxPlace, { layers, faults }: Analysis): BoxNode {
+  const { box, x, y, width, height } = place;
+  const fault = faults.find(({ layer }) => layer === box.id || box.layers.includes(layer!))?.message;
+  const own = layers.get(box.id)?.parameters ?? [];
+  const tied = own.some(({ id }) =>
+    [...layers].some(
+      ([other, { parameters }]) => other !== box.id && parameters.some((its) => its.id === id),
+    ),
+  );
+  // With sizes and handles given, edges are drawn at once, and need no measuring.
+  const handles = handlesOf(place);
+  const size = { width, height };
+  return {
+    id: box.id,
+    type: 'box',
+    position: { x, y },
+    ...size,
+    measured: size,
+    handles,
+    data: { place, fault, tied },
+  };
+}
+
+export const BoxView = memo(function BoxView({ data, isConnectable }: NodeProps<BoxNode>): ReactElement {
+  const { place, fault, tied } = data;
+  const { box } = place;
+  return (
+    <div
+      className={`layer ${kindOf(box)} ${fault ? 'faulty' : ''}`}
+      title={fault ?? `${box.title}: ${box.caption}`}
+    >
+      <span className="layer-line layer-title">
+        <span className="one-line">{box.title}</span>
+        {fault && <TriangleAlert role="img" aria-label={fault} />}
+      </span>
+      <span className="layer-line muted">
+        <span className="one-line">{box.caption}</span>
+        {tied && <Link2 role="img" aria-label="Tied" />}
+        {box.part?.options.frozen === true && <Snowflake role="img" aria-label="Frozen" />}
+      </span>
+      <NodeFigure box={box} />
+      {handlesOf(place).map(({ id, type, position, y }) => {
+        const inlet = type === 'target' ? box.inlets[Number(id)] : undefined;
+        return (
+          <Handle
+            key={type + id}
+            {...{ id, type, position, isConnectable }}
+            className={inlet?.signal === '' ? 'open' : undefined}
+            title={inlet?.name ?? `output of ${box.outlets[Number(id)]}`}
+            style={{ top: y }}
+          />
+        );
+      })}
+    </div>
+  );
+});
+
+function handlesOf({ box, width, height }: BoxPlace): NonNullable<BoxNode['handles']> {
+  const side = (ports: readonly unknown[]): { id: string; y: number }[] =>
+    ports.map((_, i) => ({ id: String(i), y: portY({ y: 0, height }, i, ports.length) }));
+  return [
+    ...side(box.inlets).map((port) => ({ ...port, type: 'target' as const, position: Position.Left, x: 0 })),
+    ...side(box.outlets).map((port) => ({
+      ...port,
+      type: 'source' as const,
+      position: Position.Right,
+      x: width,
+    })),
+  ];
+}
+
+function kindOf({ part }: Box): string {
+  if (!part) return 'terminal';
+  return part.type === 'graph' ? 'nested' : LAYERS[part.type].group;
+}

@@ -1,0 +1,129 @@
+import {
+  Background,
+  type Connection,
+  type Edge,
+  type NodeChangeset,
+  type OnConnectEnd,
+  ReactFlow,
+} from '@xyflow/react';
+import '@xyflow/react/base.css';
+import { type ReactElement, useMemo } from 'react';
+import { isActive, useRun } from '../../run/store.ts';
+import { COMMANDS, run } from '../commands.ts';
+import { tryEdit } from '../history.ts';
+import { type Arrangement, placesOf } from '../layout/arrange.ts';
+import { wiresOf } from '../layout/wires.ts';
+import { connect, wouldLoop } from '../model/edits.ts';
+import type { Port } from '../model/parts.ts';
+import type { Box } from '../model/view.ts';
+import { branchSite, siteOn } from '../sites.ts';
+import { ask, level, select, useAnalysis, useEditor } from '../store.ts';
+import { type BoxNode, BoxView, nodeOf } from './box-node.tsx';
+import type { Viewport } from './viewport.ts';
+import { edgeOf, type WireEdge, WireView } from './wire-edge.tsx';
+
+const NODE_TYPES = { box: BoxView };
+const EDGE_TYPES = { wire: WireView };
+const ADDING_KEYS = ['Shift', 'Control', 'Meta'];
+
+/** A view of the graph. Its nodes and edges are made from the document, and never saved. */
+export function Canvas(props: { arrangement: Arrangement; viewport: Viewport }): ReactElement {
+  const { arrangement, viewport } = props;
+  const analysis = useAnalysis();
+  const ids = useEditor((editor) => editor.ids);
+  const locked = useRun(isActive);
+  const plain = useMemo(
+    () => placesOf(arrangement).map((at) => nodeOf(at, analysis)),
+    [arrangement, analysis],
+  );
+  const edges = useMemo(
+    () => wiresOf(arrangement).map((wire) => edgeOf(wire, analysis)),
+    [arrangement, analysis],
+  );
+  // The others stay the same objects, so that React Flow does not draw them again.
+  const nodes = useMemo(
+    () => plain.map((node) => (ids.includes(node.id) ? { ...node, selected: true } : node)),
+    [plain, ids],
+  );
+  return (
+    <ReactFlow<BoxNode, WireEdge>
+      className={locked ? 'locked' : undefined}
+      nodes={nodes}
+      edges={edges}
+      nodeTypes={NODE_TYPES}
+      edgeTypes={EDGE_TYPES}
+      onNodesChange={followSelection}
+      onNodeDoubleClick={open}
+      onEdgeClick={selectWire}
+      onPaneClick={selectNothing}
+      onConnect={join}
+      onConnectEnd={addWhereDropped}
+      isValidConnection={mayJoin}
+      onMoveEnd={(byUser) => byUser && viewport.hold()}
+      nodesConnectable={!locked}
+      connectOnClick={false}
+      nodesDraggable={false}
+      nodesFocusable={false}
+      edgesFocusable={false}
+      disableKeyboardA11y
+      deleteKeyCode={null}
+      panActivationKeyCode={null}
+      multiSelectionKeyCode={ADDING_KEYS}
+      zoomOnDoubleClick={false}
+      panOnScroll={viewport.scrolls}
+      preventScrolling={viewport.scrolls}
+      onlyRenderVisibleElements={viewport.scrolls}
+      minZoom={0.05}
+    >
+      <Background gap={20} />
+    </ReactFlow>
+  );
+}
+
+function followSelection(changes: NodeChangeset<BoxNode>): void {
+  const selections = changes.getByType('select');
+  if (selections.length === 0) return;
+  const ids = new Set(useEditor.getState().ids);
+  for (const { id, selected } of selections) ids[selected ? 'add' : 'delete'](id);
+  select([...ids]);
+}
+
+function open(): void {
+  run(COMMANDS.open);
+}
+
+function selectWire(_: unknown, { data }: WireEdge): void {
+  useEditor.setState({ ids: [], inlet: data!.inlet });
+}
+
+function selectNothing(): void {
+  select([]);
+}
+
+function boxNamed(id: string): Box {
+  return level().boxes.find((box) => box.id === id)!;
+}
+
+/** A handle's id is its place among the box's inlets or outlets. */
+function endsOf(link: Connection | Edge): [signal: string, ports: readonly Port[]] {
+  return [
+    boxNamed(link.source).outlets[Number(link.sourceHandle)],
+    boxNamed(link.target).inlets[Number(link.targetHandle)].readers,
+  ];
+}
+
+function mayJoin(link: Connection | Edge): boolean {
+  return link.source !== link.target && !wouldLoop(level().parts, ...endsOf(link));
+}
+
+function join(link: Connection): void {
+  tryEdit((parts) => connect(parts, ...endsOf(link)));
+}
+
+/** A connection that is let go over empty space asks for a layer to put there. */
+const addWhereDropped: OnConnectEnd = ({ target }, { fromHandle, toHandle }) => {
+  if (!fromHandle || toHandle || !(target as Element).matches('.react-flow__pane')) return;
+  const [{ inlets, outlets }, i] = [boxNamed(fromHandle.nodeId), Number(fromHandle.id)];
+  const site = fromHandle.type === 'source' ? branchSite(level(), outlets[i]) : siteOn(level(), inlets[i]);
+  ask({ kind: 'add', sites: [site] });
+};

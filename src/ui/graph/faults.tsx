@@ -1,0 +1,44 @@
+import { type ReactElement, useMemo } from 'react';
+import type { GraphFault } from '../../network/definition.ts';
+import { useShape } from '../check/store.ts';
+import { isActive, useRun } from '../run/store.ts';
+import { focusCanvas } from './focus.ts';
+import { tryEdit } from './history.ts';
+import { fixFor } from './model/fixes.ts';
+import { reveal, useAnalysis, useLevel } from './store.ts';
+
+/** The first fault alone, since later ones often follow from it. */
+export function FaultBar(): ReactElement | null {
+  const [fault, ...others] = useAnalysis().faults;
+  if (!fault) return null;
+  const show = (): void => {
+    if (fault.layer) reveal([fault.layer]);
+    focusCanvas();
+  };
+  return (
+    <div className="fault-bar" data-testid="fault">
+      <button type="button" className="link" title={fault.message} onClick={show}>
+        <span className="one-line">{fault.message}</span>
+      </button>
+      {others.length > 0 && <span className="muted">+{others.length}</span>}
+      <FixButton fault={fault} />
+    </div>
+  );
+}
+
+export function FixButton({ fault }: { fault: GraphFault }): ReactElement | null {
+  const { parts } = useLevel();
+  const shape = useShape()!;
+  const locked = useRun(isActive);
+  const fix = useMemo(() => fixFor(fault, parts, shape), [fault, parts, shape]);
+  if (!fix) return null;
+  const apply = (): void => {
+    tryEdit(() => fix.parts);
+    focusCanvas();
+  };
+  return (
+    <button type="button" className="fix" title={fix.label} disabled={locked} onClick={apply}>
+      <span className="one-line">{fix.label}</span>
+    </button>
+  );
+}

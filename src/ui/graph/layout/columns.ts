@@ -1,0 +1,59 @@
+// Sorts boxes into columns, so that signals run from left to right. One that skips a column has a slot there.
+import type { Box } from '../model/view.ts';
+
+/** A box, or a signal that passes by. */
+export interface Slot {
+  readonly box?: Box;
+  readonly takes: readonly string[];
+  readonly gives: readonly string[];
+}
+export type Column = readonly Slot[];
+
+export function columnsOf(boxes: readonly Box[]): Column[] {
+  const givers = new Map(boxes.flatMap((box) => box.outlets.map((signal) => [signal, box])));
+  const ranks = ranksOf(boxes, givers);
+  const columns = Array.from({ length: Math.max(-1, ...ranks.values()) + 1 }, (): Slot[] => []);
+  const lastRead = new Map<string, number>();
+  for (const [box, rank] of ranks) {
+    const takes = box.inlets.map(({ signal }) => signal);
+    columns[rank].push({ box, takes, gives: box.outlets });
+    for (const signal of takes) lastRead.set(signal, Math.max(rank, lastRead.get(signal) ?? 0));
+  }
+  for (const [signal, giver] of givers) {
+    for (let rank = ranks.get(giver)! + 1; rank < (lastRead.get(signal) ?? 0); rank++)
+      columns[rank].push({ takes: [signal], gives: [signal] });
+  }
+  for (let rank = 1; rank < columns.length; rank++) untangle(columns[rank], columns[rank - 1]);
+  return columns;
+}
+
+/** A box stands just before its first reader, or with none, just after its last source. */
+function ranksOf(boxes: readonly Box[], givers: ReadonlyMap<string, Box>): Map<Box, number> {
+  const sourcesOf = (box: Box): Box[] => box.inlets.flatMap(({ signal }) => givers.get(signal) ?? []);
+  const ranks = new Map<Box, number>();
+  const entered = new Set<Box>();
+  const visit = (box: Box): void => {
+    if (entered.has(box)) return;
+    entered.add(box);
+    sourcesOf(box).forEach(visit);
+    // A source that has no rank by now closes a loop, and does not count.
+    ranks.set(box, Math.max(-1, ...sourcesOf(box).map((source) => ranks.get(source) ?? -1)) + 1);
+  };
+  boxes.forEach(visit);
+
+  const latest = new Map<Box, number>();
+  for (const box of [...ranks.keys()].toReversed()) {
+    const rank = latest.get(box) ?? ranks.get(box)!;
+    ranks.set(box, rank);
+    for (const source of sourcesOf(box)) latest.set(source, Math.min(rank - 1, latest.get(source) ?? rank));
+  }
+  return ranks;
+}
+
+/** Slots follow the order of what feeds them, and those that nothing feeds come last. */
+function untangle(column: Slot[], before: Column): void {
+  const order = new Map(before.flatMap(({ gives }) => gives).map((signal, i) => [signal, i]));
+  const keyOf = ({ takes }: Slot): number =>
+    Math.min(order.size, ...takes.flatMap((signal) => order.get(signal) ?? []));
+  column.sort((a, b) => keyOf(a) - keyOf(b));
+}

@@ -1,0 +1,94 @@
+import type { KeyboardEvent, ReactElement } from 'react';
+import { messageOf } from '../../base/errors.ts';
+import { LAYERS } from '../../network/layers/index.ts';
+import { FieldRow } from '../forms/field-row.tsx';
+import { type Field, fieldsOf } from '../forms/fields.ts';
+import { SchemaForm } from '../forms/schema-form.tsx';
+import { COMMANDS, run } from '../graph/commands.ts';
+import { FixButton } from '../graph/faults.tsx';
+import { COSTS, useCosts } from '../graph/figures/figures.ts';
+import { focusCanvas, LAYER_FORM_ID } from '../graph/focus.ts';
+import { edit } from '../graph/history.ts';
+import { rename } from '../graph/model/names.ts';
+import type { Part } from '../graph/model/parts.ts';
+import type { Box } from '../graph/model/view.ts';
+import { useAnalysis } from '../graph/store.ts';
+import { LockedInRun } from '../run/locked-in-run.tsx';
+import { Section } from '../shell/section.tsx';
+import { Facts } from './facts.tsx';
+import { layerBinding } from './layer-binding.ts';
+import { InputRows, TieRow } from './links.tsx';
+
+const NAME: Field = {
+  key: 'id',
+  title: 'Name',
+  description: 'Letters, digits and underscores. A renamed layer keeps its weights.',
+  schema: { type: 'string' },
+  optional: false,
+};
+
+export function LayerSection({ box, part }: { box: Box; part: Part }): ReactElement {
+  const { title, help, options } = LAYERS[part.type];
+  const { layers, faults } = useAnalysis();
+  const widths = (signals: readonly string[]): string =>
+    signals.map((id) => layers.get(id)?.width ?? '?').join(', ');
+  const sides = [widths(box.inlets.map(({ signal }) => signal)), widths(box.outlets)];
+  const nested = part.type === 'graph';
+  const own = faults.filter(({ layer }) => layer === box.id || box.layers.includes(layer!));
+  return (
+    <Section title={title} note={sides.filter(Boolean).join(' → ')}>
+      <p className="formula">{help}</p>
+      {own.slice(0, 2).map((fault) => (
+        <div key={fault.message} className="callout error">
+          {fault.message}
+          <FixButton fault={fault} />
+        </div>
+      ))}
+      <LockedInRun>
+        <div id={LAYER_FORM_ID} className="layer-form" onKeyDown={leaveOnEscape}>
+          <FieldRow field={NAME} value={part.id} onChange={(name) => renameTo(part, String(name ?? ''))} />
+          {!nested && <SchemaForm {...layerBinding(part)} fields={fieldsOf(options)} />}
+          <TieRow part={part} />
+          <InputRows box={box} />
+        </div>
+      </LockedInRun>
+      {nested && (
+        <button type="button" onClick={openSelected}>
+          Open
+        </button>
+      )}
+      <Facts figures={COSTS} of={useCosts(box.layers)} />
+    </Section>
+  );
+}
+
+export function SelectionSection({ boxes }: { boxes: readonly Box[] }): ReactElement {
+  const layers = boxes.flatMap((box) => box.layers);
+  return (
+    <Section title="Selection" note={`${layers.length} layers`}>
+      <Facts figures={COSTS} of={useCosts(layers)} />
+    </Section>
+  );
+}
+
+/** Gives the reason if the name is refused. */
+function renameTo({ id }: Part, name: string): string | undefined {
+  try {
+    edit((parts) => ({ parts: rename(parts, id, name), ids: [name] }));
+  } catch (error) {
+    return messageOf(error);
+  }
+  // The form is made anew under the new name, and the focus would be lost with the old one.
+  queueMicrotask(() => document.activeElement === document.body && focusCanvas());
+  return undefined;
+}
+
+function openSelected(): void {
+  run(COMMANDS.open);
+  focusCanvas();
+}
+
+function leaveOnEscape({ key }: KeyboardEvent): void {
+  // Later, so that a field has given up its text by the time that it is left.
+  if (key === 'Escape') queueMicrotask(focusCanvas);
+}
