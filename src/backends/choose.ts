@@ -27,3 +27,13 @@ export async function chooseBackend(choice: BackendChoice, host: ComputeHost): P
   }
   return createWebGpuBackend(adapter, 'This machine has a GPU.');
 }
+
+/** After a GPU has failed: a new device the first time, if there is one, and otherwise wasm. */
+export async function replacementFor(
+  choice: BackendChoice,
+  attempt: number,
+  host: ComputeHost,
+): Promise<Backend> {
+  const again = attempt === 1 ? await chooseBackend(choice, host).catch(() => undefined) : undefined;
+  return again ?? createWasmBackend(host, 'The GPU failed.');
+}

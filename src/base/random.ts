@@ -12,6 +12,12 @@ export class Random {
     for (const counter of counters) this.#absorb(counter);
   }
 
+  /** Passes over this many draws. */
+  skip(draws: number): this {
+    this.#counter += draws;
+    return this;
+  }
+
   /** Uniform on [0, 1), with 32 bits. */
   uniform(): number {
     return mix(mix(this.#counter++) ^ this.#key) / 2 ** 32;

@@ -1,4 +1,14 @@
-import { closeSync, existsSync, mkdtempSync, openSync, readSync, rmSync, statSync } from 'node:fs';
+import {
+  closeSync,
+  existsSync,
+  fstatSync,
+  mkdtempSync,
+  openSync,
+  readSync,
+  rmSync,
+  statSync,
+  type Stats,
+} from 'node:fs';
 import { open, readdir, realpath, rm, stat } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -21,6 +31,10 @@ const PUBLIC_FOLDER = existsSync(PAGE_FOLDER)
 
 function locate(path: string): string {
   return path.startsWith(DEMO_PREFIX) ? join(PUBLIC_FOLDER, 'demo', path.slice(DEMO_PREFIX.length)) : path;
+}
+
+function changed(name: string): UserError {
+  return new UserError(`${name} has changed while in use. Restore it, and try again.`);
 }
 
 export class NodeFiles implements FileHost {
@@ -102,30 +116,39 @@ export class NodeFiles implements FileHost {
     return {
       name,
       size,
-      read: (offset, length) => this.#read(path, name, offset, Math.min(length, size - offset)),
+      read: (offset, length) => this.#read(path, name, info, offset, Math.min(length, size - offset)),
     };
   }
 
   // Synchronous: from the page cache that is several times quicker than a trip through the thread pool.
-  async #read(path: string, name: string, offset: number, length: number): Promise<Uint8Array> {
+  async #read(
+    path: string,
+    name: string,
+    opened: Stats,
+    offset: number,
+    length: number,
+  ): Promise<Uint8Array> {
     if (performance.now() > this.#turnEnd) {
       this.#turnEnd = performance.now() + TURN_MS;
       await setImmediate();
     }
+    const descriptor = this.#descriptor(path, name);
+    const { size, mtimeMs } = fstatSync(descriptor);
+    if (size !== opened.size || mtimeMs !== opened.mtimeMs) throw changed(name);
     const bytes = new Uint8Array(Math.max(length, 0));
     for (let done = 0; done < length;) {
-      const count = readSync(this.#descriptor(path), bytes, done, length - done, offset + done);
-      if (count === 0)
-        throw new UserError(`${name} became shorter while in use. Restore it and start again.`);
+      const count = readSync(descriptor, bytes, done, length - done, offset + done);
+      if (count === 0) throw changed(name);
       done += count;
     }
     return bytes;
   }
 
-  #descriptor(path: string): number {
+  #descriptor(path: string, name: string): number {
     let descriptor = this.#descriptors.get(path);
     if (descriptor === undefined) {
       if (this.#descriptors.size >= MAX_OPEN_FILES) this.#release(this.#descriptors.keys().next().value!);
+      if (!existsSync(path)) throw new UserError(`${name} has gone while in use. Restore it, and try again.`);
       descriptor = openSync(path, 'r');
       this.#descriptors.set(path, descriptor);
     }

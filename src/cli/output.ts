@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
-import { open, rename, stat } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { open, readdir, rename, rm, stat } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
 import type { ByteSink } from '../base/bytes.ts';
 import { UserError } from '../base/errors.ts';
 
@@ -36,6 +36,12 @@ export async function writeOutput<T>(path: string, produce: (sink: ByteSink) => 
     rmSync(draft, { force: true });
     unfinished.delete(draft);
   }
+}
+
+/** Removes what killed processes left of these files of a folder. No other process may be writing them. */
+export async function removeDrafts(folder: string, names: readonly string[]): Promise<void> {
+  const isDraft = (name: string): boolean => names.includes(/^(.*)\.\d+\.part$/.exec(name)?.[1] ?? '');
+  for (const name of (await readdir(folder)).filter(isDraft)) await rm(join(folder, name), { force: true });
 }
 
 export function writeText(path: string, text: string): Promise<void> {

@@ -7,7 +7,9 @@ import { writeChunks } from '../formats/nerv/write.ts';
 import type { EpochMetrics } from '../train/events.ts';
 import type { Model } from '../train/model.ts';
 import type { Project } from '../train/project.ts';
-import { writeOutput, writeText } from './output.ts';
+import { CheckpointFiles } from './checkpoint-files.ts';
+import { lockFolder } from './folder-lock.ts';
+import { removeDrafts, writeOutput, writeText } from './output.ts';
 import { removeRecipe, writeRecipe } from './recipe-output.ts';
 import { withAbsolutePaths } from './recipe.ts';
 import { log } from './status.ts';
@@ -23,32 +25,64 @@ const RECIPE = 'recipe.lua';
 
 /** The folder that `train` writes. */
 export class RunFolder {
+  readonly checkpoints: CheckpointFiles;
   readonly #path: string;
+  readonly #mayReplace: boolean;
+  #unlock?: () => void;
 
-  /** Touches nothing yet, but refuses at once a folder that may not be written. */
-  constructor(path: string, overwrite: boolean) {
+  /** Creates nothing yet, but refuses at once a folder that may not be written. */
+  constructor(path: string, mayReplace: boolean) {
     this.#path = path;
-    if (statSync(path, { throwIfNoEntry: false })?.isDirectory() === false) {
-      throw new UserError(`${path} is a file. Give --out a folder.`);
-    }
-    const earlier = Object.values(RUN_FILES).find((name) => existsSync(join(path, name)));
-    if (earlier && !overwrite) {
-      throw new UserError(
-        `${path} already holds a run (${earlier}). Choose another folder, or add --overwrite.`,
-      );
-    }
+    this.#mayReplace = mayReplace;
+    this.checkpoints = new CheckpointFiles(path);
+    if (!existsSync(path)) return;
+    if (!statSync(path).isDirectory()) throw new UserError(`${path} is a file. Give --out a folder.`);
+    this.#claim();
   }
 
-  async begin(project: Project): Promise<void> {
+  /** The project of the run that was begun here, if one was. */
+  get projectPath(): string | undefined {
+    const path = join(this.#path, RUN_FILES.project);
+    return existsSync(path) ? path : undefined;
+  }
+
+  /** Only a run that has reached its end has a model and no checkpoint. */
+  get isFinished(): boolean {
+    return existsSync(join(this.#path, RUN_FILES.weights)) && !this.checkpoints.exist;
+  }
+
+  /** Clears away an earlier run; but of one that is `resumed`, only what will be written again. */
+  async begin(project: Project, resumed: boolean): Promise<void> {
     await mkdir(this.#path, { recursive: true });
-    for (const name of [RUN_FILES.weights, RUN_FILES.transform])
-      await rm(join(this.#path, name), { force: true });
+    this.#claim();
     await removeRecipe(join(this.#path, RECIPE));
+    if (!resumed) {
+      for (const name of [RUN_FILES.weights, RUN_FILES.transform])
+        await rm(join(this.#path, name), { force: true });
+      await this.checkpoints.remove();
+    }
+    await removeDrafts(this.#path, Object.values(RUN_FILES));
     await writeText(
       join(this.#path, RUN_FILES.project),
       `${JSON.stringify(withAbsolutePaths(project, '.'), null, 2)}\n`,
     );
     await writeText(join(this.#path, RUN_FILES.metrics), '');
+  }
+
+  close(): void {
+    this.#unlock?.();
+  }
+
+  #claim(): void {
+    if (this.#unlock) return;
+    this.#unlock = lockFolder(this.#path);
+    const earlier = Object.values(RUN_FILES).find((name) => existsSync(join(this.#path, name)));
+    if (!earlier || this.#mayReplace) return;
+    this.close();
+    const remedy = this.checkpoints.exist ? 'Go on with --resume, choose' : 'Choose';
+    throw new UserError(
+      `${this.#path} already holds a run (${earlier}). ${remedy} another folder, or add --overwrite.`,
+    );
   }
 
   addEpoch(metrics: EpochMetrics): void {

@@ -7,6 +7,8 @@ export type LiveSettings = Partial<Pick<Update, 'learningRate' | 'momentum'>>;
 export class RunControl {
   /** These replace the project's from the next step on. A schedule scales the new rate as it did the old. */
   live: LiveSettings = {};
+  /** Asks for a checkpoint at the next chance. The trainer clears it. */
+  checkpointWanted = false;
   #paused = false;
   #stopped = false;
   #stepsAllowed = 0;
@@ -28,6 +30,7 @@ export class RunControl {
 
   pause(): void {
     this.#paused = true;
+    this.checkpointWanted = true;
   }
 
   /** Pauses, but allows one more training step, and any validation that comes before it. */

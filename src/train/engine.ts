@@ -7,6 +7,7 @@ import type { Parameters } from '../network/initialise.ts';
 import { lower, type LoweredNetwork, type Optimiser } from '../network/lower.ts';
 import type { Capacity } from '../network/tensor-pool.ts';
 import { profileOf, type Profile } from './profile.ts';
+import { NO_UPDATE } from './update-rule.ts';
 
 export type PassName = 'train' | 'evaluate';
 
@@ -19,6 +20,8 @@ export class Engine {
   readonly #lowered: LoweredNetwork;
   readonly #executor: Executor;
   readonly #loaded: ReadonlySet<Tensor>;
+  /** How many rows of the example table have been written. */
+  #examples = 0;
 
   /** With no optimiser it can only evaluate. `traced` costs memory, and allows `signals`. */
   static async load(
@@ -63,8 +66,23 @@ export class Engine {
     for (const tensor of this.#lowered.training!.state) this.#executor.clear(tensor);
   }
 
+  /** The names of the optimiser's tensors. */
+  get stateNames(): string[] {
+    return this.#lowered.training!.state.map(({ name }) => name);
+  }
+
+  /** A parameter by its id, or one of `stateNames`. */
+  readNamed(name: string): Promise<Float32Array> {
+    return this.#executor.read(this.#named(name));
+  }
+
+  writeNamed(name: string, values: Float32Array): void {
+    this.#executor.write(this.#named(name), values);
+  }
+
   setFill({ count, frames, examples, targets }: Fill): void {
     const { pool } = this.#lowered;
+    this.#examples = Math.max(this.#examples, count);
     this.#writeIfUsed(pool.examples, count, examples);
     this.#writeIfUsed(pool.targets, targets.rows, targets.data);
     for (const [stream, { rows, cols, data }] of frames)
@@ -105,8 +123,13 @@ export class Engine {
     return { rows, cols: output.cols, data: await this.#executor.read(output, 0, rows) };
   }
 
-  /** Takes training steps for up to half a second, timing each op. Nothing, if the device has no clock. */
-  async profile(knobs: Knobs): Promise<Profile | undefined> {
+  /**
+   * Times each op of training steps at rate 0, for up to half a second. That spoils the optimiser's state.
+   * Nothing, if the device has no clock or has had no examples.
+   */
+  async profile(): Promise<Profile | undefined> {
+    if (this.#examples === 0) return undefined;
+    const knobs = { ...NO_UPDATE, frames: Math.min(this.batchSize, this.#examples), cursor: 0, random: 0 };
     const runs: number[][] = [];
     const end = performance.now() + PROFILE_MS;
     do {
@@ -132,6 +155,11 @@ export class Engine {
 
   dispose(): void {
     this.#executor.dispose();
+  }
+
+  #named(name: string): Tensor {
+    const { parameters, training } = this.#lowered;
+    return parameters.get(name) ?? training!.state.find((tensor) => tensor.name === name)!;
   }
 
   #writeIfUsed(table: Tensor, rows: number, values: Float32Array | Int32Array): void {

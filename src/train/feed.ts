@@ -18,7 +18,14 @@ export interface Feed {
   readonly capacity: Capacity;
   /** Frames in one pass. */
   readonly examples: number;
-  pass(engine: Engine, epoch: number, next: NextKnobs, control: RunControl): AsyncGenerator<Results, void>;
+  /** The first `skipped` frames, which are whole steps, are left out. */
+  pass(
+    engine: Engine,
+    epoch: number,
+    next: NextKnobs,
+    control: RunControl,
+    skipped: number,
+  ): AsyncGenerator<Results, void>;
 }
 
 export interface Feeds {
@@ -45,7 +52,8 @@ export function feedsOf(project: Project, dataset: Dataset, context: Context, gi
       return {
         capacity: { ...buffer.capacity, batchSize: batching.batchSize },
         examples: buffer.examples,
-        pass: (engine, epoch, next, control) => runPass(engine, pass, buffer.fills(epoch), next, control),
+        pass: (engine, epoch, next, control, skipped) =>
+          runPass(engine, pass, buffer.fills(epoch), next, control, skipped),
       };
     }
     const buffer = corpus.sequences({ ...options, maxLength: criterion.maxLength });
@@ -53,8 +61,8 @@ export function feedsOf(project: Project, dataset: Dataset, context: Context, gi
     return {
       capacity: { ...buffer.capacity, batchSize: buffer.capacity.examples },
       examples: buffer.examples,
-      pass: (engine, epoch, next, control) =>
-        runSequencePass(engine, pass, buffer.steps(epoch), next, control, scoring),
+      pass: (engine, epoch, next, control, skipped) =>
+        runSequencePass(engine, pass, buffer.steps(epoch), next, control, scoring, skipped),
     };
   };
 

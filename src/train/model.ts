@@ -23,12 +23,14 @@ export interface Model {
 const MODEL_VERSION = 1;
 const width = z.int().min(1).max(MAX_WIDTH);
 
+export const classesSchema = z.strictObject({ count: width, names: z.array(z.string()).optional() });
+
 const descriptionSchema = z.strictObject({
   version: z.literal(MODEL_VERSION),
   graph: graphSchema,
   frontEnd: frontEndSchema,
   streams: z.array(z.strictObject({ name: z.string(), width })),
-  classes: z.strictObject({ count: width, names: z.array(z.string()).optional() }),
+  classes: classesSchema,
 });
 
 export function shapeOf({ streams, classes }: Pick<Dataset | Model, 'streams' | 'classes'>): DataShape {

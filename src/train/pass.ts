@@ -33,13 +33,17 @@ export function stepsOf(
   });
 }
 
-/** Yields the per-frame results of a few steps at a time. It ends early if `control` is stopped. */
+/**
+ * Yields the per-frame results of a few steps at a time, leaving out the first `skipped` examples. It ends early if
+ * `control` is stopped. Before a pause, a stop or a checkpoint, it yields the results of every step that it has begun.
+ */
 export async function* runPass(
   engine: Engine,
   pass: PassName,
   fills: AsyncGenerator<Fill, void>,
   next: NextKnobs,
   control: RunControl,
+  skipped = 0,
 ): AsyncGenerator<Float32Array[], void> {
   let stepsPerSlice = 1;
   let queued: Promise<Float32Array[]> | undefined;
@@ -47,11 +51,13 @@ export async function* runPass(
     let upcoming = fills.next();
     for (let fill = (await upcoming).value; fill; fill = (await upcoming).value) {
       const { count } = fill;
-      engine.setFill(fill);
+      const start = Math.min(skipped, count);
+      skipped -= start;
+      if (start < count) engine.setFill(fill);
       upcoming = awaitedLater(fills.next());
 
-      for (let first = 0; first < count;) {
-        if (control.paused && queued) {
+      for (let first = start; first < count;) {
+        if (queued && (control.paused || control.stopped || (control.checkpointWanted && pass === 'train'))) {
           yield await queued;
           queued = undefined;
         }

@@ -65,7 +65,7 @@ export class Probe {
   /** By the id of each plain layer. It takes about as long as a training step, and the first call some more. */
   async measure(parameters: Parameters): Promise<Record<string, LayerFigures>> {
     this.#engine.setParameters(parameters);
-    const profile = this.#seconds ? undefined : await this.#engine.profile(this.#knobs);
+    const profile = this.#seconds ? undefined : await this.#engine.profile();
     const seconds = (this.#seconds ??= new Map(profile?.byLayer.map((entry) => [entry.name, entry.seconds])));
     const signals = await this.#engine.signals(this.#knobs);
     const figures = this.#network.map(({ layer: { id }, definition }): [string, LayerFigures] => {

@@ -18,11 +18,12 @@ export class ProgressMeter {
   readonly #work: Workload;
   readonly #epoch: number;
   #recent = new Totals();
-  #frames = 0;
+  #frames: number;
   #lastReport: number;
   #speed = { frames: 0, seconds: 0 };
 
-  constructor(work: Workload, epoch: number, now: number) {
+  constructor(work: Workload, epoch: number, now: number, framesDone: number) {
+    this.#frames = framesDone;
     this.#work = work;
     this.#epoch = epoch;
     this.#lastReport = now;

@@ -11,11 +11,11 @@ export class Totals {
   weight = 0;
   /** The summed losses of the criteria after the first. */
   readonly otherLosses: number[] = [];
-  #objective?: number;
+  summedObjective?: number;
 
   add(tables: Results): this {
     const [results, ...others] = tables;
-    if (tables.objective !== undefined) this.#objective = (this.#objective ?? 0) + tables.objective;
+    if (tables.objective !== undefined) this.summedObjective = (this.summedObjective ?? 0) + tables.objective;
     for (let i = 0; i < results.length; i += RESULT_COLUMNS) {
       this.loss += results[i];
       this.correct += results[i + 1];
@@ -30,7 +30,7 @@ export class Totals {
   }
 
   get finite(): boolean {
-    return [this.loss, this.#objective ?? 0, ...this.otherLosses].every(Number.isFinite);
+    return [this.loss, this.summedObjective ?? 0, ...this.otherLosses].every(Number.isFinite);
   }
 
   get crossEntropy(): number {
@@ -39,7 +39,7 @@ export class Totals {
 
   /** Of a sequence criterion, per frame. */
   get objective(): number | undefined {
-    return this.#objective && this.#objective / this.weight;
+    return this.summedObjective && this.summedObjective / this.weight;
   }
 
   get accuracy(): number {

@@ -1,47 +1,49 @@
 import type { Backend } from '../backends/backend.ts';
-import { RESULT_COLUMNS } from '../backends/ops.ts';
 import { UserError } from '../base/errors.ts';
 import { firstNotFinite } from '../base/matrix.ts';
-import { Random } from '../base/random.ts';
 import type { Dataset } from '../data/types.ts';
-import { contextOf, resolveNetwork } from '../network/analyse.ts';
+import { contextOf, resolveNetwork, type Network } from '../network/analyse.ts';
 import { initialise, type Parameters } from '../network/initialise.ts';
+import { checkSameRun, restoreTensors, type Checkpoint } from './checkpoint.ts';
 import type { RunControl } from './control.ts';
 import { Engine } from './engine.ts';
-import type { TrainEvent } from './events.ts';
+import type { EpochMetrics, TrainEvent } from './events.ts';
+import { Keeper, type Safekeeping } from './keeper.ts';
 import { type Feeds, feedsOf } from './feed.ts';
-import { shapeOf, type Model } from './model.ts';
-import { EVALUATION, type NextKnobs } from './pass.ts';
+import { CLASS_COUNTS, shapeOf, type Model } from './model.ts';
+import { EVALUATION } from './pass.ts';
+import { freshPass, freshPosition, metricsOf } from './position.ts';
 import { ProgressMeter } from './progress.ts';
 import type { Project } from './project.ts';
-import { afterEpoch, rateScale, scheduleStart, type ScheduleState } from './schedule.ts';
+import { afterEpoch, scheduleStart, type ScheduleState } from './schedule.ts';
 import { usesLattices } from './sequence/criterion.ts';
 import { checkStart } from './starting.ts';
+import { StepKnobs } from './step-knobs.ts';
 import { Totals } from './totals.ts';
-import { coefficientsOf, optimiserOf, restartsEachEpoch } from './update-rule.ts';
+import { optimiserOf, restartsEachEpoch } from './update-rule.ts';
 
 interface Setup extends Feeds {
   readonly project: Project;
   readonly dataset: Dataset;
-  readonly engine: Engine;
-  /** Whether the starting weights may be worth more than the first epoch's. */
-  readonly pretrained: boolean;
+  readonly network: Network;
 }
 
 /** The caller's side of a run. */
 interface Session {
   readonly control: RunControl;
+  readonly keeper?: Keeper;
   report(event: TrainEvent): void;
 }
 
-/** One run of a project: epochs, validation and the schedule. */
+/** One run of a project: epochs, validation, the schedule and checkpoints. */
 export class Trainer {
   readonly #setup: Setup;
+  #engine: Engine;
+  #position = freshPosition();
   /** The last weights known to be good. */
-  #snapshot: Parameters;
-  /** Steps since the optimiser's state was cleared. */
-  #age = 0;
-  #steps = 0;
+  #snapshot: Parameters = new Map();
+  /** Whether the starting weights may be worth more than the first epoch's. */
+  #pretrained = false;
   #running = false;
 
   /** Checks the graph against the data, and puts the network on the device. `given` holds `project.start.files`. */
@@ -51,23 +53,38 @@ export class Trainer {
     backend: Backend,
     given?: Parameters,
   ): Promise<Trainer> {
-    const { batching, criterion, seed } = project;
     const network = resolveNetwork(project.graph, shapeOf(dataset));
     checkStart(network, project.start, given);
-    const feeds = feedsOf(project, dataset, contextOf(network), given);
-    const lattices = usesLattices(criterion) ? criterion : undefined;
-    const optimiser = { ...optimiserOf(project.update, batching.batchSize), lattices };
+    const setup = { project, dataset, network, ...feedsOf(project, dataset, contextOf(network), given) };
     // Loading comes first: it refuses a network that is too large before its weights are drawn.
-    const engine = await Engine.load(backend, network, feeds.capacity, optimiser);
+    const trainer = new Trainer(setup, await loadEngine(setup, backend));
     const streams = new Map(dataset.streams.map((stream) => [stream.name, stream]));
-    const setup = { project, dataset, engine, ...feeds, pretrained: (given?.size ?? 0) > 0 };
-    return new Trainer(setup, initialise(network, streams, seed, given));
+    trainer.#snapshot = initialise(network, streams, project.seed, given);
+    trainer.#pretrained = (given?.size ?? 0) > 0;
+    trainer.#engine.setParameters(trainer.#snapshot);
+    return trainer;
   }
 
-  private constructor(setup: Setup, start: Parameters) {
+  /** On the same back end, the run then ends bit for bit as if it had not been broken off. */
+  static async resume(
+    project: Project,
+    dataset: Dataset,
+    backend: Backend,
+    checkpoint: Checkpoint,
+  ): Promise<Trainer> {
+    checkSameRun(checkpoint, project, dataset);
+    const network = resolveNetwork(project.graph, shapeOf(dataset));
+    const data = Float32Array.from(checkpoint.classCounts);
+    const priors = new Map([[CLASS_COUNTS, { rows: 1, cols: data.length, data }]]);
+    const setup = { project, dataset, network, ...feedsOf(project, dataset, contextOf(network), priors) };
+    const trainer = new Trainer(setup, await loadEngine(setup, backend));
+    await trainer.#restore(checkpoint);
+    return trainer;
+  }
+
+  private constructor(setup: Setup, engine: Engine) {
     this.#setup = setup;
-    this.#snapshot = start;
-    setup.engine.setParameters(start);
+    this.#engine = engine;
   }
 
   /** The weights at the end of the last epoch that was not rolled back. They are never written to. */
@@ -75,18 +92,27 @@ export class Trainer {
     return this.#snapshot;
   }
 
-  /** Trains until the schedule ends or `control` stops it, then frees the device. Call it once. */
-  async run(control: RunControl, report: Session['report']): Promise<'finished' | 'stopped'> {
+  /**
+   * Trains until the schedule ends or `control` stops it, then frees the device. Call it once.
+   * With `safekeeping` it takes checkpoints, and goes back to the last if the device fails.
+   */
+  async run(
+    control: RunControl,
+    report: Session['report'],
+    safekeeping?: Safekeeping,
+  ): Promise<'finished' | 'stopped'> {
+    const session = { control, report, keeper: safekeeping && new Keeper(safekeeping) };
+    control.live = { ...this.#position.live, ...control.live };
     this.#running = true;
     try {
-      await this.#runEpochs({ control, report });
+      await this.#runAndRecover(session);
       this.#running = false;
-      if (control.stopped) return 'stopped';
+      if (!this.#position.schedule?.finished) return 'stopped';
       await this.#profile(report);
       return 'finished';
     } finally {
       this.#running = false;
-      this.#setup.engine.dispose();
+      this.#engine.dispose();
     }
   }
 
@@ -95,8 +121,8 @@ export class Trainer {
    * After a failure, the last that were good.
    */
   async model(): Promise<Model> {
-    const { project, dataset, engine, classCounts } = this.#setup;
-    const present = this.#running ? await engine.getParameters().catch(() => undefined) : undefined;
+    const { project, dataset, classCounts } = this.#setup;
+    const present = this.#running ? await this.#engine.getParameters().catch(() => undefined) : undefined;
     return {
       graph: project.graph,
       frontEnd: dataset.frontEnd,
@@ -107,117 +133,136 @@ export class Trainer {
     };
   }
 
-  async #runEpochs(session: Session): Promise<void> {
-    const { project, engine, pretrained } = this.#setup;
-    const { control } = session;
-    const baseline = pretrained ? await this.#validate(0, session) : undefined;
-    if (baseline?.objective !== undefined && !control.stopped)
-      session.report({ kind: 'baseline', cvObjective: baseline.objective });
-    let state = scheduleStart(baseline);
-    while (!state.finished && !control.stopped) {
-      const epoch = state.epoch + 1;
-      const started = control.seconds;
-      const { totals: train, learningRate } = await this.#train(state, session);
-      const seconds = control.seconds - started;
-      const cv = await this.#validate(epoch, session);
-      if (control.stopped) return this.#takeSnapshot(epoch);
-
-      state = afterEpoch(project.schedule, state, cv ?? train);
-      if (state.accepted) await this.#takeSnapshot(epoch);
-      else engine.setParameters(this.#snapshot);
-      const others = train.otherLosses.map((loss, i) => [engine.criteria[i + 1], loss / train.frames]);
-      session.report({
-        kind: 'epoch',
-        epoch,
-        frames: train.frames,
-        trainCe: train.crossEntropy,
-        trainAccuracy: train.accuracy,
-        cvCe: cv?.crossEntropy ?? null,
-        cvAccuracy: cv?.accuracy ?? null,
-        framesPerSecond: train.frames / seconds,
-        learningRate,
-        accepted: state.accepted,
-        ...(train.objective !== undefined && {
-          criterion: project.criterion.kind,
-          trainObjective: train.objective,
-          cvObjective: cv?.objective,
-        }),
-        ...(others.length > 0 && { otherLosses: Object.fromEntries(others) }),
-      });
+  async #runAndRecover(session: Session): Promise<void> {
+    try {
+      await this.#runEpochs(session);
+    } catch (error) {
+      if (!session.keeper) throw error;
+      const { backend, checkpoint } = await session.keeper.recover(error);
+      this.#engine.dispose();
+      this.#engine = await loadEngine(this.#setup, backend);
+      await this.#restore(checkpoint);
+      await this.#runAndRecover(session);
     }
   }
 
-  async #train(
-    state: ScheduleState,
-    { control, report }: Session,
-  ): Promise<{ totals: Totals; learningRate: number }> {
-    const { project, engine, train, cv } = this.#setup;
-    const {
-      update,
-      schedule,
-      batching: { batchSize },
-      seed,
-    } = project;
-    const epoch = state.epoch + 1;
-    if (restartsEachEpoch(update) || !state.accepted) {
-      engine.resetOptimiser();
-      this.#age = 0;
+  async #runEpochs(session: Session): Promise<void> {
+    const position = this.#position;
+    if (!position.schedule) {
+      const score = this.#pretrained ? await this.#validate(0, session) : undefined;
+      if (session.control.stopped) return;
+      if (score?.objective !== undefined) session.report({ kind: 'baseline', cvObjective: score.objective });
+      position.schedule = scheduleStart(score);
+      await this.#checkpoint(session);
     }
+    while (!position.schedule.finished) {
+      const epoch = position.schedule.epoch + 1;
+      await this.#train(position.schedule, session);
+      const cv = await this.#validate(epoch, session);
+      if (session.control.stopped) {
+        await this.#checkpoint(session);
+        return this.#takeSnapshot(epoch);
+      }
+      session.report({ kind: 'epoch', ...(await this.#endEpoch(position.schedule, cv)) });
+      await this.#checkpoint(session);
+    }
+  }
 
-    const masks = new Random(seed, 'masks', epoch);
-    let [queued, learningRate] = [0, 0];
-    const next: NextKnobs = (frames) => {
-      const present = { ...update, ...control.live };
-      learningRate =
-        present.learningRate * rateScale(schedule, state, (queued + frames / 2) / train.examples);
-      queued += frames;
-      const facts = { rate: learningRate, batchSize, frames, age: ++this.#age };
-      return { ...coefficientsOf(present, facts), random: masks.below(2 ** 32) };
-    };
+  /** Judges the epoch, keeps or undoes it, and makes ready for the next. */
+  async #endEpoch(before: ScheduleState, cv: Totals | undefined): Promise<EpochMetrics> {
+    const { schedule, update, criterion } = this.#setup.project;
+    const position = this.#position;
+    const state = afterEpoch(schedule, before, cv ?? position.pass.totals);
+    if (state.accepted) await this.#takeSnapshot(state.epoch);
+    else this.#engine.setParameters(this.#snapshot);
+    if (restartsEachEpoch(update) || !state.accepted) {
+      this.#engine.resetOptimiser();
+      position.age = 0;
+    }
+    const metrics = metricsOf(state, position.pass, cv, this.#engine.criteria, criterion.kind);
+    position.epochs.push(metrics);
+    position.schedule = state;
+    position.pass = freshPass();
+    return metrics;
+  }
 
+  async #train(state: ScheduleState, session: Session): Promise<void> {
+    const { project, train, cv } = this.#setup;
+    const { control, keeper, report } = session;
+    const { pass } = this.#position;
+    const { totals } = pass;
+    const epoch = state.epoch + 1;
+    const knobs = new StepKnobs(project, train.examples, state, this.#position, control);
     const work = {
-      epochs: schedule.epochs,
+      epochs: project.schedule.epochs,
       trainFrames: train.examples,
       cvFrames: cv?.examples ?? 0,
     };
-    const meter = new ProgressMeter(work, epoch, control.seconds);
-    const totals = new Totals();
-    for await (const results of train.pass(engine, epoch, next, control)) {
+    const meter = new ProgressMeter(work, epoch, control.seconds, totals.frames);
+    const started = control.seconds - pass.seconds;
+    for await (const results of train.pass(this.#engine, epoch, knobs.next, control, totals.frames)) {
       if (!totals.add(results).finite) throw diverged(epoch, 'the loss');
-      this.#steps +=
-        results.objective === undefined ? Math.ceil(results[0].length / RESULT_COLUMNS / batchSize) : 1;
+      pass.seconds = control.seconds - started;
       const progress = meter.add(results, control.seconds, control.paused);
-      if (progress) report({ kind: 'progress', ...progress, step: this.#steps, learningRate });
+      if (progress)
+        report({
+          kind: 'progress',
+          ...progress,
+          step: this.#position.steps,
+          learningRate: pass.learningRate,
+        });
+      control.checkpointWanted ||= keeper?.due ?? false;
+      const settled = totals.frames === knobs.frames;
+      if (control.checkpointWanted && settled && !control.stopped) await this.#checkpoint(session);
     }
-    return { totals, learningRate };
   }
 
   async #validate(epoch: number, { control, report }: Session): Promise<Totals | undefined> {
-    const { engine, cv } = this.#setup;
+    const { cv } = this.#setup;
     if (!cv || control.stopped) return undefined;
     report({ kind: 'validating', epoch });
     const totals = new Totals();
-    for await (const results of cv.pass(engine, 0, EVALUATION, control)) {
+    for await (const results of cv.pass(this.#engine, 0, EVALUATION, control, 0)) {
       if (!totals.add(results).finite) throw diverged(epoch, 'the cv loss');
     }
     return totals;
   }
 
+  async #checkpoint({ control, keeper }: Session): Promise<void> {
+    control.checkpointWanted = false;
+    this.#position.live = control.live;
+    await keeper?.save({
+      ...this.#setup,
+      engine: this.#engine,
+      position: this.#position,
+      accepted: this.#snapshot,
+    });
+  }
+
+  async #restore(checkpoint: Checkpoint): Promise<void> {
+    this.#snapshot = await restoreTensors(checkpoint, this.#engine);
+    this.#position = checkpoint.position;
+  }
+
   async #takeSnapshot(epoch: number): Promise<void> {
-    const present = await this.#setup.engine.getParameters();
+    const present = await this.#engine.getParameters();
     if (!allFinite(present)) throw diverged(epoch, 'a weight');
     this.#snapshot = present;
   }
 
-  /** Comes after the last snapshot, so that its steps can change nothing. They use the examples still on the device. */
+  /** Comes after the last snapshot, so that its steps can change nothing. */
   async #profile(report: Session['report']): Promise<void> {
-    const { project, engine, train } = this.#setup;
     // Part of a step on lattices is the host's, which no op's time would show.
-    if (usesLattices(project.criterion)) return;
-    const frames = Math.min(engine.batchSize, train.capacity.examples);
-    const profile = await engine.profile({ ...EVALUATION(frames), frames, cursor: 0 });
+    if (usesLattices(this.#setup.project.criterion)) return;
+    const profile = await this.#engine.profile();
     if (profile) report({ kind: 'profile', ...profile });
   }
+}
+
+function loadEngine({ project, network, capacity }: Setup, backend: Backend): Promise<Engine> {
+  const { update, batching, criterion } = project;
+  const lattices = usesLattices(criterion) ? criterion : undefined;
+  return Engine.load(backend, network, capacity, { ...optimiserOf(update, batching.batchSize), lattices });
 }
 
 function allFinite(parameters: Parameters): boolean {

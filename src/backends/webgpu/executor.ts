@@ -1,4 +1,4 @@
-import { messageOf, UserError } from '../../base/errors.ts';
+import { DeviceFault, messageOf, UserError } from '../../base/errors.ts';
 import { formatBytes, roundUp } from '../../base/units.ts';
 import { MAX_STEPS_PER_RUN, type Executor } from '../backend.ts';
 import { copyRows, writeKnobs } from '../layout.ts';
@@ -217,6 +217,6 @@ export class GpuExecutor implements Executor {
   }
 }
 
-function failure(cause: string): UserError {
-  return new UserError(`The GPU failed: ${cause.trim()}\nTry again, or choose the wasm back end.`);
+function failure(cause: string): DeviceFault {
+  return new DeviceFault(`The GPU failed: ${cause.trim()}\nTry again, or choose the wasm back end.`);
 }

@@ -25,11 +25,13 @@ export async function* runSequencePass(
   next: NextKnobs,
   control: RunControl,
   scoring: Scoring,
+  skipped: number,
 ): AsyncGenerator<Results, void> {
   try {
     let upcoming = steps.next();
     for (let step = (await upcoming).value; step; step = (await upcoming).value) {
       upcoming = awaitedLater(steps.next());
+      if ((skipped -= step.fill.count) >= 0) continue;
       if (!(await control.mayContinue(pass === 'train'))) return;
       const { fill, trellises } = step;
       const knobs = [{ ...next(fill.count), frames: fill.count, cursor: 0 }];

@@ -1,0 +1,91 @@
+// From the arguments of `train` to a project, and the parameters that it starts from.
+import { basename, resolve } from 'node:path';
+import { UserError } from '../base/errors.ts';
+import type { FileHost } from '../base/host.ts';
+import { readParameters, trainable } from '../exchange/models.ts';
+import type { Parameters } from '../network/initialise.ts';
+import { fineTuningProject } from '../train/fine-tuning.ts';
+import type { Model } from '../train/model.ts';
+import {
+  DEFAULT_PRESET,
+  defaultProject,
+  isPreset,
+  stackGraph,
+  streamsOf,
+  withPreset,
+} from '../train/presets.ts';
+import { parseProject, type Project } from '../train/project.ts';
+import { usesLattices } from '../train/sequence/criterion.ts';
+import { type CriterionOptions, withCriterion } from './criterion-options.ts';
+import { applyDataOptions, type DataOptions } from './data-options.ts';
+import { isModel, type ModelOptions, modelPaths, openModel } from './model-options.ts';
+import { isNervRecipe, projectOfNervRecipe } from './nerv-recipe.ts';
+import { readRecipe } from './recipe.ts';
+import { applySetting } from './settings.ts';
+import { showTask } from './status.ts';
+
+export interface ProjectOptions extends DataOptions, ModelOptions, CriterionOptions {
+  readonly out: string;
+  readonly initialiseMissing?: boolean;
+  readonly hidden?: number[];
+  readonly epochs?: number;
+  readonly seed?: number;
+  readonly set?: string[];
+}
+
+export async function modelToTune(
+  recipe: string | undefined,
+  options: ProjectOptions,
+  files: FileHost,
+): Promise<Model | undefined> {
+  if (recipe !== undefined && !isPreset(recipe) && (await isModel(recipe, files))) {
+    if (options.hidden) throw new UserError('A model keeps its own layers. Leave out --hidden.');
+    return trainable(await openModel(recipe, options, files));
+  }
+  if (options.featureTransform || options.params)
+    throw new UserError(
+      `${options.params ? '--params' : '--feature-transform'} goes with a model to fine-tune. Name one.`,
+    );
+  return undefined;
+}
+
+export async function startOf({ start }: Project, files: FileHost): Promise<Parameters | undefined> {
+  if (start.files.length === 0) return undefined;
+  return readParameters(start.files, files, (fraction) =>
+    showTask({ task: 'Reading the parameters', fraction }),
+  );
+}
+
+export async function projectOf(
+  recipe: string | undefined,
+  options: ProjectOptions,
+  files: FileHost,
+  tuned?: Model,
+): Promise<Project> {
+  const preset = recipe === undefined ? DEFAULT_PRESET : isPreset(recipe) && recipe;
+  if (!preset && !tuned && (await isNervRecipe(recipe!, files))) {
+    if (options.hidden) throw new UserError('A recipe keeps its own layers. Leave out --hidden.');
+    return projectOfNervRecipe(recipe!, options, files, (project) => withSettings(project, options));
+  }
+  const fresh = tuned ? fineTuningProject(tuned, modelPaths(recipe!, options)) : preset && defaultProject();
+  const base = fresh ? { ...fresh, name: basename(resolve(options.out)) } : await readRecipe(recipe!);
+  // What --data makes of a folder depends on the criterion.
+  const set = options.set?.filter((setting) => setting.trimStart().startsWith('criterion'));
+  const forLattices = usesLattices(withSettings(base, { ...options, set }).criterion);
+  let project = { ...base, ...(await applyDataOptions({ ...options, forLattices }, base, 'train', files)) };
+  if (preset) project = withPreset(project, preset, options.hidden);
+  else if (options.hidden) project.graph = stackGraph(options.hidden, streamsOf(project.data));
+  return withSettings(project, options);
+}
+
+function withSettings(project: Project, options: ProjectOptions): Project {
+  const { epochs = project.schedule.epochs, seed = project.seed, set = [] } = options;
+  const { initialiseMissing = project.start.initialiseMissing } = options;
+  const changed = {
+    ...withCriterion(project, options),
+    seed,
+    schedule: { ...project.schedule, epochs },
+    start: { ...project.start, initialiseMissing },
+  };
+  return parseProject(set.reduce(applySetting, changed), '--set');
+}

@@ -1,0 +1,131 @@
+// What a checkpoint holds, and how it is kept.
+import { z } from 'zod';
+import type { ByteSink, ByteSource } from '../base/bytes.ts';
+import { UserError } from '../base/errors.ts';
+import { parseVersioned } from '../base/schema.ts';
+import type { Dataset } from '../data/types.ts';
+import { openCheckpoint, writeCheckpoint } from '../formats/checkpoint.ts';
+import { updateCrc } from '../formats/gzip.ts';
+import type { Parameters } from '../network/initialise.ts';
+import type { Engine } from './engine.ts';
+import { classesSchema } from './model.ts';
+import { positionSchema, type Position } from './position.ts';
+import { parseProject, type Project } from './project.ts';
+
+const CHECKPOINT_VERSION = 1;
+
+/** A host's place for one run's checkpoints. */
+export interface CheckpointStore {
+  /** Adds one, whole or not at all, and keeps the one before it. */
+  write(produce: (sink: ByteSink) => Promise<void>): Promise<void>;
+  /** Newest first. */
+  list(): Promise<ByteSource[]>;
+}
+
+const headerSchema = z.object({
+  version: z.literal(CHECKPOINT_VERSION),
+  project: z.unknown(),
+  classes: classesSchema,
+  classCounts: z.array(z.number()),
+  fingerprint: z.int(),
+  position: positionSchema,
+  /** The matrices that follow: the last weights that the schedule accepted. */
+  accepted: z.array(z.object({ id: z.string(), rows: z.int(), cols: z.int() })),
+  /** Then the tensors on the device that differ from those, or from zero. */
+  tensors: z.array(z.string()),
+});
+
+export interface Checkpoint extends Omit<z.infer<typeof headerSchema>, 'project'> {
+  readonly project: Project;
+  /** Whether a newer one was damaged, and passed over. */
+  readonly isFallback: boolean;
+  blocks(): AsyncGenerator<Float32Array, void>;
+}
+
+export interface RunState {
+  readonly project: Project;
+  readonly dataset: Dataset;
+  readonly classCounts: Float32Array;
+  readonly engine: Engine;
+  readonly position: Position;
+  readonly accepted: Parameters;
+}
+
+/** Changes with nearly any change to the data, as the moments do. */
+function fingerprintOf({ streams, report }: Dataset): number {
+  const facts = [
+    streams.map(({ mean, variance }) => [...mean, ...variance]),
+    report.sets.map((set) => set.histogram),
+  ];
+  return updateCrc(0, new TextEncoder().encode(JSON.stringify(facts)));
+}
+
+/** Refuses to go on with other settings or other data. Paths and the name may have changed. */
+export function checkSameRun(checkpoint: Checkpoint, project: Project, dataset: Dataset): void {
+  const { name: _name, data: _data, frontEnd: _frontEnd, start: _start, ...settings } = project;
+  for (const key of Object.keys(settings) as (keyof typeof settings)[]) {
+    if (JSON.stringify(project[key]) === JSON.stringify(checkpoint.project[key])) continue;
+    throw new UserError(
+      `The setting "${key}" is not as it was in the run to be resumed. Put it back, or start a new run.`,
+    );
+  }
+  if (fingerprintOf(dataset) !== checkpoint.fingerprint) {
+    throw new UserError(
+      'The data is not as it was in the run to be resumed. Restore the files, or start a new run.',
+    );
+  }
+}
+
+/** No step may be under way. */
+export function saveCheckpoint(store: CheckpointStore, state: RunState): Promise<void> {
+  const { project, dataset, engine, position, accepted } = state;
+  const tensors = [
+    ...(position.pass.steps > 0 ? accepted.keys() : []),
+    ...(position.age > 0 ? engine.stateNames : []),
+  ];
+  const header = {
+    version: CHECKPOINT_VERSION,
+    project,
+    classes: dataset.classes,
+    classCounts: [...state.classCounts],
+    fingerprint: fingerprintOf(dataset),
+    position,
+    accepted: [...accepted].map(([id, { rows, cols }]) => ({ id, rows, cols })),
+    tensors,
+  };
+  async function* blocks(): AsyncGenerator<Float32Array> {
+    for (const { data } of accepted.values()) yield data;
+    for (const name of tensors) yield await engine.readNamed(name);
+  }
+  return store.write((sink) => writeCheckpoint(sink, header, blocks()));
+}
+
+/** The newest that is whole, or nothing if the store is empty. */
+export async function newestCheckpoint(store: CheckpointStore): Promise<Checkpoint | undefined> {
+  const sources = await store.list();
+  for (const [i, source] of sources.entries()) {
+    const file = await openCheckpoint(source);
+    if (!file) continue;
+    const header = parseVersioned(headerSchema, CHECKPOINT_VERSION, file.header, source.name);
+    return {
+      ...header,
+      project: parseProject(header.project, source.name),
+      isFallback: i > 0,
+      blocks: file.blocks,
+    };
+  }
+  if (sources.length === 0) return undefined;
+  const names = sources.map(({ name }) => name).join(' and ');
+  throw new UserError(`No checkpoint is whole (${names}). Restore one from a copy, or start the run again.`);
+}
+
+/** Puts the checkpoint's tensors on a fresh engine, and gives the weights last accepted. */
+export async function restoreTensors(checkpoint: Checkpoint, engine: Engine): Promise<Parameters> {
+  const blocks = checkpoint.blocks();
+  const next = async (): Promise<Float32Array> => (await blocks.next()).value!;
+  const accepted = new Map();
+  for (const { id, rows, cols } of checkpoint.accepted) accepted.set(id, { rows, cols, data: await next() });
+  engine.setParameters(accepted);
+  for (const name of checkpoint.tensors) engine.writeNamed(name, await next());
+  return accepted;
+}

@@ -1,0 +1,72 @@
+import { z } from 'zod';
+import type { LiveSettings } from './control.ts';
+import type { EpochMetrics } from './events.ts';
+import type { ScheduleState } from './schedule.ts';
+import { Totals } from './totals.ts';
+
+/** How far an epoch's training pass has come. */
+export interface PassState {
+  steps: number;
+  /** Time spent, pauses apart. */
+  seconds: number;
+  /** Of the last step. */
+  learningRate: number;
+  readonly totals: Totals;
+}
+
+/** Where a run stands between two steps. With its tensors, this is all that is needed to go on. */
+export interface Position {
+  /** Absent until the starting weights have been judged. */
+  schedule?: ScheduleState;
+  /** Begun in the whole run. */
+  steps: number;
+  /** Steps since the optimiser's state was cleared. */
+  age: number;
+  pass: PassState;
+  live: LiveSettings;
+  readonly epochs: EpochMetrics[];
+}
+
+export function freshPass(): PassState {
+  return { steps: 0, seconds: 0, learningRate: 0, totals: new Totals() };
+}
+
+export function freshPosition(): Position {
+  return { steps: 0, age: 0, pass: freshPass(), live: {}, epochs: [] };
+}
+
+/** Of the epoch that has led to `state`. */
+export function metricsOf(
+  { epoch, accepted }: ScheduleState,
+  { totals, seconds, learningRate }: PassState,
+  cv: Totals | undefined,
+  criteria: readonly string[],
+  criterion: EpochMetrics['criterion'],
+): EpochMetrics {
+  const others = totals.otherLosses.map((loss, i) => [criteria[i + 1], loss / totals.frames]);
+  return {
+    epoch,
+    frames: totals.frames,
+    trainCe: totals.crossEntropy,
+    trainAccuracy: totals.accuracy,
+    cvCe: cv?.crossEntropy ?? null,
+    cvAccuracy: cv?.accuracy ?? null,
+    framesPerSecond: totals.frames / seconds || 0,
+    learningRate,
+    accepted,
+    ...(others.length > 0 && { otherLosses: Object.fromEntries(others) }),
+    ...(totals.objective !== undefined && {
+      criterion,
+      trainObjective: totals.objective,
+      cvObjective: cv?.objective,
+    }),
+  };
+}
+
+/** A checkpoint is our own writing and has a checksum, so its figures are not examined one by one. */
+export const positionSchema = z
+  .custom<Position>((value) => typeof value === 'object' && value !== null && 'pass' in value)
+  .transform((stored) => ({
+    ...stored,
+    pass: { ...stored.pass, totals: Object.assign(new Totals(), stored.pass.totals) },
+  }));

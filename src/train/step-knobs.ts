@@ -1,0 +1,37 @@
+import { Random } from '../base/random.ts';
+import type { RunControl } from './control.ts';
+import type { NextKnobs } from './pass.ts';
+import type { Position } from './position.ts';
+import type { Project } from './project.ts';
+import { rateScale, type ScheduleState } from './schedule.ts';
+import { coefficientsOf } from './update-rule.ts';
+
+/** Gives each training step of an epoch its rate, coefficients and random word, and counts it in the position. */
+export class StepKnobs {
+  /** Of the steps begun so far. */
+  frames: number;
+  readonly next: NextKnobs;
+
+  constructor(
+    project: Project,
+    examples: number,
+    state: ScheduleState,
+    position: Position,
+    control: RunControl,
+  ) {
+    const { pass } = position;
+    const masks = new Random(project.seed, 'masks', state.epoch + 1).skip(pass.steps);
+    this.frames = pass.totals.frames;
+    this.next = (frames) => {
+      const update = { ...project.update, ...control.live };
+      const rate =
+        update.learningRate * rateScale(project.schedule, state, (this.frames + frames / 2) / examples);
+      this.frames += frames;
+      position.steps++;
+      pass.steps++;
+      pass.learningRate = rate;
+      const facts = { rate, batchSize: project.batching.batchSize, frames, age: ++position.age };
+      return { ...coefficientsOf(update, facts), random: masks.below(2 ** 32) };
+    };
+  }
+}
