@@ -32,6 +32,11 @@ export class StudioPage {
     return this.page.getByLabel(label, { exact: true });
   }
 
+  /** Shows a view of the panel under the graph. */
+  async tab(name: string): Promise<void> {
+    await this.page.getByRole('tab', { name, exact: true }).click();
+  }
+
   async open(url = './'): Promise<void> {
     await this.page.goto(url);
     await this.checked();

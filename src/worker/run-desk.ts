@@ -4,7 +4,7 @@ import { chooseBackend } from '../backends/choose.ts';
 import { UserError } from '../base/errors.ts';
 import type { Parameters } from '../network/initialise.ts';
 import type { LiveSettings } from '../train/control.ts';
-import type { Model } from '../train/model.ts';
+import { CLASS_COUNTS, type Model, startingValues } from '../train/model.ts';
 import type { Project } from '../train/project.ts';
 import { Trainer } from '../train/trainer.ts';
 import { browserCompute } from './compute.ts';
@@ -100,8 +100,8 @@ export class RunDesk {
   }
 
   async #inherit({ runId, ids }: Inheritance): Promise<Parameters> {
-    const { parameters } = await this.model(runId);
-    return new Map(ids.map((id) => [id, parameters.get(id)!]));
+    const kept = new Set([...ids, CLASS_COUNTS]);
+    return new Map([...startingValues(await this.model(runId))].filter(([id]) => kept.has(id)));
   }
 
   async #readStart({ start }: Project): Promise<Parameters | undefined> {

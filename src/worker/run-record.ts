@@ -79,12 +79,14 @@ export function keptEpoch({ outcome, epochs }: RunRecord): number | undefined {
   return epochs.findLast(({ accepted }) => accepted)?.epoch ?? 0;
 }
 
-/** Of those that were not rolled back, the first with the lowest cv cross entropy. */
+/** Of those that were not rolled back, the first with the lowest cv cross entropy, or the highest cv objective. */
 export function bestEpoch({ epochs }: RunRecord): EpochMetrics | undefined {
+  const cost = ({ cvCe, cvObjective }: EpochMetrics): number =>
+    cvObjective === undefined ? cvCe! : -cvObjective;
   return epochs
     .filter(({ accepted, cvCe }) => accepted && cvCe !== null)
     .reduce<EpochMetrics | undefined>(
-      (best, epoch) => (best && best.cvCe! <= epoch.cvCe! ? best : epoch),
+      (best, epoch) => (best && cost(best) <= cost(epoch) ? best : epoch),
       undefined,
     );
 }

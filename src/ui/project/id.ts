@@ -1,5 +1,7 @@
 import { create } from 'zustand';
 
+export const PROJECT_FILE_ENDING = '.nerv-studio.zip';
+
 /** Not `randomUUID`, which a page that is served over plain http lacks. */
 export function newId(): string {
   return crypto.getRandomValues(new BigUint64Array(1))[0].toString(36);

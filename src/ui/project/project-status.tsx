@@ -1,20 +1,31 @@
-import type { ReactElement } from 'react';
+import { FolderOpen, X } from 'lucide-react';
+import { type ReactElement, useState } from 'react';
 import { projectSchema } from '../../train/project.ts';
 import { TextInput } from '../forms/text-input.tsx';
-import { discardStoredProject, downloadStoredProject, useStorage } from './storage.ts';
+import { IconButton } from '../shell/icon-button.tsx';
+import { lazyView } from '../shell/lazy-view.tsx';
+import { useStorage } from './storage.ts';
 import { useProject } from './store.ts';
 
 const MAX_NAME = projectSchema.shape.name.unwrap().maxLength!;
+const ProjectsDialog = lazyView(() => import('./projects-dialog.tsx'));
 
-export function ProjectName(): ReactElement {
+export function ProjectMenu(): ReactElement {
+  const [listing, setListing] = useState(false);
   return (
-    <TextInput
-      className="project-name"
-      aria-label="Project name"
-      maxLength={MAX_NAME}
-      value={useProject(({ name }) => name)}
-      onCommit={(name) => name.trim() && useProject.setState({ name: name.trim().slice(0, MAX_NAME) })}
-    />
+    <div className="project-menu">
+      <button type="button" aria-label="Projects" onClick={() => setListing(true)}>
+        <FolderOpen /> <span className="wide-only">Projects</span>
+      </button>
+      <TextInput
+        className="project-name"
+        aria-label="Project name"
+        maxLength={MAX_NAME}
+        value={useProject(({ name }) => name)}
+        onCommit={(name) => name.trim() && useProject.setState({ name: name.trim().slice(0, MAX_NAME) })}
+      />
+      {listing && <ProjectsDialog onClose={() => setListing(false)} />}
+    </div>
   );
 }
 
@@ -26,27 +37,23 @@ export function SaveState(): ReactElement {
   return <span className="muted save-state">{state}</span>;
 }
 
-export function StorageBanner(): ReactElement | null {
+export function StorageBanners(): ReactElement {
   const problem = useStorage((storage) => storage.problem);
-  const occupied = useStorage((storage) => storage.occupied);
-  if (!problem) return null;
+  const notice = useStorage((storage) => storage.notice);
   return (
-    <div className="callout warning" role="alert">
-      <p>{problem}</p>
-      <p>{occupied && 'It is left as it is. '}Changes that you make here are not saved.</p>
-      {occupied && (
-        <div className="button-row">
-          <button type="button" onClick={downloadStoredProject}>
-            Download it
-          </button>
-          <button
-            type="button"
-            onClick={() => confirm('Delete the stored project for good?') && discardStoredProject()}
-          >
-            Delete it
-          </button>
+    <>
+      {problem && (
+        <div className="callout warning" role="alert">
+          <p>{problem}</p>
+          <p>Changes that you make here are not saved. Export what you want to keep.</p>
         </div>
       )}
-    </div>
+      {notice && (
+        <div className="callout warning banner" role="alert" data-testid="notice">
+          <p>{notice}</p>
+          <IconButton icon={X} label="Dismiss" onClick={() => useStorage.setState({ notice: undefined })} />
+        </div>
+      )}
+    </>
   );
 }

@@ -2,6 +2,7 @@ import type { ReactElement } from 'react';
 import { type Project, projectSchema } from '../../train/project.ts';
 import { type Field, fieldsOf } from '../forms/fields.ts';
 import { SchemaForm } from '../forms/schema-form.tsx';
+import { LockedInRun } from '../run/locked-in-run.tsx';
 import { Section } from '../shell/section.tsx';
 import { useProject } from './store.ts';
 
@@ -11,14 +12,14 @@ const [DATA, FRONT_END] = [fieldNamed('data'), fieldNamed('frontEnd')];
 
 /**
  * Whatever has no place of its own in the page is a training setting, so a new one shows up unasked.
- * `start` is left out, for the page takes no parameter files.
+ * `start` is left out, for dropped models and recipes set it.
  */
 const PLACED: readonly string[] = ['version', 'name', 'graph', 'start', DATA.key, FRONT_END.key];
 const TRAINING = FIELDS.filter(({ key }) => !PLACED.includes(key));
 
 export function TrainingSettings(): ReactElement {
   return (
-    <>
+    <LockedInRun>
       {TRAINING.filter(isGroup).map((group) => (
         <Section key={group.key} title={group.title}>
           <ProjectForm fields={group.fields!} within={[group]} />
@@ -27,7 +28,7 @@ export function TrainingSettings(): ReactElement {
       <Section title="Run">
         <ProjectForm fields={TRAINING.filter((field) => !isGroup(field))} />
       </Section>
-    </>
+    </LockedInRun>
   );
 }
 

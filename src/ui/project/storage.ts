@@ -1,80 +1,115 @@
-// Keeps the project in IndexedDB, together with what the page knows of its files.
-import { del, get, update } from 'idb-keyval';
+// Opens this tab's project, and saves every change to it.
 import { create } from 'zustand';
 import { messageOf } from '../../base/errors.ts';
-import { parseProject } from '../../train/project.ts';
-import { type Intake, useIntake } from '../data/intake.ts';
-import { download } from '../shell/download.ts';
+import type { Project } from '../../train/project.ts';
+import { loadRecords } from '../../worker/saved-run.ts';
+import { useIntake } from '../data/intake.ts';
+import { useRun } from '../run/store.ts';
+import { useProjectId } from './id.ts';
+import { claimProject, loadEntry, openEntry, type StoredProject, storeProject } from './shelf.ts';
 import { useProject } from './store.ts';
 
-const KEY = 'nerv-studio/project';
-
-interface Stored {
-  readonly project: unknown;
-  readonly intake?: Intake;
-}
+/** A tab keeps to its own project over a reload. A new tab takes the one that was opened last. */
+const OPEN_KEY = 'nerv-studio/open-project';
+export const LINK_PREFIX = '#project=';
 
 interface StorageState {
   /** Writes under way. */
   readonly writes: number;
   /** Why the project is not being saved. */
   readonly problem?: string;
-  /** Whether that is because a project which cannot be opened is in the way. */
-  readonly occupied?: boolean;
+  /** Why it is not the project that the user may expect. */
+  readonly notice?: string;
 }
 
 export const useStorage = create<StorageState>(() => ({ writes: 0 }));
 
-/** Opens the stored project, if there is one, and from then on saves every change. */
+/** Whatever cannot be opened is left as it is. The page then begins a new project, which its first change stores. */
 export async function restoreProject(): Promise<void> {
   try {
-    const stored = await get<Stored>(KEY);
-    if (stored !== undefined && mayReplace(stored)) {
-      useProject.setState(open(stored), true);
-      if (stored.intake) useIntake.setState(stored.intake, true);
-    }
+    await claimProject(useProjectId.getState().id);
+    const last = sessionStorage.getItem(OPEN_KEY) ?? localStorage.getItem(OPEN_KEY);
+    if (!(await openLink()) && last) await openStored(last);
+  } catch (error) {
+    return failed(error);
+  }
+  useProject.subscribe(saveProject);
+  useIntake.subscribe(saveProject);
+  useRun.subscribe(({ record }, before) => void (record?.id !== before.record?.id && saveProject()));
+  addEventListener('hashchange', () => location.hash.startsWith(LINK_PREFIX) && location.reload());
+}
+
+export function presentProject(): StoredProject {
+  return {
+    project: useProject.getState(),
+    intake: useIntake.getState(),
+    current: useRun.getState().record?.id,
+  };
+}
+
+export async function saveProject(): Promise<void> {
+  const { id } = useProjectId.getState();
+  useStorage.setState(({ writes }) => ({ writes: writes + 1 }));
+  try {
+    await storeProject(id, presentProject());
+    rememberOpen(id);
+    useStorage.setState({ problem: undefined });
   } catch (error) {
     failed(error);
   }
-  useProject.subscribe(save);
-  useIntake.subscribe(save);
-}
-
-export async function downloadStoredProject(): Promise<void> {
-  const stored = await get<Stored>(KEY);
-  download(new Blob([JSON.stringify(stored?.project ?? stored, null, 2)]), 'project.json');
-}
-
-export async function discardStoredProject(): Promise<void> {
-  await del(KEY);
-  await save();
-}
-
-async function save(): Promise<void> {
-  useStorage.setState(({ writes }) => ({ writes: writes + 1 }));
-  // Judged inside the transaction, because another tab may run a newer release.
-  await update<Stored>(KEY, (stored) =>
-    stored === undefined || mayReplace(stored) ? present() : stored,
-  ).catch(failed);
   useStorage.setState(({ writes }) => ({ writes: writes - 1 }));
 }
 
-function present(): Stored {
-  useStorage.setState({ problem: undefined, occupied: false });
-  return { project: useProject.getState(), intake: useIntake.getState() };
+/** By a reload, so that nothing of this project lingers in the page or its worker. */
+export function switchProject(id: string): void {
+  rememberOpen(id);
+  location.reload();
 }
 
-function open(stored: Stored | null): ReturnType<typeof parseProject> {
-  return parseProject(stored?.project, 'The stored project');
+function rememberOpen(id: string): void {
+  for (const storage of [sessionStorage, localStorage]) storage.setItem(OPEN_KEY, id);
 }
 
-function mayReplace(stored: Stored): boolean {
+async function openStored(id: string): Promise<void> {
+  const owned = await claimProject(id);
+  const entry = await loadEntry(id);
+  if (entry === undefined) return;
   try {
-    open(stored);
+    const { project, intake, current } = openEntry(entry);
+    const runs = owned ? await loadRecords(id) : [];
+    useProject.setState(owned ? project : copyOf(project), true);
+    if (intake) useIntake.setState(intake, true);
+    useRun.setState({ runs, record: runs.find((run) => run.id === current) });
+    if (!owned) return;
+    useProjectId.setState({ id });
+    rememberOpen(id);
+  } catch (error) {
+    useStorage.setState({
+      notice: `${messageOf(error)}\nIt is left as it is, under Projects. This is a new project.`,
+    });
+  }
+}
+
+function copyOf(project: Project): Project {
+  const notice = `“${project.name}” is open in another tab, so this is a copy of it, without its runs. Your first change saves the copy.`;
+  useStorage.setState({ notice });
+  return { ...project, name: `${project.name.slice(0, 190)} (copy)` };
+}
+
+/** A link makes a new project, so it never replaces the reader's own. */
+async function openLink(): Promise<boolean> {
+  const { hash, pathname, search } = location;
+  if (!hash.startsWith(LINK_PREFIX)) return false;
+  try {
+    const { readLink } = await import('./link.ts');
+    useProject.setState(await readLink(hash.slice(LINK_PREFIX.length)), true);
+    await saveProject();
     return true;
   } catch (error) {
-    useStorage.setState({ problem: messageOf(error), occupied: true });
+    useStorage.setState({ notice: messageOf(error) });
     return false;
+  } finally {
+    history.replaceState(null, '', pathname + search);
   }
 }
 

@@ -1,4 +1,5 @@
 import { proxy } from 'comlink';
+import { messageOf } from '../../base/errors.ts';
 import type { LiveSettings } from '../../train/control.ts';
 import type { Project } from '../../train/project.ts';
 import type { Inheritance } from '../../worker/run-desk.ts';
@@ -52,6 +53,7 @@ export function changeLive(change: LiveSettings): void {
 /** Trains each project afresh, in turn, and draws them together. One that fails does not hold up the rest. */
 export function sweep(queue: readonly { name: string; project: Project }[]): Promise<void> {
   return whenDataIsReady(async () => {
+    const problems: string[] = [];
     useRun.setState({ queue, compared: [] });
     while (useRun.getState().queue.length > 0) {
       const [{ name, project }, ...rest] = useRun.getState().queue;
@@ -61,8 +63,10 @@ export function sweep(queue: readonly { name: string; project: Project }[]): Pro
         queue: rest,
         compared: [...compared, record.id],
       }));
-      const problem = await runInWorker(record, 'running');
-      if (problem) showProblem(`${record.name}: ${problem}`);
+      const problem = await runInWorker(record, 'running').catch(messageOf);
+      if (!problem) continue;
+      problems.push(`${record.name}: ${problem}`);
+      showProblem(problems.join('\n'));
     }
   });
 }

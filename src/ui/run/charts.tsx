@@ -1,79 +1,80 @@
-import { type ReactElement, useEffect, useRef, useState } from 'react';
+import { type CSSProperties, type ReactElement, useMemo } from 'react';
+import { useShallow } from 'zustand/react/shallow';
 import { formatPercent } from '../../base/units.ts';
-import { type Curves, keptEpoch } from '../../worker/run-record.ts';
-import { createPlot, type Plot, type PlotStyle } from './plot.ts';
+import { formatLoss } from '../runs/settings.ts';
+import { ChartTools } from './chart-tools.tsx';
+import { colourOf, drawnRuns, useChartView, wholeSpan } from './chart-view.ts';
+import { Chart, type Measure } from './chart.tsx';
+import type { LineStyle } from './plot.ts';
 import { useRun } from './store.ts';
-
-type Column = Exclude<keyof Curves, 'position'>;
-
-interface Measure extends PlotStyle {
-  readonly title: string;
-  readonly columns: readonly [train: Column, cv: Column];
-  format(value: number): string;
-}
-
-const SETS = ['train', 'cv'];
 
 const MEASURES: readonly Measure[] = [
   {
     title: 'Cross entropy',
     columns: ['trainCe', 'cvCe'],
-    format: (value) => (value < 1000 ? value.toFixed(3) : value.toExponential(1)),
-    tick: (value) => (value < 1000 ? String(value) : value.toExponential(0)),
+    format: formatLoss,
+    tick: (value) => (value < 1000 ? String(Number(value.toPrecision(4))) : value.toExponential(0)),
   },
   {
     title: 'Accuracy',
     columns: ['trainAccuracy', 'cvAccuracy'],
     format: formatPercent,
-    tick: (share) => `${Math.round(100 * share)} %`,
+    tick: (share) => `${Number((100 * share).toFixed(1))} %`,
     top: 1,
   },
 ];
 
 export default function Charts(): ReactElement {
+  const runs = useRun(useShallow(drawnRuns));
+  // Empty unless runs are compared.
+  const colours = useRun(
+    useShallow((run) =>
+      drawnRuns(run).flatMap(({ id }) => (run.compared.includes(id) ? colourOf(id, run.compared) : [])),
+    ),
+  );
+  const alone = colours.length === 0 && runs.length > 0;
+  const lines = useMemo(
+    () => (alone ? linesOf('--accent', '--cv') : colours.flatMap((colour) => linesOf(colour, colour))),
+    [alone, colours],
+  );
+  const readId = useChartView((view) => view.readId);
+  const read = runs.find(({ id }) => id === readId) ?? runs.at(-1);
+  const tone = (colour?: string): CSSProperties =>
+    colour ? ({ '--run': `var(${colour})` } as CSSProperties) : {};
   return (
-    <div className="charts">
-      {MEASURES.map((measure) => (
-        <Chart key={measure.title} measure={measure} />
-      ))}
+    <div className="curves">
+      <ChartTools whole={wholeSpan(runs)} />
+      <div className="charts" style={tone(read && colours[runs.indexOf(read)])}>
+        {MEASURES.map((measure) => (
+          <Chart key={measure.title} measure={measure} runs={runs} lines={lines} read={read} />
+        ))}
+      </div>
+      {colours.length > 0 && (
+        <div className="legend" role="group" aria-label="Runs drawn">
+          {runs.map(({ id, name }, i) => (
+            <button
+              key={id}
+              type="button"
+              title="Show the values and marks of this run"
+              style={tone(colours[i])}
+              aria-pressed={id === read!.id}
+              onClick={() => useChartView.setState({ readId: id })}
+            >
+              {name}
+            </button>
+          ))}
+          <button type="button" className="link" onClick={() => useRun.setState({ compared: [] })}>
+            Stop comparing
+          </button>
+        </div>
+      )}
     </div>
   );
 }
 
-function Chart({ measure }: { measure: Measure }): ReactElement {
-  const record = useRun((run) => run.record);
-  const box = useRef<HTMLDivElement>(null);
-  const plot = useRef<Plot>(undefined);
-  const [pointed, setPointed] = useState<number>();
-
-  useEffect(() => {
-    plot.current = createPlot(box.current!, measure, setPointed);
-    return plot.current.destroy;
-  }, [measure]);
-  useEffect(() => {
-    const column = (key: keyof Curves): number[] => (record?.curves[key] ?? []) as number[];
-    plot.current!.show([column('position'), ...measure.columns.map(column)]);
-  }, [measure, record]);
-
-  // At the pointer; else of the epoch that an export would give; else the latest.
-  const reading = (key: Column): string => {
-    const kept = record && pointed === undefined && keptEpoch(record);
-    const value = kept
-      ? record.epochs[kept - 1][key]
-      : record?.curves[key].findLast((cell, row) => cell !== null && row <= (pointed ?? row));
-    return typeof value === 'number' ? measure.format(value) : '–';
-  };
-  return (
-    <figure className="chart">
-      <figcaption>
-        <span className="chart-title one-line">{measure.title}</span>
-        {SETS.map((set, i) => (
-          <span key={set} className={`reading ${set}`}>
-            {set} <b data-testid={measure.columns[i]}>{reading(measure.columns[i])}</b>
-          </span>
-        ))}
-      </figcaption>
-      <div ref={box} className="plot" role="img" aria-label={`${measure.title} by epoch`} />
-    </figure>
-  );
+function linesOf(train: string, cv: string): LineStyle[] {
+  return [
+    { colour: train, dotted: false, faint: train === cv },
+    { colour: cv, dotted: true, faint: false },
+  ];
 }

@@ -4,7 +4,7 @@ import { DataPanel } from '../data/data-panel.tsx';
 import { DropVeil } from '../data/drop-zone.tsx';
 import { GraphPanel } from '../graph/graph-panel.tsx';
 import { Inspector } from '../inspector/inspector.tsx';
-import { ProjectName, SaveState } from '../project/project-status.tsx';
+import { ProjectMenu, SaveState } from '../project/project-status.tsx';
 import { RunButtons, StartNote } from '../run/run-buttons.tsx';
 import { RunFigures } from '../run/run-figures.tsx';
 import { Banners } from './banners.tsx';
@@ -19,7 +19,7 @@ export function App(): ReactElement {
           <img src="icon.svg" alt="" width={20} height={20} />
           <span>Nerv Studio</span>
         </h1>
-        <ProjectName />
+        <ProjectMenu />
         <StartNote />
         <RunButtons />
       </header>

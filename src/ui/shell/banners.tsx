@@ -1,6 +1,6 @@
 import { X } from 'lucide-react';
 import type { ReactElement } from 'react';
-import { StorageBanner } from '../project/project-status.tsx';
+import { StorageBanners } from '../project/project-status.tsx';
 import { IconButton } from './icon-button.tsx';
 import { clearProblem, useNotice } from './notices.ts';
 
@@ -8,7 +8,7 @@ export function Banners(): ReactElement {
   const message = useNotice((notice) => notice.message);
   return (
     <div className="banners">
-      <StorageBanner />
+      <StorageBanners />
       {message && (
         <div className="callout error banner" role="alert" data-testid="problem">
           <p>{message}</p>

@@ -9,6 +9,7 @@ import { showTab, usePanel } from './panel-store.ts';
 /** A view is mounted only while it is shown. */
 const TABS: readonly { name: string; View: ComponentType }[] = [
   { name: 'Curves', View: CurvesTab },
+  { name: 'Runs', View: lazyView(() => import('../runs/runs-tab.tsx')) },
   { name: 'Profile', View: lazyView(() => import('../run/profile-tab.tsx')) },
 ];
 

@@ -1,0 +1,159 @@
+import { Download, Trash2 } from 'lucide-react';
+import { type ReactElement, useEffect, useRef, useState } from 'react';
+import { messageOf } from '../../base/errors.ts';
+import { formatBytes } from '../../base/units.ts';
+import { isActive, useRun } from '../run/store.ts';
+import { Dialog } from '../shell/dialog.tsx';
+import { download } from '../shell/download.ts';
+import { IconButton } from '../shell/icon-button.tsx';
+import { useProjectId } from './id.ts';
+import { deleteProject, type Listing, listProjects, loadEntry } from './shelf.ts';
+import { saveProject, switchProject } from './storage.ts';
+import { downloadProjectFile, linkToProject, newProject, openProjectFile } from './transfer.ts';
+
+interface Status {
+  readonly doing?: string;
+  readonly problem?: string;
+}
+
+type Attempt = (doing: string, work: () => Promise<unknown>) => void;
+
+export default function ProjectsDialog({ onClose }: { onClose(): void }): ReactElement {
+  const [stock, setStock] = useState<Stock>();
+  const [status, setStatus] = useState<Status>({});
+  const [link, setLink] = useState<{ address: string; copied: boolean }>();
+  const training = useRun(isActive);
+  const picker = useRef<HTMLInputElement>(null);
+
+  const attempt: Attempt = (doing, work) => {
+    setStatus({ doing });
+    work().then(
+      () => refresh(setStock, setStatus),
+      (error: unknown) => setStatus({ problem: messageOf(error) }),
+    );
+  };
+  // A project that has never been changed is not stored yet, and must be in the list.
+  useEffect(() => void saveProject().then(() => refresh(setStock, setStatus)), []);
+  const copyLink = async (): Promise<void> => {
+    const address = await linkToProject();
+    const copied = await navigator.clipboard?.writeText(address).then(
+      () => true,
+      () => false,
+    );
+    setLink({ address, copied });
+  };
+
+  const busy = status.doing !== undefined;
+  const mayLeave = !busy && !training;
+  return (
+    <Dialog title="Projects" onClose={onClose}>
+      <ul className="project-list" aria-label="Projects">
+        {stock?.projects.map((listing) => (
+          <ProjectRow key={listing.id} listing={listing} mayLeave={mayLeave} attempt={attempt} />
+        ))}
+      </ul>
+      <div className="button-row project-actions">
+        <button type="button" disabled={!mayLeave} onClick={() => attempt('', newProject)}>
+          New project
+        </button>
+        <button type="button" disabled={!mayLeave} onClick={() => picker.current!.click()}>
+          Open project file…
+        </button>
+        <button
+          type="button"
+          aria-disabled={busy}
+          onClick={() => busy || attempt('Packing the project…', downloadProjectFile)}
+        >
+          Download project file
+        </button>
+        <button type="button" onClick={() => attempt('', copyLink)}>
+          Copy link
+        </button>
+      </div>
+      <input
+        ref={picker}
+        type="file"
+        accept=".zip"
+        hidden
+        onChange={({ target }) => {
+          const [file] = target.files!;
+          target.value = '';
+          if (file) attempt(`Opening ${file.name}…`, () => openProjectFile(file));
+        }}
+      />
+      {link && (
+        <>
+          <input
+            type="text"
+            aria-label="Link"
+            readOnly
+            value={link.address}
+            onFocus={({ target }) => target.select()}
+          />
+          <p role="status">
+            {link.copied ? 'Copied.' : 'Copy it from here.'} It holds the name, graph and settings, and
+            nothing of your files.
+          </p>
+        </>
+      )}
+      {status.problem && (
+        <p className="callout error" role="alert">
+          {status.problem}
+        </p>
+      )}
+      <p className="muted" role="status">
+        {status.doing || (training ? 'Stop the run to open another project.' : stock && storageWords(stock))}
+      </p>
+    </Dialog>
+  );
+}
+
+function ProjectRow(props: { listing: Listing; mayLeave: boolean; attempt: Attempt }): ReactElement {
+  const { listing, mayLeave, attempt } = props;
+  const { id, name, savedAt, runs, problem } = listing;
+  const open = useProjectId((project) => project.id === id);
+  const saved = new Date(savedAt).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' });
+  const downloadEntry = async (): Promise<void> =>
+    download(new Blob([JSON.stringify(await loadEntry(id), null, 2)]), `${name}.json`);
+  const remove = async (): Promise<void> => {
+    if (confirm(`Delete “${name}” and its runs for good?`)) await deleteProject(listing);
+  };
+  return (
+    <li aria-label={name} aria-current={open}>
+      <div>
+        <strong className="one-line">{name}</strong>
+        <span className={problem ? 'refusal' : 'muted'}>
+          {problem ?? `${runs} ${runs === 1 ? 'run' : 'runs'} · ${saved}`}
+        </span>
+      </div>
+      {open && <span className="muted">open here</span>}
+      {problem && (
+        <IconButton icon={Download} label="Download it as it is" onClick={() => attempt('', downloadEntry)} />
+      )}
+      {!open && !problem && (
+        <button type="button" disabled={!mayLeave} onClick={() => switchProject(id)}>
+          Open
+        </button>
+      )}
+      <IconButton icon={Trash2} label="Delete project" disabled={open} onClick={() => attempt('', remove)} />
+    </li>
+  );
+}
+
+interface Stock {
+  readonly projects: readonly Listing[];
+  readonly bytes: number;
+}
+
+async function refresh(show: (stock: Stock) => void, tell: (status: Status) => void): Promise<void> {
+  try {
+    show({ projects: await listProjects(), bytes: (await navigator.storage?.estimate())?.usage ?? 0 });
+    tell({});
+  } catch (error) {
+    tell({ problem: messageOf(error) });
+  }
+}
+
+function storageWords({ bytes }: Stock): string {
+  return `Kept in this browser, where the studio takes ${formatBytes(bytes)}. A project file holds all but the corpus.`;
+}

@@ -1,0 +1,69 @@
+// Projects in and out: new ones, project files and links.
+import { z } from 'zod';
+import { UserError } from '../../base/errors.ts';
+import { describeIssues } from '../../base/schema.ts';
+import { defaultProject } from '../../train/presets.ts';
+import type { Project } from '../../train/project.ts';
+import { deleteRunsOf } from '../../worker/saved-run.ts';
+import { type Intake, NO_INTAKE } from '../data/intake.ts';
+import { isActive, useRun } from '../run/store.ts';
+import { download } from '../shell/download.ts';
+import { callWorker } from '../worker-client.ts';
+import { newId, PROJECT_FILE_ENDING, useProjectId } from './id.ts';
+import { writeLink } from './link.ts';
+import { storeProject } from './shelf.ts';
+import { LINK_PREFIX, presentProject, switchProject } from './storage.ts';
+import { useProject } from './store.ts';
+
+/** What a project file holds of an `Intake`: enough to ask for the same files, and to give them the same roles. */
+const intakeSchema = z.object({
+  sources: z.array(z.object({ name: z.string(), size: z.number().optional(), shelf: z.int() })),
+  lastShelf: z.int(),
+  answers: z.record(z.string(), z.string()),
+  changes: z.record(z.string(), z.record(z.string(), z.string())),
+  drop: z.object({ frontEnd: z.record(z.string(), z.unknown()) }).optional(),
+});
+
+export async function newProject(): Promise<void> {
+  const id = newId();
+  await storeProject(id, { project: { ...defaultProject(), name: 'Untitled' } });
+  switchProject(id);
+}
+
+export async function downloadProjectFile(): Promise<void> {
+  const { project, intake, current } = presentProject();
+  const contents = { project, current, intake: intakeSchema.parse(JSON.parse(JSON.stringify(intake))) };
+  const file = await callWorker((studio) => studio.projects.pack(useProjectId.getState().id, contents));
+  download(file, project.name + PROJECT_FILE_ENDING);
+}
+
+/** As a new project. One that is refused leaves nothing behind. */
+export async function openProjectFile(file: File): Promise<void> {
+  if (isActive(useRun.getState())) throw new UserError('Stop the run before you open another project.');
+  const id = newId();
+  try {
+    const { project, intake, current } = await callWorker((studio) => studio.projects.unpack(file, id));
+    await storeProject(id, { project, current, intake: intakeOf(intake, project, file.name) });
+  } catch (error) {
+    await deleteRunsOf(id);
+    throw error;
+  }
+  switchProject(id);
+}
+
+export async function linkToProject(): Promise<string> {
+  return location.origin + location.pathname + LINK_PREFIX + (await writeLink(useProject.getState()));
+}
+
+function intakeOf(stored: unknown, project: Project, origin: string): Intake {
+  const { data, error } = intakeSchema.safeParse(stored);
+  if (error) throw new UserError(`${origin}: ${describeIssues(error)}`);
+  if (data.sources.length === 0) return NO_INTAKE;
+  const files = project.data.files.map((file) => ({ ...file, description: '' }));
+  return {
+    ...NO_INTAKE,
+    ...data,
+    drop: { files, questions: [], frontEnd: data.drop?.frontEnd ?? {} },
+    stale: true,
+  };
+}

@@ -1,0 +1,105 @@
+import { type ReactElement, useEffect, useMemo, useRef, useState } from 'react';
+import { type Curves, keptEpoch, type RunRecord } from '../../worker/run-record.ts';
+import { describeMark } from '../runs/settings.ts';
+import { useChartView, wholeSpan, zoomTo } from './chart-view.ts';
+import { createPlot, type LineStyle, type Plot } from './plot.ts';
+import { type Points, type Span, thin } from './thin.ts';
+
+type Column = Exclude<keyof Curves, 'position'>;
+
+export interface Measure {
+  readonly title: string;
+  readonly columns: readonly [train: Column, cv: Column];
+  format(value: number): string;
+  tick(value: number): string;
+  /** Where its scale ends, if anywhere. Such a measure is never drawn on a log scale. */
+  readonly top?: number;
+}
+
+interface Props {
+  readonly measure: Measure;
+  readonly runs: readonly RunRecord[];
+  /** A train and a cv line for each run. */
+  readonly lines: readonly LineStyle[];
+  /** The run whose values and marks are shown. */
+  readonly read?: RunRecord;
+}
+
+const SETS = ['train', 'cv'];
+
+export function Chart({ measure, runs, lines, read }: Props): ReactElement {
+  const { smoothing, zoom } = useChartView();
+  const logarithmic = useChartView((view) => view.logarithmic && measure.top === undefined);
+  const box = useRef<HTMLDivElement>(null);
+  const plot = useRef<Plot>(undefined);
+  const [pointed, setPointed] = useState<number>();
+
+  const pointsOf = useMemo(() => thinner(measure, smoothing, zoom), [measure, smoothing, zoom]);
+  const picture = useMemo(
+    () => ({
+      lines: runs.flatMap(pointsOf),
+      span: zoom ?? wholeSpan(runs),
+      tight: zoom !== undefined || runs.length > 1,
+      marks: read?.marks.map((mark) => ({ position: mark.position, label: describeMark(mark) })) ?? [],
+    }),
+    [runs, pointsOf, zoom, read],
+  );
+  const style = useMemo(() => ({ ...measure, lines, logarithmic }), [measure, lines, logarithmic]);
+  useEffect(() => {
+    plot.current = createPlot(box.current!, style, { onPoint: setPointed, onZoom: zoomTo });
+    return plot.current.destroy;
+  }, [style]);
+  useEffect(() => plot.current!.show(picture), [style, picture]);
+
+  // At the pointer; else of the epoch that an export would give; else the last in view.
+  const reading = (set: number): number | null | undefined => {
+    if (!read) return undefined;
+    const kept = pointed === undefined && keptEpoch(read);
+    if (kept) return read.epochs[kept - 1][measure.columns[set]];
+    const [positions, values] = pointsOf(read)[set];
+    return values[positions.findLastIndex((position) => position <= (pointed ?? picture.span[1]))];
+  };
+  return (
+    <figure className="chart">
+      <figcaption>
+        <span className="chart-title one-line">{measure.title}</span>
+        {SETS.map((name, set) => {
+          const value = reading(set);
+          return (
+            <span key={name} className={`reading ${name}`}>
+              {name}{' '}
+              <b data-testid={measure.columns[set]}>
+                {typeof value === 'number' ? measure.format(value) : '–'}
+              </b>
+            </span>
+          );
+        })}
+      </figcaption>
+      <div
+        ref={box}
+        className="plot"
+        role="img"
+        aria-label={`${measure.title} by epoch`}
+        aria-description={picture.marks
+          .map(({ position, label }) => `${label} at ${position.toFixed(2)}`)
+          .join('; ')}
+      />
+    </figure>
+  );
+}
+
+/** Gives a run's train and cv points. A record changes only while it trains, so the others' are made once. */
+function thinner({ columns }: Measure, smoothing: number, zoom?: Span): (run: RunRecord) => Points[] {
+  const known = new WeakMap<RunRecord, Points[]>();
+  return (run) => {
+    if (!known.has(run)) {
+      const [{ curves }, span] = [run, zoom ?? wholeSpan([run])];
+      const keeps = [1 - 10 ** -smoothing, 0];
+      known.set(
+        run,
+        columns.map((column, set) => thin(curves.position, curves[column], span, keeps[set])),
+      );
+    }
+    return known.get(run)!;
+  };
+}

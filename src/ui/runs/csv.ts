@@ -1,0 +1,46 @@
+import Papa from 'papaparse';
+import type { RunRecord } from '../../worker/run-record.ts';
+import { differences } from './settings.ts';
+
+type Cell = string | number | boolean | null;
+
+const METRICS = [
+  'epoch',
+  'frames',
+  'trainCe',
+  'trainAccuracy',
+  'cvCe',
+  'cvAccuracy',
+  'learningRate',
+  'framesPerSecond',
+  'accepted',
+] as const;
+const CURVES = ['position', 'trainCe', 'trainAccuracy', 'cvCe', 'cvAccuracy'] as const;
+
+/** A row for each epoch, with the settings in which the runs differ. */
+export function epochsCsv(runs: readonly RunRecord[]): string {
+  const differing = differences(runs);
+  const rows = runs.flatMap(({ name, epochs }, run) => {
+    const settings = differing.map(({ values }) => asCell(values[run]));
+    return epochs.map((epoch) => [name, ...METRICS.map((key) => epoch[key]), ...settings]);
+  });
+  return csvOf(['run', ...METRICS, ...differing.map(({ key }) => key)], rows);
+}
+
+/** A row for each point of the curves, unsmoothed. */
+export function curvesCsv(runs: readonly RunRecord[]): string {
+  const rows = runs.flatMap(({ name, curves }) =>
+    curves.position.map((_, row) => [name, ...CURVES.map((key) => curves[key][row])]),
+  );
+  return csvOf(['run', ...CURVES], rows);
+}
+
+/** A negative setting is a number, and must not be guarded like text. */
+function asCell(text: string): Cell {
+  return String(Number(text)) === text ? Number(text) : text;
+}
+
+/** The byte order mark tells Excel that it is UTF-8. Papa's own pattern for formulas misses one of several lines. */
+function csvOf(fields: string[], data: Cell[][]): string {
+  return `\ufeff${Papa.unparse([fields, ...data], { escapeFormulae: /^\s*[=+\-@]|^[\t\r]/ })}\r\n`;
+}

@@ -1,0 +1,89 @@
+import { CornerUpLeft, Trash2 } from 'lucide-react';
+import { memo, type ReactElement } from 'react';
+import { formatPercent } from '../../base/units.ts';
+import { bestEpoch, passedBest, type RunRecord } from '../../worker/run-record.ts';
+import { TextInput } from '../forms/text-input.tsx';
+import { colourOf } from '../run/chart-view.ts';
+import { stateOf } from '../run/run-figures.tsx';
+import { isActive, useRun } from '../run/store.ts';
+import { IconButton } from '../shell/icon-button.tsx';
+import { showProblem } from '../shell/notices.ts';
+import { MAX_RUN_NAME, removeRun, renameRun, startFrom, takeBest, toggleCompared } from './actions.ts';
+import { formatLoss } from './settings.ts';
+
+export const RunRow = memo(function RunRow({ run }: { run: RunRecord }): ReactElement {
+  const { id, name } = run;
+  const busy = useRun(isActive);
+  const current = useRun(({ record }) => record?.id === id);
+  const colour = useRun(({ compared }) => compared.includes(id) && colourOf(id, compared));
+  const phase = useRun((state) => (state.runs.some((other) => other.id === id) ? 'idle' : state.phase));
+  const best = bestEpoch(run);
+  const passed = phase === 'idle' && passedBest(run);
+  return (
+    <tr aria-label={name} aria-current={current}>
+      <td>
+        <input
+          type="checkbox"
+          aria-label="Compare"
+          style={colour ? { accentColor: `var(${colour})` } : undefined}
+          checked={colour !== false}
+          onChange={() => toggleCompared(id)}
+        />
+      </td>
+      <td>
+        <input
+          type="radio"
+          name="current-run"
+          aria-label="Current run"
+          checked={current}
+          disabled={busy}
+          onChange={() => useRun.setState({ record: run })}
+        />
+      </td>
+      <td className="run-name" title={`${name}, begun ${new Date(run.startedAt).toLocaleString()}`}>
+        <TextInput
+          aria-label="Run name"
+          maxLength={MAX_RUN_NAME}
+          disabled={phase !== 'idle'}
+          value={name}
+          onCommit={(text) => renameRun(run, text.trim()).catch(showProblem)}
+        />
+      </td>
+      <td className="muted">{stateOf(phase, run)}</td>
+      <td className="number">
+        {passed ? (
+          <button
+            type="button"
+            className="link"
+            aria-label={`Take epoch ${passed} as a run`}
+            title={`Epoch ${passed} did best, but the run's model is a later one. Take it as a run of its own.`}
+            onClick={() => takeBest(run, passed).catch(showProblem)}
+          >
+            {passed}
+          </button>
+        ) : (
+          (best?.epoch ?? '–')
+        )}
+        <span className="muted"> of {run.epochs.length}</span>
+      </td>
+      <td className="number">{best ? formatLoss(best.cvCe!) : '–'}</td>
+      <td className="number">{best ? formatPercent(best.cvAccuracy!) : '–'}</td>
+      <td>
+        <div className="row-buttons">
+          <IconButton
+            icon={CornerUpLeft}
+            label="Start from this run"
+            disabled={busy}
+            onClick={() => startFrom(run)}
+          />
+          <IconButton
+            icon={Trash2}
+            label="Delete run"
+            disabled={busy && current}
+            onClick={() => removeRun(run).catch(showProblem)}
+          />
+        </div>
+      </td>
+    </tr>
+  );
+});

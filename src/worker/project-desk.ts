@@ -1,0 +1,26 @@
+// Carries stored projects into files and back.
+import { FileReads } from './file-reads.ts';
+import type { ProjectContents } from './project-file.ts';
+import { loadModel, loadRecords, saveRun } from './saved-run.ts';
+import { PrivateFile } from './scratch.ts';
+
+export class ProjectDesk {
+  #written?: PrivateFile;
+
+  /** Gives a file on disk that lasts until the next is written. */
+  async pack(projectId: string, contents: ProjectContents): Promise<File> {
+    const { writeProjectFile } = await import('./project-file.ts');
+    const records = await loadRecords(projectId);
+    await this.#written?.remove();
+    this.#written = undefined;
+    const file = (this.#written = await PrivateFile.create());
+    await writeProjectFile(file, contents, records, loadModel);
+    return file.toFile();
+  }
+
+  /** Stores the file's runs as those of `projectId`. If it fails, some may have been stored. */
+  async unpack(file: File, projectId: string): Promise<ProjectContents> {
+    const { readProjectFile } = await import('./project-file.ts');
+    return readProjectFile(await new FileReads().open(file.name, file), projectId, saveRun);
+  }
+}

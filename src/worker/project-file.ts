@@ -1,0 +1,157 @@
+// A project as one zip file, with all but its corpus:
+//   studio.json                   the format's version, the number of runs, and what the page knows of the data's files
+//   project.json                  as the command line reads it
+//   runs/N/run.json               settings and curves
+//   runs/N/model.safetensors      and best.safetensors, if an earlier epoch did better
+import { z } from 'zod';
+import { type ByteSink, type ByteSource, memorySource } from '../base/bytes.ts';
+import { UserError } from '../base/errors.ts';
+import { describeIssues, parseVersioned } from '../base/schema.ts';
+import { formatBytes } from '../base/units.ts';
+import { readSafetensorsModel, writeSafetensorsModel } from '../exchange/safetensors-model.ts';
+import { type AddMember, writeZip } from '../formats/bundles/zip-writer.ts';
+import { isZip, listZip, unzip, type ZipMember } from '../formats/bundles/zip.ts';
+import type { Model } from '../train/model.ts';
+import { parseProject, type Project } from '../train/project.ts';
+import { recordSchema } from './record-schema.ts';
+import type { RunRecord } from './run-record.ts';
+import type { RunModels } from './saved-run.ts';
+
+const VERSION = 1;
+const MAX_RUNS = 2000;
+/** Unpacked. A plain zip ends at about 4 GB. */
+const MAX_BYTES = { all: 3.9e9, safetensors: 2e9, json: 250e6 };
+const MODELS = ['model', 'best'] as const;
+const MANIFEST = 'studio.json';
+
+const manifestSchema = z.object({
+  version: z.literal(VERSION),
+  runs: z.int().min(0).max(MAX_RUNS),
+  current: z.int().optional(),
+  intake: z.unknown().optional(),
+});
+
+export interface ProjectContents {
+  readonly project: Project;
+  /** The page's to write and to check. */
+  readonly intake?: unknown;
+  /** The id of the current run. */
+  readonly current?: string;
+}
+
+/** Only one model is in memory at a time. */
+export async function writeProjectFile(
+  sink: ByteSink,
+  { project, intake, current }: ProjectContents,
+  records: readonly RunRecord[],
+  modelOf: (runId: string, part: keyof RunModels) => Promise<Model | undefined>,
+): Promise<void> {
+  if (records.length > MAX_RUNS) throw tooLarge(project.name, `more than ${MAX_RUNS} runs`);
+  const manifest = {
+    version: VERSION,
+    runs: records.length,
+    current: records.findIndex(({ id }) => id === current) + 1,
+    intake,
+  };
+  let total = 0;
+  await writeZip(sink, async (addMember) => {
+    // What could not be opened again is not written.
+    const add: AddMember = (path, write) => {
+      let size = 0;
+      const within = (member: ByteSink, bytes: Uint8Array): Promise<void> => {
+        checkSize(project.name, path, (size += bytes.length), (total += bytes.length));
+        return member.write(bytes);
+      };
+      return addMember(path, (member) => write({ write: (bytes) => within(member, bytes) }));
+    };
+    await add(MANIFEST, jsonWriter(manifest, 2));
+    await add('project.json', jsonWriter(project, 2));
+    for (const [i, { id, ...record }] of records.entries()) {
+      await add(`runs/${i + 1}/run.json`, jsonWriter(record));
+      for (const part of MODELS) {
+        const model = await modelOf(id, part);
+        if (model) await add(`runs/${i + 1}/${part}.safetensors`, (to) => writeSafetensorsModel(to, model));
+      }
+    }
+  });
+}
+
+/** Hands each run to `keep`, under an id that begins with `projectId`. */
+export async function readProjectFile(
+  source: ByteSource,
+  projectId: string,
+  keep: (record: RunRecord, models: RunModels) => Promise<void>,
+): Promise<ProjectContents> {
+  const members = await membersOf(source);
+  const open = async (path: string): Promise<ByteSource> => {
+    const member = members.get(path);
+    if (!member) throw new UserError(`${source.name} lacks ${path}. Download the project file again.`);
+    return memorySource(`${source.name}/${path}`, await bytesOf(source, member));
+  };
+  const manifest = parseVersioned(manifestSchema, VERSION, await jsonOf(await open(MANIFEST)), source.name);
+  const project = parseProject(await jsonOf(await open('project.json')), `${source.name}/project.json`);
+  let current: string | undefined;
+  for (let n = 1; n <= manifest.runs; n++) {
+    const file = await open(`runs/${n}/run.json`);
+    const parsed = recordSchema.safeParse(await jsonOf(file));
+    if (!parsed.success) throw new UserError(`${file.name}: ${describeIssues(parsed.error)}`);
+    const models: { -readonly [Part in keyof RunModels]: Model } = {};
+    for (const part of MODELS) {
+      const path = `runs/${n}/${part}.safetensors`;
+      if (members.has(path)) models[part] = await readSafetensorsModel(await open(path));
+    }
+    const id = `${projectId}/${n}`;
+    await keep({ ...parsed.data, id } as RunRecord, models);
+    if (n === manifest.current) current = id;
+  }
+  return { project, intake: manifest.intake, current };
+}
+
+/** By their paths from the manifest's folder: a project that was unpacked and packed again gains a folder. */
+async function membersOf(source: ByteSource): Promise<Map<string, ZipMember>> {
+  const members = isZip(await source.read(0, 4)) ? await listZip(source) : [];
+  const manifest = members.find(({ path }) => path === MANIFEST || path.endsWith(`/${MANIFEST}`));
+  if (!manifest) {
+    throw new UserError(`${source.name} is not a project file. To add data or a model, drop it on the page.`);
+  }
+  let total = 0;
+  for (const { path, size } of members) checkSize(source.name, path, size, (total += size));
+  const folder = manifest.path.slice(0, -MANIFEST.length);
+  const inside = members.filter(({ path }) => path.startsWith(folder));
+  return new Map(inside.map((member) => [member.path.slice(folder.length), member]));
+}
+
+function checkSize(name: string, path: string, size: number, total: number): void {
+  const most = path.endsWith('.json') ? MAX_BYTES.json : MAX_BYTES.safetensors;
+  if (size > most) throw tooLarge(name, `more than ${formatBytes(most)} in ${path}`);
+  if (total > MAX_BYTES.all) throw tooLarge(name, `more than ${formatBytes(MAX_BYTES.all)} in all`);
+}
+
+function tooLarge(name: string, what: string): UserError {
+  return new UserError(`${name} is too large for a project file: it has ${what}. Delete some of its runs.`);
+}
+
+async function bytesOf(source: ByteSource, member: ZipMember): Promise<Uint8Array> {
+  const bytes = new Uint8Array(member.size);
+  let filled = 0;
+  await unzip(source, member, {
+    write: async (block) => {
+      bytes.set(block, filled);
+      filled += block.length;
+    },
+  });
+  return bytes;
+}
+
+function jsonWriter(value: unknown, indent?: number): (sink: ByteSink) => Promise<void> {
+  return (sink) => sink.write(new TextEncoder().encode(JSON.stringify(value, null, indent)));
+}
+
+async function jsonOf(file: ByteSource): Promise<unknown> {
+  const text = new TextDecoder().decode(await file.read(0, file.size));
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw new UserError(`${file.name} is not JSON. Download the project file again.`);
+  }
+}
