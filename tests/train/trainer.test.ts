@@ -1,8 +1,11 @@
 import { setTimeout } from 'node:timers/promises';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { memorySource } from '../../src/base/bytes.ts';
 import { createNodeHost } from '../../src/cli/host.ts';
 import { DEMO_DATA } from '../../src/data/demo.ts';
 import { openDataset } from '../../src/data/dataset.ts';
+import { openCheckpoint, writeCheckpoint } from '../../src/formats/checkpoint.ts';
+import { newestCheckpoint } from '../../src/train/checkpoint.ts';
 import { RunControl } from '../../src/train/control.ts';
 import { evaluate } from '../../src/train/evaluate.ts';
 import { withPreset } from '../../src/train/presets.ts';
@@ -23,7 +26,21 @@ const projectWith = ({ update = {}, schedule = {}, ...rest } = {}) => ({
   schedule: { ...base.schedule, epochs: 2, ...schedule },
 });
 
-describe.each(BACKENDS)('a run on $name', ({ create }) => {
+function safekeeping(reconnect?) {
+  const sources = [];
+  const warnings = [];
+  const store = {
+    list: async () => sources,
+    async write(produce) {
+      const parts = [];
+      await produce({ write: async (bytes) => void parts.push(Buffer.from(bytes)) });
+      sources.unshift(memorySource('checkpoint', Buffer.concat(parts)));
+    },
+  };
+  return { store, seconds: Infinity, reconnect, warnings, warn: (message) => warnings.push(message) };
+}
+
+describe.each(BACKENDS)('a run on $name', ({ name, create }) => {
   let backend, dataset;
   beforeAll(async () => {
     backend = await create();
@@ -130,4 +147,48 @@ describe.each(BACKENDS)('a run on $name', ({ create }) => {
     expect(sigmoid0.saturation).toBeLessThan(0.5);
     expect(loss.mean).toBeUndefined();
   });
+
+  it('goes on from a checkpoint within an epoch, bit for bit, and refuses one from a newer version', async () => {
+    const project = projectWith();
+    const whole = await finish(project);
+    const [keeping, control] = [safekeeping(), new RunControl()];
+    for (let i = 0; i < whole.epochs[0].frames / 256 + 5; i++) control.step();
+    const stopLater = ({ kind, epoch, fraction }) =>
+      kind === 'progress' && epoch === 2 && fraction > 0.1 && control.stop();
+    expect(await (await Trainer.prepare(project, dataset, backend)).run(control, stopLater, keeping)).toBe(
+      'stopped',
+    );
+
+    const checkpoint = await newestCheckpoint(keeping.store);
+    expect(checkpoint.position.pass.steps).toBeGreaterThan(0);
+    const trainer = await Trainer.resume(project, dataset, backend, checkpoint);
+    await trainer.run(new RunControl(), () => {});
+    expect(worstDifference((await trainer.model()).parameters, whole.model.parameters)).toBe(0);
+
+    const file = await openCheckpoint((await keeping.store.list())[0]);
+    await keeping.store.write((sink) => writeCheckpoint(sink, { ...file.header, version: 2 }, file.blocks()));
+    await expect(newestCheckpoint(keeping.store)).rejects.toThrow(/newer Nerv Studio/);
+  });
+
+  it('goes on, with one warning, when checkpoints cannot be written', async () => {
+    const keeping = safekeeping();
+    keeping.store.write = () => Promise.reject(new Error('no space left'));
+    const trainer = await Trainer.prepare(projectWith(), dataset, backend);
+    expect(await trainer.run(new RunControl(), () => {}, keeping)).toBe('finished');
+    expect(keeping.warnings).toEqual([expect.stringMatching(/no space left.*Training goes on/)]);
+  });
+
+  if (name === 'webgpu') {
+    it('outlives a destroyed device, bit for bit', async () => {
+      const [doomed, spare] = [await create(), await create()];
+      const keeping = safekeeping(async () => spare);
+      const trainer = await Trainer.prepare(projectWith(), dataset, doomed);
+      const destroy = ({ kind, epoch }) => kind === 'progress' && epoch === 2 && doomed.dispose();
+      expect(await trainer.run(new RunControl(), destroy, keeping)).toBe('finished');
+      spare.dispose();
+      expect(keeping.warnings).toEqual([expect.stringMatching(/GPU failed.*goes on/)]);
+      const whole = await finish(projectWith());
+      expect(worstDifference((await trainer.model()).parameters, whole.model.parameters)).toBe(0);
+    });
+  }
 });
