@@ -22,6 +22,7 @@ const SUITES = {
   'front-end': script('front-end.ts', '2', EXECUTABLE),
   forward: script('models.ts', 'forward', EXECUTABLE),
   convert: script('models.ts', 'convert', EXECUTABLE),
+  sequence: script('sequence.ts', EXECUTABLE),
   'data-copy': script('data.ts', 'copy'),
   'data-scale': script('data.ts', 'scale'),
 };

@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Command } from 'commander';
 import { onTestFinished, vi } from 'vitest';
+import * as combineEgs from '../../src/cli/commands/combine-egs-discriminative.ts';
 import * as copyFeats from '../../src/cli/commands/copy-feats.ts';
 import * as getWeightedEgs from '../../src/cli/commands/get-weighted-egs.ts';
 import { memorySource } from '../../src/base/bytes.ts';
@@ -20,7 +21,7 @@ export function temporary() {
 /** Runs a data command in this process, and gives its exit status and what it printed. */
 export async function runData(...args) {
   const program = new Command().exitOverride();
-  for (const command of [copyFeats, getWeightedEgs]) command.register(program);
+  for (const command of [combineEgs, copyFeats, getWeightedEgs]) command.register(program);
   const printed = vi.spyOn(console, 'error').mockImplementation(() => {});
   try {
     await program.parseAsync(args, { from: 'user' });

@@ -3,6 +3,7 @@ import type { ByteSink } from '../../base/bytes.ts';
 import { writeChunks } from '../../formats/nerv/write.ts';
 import type { Model } from '../../train/model.ts';
 import type { Project } from '../../train/project.ts';
+import { usesLattices } from '../../train/sequence/criterion.ts';
 import { frontEndNotes } from '../export.ts';
 import { configText, dictionaryText, setFilesOf } from './export/data-files.ts';
 import { recipeText, type StreamFiles } from './export/lua-text.ts';
@@ -12,7 +13,7 @@ import type { Rates } from './plan.ts';
 
 export interface RecipeExport {
   /** The recipe comes first. All belong in one folder. */
-  readonly files: readonly { readonly name: string; write(sink: ByteSink): Promise<void> }[];
+  readonly files: readonly { readonly name: string; write(sink: ByteSink, onProgress?: (share: number) => void): Promise<void> }[];
   /** What the recipe's user must know. They head the recipe too. */
   readonly notes: readonly string[];
 }
@@ -67,8 +68,13 @@ export function exportRecipe(model: Model, { name, project, chunkFiles }: Recipe
   }
 
   const parameters = chunkFiles && !translation.rewritten ? chunkFiles : [`${name}_params.nerv`];
-  if (parameters !== chunkFiles)
-    files.push({ name: parameters[0], write: (sink) => writeChunks(sink, translation.chunks) });
+  const values = translation.chunks.reduce((sum, { matrix }) => sum + matrix.data.length, 0);
+  if (parameters !== chunkFiles) {
+    files.push({
+      name: parameters[0],
+      write: (sink, onProgress) => writeChunks(sink, translation.chunks, (written) => onProgress?.(written / values)),
+    });
+  }
   const rates = project?.update.rule === 'nerv' ? project.update : STOCK_RATES;
   const recipe = recipeText(networks, { parameters, streams, mlf, dictionary }, rates, notes);
   const textFile = ([file, text]: [string, string]): RecipeExport['files'][number] => ({
@@ -94,7 +100,8 @@ function trainingNotes({ training }: Networks, differences: readonly string[], p
       ? ['it has its own update rule, here with its usual rates']
       : [];
   const clipping = project?.update.clipNorm ? ['it does not clip gradients'] : [];
-  const all = [...differences, ...rule, ...clipping];
+  const criterion = project && usesLattices(project.criterion) ? ['it has no sequence criterion'] : [];
+  const all = [...differences, ...criterion, ...rule, ...clipping];
   return all.length > 0
     ? [`NERV computes the same outputs, but trains otherwise: ${all.join('; ')}.`, ...crash]
     : crash;

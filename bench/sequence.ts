@@ -1,0 +1,84 @@
+// tsx bench/sequence.ts [executable]
+// Combining examples and a pass of MMI, beside Kaldi's tools if those are on the PATH. It reads ../shared/data.
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { availableParallelism, tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { timeProgram } from './time-program.ts';
+
+const COPIES = [1, 2000];
+const DATA = join(import.meta.dirname, '../../shared/data');
+const studio = [
+  process.execPath,
+  resolve(process.argv[2] ?? join(import.meta.dirname, '../dist/cli/main.js')),
+];
+
+function compareCombining(folder: string, copies: number): void {
+  const path = join(folder, 'in.degs');
+  const bytes = Buffer.concat(Array<Buffer>(copies).fill(readFileSync(join(DATA, 'kaldi/degs/in.degs'))));
+  writeFileSync(path, bytes);
+  console.log(`Combining ${(bytes.length / 1e6).toFixed(1)} MB of examples`);
+  timeProgram('  nerv-studio', ...studio, 'combine-egs-discriminative', `ark:${path}`, 'ark:/dev/null');
+  timeProgram('  Kaldi', 'nnet-combine-egs-discriminative', `ark:${path}`, 'ark:/dev/null');
+}
+
+/** Both take a step for each utterance, in one order and by one rule. Packed steps are our default. */
+function compareMmi(folder: string, net: string, threads: number): void {
+  process.env.OPENBLAS_NUM_THREADS = String(threads);
+  const common = [
+    '--acoustic-scale=0.1',
+    '--feature-transform=baseline/transform.nnet',
+    '--class-frame-counts=model/pdf.counts',
+    `baseline/${net}.nnet`,
+  ];
+  const settings = [
+    'update.rule=kaldi',
+    'update.learningRate=0.0001',
+    'update.momentum=0',
+    'batching.shuffleUtterances=false',
+    'data.validation.splitBy=none',
+  ];
+  const ours = [
+    ...studio,
+    'train',
+    ...common,
+    '--criterion=mmi',
+    '--epochs=1',
+    '--backend=wasm',
+    `--threads=${threads}`,
+    '--feats=train/feats.mixed.scp',
+    '--labels=train/ali.1.gz',
+    '--lattices=train/lat.1.gz',
+    '--transition-model=model/final.mdl',
+    `--out=${join(folder, 'run')}`,
+    '--overwrite',
+    ...settings.map((setting) => `--set=${setting}`),
+  ];
+  const tables = [
+    'scp:train/feats.mixed.scp',
+    'ark:gunzip -c train/lat.1.gz |',
+    'ark:gunzip -c train/ali.1.gz |',
+  ];
+  console.log(`One pass of MMI on the spoken digits from ${net}.nnet, start to finish; threads: ${threads}`);
+  timeProgram('  nerv-studio', ...ours, '--set=criterion.maxLength=1');
+  timeProgram('  nerv-studio, packed', ...ours);
+  timeProgram(
+    '  Kaldi',
+    'nnet-train-mmi-sequential',
+    '--use-gpu=no',
+    '--learn-rate=0.0001',
+    ...common,
+    'model/final.mdl',
+    ...tables,
+    '/dev/null',
+  );
+}
+
+const folder = mkdtempSync(join(tmpdir(), 'nerv-bench-'));
+try {
+  for (const copies of COPIES) compareCombining(folder, copies);
+  process.chdir(join(DATA, 'fsdd'));
+  for (const net of ['weak', 'final'])
+    for (const threads of new Set([1, availableParallelism()])) compareMmi(folder, net, threads);
+} finally {
+  rmSync(folder, { recursive: true });
+}
