@@ -1,5 +1,4 @@
 import { UserError } from '../../base/errors.ts';
-import { firstNotFinite } from '../../base/matrix.ts';
 import type { ArchiveWriter } from '../../formats/kaldi/archive-writer.ts';
 import { quote } from '../../formats/kaldi/basic.ts';
 import {
@@ -68,24 +67,17 @@ export async function combineExamples(
   return report;
 }
 
-/** A faulty example would spoil all that are merged with it, so it stops the work. */
+/** A faulty lattice would spoil all that are merged with it, so it stops the work. */
 async function* soundExamples(paths: readonly string[], inputs: InputFiles): AsyncGenerator<Keyed, void> {
   for (const path of paths) {
     const file = await inputs.open(path);
     for await (const { key, value } of readTable(file, inputs, readDiscriminativeExample)) {
-      const fault = faultOf(value);
-      if (fault)
+      const fault = orderLattice(value.lattice, value.alignment.length);
+      if (typeof fault === 'string')
         throw new UserError(`${file.name}, example ${quote(key)}: ${fault}. Remove it, or make it again.`);
       yield { ...value, key };
     }
   }
-}
-
-function faultOf({ lattice, alignment, frames, constants }: DiscriminativeExample): string | undefined {
-  const order = orderLattice(lattice, alignment.length);
-  if (typeof order === 'string') return order;
-  const finite = firstNotFinite(frames.data) < 0 && firstNotFinite(constants) < 0;
-  return finite ? undefined : 'its features are not all finite numbers';
 }
 
 /** A merged example has one weight, one context and one width. */

@@ -5,6 +5,7 @@ import { isSpace, readFloats } from '../decimal.ts';
 
 export const OPEN = 0x5b;
 const CLOSE = 0x5d;
+const SPACE = 0x20;
 /** The size byte before a binary INT or float. */
 export const SIZE_32 = 4;
 export const SIZE_64 = 8;
@@ -58,7 +59,21 @@ export function readToken(reader: ByteReader): string {
   return token;
 }
 
+/** Passes over this ASCII text if it comes next. Unlike reading a word, that makes no string. */
+export function passText(reader: ByteReader, text: string): boolean {
+  const { bytes, at } = reader;
+  for (let i = 0; i < text.length; i++) if (bytes[at + i] !== text.charCodeAt(i)) return false;
+  reader.at += text.length;
+  return true;
+}
+
 export function expectToken(reader: ByteReader, ...allowed: string[]): string {
+  for (const token of allowed) {
+    if (reader.bytes[reader.at + token.length] === SPACE && passText(reader, token)) {
+      reader.at++;
+      return token;
+    }
+  }
   const token = readToken(reader);
   if (allowed.includes(token)) return token;
   if (reader.peek() === -1) reader.claim(1);

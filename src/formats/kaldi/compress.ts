@@ -18,6 +18,12 @@ const METHODS: Record<number, { form: 'CM' | 'CM2' | 'CM3'; scale?: Scale }> = {
 export const AUTOMATIC_METHOD = 1;
 export const LAST_METHOD = 7;
 
+/** From this many rows on, a histogram finds a column's quartiles sooner than selection does. */
+const BUCKETED_ROWS = 48;
+const COUNTS = new Int32Array(128);
+/** For each piece of the present column: where it starts, its height, its steps and its first byte. */
+const PIECES = Float32Array.from(PIECE_STEPS.flatMap((steps, k) => [0, 0, steps, PIECE_BASE[k]]));
+
 export interface Compressed {
   readonly header: StoredMatrix;
   readonly body: Uint8Array;
@@ -66,34 +72,79 @@ function encodeColumns({ rows, cols, data }: Matrix, scale: Scale): Uint8Array {
   const column = new Float32Array(rows);
   const knots = new Float32Array(4);
   const ranks = rows < 5 ? [0, 1, 2, 3] : [0, rows >> 2, 3 * (rows >> 2), rows - 1];
+  const spare = new Float32Array(rows);
   for (let col = 0; col < cols; col++) {
     for (let row = 0; row < rows; row++) column[row] = data[row * cols + col];
-    settle(column, ranks);
+    (rows < BUCKETED_ROWS ? rankBySelection : rankByBuckets)(column, ranks, spare, knots);
     for (let k = 0, previous = -1; k < 4; k++) {
-      const raw = ranks[k] < rows ? quantise(column[ranks[k]], scale, 65535) : 0;
+      const raw = ranks[k] < rows ? quantise(knots[k], scale, 65535) : 0;
       quantised[4 * col + k] = previous = Math.min(Math.max(raw, previous + 1), 65532 + k);
       knots[k] = knotValue(scale.min, knotUnit(scale.range), previous);
     }
-    for (let row = 0, at = cols * KNOT_BYTES + col * rows; row < rows; row++) {
-      const value = data[row * cols + col];
-      const piece = +(value >= knots[1]) + +(value >= knots[2]);
-      const along = Math.fround(
-        Math.fround(value - knots[piece]) / Math.fround(knots[piece + 1] - knots[piece]),
-      );
-      const step = (Math.fround(along * PIECE_STEPS[piece]) + 0.5) | 0;
-      body[at++] = PIECE_BASE[piece] + Math.min(PIECE_STEPS[piece], Math.max(0, step));
-    }
+    encodeColumn(column, knots, body, cols * KNOT_BYTES + col * rows);
   }
   return body;
 }
 
-/** Puts at four rising places the values that sorting would put there. */
-function settle(values: Float32Array, [, second, third]: number[]): void {
-  const last = values.length - 1;
+function encodeColumn(column: Float32Array, knots: Float32Array, out: Uint8Array, at: number): void {
+  const pieces = PIECES;
+  for (let k = 0; k < 3; k++) {
+    pieces[4 * k] = knots[k];
+    pieces[4 * k + 1] = knots[k + 1] - knots[k];
+  }
+  const [second, third] = [knots[1], knots[2]];
+  for (let row = 0; row < column.length; row++) {
+    const value = column[row];
+    const piece = (+(value >= second) + +(value >= third)) << 2;
+    const along = Math.fround(Math.fround(value - pieces[piece]) / pieces[piece + 1]);
+    const steps = pieces[piece + 2];
+    const step = (Math.fround(along * steps) + 0.5) | 0;
+    out[at + row] = (pieces[piece + 3] | 0) + (step < 0 ? 0 : step > steps ? steps | 0 : step);
+  }
+}
+
+/** Gives `out` the values that sorting would put at four rising places. */
+function rankBySelection(
+  column: Float32Array,
+  ranks: number[],
+  values: Float32Array,
+  out: Float32Array,
+): void {
+  const [, second, third] = ranks;
+  const last = column.length - 1;
+  values.set(column);
   select(values, 0, last, Math.min(second, last));
   select(values, 0, second - 1, 0);
   select(values, second + 1, last, Math.min(third, last));
   select(values, third + 1, last, last);
+  for (let k = 0; k < 4; k++) out[k] = values[ranks[k]];
+}
+
+/** The same, with few branches: a histogram finds the buckets of the two middle places, and only those are searched. */
+function rankByBuckets(column: Float32Array, ranks: number[], spare: Float32Array, out: Float32Array): void {
+  const counts = COUNTS.fill(0);
+  const rows = column.length;
+  let [min, max] = [column[0], column[0]];
+  for (let row = 1; row < rows; row++) {
+    if (column[row] < min) min = column[row];
+    if (column[row] > max) max = column[row];
+  }
+  const scale = max > min ? (counts.length - 1) / (max - min) : 0;
+  for (let row = 0; row < rows; row++) counts[((column[row] - min) * scale) | 0]++;
+  let [low, belowLow] = [0, 0];
+  while (belowLow + counts[low] <= ranks[1]) belowLow += counts[low++];
+  let [high, belowHigh] = [low, belowLow];
+  while (belowHigh + counts[high] <= ranks[2]) belowHigh += counts[high++];
+  let held = 0;
+  for (let row = 0; row < rows; row++) {
+    const bucket = ((column[row] - min) * scale) | 0;
+    if (bucket === low || bucket === high) spare[held++] = column[row];
+  }
+  const second = ranks[1] - belowLow;
+  const third = ranks[2] - belowHigh + held - counts[high];
+  select(spare, 0, held - 1, second);
+  select(spare, second + 1, held - 1, third);
+  [out[0], out[1], out[2], out[3]] = [min, spare[second], spare[third], max];
 }
 
 /** Hoare's selection: moves the right value to `rank`, with none larger before it and none smaller after it. */

@@ -1,6 +1,6 @@
 // nnet2's examples for sequence training ("degs").
 import type { ByteReader } from '../byte-reader.ts';
-import { damaged, expectToken, readMarker, readReal, skipSpace } from './basic.ts';
+import { damaged, expectToken, passText, readMarker, readReal, skipSpace } from './basic.ts';
 import { type InputFrames, readInputFrames, writeInputFrames } from './examples.ts';
 import { readLattice, writeLattice } from './lattice.ts';
 import type { Lattice } from './lattice-types.ts';
@@ -17,10 +17,7 @@ export interface DiscriminativeExample extends InputFrames {
 
 /** Reads a table's value, marker and all. */
 export function readDiscriminativeExample(reader: ByteReader): DiscriminativeExample {
-  const kind = peekValueKind(reader);
-  if (kind !== 'discriminative-example') throw wrongKind(kind, 'a discriminative example');
-  const binary = readMarker(reader);
-  expectToken(reader, '<DiscriminativeNnetExample>');
+  const binary = passText(reader, '\0B<DiscriminativeNnetExample> ') || readOpening(reader);
   expectToken(reader, '<Weight>');
   const weight = readReal(reader, binary);
   expectToken(reader, '<NumAli>');
@@ -33,6 +30,15 @@ export function readDiscriminativeExample(reader: ByteReader): DiscriminativeExa
   if (input.leftContext + alignment.length > input.frames.rows)
     throw damaged(`its ${input.frames.rows} rows are too few for its context and ${alignment.length} frames`);
   return { weight, alignment, lattice, ...input };
+}
+
+/** Says whether the example is binary. */
+function readOpening(reader: ByteReader): boolean {
+  const kind = peekValueKind(reader);
+  if (kind !== 'discriminative-example') throw wrongKind(kind, 'a discriminative example');
+  const binary = readMarker(reader);
+  expectToken(reader, '<DiscriminativeNnetExample>');
+  return binary;
 }
 
 /** The text lacks that empty line, so Kaldi can read it, as it cannot its own. */

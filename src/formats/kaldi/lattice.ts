@@ -1,7 +1,7 @@
 // Kaldi's lattices. Both kinds are read, and the compact kind is written.
 import { UserError } from '../../base/errors.ts';
 import { type ByteReader, bytesOf } from '../byte-reader.ts';
-import { damaged, quote } from './basic.ts';
+import { damaged, passText, quote } from './basic.ts';
 import { readTextLattice, writeTextLattice } from './lattice-text.ts';
 import { emptyLattice, END, type Lattice } from './lattice-types.ts';
 import { peekValueKind, wrongKind } from './value-kind.ts';
@@ -12,6 +12,8 @@ const FST_VERSION = 2;
 /** "Expanded and mutable", and no claim about the graph. */
 const PROPERTIES = 3;
 const [COMPACT, EXPANDED] = ['compactlattice44', 'lattice4'];
+/** Two strings, each after its length. */
+const COMPACT_NAMES = `\x06\0\0\0vector\x10\0\0\0${COMPACT}`;
 const MAX_NAME_BYTES = 64;
 const INFINITY_BITS = 0x7f800000;
 
@@ -34,10 +36,7 @@ export function readLattice(reader: ByteReader, binary: boolean): Lattice {
 
 function readHeader(reader: ByteReader): { compact: boolean; start: number; states: number } {
   if (reader.int32() !== FST_MAGIC) throw damaged('a lattice was expected');
-  const [container, type] = [readName(reader), readName(reader)];
-  if (container !== 'vector' || (type !== COMPACT && type !== EXPANDED)) {
-    throw new UserError(`it is an FST of type ${quote(`${container} ${type}`)}, where a lattice should be.`);
-  }
+  const compact = passText(reader, COMPACT_NAMES) || isCompact(readName(reader), readName(reader));
   const [version, flags] = [reader.int32(), reader.int32()];
   if (version !== FST_VERSION || flags !== 0) {
     throw new UserError('the lattice has symbol tables or an unknown version. Copy it with lattice-copy.');
@@ -46,7 +45,12 @@ function readHeader(reader: ByteReader): { compact: boolean; start: number; stat
   const [start, states] = [readLong(reader), readLong(reader)];
   reader.skip(8);
   if (states < 0 || start < END || start >= states) throw damaged('the start of its lattice is not a state');
-  return { compact: type === COMPACT, start, states };
+  return { compact, start, states };
+}
+
+function isCompact(container: string, type: string): boolean {
+  if (container === 'vector' && (type === COMPACT || type === EXPANDED)) return type === COMPACT;
+  throw new UserError(`it is an FST of type ${quote(`${container} ${type}`)}, where a lattice should be.`);
 }
 
 function readName(reader: ByteReader): string {
@@ -91,7 +95,7 @@ function measure(reader: ByteReader, states: number, compact: boolean): { arcs: 
 
 function unpack(words: Int32Array, lattice: Lattice, compact: boolean): Lattice {
   const { firstArc, to, word, firstId, ids } = lattice;
-  const costs = new Int32Array(lattice.costs.buffer);
+  const costs = bitsOf(lattice.costs);
   let [at, arc, id] = [0, 0, 0];
   const after = (weight: number): number => weight + (compact ? 3 + words[weight + 2] : 2);
   const add = (weight: number, destination: number): void => {
@@ -122,10 +126,7 @@ export function writeLattice(out: ValueWriter, lattice: Lattice): void {
   if (!out.binary) return writeTextLattice(out, lattice);
   const writeWords = (...words: number[]): void => out.raw(bytesOf(Int32Array.from(words)));
   writeWords(FST_MAGIC);
-  for (const name of ['vector', COMPACT]) {
-    writeWords(name.length);
-    out.text(name);
-  }
+  out.text(COMPACT_NAMES);
   const { start, firstArc } = lattice;
   writeWords(FST_VERSION, 0, PROPERTIES, 0, start, start >> 31, firstArc.length - 1, 0, 0, 0);
   out.raw(bytesOf(pack(lattice)));
@@ -133,7 +134,7 @@ export function writeLattice(out: ValueWriter, lattice: Lattice): void {
 
 function pack(lattice: Lattice): Int32Array {
   const { firstArc, to, word, firstId, ids } = lattice;
-  const costs = new Int32Array(lattice.costs.buffer, lattice.costs.byteOffset, lattice.costs.length);
+  const costs = bitsOf(lattice.costs);
   const words = new Int32Array(5 * firstArc.length + 6 * to.length + ids.length);
   let at = 0;
   const putWeight = (arc: number): void => {
@@ -157,4 +158,8 @@ function pack(lattice: Lattice): Int32Array {
     }
   }
   return words.subarray(0, at);
+}
+
+function bitsOf({ buffer, byteOffset, length }: Float32Array): Int32Array {
+  return new Int32Array(buffer, byteOffset, length);
 }

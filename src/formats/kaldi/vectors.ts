@@ -21,7 +21,9 @@ export function readIntegerList(reader: ByteReader, binary: boolean): Int32Array
 /** Integers inside an object. */
 export function readPackedIntegers(reader: ByteReader, binary: boolean): Int32Array {
   if (!binary) return Int32Array.from(wordsOf(takeBracketed(reader)), parseInteger);
-  return new Int32Array(readSize(reader, 4)).map(() => reader.int32());
+  const values = new Int32Array(readSize(reader, 4));
+  for (let i = 0; i < values.length; i++) values[i] = reader.int32();
+  return values;
 }
 
 export function readVector(reader: ByteReader, binary: boolean): Float32Array {
