@@ -55,3 +55,16 @@ test('a schema that the page has never seen gets a form, with its own messages',
   expect(typeInto(schema, {}, 'label', '007').document.label).toBe('007');
   expect(typeInto(schema, {}, 'label', 'x').refusal).toBe('Give digits.');
 });
+
+test.each(['1, -0.5', '1 -0.5', '[1,-0.5]', '1; -5e-1,'])('the list "%s" is taken', (text) => {
+  expect(typeInto(LAYERS.combiner.options, {}, 'lambda', text).document.lambda).toEqual([1, -0.5]);
+});
+
+test('a list may have one item, and a bad item is refused', () => {
+  expect(typeInto(LAYERS.softmax.options, {}, 'blocks', '39').document.blocks).toEqual([39]);
+  for (const text of ['3, x', '3, 1.5', '0']) {
+    expect(typeInto(LAYERS.softmax.options, {}, 'blocks', text).refusal).toBe(
+      'Use a list of up to 256 with commas between, each a whole number from 1.',
+    );
+  }
+});

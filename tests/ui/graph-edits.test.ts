@@ -3,99 +3,142 @@ import { expect, test } from 'vitest';
 import { analyse } from '../../src/network/analyse.ts';
 import { PRESETS, stackGraph } from '../../src/train/presets.ts';
 import {
-  addHiddenLayer,
-  hiddenLayers,
-  outputLayer,
-  removeHiddenLayer,
+  add,
+  connect,
+  duplicate,
+  group,
+  remove,
+  ungroup,
   withOptions,
-  withStreams,
-} from '../../src/ui/graph/edits.ts';
-import { arrange, NODE, rankLayers } from '../../src/ui/graph/layout.ts';
+} from '../../src/ui/graph/model/edits.ts';
+import { fixFor } from '../../src/ui/graph/model/fixes.ts';
+import { parameterIds, rename, tie } from '../../src/ui/graph/model/names.ts';
+import { graphOf, partNamed, partsOf, readersOf } from '../../src/ui/graph/model/parts.ts';
+import { addHiddenLayer, hiddenLayers, outputLayer } from '../../src/ui/graph/model/stack.ts';
+import { withStreams } from '../../src/ui/graph/model/streams.ts';
+import { faultsOf, layer, meaningOf, nestedParts, SEED, SHAPE } from './graph-support.ts';
 
-const SEED = { seed: 7, numRuns: 40 };
-const hidden = fc.array(fc.integer({ min: 1, max: 4096 }), { maxLength: 12 });
-const streams = fc.uniqueArray(fc.constantFrom('main', 'pitch', 'ivector'), { minLength: 1 });
+const STACK = partsOf(stackGraph([8, 8, 8]));
+const meaning = (parts) => meaningOf(graphOf(parts));
+const idsOf = (parts, id) => Object.values(parameterIds(partNamed(parts, id)));
+const forAll = (arbitraries, check) => fc.assert(fc.property(...arbitraries, check), SEED);
 
-test('adding a hidden layer gives the stack with its last width repeated', () => {
-  fc.assert(
-    fc.property(hidden, streams, (widths, names) => {
-      const graph = stackGraph(widths, names);
-      expect(addHiddenLayer(graph, outputLayer(graph))).toEqual(
-        stackGraph([...widths, widths.at(-1) ?? 256], names),
-      );
-    }),
-    SEED,
-  );
+test('grouping changes nothing that is computed, and ungrouping gives the graph back', () => {
+  forAll([nestedParts], ({ flat, nested }) => {
+    expect(meaning(nested)).toEqual(meaning(flat));
+    const groups = nested.filter(({ type }) => type === 'graph');
+    const opened = groups.reduce((parts, { id }) => ungroup(parts, id).parts, nested);
+    expect(graphOf(opened)).toEqual(graphOf(flat));
+  });
 });
 
-test('removing any hidden layer gives the stack without it', () => {
-  fc.assert(
-    fc.property(hidden, (widths) => {
-      const graph = stackGraph(widths);
-      expect(hiddenLayers(graph).map((layer) => removeHiddenLayer(graph, layer))).toEqual(
-        widths.map((_, i) => stackGraph(widths.toSpliced(i, 1))),
-      );
-    }),
-    SEED,
-  );
+test("a nested graph's ports are written as NERV has them", () => {
+  const [nested, reader] = graphOf(group(STACK, ['affine0', 'sigmoid0']).parts).layers.slice(3);
+  expect(nested).toMatchObject({ id: 'group0', inputs: ['scale'], options: { outputs: ['sigmoid0'] } });
+  expect(nested.options.layers.map(({ inputs }) => inputs)).toEqual([['<input>[1]'], ['affine0']]);
+  expect(reader.inputs).toEqual(['group0[1]']);
 });
 
-test.each(Object.keys(PRESETS))('the preset %s stays sound when a hidden layer comes or goes', (name) => {
-  const graph = PRESETS[name].graph(PRESETS[name].hidden, ['main']);
-  const edited = [
-    addHiddenLayer(graph, outputLayer(graph)),
-    removeHiddenLayer(graph, hiddenLayers(graph).at(-1)),
-  ];
-  const shape = { streams: [{ name: 'main', width: 13 }], classes: 5 };
-  expect(edited.map((each) => analyse(each, shape).faults)).toEqual([[], []]);
-  expect(edited.map((each) => hiddenLayers(each).length - hiddenLayers(graph).length)).toEqual([1, -1]);
+test('renaming keeps the parameters, and no new layer is tied to them by its name', () => {
+  forAll([nestedParts, fc.nat()], ({ nested }, pick) => {
+    const { id } = nested[pick % nested.length];
+    const renamed = rename(nested, id, 'other');
+    const parameters = (parts) => Object.values(meaning(parts)).map((each) => each.parameters);
+    expect(parameters(renamed)).toEqual(parameters(nested));
+    expect(graphOf(rename(renamed, 'other', id))).toEqual(graphOf(nested));
+  });
+  expect(add(rename(STACK, 'affine0', 'first'), 'affine', {}).ids).toEqual(['affine4']);
 });
+
+test('removing a layer that was inserted on any connection gives the graph back', () => {
+  forAll([nestedParts, fc.nat()], ({ nested }, pick) => {
+    const readers = nested.filter(({ inputs }) => inputs.length > 0);
+    const { id, inputs, owner } = readers[pick % readers.length];
+    const { parts, ids } = add(nested, 'tanh', {
+      owner,
+      source: inputs[0],
+      readers: [{ layer: id, index: 0 }],
+    });
+    expect(meaning(parts)[id].inputs[0]).toBe(ids[0]);
+    expect(meaning(remove(partsOf(graphOf(parts)), ids))).toEqual(meaning(nested));
+  });
+});
+
+test('a copy of a nested graph is a new branch with weights of its own', () => {
+  const grouped = group(rename(STACK, 'affine0', 'first'), ['first', 'sigmoid0']).parts;
+  const { parts, ids } = duplicate(grouped, ['group0']);
+  const copies = parts.filter(({ owner }) => owner === ids[0]);
+  expect(copies.map(({ id, inputs }) => [id, ...inputs])).toEqual([
+    ['first0', 'scale'],
+    ['sigmoid3', 'first0'],
+  ]);
+  expect(idsOf(parts, 'first0')).toEqual(['first0_ltp', 'first0_bp']);
+  expect(graphOf(remove(parts, ids))).toEqual(graphOf(grouped));
+});
+
+test('tied layers change together, and get parameters of their own when untied', () => {
+  const tied = tie(STACK, partNamed(STACK, 'affine2'), partNamed(STACK, 'affine1'));
+  const changed = withOptions(tied, 'affine2', { width: 8, frozen: true, bias: false });
+  expect([meaning(changed).affine2.parameters, partNamed(changed, 'affine1').options.frozen]).toEqual([
+    ['affine1_ltp'],
+    true,
+  ]);
+  for (const id of ['affine1', 'affine2']) {
+    const untied = tie(tied, partNamed(tied, id));
+    expect(new Set([...idsOf(untied, 'affine1'), ...idsOf(untied, 'affine2')]).size).toBe(4);
+  }
+});
+
+test('edits that cannot work are refused with the reason', () => {
+  expect(() => connect(STACK, 'affine1', [{ layer: 'affine0', index: 0 }])).toThrow('would make a loop');
+  expect(() => group(STACK, ['affine0', 'affine1'])).toThrow('"dropout0" lies between');
+  expect(() => rename(STACK, 'affine0', 'loss')).toThrow('Another layer has this name');
+  expect(() => rename(STACK, 'affine0', 'a b')).toThrow('letters, digits and underscores');
+});
+
+test('a loop from a file can be removed', () => {
+  const parts = partsOf({
+    layers: [layer('a', 'tanh', ['b']), layer('b', 'tanh', ['a']), layer('c', 'tanh', ['b'])],
+  });
+  expect(graphOf(remove(parts, ['a', 'b'])).layers).toEqual([layer('c', 'tanh', [''])]);
+});
+
+const residual = () => {
+  const { parts } = add(STACK, 'combiner', { source: 'dropout0', readers: readersOf(STACK, 'dropout0') });
+  return connect(parts, 'scale', [{ layer: 'combiner0', index: 1 }]);
+};
+
+test.each([
+  ['Set the width of affine3 to classes', withOptions(STACK, 'affine3', { width: 2 })],
+  ['Set the width of affine0 to 143', residual()],
+  ['Connect the labels', remove(STACK, ['labels'])],
+  ['Remove affine4', duplicate(STACK, ['affine0']).parts],
+  ['Read "main"', withOptions(STACK, 'features', { stream: 'pitch' })],
+  ['Add one after affine3', remove(STACK, ['labels', 'loss'])],
+])('the fix "%s" makes the graph sound', (label, parts) => {
+  const fix = fixFor(faultsOf(parts).at(-1), parts, SHAPE);
+  expect([fix.label, faultsOf(fix.parts)]).toEqual([label, []]);
+});
+
+test.each(Object.keys(PRESETS))(
+  'in the preset %s, a hidden layer comes or goes and the rest keep their weights',
+  (name) => {
+    const parts = partsOf(PRESETS[name].graph(PRESETS[name].hidden, ['main']));
+    const first = hiddenLayers(parts)[0].map(({ id }) => id);
+    const edited = [addHiddenLayer(parts, outputLayer(parts)), remove(parts, first)];
+    expect(edited.map((each) => hiddenLayers(each).length - hiddenLayers(parts).length)).toEqual([1, -1]);
+    const { id } = outputLayer(parts);
+    for (const each of edited) expect(meaning(each)[id].parameters).toEqual(meaning(parts)[id].parameters);
+  },
+);
 
 test('the inputs follow the streams, and keep their context', () => {
-  fc.assert(
-    fc.property(streams, streams, (before, after) => {
-      const start = stackGraph([8], before);
-      const inputs = start.layers.filter(({ type }) => type === 'features');
-      const edited = inputs.reduce(
-        (graph, { id, options }) => withOptions(graph, id, { ...options, left: 0 }),
-        start,
-      );
-      const shape = { streams: after.map((name) => ({ name, width: 10 })), classes: 3 };
-      const { layers, faults } = analyse(withStreams(edited, after), shape);
-      expect(faults).toEqual([]);
-      expect(layers.get('centre').width).toBe(60 * after.length);
-    }),
-    SEED,
-  );
-});
-
-test('the layout fits its room, and no two layers overlap', () => {
-  const side = fc.integer({ min: 200, max: 2000 });
-  fc.assert(
-    fc.property(hidden, streams, side, side, (widths, names, width, height) => {
-      const graph = stackGraph(widths, names);
-      const { places, zoom } = arrange(rankLayers(graph), { width, height });
-      const all = graph.layers.map(({ id }) => places.get(id));
-      for (const a of all) {
-        expect((a.x + NODE.width) * zoom).toBeLessThanOrEqual(width);
-        expect((a.y + NODE.height) * zoom).toBeLessThanOrEqual(height);
-        const covering = all.filter(
-          (b) => Math.abs(a.x - b.x) < NODE.width && Math.abs(a.y - b.y) < NODE.height,
-        );
-        expect(covering).toHaveLength(1);
-      }
-    }),
-    SEED,
-  );
-});
-
-test('a graph with no layers, a loop or a loose end can be laid out', () => {
-  const layer = (id, ...inputs) => ({ id, type: 'sigmoid', inputs, options: {} });
-  for (const layers of [
-    [],
-    [layer('a', 'b'), layer('b', 'a'), layer('constructor', 'gone', 'constructor')],
-  ]) {
-    const { places, zoom } = arrange(rankLayers({ layers }), { width: 800, height: 400 });
-    expect([places.size, zoom]).toEqual([layers.length, 1]);
-  }
+  const streams = fc.uniqueArray(fc.constantFrom('main', 'pitch', 'ivector'), { minLength: 1 });
+  forAll([streams, streams], (before, after) => {
+    const start = stackGraph([8], before, { activation: 'relu', splice: { left: 0 } });
+    const shape = { streams: after.map((name) => ({ name, width: 10 })), classes: 3 };
+    const { layers, faults } = analyse(withStreams(start, after), shape);
+    expect(faults).toEqual([]);
+    expect(layers.get('centre').width).toBe(60 * after.length);
+  });
 });

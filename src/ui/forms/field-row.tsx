@@ -20,9 +20,9 @@ const CHOICE_NAMES = new Map<unknown, string>([
 export function FieldRow({ field, value, onChange, children }: Props): ReactElement {
   const id = useId();
   const [refusal, setRefusal] = useState<string>();
-  const change = (wanted: unknown): void => {
+  const change = (wanted: unknown, typed = toText(wanted)): void => {
     const reason = onChange(wanted);
-    setRefusal(reason && `“${toText(wanted)}” was not taken. ${reason}`);
+    setRefusal(reason && `“${typed}” was not taken. ${reason}`);
   };
   return (
     <div className="field" title={field.description}>
@@ -42,7 +42,7 @@ function Control(props: {
   id: string;
   field: Field;
   value: unknown;
-  onChange(value: unknown): void;
+  onChange(value: unknown, typed?: string): void;
 }): ReactElement {
   const { id, field, value, onChange } = props;
   const common = { id, 'aria-description': field.description };
@@ -51,8 +51,9 @@ function Control(props: {
   }
   const choices = choicesOf(field);
   if (!choices) {
-    const commit = (text: string): void => onChange(fromText(field, text));
-    return <TextInput {...common} value={toText(value)} placeholder="auto" onCommit={commit} />;
+    const commit = (text: string): void => onChange(fromText(field, text), text.trim());
+    const placeholder = field.schema.type === 'array' ? 'none' : 'auto';
+    return <TextInput {...common} value={toText(value)} placeholder={placeholder} onCommit={commit} />;
   }
   return (
     <select

@@ -46,6 +46,7 @@ export function choicesOf({ schema, optional }: Field): unknown[] | undefined {
 }
 
 export function toText(value: unknown): string {
+  if (Array.isArray(value) && value.every((item) => typeof item === 'number')) return value.join(', ');
   return typeof value === 'string' ? value : (JSON.stringify(value) ?? '');
 }
 
@@ -54,6 +55,11 @@ export function fromText({ schema }: Field, typed: string): unknown {
   const text = typed.trim();
   if (text === '') return undefined;
   if (schema.type === 'string') return text;
+  if (isNumberList(schema))
+    return text
+      .split(/[\s,;[\]]+/)
+      .filter(Boolean)
+      .map(Number);
   if (!Number.isNaN(Number(text))) return Number(text);
   try {
     return JSON.parse(text);
@@ -62,11 +68,19 @@ export function fromText({ schema }: Field, typed: string): unknown {
   }
 }
 
+function isNumberList({ type, items }: Json): boolean {
+  return type === 'array' && ['number', 'integer'].includes(String((items as Json | undefined)?.type));
+}
+
 /** What a schema of numbers and fixed words takes, such as "a whole number from 1 to 64". */
 function expectation(schema: Json): string | undefined {
   if (schema.anyOf) {
     const parts = schema.anyOf.map(expectation);
     return parts.includes(undefined) ? undefined : parts.join(', or ');
+  }
+  if (isNumberList(schema)) {
+    const most = schema.maxItems === undefined ? '' : ` of up to ${schema.maxItems}`;
+    return `a list${most} with commas between, each ${expectation(schema.items as Json)}`;
   }
   if (schema.const !== undefined) return JSON.stringify(schema.const);
   if (schema.type !== 'integer' && schema.type !== 'number') return undefined;
@@ -89,7 +103,10 @@ export function edit<T>(
   if (result.success) return { document: result.data };
   const [issue] = result.error.issues;
   const field = path.at(-1)!;
-  const expected = issue.code !== 'custom' && issue.path.at(-1) === field.key && expectation(field.schema);
+  const expected =
+    issue.code !== 'custom' &&
+    issue.path.findLast((step) => typeof step === 'string') === field.key &&
+    expectation(field.schema);
   return { refusal: expected ? `Use ${expected}.` : issue.message };
 }
 

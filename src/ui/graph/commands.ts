@@ -74,14 +74,14 @@ export const COMMANDS = {
     run: ({ box }) => tryEdit((parts) => ungroup(parts, box!.id)),
   },
   open: {
-    title: 'Open a nested graph, or go to the options',
+    title: 'Open, or go to the options',
     keys: ['Enter'],
     harmless: true,
     when: ({ box }) => box?.part,
     run: ({ box }) => (isNested(box) ? openGraph(box!.id) : focusField('options')),
   },
   leave: {
-    title: 'Select nothing, and then fold the open graph',
+    title: 'Deselect, and then fold',
     keys: ['Escape'],
     harmless: true,
     run: ({ scope, ids, box, inlet }) =>

@@ -8,7 +8,7 @@ import { useRoom, useViewport, VIEW_ACTIONS } from './canvas/viewport.ts';
 import { FaultBar } from './faults.tsx';
 import { formatFlops, useCosts } from './figures/figures.ts';
 import { watchLayers } from './figures/watch.ts';
-import { CANVAS_ID, focusCanvas } from './focus.ts';
+import { CANVAS_ID } from './focus.ts';
 import { arrange } from './layout/arrange.ts';
 import { columnsOf } from './layout/columns.ts';
 import { Prompts } from './pickers/prompts.tsx';
@@ -49,7 +49,6 @@ function Sheet(): ReactElement {
         aria-description="Arrow keys select a layer, and ? lists the shortcuts."
         tabIndex={0}
         onKeyDown={onKeyDown}
-        onPointerDownCapture={focusCanvas}
       >
         {room.width > 0 && <Canvas arrangement={arrangement} viewport={viewport} />}
         {boxes.length === 0 && (

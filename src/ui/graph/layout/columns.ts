@@ -23,7 +23,8 @@ export function columnsOf(boxes: readonly Box[]): Column[] {
     for (let rank = ranks.get(giver)! + 1; rank < (lastRead.get(signal) ?? 0); rank++)
       columns[rank].push({ takes: [signal], gives: [signal] });
   }
-  for (let rank = 1; rank < columns.length; rank++) untangle(columns[rank], columns[rank - 1]);
+  for (let rank = 1; rank < columns.length; rank++)
+    columns[rank] = untangle(columns[rank], columns[rank - 1], columns[rank + 1]);
   return columns;
 }
 
@@ -50,10 +51,18 @@ function ranksOf(boxes: readonly Box[], givers: ReadonlyMap<string, Box>): Map<B
   return ranks;
 }
 
-/** Slots follow the order of what feeds them, and those that nothing feeds come last. */
-function untangle(column: Slot[], before: Column): void {
+/** Slots follow the order of what feeds them. One that nothing feeds goes under another with the same reader. */
+function untangle(column: Column, before: Column, after: Column = []): Slot[] {
   const order = new Map(before.flatMap(({ gives }) => gives).map((signal, i) => [signal, i]));
   const keyOf = ({ takes }: Slot): number =>
-    Math.min(order.size, ...takes.flatMap((signal) => order.get(signal) ?? []));
-  column.sort((a, b) => keyOf(a) - keyOf(b));
+    Math.min(...takes.map((signal) => order.get(signal) ?? Infinity));
+  const sorted = column.filter((slot) => keyOf(slot) < Infinity).sort((a, b) => keyOf(a) - keyOf(b));
+  for (const slot of column.filter((each) => keyOf(each) === Infinity)) {
+    const reader = after.find(({ takes }) => takes.some((signal) => slot.gives.includes(signal)));
+    const sibling = sorted.findLastIndex(({ gives }) =>
+      gives.some((signal) => reader?.takes.includes(signal)),
+    );
+    sorted.splice(sibling + 1 || sorted.length, 0, slot);
+  }
+  return sorted;
 }
