@@ -21,8 +21,8 @@ test('trains on WebGPU, and the download scores as the page said', async ({ stud
     scale_window: '1x143',
     affine0_ltp: '143x32',
     affine0_bp: '1x32',
-    affine1_ltp: '32x39',
-    affine1_bp: '1x39',
+    affine2_ltp: '32x39',
+    affine2_bp: '1x39',
   });
   const data = ['--feats', demo('cv/feats.ark'), '--labels', demo('cv/phones.ark')];
   const command = ['dist/cli/main.js', 'evaluate', path, ...data, '--json'];
