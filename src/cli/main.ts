@@ -3,6 +3,7 @@ import { constants } from 'node:os';
 import { Command } from 'commander';
 import { description, version } from '../../package.json';
 import { messageOf, UserError } from '../base/errors.ts';
+import * as job from './cluster/job.ts';
 import * as combineEgs from './commands/combine-egs-discriminative.ts';
 import * as copyFeats from './commands/copy-feats.ts';
 import * as getWeightedEgs from './commands/get-weighted-egs.ts';
@@ -17,6 +18,7 @@ import * as train from './commands/train.ts';
 const COMMANDS = [
   serve,
   train,
+  job,
   forward,
   evaluate,
   convert,

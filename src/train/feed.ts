@@ -12,6 +12,7 @@ import type { Project } from './project.ts';
 import { usesLattices } from './sequence/criterion.ts';
 import { runSequencePass } from './sequence/pass.ts';
 import { checkPriors } from './sequence/priors.ts';
+import type { StepKnobs } from './step-knobs.ts';
 import type { Results } from './totals.ts';
 
 export interface Feed {
@@ -26,6 +27,12 @@ export interface Feed {
     control: RunControl,
     skipped: number,
   ): AsyncGenerator<Results, void>;
+}
+
+/** Takes the training pass elsewhere. Each time that it yields, the engine holds the outcome of every step begun. */
+export interface Team {
+  readonly jobs: number;
+  pass(engine: Engine, epoch: number, knobs: StepKnobs, control: RunControl): AsyncGenerator<Results, void>;
 }
 
 export interface Feeds {

@@ -11,6 +11,8 @@ export class StepKnobs {
   /** Of the steps begun so far. */
   frames: number;
   readonly next: NextKnobs;
+  /** Gives the knobs that `next` would, and counts nothing. */
+  readonly rehearsal: () => NextKnobs;
 
   constructor(
     project: Project,
@@ -18,6 +20,8 @@ export class StepKnobs {
     state: ScheduleState,
     position: Position,
     control: RunControl,
+    /** How many copies of the model take the steps in turn. */
+    jobs = 1,
   ) {
     const { pass } = position;
     const masks = new Random(project.seed, 'masks', state.epoch + 1).skip(pass.steps);
@@ -30,8 +34,11 @@ export class StepKnobs {
       position.steps++;
       pass.steps++;
       pass.learningRate = rate;
-      const facts = { rate, batchSize: project.batching.batchSize, frames, age: ++position.age };
+      const age = Math.ceil(++position.age / jobs);
+      const facts = { rate, batchSize: project.batching.batchSize, frames, age };
       return { ...coefficientsOf(update, facts), random: masks.below(2 ** 32) };
     };
+    this.rehearsal = () =>
+      new StepKnobs(project, examples, state, structuredClone(position), control, jobs).next;
   }
 }

@@ -9,7 +9,7 @@ import type { RunControl } from './control.ts';
 import { Engine } from './engine.ts';
 import type { EpochMetrics, TrainEvent } from './events.ts';
 import { Keeper, type Safekeeping } from './keeper.ts';
-import { type Feeds, feedsOf } from './feed.ts';
+import { type Feeds, feedsOf, type Team } from './feed.ts';
 import { CLASS_COUNTS, shapeOf, type Model } from './model.ts';
 import { EVALUATION } from './pass.ts';
 import { freshPass, freshPosition, metricsOf } from './position.ts';
@@ -32,6 +32,7 @@ interface Setup extends Feeds {
 interface Session {
   readonly control: RunControl;
   readonly keeper?: Keeper;
+  readonly team?: Team;
   report(event: TrainEvent): void;
 }
 
@@ -100,8 +101,9 @@ export class Trainer {
     control: RunControl,
     report: Session['report'],
     safekeeping?: Safekeeping,
+    team?: Team,
   ): Promise<'finished' | 'stopped'> {
-    const session = { control, report, keeper: safekeeping && new Keeper(safekeeping) };
+    const session = { control, report, team, keeper: safekeeping && new Keeper(safekeeping) };
     control.live = { ...this.#position.live, ...control.live };
     this.#running = true;
     try {
@@ -188,11 +190,11 @@ export class Trainer {
 
   async #train(state: ScheduleState, session: Session): Promise<void> {
     const { project, train, cv } = this.#setup;
-    const { control, keeper, report } = session;
+    const { control, keeper, team, report } = session;
     const { pass } = this.#position;
     const { totals } = pass;
     const epoch = state.epoch + 1;
-    const knobs = new StepKnobs(project, train.examples, state, this.#position, control);
+    const knobs = new StepKnobs(project, train.examples, state, this.#position, control, team?.jobs);
     const work = {
       epochs: project.schedule.epochs,
       trainFrames: train.examples,
@@ -200,7 +202,10 @@ export class Trainer {
     };
     const meter = new ProgressMeter(work, epoch, control.seconds, totals.frames);
     const started = control.seconds - pass.seconds;
-    for await (const results of train.pass(this.#engine, epoch, knobs.next, control, totals.frames)) {
+    const slices =
+      team?.pass(this.#engine, epoch, knobs, control) ??
+      train.pass(this.#engine, epoch, knobs.next, control, totals.frames);
+    for await (const results of slices) {
       if (!totals.add(results).finite) throw diverged(epoch, 'the loss');
       pass.seconds = control.seconds - started;
       const progress = meter.add(results, control.seconds, control.paused);

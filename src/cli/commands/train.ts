@@ -5,12 +5,21 @@ import { reportText } from '../../data/check/report-text.ts';
 import { openDataset } from '../../data/dataset.ts';
 import { newestCheckpoint } from '../../train/checkpoint.ts';
 import { RunControl } from '../../train/control.ts';
+import type { Team } from '../../train/feed.ts';
 import type { Safekeeping } from '../../train/keeper.ts';
 import { demandsOf, startingValues } from '../../train/model.ts';
 import { PRESETS } from '../../train/presets.ts';
 import type { Project } from '../../train/project.ts';
 import { usesLattices } from '../../train/sequence/criterion.ts';
 import { Trainer } from '../../train/trainer.ts';
+import {
+  addClusterOptions,
+  CLUSTER_OPTIONS,
+  type ClusterOptions,
+  clusterSettingsOf,
+  saveClusterSettings,
+} from '../cluster/settings.ts';
+import { JobTeam } from '../cluster/team.ts';
 import { addCriterionOptions, withSequenceFiles } from '../criterion-options.ts';
 import { addDataOptions, collect, realNumber } from '../data-options.ts';
 import { createNodeHost, type NodeHost } from '../host.ts';
@@ -21,14 +30,21 @@ import { log, logBackend, showTask } from '../status.ts';
 import { modelToTune, projectOf, startOf, type ProjectOptions } from '../train-project.ts';
 import { TrainReport } from '../train-report.ts';
 
-interface Options extends ProjectOptions, BackendOptions {
+interface Options extends ProjectOptions, BackendOptions, ClusterOptions {
   readonly overwrite?: boolean;
   readonly resume?: boolean;
   readonly checkpointSeconds: number;
 }
 
 /** These say how a run is carried out, and not what it is. */
-const RUNNING_OPTIONS = new Set(['out', 'resume', 'checkpointSeconds', 'backend', 'threads']);
+const RUNNING_OPTIONS = new Set([
+  'out',
+  'resume',
+  'checkpointSeconds',
+  'backend',
+  'threads',
+  ...CLUSTER_OPTIONS,
+]);
 
 export function register(program: Command): void {
   const command = program
@@ -51,6 +67,7 @@ export function register(program: Command): void {
       'change any setting of the project, such as update.learningRate=2',
       collect,
     );
+  addClusterOptions(command);
   addDataOptions(addBackendOptions(addCriterionOptions(addModelOptions(command))), 'train').action(train);
 }
 
@@ -80,6 +97,7 @@ async function trainIn(
   if (checkpoint?.isFallback) log('The last checkpoint is damaged, so the one before it is used.');
   const tuned = await modelToTune(recipe, options, host);
   const project = await withSequenceFiles(await projectOf(recipe, options, host, tuned), options, host);
+  const cluster = await clusterSettingsOf(options, project, checkpoint !== undefined);
   const backend = await chooseBackend(options.backend, host);
   logBackend(backend.info);
   const dataset = await openDataset(project.data, project.frontEnd, host, {
@@ -99,15 +117,18 @@ async function trainIn(
         tuned ? startingValues(tuned) : await startOf(project, host),
       );
   await folder.begin({ ...project, frontEnd: dataset.frontEnd }, checkpoint !== undefined);
+  await saveClusterSettings(options.out, cluster);
+  const team = cluster && new JobTeam({ ...options, ...cluster }, options.out, project, dataset);
 
   const report = new TrainReport(folder);
   for (const metrics of checkpoint?.position.epochs ?? []) report.add({ kind: 'epoch', ...metrics });
-  await runAndSave(trainer, project, folder, report, {
+  const safekeeping: Safekeeping = {
     store: folder.checkpoints,
     seconds: options.checkpointSeconds,
     reconnect: (attempt) => replacementFor(options.backend, attempt, host),
     warn: log,
-  });
+  };
+  await runAndSave(trainer, project, folder, report, safekeeping, team);
   backend.dispose();
 }
 
@@ -118,6 +139,7 @@ async function runAndSave(
   folder: RunFolder,
   report: TrainReport,
   safekeeping: Safekeeping,
+  team?: Team,
 ): Promise<void> {
   const control = new RunControl();
   // A second signal finds no listener here, and ends the process.
@@ -128,7 +150,7 @@ async function runAndSave(
   };
   process.once('SIGINT', stop).once('SIGTERM', stop);
   const [outcome] = await Promise.allSettled([
-    trainer.run(control, (event) => report.add(event), safekeeping),
+    trainer.run(control, (event) => report.add(event), safekeeping, team),
   ]);
   const model = await trainer.model();
   log(`Wrote ${await folder.saveModel(model)}`);

@@ -107,7 +107,7 @@ async function* fills(
   }
 }
 
-function permute(examples: Int32Array, order: Int32Array, out: Int32Array): void {
+export function permute(examples: Int32Array, order: Int32Array, out: Int32Array): void {
   for (let i = 0; i < order.length; i++) {
     for (let field = 0; field < EXAMPLE_FIELDS; field++) {
       out[EXAMPLE_FIELDS * i + field] = examples[EXAMPLE_FIELDS * order[i] + field];

@@ -1,0 +1,64 @@
+// Fills of the SGD buffer as files, like Kaldi's egs. They are written once, so that a job never opens the corpus.
+import { join } from 'node:path';
+import type { Matrix } from '../../base/matrix.ts';
+import { Random } from '../../base/random.ts';
+import { permute } from '../../data/buffer/corpus.ts';
+import type { Fill, SgdBuffer } from '../../data/types.ts';
+import type { Project } from '../../train/project.ts';
+import { showTask } from '../status.ts';
+import { readParcel, writeParcel } from './parcel.ts';
+
+export interface ExampleFile {
+  readonly number: number;
+  readonly path: string;
+  readonly count: number;
+}
+
+interface Header {
+  readonly streams: { name: string; rows: number; cols: number }[];
+}
+
+export async function writeExamples(
+  folder: string,
+  buffer: SgdBuffer,
+  epoch: number,
+): Promise<ExampleFile[]> {
+  const files: ExampleFile[] = [];
+  let written = 0;
+  for await (const fill of buffer.fills(epoch)) {
+    const file = { number: files.length, path: join(folder, `examples.${files.length}`), count: fill.count };
+    const streams = Array.from(fill.frames, ([name, { rows, cols }]) => ({ name, rows, cols }));
+    await writeParcel(file.path, { streams } satisfies Header, blocksOf(fill));
+    files.push(file);
+    showTask({
+      task: 'Writing the examples for the jobs',
+      fraction: (written += fill.count) / buffer.examples,
+    });
+  }
+  return files;
+}
+
+async function* blocksOf({ frames, examples, targets }: Fill): AsyncGenerator<Float32Array> {
+  for (const { data } of frames.values()) yield data;
+  yield new Float32Array(examples.buffer, examples.byteOffset, examples.length);
+  yield targets.data;
+}
+
+/** The files' fills, each shuffled afresh for this epoch. */
+export async function* readExamples(
+  files: readonly ExampleFile[],
+  { seed, batching }: Project,
+  epoch: number,
+): AsyncGenerator<Fill, void> {
+  for (const { number, path, count } of files) {
+    yield readParcel(path, async ({ streams }: Header, nextBlock) => {
+      const frames = new Map<string, Matrix>();
+      for (const { name, rows, cols } of streams) frames.set(name, { rows, cols, data: await nextBlock() });
+      const examples = new Int32Array((await nextBlock()).buffer);
+      if (batching.shuffleFrames)
+        permute(examples.slice(), new Random(seed, 'frames', epoch, number).permutation(count), examples);
+      const data = await nextBlock();
+      return { count, frames, examples, targets: { rows: data.length / 2, cols: 2, data } };
+    });
+  }
+}

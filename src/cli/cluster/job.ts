@@ -1,0 +1,77 @@
+// One job of one round. It decides nothing: the run's Trainer has set every step's rate and random word.
+import { hostname } from 'node:os';
+import { join } from 'node:path';
+import type { Command } from 'commander';
+import { chooseBackend } from '../../backends/choose.ts';
+import { resolveNetwork } from '../../network/analyse.ts';
+import type { DataShape } from '../../network/definition.ts';
+import type { Capacity } from '../../network/tensor-pool.ts';
+import { RunControl } from '../../train/control.ts';
+import { Engine } from '../../train/engine.ts';
+import { runPass, type NextKnobs } from '../../train/pass.ts';
+import type { Project } from '../../train/project.ts';
+import { optimiserOf } from '../../train/update-rule.ts';
+import { createNodeHost } from '../host.ts';
+import { addBackendOptions, type BackendOptions } from '../options.ts';
+import { log, logBackend } from '../status.ts';
+import { readExamples } from './examples.ts';
+import { readParcel, writeParcel } from './parcel.ts';
+import type { Shard } from './plan.ts';
+
+/** The header of a round's order. Its blocks are the tensors to start from. */
+export interface Order {
+  readonly project: Project;
+  readonly shape: DataShape;
+  readonly capacity: Capacity;
+  readonly epoch: number;
+  readonly tensors: readonly string[];
+  readonly jobs: readonly { readonly shard: Shard; readonly steps: ReturnType<NextKnobs>[] }[];
+}
+
+/** The header of a job's result. Its blocks are the order's tensors, then each slice's table for each criterion. */
+export interface Result {
+  readonly slices: number;
+}
+
+export const JOB_COMMAND = 'train-job';
+export const ORDER_FILE = 'order';
+/** Jobs count from 1. */
+export const resultFile = (job: number): string => `result.${job}`;
+
+export function register(program: Command): void {
+  const command = program
+    .command(JOB_COMMAND, { hidden: true })
+    .argument('<round>')
+    .argument('<job>', '', Number);
+  addBackendOptions(command).action(work);
+}
+
+async function work(folder: string, job: number, options: BackendOptions): Promise<void> {
+  log(`Job ${job} is process ${process.pid} on ${hostname()}.`);
+  // Slurm may grant fewer cores than the process can see.
+  const host = createNodeHost(options.threads ?? (Number(process.env.SLURM_CPUS_ON_NODE) || undefined));
+  const backend = await chooseBackend(options.backend, host);
+  logBackend(backend.info);
+  const [order, engine] = await readParcel(join(folder, ORDER_FILE), async (header: Order, nextBlock) => {
+    const { project, shape, capacity, tensors } = header;
+    const optimiser = optimiserOf(project.update, capacity.batchSize);
+    const loaded = await Engine.load(backend, resolveNetwork(project.graph, shape), capacity, optimiser);
+    for (const name of tensors) loaded.writeNamed(name, await nextBlock());
+    return [header, loaded] as const;
+  });
+
+  const { shard, steps } = order.jobs[job - 1];
+  const fills = readExamples(shard, order.project, order.epoch);
+  const slices: Float32Array[][] = [];
+  let step = 0;
+  for await (const tables of runPass(engine, 'train', fills, () => steps[step++], new RunControl()))
+    slices.push(tables);
+
+  async function* blocks(): AsyncGenerator<Float32Array> {
+    for (const name of order.tensors) yield engine.readNamed(name);
+    yield* slices.flat();
+  }
+  await writeParcel(join(folder, resultFile(job)), { slices: slices.length } satisfies Result, blocks());
+  log(`Took ${step} steps.`);
+  backend.dispose();
+}

@@ -1,0 +1,58 @@
+// The arithmetic of a round: the steps that its jobs are to take, and the average of what they return.
+import { join } from 'node:path';
+import { RESULT_COLUMNS } from '../../backends/ops.ts';
+import { range, sum } from '../../base/lists.ts';
+import type { Engine } from '../../train/engine.ts';
+import type { NextKnobs } from '../../train/pass.ts';
+import type { Results } from '../../train/totals.ts';
+import { type Order, type Result, resultFile } from './job.ts';
+import { readParcel } from './parcel.ts';
+import type { Shard } from './plan.ts';
+
+export function framesOf(shard: Shard): number {
+  return sum(shard.map(({ count }) => count));
+}
+
+/** The jobs take the run's next steps in turn, so that all follow the schedule together. */
+export function shareSteps(shards: readonly Shard[], batchSize: number, next: NextKnobs): Order['jobs'] {
+  const batches = shards.map((shard) =>
+    shard.flatMap(({ count }) =>
+      range(Math.ceil(count / batchSize)).map((i) => Math.min(batchSize, count - i * batchSize)),
+    ),
+  );
+  const jobs = shards.map((shard) => ({ shard, steps: [] as ReturnType<NextKnobs>[] }));
+  for (const step of range(Math.max(...batches.map(({ length }) => length)))) {
+    batches.forEach((frames, job) => step < frames.length && jobs[job].steps.push(next(frames[step])));
+  }
+  return jobs;
+}
+
+/** Puts the mean of the jobs' tensors, weighted by frames, on the engine. Gives the results of all their frames. */
+export async function averageResults(
+  folder: string,
+  { tensors, jobs }: Pick<Order, 'tensors' | 'jobs'>,
+  engine: Pick<Engine, 'criteria' | 'writeNamed'>,
+): Promise<Results> {
+  const frames = jobs.map(({ shard }) => framesOf(shard));
+  const tables = engine.criteria.map(() => new Float32Array(RESULT_COLUMNS * sum(frames)));
+  const filled = tables.map(() => 0);
+  // In float64, so that what no job has changed comes back to the bit.
+  const means: Float64Array[] = [];
+  for (const job of range(jobs.length)) {
+    const weight = frames[job] / sum(frames);
+    await readParcel(join(folder, resultFile(job + 1)), async ({ slices }: Result, nextBlock) => {
+      for (const tensor of range(tensors.length)) {
+        const values = await nextBlock();
+        const mean = (means[tensor] ??= new Float64Array(values.length));
+        for (let i = 0; i < values.length; i++) mean[i] += weight * values[i];
+      }
+      for (const block of range(slices * tables.length)) {
+        const [criterion, values] = [block % tables.length, await nextBlock()];
+        tables[criterion].set(values, filled[criterion]);
+        filled[criterion] += values.length;
+      }
+    });
+  }
+  tensors.forEach((name, tensor) => engine.writeNamed(name, new Float32Array(means[tensor])));
+  return tables;
+}

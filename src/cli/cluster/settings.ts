@@ -1,0 +1,87 @@
+// The flags for training in jobs. The run's folder remembers them, for --resume.
+import { existsSync } from 'node:fs';
+import { readFile, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { type Command, Option } from 'commander';
+import { z } from 'zod';
+import { UserError } from '../../base/errors.ts';
+import type { Project } from '../../train/project.ts';
+import { usesLattices } from '../../train/sequence/criterion.ts';
+import { collect } from '../data-options.ts';
+import { wholeNumber } from '../options.ts';
+import { writeText } from '../output.ts';
+
+/** Slurm's default for the highest index of an array. */
+const MAX_JOBS = 1000;
+const MAX_ROUNDS = 100_000;
+const SETTINGS_FILE = 'jobs.json';
+
+const settingsSchema = z.strictObject({
+  jobs: z.int().min(1).max(MAX_JOBS),
+  rounds: z.int().min(1).max(MAX_ROUNDS).optional(),
+  launcher: z.enum(['local', 'slurm']),
+  sbatch: z.array(z.string()),
+});
+export type ClusterSettings = z.infer<typeof settingsSchema>;
+export type ClusterOptions = Partial<ClusterSettings> & { readonly out: string; readonly resume?: boolean };
+
+export const CLUSTER_OPTIONS = Object.keys(settingsSchema.shape);
+
+export function addClusterOptions(command: Command): Command {
+  const launcher = new Option('--launcher <name>', 'what starts the jobs (default: local)');
+  return command
+    .option(
+      '--jobs <n>',
+      'train in this many jobs at once, and average their models',
+      wholeNumber(1, MAX_JOBS),
+    )
+    .option('--rounds <n>', 'how often in an epoch they are averaged', wholeNumber(1, MAX_ROUNDS))
+    .addOption(launcher.choices(settingsSchema.shape.launcher.options))
+    .option('--sbatch <flag>', 'one flag for sbatch, as in --sbatch=--gres=gpu:1', collect);
+}
+
+/** Nothing, for a run in one process. From a checkpoint, only the way of starting the jobs may change. */
+export async function clusterSettingsOf(
+  options: ClusterOptions,
+  project: Project,
+  hasCheckpoint: boolean,
+): Promise<ClusterSettings | undefined> {
+  const saved = options.resume ? await savedSettings(join(options.out, SETTINGS_FILE)) : undefined;
+  const { jobs = saved?.jobs, rounds = saved?.rounds, launcher = saved?.launcher ?? 'local' } = options;
+  if (hasCheckpoint && (jobs !== saved?.jobs || rounds !== saved?.rounds)) {
+    throw new UserError(
+      '--jobs and --rounds must stay as they were in the run to be resumed. Leave them out.',
+    );
+  }
+  if (jobs === undefined) {
+    if (rounds ?? options.launcher ?? options.sbatch)
+      throw new UserError('--rounds, --launcher and --sbatch go with --jobs. Add that.');
+    return undefined;
+  }
+  if (options.sbatch && launcher !== 'slurm') throw new UserError('--sbatch needs --launcher slurm.');
+  if (usesLattices(project.criterion))
+    throw new UserError('Training on lattices runs in one process. Leave out --jobs.');
+  const { sbatch = saved?.sbatch ?? [] } = options;
+  // sbatch would take a bare word for the script to run.
+  const word = sbatch.find((flag) => !flag.startsWith('-'));
+  if (word !== undefined)
+    throw new UserError(
+      `"${word}" is no flag of sbatch. Join a flag and its value, as in --sbatch=--partition=gpu.`,
+    );
+  return { jobs, rounds, launcher, sbatch };
+}
+
+export function saveClusterSettings(runFolder: string, settings?: ClusterSettings): Promise<void> {
+  const path = join(runFolder, SETTINGS_FILE);
+  return settings ? writeText(path, `${JSON.stringify(settings, null, 2)}\n`) : rm(path, { force: true });
+}
+
+async function savedSettings(path: string): Promise<ClusterSettings | undefined> {
+  if (!existsSync(path)) return undefined;
+  const text = new TextDecoder().decode(await readFile(path));
+  try {
+    return settingsSchema.parse(JSON.parse(text));
+  } catch {
+    throw new UserError(`${path} is not as train wrote it. Restore it, or start a new run.`);
+  }
+}

@@ -1,0 +1,138 @@
+import { rmSync } from 'node:fs';
+import { mkdir, mkdtemp, readdir, rm } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { range, sum } from '../../base/lists.ts';
+import type { Dataset, SgdBuffer } from '../../data/types.ts';
+import { contextOf, parametersOf, resolveNetwork, type Network } from '../../network/analyse.ts';
+import type { RunControl } from '../../train/control.ts';
+import type { Engine } from '../../train/engine.ts';
+import type { Team } from '../../train/feed.ts';
+import { shapeOf } from '../../train/model.ts';
+import type { Project } from '../../train/project.ts';
+import type { StepKnobs } from '../../train/step-knobs.ts';
+import type { Results } from '../../train/totals.ts';
+import type { BackendOptions } from '../options.ts';
+import { completeJobs } from './attempts.ts';
+import { type ExampleFile, writeExamples } from './examples.ts';
+import { type Order, ORDER_FILE } from './job.ts';
+import { LAUNCHERS } from './launchers.ts';
+import { writeParcel } from './parcel.ts';
+import { dealRounds, defaultRounds, examplesPerFile } from './plan.ts';
+import { averageResults, framesOf, shareSteps } from './round.ts';
+import type { ClusterSettings } from './settings.ts';
+
+const WORK = 'exchange-';
+
+/** Trains each epoch in rounds of jobs, which meet only in the run's folder. */
+export class JobTeam implements Team {
+  readonly jobs: number;
+  readonly #settings: Required<ClusterSettings> & BackendOptions;
+  readonly #project: Project;
+  readonly #dataset: Dataset;
+  readonly #network: Network;
+  readonly #buffer: SgdBuffer;
+  readonly #folder: string;
+  #work?: string;
+  #examples?: ExampleFile[];
+
+  constructor(
+    settings: ClusterSettings & BackendOptions,
+    runFolder: string,
+    project: Project,
+    dataset: Dataset,
+  ) {
+    const { batching, seed } = project;
+    this.#network = resolveNetwork(project.graph, shapeOf(dataset));
+    const options = { ...batching, seed, context: contextOf(this.#network) };
+    const { examples } = dataset.train.buffer(options);
+    const { jobs, rounds = defaultRounds(examples, jobs) } = settings;
+    this.#buffer = dataset.train.buffer({
+      ...options,
+      bufferSize: examplesPerFile(examples, jobs * rounds, batching),
+    });
+    this.jobs = jobs;
+    this.#settings = { ...settings, rounds };
+    this.#project = project;
+    this.#dataset = dataset;
+    this.#folder = resolve(runFolder, 'jobs');
+  }
+
+  async *pass(
+    engine: Engine,
+    epoch: number,
+    knobs: StepKnobs,
+    control: RunControl,
+  ): AsyncGenerator<Results, void> {
+    const work = (this.#work ??= await freshWorkFolder(this.#folder));
+    // Frames that are drawn at random are drawn again for each epoch.
+    if (this.#project.data.selection.keepProportion !== 1)
+      this.#examples = await writeExamples(work, this.#buffer, epoch);
+    this.#examples ??= await writeExamples(work, this.#buffer, 1);
+
+    let frames = 0;
+    for (const [round, shards] of dealRounds(
+      this.#examples,
+      this.#settings,
+      this.#project,
+      epoch,
+    ).entries()) {
+      frames += sum(shards.map(framesOf));
+      if (frames <= knobs.frames) continue;
+      const name = `${epoch}.${round + 1}`;
+      const order = this.#orderOf(engine, epoch, shareSteps(shards, engine.batchSize, knobs.rehearsal()));
+      const results = await this.#runRound(
+        join(work, name),
+        join(this.#folder, name),
+        order,
+        engine,
+        control,
+      );
+      if (!results) return;
+      // Only now do the steps count: a round that is broken off leaves the run where it stood.
+      shareSteps(shards, engine.batchSize, knobs.next);
+      control.checkpointWanted = true;
+      yield results;
+    }
+  }
+
+  #orderOf(engine: Engine, epoch: number, jobs: Order['jobs']): Order {
+    return {
+      project: this.#project,
+      shape: shapeOf(this.#dataset),
+      capacity: { ...this.#buffer.capacity, batchSize: engine.batchSize },
+      epoch,
+      tensors: [...parametersOf(this.#network).map(({ id }) => id), ...engine.stateNames],
+      jobs,
+    };
+  }
+
+  async #runRound(
+    folder: string,
+    logStem: string,
+    order: Order,
+    engine: Engine,
+    control: RunControl,
+  ): Promise<Results | undefined> {
+    if (control.stopped) return undefined;
+    async function* tensors(): AsyncGenerator<Float32Array> {
+      for (const name of order.tensors) yield engine.readNamed(name);
+    }
+    await mkdir(folder, { recursive: true });
+    await writeParcel(join(folder, ORDER_FILE), order, tensors());
+    const submission = { ...this.#settings, folder, logStem, jobs: range(order.jobs.length, 1) };
+    if (!(await completeJobs(LAUNCHERS[this.#settings.launcher], submission, control))) return undefined;
+    const results = await averageResults(folder, order, engine);
+    await rm(folder, { recursive: true });
+    return results;
+  }
+}
+
+/** A new name each time, so that a job left over from a killed run can do no harm. It goes when the process ends. */
+async function freshWorkFolder(parent: string): Promise<string> {
+  const remove = (path: string): void => rmSync(path, { recursive: true, force: true, maxRetries: 3 });
+  await mkdir(parent, { recursive: true });
+  for (const name of await readdir(parent)) if (name.startsWith(WORK)) remove(join(parent, name));
+  const folder = await mkdtemp(join(parent, WORK));
+  process.on('exit', () => remove(folder));
+  return folder;
+}
