@@ -8,6 +8,7 @@ import type { EpochMetrics, TrainEvent } from '../train/events.ts';
 import type { Model } from '../train/model.ts';
 import { DEFAULT_PRESET, defaultProject, withPreset, type PresetName } from '../train/presets.ts';
 import { parseProject, type Project } from '../train/project.ts';
+import { usesLattices } from '../train/sequence/criterion.ts';
 import { Trainer } from '../train/trainer.ts';
 
 /** Each is as the flag of that name. With no data named, the project is on the demo corpus. */
@@ -56,7 +57,10 @@ export async function train(document: Project, options: TrainOptions = {}): Prom
   const host = createNodeHost(options.threads);
   const backend = await chooseBackend(options.backend ?? 'auto', host);
   try {
-    const dataset = await openDataset(project.data, project.frontEnd, host, { seed: project.seed });
+    const dataset = await openDataset(project.data, project.frontEnd, host, {
+      seed: project.seed,
+      lattices: usesLattices(project.criterion),
+    });
     try {
       const { files } = project.start;
       const start = files.length > 0 ? await readParameters(files, host) : undefined;

@@ -36,6 +36,7 @@ export async function combineExamples(
   inputs: InputFiles,
   archive: ArchiveWriter,
   { maxLength, hardMaxLength, batchSize }: Combining,
+  onProgress?: (read: number) => void,
 ): Promise<CombineReport> {
   if (hardMaxLength < maxLength) {
     throw new UserError(
@@ -60,6 +61,7 @@ export async function combineExamples(
   const batch: Keyed[] = [];
   for await (const example of soundExamples(paths, inputs)) {
     report.read++;
+    onProgress?.(report.read);
     tally(report.before, example);
     if (batch.push(example) === batchSize) await writeBatch(batch.splice(0));
   }
