@@ -5,6 +5,7 @@ import { gzipSync } from 'node:zlib';
 import type { ByteSink } from '../base/bytes.ts';
 import { UserError } from '../base/errors.ts';
 import type { Matrix } from '../base/matrix.ts';
+import { fileNameOf } from '../data/drop/paths.ts';
 import type { FeatureVisitor } from '../data/feature-stream.ts';
 import type { UtteranceDetails } from '../data/importer.ts';
 import { encodeHtk } from '../formats/htk/features.ts';
@@ -96,8 +97,7 @@ async function writeFolder(folder: string, format: string, produce: Producer): P
   process.once('exit', discard);
   try {
     await produce(async (key, frames, details) => {
-      // With no separator left in it, a key cannot lead out of the folder.
-      const name = `${key.replace(/[\\/:*?"<>|\p{Cc}]/gu, '_')}.${format}`;
+      const name = `${fileNameOf(key)}.${format}`;
       if (existsSync(join(draft, name)))
         throw new UserError(`Two utterances would be written to ${name}. Make keys unique.`);
       writeFileSync(join(draft, name), ENCODERS.get(format)!(frames, details));

@@ -3,9 +3,10 @@ import type { Backend } from '../backends/backend.ts';
 import { EXAMPLE_COLUMNS } from '../backends/ops.ts';
 import { argmax, type Matrix } from '../base/matrix.ts';
 import type { Watch } from '../data/check/report.ts';
-import type { Classes, Corpus } from '../data/types.ts';
+import type { Corpus } from '../data/types.ts';
 import { scoreFrames } from './evaluate.ts';
 import type { Model } from './model.ts';
+import { className } from './trace.ts';
 
 const MOST_UTTERANCES = 200;
 
@@ -45,10 +46,6 @@ export interface Results {
 
 /** An entry for each example: 12 bytes, however many classes there are. */
 type Verdicts = Record<'utterances' | 'labels' | 'guesses', Int32Array>;
-
-export function className({ names }: Classes, id: number): string {
-  return names?.[id] ?? String(id);
-}
 
 export async function resultsOf(
   model: Model,
@@ -124,7 +121,7 @@ function bySpeaker(utterances: readonly Tally[], corpus: Corpus): Tally[] {
   return worstFirst([...speakers.values()]);
 }
 
-export function worstFirst(list: readonly Tally[]): Tally[] {
+function worstFirst(list: readonly Tally[]): Tally[] {
   return list
     .filter(({ frames }) => frames > 0)
     .sort((a, b) => a.right / a.frames - b.right / b.frames || b.frames - a.frames);

@@ -3,7 +3,7 @@ import { type Remote, type RemoteObject, wrap } from 'comlink';
 import { UserError } from '../base/errors.ts';
 import type { Studio } from '../worker/studio.ts';
 
-type Desk = 'data' | 'runs' | 'lens' | 'projects';
+type Desk = 'data' | 'runs' | 'combiner' | 'models' | 'lens' | 'projects';
 
 /** Comlink reaches the methods of members too, which its own type does not say. */
 type RemoteStudio = Omit<Remote<Studio>, Desk> & {

@@ -1,22 +1,17 @@
 // The user's files, and the one dataset that is open. One job runs at a time, and a new one ends the last.
 import { DataRefusal, type DataProgress, type DataReport } from '../data/check/report.ts';
-import type { DataFile } from '../data/config.ts';
 import { openDataset } from '../data/dataset.ts';
 import { type BundleHost, withBundles } from '../data/drop/bundle-host.ts';
-import type { Answers, Drop } from '../data/drop/types.ts';
+import type { Answers } from '../data/drop/types.ts';
 import type { Dataset } from '../data/types.ts';
 import type { DataShape } from '../network/definition.ts';
-import { shapeOf } from '../train/model.ts';
+import { demandsOf, type Model, shapeOf } from '../train/model.ts';
 import type { Project } from '../train/project.ts';
+import { usesLattices } from '../train/sequence/criterion.ts';
 import { identityOf } from './data-identity.ts';
 import { BrowserFiles, type UserFiles } from './files.ts';
+import type { Recognised } from './intake.ts';
 import { throttled } from './throttle.ts';
-
-export interface Recognised {
-  readonly drop: Drop;
-  /** Its rows as a project stores them. */
-  readonly files: DataFile[];
-}
 
 export interface CheckResult {
   readonly report: DataReport;
@@ -28,6 +23,7 @@ export interface CheckResult {
   readonly refusal?: string;
 }
 
+type Demands = ReturnType<typeof demandsOf>;
 type OnProgress = (progress: DataProgress) => void;
 
 export class DataDesk {
@@ -35,6 +31,8 @@ export class DataDesk {
   #plain: BrowserFiles;
   #files: BundleHost;
   #open?: { readonly project: Project; readonly dataset: Dataset };
+  /** Of the model that a project starts from, by its files. */
+  readonly #demands = new Map<string, Demands | undefined>();
   #job = { abort: new AbortController(), ended: Promise.resolve<unknown>(undefined) };
 
   constructor(pageUrl: string) {
@@ -52,6 +50,7 @@ export class DataDesk {
     return this.#start(async () => {
       await this.#closeDataset();
       if (this.#plain.growTo(files)) return;
+      this.#demands.clear();
       const old = this.#files;
       this.#plain = new BrowserFiles(this.#pageUrl);
       this.#plain.growTo(files);
@@ -60,15 +59,20 @@ export class DataDesk {
     });
   }
 
-  recognise(paths: string[], answers: Answers, onProgress: OnProgress): Promise<Recognised> {
+  recognise(
+    paths: string[],
+    answers: Answers,
+    recipe: string | undefined,
+    lattices: boolean,
+    onProgress: OnProgress,
+  ): Promise<Recognised> {
     const tell = throttled((done: number, total: number) =>
       onProgress({ task: 'Looking at the files', fraction: done / total }),
     );
     return this.#start(async (signal) => {
       // A first visit has no need of it.
-      const { dataFilesOf, recognise } = await import('../data/drop/recognise.ts');
-      const drop = await recognise(paths, this.#files, { answers, signal, onProgress: tell });
-      return { drop, files: dataFilesOf(drop) };
+      const { takeIn } = await import('./intake.ts');
+      return takeIn(paths, recipe, this.#files, { answers, lattices, signal, onProgress: tell });
     });
   }
 
@@ -86,8 +90,15 @@ export class DataDesk {
     return this.#start(async (signal) => {
       if (this.#open && serves(this.#open, project)) return this.#open.dataset;
       await this.#closeDataset();
-      const { data, frontEnd, seed } = project;
-      const dataset = await openDataset(data, frontEnd, this.#files, { seed, signal, onProgress });
+      const { data, frontEnd, seed, criterion } = project;
+      const demands = await this.#demandsOf(project.start.files);
+      const dataset = await openDataset(data, frontEnd, this.#files, {
+        ...demands,
+        seed,
+        lattices: usesLattices(criterion),
+        signal,
+        onProgress,
+      });
       this.#open = { project, dataset };
       return dataset;
     });
@@ -96,6 +107,11 @@ export class DataDesk {
   /** The dataset, if it is open already. Unlike `dataset`, this ends no job. */
   opened(project: Project): Dataset | undefined {
     return this.#open && serves(this.#open, project) ? this.#open.dataset : undefined;
+  }
+
+  /** Spares reading a model's files again for what the data must fit. */
+  expect(paths: readonly string[], model: Model): void {
+    this.#demands.set(String(paths), demandsOf(model));
   }
 
   cancel(): void {
@@ -110,6 +126,16 @@ export class DataDesk {
     return result;
   }
 
+  /** Training goes on from a model with its classes, in its order. Bare parameters, which are no model, demand nothing. */
+  async #demandsOf(paths: readonly string[]): Promise<Demands | undefined> {
+    if (paths.length > 0 && !this.#demands.has(String(paths))) {
+      const { importModel } = await import('../exchange/models.ts');
+      const imported = await importModel(paths, this.#files).catch(() => undefined);
+      this.#demands.set(String(paths), imported && demandsOf(imported.model));
+    }
+    return this.#demands.get(String(paths));
+  }
+
   async #closeDataset(): Promise<void> {
     const open = this.#open;
     this.#open = undefined;
@@ -120,6 +146,7 @@ export class DataDesk {
 /** The seed matters to a dataset only if it chose a cv set. */
 function serves(open: { project: Project; dataset: Dataset }, wanted: Project): boolean {
   const split = open.dataset.report.sets.some((set) => set.splitBy);
-  const key = ({ data, frontEnd, seed }: Project): string => JSON.stringify([data, frontEnd, split && seed]);
+  const key = ({ data, frontEnd, seed, start, criterion }: Project): string =>
+    JSON.stringify([data, frontEnd, start.files, split && seed, usesLattices(criterion)]);
   return key(open.project) === key(wanted);
 }

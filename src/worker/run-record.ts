@@ -3,6 +3,7 @@ import type { LiveSettings } from '../train/control.ts';
 import type { EpochMetrics, Progress, TrainEvent } from '../train/events.ts';
 import type { Profile } from '../train/profile.ts';
 import type { Project } from '../train/project.ts';
+import { usesLattices } from '../train/sequence/criterion.ts';
 
 export const OUTCOMES = ['finished', 'stopped', 'failed', 'imported'] as const;
 
@@ -14,6 +15,9 @@ export interface Curves {
   readonly trainAccuracy: (number | null)[];
   readonly cvCe: (number | null)[];
   readonly cvAccuracy: (number | null)[];
+  /** Only a run on lattices has these. */
+  readonly trainObjective?: (number | null)[];
+  readonly cvObjective?: (number | null)[];
 }
 
 /** A change that the user made during the run. */
@@ -35,6 +39,8 @@ export interface RunRecord {
   readonly dataIdentity?: number;
   /** The name of the run whose weights it went on from. */
   readonly from?: string;
+  /** Of an imported model whose file does not say how its features are made. */
+  readonly foreign?: boolean;
   readonly curves: Curves;
   readonly epochs: readonly EpochMetrics[];
   readonly marks: readonly Mark[];
@@ -46,7 +52,14 @@ export interface RunRecord {
 }
 
 export function newRecord(id: string, name: string, project: Project): RunRecord {
-  const curves = { position: [], trainCe: [], trainAccuracy: [], cvCe: [], cvAccuracy: [] };
+  const curves = {
+    position: [],
+    trainCe: [],
+    trainAccuracy: [],
+    cvCe: [],
+    cvAccuracy: [],
+    ...(usesLattices(project.criterion) && { trainObjective: [], cvObjective: [] }),
+  };
   return { id, name, startedAt: Date.now(), project, curves, epochs: [], marks: [], validating: false };
 }
 
@@ -57,16 +70,22 @@ export function withEvent(record: RunRecord, event: RunEvent): RunRecord {
       setRow(record.curves, event.epoch - 1 + event.fraction, {
         trainCe: event.crossEntropy,
         trainAccuracy: event.accuracy,
+        trainObjective: event.objective,
       });
       return { ...record, latest: event, validating: false };
     case 'baseline':
-      return record;
+      setRow(record.curves, 0, { cvObjective: event.cvObjective });
+      return { ...record };
     case 'validating':
       return { ...record, validating: true };
     case 'profile':
       return { ...record, profile: { byOp: event.byOp, byLayer: event.byLayer } };
     case 'epoch':
-      setRow(record.curves, event.epoch, { cvCe: event.cvCe, cvAccuracy: event.cvAccuracy });
+      setRow(record.curves, event.epoch, {
+        cvCe: event.cvCe,
+        cvAccuracy: event.cvAccuracy,
+        cvObjective: event.cvObjective,
+      });
       return { ...record, epochs: [...record.epochs, event], validating: false };
     case 'live':
       return { ...record, marks: withMark(record, event.change) };
@@ -126,6 +145,6 @@ function setRow(
   const row = curves.position.length - (curves.position.at(-1) === position ? 1 : 0);
   const cells = { ...values, position };
   for (const key of Object.keys(curves) as (keyof Curves)[]) {
-    curves[key][row] = cells[key] ?? curves[key][row] ?? null;
+    curves[key]![row] = cells[key] ?? curves[key]![row] ?? null;
   }
 }

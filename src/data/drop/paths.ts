@@ -28,6 +28,11 @@ export function stemOf(path: string): string {
   return withoutEnding(baseName(path));
 }
 
+/** With no separator left in it, a name cannot lead out of its folder. */
+export function fileNameOf(name: string): string {
+  return name.replace(/[\\/:*?"<>|\p{Cc}]/gu, '_');
+}
+
 const LITTER = /^(\.[^.].*|__MACOSX|Thumbs\.db|desktop\.ini)$/i;
 
 /** What operating systems and version control leave in a folder. The folder itself may be a hidden one. */

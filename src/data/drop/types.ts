@@ -4,7 +4,8 @@ import type { Format } from './format.ts';
 
 /** A file, or a folder that stands for all the recordings or feature files in it. */
 export interface DroppedFile extends DataFile {
-  readonly format: Format;
+  /** Absent if it was not looked at. */
+  readonly format?: Format;
   /** What it is, such as "Kaldi archive of matrices, 39 columns". */
   readonly description: string;
   /** Why its role is `ignored`. */

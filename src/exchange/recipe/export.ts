@@ -13,7 +13,10 @@ import type { Rates } from './plan.ts';
 
 export interface RecipeExport {
   /** The recipe comes first. All belong in one folder. */
-  readonly files: readonly { readonly name: string; write(sink: ByteSink, onProgress?: (share: number) => void): Promise<void> }[];
+  readonly files: readonly {
+    readonly name: string;
+    write(sink: ByteSink, onProgress?: (share: number) => void): Promise<void>;
+  }[];
   /** What the recipe's user must know. They head the recipe too. */
   readonly notes: readonly string[];
 }
@@ -72,7 +75,8 @@ export function exportRecipe(model: Model, { name, project, chunkFiles }: Recipe
   if (parameters !== chunkFiles) {
     files.push({
       name: parameters[0],
-      write: (sink, onProgress) => writeChunks(sink, translation.chunks, (written) => onProgress?.(written / values)),
+      write: (sink, onProgress) =>
+        writeChunks(sink, translation.chunks, (written) => onProgress?.(written / values)),
     });
   }
   const rates = project?.update.rule === 'nerv' ? project.update : STOCK_RATES;

@@ -3,9 +3,11 @@ import { proxy } from 'comlink';
 import { create } from 'zustand';
 import { messageOf, UserError } from '../../base/errors.ts';
 import type { DataProgress } from '../../data/check/report.ts';
+import { usesLattices } from '../../train/sequence/criterion.ts';
 import type { CheckResult } from '../../worker/data-desk.ts';
 import { pathOf, useIntake } from '../data/intake.ts';
-import { applyDrop, whyIgnored } from '../data/roles.ts';
+import { applyRecognised, recipeObstacle } from '../data/opening.ts';
+import { whyIgnored } from '../data/roles.ts';
 import { missingSources, useReach } from '../data/sources.ts';
 import { useProject } from '../project/store.ts';
 import { callWorker } from '../worker-client.ts';
@@ -37,17 +39,25 @@ let latest: symbol | undefined;
 
 export function watchData(): void {
   let seen: string | undefined;
+  let lattices = wantsLattices();
   const look = (): void => {
-    const { data, frontEnd, seed } = useProject.getState();
-    const { sources, answers, stale } = useIntake.getState();
+    // Files have other roles in sequence training.
+    if (lattices !== wantsLattices() && useIntake.getState().sources.length > 0)
+      useIntake.setState({ stale: true });
+    lattices = wantsLattices();
+    const { data, frontEnd, seed, start } = useProject.getState();
+    const { sources, answers, stale, recipe } = useIntake.getState();
     const { open, listing } = useReach.getState();
     const now = JSON.stringify([
       data,
       frontEnd,
       seed,
+      start,
+      recipe?.path,
       sources.length,
       answers,
       stale,
+      lattices,
       open.size,
       listing > 0,
     ]);
@@ -57,6 +67,10 @@ export function watchData(): void {
   // One action may change several stores, and only the state after all of them is sound.
   for (const store of [useProject, useIntake, useReach]) store.subscribe(() => queueMicrotask(look));
   look();
+}
+
+function wantsLattices(): boolean {
+  return usesLattices(useProject.getState().criterion);
 }
 
 export async function startCheck(): Promise<void> {
@@ -70,15 +84,15 @@ export async function startCheck(): Promise<void> {
 
   const hold = obstacle();
   if (hold) return publish({ status: hold, result: undefined });
-  const { sources, answers, stale } = useIntake.getState();
+  const { sources, answers, stale, recipe } = useIntake.getState();
   try {
     if (stale) {
       publish({ status: busy('Looking at the files'), result: undefined });
       const recognised = await callWorker((studio) =>
-        studio.data.recognise(sources.map(pathOf), answers, onProgress),
+        studio.data.recognise(sources.map(pathOf), answers, recipe?.path, wantsLattices(), onProgress),
       );
       // This starts the next job, which is the check.
-      if (job === latest) applyDrop(recognised);
+      if (job === latest) applyRecognised(recognised);
     } else {
       publish({ status: busy('Checking the data') });
       const result = await callWorker((studio) => studio.data.check(useProject.getState(), onProgress));
@@ -127,5 +141,6 @@ function obstacle(): Status | undefined {
   }
   const { drop, stale } = useIntake.getState();
   const question = !stale && drop?.questions.find(({ answer }) => answer === undefined);
-  return question ? { kind: 'waiting', message: `Answer this first: ${question.text}` } : undefined;
+  const message = question ? `Answer this first: ${question.text}` : !stale && recipeObstacle();
+  return message ? { kind: 'waiting', message } : undefined;
 }

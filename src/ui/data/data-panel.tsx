@@ -3,6 +3,7 @@ import { DEMO_CREDIT } from '../../data/demo.ts';
 import { CheckView } from '../check/check-view.tsx';
 import { DataSettings } from '../project/settings.tsx';
 import { LockedInRun } from '../run/locked-in-run.tsx';
+import { lazyView } from '../shell/lazy-view.tsx';
 import { Section } from '../shell/section.tsx';
 import { DropZone } from './drop-zone.tsx';
 import { FileList } from './file-list.tsx';
@@ -10,8 +11,13 @@ import { useIntake } from './intake.ts';
 import { Questions } from './questions.tsx';
 import { SourceList } from './source-list.tsx';
 
+const Openings = lazyView(() => import('./openings.tsx'));
+
 export function DataPanel(): ReactElement {
   const demo = useIntake(({ sources }) => sources.length === 0);
+  const offered = useIntake(({ offers, recipe }) =>
+    Boolean(recipe ?? offers?.recipes[0] ?? offers?.models[0]),
+  );
   return (
     <aside className="panel data-panel" aria-label="Data">
       <LockedInRun>
@@ -19,6 +25,7 @@ export function DataPanel(): ReactElement {
           {demo ? <p className="muted">{DEMO_CREDIT}</p> : <SourceList />}
           <DropZone />
         </Section>
+        {offered && <Openings />}
         <Questions />
       </LockedInRun>
       <CheckView />

@@ -9,7 +9,7 @@ export function DropZone(): ReactElement {
   return (
     <div className="drop-zone">
       <p>Drop features and labels anywhere</p>
-      <p className="muted">Kaldi, HTK, WAV, CSV, npy, zip or tar.gz</p>
+      <p className="muted">Kaldi, HTK, WAV, CSV, npy, zip or tar.gz; a model or a NERV recipe too</p>
       <div className="button-row">
         <Picker icon={FilePlus2} label="Add files" />
         <Picker icon={FolderPlus} label="Add folder" folder />
@@ -58,6 +58,8 @@ export function DropVeil(): ReactElement | null {
         type,
         (event) => {
           if (!event.dataTransfer?.types.includes('Files')) return;
+          // A part of the page has taken it for itself.
+          if (event.defaultPrevented) return setOver(false);
           event.preventDefault();
           handle(event);
         },

@@ -3,6 +3,8 @@ import { create } from 'zustand';
 import type { DataFile } from '../../data/config.ts';
 import type { Answers, Drop } from '../../data/drop/types.ts';
 import { groupBy } from '../../data/index/ranges.ts';
+import type { ImportedRecipe } from '../../exchange/recipe/types.ts';
+import type { OpenedModel } from '../../worker/models/opening.ts';
 import type { Item } from './gather.ts';
 
 /** A file or folder that the user added. */
@@ -12,6 +14,16 @@ export interface Source extends Omit<Item, 'files'> {
 }
 
 export type FileChange = Partial<Omit<DataFile, 'path'>>;
+
+/** A NERV recipe that says what the files are for. */
+export interface RecipeInUse {
+  readonly path: string;
+  /** Its graph and settings are taken once, so that edits last through later drops. */
+  readonly adopted: boolean;
+  /** Whether the user has agreed that missing parameters are initialised. */
+  readonly agreed: boolean;
+  readonly reading?: Omit<ImportedRecipe, 'project'>;
+}
 
 export interface Intake {
   readonly sources: readonly Source[];
@@ -24,6 +36,13 @@ export interface Intake {
   readonly drop?: Drop;
   /** Whether the sources or answers have changed since `drop` was made. */
   readonly stale: boolean;
+  /** The paths of the sources that are new since then. A recipe or a model among them is opened unasked. */
+  readonly arrivals?: readonly string[];
+  /** The paths of what can be opened. */
+  readonly offers?: { readonly recipes: readonly string[]; readonly models: readonly string[] };
+  readonly recipe?: RecipeInUse;
+  /** The model that the project starts from. */
+  readonly model?: Pick<OpenedModel, 'shape' | 'untrainable' | 'foreign'>;
 }
 
 export const NO_INTAKE: Intake = { sources: [], lastShelf: 0, answers: {}, changes: {}, stale: false };

@@ -1,18 +1,21 @@
 // Carries what was recognised, and what the user says about it, into the project.
 import type { DataFile, FrontEnd } from '../../data/config.ts';
 import { defaultProject, streamsOf } from '../../train/presets.ts';
-import { parseProject } from '../../train/project.ts';
-import type { Recognised } from '../../worker/data-desk.ts';
+import { parseProject, type Project } from '../../train/project.ts';
+import type { Recognised } from '../../worker/intake.ts';
 import { withStreams } from '../graph/model/streams.ts';
 import { useProject } from '../project/store.ts';
 import { changeKey, type FileChange, useIntake } from './intake.ts';
 
+export type ProjectChange = Partial<Omit<Project, 'frontEnd'> & { frontEnd: Partial<FrontEnd> }>;
+
 const REASONS_QUOTED = 3;
 
-export function applyDrop({ drop, files }: Recognised): void {
+/** `rest` is what else changes in the project with it. */
+export function applyDrop({ drop, files }: Recognised, rest: ProjectChange): void {
   const { changes } = useIntake.getState();
   const changed = files.map((file) => ({ ...file, ...changes[changeKey(file)] }));
-  setFiles(changed, frontEndAfter(drop.frontEnd));
+  setFiles(changed, { frontEnd: frontEndAfter(drop.frontEnd), ...rest });
   useIntake.setState({ drop, stale: false });
 }
 
@@ -43,16 +46,16 @@ export function whyIgnored(): string[] {
 
 /** The network and the training settings stay as they are. */
 export function returnToDemo(): void {
-  const { name, data, frontEnd } = defaultProject();
-  useProject.setState({ name });
-  setFiles(data.files, frontEnd);
+  const { name, data, frontEnd, start } = defaultProject();
+  setFiles(data.files, { name, frontEnd, start });
 }
 
-function setFiles(files: DataFile[], frontEnd: Partial<FrontEnd> = useProject.getState().frontEnd): void {
-  const project = useProject.getState();
+function setFiles(files: DataFile[], rest: ProjectChange = {}): void {
+  const project = { ...useProject.getState(), ...rest };
   const data = { ...project.data, files };
-  const edited = { ...project, data, frontEnd, graph: withStreams(project.graph, streamsOf(data)) };
-  useProject.setState(parseProject(edited, 'The project'), true);
+  // A graph that came with its parameters keeps the inputs that they fit.
+  const graph = project.start.files.length > 0 ? project.graph : withStreams(project.graph, streamsOf(data));
+  useProject.setState(parseProject({ ...project, data, graph }, 'The project'), true);
 }
 
 /** A setting follows the files only when their call for it changes, so that the user's own edit lasts. */

@@ -34,7 +34,7 @@ export function addItems(coming: Promise<Item[]> | Item[]): Promise<void> {
     const items = (await coming).filter(({ files }) => files.size > 0);
     if (items.length === 0)
       throw new UserError('There were no files in that. Add features and their labels.');
-    const { sources: known, lastShelf } = useIntake.getState();
+    const { sources: known, lastShelf, arrivals = [] } = useIntake.getState();
     const added = shelve(items, lastShelf, missingSources());
     const sources = new Map([...known, ...added].map((source) => [pathOf(source), source]));
     if (known.length === 0) useProject.setState({ name: nameFor(items) });
@@ -42,6 +42,7 @@ export function addItems(coming: Promise<Item[]> | Item[]): Promise<void> {
       sources: [...sources.values()],
       lastShelf: added.reduce((last, { shelf }) => Math.max(last, shelf), lastShelf),
       stale: true,
+      arrivals: [...arrivals, ...added.filter(({ shelf }) => shelf > lastShelf).map(pathOf)],
     });
     reach(added.map((source, i) => [source, items[i]]));
   });
@@ -66,7 +67,10 @@ export function removeSources(unwanted: readonly Source[]): void {
   const gone = new Set(unwanted.map(pathOf));
   const sources = useIntake.getState().sources.filter((source) => !gone.has(pathOf(source)));
   if (sources.length === 0) returnToDemo();
-  useIntake.setState(sources.length > 0 ? { sources, stale: true } : { ...NO_INTAKE, drop: undefined });
+  useIntake.setState(
+    (intake) => (sources.length > 0 ? { ...intake, sources, stale: true } : NO_INTAKE),
+    true,
+  );
   setOpen(new Map([...useReach.getState().open].filter(([path]) => !gone.has(path))));
 }
 

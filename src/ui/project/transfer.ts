@@ -21,6 +21,7 @@ const intakeSchema = z.object({
   lastShelf: z.int(),
   answers: z.record(z.string(), z.string()),
   changes: z.record(z.string(), z.record(z.string(), z.string())),
+  recipe: z.object({ path: z.string(), adopted: z.boolean(), agreed: z.boolean() }).optional(),
   drop: z.object({ frontEnd: z.record(z.string(), z.unknown()) }).optional(),
 });
 
@@ -56,7 +57,7 @@ export async function linkToProject(): Promise<string> {
 }
 
 function intakeOf(stored: unknown, project: Project, origin: string): Intake {
-  const { data, error } = intakeSchema.safeParse(stored);
+  const { data, error } = intakeSchema.safeParse(stored ?? NO_INTAKE);
   if (error) throw new UserError(`${origin}: ${describeIssues(error)}`);
   if (data.sources.length === 0) return NO_INTAKE;
   const files = project.data.files.map((file) => ({ ...file, description: '' }));

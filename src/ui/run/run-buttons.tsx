@@ -1,9 +1,9 @@
 import { Pause, Play, RotateCcw, Square, StepForward } from 'lucide-react';
 import { type ReactElement, useMemo } from 'react';
 import { useCheck } from '../check/store.ts';
+import { ExportButtons } from '../export/export-buttons.tsx';
 import { useProject } from '../project/store.ts';
 import { pause, reset, resume, step, stop, train } from './actions.ts';
-import { ExportButton } from './export-button.tsx';
 import { startOf } from './start.ts';
 import { isActive, useRun } from './store.ts';
 
@@ -37,7 +37,7 @@ export function RunButtons(): ReactElement {
   ];
   return (
     <div className="button-row run-buttons">
-      <ExportButton />
+      <ExportButtons />
       {controls.map(({ name, help, Sign, press }) => (
         <button
           key={name}

@@ -10,7 +10,10 @@ import { showTab, usePanel } from './panel-store.ts';
 const TABS: readonly { name: string; View: ComponentType }[] = [
   { name: 'Curves', View: CurvesTab },
   { name: 'Runs', View: lazyView(() => import('../runs/runs-tab.tsx')) },
+  { name: 'Results', View: lazyView(() => import('../results/results-tab.tsx')) },
+  { name: 'Listen', View: lazyView(() => import('../listen/listen-tab.tsx')) },
   { name: 'Profile', View: lazyView(() => import('../run/profile-tab.tsx')) },
+  { name: 'Combine', View: lazyView(() => import('../sequence/combine-tab.tsx')) },
 ];
 
 export function BottomPanel(): ReactElement {

@@ -1,0 +1,111 @@
+import type { ReactElement } from 'react';
+import type { Proposal } from '../../exchange/recipe/propose.ts';
+import { useProject } from '../project/store.ts';
+import { Meter } from '../shell/meter.tsx';
+import { Section } from '../shell/section.tsx';
+import { ShortList } from '../shell/short-list.tsx';
+import { useIntake } from './intake.ts';
+import { closeOpened, openModel, useOpening } from './opening.ts';
+import { PathName } from './path-name.tsx';
+
+export function ModelSection(): ReactElement | null {
+  const offered = useIntake(({ offers }) => offers?.models) ?? [];
+  const model = useIntake((intake) => intake.model);
+  const { paths, progress, proposal, problem } = useOpening();
+  if (offered.length === 0) return null;
+  const ticked = paths.filter((path) => offered.includes(path));
+  const tick = (path: string, on: boolean): void =>
+    useOpening.setState({ paths: on ? [...ticked, path] : ticked.filter((other) => other !== path) }, true);
+  const busy = progress !== undefined;
+  return (
+    <Section title="Model" note={model ? 'open' : offered.length} folded={!model && paths.length === 0}>
+      <ShortList label="Model files" items={offered} first={6}>
+        {(path) => (
+          <li key={path}>
+            <label className="source">
+              <input
+                type="checkbox"
+                checked={ticked.includes(path)}
+                onChange={({ target }) => tick(path, target.checked)}
+              />
+              <PathName path={path} />
+            </label>
+          </li>
+        )}
+      </ShortList>
+      {offered.length > 1 && <p className="muted">Tick the files of one model, with its transform.</p>}
+      {busy && <Meter label="Reading the model" share={progress} />}
+      {problem && ticked.length > 0 && (
+        <p className="callout error" role="alert">
+          {problem}
+        </p>
+      )}
+      {proposal && ticked.length > 0 ? (
+        <ProposedGraph paths={ticked} proposal={proposal} />
+      ) : (
+        <OpenButton paths={ticked} busy={busy} />
+      )}
+      {model?.foreign && (
+        <p className="note">Its file does not say how features are made. Set that under Front end.</p>
+      )}
+      {model?.untrainable.map((what) => (
+        <p key={what} className="callout warning">
+          {what} is not supported in training. Export the model as .nerv to train without it.
+        </p>
+      ))}
+    </Section>
+  );
+}
+
+function OpenButton({ paths, busy }: { paths: readonly string[]; busy: boolean }): ReactElement {
+  const start = useProject((project) => project.start.files);
+  const open = useIntake(({ model }) => model !== undefined) && [String(start), ''].includes(String(paths));
+  if (open && !busy) {
+    return (
+      <>
+        <p className="muted">Results, Listen and Export use it. Train goes on from its weights.</p>
+        <button type="button" className="link" onClick={closeOpened}>
+          Keep only the graph
+        </button>
+      </>
+    );
+  }
+  return (
+    <button type="button" disabled={busy || paths.length === 0} onClick={() => openModel(paths)}>
+      Open model
+    </button>
+  );
+}
+
+function ProposedGraph({ paths, proposal }: { paths: readonly string[]; proposal: Proposal }): ReactElement {
+  const { steps, doubts, context, contexts } = proposal;
+  return (
+    <div className="callout warning proposal" role="group" aria-label="Proposed graph">
+      <strong>The file holds no graph. Is it this one?</strong>
+      <ol>
+        {steps.map((step, i) => (
+          <li key={i}>{step}</li>
+        ))}
+      </ol>
+      {doubts.map((doubt) => (
+        <p key={doubt} className="muted">
+          {doubt}
+        </p>
+      ))}
+      <label className="option">
+        Frames on each side
+        <select
+          value={context}
+          onChange={({ target }) => openModel(paths, { context: Number(target.value) })}
+        >
+          {contexts.map((frames) => (
+            <option key={frames}>{frames}</option>
+          ))}
+        </select>
+      </label>
+      <button type="button" onClick={() => openModel(paths, { context, acceptGraph: true })}>
+        Use this graph
+      </button>
+    </div>
+  );
+}

@@ -1,0 +1,40 @@
+import { type ReactElement, useEffect, useState } from 'react';
+import { messageOf } from '../../base/errors.ts';
+import type { ModelDesk } from '../../worker/models/desk.ts';
+import { useRun } from '../run/store.ts';
+import { Dialog } from '../shell/dialog.tsx';
+import { callWorker } from '../worker-client.ts';
+import { CommandForm } from './command-form.tsx';
+import { FormatForm } from './format-form.tsx';
+import { ForwardForm } from './forward-form.tsx';
+import { Segments } from './segments.tsx';
+import { currentSubject, jobOfRun } from './subject.ts';
+
+const PARTS = ['Model', 'Forward pass', 'Command line'] as const;
+
+export default function ExportDialog({ onClose }: { onClose(): void }): ReactElement {
+  const [id, name] = [useRun(({ record }) => record!.id), useRun(({ record }) => record!.name)];
+  const [part, setPart] = useState<(typeof PARTS)[number]>('Model');
+  const [choices, setChoices] = useState<Awaited<ReturnType<ModelDesk['choices']>>>();
+  const [problem, setProblem] = useState<string>();
+  useEffect(() => {
+    callWorker((studio) => studio.models.choices(currentSubject(), jobOfRun())).then(setChoices, (error) =>
+      setProblem(messageOf(error)),
+    );
+  }, [id]);
+  return (
+    <Dialog title={`Export ${name}`} onClose={onClose}>
+      <Segments label="What to export" choices={PARTS} value={part} onChange={setPart} />
+      <div className="export-form">
+        {problem && (
+          <p className="callout error" role="alert">
+            {problem}
+          </p>
+        )}
+        {part === 'Model' && choices && <FormatForm formats={choices.formats} />}
+        {part === 'Forward pass' && choices && <ForwardForm outputs={choices.outputs} />}
+        {part === 'Command line' && <CommandForm />}
+      </div>
+    </Dialog>
+  );
+}

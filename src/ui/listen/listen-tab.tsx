@@ -1,0 +1,117 @@
+import { FileAudio, Mic, MicOff } from 'lucide-react';
+import { type DragEvent, type ReactElement, useEffect, useRef } from 'react';
+import { DEMO_PREFIX } from '../../base/host.ts';
+import { DEMO_RECORDINGS } from '../../data/demo.ts';
+import { className, leadingClass } from '../../train/trace.ts';
+import { Timeline } from '../results/timeline.tsx';
+import { useRun } from '../run/store.ts';
+import { LIVE_FRAMES, listenToFile, listenToMicrophone, stopListening, useListen } from './store.ts';
+
+/** What is named as heard just now. Fewer frames would flicker. */
+const RECENT_FRAMES = 15;
+
+export default function ListenTab(): ReactElement {
+  const run = useRun(({ record }) => record?.id);
+  // The microphone is never left open out of sight, nor one model's guesses shown for another.
+  useEffect(
+    () => () => {
+      stopListening();
+      useListen.setState({}, true);
+    },
+    [run],
+  );
+  if (!run) {
+    return (
+      <div className="hint">
+        <p>Train a model, then speak to it.</p>
+        <p className="muted">That works for the demo, and for any model that is trained on recordings.</p>
+      </div>
+    );
+  }
+  return (
+    <div className="listen" onDragOver={(event) => event.preventDefault()} onDrop={takeDrop}>
+      <Sources />
+      <Heard />
+    </div>
+  );
+}
+
+function takeDrop(event: DragEvent): void {
+  event.preventDefault();
+  const [file] = event.dataTransfer.files;
+  if (file) listenToFile(file);
+}
+
+function Sources(): ReactElement {
+  const live = useListen((state) => state.live);
+  const demo = useRun(({ record }) =>
+    record?.project.data.files.some(({ path }) => path.startsWith(DEMO_PREFIX)),
+  );
+  const picker = useRef<HTMLInputElement>(null);
+  return (
+    <div className="tool-row">
+      <button type="button" onClick={live ? stopListening : listenToMicrophone}>
+        {live ? <MicOff /> : <Mic />} {live ? 'Stop listening' : 'Use the microphone'}
+      </button>
+      <button type="button" onClick={() => picker.current!.click()}>
+        <FileAudio /> Choose a recording
+      </button>
+      <input
+        ref={picker}
+        type="file"
+        hidden
+        onChange={({ target }) => {
+          if (target.files![0]) listenToFile(target.files![0]);
+          target.value = '';
+        }}
+      />
+      {demo && (
+        <select aria-label="Demo recording" value="" onChange={({ target }) => listenToFile(target.value)}>
+          <option value="" hidden>
+            Demo recording
+          </option>
+          {[...DEMO_RECORDINGS].map(([key, path]) => (
+            <option key={key} value={path}>
+              {key}
+            </option>
+          ))}
+        </select>
+      )}
+    </div>
+  );
+}
+
+function Heard(): ReactElement {
+  const { heard, live, problem } = useListen();
+  if (problem) {
+    return (
+      <p className="callout error" role="alert">
+        {problem}
+      </p>
+    );
+  }
+  if (!heard || heard.example.features.rows === 0) {
+    return (
+      <div className="hint">
+        <p>{live ? 'Listening. Say something.' : 'Speak, or drop a WAV recording here.'}</p>
+        <p className="muted">The model’s posteriors are drawn as it hears. No sound leaves this machine.</p>
+      </div>
+    );
+  }
+  const { name, example, classes } = heard;
+  const leading = className(classes, leadingClass(example, name ? Infinity : RECENT_FRAMES));
+  return (
+    <Timeline
+      key={name}
+      title={
+        <>
+          {name ? `${name}: mostly ` : 'Microphone: '}
+          <span data-testid="heard">{leading}</span>
+        </>
+      }
+      example={example}
+      nameOf={(id) => className(classes, id)}
+      window={name ? undefined : LIVE_FRAMES}
+    />
+  );
+}

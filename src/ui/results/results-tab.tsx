@@ -1,0 +1,128 @@
+import { type ReactElement, useEffect, useState } from 'react';
+import { formatCount, formatPercent } from '../../base/units.ts';
+import type { SetName } from '../../data/config.ts';
+import type { Summary } from '../../train/results.ts';
+import { useCheck } from '../check/store.ts';
+import { useProject } from '../project/store.ts';
+import { isActive, useRun } from '../run/store.ts';
+import { Meter } from '../shell/meter.tsx';
+import { ConfusionMatrix } from './confusion-matrix.tsx';
+import { Lists } from './lists.tsx';
+import { cancelScoring, score, useResults } from './store.ts';
+import { Timeline } from './timeline.tsx';
+
+const PREFERRED: readonly SetName[] = ['cv', 'test', 'train'];
+
+export default function ResultsTab(): ReactElement {
+  const run = useRun(({ record }) => record && `${record.id} ${record.outcome}`);
+  const status = useCheck((check) => check.status.kind);
+  if (!run)
+    return (
+      <Hint
+        first="Train a model, or drop one."
+        then="Its errors are shown here, by class, speaker and utterance."
+      />
+    );
+  if (status === 'busy' || status === 'waiting')
+    return (
+      <Hint first="Waiting for the data." then="The Data panel says what is going on, or what is missing." />
+    );
+  return <Scored run={run} />;
+}
+
+function Hint({ first, then }: { first: string; then: string }): ReactElement {
+  return (
+    <div className="hint">
+      <p>{first}</p>
+      <p className="muted">{then}</p>
+    </div>
+  );
+}
+
+/** The sets that can be scored, with what to call them. */
+function useSets(): Map<SetName, string> {
+  const files = useProject(({ data }) => data.files);
+  const report = useCheck(({ result }) => result?.report);
+  const split = report?.sets.some(({ splitBy }) => splitBy);
+  const has = (name: SetName): boolean =>
+    name === 'train' ||
+    Boolean(report?.sets.some((set) => set.name === name)) ||
+    files.some(({ set, role }) => set === name && role === 'features');
+  return new Map(
+    PREFERRED.filter(has).map((name) => [name, split && name === 'train' ? 'train and cv' : name]),
+  );
+}
+
+function Scored({ run }: { run: string }): ReactElement {
+  const sets = useSets();
+  const [wanted, setWanted] = useState<SetName>();
+  const set = wanted && sets.has(wanted) ? wanted : [...sets.keys()][0];
+  const about = useProject(({ data, frontEnd }) => JSON.stringify([run, set, data, frontEnd]));
+  const active = useRun(isActive);
+  const { summary, progress, problem } = useResults();
+  useEffect(() => {
+    if (useResults.getState().about !== about) void score(set, about);
+  }, [set, about]);
+  return (
+    <div className="results">
+      <div className="tool-row">
+        <select
+          aria-label="Scored set"
+          value={set}
+          onChange={({ target }) => setWanted(target.value as SetName)}
+        >
+          {[...sets].map(([name, words]) => (
+            <option key={name} value={name}>
+              {words}
+            </option>
+          ))}
+        </select>
+        {summary && <Figures {...summary} />}
+        {progress && <span className="muted one-line">{progress.task}</span>}
+        {(active || !summary) && (
+          <button type="button" onClick={() => (progress ? cancelScoring() : score(set, about))}>
+            {progress ? 'Cancel' : 'Score again'}
+          </button>
+        )}
+      </div>
+      {progress && <Meter label="Scoring" share={progress.fraction} />}
+      {problem && (
+        <p className="callout error" role="alert">
+          {problem}
+        </p>
+      )}
+      {summary && <Findings summary={summary} />}
+    </div>
+  );
+}
+
+function Figures({ accuracy, crossEntropy, frames }: Summary): ReactElement {
+  return (
+    <p className="muted result-figures">
+      Accuracy <b data-testid="result-accuracy">{formatPercent(accuracy)}</b> Cross entropy{' '}
+      <b>{crossEntropy.toFixed(3)}</b> Frames <b>{formatCount(frames)}</b>
+    </p>
+  );
+}
+
+function Findings({ summary }: { summary: Summary }): ReactElement {
+  const shown = useResults((state) => state.shown);
+  const cell = useResults(({ chosen }) => chosen?.cell);
+  return (
+    <>
+      <div className="result-panes">
+        <ConfusionMatrix summary={summary} />
+        <Lists summary={summary} />
+      </div>
+      {shown && (
+        <Timeline
+          key={shown.utterance.id}
+          title={shown.utterance.name}
+          example={shown.example}
+          nameOf={(id) => summary.classes[id]?.name ?? String(id)}
+          marked={cell}
+        />
+      )}
+    </>
+  );
+}

@@ -1,0 +1,81 @@
+import { proxy } from 'comlink';
+import { create } from 'zustand';
+import { messageOf } from '../../base/errors.ts';
+import type { DataProgress } from '../../data/check/report.ts';
+import type { SetName } from '../../data/config.ts';
+import type { Cell, Summary, Tally } from '../../train/results.ts';
+import type { Example } from '../../worker/models/review.ts';
+import { currentSubject, jobOnData } from '../export/subject.ts';
+import { showProblem } from '../shell/notices.ts';
+import { usePanel } from '../shell/panel-store.ts';
+import { callWorker } from '../worker-client.ts';
+
+interface ResultsState {
+  /** Stands for the model and the data that the rest is about. */
+  readonly about?: string;
+  readonly progress?: DataProgress;
+  readonly problem?: string;
+  readonly summary?: Summary;
+  /** A cell of the matrix, or a whole row, with the utterances that have frames in it. */
+  readonly chosen?: { readonly cell: Partial<Cell>; readonly examples: readonly Tally[] };
+  readonly shown?: { readonly utterance: Tally; readonly example: Example };
+}
+
+export const useResults = create<ResultsState>(() => ({}));
+
+/** These stand for the request whose answer is wanted. */
+let scoring: symbol | undefined;
+let looking: symbol | undefined;
+
+export async function score(set: SetName, about: string): Promise<void> {
+  const job = (scoring = looking = Symbol());
+  const publish = (state: ResultsState): void => {
+    if (job === scoring) useResults.setState({ about, ...state }, true);
+  };
+  publish({ progress: { task: 'Opening the data', fraction: 0 } });
+  const onProgress = proxy(
+    (progress: DataProgress) => void (useResults.getState().progress && publish({ progress })),
+  );
+  publish(
+    await callWorker((studio) => studio.models.review(currentSubject(), jobOnData(), set, onProgress)).then(
+      (summary) => ({ summary }),
+      (error: unknown) => ({ problem: messageOf(error) }),
+    ),
+  );
+}
+
+export function cancelScoring(): void {
+  scoring = undefined;
+  useResults.setState({ progress: undefined });
+  void callWorker((studio) => studio.models.cancel('review'));
+}
+
+/** Opens the first of its examples too. */
+export function chooseCell(cell: Partial<Cell>): Promise<void> {
+  return look(
+    callWorker((studio) => studio.models.examples(cell)),
+    (examples) => {
+      useResults.setState({ chosen: { cell, examples } });
+      if (examples.length > 0) void showUtterance(examples[0]);
+      else useResults.setState({ shown: undefined });
+    },
+  );
+}
+
+export function showUtterance(utterance: Tally): Promise<void> {
+  return look(
+    callWorker((studio) => studio.models.example(utterance.id)),
+    (example) => {
+      useResults.setState({ shown: { utterance, example } });
+      usePanel.setState({ enlarged: true });
+    },
+  );
+}
+
+function look<T>(coming: Promise<T>, take: (answer: T) => void): Promise<void> {
+  const job = (looking = Symbol());
+  return coming.then(
+    (answer) => void (job === looking && take(answer)),
+    (error: unknown) => void (job === looking && showProblem(error)),
+  );
+}

@@ -1,0 +1,84 @@
+// Sorts what the user has added into data, recipes and models.
+import type { FileHost } from '../base/host.ts';
+import type { DataFile } from '../data/config.ts';
+import { DEMO_DATA } from '../data/demo.ts';
+import type { Format } from '../data/drop/format.ts';
+import { dataFilesOf, recognise } from '../data/drop/recognise.ts';
+import type { Drop, DropOptions, DroppedFile } from '../data/drop/types.ts';
+import type { ImportedRecipe } from '../exchange/recipe/types.ts';
+
+const MODELS: readonly Format[] = ['nerv', 'safetensors', 'tnet', 'nnet1', 'nnet2', 'transition-model'];
+const OWN_DATA = 'None of its lists of features is here, so the data that you added is used.';
+
+export interface Recognised {
+  readonly drop: Drop;
+  /** Its rows as a project stores them. */
+  readonly files: DataFile[];
+  /** The paths of what could be opened. */
+  readonly recipes: string[];
+  readonly models: string[];
+  /** The recipe that was asked for, if it is still there. */
+  readonly recipe?: ImportedRecipe;
+}
+
+export async function takeIn(
+  paths: readonly string[],
+  recipePath: string | undefined,
+  host: FileHost,
+  options: DropOptions,
+): Promise<Recognised> {
+  const found = await recognise(paths, host, options);
+  const pathsOf = (formats: readonly Format[]): string[] =>
+    found.files.filter(({ format }) => format && formats.includes(format)).map(({ path }) => path);
+  const [recipes, models] = [pathsOf(['recipe']), pathsOf(MODELS)];
+  const result = (drop: Drop, recipe?: ImportedRecipe): Recognised => ({
+    drop,
+    files: dataFilesOf(drop),
+    recipes,
+    models,
+    recipe,
+  });
+  if (recipePath === undefined || !recipes.includes(recipePath))
+    return result(models.length === found.files.length ? withDemo(found) : found);
+
+  const { importRecipe } = await import('../exchange/recipe/import.ts');
+  const recipe = await importRecipe(recipePath, paths, host);
+  if (!bringsOwnData(found, recipe)) return result(dropOf(recipe, found), recipe);
+  const missing = recipe.missing.filter(({ role }) => role === 'parameters');
+  const frontEnd = { ...recipe.project.frontEnd, ...found.frontEnd };
+  return result({ ...found, frontEnd }, { ...recipe, missing, notes: [...recipe.notes, OWN_DATA] });
+}
+
+/** Models alone do not replace the demo, so that one which was trained on it can be tried at once. */
+function withDemo(drop: Drop): Drop {
+  const demo = DEMO_DATA.files.map((file): DroppedFile => ({
+    ...file,
+    description: 'Part of the demo corpus',
+  }));
+  return { ...drop, files: [...demo, ...drop.files] };
+}
+
+function bringsOwnData({ files, questions }: Drop, { project, missing }: ImportedRecipe): boolean {
+  const lists = project.data.files.filter(({ role }) => role === 'features');
+  const absent = lists.every((list) => missing.some(({ path }) => path === list.path));
+  return absent && (questions.length > 0 || files.some(({ role }) => role === 'features'));
+}
+
+/** A recipe says what each file is for, so nothing is left to ask. */
+function dropOf({ project, missing }: ImportedRecipe, found: Drop): Drop {
+  const known = new Map(found.files.map((file) => [file.path, file.description]));
+  const files = project.data.files.map((file): DroppedFile => {
+    if (file.role === 'ignored')
+      return {
+        ...file,
+        description: known.get(file.path) ?? 'Added by you',
+        reason: 'The recipe and its lists find their files here.',
+      };
+    const absent = missing.some(({ path }) => path === file.path);
+    return {
+      ...file,
+      description: absent ? 'Not added yet' : (known.get(file.path) ?? 'Named by the recipe'),
+    };
+  });
+  return { files, questions: [], frontEnd: project.frontEnd };
+}

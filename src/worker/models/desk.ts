@@ -1,0 +1,124 @@
+// What the page does with a model: open, write, judge and listen. None of that code is in the first load.
+import { UserError } from '../../base/errors.ts';
+import type { DataProgress, Watch } from '../../data/check/report.ts';
+import type { FrontEnd, SetName } from '../../data/config.ts';
+import type { GraphChoice } from '../../exchange/recipe/model.ts';
+import type { Model } from '../../train/model.ts';
+import type { Cell, Summary, Tally } from '../../train/results.ts';
+import type { Trace } from '../../train/trace.ts';
+import type { DataDesk } from '../data-desk.ts';
+import type { RunDesk } from '../run-desk.ts';
+import type { RunRecord } from '../run-record.ts';
+import { throttled } from '../throttle.ts';
+import type { Listener, Listening } from './listener.ts';
+import type { Opening } from './opening.ts';
+import type { Example, Review } from './review.ts';
+import type { Job } from './sets.ts';
+import type { FormatChoice, Output } from './writing.ts';
+
+/** A run's model. A foreign one does not know its front end, so the page gives the project's. */
+export interface Subject {
+  readonly run: RunRecord['id'];
+  readonly frontEnd?: FrontEnd;
+}
+
+type OnProgress = (progress: DataProgress) => void;
+
+export class ModelDesk {
+  readonly #data: DataDesk;
+  readonly #runs: RunDesk;
+  readonly #aborts = new Map<'writing' | 'review', AbortController>();
+  #opened?: Model;
+  #review?: Promise<Review>;
+  #listener?: Listener;
+
+  constructor(data: DataDesk, runs: RunDesk) {
+    this.#data = data;
+    this.#runs = runs;
+  }
+
+  /** The model is held until `keep` gives it a place among the runs. */
+  async open(paths: string[], choice: GraphChoice, onProgress: (share: number) => void): Promise<Opening> {
+    const { openModel } = await import('./opening.ts');
+    const { opening, model } = await openModel(paths, this.#data.files, {
+      ...choice,
+      onProgress: throttled(onProgress),
+    });
+    this.#opened = model;
+    if (model) this.#data.expect(paths, model);
+    return opening;
+  }
+
+  keep(record: RunRecord): Promise<RunRecord> {
+    const model = this.#opened!;
+    this.#opened = undefined;
+    return this.#runs.add(record, model);
+  }
+
+  async choices(subject: Subject, job: Job): Promise<{ formats: FormatChoice[]; outputs: string[] }> {
+    const { choicesFor } = await import('./writing.ts');
+    return choicesFor(await this.#model(subject), job.project);
+  }
+
+  async write(subject: Subject, job: Job, output: Output, onProgress: OnProgress): Promise<File> {
+    const watch = this.#watch('writing', onProgress);
+    const { writeOutput } = await import('./writing.ts');
+    return writeOutput(await this.#model(subject), output, { ...job, files: this.#data.files, watch });
+  }
+
+  async review(subject: Subject, job: Job, set: SetName, onProgress: OnProgress): Promise<Summary> {
+    const watch = this.#watch('review', onProgress);
+    const earlier = this.#review?.then((review) => review.close()).catch(() => {});
+    this.#review = Promise.all([import('./review.ts'), this.#model(subject), earlier]).then(
+      ([{ Review }, model]) => Review.of(model, set, { ...job, files: this.#data.files, watch }),
+    );
+    return (await this.#review).results.summary;
+  }
+
+  async examples(cell: Partial<Cell>): Promise<Tally[]> {
+    return (await present(this.#review)).results.examples(cell);
+  }
+
+  async example(utterance: number): Promise<Example> {
+    return (await present(this.#review)).example(utterance);
+  }
+
+  /** Makes ready for `hear` and `hearFile`, with the weights as they are now. */
+  async listen(subject: Subject): Promise<Listening> {
+    const { Listener } = await import('./listener.ts');
+    const listener = await Listener.of(await this.#model(subject));
+    this.#listener?.close();
+    this.#listener = listener;
+    return listener.facts;
+  }
+
+  hear(samples: Float32Array, sampleRate: number): Promise<Trace> {
+    return present(this.#listener).hear(samples, sampleRate);
+  }
+
+  /** A file of the user's, or the path of one of the demo's. */
+  async hearFile(file: File | string): Promise<Example> {
+    return present(this.#listener).hearFile(file instanceof File ? file : await this.#data.files.open(file));
+  }
+
+  cancel(work: 'writing' | 'review'): void {
+    this.#aborts.get(work)?.abort();
+  }
+
+  #watch(work: 'writing' | 'review', onProgress: OnProgress): Required<Watch> {
+    if (work === 'review') this.cancel(work);
+    const abort = new AbortController();
+    this.#aborts.set(work, abort);
+    return { signal: abort.signal, onProgress: throttled(onProgress) };
+  }
+
+  async #model({ run, frontEnd }: Subject): Promise<Model> {
+    const model = await this.#runs.model(run);
+    return frontEnd ? { ...model, frontEnd } : model;
+  }
+}
+
+function present<T>(held: T | undefined): T {
+  if (!held) throw new UserError('The worker has started afresh since this was made. Ask for it again.');
+  return held;
+}

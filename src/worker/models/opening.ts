@@ -1,0 +1,33 @@
+import type { FileHost } from '../../base/host.ts';
+import { importModel, type ImportOptions } from '../../exchange/models.ts';
+import { UnconfirmedGraph } from '../../exchange/recipe/model.ts';
+import type { Proposal } from '../../exchange/recipe/propose.ts';
+import type { DataShape } from '../../network/definition.ts';
+import { fineTuningProject } from '../../train/fine-tuning.ts';
+import { type Model, shapeOf } from '../../train/model.ts';
+import type { Project } from '../../train/project.ts';
+
+export interface OpenedModel {
+  /** It goes on from the model, and has no data. */
+  readonly project: Project;
+  readonly shape: DataShape;
+  readonly foreign: boolean;
+  readonly untrainable: readonly string[];
+}
+
+export type Opening = OpenedModel | { readonly proposal: Proposal };
+
+export async function openModel(
+  paths: readonly string[],
+  files: FileHost,
+  options: ImportOptions,
+): Promise<{ opening: Opening; model?: Model }> {
+  try {
+    const { model, foreign, untrainable } = await importModel(paths, files, options);
+    const project = fineTuningProject(model, paths);
+    return { opening: { project, shape: shapeOf(model), foreign, untrainable }, model };
+  } catch (error) {
+    if (error instanceof UnconfirmedGraph) return { opening: { proposal: error.proposal } };
+    throw error;
+  }
+}

@@ -1,0 +1,92 @@
+// A model's results on one set, which stays open so that its utterances can be looked at.
+import type { Backend } from '../../backends/backend.ts';
+import { chooseBackend } from '../../backends/choose.ts';
+import { UserError } from '../../base/errors.ts';
+import { DEMO_PREFIX } from '../../base/host.ts';
+import type { SetName } from '../../data/config.ts';
+import { openDataset, openTestSet, type TestSet } from '../../data/dataset.ts';
+import { DEMO_RECORDINGS } from '../../data/demo.ts';
+import type { Sound } from '../../data/types.ts';
+import { demandsOf, type Model } from '../../train/model.ts';
+import { type Results, resultsOf } from '../../train/results.ts';
+import type { Trace } from '../../train/trace.ts';
+import { browserCompute } from '../compute.ts';
+import { loadTracer, readSound, type OwnTracer } from './listener.ts';
+import { asTestSet, type JobInHand, settingFor } from './sets.ts';
+
+export interface Example extends Trace {
+  /** Seconds from one frame to the next. */
+  readonly period: number;
+  /** The reference class of each frame, or −1. */
+  readonly labels?: Int32Array;
+  readonly sound?: Sound;
+}
+
+type OpenSet = Pick<TestSet, 'corpus' | 'close'>;
+
+export class Review {
+  readonly results: Results;
+  readonly #model: Model;
+  readonly #set: OpenSet;
+  readonly #job: JobInHand;
+  #tracer?: Promise<OwnTracer>;
+  /** A tracer takes one utterance at a time. */
+  #turn: Promise<unknown> = Promise.resolve();
+
+  static async of(model: Model, name: SetName, job: JobInHand): Promise<Review> {
+    const set = await openSet(model, name, job);
+    let backend: Backend | undefined;
+    try {
+      backend = await chooseBackend(job.backend, browserCompute);
+      return new Review(await resultsOf(model, set.corpus, backend, job.watch), model, set, job);
+    } catch (error) {
+      await set.close();
+      throw error;
+    } finally {
+      backend?.dispose();
+    }
+  }
+
+  private constructor(results: Results, model: Model, set: OpenSet, job: JobInHand) {
+    [this.results, this.#model, this.#set, this.#job] = [results, model, set, job];
+  }
+
+  example(utterance: number): Promise<Example> {
+    const example = this.#turn.then(async () => {
+      const { tracer } = await (this.#tracer ??= loadTracer(this.#model));
+      const { frames, sound, ...rest } = await this.#set.corpus.excerpt(utterance, tracer.context);
+      return { ...rest, ...(await tracer.trace(frames)), sound: sound ?? (await this.#demoSound(utterance)) };
+    });
+    this.#turn = example.catch(() => {});
+    return example;
+  }
+
+  async close(): Promise<void> {
+    await this.#turn;
+    await this.#set.close();
+    (await this.#tracer)?.close();
+  }
+
+  async #demoSound(utterance: number): Promise<Sound | undefined> {
+    const { project, files } = this.#job;
+    const path = DEMO_RECORDINGS.get(this.#set.corpus.keyOf(utterance));
+    const demo = project.data.files.some((file) => file.path.startsWith(DEMO_PREFIX));
+    return demo && path ? readSound(await files.open(path)) : undefined;
+  }
+}
+
+/** Only a cv set that is split off needs the training set to be read. */
+async function openSet(model: Model, name: SetName, job: JobInHand): Promise<OpenSet> {
+  const setting = settingFor(model, job);
+  const options = { ...job.watch, ...demandsOf(model), seed: job.project.seed };
+  if (
+    name !== 'cv' ||
+    setting.data.files.some(({ set, role }) => set === 'cv' && ['features', 'labels'].includes(role))
+  ) {
+    return openTestSet(asTestSet(setting, name).data, setting.frontEnd, job.files, options);
+  }
+  const { cv, close } = await openDataset(setting.data, setting.frontEnd, job.files, options);
+  if (cv) return { corpus: cv, close };
+  await close();
+  throw new UserError('There is no cv set. Choose another set.');
+}
