@@ -25,3 +25,13 @@ test('Train is in reach and nothing spills sideways, in a wide window or a narro
     await expect.poll(() => page.getByRole('main').evaluate((main) => main.scrollWidth)).toBe(width);
   }
 });
+
+test('the theme follows the system until one is chosen, and the choice lasts', async ({ studio, page }) => {
+  const scheme = expect(page.locator('html'));
+  await studio.open();
+  await page.emulateMedia({ colorScheme: 'dark' });
+  await scheme.toHaveCSS('color-scheme', 'dark');
+  await studio.set('Theme', 'light');
+  await studio.reload();
+  await scheme.toHaveCSS('color-scheme', 'light');
+});

@@ -1,15 +1,23 @@
-import { readFileSync } from 'node:fs';
+import { downloaded } from './support/runs.ts';
 import { demo, expect, exported, figures, fileRow, test } from './support/test.ts';
 
-/** Reads the stored project's record, after replacing it if `value` is given. */
+const KEY = 'nerv-studio/project/other';
+
+/** Reads a stored project, after storing `value` as the one to open, if that is given. */
 function stored(page, value?) {
-  return page.evaluate(async (record) => {
-    const done = (request) => new Promise((resolve) => (request.onsuccess = () => resolve(request.result)));
-    const database = await done(indexedDB.open('keyval-store'));
-    const store = database.transaction('keyval', 'readwrite').objectStore('keyval');
-    if (record) store.put(record, 'nerv-studio/project');
-    return done(store.get('nerv-studio/project'));
-  }, value);
+  return page.evaluate(
+    async ([key, entry]) => {
+      const done = (request) => new Promise((resolve) => (request.onsuccess = () => resolve(request.result)));
+      const database = await done(indexedDB.open('keyval-store'));
+      const store = database.transaction('keyval', 'readwrite').objectStore('keyval');
+      if (entry) {
+        store.put(entry, key);
+        sessionStorage.setItem('nerv-studio/open-project', 'other');
+      }
+      return done(store.get(key));
+    },
+    [KEY, value],
+  );
 }
 
 test.beforeEach(({ studio }) => studio.open());
@@ -58,27 +66,28 @@ test('picked files are asked for by name, and keep their settings', async ({ stu
   await expect(stream).toHaveValue('mfcc');
 });
 
-for (const [what, project, message] of [
-  ['is from a newer version', { version: 99, name: 'Precious' }, /newer Nerv Studio/],
-  ['does not parse', { version: 1, graph: 'damaged' }, /The stored project: graph/],
+for (const [what, entry, message] of [
+  ['is from a newer version', { version: 99, project: { name: 'Precious' } }, /newer Nerv Studio/],
+  [
+    'does not parse',
+    { version: 1, project: { version: 1, name: 'Precious', graph: 'damaged' } },
+    /“Precious”: graph/,
+  ],
 ]) {
   test(`a stored project that ${what} is left as it is`, async ({ studio, page }) => {
-    await stored(page, { project });
+    await stored(page, entry);
     await studio.reload();
     await expect(page.getByRole('alert')).toContainText(message);
     await studio.set('Epochs', 3);
-    await expect(page.getByText('Not saved', { exact: true })).toBeVisible();
-    expect(await stored(page)).toEqual({ project });
+    await studio.reload();
+    await expect(studio.field('Epochs')).toHaveValue('3');
+    expect(await stored(page)).toEqual(entry);
 
-    const [download] = await Promise.all([
-      page.waitForEvent('download'),
-      studio.button('Download it').click(),
-    ]);
-    expect(JSON.parse(readFileSync(await download.path(), 'utf8'))).toEqual(project);
+    await studio.button('Projects').click();
+    expect(JSON.parse((await downloaded(studio, 'Download it as it is')).bytes)).toEqual(entry);
     page.once('dialog', (dialog) => dialog.accept());
-    await studio.button('Delete it').click();
-    await expect(page.getByText('Saved in this browser')).toBeVisible();
-    expect((await stored(page)).project.schedule.epochs).toBe(3);
+    await page.getByRole('listitem', { name: 'Precious' }).getByLabel('Delete project').click();
+    await expect.poll(() => stored(page)).toBeUndefined();
   });
 }
 

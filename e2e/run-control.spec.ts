@@ -1,3 +1,4 @@
+import { openSmall } from './support/runs.ts';
 import { expect, exported, test } from './support/test.ts';
 
 async function startLongRun(studio) {
@@ -29,6 +30,66 @@ test('pause holds the weights still, continue moves them, and stop keeps them', 
   await expect(studio.state).toHaveText('Stopped');
   await expect(studio.field('Learning rate')).toBeEnabled();
   expect((await exported(studio)).bytes.equals(held)).toBe(false);
+});
+
+test('Step takes one batch at a time, and a live rate acts on the next and is marked', async ({
+  studio,
+  page,
+}) => {
+  const stepTo = async (step) => {
+    await studio.button('Step').click();
+    await expect(page.getByTestId('Step')).toHaveText(String(step));
+    return (await exported(studio)).bytes;
+  };
+  await openSmall(studio, 1);
+  const [first, second] = [await stepTo(1), await stepTo(2)];
+  await expect(studio.state).toHaveText('Paused');
+  expect(second.equals(first)).toBe(false);
+
+  await studio.set('Live momentum', 1);
+  await expect(page.getByRole('alert')).toContainText('below 1');
+  await studio.set('Live momentum', 0.5);
+  await studio.set('Live rate', 0);
+  expect((await stepTo(3)).equals(second)).toBe(true);
+  await studio.set('Live rate', 0.01);
+  expect((await stepTo(4)).equals(second)).toBe(false);
+
+  await studio.button('Continue').click();
+  await expect(studio.state).toHaveText('Finished');
+  await expect(studio.field('Learning rate')).not.toHaveValue('0.01');
+  await studio.reload();
+  await expect(page.getByRole('img', { name: 'Accuracy by epoch' })).toHaveAccessibleDescription(
+    /^rate 0, momentum 0\.5 at [\d.]+; rate 0\.01 at/,
+  );
+  await studio.tab('Profile');
+  await expect(page.getByRole('table', { name: 'Time by layer' })).toContainText(/affine0\d+\.\d{3}/);
+});
+
+test('smoothing, the log scale and zoom each redraw the curves, and a double click shows all again', async ({
+  studio,
+  page,
+}) => {
+  await openSmall(studio, 3);
+  await studio.train();
+  const canvas = page.getByRole('img', { name: 'Cross entropy by epoch' }).locator('canvas');
+  const picture = () => canvas.evaluate((element) => element.toDataURL());
+  const redraws = async (act) => {
+    const before = await picture();
+    await act();
+    await expect.poll(picture).not.toBe(before);
+  };
+  await redraws(() => studio.field('Smooth').fill('1'));
+  await redraws(() => studio.field('Log scale').check());
+  const { x, y, width } = await canvas.boundingBox();
+  await redraws(async () => {
+    await page.mouse.move(x + 0.4 * width, y + 40);
+    await page.mouse.down();
+    await page.mouse.move(x + 0.7 * width, y + 40, { steps: 3 });
+    await page.mouse.up();
+  });
+  await redraws(() => studio.field('First epoch shown').press('Home'));
+  await page.mouse.dblclick(x + width / 2, y + 40);
+  await expect(studio.field('First epoch shown')).toBeHidden();
 });
 
 test('a run that diverges says so, and leaves weights that can be exported', async ({ studio }) => {

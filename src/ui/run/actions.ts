@@ -116,7 +116,11 @@ async function runInWorker(
     if (phase === 'paused') void studio.runs.steer('step');
     return training;
   }).finally(() => (listening = false));
-  if (last.latest) useRun.setState(({ runs }) => ({ record: last, runs: [...runs, last] }));
+  if (last.latest)
+    useRun.setState(({ runs }) => ({
+      record: last,
+      runs: [...runs.filter(({ id }) => id !== last.id), last],
+    }));
   return problem;
 }
 

@@ -14,6 +14,8 @@ export interface Measure {
   tick(value: number): string;
   /** Where its scale ends, if anywhere. Such a measure is never drawn on a log scale. */
   readonly top?: number;
+  /** Set if it can be negative, which a log scale cannot show either. */
+  readonly signed?: boolean;
 }
 
 interface Props {
@@ -29,7 +31,9 @@ const SETS = ['train', 'cv'];
 
 export function Chart({ measure, runs, lines, read }: Props): ReactElement {
   const { smoothing, zoom } = useChartView();
-  const logarithmic = useChartView((view) => view.logarithmic && measure.top === undefined);
+  const logarithmic = useChartView(
+    (view) => view.logarithmic && measure.top === undefined && !measure.signed,
+  );
   const box = useRef<HTMLDivElement>(null);
   const plot = useRef<Plot>(undefined);
   const [pointed, setPointed] = useState<number>();
@@ -97,7 +101,9 @@ function thinner({ columns }: Measure, smoothing: number, zoom?: Span): (run: Ru
       const keeps = [1 - 10 ** -smoothing, 0];
       known.set(
         run,
-        columns.map((column, set) => thin(curves.position, curves[column], span, keeps[set])),
+        columns.map((column, set) =>
+          curves[column] ? thin(curves.position, curves[column], span, keeps[set]) : [[], []],
+        ),
       );
     }
     return known.get(run)!;

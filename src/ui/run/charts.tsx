@@ -1,6 +1,8 @@
 import { type CSSProperties, type ReactElement, useMemo } from 'react';
 import { useShallow } from 'zustand/react/shallow';
 import { formatPercent } from '../../base/units.ts';
+import { CRITERION_NAMES, usesLattices } from '../../train/sequence/criterion.ts';
+import type { RunRecord } from '../../worker/run-record.ts';
 import { formatLoss } from '../runs/settings.ts';
 import { ChartTools } from './chart-tools.tsx';
 import { colourOf, drawnRuns, useChartView, wholeSpan } from './chart-view.ts';
@@ -24,6 +26,13 @@ const MEASURES: readonly Measure[] = [
   },
 ];
 
+/** Empty if no run has a sequence criterion. */
+function objectiveTitle(runs: readonly RunRecord[]): string {
+  const criteria = runs.map(({ project }) => project.criterion).filter(usesLattices);
+  const names = [...new Set(criteria.map(({ kind }) => CRITERION_NAMES[kind]))];
+  return names.length > 0 ? `${names.join(', ')} objective` : '';
+}
+
 export default function Charts(): ReactElement {
   const runs = useRun(useShallow(drawnRuns));
   // Empty unless runs are compared.
@@ -37,6 +46,16 @@ export default function Charts(): ReactElement {
     () => (alone ? linesOf('--accent', '--cv') : colours.flatMap((colour) => linesOf(colour, colour))),
     [alone, colours],
   );
+  const title = objectiveTitle(runs);
+  const measures = useMemo((): readonly Measure[] => {
+    const format = (value: number): string => value.toFixed(5);
+    return title
+      ? [
+          { ...MEASURES[0], title, columns: ['trainObjective', 'cvObjective'], format, signed: true },
+          ...MEASURES,
+        ]
+      : MEASURES;
+  }, [title]);
   const readId = useChartView((view) => view.readId);
   const read = runs.find(({ id }) => id === readId) ?? runs.at(-1);
   const tone = (colour?: string): CSSProperties =>
@@ -45,7 +64,7 @@ export default function Charts(): ReactElement {
     <div className="curves">
       <ChartTools whole={wholeSpan(runs)} />
       <div className="charts" style={tone(read && colours[runs.indexOf(read)])}>
-        {MEASURES.map((measure) => (
+        {measures.map((measure) => (
           <Chart key={measure.title} measure={measure} runs={runs} lines={lines} read={read} />
         ))}
       </div>
@@ -55,12 +74,12 @@ export default function Charts(): ReactElement {
             <button
               key={id}
               type="button"
-              title="Show the values and marks of this run"
+              title={`${name}: show its values and marks`}
               style={tone(colours[i])}
               aria-pressed={id === read!.id}
               onClick={() => useChartView.setState({ readId: id })}
             >
-              {name}
+              <span className="one-line">{name}</span>
             </button>
           ))}
           <button type="button" className="link" onClick={() => useRun.setState({ compared: [] })}>

@@ -1,6 +1,7 @@
 // A uPlot chart that follows its box's size and the theme.
 import uPlot from 'uplot';
 import 'uplot/dist/uPlot.min.css';
+import { range } from '../../base/lists.ts';
 import { useTheme } from '../shell/theme.ts';
 import type { Points, Span } from './thin.ts';
 
@@ -39,6 +40,13 @@ export interface Plot {
 
 const FACE = '"Inter Variable", system-ui, sans-serif';
 const LEAST_DRAG_PIXELS = 6;
+const LEAST_TICK_PIXELS = 22;
+
+/** uPlot's own ticks begin at the scale's end, however odd a number that is. */
+const LOG_AXIS: uPlot.Axis = {
+  filter: (_, ticks) => ticks,
+  splits: (plot, _, low, high) => logTicks(low, high, plot.bbox.height / uPlot.pxRatio / LEAST_TICK_PIXELS),
+};
 
 export function createPlot(box: HTMLElement, style: PlotStyle, events: PlotEvents): Plot {
   let picture: Picture = { lines: [], span: [0, 1], tight: false, marks: [] };
@@ -114,7 +122,7 @@ function optionsFor(style: PlotStyle, picture: () => Picture): Omit<uPlot.Option
     scales: { x: { time: false, range: () => [...picture().span] }, y },
     axes: [
       { ...axis, size: 24, values: epochs },
-      { ...axis, size: 48, space: style.logarithmic ? 14 : 24, values },
+      { ...axis, size: 48, space: 24, values, ...(style.logarithmic && LOG_AXIS) },
     ],
     series: [{}, ...series],
   };
@@ -125,6 +133,15 @@ function hasFewPoints(plot: uPlot, series: number): boolean {
   return (
     (plot.data[series] as unknown[]).filter((value) => typeof value === 'number').length < plot.width / 8
   );
+}
+
+/** Up to about `most` numbers at even distances on a log scale, each rounded to as few digits as keep them apart. */
+function logTicks(low: number, high: number, most: number): number[] {
+  const count = Math.max(2, Math.floor(most));
+  const ratio = (high / low) ** (1 / count);
+  const digits = Math.min(6, Math.max(1, Math.ceil(1 - Math.log10(3 * (ratio - 1)))));
+  const ticks = range(count).map((i) => Number((low * ratio ** (i + 0.5)).toPrecision(digits)));
+  return [...new Set(ticks)].filter((tick) => tick >= low && tick <= high);
 }
 
 function linearRange(low: number, high: number, tight: boolean, top?: number): uPlot.Range.MinMax {

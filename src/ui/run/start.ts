@@ -34,12 +34,14 @@ export function startOf(project: Project, record?: RunRecord, data?: Omit<CheckR
   );
   const [some, all] = [kept, wanted].map((list) => list.filter(({ role }) => role !== 'constant').length);
   if (some === 0) return afresh('no weights fit');
+  // Normalisation follows from the data, unless a file gave it. Made anew, it also suits a layer that was rewired.
+  const ids = kept.filter(({ role }) => role !== 'constant' || files.length > 0).map(({ id }) => id);
   return {
     words: `Goes on from ${some < all ? 'part of ' : ''}${record.name}`,
     help:
       `Train keeps ${some} of ${all} parameters from ${record.name}, and begins the schedule again. ` +
       'Press Reset to start afresh.',
-    inheritance: { runId: record.id, ids: kept.map(({ id }) => id) },
+    inheritance: { runId: record.id, ids },
   };
 }
 

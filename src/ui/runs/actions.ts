@@ -1,7 +1,7 @@
 // What the list of runs can do to one.
 import { type RunRecord, upToEpoch } from '../../worker/run-record.ts';
 import { deleteRun, saveRun } from '../../worker/saved-run.ts';
-import { useProject } from '../project/store.ts';
+import { commit } from '../graph/history.ts';
 import { listRun, newRunId } from '../run/list.ts';
 import { useRun } from '../run/store.ts';
 import { callWorker } from '../worker-client.ts';
@@ -32,9 +32,13 @@ export async function removeRun({ id, name }: RunRecord): Promise<void> {
   }));
 }
 
-/** Takes up its network and training settings, and makes it the current run. The data stays as it is. */
+/**
+ * Takes up its network and training settings, as an edit that can be undone, and makes it the current run.
+ * The data stays as it is.
+ */
 export function startFrom(record: RunRecord): void {
-  useProject.setState(({ name, data, frontEnd }) => ({ ...record.project, name, data, frontEnd }));
+  const { graph, start, criterion, update, schedule, batching, seed } = record.project;
+  commit({ graph, start, criterion, update, schedule, batching, seed });
   useRun.setState({ record });
 }
 

@@ -16,23 +16,31 @@ const METRICS = [
   'accepted',
 ] as const;
 const CURVES = ['position', 'trainCe', 'trainAccuracy', 'cvCe', 'cvAccuracy'] as const;
+const OBJECTIVES = ['trainObjective', 'cvObjective'] as const;
+
+/** Only runs on lattices have these columns. */
+function objectivesOf(runs: readonly RunRecord[]): readonly (typeof OBJECTIVES)[number][] {
+  return runs.some(({ curves }) => curves.trainObjective) ? OBJECTIVES : [];
+}
 
 /** A row for each epoch, with the settings in which the runs differ. */
 export function epochsCsv(runs: readonly RunRecord[]): string {
+  const metrics = [...METRICS, ...objectivesOf(runs)];
   const differing = differences(runs);
   const rows = runs.flatMap(({ name, epochs }, run) => {
     const settings = differing.map(({ values }) => asCell(values[run]));
-    return epochs.map((epoch) => [name, ...METRICS.map((key) => epoch[key]), ...settings]);
+    return epochs.map((epoch) => [name, ...metrics.map((key) => epoch[key] ?? null), ...settings]);
   });
-  return csvOf(['run', ...METRICS, ...differing.map(({ key }) => key)], rows);
+  return csvOf(['run', ...metrics, ...differing.map(({ key }) => key)], rows);
 }
 
 /** A row for each point of the curves, unsmoothed. */
 export function curvesCsv(runs: readonly RunRecord[]): string {
+  const columns = [...CURVES, ...objectivesOf(runs)];
   const rows = runs.flatMap(({ name, curves }) =>
-    curves.position.map((_, row) => [name, ...CURVES.map((key) => curves[key][row])]),
+    curves.position.map((_, row) => [name, ...columns.map((key) => curves[key]?.[row] ?? null)]),
   );
-  return csvOf(['run', ...CURVES], rows);
+  return csvOf(['run', ...columns], rows);
 }
 
 /** A negative setting is a number, and must not be guarded like text. */

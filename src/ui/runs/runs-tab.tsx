@@ -108,7 +108,7 @@ function Differences({ runs }: { runs: readonly RunRecord[] }): ReactElement {
         <tr>
           <th scope="col">Settings that differ</th>
           {runs.map(({ id, name }) => (
-            <th key={id} scope="col" title={name}>
+            <th key={id} scope="col" title={name} style={{ width: `${100 / runs.length}%` }}>
               {name}
             </th>
           ))}

@@ -118,7 +118,5 @@ function hintFor({ field, value }: Setting): string {
 
 function summaryOf(runs: readonly PlannedRun[]): string {
   if (runs.length === 0) return 'Give some values or seeds.';
-  return runs.length === 1
-    ? `1 run: ${runs[0].name}`
-    : `${runs.length} runs, from “${runs[0].name}” to “${runs.at(-1)!.name}”`;
+  return `${runs.length} ${runs.length === 1 ? 'run' : 'runs'}, beginning with ${runs[0].name}.`;
 }
