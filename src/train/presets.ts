@@ -38,7 +38,7 @@ const TABLE = {
     hidden: [256, 256],
     graph: stackGraph,
     update: adamw(0.008, 0.05),
-    schedule: cosine(10),
+    schedule: { ...cosine(12), warmup: 0.02 },
   },
   accurate: {
     title: 'Accurate',
