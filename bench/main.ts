@@ -8,6 +8,8 @@ import { formatBytes, formatDuration } from '../src/base/units.ts';
 import { buildProduct, buildTrials, EXECUTABLE, ROOT } from './bundles.ts';
 import { BATCH_SIZE, NETS, type Net } from './nets.ts';
 import { describeChromium, PLATFORMS, type Platform } from './platforms.ts';
+import { curves } from './suites/curves.ts';
+import { editor } from './suites/editor.ts';
 import { epoch } from './suites/epoch.ts';
 import { firstVisit } from './suites/first-visit.ts';
 import { memory } from './suites/memory.ts';
@@ -18,6 +20,8 @@ import { webgpu } from './suites/webgpu.ts';
 const TRAINING = { webgpu, wasm, epoch, memory, 'first-visit': firstVisit };
 const SUITES = {
   ...TRAINING,
+  curves,
+  editor,
   chunks: script('chunks.ts'),
   'front-end': script('front-end.ts', '2', EXECUTABLE),
   forward: script('models.ts', 'forward', EXECUTABLE),

@@ -125,5 +125,6 @@ const addWhereDropped: OnConnectEnd = ({ target }, { fromHandle, toHandle }) => 
   if (!fromHandle || toHandle || !(target as Element).matches('.react-flow__pane')) return;
   const [{ inlets, outlets }, i] = [boxNamed(fromHandle.nodeId), Number(fromHandle.id)];
   const site = fromHandle.type === 'source' ? branchSite(level(), outlets[i]) : siteOn(level(), inlets[i]);
-  ask({ kind: 'add', sites: [site] });
+  // Later, or the click that ends the drag would close the palette at once.
+  setTimeout(() => ask({ kind: 'add', sites: [site] }));
 };

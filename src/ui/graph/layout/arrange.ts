@@ -1,4 +1,5 @@
 // Columns wrap like the words of a paragraph, because twenty layers in one line would be too small to read.
+import { range } from '../../../base/lists.ts';
 import type { Box } from '../model/view.ts';
 import type { Column, Slot } from './columns.ts';
 
@@ -11,6 +12,9 @@ const PITCH = BOX_WIDTH + GAP.column;
 const MARGIN = { x: 38, y: 16 };
 /** Below this zoom names cannot be read, so a graph is then cut to the room's width, and scrolled. */
 export const LEGIBLE = 0.62;
+
+/** A signal that is led back to a new line is as bad as this much less zoom. */
+const TURN_COST = 0.03;
 
 export interface Size {
   readonly width: number;
@@ -34,15 +38,19 @@ export interface Arrangement extends Size {
   readonly columns: readonly PlacedColumn[];
 }
 
-/** The wrapping that shows the graph largest; of equals, the one with the fewest and evenest lines. */
+/** The wrapping that shows the graph largest and cuts it least; of equals, the one with the shortest lines. */
 export function arrange(columns: readonly Column[], room: Size): Arrangement {
+  const cuts = columns.map((column, rank) => signalsBetween(column, columns[rank + 1] ?? []));
   const most = Math.max(1, Math.floor((room.width / LEGIBLE - 2 * MARGIN.x + GAP.column) / PITCH));
-  const even = new Set(columns.map((_, i) => Math.ceil(columns.length / (i + 1))));
-  const best = [...even.add(1)]
-    .filter((perLine) => perLine <= most)
-    .map((perLine) => wrap(columns, perLine))
-    .reduce((a, b) => (zoomToFit(b, room) > zoomToFit(a, room) ? b : a));
-  return zoomToFit(best, room) >= LEGIBLE ? best : wrap(columns, most);
+  const wrapped = (perLine: number): Arrangement => wrap(columns, cuts, lineEnds(cuts, perLine));
+  const merit = (arrangement: Arrangement): number => {
+    const turns = arrangement.columns.flatMap(({ turn }) => turn?.signals ?? []);
+    return zoomToFit(arrangement, room) - TURN_COST * turns.length;
+  };
+  const legible = range(Math.min(most, columns.length), 1)
+    .map(wrapped)
+    .filter((arrangement) => zoomToFit(arrangement, room) >= LEGIBLE);
+  return legible.sort((a, b) => merit(b) - merit(a))[0] ?? wrapped(most);
 }
 
 /** Column by column, and each from the top down. */
@@ -62,22 +70,39 @@ export function portY({ y, height }: Pick<Place, 'y' | 'height'>, index: number,
   return y + (height * (index + 0.5)) / count;
 }
 
-function wrap(columns: readonly Column[], perLine: number): Arrangement {
-  const placed: PlacedColumn[] = [];
-  let [top, bottom] = [MARGIN.y, MARGIN.y];
-  columns.forEach((column, rank) => {
-    const step = rank % perLine;
-    const places = stack(column, MARGIN.x + step * PITCH, top, step > 0 ? placed[rank - 1].places : []);
-    bottom = Math.max(bottom, ...places.map(({ y, height }) => y + height));
-    if (step < perLine - 1 || rank === columns.length - 1) return void placed.push({ places });
+function signalsBetween(column: Column, next: Column): string[] {
+  const taken = new Set(next.flatMap(({ takes }) => takes));
+  return column.flatMap(({ gives }) => gives).filter((signal) => taken.has(signal));
+}
 
-    const taken = new Set(columns[rank + 1].flatMap(({ takes }) => takes));
-    const signals = column.flatMap(({ gives }) => gives).filter((signal) => taken.has(signal));
-    placed.push({ places, turn: { signals, y: bottom + GAP.line / 2 + GAP.lane / 2 } });
-    top = bottom + GAP.line + signals.length * GAP.lane;
+/** The last column of each line but the last. A line may be up to half short, if fewer signals are cut there. */
+function lineEnds(cuts: readonly string[][], perLine: number): Set<number> {
+  const ends = new Set<number>();
+  for (let first = 0; first + perLine < cuts.length;) {
+    const choices = range(perLine, first).slice(Math.floor((perLine - 1) / 2));
+    const end = choices.reduce((best, rank) => (cuts[rank].length <= cuts[best].length ? rank : best));
+    ends.add(end);
+    first = end + 1;
+  }
+  return ends;
+}
+
+function wrap(columns: readonly Column[], cuts: readonly string[][], ends: Set<number>): Arrangement {
+  const lanes = Math.max(0, ...Array.from(ends, (rank) => cuts[rank].length));
+  const margin = Math.max(MARGIN.x, GAP.line + lanes * GAP.lane);
+  const placed: PlacedColumn[] = [];
+  let [first, top, right, bottom] = [0, MARGIN.y, margin, MARGIN.y];
+  columns.forEach((column, rank) => {
+    const x = margin + (rank - first) * PITCH;
+    const places = stack(column, x, top, rank > first ? placed[rank - 1].places : []);
+    right = Math.max(right, x + BOX_WIDTH);
+    bottom = Math.max(bottom, ...places.map(({ y, height }) => y + height));
+    if (!ends.has(rank)) return void placed.push({ places });
+
+    placed.push({ places, turn: { signals: cuts[rank], y: bottom + (GAP.line + GAP.lane) / 2 } });
+    [first, top] = [rank + 1, bottom + GAP.line + cuts[rank].length * GAP.lane];
   });
-  const width = Math.min(perLine, columns.length) * PITCH - GAP.column + 2 * MARGIN.x;
-  return { columns: placed, width, height: bottom + MARGIN.y };
+  return { columns: placed, width: right + margin, height: bottom + MARGIN.y };
 }
 
 /** Each slot stands level with the highest that feeds it, unless the slot above is in the way. */

@@ -1,4 +1,5 @@
 // Sorts boxes into columns, so that signals run from left to right. One that skips a column has a slot there.
+import { groupBy } from '../../../data/index/ranges.ts';
 import type { Box } from '../model/view.ts';
 
 /** A box, or a signal that passes by. */
@@ -28,7 +29,7 @@ export function columnsOf(boxes: readonly Box[]): Column[] {
   return columns;
 }
 
-/** A box stands just before its first reader, or with none, just after its last source. */
+/** A box stands just after its last source. A side chain, such as the labels, moves up to its reader. */
 function ranksOf(boxes: readonly Box[], givers: ReadonlyMap<string, Box>): Map<Box, number> {
   const sourcesOf = (box: Box): Box[] => box.inlets.flatMap(({ signal }) => givers.get(signal) ?? []);
   const ranks = new Map<Box, number>();
@@ -42,11 +43,17 @@ function ranksOf(boxes: readonly Box[], givers: ReadonlyMap<string, Box>): Map<B
   };
   boxes.forEach(visit);
 
+  const readers = groupBy(boxes.flatMap(sourcesOf), (source) => source);
+  const sideChains = new Set<Box>();
+  for (const box of ranks.keys()) {
+    if (sourcesOf(box).every((source) => sideChains.has(source) && readers.get(source)!.length === 1))
+      sideChains.add(box);
+  }
   const latest = new Map<Box, number>();
   for (const box of [...ranks.keys()].toReversed()) {
-    const rank = latest.get(box) ?? ranks.get(box)!;
-    ranks.set(box, rank);
-    for (const source of sourcesOf(box)) latest.set(source, Math.min(rank - 1, latest.get(source) ?? rank));
+    if (sideChains.has(box)) ranks.set(box, latest.get(box) ?? ranks.get(box)!);
+    for (const source of sourcesOf(box))
+      latest.set(source, Math.min(ranks.get(box)! - 1, latest.get(source) ?? Infinity));
   }
   return ranks;
 }
