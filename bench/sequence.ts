@@ -3,6 +3,7 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { availableParallelism, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { PACKING } from '../src/data/sequence/packing.ts';
 import { timeProgram } from './time-program.ts';
 
 const COPIES = [1, 2000];
@@ -59,8 +60,14 @@ function compareMmi(folder: string, net: string, threads: number): void {
     'ark:gunzip -c train/ali.1.gz |',
   ];
   console.log(`One pass of MMI on the spoken digits from ${net}.nnet, start to finish; threads: ${threads}`);
-  timeProgram('  nerv-studio', ...ours, '--set=criterion.maxLength=1');
-  timeProgram('  nerv-studio, packed', ...ours);
+  for (const [name, rows] of [
+    ['nerv-studio', 1],
+    ['nerv-studio, packed', PACKING.maxLength],
+  ]) {
+    timeProgram(`  ${name}`, ...ours, `--set=criterion.maxLength=${rows}`);
+    const { frames, framesPerSecond } = JSON.parse(readFileSync(join(folder, 'run/metrics.jsonl'), 'utf8'));
+    console.log(`    the pass, without start-up and the check: ${(frames / framesPerSecond).toFixed(2)} s`);
+  }
   timeProgram(
     '  Kaldi',
     'nnet-train-mmi-sequential',

@@ -1,6 +1,21 @@
 import type { Model } from './model.ts';
 import { parseProject, type Project, PROJECT_VERSION } from './project.ts';
 
+const GENTLE = {
+  update: { rule: 'adamw', learningRate: 0.0005, weightDecay: 0 },
+  schedule: { kind: 'halving' },
+} as const;
+
+/** With the update rule and schedule of fine-tuning: those of training from scratch would undo a model. */
+export function withGentleSteps(project: Project): Project {
+  const { update, schedule } = project;
+  return {
+    ...project,
+    update: { ...update, ...GENTLE.update },
+    schedule: { ...schedule, ...GENTLE.schedule },
+  };
+}
+
 /** A project, with no data yet, that goes on from the model in `files`. An epoch that makes it worse is rolled back. */
 export function fineTuningProject({ graph, frontEnd }: Model, files: readonly string[]): Project {
   const project = {
@@ -8,8 +23,7 @@ export function fineTuningProject({ graph, frontEnd }: Model, files: readonly st
     frontEnd,
     graph,
     start: { files },
-    update: { rule: 'adamw', learningRate: 0.0005, weightDecay: 0 },
-    schedule: { kind: 'halving' },
+    ...GENTLE,
   };
   return parseProject(project, files.join(' and '));
 }

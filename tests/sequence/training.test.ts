@@ -48,7 +48,7 @@ async function train(
     epochs = 2,
     given = undefined,
     control = new RunControl(),
-    report = (_) => {},
+    report = undefined,
     batching = {},
   } = {},
 ) {
@@ -64,7 +64,7 @@ async function train(
   };
   const trainer = await Trainer.prepare(parseProject(document, 'A test'), await data, backend, given);
   const events = [];
-  await trainer.run(control, (event) => (events.push(event), report(event)));
+  await trainer.run(control, (event) => (events.push(event), report?.(event)));
   const model = await trainer.model();
   return {
     events,

@@ -1,5 +1,7 @@
 import type { ReactElement } from 'react';
+import { withGentleSteps } from '../../train/fine-tuning.ts';
 import { type Project, projectSchema } from '../../train/project.ts';
+import { usesLattices } from '../../train/sequence/criterion.ts';
 import { type Field, fieldsOf } from '../forms/fields.ts';
 import { SchemaForm } from '../forms/schema-form.tsx';
 import { LockedInRun } from '../run/locked-in-run.tsx';
@@ -55,5 +57,6 @@ function ProjectForm(props: { fields: readonly Field[]; within?: readonly Field[
 }
 
 function replaceProject(project: Project): void {
-  useProject.setState(project, true);
+  const turnsToLattices = usesLattices(project.criterion) && !usesLattices(useProject.getState().criterion);
+  useProject.setState(turnsToLattices ? withGentleSteps(project) : project, true);
 }

@@ -14,8 +14,8 @@ export interface Measure {
   tick(value: number): string;
   /** Where its scale ends, if anywhere. Such a measure is never drawn on a log scale. */
   readonly top?: number;
-  /** Set if it can be negative, which a log scale cannot show either. */
-  readonly signed?: boolean;
+  /** Set if 0 means nothing to it. Its scale is linear, and follows its values. */
+  readonly floating?: boolean;
 }
 
 interface Props {
@@ -32,7 +32,7 @@ const SETS = ['train', 'cv'];
 export function Chart({ measure, runs, lines, read }: Props): ReactElement {
   const { smoothing, zoom } = useChartView();
   const logarithmic = useChartView(
-    (view) => view.logarithmic && measure.top === undefined && !measure.signed,
+    (view) => view.logarithmic && measure.top === undefined && !measure.floating,
   );
   const box = useRef<HTMLDivElement>(null);
   const plot = useRef<Plot>(undefined);
@@ -43,10 +43,10 @@ export function Chart({ measure, runs, lines, read }: Props): ReactElement {
     () => ({
       lines: runs.flatMap(pointsOf),
       span: zoom ?? wholeSpan(runs),
-      tight: zoom !== undefined || runs.length > 1,
+      tight: zoom !== undefined || runs.length > 1 || measure.floating === true,
       marks: read?.marks.map((mark) => ({ position: mark.position, label: describeMark(mark) })) ?? [],
     }),
-    [runs, pointsOf, zoom, read],
+    [runs, pointsOf, zoom, read, measure],
   );
   const style = useMemo(() => ({ ...measure, lines, logarithmic }), [measure, lines, logarithmic]);
   useEffect(() => {

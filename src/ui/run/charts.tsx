@@ -47,15 +47,19 @@ export default function Charts(): ReactElement {
     [alone, colours],
   );
   const title = objectiveTitle(runs);
+  const byFrames = runs.some(({ project }) => !usesLattices(project.criterion));
   const measures = useMemo((): readonly Measure[] => {
-    const format = (value: number): string => value.toFixed(5);
-    return title
-      ? [
-          { ...MEASURES[0], title, columns: ['trainObjective', 'cvObjective'], format, signed: true },
-          ...MEASURES,
-        ]
-      : MEASURES;
-  }, [title]);
+    const [loss, accuracy] = MEASURES;
+    const format = (value: number): string => value.toFixed(4);
+    const objective: Measure = {
+      ...loss,
+      title,
+      columns: ['trainObjective', 'cvObjective'],
+      format,
+      floating: true,
+    };
+    return [...(title ? [objective] : []), ...(byFrames || !title ? [loss] : []), accuracy];
+  }, [title, byFrames]);
   const readId = useChartView((view) => view.readId);
   const read = runs.find(({ id }) => id === readId) ?? runs.at(-1);
   const tone = (colour?: string): CSSProperties =>
