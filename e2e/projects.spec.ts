@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { inflateSync } from 'node:zlib';
 import { downloaded, openSmall, reopening, startNote } from './support/runs.ts';
 import { StudioPage } from './support/studio-page.ts';
@@ -59,6 +60,15 @@ test('a project file brings back settings, runs and models, and asks for the sam
   await expect(startNote(studio)).toHaveText('Goes on from Run 1');
   await studio.button('Projects').click();
   await expect(listed(studio)).toHaveCount(2);
+});
+
+test('a project file that is dropped on the page opens as a project', async ({ studio }) => {
+  await studio.open();
+  await reopening(studio, () =>
+    studio.drop(join(import.meta.dirname, '../tests/fixtures/projects/v1.nerv-studio.zip')),
+  );
+  await expect(studio.field('Width 1')).toHaveValue('2');
+  await expect(studio.state).toHaveText('Finished');
 });
 
 test('a link carries the graph and settings into a new project, and no paths', async ({ studio, page }) => {

@@ -3,6 +3,7 @@ import { create } from 'zustand';
 import { UserError } from '../../base/errors.ts';
 import { withoutEnding } from '../../data/drop/paths.ts';
 import type { UserFiles } from '../../worker/files.ts';
+import { PROJECT_FILE_NAME } from '../project/id.ts';
 import { useProject } from '../project/store.ts';
 import { clearProblem, showProblem } from '../shell/notices.ts';
 import { callWorker, onWorkerStart } from '../worker-client.ts';
@@ -34,6 +35,9 @@ export function addItems(coming: Promise<Item[]> | Item[]): Promise<void> {
     const items = (await coming).filter(({ files }) => files.size > 0);
     if (items.length === 0)
       throw new UserError('There were no files in that. Add features and their labels.');
+    const [file] = items[0].files.values();
+    if (items.length === 1 && file instanceof File && PROJECT_FILE_NAME.test(items[0].name))
+      return (await import('../project/transfer.ts')).openProjectFile(file);
     const { sources: known, lastShelf, arrivals = [] } = useIntake.getState();
     const added = shelve(items, lastShelf, missingSources());
     const sources = new Map([...known, ...added].map((source) => [pathOf(source), source]));

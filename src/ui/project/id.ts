@@ -1,6 +1,7 @@
 import { create } from 'zustand';
 
-export const PROJECT_FILE_ENDING = '.nerv-studio.zip';
+/** A browser puts a number before `.zip` when the name is taken. */
+export const PROJECT_FILE_NAME = /\.nerv-studio[^.]*\.zip$/i;
 
 /** Not `randomUUID`, which a page that is served over plain http lacks. */
 export function newId(): string {

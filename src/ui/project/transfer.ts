@@ -9,7 +9,7 @@ import { type Intake, NO_INTAKE } from '../data/intake.ts';
 import { isActive, useRun } from '../run/store.ts';
 import { download } from '../shell/download.ts';
 import { callWorker } from '../worker-client.ts';
-import { newId, PROJECT_FILE_ENDING, useProjectId } from './id.ts';
+import { newId, useProjectId } from './id.ts';
 import { writeLink } from './link.ts';
 import { storeProject } from './shelf.ts';
 import { LINK_PREFIX, presentProject, switchProject } from './storage.ts';
@@ -21,8 +21,15 @@ const intakeSchema = z.object({
   lastShelf: z.int(),
   answers: z.record(z.string(), z.string()),
   changes: z.record(z.string(), z.record(z.string(), z.string())),
-  recipe: z.object({ path: z.string(), adopted: z.boolean(), agreed: z.boolean() }).optional(),
   drop: z.object({ frontEnd: z.record(z.string(), z.unknown()) }).optional(),
+  recipe: z.object({ path: z.string(), adopted: z.boolean(), agreed: z.boolean() }).optional(),
+  model: z
+    .object({
+      shape: z.object({ streams: z.array(z.object({ name: z.string(), width: z.int() })), classes: z.int() }),
+      untrainable: z.array(z.string()),
+      foreign: z.boolean(),
+    })
+    .optional(),
 });
 
 export async function newProject(): Promise<void> {
@@ -35,7 +42,7 @@ export async function downloadProjectFile(): Promise<void> {
   const { project, intake, current } = presentProject();
   const contents = { project, current, intake: intakeSchema.parse(JSON.parse(JSON.stringify(intake))) };
   const file = await callWorker((studio) => studio.projects.pack(useProjectId.getState().id, contents));
-  download(file, project.name + PROJECT_FILE_ENDING);
+  download(file, `${project.name}.nerv-studio.zip`);
 }
 
 /** As a new project. One that is refused leaves nothing behind. */
