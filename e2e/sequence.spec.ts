@@ -29,7 +29,7 @@ test('a finished run goes on with sMBR, from the lattices that were dropped with
   expect(await objective(studio, 'cv')).toBeGreaterThan(0.9);
 });
 
-test('an imported model has Kaldi’s MMI objective', async ({ studio, page }) => {
+test('an imported model has Kaldi’s MMI objective', async ({ studio }) => {
   await studio.drop(...['train', 'cv', 'model'].map((path) => shared(`data/fsdd/${path}`)));
   await studio.checked();
   await studio.drop(...['transform', 'weak'].map((name) => shared(`data/fsdd/baseline/${name}.nnet`)));
