@@ -1,6 +1,6 @@
-import { AxeBuilder } from '@axe-core/playwright';
 import { node, press } from './support/graph.ts';
 import { expect, exported, test } from './support/test.ts';
+import { inspect } from './support/views.ts';
 
 const badge = (page, id) => node(page, id).locator('.layer-figure');
 const unfold = (page, title) => page.locator('summary', { hasText: title }).click();
@@ -49,30 +49,19 @@ test('the figures follow single steps, and watching changes no bit of a run', as
   expect((await exported(studio)).model.parameters).toEqual(unwatched.model.parameters);
 });
 
-for (const colorScheme of ['light', 'dark'] as const) {
-  test(`the editor has no serious axe finding in the ${colorScheme} theme`, async ({ studio, page }) => {
-    const expectSound = async () => {
-      const { violations } = await new AxeBuilder({ page })
-        .include('.graph-panel')
-        .include('.inspector')
-        .analyze();
-      const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
-      expect(serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`))).toEqual([]);
-    };
-    await page.emulateMedia({ colorScheme });
-    await studio.train();
-    await studio.field('Figure on the layers').selectOption('gradient');
-    await node(page, 'affine2').click();
-    await press(page, 'g', 'Enter', 'ArrowRight', 'ArrowRight');
-    await studio.set('Width', 3);
-    await unfold(page, 'Signals');
-    await unfold(page, 'Weights');
-    await expect(page.getByRole('img', { name: 'Histogram of the weights' })).toBeVisible();
-    await expectSound();
-    for (const name of ['Add layer', 'Find a layer', 'Shortcuts']) {
-      await studio.button(name).click();
-      await expectSound();
-      await press(page, 'Escape');
-    }
-  });
-}
+test('the editor has no serious axe finding in either theme', async ({ studio, page }) => {
+  await studio.train();
+  await studio.field('Figure on the layers').selectOption('gradient');
+  await node(page, 'affine2').click();
+  await press(page, 'g', 'Enter', 'ArrowRight', 'ArrowRight');
+  await studio.set('Width', 3);
+  await unfold(page, 'Signals');
+  await unfold(page, 'Weights');
+  await expect(page.getByRole('img', { name: 'Histogram of the weights' })).toBeVisible();
+  await inspect(page, 'editor', '.graph-panel, .inspector');
+  for (const name of ['Add layer', 'Find a layer', 'Shortcuts']) {
+    await studio.button(name).click();
+    await inspect(page, name, 'dialog');
+    await press(page, 'Escape');
+  }
+});

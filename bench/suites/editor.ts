@@ -11,6 +11,8 @@ const REPEATS = 15;
 const MOST_MS = 50;
 const RUNS = 3;
 const MOST_SHARE = 0.1;
+const RUN_ENDED = `document.querySelector('[data-testid=problem]') !== null ||
+  document.querySelector('[data-testid=state]').innerText === 'Finished'`;
 
 export async function editor(): Promise<void> {
   printTable(
@@ -76,11 +78,8 @@ async function timeWatching(page: Page): Promise<string[]> {
     const started = performance.now();
     await studio.button('Train').click();
     // Unlike the driver's, this wait does not back off.
-    await page.waitForFunction(
-      "document.querySelector('[data-testid=state]').innerText === 'Finished'",
-      null,
-      { polling: 50, timeout: 0 },
-    );
+    await page.waitForFunction(RUN_ENDED, null, { polling: 50, timeout: 0 });
+    if (await studio.problem.isVisible()) throw new Error(await studio.problem.innerText());
     fastest[watched] = Math.min(fastest[watched], (performance.now() - started) / 1000);
     await studio.button('Reset').click();
   }

@@ -3,7 +3,7 @@ import type { Backend, BackendChoice } from '../backends/backend.ts';
 import { chooseBackend } from '../backends/choose.ts';
 import type { Dataset } from '../data/types.ts';
 import { type Model, shapeOf } from '../train/model.ts';
-import { type LayerFigures, Probe } from '../train/probe.ts';
+import type { LayerFigures, Probe } from '../train/probe.ts';
 import type { Project } from '../train/project.ts';
 import { summariseWeights, type WeightSummary } from '../train/weight-summary.ts';
 import { browserCompute } from './compute.ts';
@@ -25,7 +25,7 @@ export interface Sight {
   readonly weights?: WeightSummary;
   /** Why something that was asked for is missing. */
   readonly problem?: string;
-  /** That the look took. */
+  /** That the look took. Absent if it opened the probe, which says nothing of how long the next will take. */
   readonly milliseconds?: number;
 }
 
@@ -53,12 +53,18 @@ export class Lens {
     if (!figures && parameter === undefined) return {};
     if (runId === undefined) return { problem: 'Press Train to measure.' };
 
+    const opening = figures && !this.#open;
     const started = performance.now();
     const model = await this.#runs.model(runId);
     const matrix = parameter === undefined ? undefined : model.parameters.get(parameter);
     const weights = matrix && summariseWeights(matrix);
     const measured = figures ? await this.#measure({ ...request, runId }, model, dataset) : {};
-    return { ...measured, parameter, weights, milliseconds: performance.now() - started };
+    return {
+      ...measured,
+      parameter,
+      weights,
+      milliseconds: opening ? undefined : performance.now() - started,
+    };
   }
 
   async #measure(request: Request & { runId: string }, model: Model, dataset?: Dataset): Promise<Sight> {
@@ -68,6 +74,7 @@ export class Lens {
     if (!this.#open) {
       const backend = await chooseBackend(request.backend, browserCompute);
       try {
+        const { Probe } = await import('../train/probe.ts');
         const probe = await Probe.open({ ...request.project, graph: model.graph }, dataset, backend);
         this.#open = { runId: request.runId, dataset, backend, probe };
       } catch (error) {

@@ -56,6 +56,11 @@ export function tryEdit(change: Parameters<typeof edit>[0]): void {
 export function commit(values: Partial<Project>): void {
   if (isActive(useRun.getState()))
     throw new UserError('The graph is locked during a run. Stop the run first.');
+  replace(values);
+}
+
+/** With no regard to the lock: a recipe or model that is still being read when Train is pressed comes first. */
+export function replace(values: Partial<Project>): void {
   const step = swapIn(values);
   if (same(step.values, values)) return;
   useHistory.setState(({ past }) => ({ past: [...past, step].slice(-MAX_STEPS), future: [] }));

@@ -1,36 +1,34 @@
 import { Handle, type Node, type NodeProps, Position } from '@xyflow/react';
 import { Link2, Snowflake, TriangleAlert } from 'lucide-react';
 import { memo, type ReactElement } from 'react';
+import { groupBy } from '../../../data/index/ranges.ts';
 import type { Analysis } from '../../../network/analyse.ts';
 import { LAYERS } from '../../../network/layers/index.ts';
 import { NodeFigure } from '../figures/node-figure.tsx';
-import { type BoxPlace, portY } from '../layout/arrange.ts';
+import { type Arrangement, type BoxPlace, placesOf, portY } from '../layout/arrange.ts';
 import type { Box } from '../model/view.ts';
 
-type Facts = { place: BoxPlace; fault?: string; tied: boolean };
+type Facts = { place: BoxPlace; fault?: string; tied?: boolean };
 export type BoxNode = Node<Facts, 'box'>;
 
-export function nodeOf(place: BoxPlace, { layers, faults }: Analysis): BoxNode {
-  const { box, x, y, width, height } = place;
-  const fault = faults.find(({ layer }) => layer === box.id || box.layers.includes(layer!))?.message;
-  const own = layers.get(box.id)?.parameters ?? [];
-  const tied = own.some(({ id }) =>
-    [...layers].some(
-      ([other, { parameters }]) => other !== box.id && parameters.some((its) => its.id === id),
-    ),
-  );
-  // With sizes and handles given, edges are drawn at once, and need no measuring.
-  const handles = handlesOf(place);
-  const size = { width, height };
-  return {
-    id: box.id,
-    type: 'box',
-    position: { x, y },
-    ...size,
-    measured: size,
-    handles,
-    data: { place, fault, tied },
-  };
+export function nodesOf(arrangement: Arrangement, { layers, faults }: Analysis): BoxNode[] {
+  const messages = new Map(faults.toReversed().map(({ layer, message }) => [layer, message]));
+  const parameters = [...layers.values()].flatMap((layer) => layer.parameters);
+  const uses = groupBy(parameters, ({ id }) => id);
+  return placesOf(arrangement).map((place) => {
+    const { box, x, y, width, height } = place;
+    const fault = [box.id, ...box.layers].map((id) => messages.get(id)).find(Boolean);
+    const tied = layers.get(box.id)?.parameters.some(({ id }) => uses.get(id)!.length > 1);
+    // With sizes and handles given, edges are drawn at once, and need no measuring.
+    const geometry = {
+      position: { x, y },
+      width,
+      height,
+      measured: { width, height },
+      handles: handlesOf(place),
+    };
+    return { id: box.id, type: 'box', ...geometry, data: { place, fault, tied } };
+  });
 }
 
 export const BoxView = memo(function BoxView({ data, isConnectable }: NodeProps<BoxNode>): ReactElement {

@@ -11,14 +11,14 @@ import { type ReactElement, useMemo } from 'react';
 import { isActive, useRun } from '../../run/store.ts';
 import { COMMANDS, run } from '../commands.ts';
 import { tryEdit } from '../history.ts';
-import { type Arrangement, placesOf } from '../layout/arrange.ts';
+import type { Arrangement } from '../layout/arrange.ts';
 import { wiresOf } from '../layout/wires.ts';
 import { connect, wouldLoop } from '../model/edits.ts';
 import type { Port } from '../model/parts.ts';
 import type { Box } from '../model/view.ts';
 import { branchSite, siteOn } from '../sites.ts';
 import { ask, level, select, useAnalysis, useEditor } from '../store.ts';
-import { type BoxNode, BoxView, nodeOf } from './box-node.tsx';
+import { type BoxNode, BoxView, nodesOf } from './box-node.tsx';
 import type { Viewport } from './viewport.ts';
 import { edgeOf, type WireEdge, WireView } from './wire-edge.tsx';
 
@@ -32,10 +32,7 @@ export function Canvas(props: { arrangement: Arrangement; viewport: Viewport }):
   const analysis = useAnalysis();
   const ids = useEditor((editor) => editor.ids);
   const locked = useRun(isActive);
-  const plain = useMemo(
-    () => placesOf(arrangement).map((at) => nodeOf(at, analysis)),
-    [arrangement, analysis],
-  );
+  const plain = useMemo(() => nodesOf(arrangement, analysis), [arrangement, analysis]);
   const edges = useMemo(
     () => wiresOf(arrangement).map((wire) => edgeOf(wire, analysis)),
     [arrangement, analysis],
