@@ -60,7 +60,9 @@ async function timeRedraws(page: Page, path: string): Promise<string[][]> {
   const chooser = page.waitForEvent('filechooser');
   await studio.button('Open project file…').click();
   await (await chooser).setFiles(path);
-  await page.locator('.plot canvas').first().waitFor({ timeout: 120_000 });
+  const refusal = page.getByRole('alert');
+  await page.locator('.plot canvas').or(refusal).first().waitFor({ timeout: 120_000 });
+  if (await refusal.isVisible()) throw new Error(await refusal.innerText());
   await studio.checked();
 
   const session = await page.context().newCDPSession(page);

@@ -10,7 +10,7 @@ import { describeIssues, parseVersioned } from '../base/schema.ts';
 import { formatBytes } from '../base/units.ts';
 import { readSafetensorsModel, writeSafetensorsModel } from '../exchange/safetensors-model.ts';
 import { type AddMember, writeZip } from '../formats/bundles/zip-writer.ts';
-import { isZip, listZip, unzip, type ZipMember } from '../formats/bundles/zip.ts';
+import { isZip, listZip, unzipInMemory, type ZipMember } from '../formats/bundles/zip.ts';
 import type { Model } from '../train/model.ts';
 import { parseProject, type Project } from '../train/project.ts';
 import { recordSchema } from './record-schema.ts';
@@ -86,7 +86,7 @@ export async function readProjectFile(
   const open = async (path: string): Promise<ByteSource> => {
     const member = members.get(path);
     if (!member) throw new UserError(`${source.name} lacks ${path}. Download the project file again.`);
-    return memorySource(`${source.name}/${path}`, await bytesOf(source, member));
+    return memorySource(`${source.name}/${path}`, await unzipInMemory(source, member));
   };
   const manifest = parseVersioned(manifestSchema, VERSION, await jsonOf(await open(MANIFEST)), source.name);
   const project = parseProject(await jsonOf(await open('project.json')), `${source.name}/project.json`);
@@ -129,18 +129,6 @@ function checkSize(name: string, path: string, size: number, total: number): voi
 
 function tooLarge(name: string, what: string): UserError {
   return new UserError(`${name} is too large for a project file: it has ${what}. Delete some of its runs.`);
-}
-
-async function bytesOf(source: ByteSource, member: ZipMember): Promise<Uint8Array> {
-  const bytes = new Uint8Array(member.size);
-  let filled = 0;
-  await unzip(source, member, {
-    write: async (block) => {
-      bytes.set(block, filled);
-      filled += block.length;
-    },
-  });
-  return bytes;
 }
 
 function jsonWriter(value: unknown, indent?: number): (sink: ByteSink) => Promise<void> {

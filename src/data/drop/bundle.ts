@@ -3,7 +3,7 @@ import type { ByteSource } from '../../base/bytes.ts';
 import { UserError } from '../../base/errors.ts';
 import { sum } from '../../base/lists.ts';
 import { isTar, untar } from '../../formats/bundles/tar.ts';
-import { isZip, listZip, unzip, type ZipMember } from '../../formats/bundles/zip.ts';
+import { isZip, listZip, unzip, unzipInMemory, type ZipMember } from '../../formats/bundles/zip.ts';
 import { gunzip, isGzip } from '../../formats/gzip.ts';
 import { checkUnpacked } from '../../formats/unpacking.ts';
 import { type Scratch, Spool } from '../scratch.ts';
@@ -115,18 +115,6 @@ async function zipMembers(
       return [name, async () => ({ name, size: member.size, read })];
     }),
   );
-}
-
-async function unzipInMemory(source: ByteSource, member: ZipMember): Promise<Uint8Array> {
-  const bytes = new Uint8Array(member.size);
-  let filled = 0;
-  await unzip(source, member, {
-    write: async (block) => {
-      bytes.set(block, filled);
-      filled += block.length;
-    },
-  });
-  return bytes;
 }
 
 function tooMuch(source: ByteSource, what: string): UserError {

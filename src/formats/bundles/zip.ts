@@ -1,5 +1,4 @@
 // Zip files are read through their directory, so that one member costs only its own bytes.
-import { Inflate } from 'fflate';
 import type { ByteSink, ByteSource } from '../../base/bytes.ts';
 import { messageOf, UserError } from '../../base/errors.ts';
 import { updateCrc } from '../gzip.ts';
@@ -111,6 +110,18 @@ export async function unzip(source: ByteSource, member: ZipMember, sink: ByteSin
   if (size !== member.size || crc !== member.crc) throw damagedBundle(name, 'its checksum is wrong');
 }
 
+export async function unzipInMemory(source: ByteSource, member: ZipMember): Promise<Uint8Array> {
+  const bytes = new Uint8Array(member.size);
+  let filled = 0;
+  await unzip(source, member, {
+    write: async (block) => {
+      bytes.set(block, filled);
+      filled += block.length;
+    },
+  });
+  return bytes;
+}
+
 async function* blocksOf(source: ByteSource, member: ZipMember, name: string): AsyncGenerator<Uint8Array> {
   const local = await source.read(Math.min(member.offset, source.size), LOCAL_BYTES);
   if (local.length < LOCAL_BYTES) throw damagedBundle(name, 'it lies outside the file');
@@ -118,6 +129,7 @@ async function* blocksOf(source: ByteSource, member: ZipMember, name: string): A
     member.offset + LOCAL_BYTES + viewOf(local).getUint16(26, true) + viewOf(local).getUint16(28, true);
   const end = start + member.packedSize;
   if (end > source.size) throw damagedBundle(name, 'it lies outside the file');
+  const { Inflate } = await import('fflate');
   const ready: Uint8Array[] = [];
   const inflater = new Inflate((block) => ready.push(block));
   for (let at = start; at < end; at += BLOCK_BYTES) {

@@ -51,8 +51,8 @@ export async function saveProject(): Promise<void> {
   const { id } = useProjectId.getState();
   useStorage.setState(({ writes }) => ({ writes: writes + 1 }));
   try {
-    await storeProject(id, presentProject());
     rememberOpen(id);
+    await storeProject(id, presentProject());
     useStorage.setState({ problem: undefined });
   } catch (error) {
     failed(error);
