@@ -20,6 +20,8 @@ export class Engine {
   readonly #lowered: LoweredNetwork;
   readonly #executor: Executor;
   readonly #loaded: ReadonlySet<Tensor>;
+  /** What an optimiser on the host keeps beside the device's state, under names of its own. */
+  readonly #hostState = new Map<string, Float32Array>();
   /** How many rows of the example table have been written. */
   #examples = 0;
 
@@ -64,20 +66,23 @@ export class Engine {
 
   resetOptimiser(): void {
     for (const tensor of this.#lowered.training!.state) this.#executor.clear(tensor);
+    this.#hostState.clear();
   }
 
   /** The names of the optimiser's tensors. */
   get stateNames(): string[] {
-    return this.#lowered.training!.state.map(({ name }) => name);
+    return [...this.#lowered.training!.state.map(({ name }) => name), ...this.#hostState.keys()];
   }
 
   /** A parameter by its id, or one of `stateNames`. */
-  readNamed(name: string): Promise<Float32Array> {
-    return this.#executor.read(this.#named(name));
+  async readNamed(name: string): Promise<Float32Array> {
+    return this.#hostState.get(name) ?? this.#executor.read(this.#named(name)!);
   }
 
   writeNamed(name: string, values: Float32Array): void {
-    this.#executor.write(this.#named(name), values);
+    const tensor = this.#named(name);
+    if (tensor) this.#executor.write(tensor, values);
+    else this.#hostState.set(name, values);
   }
 
   setFill({ count, frames, examples, targets }: Fill): void {
@@ -157,9 +162,9 @@ export class Engine {
     this.#executor.dispose();
   }
 
-  #named(name: string): Tensor {
+  #named(name: string): Tensor | undefined {
     const { parameters, training } = this.#lowered;
-    return parameters.get(name) ?? training!.state.find((tensor) => tensor.name === name)!;
+    return parameters.get(name) ?? training!.state.find((tensor) => tensor.name === name);
   }
 
   #writeIfUsed(table: Tensor, rows: number, values: Float32Array | Int32Array): void {

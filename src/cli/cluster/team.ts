@@ -13,6 +13,7 @@ import type { StepKnobs } from '../../train/step-knobs.ts';
 import type { Results } from '../../train/totals.ts';
 import type { BackendOptions } from '../options.ts';
 import { completeJobs } from './attempts.ts';
+import { addBlockMomentum, blockMomentum, isVelocity } from './block-momentum.ts';
 import { type ExampleFile, writeExamples } from './examples.ts';
 import { type Order, ORDER_FILE } from './job.ts';
 import { LAUNCHERS } from './launchers.ts';
@@ -101,7 +102,10 @@ export class JobTeam implements Team {
       shape: shapeOf(this.#dataset),
       capacity: { ...this.#buffer.capacity, batchSize: engine.batchSize },
       epoch,
-      tensors: [...parametersOf(this.#network).map(({ id }) => id), ...engine.stateNames],
+      tensors: [
+        ...parametersOf(this.#network).map(({ id }) => id),
+        ...engine.stateNames.filter((name) => !isVelocity(name)),
+      ],
       jobs,
     };
   }
@@ -121,7 +125,10 @@ export class JobTeam implements Team {
     await writeParcel(join(folder, ORDER_FILE), order, tensors());
     const submission = { ...this.#settings, folder, logStem, jobs: range(order.jobs.length, 1) };
     if (!(await completeJobs(LAUNCHERS[this.#settings.launcher], submission, control))) return undefined;
+    const before = await engine.getParameters();
     const results = await averageResults(folder, order, engine);
+    const roundsInRun = this.#settings.rounds * this.#project.schedule.epochs;
+    await addBlockMomentum(engine, before, blockMomentum(this.jobs, roundsInRun));
     await rm(folder, { recursive: true });
     return results;
   }
