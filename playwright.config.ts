@@ -14,6 +14,8 @@ export default defineConfig({
   use: {
     baseURL: `http://127.0.0.1:${PORT}/`,
     viewport: { width: 1280, height: 720 },
+    // It would copy the whole build for every test. The offline spec allows it.
+    serviceWorkers: 'block',
     launchOptions: { executablePath: findChromium() },
   },
   webServer: {

@@ -1,5 +1,7 @@
 import react from '@vitejs/plugin-react';
 import { defineConfig } from 'vite';
+import { firstLoad } from './scripts/first-load-plugin.ts';
+import { offline } from './scripts/offline-plugin.ts';
 import { wasmKernels } from './scripts/wasm-plugin.ts';
 import { ISOLATION_HEADERS } from './src/cli/isolation.ts';
 
@@ -9,11 +11,19 @@ const checks = { moduleLevelDirective: false, bundlerTimings: false };
 // `vite build` makes the page and `vite build --ssr` the executable.
 export default defineConfig(({ isSsrBuild }) => ({
   base: './',
-  plugins: [react(), wasmKernels()],
+  plugins: [react(), offline(), firstLoad(), wasmKernels()],
   worker: { format: 'es', plugins: () => [wasmKernels()] },
   server: { host: '127.0.0.1', headers: ISOLATION_HEADERS },
+  // Node would load each of zod's hundred files at every start.
+  ssr: { noExternal: ['zod'] },
   build: isSsrBuild
-    ? { outDir: 'dist/cli', copyPublicDir: false, rolldownOptions: { input: 'src/cli/main.ts', checks } }
+    ? {
+        outDir: 'dist/cli',
+        // Every chunk lies beside main.js, so each finds the page by the same path.
+        assetsDir: '',
+        copyPublicDir: false,
+        rolldownOptions: { input: 'src/cli/main.ts', checks },
+      }
     : {
         outDir: 'dist/page',
         chunkSizeWarningLimit: 800,

@@ -13,11 +13,12 @@ import { editor } from './suites/editor.ts';
 import { epoch } from './suites/epoch.ts';
 import { firstVisit } from './suites/first-visit.ts';
 import { memory } from './suites/memory.ts';
+import { page } from './suites/page.ts';
 import { script } from './suites/scripts.ts';
 import { wasm } from './suites/wasm.ts';
 import { webgpu } from './suites/webgpu.ts';
 
-const TRAINING = { webgpu, wasm, epoch, memory, 'first-visit': firstVisit };
+const TRAINING = { webgpu, wasm, epoch, memory, 'first-visit': firstVisit, page };
 const SUITES = {
   ...TRAINING,
   curves,

@@ -1,5 +1,4 @@
 // fflate, unlike DecompressionStream, reads gzip files that were joined end to end. It leaves their checksums to us.
-import { Gunzip } from 'fflate';
 import type { ByteSource } from '../base/bytes.ts';
 import { UserError } from '../base/errors.ts';
 import { readExactly, viewOf } from './byte-reader.ts';
@@ -37,6 +36,7 @@ export async function* gunzip(source: ByteSource): AsyncGenerator<Uint8Array, vo
 
 /** Gives unpacked bytes, and after those of each member the offset at which it ends. */
 async function* inflate(source: ByteSource): AsyncGenerator<Uint8Array | number, void> {
+  const { Gunzip } = await import('fflate');
   const events: (Uint8Array | number)[] = [];
   let unpacked = 0;
   const stream = new Gunzip((bytes) => {

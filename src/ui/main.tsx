@@ -3,10 +3,11 @@ import { createRoot } from 'react-dom/client';
 import { prepareBackend, restoreBackendChoice } from './backend/store.ts';
 import { watchData } from './check/store.ts';
 import { reconnect } from './data/sources.ts';
+import { keepOffline } from './offline.ts';
 import { restoreProject } from './project/storage.ts';
 import { useProject } from './project/store.ts';
 import { reloadRuns } from './run/list.ts';
-import { isActive, useRun } from './run/store.ts';
+import { safeguardRuns } from './run/safeguards.ts';
 import { App } from './shell/app.tsx';
 import { clearProblem, showProblem } from './shell/notices.ts';
 import './styles/index.css';
@@ -18,9 +19,7 @@ onWorkerCrash((error) => {
 });
 // An edit is most likely the remedy that the message asked for.
 useProject.subscribe(clearProblem);
-addEventListener('beforeunload', (event) => {
-  if (isActive(useRun.getState())) event.preventDefault();
-});
+safeguardRuns();
 
 await Promise.all([restoreProject(), restoreBackendChoice()]);
 
@@ -28,6 +27,8 @@ await Promise.all([restoreProject(), restoreBackendChoice()]);
 void reconnect('queryPermission');
 watchData();
 void prepareBackend();
+// Without it the page works as well, but only online and perhaps on one thread.
+keepOffline().catch(() => {});
 
 createRoot(document.getElementById('root')!).render(
   <StrictMode>

@@ -1,6 +1,7 @@
 // The page's line to its worker. A worker that crashes is replaced, and no call is left waiting for it.
 import { type Remote, type RemoteObject, wrap } from 'comlink';
 import { UserError } from '../base/errors.ts';
+import workerUrl from '../worker/main.ts?worker&url';
 import type { Studio } from '../worker/studio.ts';
 
 type Desk = 'data' | 'runs' | 'combiner' | 'models' | 'lens' | 'projects';
@@ -34,7 +35,7 @@ export function onWorkerStart(listener: (studio: RemoteStudio) => void): void {
 }
 
 function startWorker(): RemoteStudio {
-  const worker = new Worker(new URL('../worker/main.ts', import.meta.url), {
+  const worker = new Worker(workerUrl, {
     type: 'module',
     name: document.baseURI,
   });
@@ -46,7 +47,7 @@ function startWorker(): RemoteStudio {
     studio = undefined;
     const error = new UserError(
       `The studio's worker crashed (${event.message ?? 'it could not be loaded'}). ` +
-        'Your project and the last saved model are intact. Press Train to start again.',
+        'Your project and the last saved model are intact. Press Resume, or Train to start again.',
     );
     waiting.forEach((reject) => reject(error));
     waiting.clear();

@@ -1,12 +1,14 @@
 // Training, and the models that come of it.
 import type { Backend, BackendChoice, BackendInfo } from '../backends/backend.ts';
-import { chooseBackend } from '../backends/choose.ts';
+import { chooseBackend, replacementFor } from '../backends/choose.ts';
 import { UserError } from '../base/errors.ts';
+import type { Dataset } from '../data/types.ts';
 import type { Parameters } from '../network/initialise.ts';
 import type { LiveSettings } from '../train/control.ts';
 import { CLASS_COUNTS, type Model, startingValues } from '../train/model.ts';
 import type { Project } from '../train/project.ts';
-import { Trainer } from '../train/trainer.ts';
+import type { Trainer } from '../train/trainer.ts';
+import { RunCheckpoints } from './checkpoints.ts';
 import { browserCompute } from './compute.ts';
 import type { DataDesk } from './data-desk.ts';
 import { identityOf } from './data-identity.ts';
@@ -52,22 +54,43 @@ export class RunDesk {
     inheritance?: Inheritance,
   ): Promise<RunResult> {
     const run = (this.#run = new Run(record, report));
-    const { id, project } = record;
+    const { project } = record;
     const dataset = await this.#data.dataset(project);
     const given = await (inheritance ? this.#inherit(inheritance) : this.#readStart(project));
     const start = inheritance ? { files: [], initialiseMissing: true } : project.start;
-    const backend = await this.#takeBackend(choice);
-    try {
-      const trainer = await Trainer.prepare({ ...project, start }, dataset, backend, given);
-      this.#training = { id, trainer };
-      const result = await run.follow(trainer, identityOf(dataset));
-      if (result.record.latest) this.#last = { id, model: await trainer.model() };
-      return result;
-    } finally {
-      this.#training = undefined;
-      // Each run gets a new one: that gives wasm's memory back, and replaces a device that was lost.
-      backend.dispose();
-    }
+    const { Trainer } = await import('../train/trainer.ts');
+    return this.#carryOut(run, dataset, choice, (backend) =>
+      Trainer.prepare({ ...project, start }, dataset, backend, given),
+    );
+  }
+
+  /** Goes on with a run from its newest checkpoint, with the settings that it began with. */
+  async resume(
+    record: RunRecord,
+    choice: BackendChoice,
+    report: (event: RunEvent) => void,
+  ): Promise<RunResult> {
+    const { id, project } = record;
+    const run = (this.#run = new Run(record, report));
+    const { newestCheckpoint } = await import('../train/checkpoint.ts');
+    const checkpoint = await newestCheckpoint(new RunCheckpoints(id));
+    if (!checkpoint)
+      throw new UserError(
+        'The browser no longer has a checkpoint of this run. Press Train to go on from its weights.',
+      );
+    if (checkpoint.isFallback)
+      report({ kind: 'warning', message: 'The last checkpoint is damaged, so the one before it is used.' });
+    const best = (await loadModel(id, 'best')) ?? (await loadModel(id));
+    run.takeUp(checkpoint.position.epochs, best?.parameters);
+    const dataset = await this.#data.dataset(project);
+    const { Trainer } = await import('../train/trainer.ts');
+    return this.#carryOut(run, dataset, choice, (backend) =>
+      Trainer.resume(project, dataset, backend, checkpoint),
+    );
+  }
+
+  requestCheckpoint(): void {
+    if (this.#run) this.#run.control.checkpointWanted = true;
   }
 
   steer(command: 'pause' | 'step' | 'resume' | 'stop'): void {
@@ -97,6 +120,30 @@ export class RunDesk {
     const best = await loadModel(runId, 'best');
     if (!best) throw new UserError('The browser no longer has the weights of that epoch. Train it again.');
     return this.add(record, best);
+  }
+
+  async #carryOut(
+    run: Run,
+    dataset: Dataset,
+    choice: BackendChoice,
+    load: (backend: Backend) => Promise<Trainer>,
+  ): Promise<RunResult> {
+    const backends = [await this.#takeBackend(choice)];
+    const reconnect = async (attempt: number): Promise<Backend> => {
+      backends.push(await replacementFor(choice, attempt, browserCompute));
+      return backends.at(-1)!;
+    };
+    try {
+      const trainer = await load(backends[0]);
+      this.#training = { id: run.id, trainer };
+      const result = await run.follow(trainer, identityOf(dataset), reconnect);
+      if (result.record.latest) this.#last = { id: run.id, model: await trainer.model() };
+      return result;
+    } finally {
+      this.#training = undefined;
+      // Each run gets a new one, which gives wasm's memory back.
+      for (const backend of backends) backend.dispose();
+    }
   }
 
   async #inherit({ runId, ids }: Inheritance): Promise<Parameters> {

@@ -2,9 +2,8 @@ import { UserError } from '../../base/errors.ts';
 import { formatBytes, formatCount } from '../../base/units.ts';
 import type { Backend } from '../backend.ts';
 import { tensorsOf, type Program } from '../ops.ts';
-import { GpuExecutor } from './executor.ts';
 import { bytesOf } from './layout.ts';
-import { Pipelines } from './pipelines.ts';
+import type { Pipelines } from './pipelines.ts';
 import { VARIANTS, type Variant } from './variants.ts';
 
 const OPTIONAL_FEATURES: GPUFeatureName[] = ['timestamp-query', 'subgroups'];
@@ -35,12 +34,17 @@ export async function createWebGpuBackend(
     requiredLimits: { maxBufferSize, maxStorageBufferBindingSize },
     requiredFeatures: OPTIONAL_FEATURES.filter((feature) => adapter.features.has(feature)),
   });
-  const pipelines = new Pipelines(device, variant);
+  let pipelines: Pipelines | undefined;
   return {
     info: { kind: 'webgpu', device: adapterName(adapter), reason },
     async load(program) {
       checkSizes(program, Math.min(maxBufferSize, maxStorageBufferBindingSize));
-      return GpuExecutor.load(device, pipelines, program);
+      // The shaders stay out of the page's first load.
+      const [{ GpuExecutor }, compiler] = await Promise.all([
+        import('./executor.ts'),
+        import('./pipelines.ts'),
+      ]);
+      return GpuExecutor.load(device, (pipelines ??= new compiler.Pipelines(device, variant)), program);
     },
     dispose: () => device.destroy(),
   };

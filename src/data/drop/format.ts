@@ -9,7 +9,7 @@ import { isSingleObject } from '../../formats/kaldi/archive.ts';
 import { isTransitionModel } from '../../formats/kaldi/transition-model.ts';
 import { asciiAt } from '../../formats/magic.ts';
 import { NETWORK_FORMATS, networkFormatOf } from '../../formats/model-format.ts';
-import { isChunkFile } from '../../formats/nerv/list.ts';
+import { isChunkFile } from '../../formats/nerv/opening.ts';
 import { isNpy } from '../../formats/tables/npy.ts';
 import type { InputFile } from '../importer.ts';
 import { textFormatOf } from './text-format.ts';

@@ -1,15 +1,15 @@
 // Files that each hold the features of an utterance, whether a list or a folder leads to them.
+// Each format's reader is loaded when it is first needed, which keeps it out of the page's first load.
 import { UserError } from '../../base/errors.ts';
 import { type HtkListEntry, readHtkList } from '../../formats/htk/list.ts';
 import { readScript } from '../../formats/kaldi/script.ts';
 import { formatOf, FORMATS } from '../drop/format.ts';
 import { distinctTails, withoutEnding } from '../drop/paths.ts';
 import type { Importer, InputFile, Intake } from '../importer.ts';
-import { HtkFeatures } from './htk-features.ts';
+import type { HtkFeatures } from './htk-features.ts';
 import { labelByRule } from './label-rule.ts';
 import type { Origin } from './origins.ts';
-import { Recordings } from './recordings.ts';
-import { addCsv, addNpy } from './table-features.ts';
+import type { Recordings } from './recordings.ts';
 
 export interface FeatureFile {
   readonly key: string;
@@ -21,20 +21,20 @@ export interface FeatureFile {
 
 export class FeatureFiles {
   readonly #intake: Intake;
-  readonly #htk: HtkFeatures;
   readonly #alone: boolean;
+  #htk?: HtkFeatures;
   #recordings?: Recordings;
 
   constructor(intake: Intake, files: number) {
     this.#intake = intake;
-    this.#htk = new HtkFeatures(intake);
     this.#alone = files === 1;
   }
 
   /** One bad file among many is left out, and the check lists it. */
   async add(entry: FeatureFile): Promise<void> {
     const intake = this.#intake;
-    if (formatOf(entry.file) === 'recording') this.#recordings ??= await Recordings.open(intake);
+    if (formatOf(entry.file) === 'recording')
+      this.#recordings ??= await (await import('./recordings.ts')).Recordings.open(intake);
     try {
       const origin = { name: entry.name, ...(await this.#read(entry)) };
       intake.origins.push(origin);
@@ -47,12 +47,17 @@ export class FeatureFiles {
 
   async #read({ key, file, segment }: FeatureFile): Promise<Omit<Origin, 'name'>> {
     const format = formatOf(file);
-    if (format === 'htk') return { parts: [await this.#htk.add(key, file, segment)] };
+    if (format === 'htk') {
+      this.#htk ??= new (await import('./htk-features.ts')).HtkFeatures(this.#intake);
+      return { parts: [await this.#htk.add(key, file, segment)] };
+    }
     if (segment)
       throw new UserError(`${file.name} is not an HTK feature file, so it cannot have a range of frames.`);
     if (format === 'recording') return this.#recordings!.add(key, file);
-    if (format === 'npy') return { parts: await addNpy(key, file, this.#intake) };
-    if (format === 'table') return { parts: await addCsv(key, file, this.#intake) };
+    if (format === 'npy' || format === 'table') {
+      const { addCsv, addNpy } = await import('./table-features.ts');
+      return { parts: await (format === 'npy' ? addNpy : addCsv)(key, file, this.#intake) };
+    }
     throw new UserError(
       `${file.name} is ${FORMATS[format]}, not WAV, HTK, CSV or .npy features. Convert or remove it.`,
     );

@@ -8,7 +8,6 @@ import { groupBy, survey, type Surveyed } from '../drop/survey.ts';
 import type { InputFile, Intake } from '../importer.ts';
 import { FeatureFiles, keysOf } from './feature-files.ts';
 import { noteUnmatched, originsByLabel, originsOf } from './origins.ts';
-import { addTableLabels } from './table-labels.ts';
 import { addTrack } from './timed-labels.ts';
 
 const FEATURE_FORMATS: readonly Format[] = ['recording', 'htk', 'npy', 'table'];
@@ -98,6 +97,7 @@ async function importLabels(
   open: OpenMember,
   intake: Intake,
 ): Promise<void> {
+  const { addTableLabels } = await import('./table-labels.ts');
   const origins = originsOf(intake);
   const paired = originsByLabel(origins, paths);
   // One table of features and one of labels belong together, whatever they are called.

@@ -6,7 +6,7 @@ import { readObject } from '../../formats/kaldi/archive.ts';
 import { readCmvnStatistics } from '../../formats/kaldi/cmvn.ts';
 import { readScript } from '../../formats/kaldi/script.ts';
 import { readNpyHeader } from '../../formats/tables/npy.ts';
-import { Table } from '../../formats/tables/table.ts';
+import type { Table } from '../../formats/tables/table.ts';
 import { audioSchema, commonRate } from '../audio/options.ts';
 import { type DataFile, type FrontEnd, MAIN_STREAM } from '../config.ts';
 import { DEMO_AUDIO, DEMO_DATA, DEMO_STATISTICS } from '../demo.ts';
@@ -46,6 +46,11 @@ async function reachOf(row: DataFile, inputs: InputFiles): Promise<Reach | undef
   for await (const { path } of (format === 'htk-list' ? readHtkList : readScript)(list)) paths.push(path);
   const open = (path: string): Promise<InputFile> => inputs.openListed(path, list);
   return { format: formatOf(await open(paths[0])), paths, open };
+}
+
+/** Its reader stays out of the page's first load. */
+async function openTable(file: InputFile): Promise<Table> {
+  return (await import('../../formats/tables/table.ts')).Table.open(file);
 }
 
 function isTraining({ role, set }: DataFile): boolean {
@@ -96,7 +101,7 @@ export async function doubtAbout(rows: readonly DataFile[], inputs: InputFiles):
   const paths = reaches.flatMap((reach) => reach.paths);
   if (paths.length === 0) return undefined;
   const [{ format, open }] = reaches;
-  const columns = format === 'table' ? (await Table.open(await open(paths[0]))).columns : undefined;
+  const columns = format === 'table' ? (await openTable(await open(paths[0]))).columns : undefined;
   const labelled = columns?.label !== undefined || rows.some(({ role }) => role === 'labels');
   if (!labelled) {
     const choices = likelyRules(paths);
@@ -124,7 +129,7 @@ async function firstColumns(rows: readonly DataFile[], inputs: InputFiles): Prom
   const row = rows.find((own) => isTraining(own) && own.stream === MAIN_STREAM);
   const folder = row && (await inputs.folders.at(row));
   return folder?.format === 'table'
-    ? (await Table.open(await inputs.open(folder.paths[0]))).featureNames
+    ? (await openTable(await inputs.open(folder.paths[0]))).featureNames
     : undefined;
 }
 

@@ -9,7 +9,6 @@ import type { InputFiles } from '../input-files.ts';
 import { readWeights } from '../kaldi/labels.ts';
 import { readSpeakers } from '../kaldi/speakers.ts';
 import { readTable } from '../kaldi/table.ts';
-import { LatticeStore } from '../sequence/lattice-store.ts';
 import { type Receiver, SetFiles } from '../set-files.ts';
 import type { Classes } from '../types.ts';
 import { SetIndex } from './set-index.ts';
@@ -26,7 +25,10 @@ export async function buildIndex(
     classes,
     files.setting.data.check.lengthTolerance,
   );
-  index.lattices = transitions && new LatticeStore(index, transitions, files.inputs.scratch);
+  if (transitions) {
+    const { LatticeStore } = await import('../sequence/lattice-store.ts');
+    index.lattices = new LatticeStore(index, transitions, files.inputs.scratch);
+  }
   const features = files
     .listed('features')
     .sort((a, b) => +(b.stream === MAIN_STREAM) - +(a.stream === MAIN_STREAM));

@@ -10,7 +10,6 @@ import type { Block } from '../../formats/kaldi/matrix-types.ts';
 import { type ScriptEntry, blockOf, isScript, readScript } from '../../formats/kaldi/script.ts';
 import { peekValueKind, wrongKind } from '../../formats/kaldi/value-kind.ts';
 import type { Importer, InputFile, Intake, LocatedMatrix } from '../importer.ts';
-import { addDiscriminativeExample } from '../sequence/examples.ts';
 import { addExample } from './examples.ts';
 import { refuseOtherObject } from './objects.ts';
 import { ScriptFollower } from './table.ts';
@@ -34,7 +33,10 @@ export const kaldiFeatures: Importer = {
 
 function add(key: string, value: Value, file: InputFile, intake: Intake): Promise<void> {
   // Every archive numbers its discriminative examples from 0.
-  if ('lattice' in value) return addDiscriminativeExample(`${key} of ${file.name}`, value, intake);
+  if ('lattice' in value) {
+    const name = `${key} of ${file.name}`;
+    return import('../sequence/examples.ts').then((own) => own.addDiscriminativeExample(name, value, intake));
+  }
   return 'labels' in value ? addExample(key, value, intake) : intake.addFeatures(key, value);
 }
 

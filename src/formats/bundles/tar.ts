@@ -1,4 +1,3 @@
-import { createTarDecoder } from 'modern-tar';
 import type { ByteSink, ByteSource } from '../../base/bytes.ts';
 import { messageOf, UserError } from '../../base/errors.ts';
 import { asciiAt } from '../magic.ts';
@@ -21,6 +20,7 @@ export async function* untar(
   blocks: AsyncIterator<Uint8Array>,
   sink: ByteSink,
 ): AsyncGenerator<TarMember, void> {
+  const { createTarDecoder } = await import('modern-tar');
   const stream = new ReadableStream<Uint8Array>({
     pull: async (controller) => {
       const next = await blocks.next();

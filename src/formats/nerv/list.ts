@@ -2,7 +2,8 @@
 import type { ByteSource } from '../../base/bytes.ts';
 import { messageOf } from '../../base/errors.ts';
 import { isSpace } from '../decimal.ts';
-import { BLOCK_BYTES, chunkFault, LENGTH_DIGITS, LENGTH_LINE_BYTES, LINE_FEED } from './chunk.ts';
+import { BLOCK_BYTES, chunkFault, LENGTH_LINE_BYTES, LINE_FEED } from './chunk.ts';
+import { BYTE_ORDER_MARK, charactersOf, LENGTH, markLength } from './opening.ts';
 import { MAX_METADATA_BYTES, parseMetadata, type Metadata } from './metadata.ts';
 
 export interface ChunkHeader extends Metadata {
@@ -13,21 +14,14 @@ export interface ChunkHeader extends Metadata {
   readonly end: number;
 }
 
-const LENGTH = new RegExp(String.raw`^\[(\d{${LENGTH_DIGITS}})\]`);
 const LENGTH_LINE = new RegExp(String.raw`${LENGTH.source}(\r?)\n`);
 const SHAPE = /^\s*\+?(\d+)\s+\+?(\d+)(?!\S)/;
-const BYTE_ORDER_MARK = [0xef, 0xbb, 0xbf];
 const CARRIAGE_RETURN = 0x0d;
 const SPACE = 0x20;
 /** Enough for the length, metadata and shape lines. */
 const HEAD_BYTES = 2048;
 
 const EDITED = 'Editing a chunk file as text spoils its lengths: use the file as it was written.';
-
-/** Whether a file that begins with these bytes (20 are enough) is a chunk file. */
-export function isChunkFile(head: Uint8Array): boolean {
-  return LENGTH.test(charactersOf(head.subarray(markLength(head), HEAD_BYTES)));
-}
 
 /** The headers of all chunks, of any type, at the cost of one short read each. */
 export async function listChunks(source: ByteSource): Promise<ChunkHeader[]> {
@@ -47,15 +41,6 @@ export async function listChunks(source: ByteSource): Promise<ChunkHeader[]> {
     headers.set(header.id, header);
     offset = header.end;
   }
-}
-
-function markLength(head: Uint8Array): number {
-  return BYTE_ORDER_MARK.every((byte, i) => head[i] === byte) ? BYTE_ORDER_MARK.length : 0;
-}
-
-/** One character for each byte, so that positions in the text are offsets. */
-function charactersOf(bytes: Uint8Array): string {
-  return String.fromCharCode(...bytes);
 }
 
 /** Like NERV we pass over a few stray bytes after the last chunk, unless they are part of a chunk or a value. */

@@ -1,5 +1,5 @@
 // Delimited text as spreadsheets, pandas and NumPy save it.
-import Papa from 'papaparse';
+import type Papa from 'papaparse';
 import type { ByteSource } from '../../base/bytes.ts';
 import { UserError } from '../../base/errors.ts';
 import type { Matrix } from '../../base/matrix.ts';
@@ -18,7 +18,10 @@ export interface Row {
   readonly line: number;
 }
 
-export async function readCsvText(source: ByteSource): Promise<string> {
+/** Calls `visit` for each row that is not empty, for as long as it returns true. */
+export type EachRow = (visit: (row: Row) => boolean) => void;
+
+export async function openCsv(source: ByteSource): Promise<EachRow> {
   if (source.size > MAX_BYTES) {
     throw new UserError(
       `${source.name}: a text table may have 256 MB at most. Split it, or save it as .npy.`,
@@ -27,15 +30,15 @@ export async function readCsvText(source: ByteSource): Promise<string> {
   const text = new TextDecoder().decode(await source.read(0, source.size));
   if (text.includes('\0'))
     throw new UserError(`${source.name}: this is not UTF-8 text. Save it as CSV UTF-8.`);
-  return text;
+  const { default: papa } = await import('papaparse');
+  return (visit) => eachRow(papa, source.name, text, visit);
 }
 
-/** Calls `visit` for each row that is not empty, for as long as it returns true. */
-export function eachRow(name: string, text: string, visit: (row: Row) => boolean): void {
+function eachRow(papa: typeof Papa, name: string, text: string, visit: (row: Row) => boolean): void {
   const lines = text.replace(/\r\n?/g, '\n').replace(/^sep=.\n/, '\n');
   const delimiter = separatorOf(lines.slice(0, SAMPLE_CHARACTERS));
   let line = 0;
-  Papa.parse<string[]>(delimiter === ' ' ? squeezed(lines) : lines, {
+  papa.parse<string[]>(delimiter === ' ' ? squeezed(lines) : lines, {
     delimiter,
     newline: '\n',
     step: ({ data, errors }, parser) => {

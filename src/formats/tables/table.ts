@@ -2,7 +2,7 @@ import type { ByteSource } from '../../base/bytes.ts';
 import { UserError } from '../../base/errors.ts';
 import type { Matrix } from '../../base/matrix.ts';
 import { type Columns, columnsOf, isComment, isNumber } from './columns.ts';
-import { eachRow, readCsvText, type Row } from './csv.ts';
+import { type EachRow, openCsv, type Row } from './csv.ts';
 
 const LEADING_ROWS = 50;
 const LEADING_CHARACTERS = 1 << 20;
@@ -11,22 +11,22 @@ const LEADING_CHARACTERS = 1 << 20;
 export class Table {
   readonly columns: Columns;
   readonly #name: string;
-  readonly #text: string;
+  readonly #eachRow: EachRow;
 
   static async open(source: ByteSource): Promise<Table> {
-    return new Table(source.name, await readCsvText(source));
+    return new Table(source.name, await openCsv(source));
   }
 
-  constructor(name: string, text: string) {
+  private constructor(name: string, eachRow: EachRow) {
     const leading: Row[] = [];
     let characters = 0;
-    eachRow(name, text, (row) => {
+    eachRow((row) => {
       characters += row.cells.join('').length;
       return leading.push(row) < LEADING_ROWS && (leading.length < 3 || characters < LEADING_CHARACTERS);
     });
     this.columns = columnsOf(name, leading);
     this.#name = name;
-    this.#text = text;
+    this.#eachRow = eachRow;
   }
 
   /** The names of the columns of features, if they have any but numbers. */
@@ -56,7 +56,7 @@ export class Table {
   #eachDataRow(visit: (row: Row) => void): void {
     const { skipped, width, header } = this.columns;
     let seen = 0;
-    eachRow(this.#name, this.#text, (row) => {
+    this.#eachRow((row) => {
       const { cells, line } = row;
       // Tables that were joined end to end repeat their header.
       const repeated = header?.every((cell, column) => cell === cells[column]) && !cells.every(isNumber);

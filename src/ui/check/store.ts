@@ -3,10 +3,10 @@ import { proxy } from 'comlink';
 import { create } from 'zustand';
 import { messageOf, UserError } from '../../base/errors.ts';
 import type { DataProgress } from '../../data/check/report.ts';
+import { baseName } from '../../data/drop/paths.ts';
 import { usesLattices } from '../../train/sequence/criterion.ts';
 import type { CheckResult } from '../../worker/data-desk.ts';
 import { pathOf, useIntake } from '../data/intake.ts';
-import { applyRecognised, recipeObstacle } from '../data/opening.ts';
 import { whyIgnored } from '../data/roles.ts';
 import { missingSources, useReach } from '../data/sources.ts';
 import { useProject } from '../project/store.ts';
@@ -29,9 +29,10 @@ const busy = (task: string): Status => ({ kind: 'busy', progress: { task, fracti
 
 export const useCheck = create<Check>(() => ({ status: busy('Opening the data') }));
 
-/** The widths that the graph is checked against. */
+/** The widths that the graph is checked against: the data's, or while there is none a recipe's or model's. */
 export function useShape(): CheckResult['shape'] {
-  return useCheck(({ result }) => result?.shape);
+  const stated = useIntake(({ recipe, model }) => recipe?.reading?.shape ?? model?.shape);
+  return useCheck(({ result }) => result?.shape) ?? stated;
 }
 
 /** Stands for the job whose outcome is wanted. */
@@ -91,6 +92,7 @@ export async function startCheck(): Promise<void> {
       const recognised = await callWorker((studio) =>
         studio.data.recognise(sources.map(pathOf), answers, recipe?.path, wantsLattices(), onProgress),
       );
+      const { applyRecognised } = await import('../data/opening.ts');
       // This starts the next job, which is the check.
       if (job === latest) applyRecognised(recognised);
     } else {
@@ -143,4 +145,15 @@ function obstacle(): Status | undefined {
   const question = !stale && drop?.questions.find(({ answer }) => answer === undefined);
   const message = question ? `Answer this first: ${question.text}` : !stale && recipeObstacle();
   return message ? { kind: 'waiting', message } : undefined;
+}
+
+/** What the user must settle before the recipe can be trained. */
+function recipeObstacle(): string | undefined {
+  const { recipe } = useIntake.getState();
+  if (!recipe?.reading) return undefined;
+  const needed = recipe.reading.missing.filter(({ role }) => role !== 'parameters');
+  if (needed.length > 0)
+    return `The recipe needs ${needed.map(({ path }) => baseName(path)).join(', ')}. Add them.`;
+  if (recipe.agreed || recipe.reading.missingParameters.length === 0) return undefined;
+  return 'Some of the recipe’s parameters are in no file. Add their files, or tick “Initialise missing parameters”.';
 }

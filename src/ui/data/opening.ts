@@ -6,10 +6,10 @@ import type { GraphChoice } from '../../exchange/recipe/model.ts';
 import type { Proposal } from '../../exchange/recipe/propose.ts';
 import { baseName } from '../../data/drop/paths.ts';
 import { type ImportedRecipe, withFreshParameters } from '../../exchange/recipe/types.ts';
-import type { DataShape } from '../../network/definition.ts';
 import { parseProject, type Project } from '../../train/project.ts';
 import type { Recognised } from '../../worker/intake.ts';
 import type { OpenedModel, Opening } from '../../worker/models/opening.ts';
+import { replace } from '../graph/history.ts';
 import { useProject } from '../project/store.ts';
 import { addRun } from '../run/list.ts';
 import { callWorker } from '../worker-client.ts';
@@ -28,11 +28,6 @@ interface ModelOpening {
 const NO_START: Project['start'] = { files: [], initialiseMissing: false };
 
 export const useOpening = create<ModelOpening>(() => ({ paths: [] }));
-
-/** The widths that a recipe or a model states, for as long as there is no data to give them. */
-export function useStatedShape(): DataShape | undefined {
-  return useIntake(({ recipe, model }) => recipe?.reading?.shape ?? model?.shape);
-}
 
 export function applyRecognised(found: Recognised): void {
   const { arrivals = [], recipe, model } = useIntake.getState();
@@ -74,17 +69,6 @@ export function closeOpened(): void {
   useIntake.setState({ recipe: undefined, model: undefined, stale: true });
 }
 
-/** What the user must settle before the recipe can be trained. */
-export function recipeObstacle(): string | undefined {
-  const { recipe } = useIntake.getState();
-  if (!recipe?.reading) return undefined;
-  const needed = recipe.reading.missing.filter(({ role }) => role !== 'parameters');
-  if (needed.length > 0)
-    return `The recipe needs ${needed.map(({ path }) => baseName(path)).join(', ')}. Add them.`;
-  if (recipe.agreed || recipe.reading.missingParameters.length === 0) return undefined;
-  return 'Some of the recipe’s parameters are in no file. Add their files, or tick “Initialise missing parameters”.';
-}
-
 export async function openModel(paths: readonly string[], choice: GraphChoice = {}): Promise<void> {
   const tried = [...paths];
   const publish = (state: Omit<ModelOpening, 'paths'>): void => {
@@ -106,17 +90,18 @@ export async function openModel(paths: readonly string[], choice: GraphChoice = 
 
 /** The model joins the runs, and the project is set to go on from it with the data that it has. */
 async function adopt({ project: own, shape, foreign, untrainable }: OpenedModel): Promise<void> {
-  const { name, data, frontEnd } = useProject.getState();
+  const { name, data, frontEnd, criterion } = useProject.getState();
   const { recipe, stale, drop, model } = useIntake.getState();
   // The front end of a model that was open before says nothing of this one's features.
   const ofData = model?.foreign === false ? drop?.frontEnd : frontEnd;
   const project = parseProject(
-    { ...own, name, data, frontEnd: foreign ? ofData : own.frontEnd },
+    { ...own, name, data, criterion, frontEnd: foreign ? ofData : own.frontEnd },
     'The project',
   );
   await addRun(baseName(own.start.files.at(-1)!), project, (record) =>
     callWorker((studio) => studio.models.keep({ ...record, foreign })),
   );
+  takeNetwork(project);
   useProject.setState(project, true);
   useIntake.setState({
     model: { shape, foreign, untrainable },
@@ -129,5 +114,12 @@ function following(recipe: RecipeInUse, imported: ImportedRecipe, { drop }: Reco
   const { project, ...reading } = imported;
   useIntake.setState({ recipe: { ...recipe, adopted: true, reading } });
   const start = { ...withFreshParameters(imported).start, initialiseMissing: recipe.agreed };
-  return recipe.adopted ? { start } : { ...project, start, frontEnd: drop.frontEnd };
+  if (recipe.adopted) return { start };
+  takeNetwork(project);
+  return { ...project, start, frontEnd: drop.frontEnd };
+}
+
+/** As an edit, so that Undo brings back what the user had built. */
+function takeNetwork({ graph, update, schedule, batching }: Project): void {
+  replace({ graph, update, schedule, batching });
 }

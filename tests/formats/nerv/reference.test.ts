@@ -2,7 +2,8 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { memorySource } from '../../../src/base/bytes.ts';
 import { UserError } from '../../../src/base/errors.ts';
-import { isChunkFile, listChunks } from '../../../src/formats/nerv/list.ts';
+import { listChunks } from '../../../src/formats/nerv/list.ts';
+import { isChunkFile } from '../../../src/formats/nerv/opening.ts';
 import { readAll } from './support.ts';
 
 const fixture = (path) => readFileSync(new URL(`../../fixtures/nerv/${path}`, import.meta.url));
