@@ -1,0 +1,133 @@
+import { execFileSync } from 'node:child_process';
+import { dirname, join } from 'node:path';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { unzipSync } from 'fflate';
+import { memorySource } from '../src/base/bytes.ts';
+import { EXPORT_FORMATS } from '../src/exchange/export.ts';
+import { readModel } from '../src/exchange/nerv-model.ts';
+import { expect, exported, test } from './support/test.ts';
+import { BUILD, downloaded, fixture, inspect, trainBriefly } from './support/views.ts';
+
+const EXECUTABLE = join(BUILD, 'cli/main.js');
+const cli = (...words) => execFileSync(process.execPath, [EXECUTABLE, ...words], { stdio: 'pipe' });
+const numbersIn = (text) => String(text).split(/\s+/).filter(Boolean).map(Number).filter(Number.isFinite);
+
+function expectAlike(ours, theirs) {
+  expect(ours).toHaveLength(theirs.length);
+  expect(theirs.length).toBeGreaterThan(100);
+  expect(Math.max(...ours.map((value, i) => Math.abs(value - theirs[i])))).toBeLessThan(1e-4);
+}
+
+async function openExport(studio, part) {
+  await studio.button('More exports').click();
+  await studio.page.getByRole('radio', { name: part, exact: true }).check();
+}
+
+test('every format is offered, .nerv first, and a model of ours reopens as it was', async ({
+  studio,
+  page,
+}) => {
+  await studio.open();
+  await trainBriefly(studio);
+  const accuracy = await studio.figure('cvAccuracy');
+  const first = await exported(studio);
+  await openExport(studio, 'Model');
+  const formats = page.getByRole('radiogroup', { name: 'Format' });
+  await expect(formats.getByRole('radio').first()).toBeChecked();
+  await expect(formats.locator('code').first()).toHaveText('.nerv');
+  const choose = (ending) => formats.getByText(ending, { exact: true }).click();
+  const files = {};
+  for (const { ending, write } of EXPORT_FORMATS) {
+    await choose(ending);
+    const { name, bytes } = (files[ending] = await downloaded(studio));
+    const parts = [];
+    await write({ write: async (part) => void parts.push(part.slice()) }, first.model);
+    expect([name, bytes.equals(Buffer.concat(parts))]).toEqual([`Demo${ending}`, true]);
+  }
+  await choose('.recipe.zip');
+  await inspect(page, 'formats', 'dialog');
+  const recipe = unzipSync((await downloaded(studio)).bytes);
+  expect(Object.keys(recipe)).toEqual(['Demo.lua', 'Demo_params.nerv', 'Demo.conf', 'Demo.dict']);
+  await page.keyboard.press('Escape');
+
+  for (const ending of ['.nerv', '.safetensors']) {
+    await studio.drop(files[ending].path);
+    await expect(page.getByTestId('start')).toHaveAttribute('title', new RegExp(`Demo\\${ending}`));
+    expect((await exported(studio)).bytes.equals(first.bytes)).toBe(true);
+  }
+  await studio.tab('Results');
+  await expect(page.getByTestId('result-accuracy')).toHaveText(`${accuracy.toFixed(2)} %`);
+  await studio.tab('Curves');
+  await studio.set('Epochs', 1);
+  await studio.train();
+  expect(await studio.figure('trainAccuracy')).toBeGreaterThan(accuracy - 5);
+});
+
+for (const [names, reference] of [
+  [['net.nnet', 'transform.nnet'], 'net.posterior.ark'],
+  [['nnet2.mdl'], 'nnet2.posterior.ark'],
+]) {
+  test(`${names.join(' with ')} gives Kaldi's posteriors for dropped features`, async ({ studio, page }) => {
+    await studio.open();
+    await studio.drop(...names.map((name) => fixture(`models/${name}`)));
+    await expect(studio.button('Keep only the graph')).toBeVisible();
+    await studio.drop(fixture('kaldi/feats.ark'));
+    await expect(page.getByRole('listitem', { name: '2/feats.ark' })).toBeVisible();
+    await openExport(studio, 'Forward pass');
+    await studio.field('File').selectOption('text');
+    const ours = await downloaded(studio);
+    expectAlike(
+      numbersIn(ours.bytes),
+      numbersIn(cli('copy-feats', `ark:${fixture(`models/${reference}`)}`, 'ark,t:-')),
+    );
+    await inspect(page, 'forward', 'dialog');
+
+    await studio.field('File').selectOption('htk');
+    const zip = await downloaded(studio);
+    expectAlike(
+      numbersIn(cli('copy-feats', zip.path, 'ark,t:-')).sort((a, b) => a - b),
+      numbersIn(ours.bytes).sort((a, b) => a - b),
+    );
+  });
+}
+
+test("NERV's own files get a proposed graph, which the user confirms", async ({ studio, page }) => {
+  await studio.open();
+  await studio.drop(fixture('nerv/random/final.nerv'), fixture('nerv/random/transform.nerv'));
+  await expect(page.getByRole('group', { name: 'Proposed graph' })).toContainText('affine2');
+  await expect(studio.button('Export .nerv')).toBeDisabled();
+  await page.getByRole('combobox', { name: 'Frames on each side' }).selectOption('2');
+  await inspect(page, 'proposal', '.data-panel');
+  await studio.button('Use this graph').click();
+  await expect(page.getByTestId('totals')).toContainText('2,069');
+  expect((await exported(studio)).model.streams).toEqual([{ name: 'main', width: 12 }]);
+});
+
+test('a damaged model is refused by name, and the project stays', async ({ studio, page }, info) => {
+  await studio.open();
+  const totals = await page.getByTestId('totals').innerText();
+  writeFileSync(info.outputPath('cut.nnet'), readFileSync(fixture('models/net.nnet')).subarray(0, 300));
+  await studio.drop(info.outputPath('cut.nnet'));
+  await expect(page.getByRole('alert')).toContainText('cut.nnet');
+  expect(await studio.checked()).toBe('ready');
+  await expect(page.getByTestId('totals')).toHaveText(totals, { useInnerText: true });
+});
+
+test('the command line repeats the run, whatever the project is called', async ({ studio, page }) => {
+  await studio.open();
+  await studio.set('Project name', `-it's $HOME; a "b"`);
+  await studio.useBackend('wasm');
+  await trainBriefly(studio);
+  const { model } = await exported(studio);
+  await openExport(studio, 'Command line');
+  await inspect(page, 'command', 'dialog');
+  const cwd = dirname((await downloaded(studio, 'Save the settings')).path);
+  const command = await page.getByTestId('command').innerText();
+  const script = command.replace(/^nerv-studio/, '"$0" "$1"');
+  execFileSync('sh', ['-c', script, process.execPath, EXECUTABLE], { cwd, stdio: 'pipe' });
+  const files = ['final', 'transform'].map((name) =>
+    readFileSync(`${cwd}/-it's $HOME; a _b_-run/${name}.nerv`),
+  );
+  const again = await readModel(files.map((bytes) => memorySource('run', bytes)));
+  expect(again.parameters).toEqual(model.parameters);
+});
