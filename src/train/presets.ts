@@ -47,12 +47,12 @@ const TABLE = {
     graph: (hidden, streams) =>
       stackGraph(hidden, streams, {
         ...RELU,
-        dropout: 0.15,
-        inputDropout: 0.2,
+        dropout: 0.3,
+        inputDropout: 0.3,
         splice: { left: 10, right: 10 },
       }),
-    update: adamw(0.002, 0.2),
-    schedule: cosine(20),
+    update: adamw(0.003, 0.2),
+    schedule: cosine(50),
   },
   switchboard: {
     title: 'Switchboard',
