@@ -1,27 +1,30 @@
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { range } from '../../src/base/lists.ts';
+import { range, sum } from '../../src/base/lists.ts';
 import { addBlockMomentum, blockMomentum } from '../../src/cli/cluster/block-momentum.ts';
 import { resultFile } from '../../src/cli/cluster/job.ts';
 import { writeParcel } from '../../src/cli/cluster/parcel.ts';
 import { dealRounds } from '../../src/cli/cluster/plan.ts';
 import { averageResults, shareSteps } from '../../src/cli/cluster/round.ts';
-import { defaultProject } from '../../src/train/presets.ts';
 import { temporary } from '../cli/data-support.ts';
 
-test('an epoch deals every file once, in shards that differ by one file at most', () => {
+test('an epoch deals every example once, in shards that differ by one batch at most', () => {
   const size = fc.integer({ min: 1, max: 12 });
-  const holds = (count, jobs, rounds, epoch) => {
-    const files = range(count).map((number) => ({ number }));
-    const dealt = dealRounds(files, { jobs, rounds }, defaultProject(), epoch);
-    expect(dealt.flat(2).sort((a, b) => a.number - b.number)).toEqual(files);
+  const project = { seed: 1, batching: { batchSize: 4, shuffleUtterances: true } };
+  const holds = (counts, jobs, rounds, epoch) => {
+    const files = counts.map((count, number) => ({ number, count }));
+    const dealt = dealRounds(files, { jobs, rounds }, project, epoch);
+    const seen = counts.map(() => []);
+    for (const { file, first, count } of dealt.flat(2)) seen[file.number].push(...range(count, first));
+    expect(seen).toEqual(counts.map((count) => range(count)));
     expect(dealt.length).toBeLessThanOrEqual(rounds);
     expect(dealt.every(({ length }) => length >= 1 && length <= jobs)).toBe(true);
-    const lengths = dealt.flat().map(({ length }) => length);
-    expect(Math.min(...lengths)).toBeGreaterThanOrEqual(Math.max(1, Math.max(...lengths) - 1));
+    const batches = dealt.flat().map((shard) => sum(shard.map(({ count }) => Math.ceil(count / 4))));
+    expect(Math.min(...batches)).toBeGreaterThanOrEqual(Math.max(1, Math.max(...batches) - 1));
   };
-  fc.assert(fc.property(fc.integer({ min: 1, max: 200 }), size, size, size, holds), { seed: 1 });
+  const counts = fc.array(fc.integer({ min: 1, max: 100 }), { minLength: 1 });
+  fc.assert(fc.property(counts, size, size, size, holds), { seed: 1 });
 });
 
 test('jobs take the steps in turn, part batches included', () => {

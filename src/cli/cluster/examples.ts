@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { Matrix } from '../../base/matrix.ts';
 import { Random } from '../../base/random.ts';
 import { permute } from '../../data/buffer/corpus.ts';
+import { EXAMPLE_FIELDS } from '../../data/buffer/layout.ts';
 import type { Fill, SgdBuffer } from '../../data/types.ts';
 import type { Project } from '../../train/project.ts';
 import { showTask } from '../status.ts';
@@ -11,6 +12,13 @@ import { readParcel, writeParcel } from './parcel.ts';
 export interface ExampleFile {
   readonly number: number;
   readonly path: string;
+  readonly count: number;
+}
+
+/** Some of a file's examples, counted in the order that they have in one epoch. */
+export interface Portion {
+  readonly file: ExampleFile;
+  readonly first: number;
   readonly count: number;
 }
 
@@ -44,19 +52,20 @@ async function* blocksOf({ frames, examples, targets }: Fill): AsyncGenerator<Fl
   yield targets.data;
 }
 
-/** The files' fills, each shuffled afresh for this epoch. */
+/** A fill for each portion. Every job shuffles a file in the same way, which changes with the epoch. */
 export async function* readExamples(
-  files: readonly ExampleFile[],
+  portions: readonly Portion[],
   { seed, batching }: Project,
   epoch: number,
 ): AsyncGenerator<Fill, void> {
-  for (const { number, path, count } of files) {
-    yield readParcel(path, async ({ streams }: Header, nextBlock) => {
+  for (const { file, first, count } of portions) {
+    yield readParcel(file.path, async ({ streams }: Header, nextBlock) => {
       const frames = new Map<string, Matrix>();
       for (const { name, rows, cols } of streams) frames.set(name, { rows, cols, data: await nextBlock() });
-      const examples = new Int32Array((await nextBlock()).buffer);
+      const all = new Int32Array((await nextBlock()).buffer);
       if (batching.shuffleFrames)
-        permute(examples.slice(), new Random(seed, 'frames', epoch, number).permutation(count), examples);
+        permute(all.slice(), new Random(seed, 'frames', epoch, file.number).permutation(file.count), all);
+      const examples = all.subarray(EXAMPLE_FIELDS * first, EXAMPLE_FIELDS * (first + count));
       const data = await nextBlock();
       return { count, frames, examples, targets: { rows: data.length / 2, cols: 2, data } };
     });

@@ -18,7 +18,7 @@ import { type ExampleFile, writeExamples } from './examples.ts';
 import { type Order, ORDER_FILE } from './job.ts';
 import { LAUNCHERS } from './launchers.ts';
 import { writeParcel } from './parcel.ts';
-import { dealRounds, defaultRounds, examplesPerFile } from './plan.ts';
+import { dealRounds, defaultRounds } from './plan.ts';
 import { averageResults, framesOf, shareSteps } from './round.ts';
 import type { ClusterSettings } from './settings.ts';
 
@@ -44,13 +44,8 @@ export class JobTeam implements Team {
   ) {
     const { batching, seed } = project;
     this.#network = resolveNetwork(project.graph, shapeOf(dataset));
-    const options = { ...batching, seed, context: contextOf(this.#network) };
-    const { examples } = dataset.train.buffer(options);
-    const { jobs, rounds = defaultRounds(examples, jobs) } = settings;
-    this.#buffer = dataset.train.buffer({
-      ...options,
-      bufferSize: examplesPerFile(examples, jobs * rounds, batching),
-    });
+    this.#buffer = dataset.train.buffer({ ...batching, seed, context: contextOf(this.#network) });
+    const { jobs, rounds = defaultRounds(this.#buffer.examples, jobs) } = settings;
     this.jobs = jobs;
     this.#settings = { ...settings, rounds };
     this.#project = project;
