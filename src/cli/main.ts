@@ -3,31 +3,21 @@ import { constants } from 'node:os';
 import { Command } from 'commander';
 import { description, version } from '../../package.json';
 import { messageOf, UserError } from '../base/errors.ts';
-import * as job from './cluster/job.ts';
-import * as combineEgs from './commands/combine-egs-discriminative.ts';
-import * as copyFeats from './commands/copy-feats.ts';
-import * as getWeightedEgs from './commands/get-weighted-egs.ts';
-import * as bench from './commands/bench.ts';
-import * as convert from './commands/convert.ts';
-import * as evaluate from './commands/evaluate.ts';
-import * as forward from './commands/forward.ts';
-import * as info from './commands/info.ts';
-import * as serve from './commands/serve.ts';
-import * as train from './commands/train.ts';
 
-const COMMANDS = [
-  serve,
-  train,
-  job,
-  forward,
-  evaluate,
-  convert,
-  info,
-  copyFeats,
-  getWeightedEgs,
-  combineEgs,
-  bench,
-];
+/** Loading them all takes longer than many a command's work. */
+const COMMANDS = new Map<string, () => Promise<{ register(program: Command): void }>>([
+  ['serve', () => import('./commands/serve.ts')],
+  ['train', () => import('./commands/train.ts')],
+  ['train-job', () => import('./cluster/job.ts')],
+  ['forward', () => import('./commands/forward.ts')],
+  ['evaluate', () => import('./commands/evaluate.ts')],
+  ['convert', () => import('./commands/convert.ts')],
+  ['info', () => import('./commands/info.ts')],
+  ['copy-feats', () => import('./commands/copy-feats.ts')],
+  ['get-weighted-egs', () => import('./commands/get-weighted-egs.ts')],
+  ['combine-egs-discriminative', () => import('./commands/combine-egs-discriminative.ts')],
+  ['bench', () => import('./commands/bench.ts')],
+]);
 
 /** A fault of ours, unlike bad input or a refusal by the system, is shown with its stack. */
 function describe(error: unknown): string {
@@ -48,12 +38,14 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.
 process.stderr.on('error', () => {});
 
 const program = new Command('nerv-studio').description(description).version(version);
-for (const command of COMMANDS) command.register(program);
 // Commander's own default command would take a misspelt command for an argument of `serve`.
 const args = process.argv.slice(2);
-const serving = args.length === 0 || /^--(port|no-open)/.test(args[0]);
+if (args.length === 0 || /^--(port|no-open)/.test(args[0])) args.unshift('serve');
+// Help, and the hint after a misspelt command, need every command.
+const named = COMMANDS.get(args[0]);
+for (const load of named ? [named] : COMMANDS.values()) (await load()).register(program);
 try {
-  await program.parseAsync(serving ? ['serve', ...args] : args, { from: 'user' });
+  await program.parseAsync(args, { from: 'user' });
 } catch (error) {
   console.error(`nerv-studio: ${describe(error)}`);
   process.exitCode = 1;
