@@ -77,7 +77,7 @@ async function* soundExamples(paths: readonly string[], inputs: InputFiles): Asy
       const fault = orderLattice(value.lattice, value.alignment.length);
       if (typeof fault === 'string')
         throw new UserError(`${file.name}, example ${quote(key)}: ${fault}. Remove it, or make it again.`);
-      yield { ...value, key };
+      yield Object.assign(value, { key });
     }
   }
 }

@@ -1,3 +1,4 @@
+import { carve } from '../../base/slab.ts';
 import { END, type Lattice, stateCount } from '../../formats/kaldi/lattice-types.ts';
 
 /** The part of a lattice that lies on a path from its start to a final state. */
@@ -18,12 +19,13 @@ export function orderLattice(lattice: Lattice, aligned?: number): LatticeOrder |
   if (!states) return 'its lattice has a cycle';
   if (states.length === 0) return 'its lattice is empty: no path leads to a final state';
   const { firstArc, to, firstId, costs } = lattice;
-  const times = new Int32Array(stateCount(lattice)).fill(-1);
-  const isLive = new Uint8Array(times.length);
-  for (const state of states) isLive[state] = 1;
+  const times = carve(Int32Array, stateCount(lattice)).fill(-1);
+  const isLive = carve(Uint8Array, times.length);
+  for (let n = 0; n < states.length; n++) isLive[states[n]] = 1;
   times[lattice.start] = 0;
   let frames = -1;
-  for (const state of states) {
+  for (let n = 0; n < states.length; n++) {
+    const state = states[n];
     for (let arc = firstArc[state]; arc < firstArc[state + 1]; arc++) {
       const time = times[state] + firstId[arc + 1] - firstId[arc];
       if (!Number.isFinite(costs[2 * arc])) return `its lattice has a graph cost of ${costs[2 * arc]}`;
@@ -44,9 +46,10 @@ export function orderLattice(lattice: Lattice, aligned?: number): LatticeOrder |
 /** A depth-first search with a stack of its own, as a lattice can be a million states deep. Nothing, on a cycle. */
 function liveStates(lattice: Lattice): Int32Array | undefined {
   const { start, firstArc, to } = lattice;
-  const marks = new Uint8Array(stateCount(lattice));
-  const nextArc = firstArc.slice();
-  const order = new Int32Array(marks.length);
+  const marks = carve(Uint8Array, stateCount(lattice));
+  const nextArc = carve(Int32Array, firstArc.length);
+  nextArc.set(firstArc);
+  const order = carve(Int32Array, marks.length);
   let first = order.length;
   const stack = start === END ? [] : [start];
   while (stack.length > 0) {

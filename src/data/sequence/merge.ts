@@ -25,9 +25,9 @@ export function merge(members: readonly DiscriminativeExample[]): Discriminative
     row += member.frames.rows;
   }
   const filler = fillerOf(gap);
-  const lattice = concatenate(
-    members.flatMap((member, i) => (i > 0 ? [filler, member.lattice] : member.lattice)),
-  );
+  const parts = [first.lattice];
+  for (const member of members.slice(1)) parts.push(filler, member.lattice);
+  const lattice = concatenate(parts);
   return { ...first, frames, alignment, lattice, constants: new Float32Array(0) };
 }
 

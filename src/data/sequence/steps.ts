@@ -10,7 +10,7 @@ import { packFirstFit, PACKING } from './packing.ts';
 import { framesOf, type Trellis } from './trellis.ts';
 
 /** Steps are read this many rows at a time: enough to share the cost of a read, and few enough for large lattices. */
-const ROWS_A_READ = 4096;
+const ROWS_A_READ = 16_384;
 
 export interface SequenceOptions {
   readonly context: Context;

@@ -1,4 +1,5 @@
 // A lattice and its reference alignment, in the form that training works on.
+import { carve } from '../../base/slab.ts';
 import { END, type Lattice } from '../../formats/kaldi/lattice-types.ts';
 import type { TransitionModel } from '../../formats/kaldi/transition-model.ts';
 import { orderLattice } from './lattice-order.ts';
@@ -52,22 +53,23 @@ export class TrellisMaker {
     const order = orderLattice(lattice, alignment.length);
     if (typeof order === 'string') return order;
     const { firstArc, firstId, ids } = lattice;
-    const rank = new Int32Array(order.times.length);
-    const [arcs, from] = [[] as number[], [] as number[]];
+    const rank = carve(Int32Array, order.times.length);
+    const arcs: number[] = [];
+    const from = carve(Int32Array, lattice.to.length);
     order.states.forEach((state, n) => {
       rank[state] = n;
       for (let arc = firstArc[state]; arc < firstArc[state + 1]; arc++) {
         if (lattice.to[arc] !== END && order.times[lattice.to[arc]] < 0) continue;
+        from[arcs.length] = n;
         arcs.push(arc);
-        from.push(n);
       }
     });
 
-    const [to, graphCosts] = [new Int32Array(arcs.length), new Float32Array(arcs.length)];
-    const firstOfArc = new Int32Array(arcs.length + 1);
+    const [to, graphCosts] = [carve(Int32Array, arcs.length), carve(Float32Array, arcs.length)];
+    const firstOfArc = carve(Int32Array, arcs.length + 1);
     // The items of each frame form a linked list. An item holds its transition-id until it has a slot.
-    const [items, earlier] = [new Int32Array(ids.length), new Int32Array(ids.length)];
-    const lastOfFrame = new Int32Array(alignment.length).fill(-1);
+    const [items, earlier] = [carve(Int32Array, ids.length), carve(Int32Array, ids.length)];
+    const lastOfFrame = carve(Int32Array, alignment.length).fill(-1);
     const idLimit = this.#twin.length;
     for (let n = 0, item = 0; n < arcs.length; firstOfArc[++n] = item) {
       const arc = arcs[n];
@@ -83,7 +85,7 @@ export class TrellisMaker {
     }
     const graph = {
       states: order.states.length + 1,
-      from: Int32Array.from(from),
+      from: from.subarray(0, arcs.length),
       to,
       graphCosts,
       firstOfArc,
@@ -99,8 +101,8 @@ export class TrellisMaker {
     lastOfFrame: Int32Array,
   ): Pick<Trellis, 'firstSlot' | 'pdfs' | 'phones'> {
     const [twin, latest, base] = [this.#twin, this.#latest, this.#slotsBefore];
-    const firstSlot = new Int32Array(alignment.length + 1);
-    const room = new Int32Array(alignment.length + items.length);
+    const firstSlot = carve(Int32Array, alignment.length + 1);
+    const room = carve(Int32Array, alignment.length + items.length);
     let count = 0;
     for (let t = 0; t < alignment.length; firstSlot[++t] = count) {
       latest[(room[count] = twin[alignment[t]])] = base + count++;
@@ -111,7 +113,7 @@ export class TrellisMaker {
       }
     }
     this.#slotsBefore += count;
-    const [pdfs, phones] = [new Int32Array(count), new Int32Array(count)];
+    const [pdfs, phones] = [carve(Int32Array, count), carve(Int32Array, count)];
     for (let slot = 0; slot < count; slot++) {
       pdfs[slot] = this.#model.pdfs[room[slot]];
       phones[slot] = this.#model.phones[room[slot]];

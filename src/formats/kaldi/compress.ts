@@ -1,6 +1,8 @@
 // Encodes CM, CM2 and CM3 to Kaldi's exact bytes, which is why every `fround` stands where it does.
 import { UserError } from '../../base/errors.ts';
 import type { Matrix } from '../../base/matrix.ts';
+import { carve } from '../../base/slab.ts';
+import { bitsOf } from '../byte-reader.ts';
 import { KNOT_BYTES, PIECE_BASE, PIECE_STEPS, knotUnit, knotValue } from './decompress.ts';
 import type { StoredMatrix } from './matrix-types.ts';
 
@@ -21,8 +23,8 @@ export const LAST_METHOD = 7;
 /** From this many rows on, a histogram finds a column's quartiles sooner than selection does. */
 const BUCKETED_ROWS = 48;
 const COUNTS = new Int32Array(128);
-/** For each piece of the present column: where it starts, its height, its steps and its first byte. */
-const PIECES = Float32Array.from(PIECE_STEPS.flatMap((steps, k) => [0, 0, steps, PIECE_BASE[k]]));
+/** For each piece of the present column: where it starts, its slope, its steps and its first byte. */
+const PIECES = Float64Array.from(PIECE_STEPS.flatMap((steps, k) => [0, 0, steps, PIECE_BASE[k]]));
 
 export interface Compressed {
   readonly header: StoredMatrix;
@@ -67,14 +69,16 @@ function encodeUniform(values: Float32Array, scale: Scale, wide: boolean): Uint8
 }
 
 function encodeColumns({ rows, cols, data }: Matrix, scale: Scale): Uint8Array {
-  const body = new Uint8Array(cols * (KNOT_BYTES + rows));
-  const quantised = new Uint16Array(body.buffer, 0, 4 * cols);
-  const column = new Float32Array(rows);
+  const body = carve(Uint8Array, cols * (KNOT_BYTES + rows));
+  const quantised = new Uint16Array(body.buffer, body.byteOffset, 4 * cols);
+  const column = carve(Float32Array, rows);
+  // Values are copied as integers, since V8 would convert each float to a double and back.
+  const [columnBits, dataBits] = [bitsOf(column), bitsOf(data)];
   const knots = new Float32Array(4);
   const ranks = rows < 5 ? [0, 1, 2, 3] : [0, rows >> 2, 3 * (rows >> 2), rows - 1];
-  const spare = new Float32Array(rows);
+  const spare = carve(Float32Array, rows);
   for (let col = 0; col < cols; col++) {
-    for (let row = 0; row < rows; row++) column[row] = data[row * cols + col];
+    for (let row = 0, at = col; row < rows; row++, at = (at + cols) | 0) columnBits[row] = dataBits[at];
     (rows < BUCKETED_ROWS ? rankBySelection : rankByBuckets)(column, ranks, spare, knots);
     for (let k = 0, previous = -1; k < 4; k++) {
       const raw = ranks[k] < rows ? quantise(knots[k], scale, 65535) : 0;
@@ -86,21 +90,29 @@ function encodeColumns({ rows, cols, data }: Matrix, scale: Scale): Uint8Array {
   return body;
 }
 
+/** Kaldi's three roundings move a value by under 1/40,000 of a step, so they are made only next to a boundary. */
 function encodeColumn(column: Float32Array, knots: Float32Array, out: Uint8Array, at: number): void {
   const pieces = PIECES;
   for (let k = 0; k < 3; k++) {
     pieces[4 * k] = knots[k];
-    pieces[4 * k + 1] = knots[k + 1] - knots[k];
+    pieces[4 * k + 1] = (1024 * PIECE_STEPS[k]) / Math.fround(knots[k + 1] - knots[k]);
   }
-  const [second, third] = [knots[1], knots[2]];
+  const second = knots[1];
+  const third = knots[2];
   for (let row = 0; row < column.length; row++) {
     const value = column[row];
-    const piece = (+(value >= second) + +(value >= third)) << 2;
-    const along = Math.fround(Math.fround(value - pieces[piece]) / pieces[piece + 1]);
-    const steps = pieces[piece + 2];
-    const step = (Math.fround(along * steps) + 0.5) | 0;
-    out[at + row] = (pieces[piece + 3] | 0) + (step < 0 ? 0 : step > steps ? steps | 0 : step);
+    const k = +(value >= second) + +(value >= third);
+    // In 1,024ths of a step: half a step for rounding, and one more so that both sides of a boundary share a test.
+    const fine = ((value - pieces[4 * k]) * pieces[4 * k + 1] + 513) | 0;
+    const step = (fine & 1022) === 0 ? exactStep(value, knots, k) : fine >> 10;
+    const steps = pieces[4 * k + 2] | 0;
+    out[at + row] = (pieces[4 * k + 3] | 0) + (step < 0 ? 0 : step > steps ? steps : step);
   }
+}
+
+function exactStep(value: number, knots: Float32Array, k: number): number {
+  const along = Math.fround(Math.fround(value - knots[k]) / Math.fround(knots[k + 1] - knots[k]));
+  return (Math.fround(along * PIECE_STEPS[k]) + 0.5) | 0;
 }
 
 /** Gives `out` the values that sorting would put at four rising places. */

@@ -1,4 +1,5 @@
 // Decodes CM, CM2 and CM3 to Kaldi's exact bits, which is why every `fround` stands where it does.
+import { bitsOf } from '../byte-reader.ts';
 import type { Block, StoredMatrix } from './matrix-types.ts';
 
 /** Each column of a CM matrix has four 16-bit knots. A byte lies on one of the three pieces between them. */
@@ -42,7 +43,7 @@ export function decodeColumns(
   const pieces = PIECES;
   const { min } = stored;
   const unit = knotUnit(stored.range);
-  const outBits = rows < TABLE_ROWS ? undefined : new Int32Array(out.buffer, out.byteOffset, out.length);
+  const outBits = rows < TABLE_ROWS ? undefined : bitsOf(out);
   for (let col = 0; col < cols; col++) {
     const column = block.firstCol + col;
     for (let k = 0, at = column * KNOT_BYTES; k < 4; k++, at += 2) {

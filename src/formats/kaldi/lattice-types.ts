@@ -1,3 +1,5 @@
+import { carve } from '../../base/slab.ts';
+
 /** Where a final weight leads. A lattice with no states starts there too. */
 export const END = -1;
 
@@ -17,20 +19,14 @@ export interface Lattice {
 
 /** One of these sizes, to be filled in. */
 export function emptyLattice(start: number, states: number, arcs: number, ids: number): Lattice {
-  // One buffer serves them all: in V8 each costs as much as reading a small lattice does.
-  const buffer = new ArrayBuffer(4 * (states + 5 * arcs + ids + 2));
-  let words = 2 * arcs;
-  const next = (length: number): Int32Array =>
-    new Int32Array(buffer, 4 * ((words += length) - length), length);
-  const costs = new Float32Array(buffer, 0, 2 * arcs);
   return {
     start,
-    costs,
-    firstArc: next(states + 1),
-    to: next(arcs),
-    word: next(arcs),
-    firstId: next(arcs + 1),
-    ids: next(ids),
+    costs: carve(Float32Array, 2 * arcs),
+    firstArc: carve(Int32Array, states + 1),
+    to: carve(Int32Array, arcs),
+    word: carve(Int32Array, arcs),
+    firstId: carve(Int32Array, arcs + 1),
+    ids: carve(Int32Array, ids),
   };
 }
 

@@ -1,6 +1,7 @@
 // Kaldi's lattices. Both kinds are read, and the compact kind is written.
 import { UserError } from '../../base/errors.ts';
-import { type ByteReader, bytesOf } from '../byte-reader.ts';
+import { carve } from '../../base/slab.ts';
+import { bitsOf, type ByteReader, bytesOf } from '../byte-reader.ts';
 import { damaged, passText, quote } from './basic.ts';
 import { readTextLattice, writeTextLattice } from './lattice-text.ts';
 import { emptyLattice, END, type Lattice } from './lattice-types.ts';
@@ -30,7 +31,8 @@ export function readLattice(reader: ByteReader, binary: boolean): Lattice {
   const first = reader.at;
   const { arcs, ids } = measure(reader, states, compact);
   // After the header every field is 32 bits long, so an aligned copy can be read as words.
-  const words = new Int32Array(new Uint8Array(reader.bytes.subarray(first, reader.at)).buffer);
+  const words = carve(Int32Array, (reader.at - first) / 4);
+  bytesOf(words).set(reader.bytes.subarray(first, reader.at));
   return unpack(words, emptyLattice(start, states, arcs, ids), compact);
 }
 
@@ -135,7 +137,7 @@ export function writeLattice(out: ValueWriter, lattice: Lattice): void {
 function pack(lattice: Lattice): Int32Array {
   const { firstArc, to, word, firstId, ids } = lattice;
   const costs = bitsOf(lattice.costs);
-  const words = new Int32Array(5 * firstArc.length + 6 * to.length + ids.length);
+  const words = carve(Int32Array, 5 * firstArc.length + 6 * to.length + ids.length);
   let at = 0;
   const putWeight = (arc: number): void => {
     words[at++] = costs[2 * arc];
@@ -158,8 +160,4 @@ function pack(lattice: Lattice): Int32Array {
     }
   }
   return words.subarray(0, at);
-}
-
-function bitsOf({ buffer, byteOffset, length }: Float32Array): Int32Array {
-  return new Int32Array(buffer, byteOffset, length);
 }

@@ -1,4 +1,5 @@
 // The sequence criteria: forward and backward over a trellis, in float64 and in the log domain.
+import { carve } from '../../base/slab.ts';
 import { framesOf, type Trellis } from '../../data/sequence/trellis.ts';
 import type { Criterion } from './criterion.ts';
 
@@ -23,7 +24,7 @@ interface Sums {
 
 /** `likelihoods` has the log-likelihood of each slot. The trellis's weight is left to the caller. */
 export function judge(trellis: Trellis, likelihoods: Float64Array, criterion: Criterion): Judgement {
-  const scores = new Float64Array(likelihoods.length);
+  const scores = carve(Float64Array, likelihoods.length);
   for (let slot = 0; slot < scores.length; slot++) scores[slot] = criterion.acousticScale * likelihoods[slot];
   const isMmi = criterion.kind === 'mmi' || criterion.kind === 'bmmi';
   return (isMmi ? mutualInformation : expectedAccuracy)(trellis, scores, criterion);
@@ -58,7 +59,7 @@ function expectedAccuracy(trellis: Trellis, slotScores: Float64Array, criterion:
   const { scores, alpha, beta } = sums;
   const correct = sumAlongArcs(trellis, correctSlots(trellis, criterion));
   // By state: the expected number of correct frames before it, and after it.
-  const [before, after] = [new Float64Array(states), new Float64Array(states)];
+  const [before, after] = [carve(Float64Array, states), carve(Float64Array, states)];
   for (let arc = 0; arc < from.length; arc++)
     before[to[arc]] +=
       Math.exp(alpha[from[arc]] + scores[arc] - alpha[to[arc]]) * (before[from[arc]] + correct[arc]);
@@ -78,7 +79,7 @@ function correctSlots(trellis: Trellis, { kind, silencePhones, oneSilenceClass }
   const { phones } = trellis;
   const units = kind === 'smbr' ? trellis.pdfs : phones;
   const silence = new Set(silencePhones);
-  const correct = new Float64Array(phones.length);
+  const correct = carve(Float64Array, phones.length);
   forEachSlot(trellis, (slot, reference) => {
     const [matches, isSilent] = [units[slot] === units[reference], silence.has(phones[slot])];
     correct[slot] = Number(
@@ -97,8 +98,8 @@ function sumPaths(trellis: Trellis, slotScores: Float64Array): Sums {
   const { from, to, graphCosts, states } = trellis;
   const scores = sumAlongArcs(trellis, slotScores);
   const [alpha, beta] = [
-    new Float64Array(states).fill(-Infinity, 1),
-    new Float64Array(states).fill(-Infinity, 0, -1),
+    carve(Float64Array, states).fill(-Infinity, 1),
+    carve(Float64Array, states).fill(-Infinity, 0, -1),
   ];
   for (let arc = 0; arc < from.length; arc++) {
     scores[arc] -= graphCosts[arc];
@@ -118,7 +119,7 @@ function logAdd(a: number, b: number): number {
 }
 
 function sumAlongArcs({ from, firstOfArc, slots }: Trellis, bySlot: Float64Array): Float64Array {
-  const sums = new Float64Array(from.length);
+  const sums = carve(Float64Array, from.length);
   for (let arc = 0; arc < sums.length; arc++) {
     let sum = 0;
     for (let i = firstOfArc[arc]; i < firstOfArc[arc + 1]; i++) sum += bySlot[slots[i]];
@@ -129,7 +130,7 @@ function sumAlongArcs({ from, firstOfArc, slots }: Trellis, bySlot: Float64Array
 
 /** By slot: the sum of the values of the arcs that pass through it. */
 function spread({ from, firstOfArc, slots, pdfs }: Trellis, valueOf: (arc: number) => number): Float64Array {
-  const sums = new Float64Array(pdfs.length);
+  const sums = carve(Float64Array, pdfs.length);
   for (let arc = 0; arc < from.length; arc++) {
     const value = valueOf(arc);
     for (let i = firstOfArc[arc]; i < firstOfArc[arc + 1]; i++) sums[slots[i]] += value;

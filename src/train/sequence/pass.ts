@@ -2,6 +2,7 @@
 import { EXAMPLE_COLUMNS } from '../../backends/ops.ts';
 import { sum } from '../../base/lists.ts';
 import { type Matrix, zeros } from '../../base/matrix.ts';
+import { carve } from '../../base/slab.ts';
 import type { SequenceStep } from '../../data/sequence/steps.ts';
 import { framesOf, type Trellis } from '../../data/sequence/trellis.ts';
 import type { RunControl } from '../control.ts';
@@ -57,7 +58,7 @@ export async function* runSequencePass(
 
 /** The slots of all the step's trellises as rows of (pdf, error), and which of them each frame has. */
 function slotsOf({ fill, trellises }: SequenceStep): { ranges: Int32Array; slots: Matrix } {
-  const ranges = new Int32Array(EXAMPLE_COLUMNS * fill.count);
+  const ranges = carve(Int32Array, EXAMPLE_COLUMNS * fill.count);
   const slots = zeros(sum(trellises.map(({ pdfs }) => pdfs.length)), 2);
   let [at, first] = [0, 0];
   for (const trellis of trellises) {
@@ -84,7 +85,7 @@ function enterErrors(
   let [total, first] = [0, 0];
   for (const trellis of trellises) {
     const { pdfs, weight } = trellis;
-    const likelihoods = new Float64Array(pdfs.length);
+    const likelihoods = carve(Float64Array, pdfs.length);
     for (let slot = 0; slot < pdfs.length; slot++)
       likelihoods[slot] = scores[first + slot] - logPriors[pdfs[slot]];
     const { objective, errors } = judge(trellis, likelihoods, criterion);
