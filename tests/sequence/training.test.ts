@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { recognise } from '../../src/data/drop/recognise.ts';
 import { merge } from '../../src/data/sequence/merge.ts';
+import { newestCheckpoint } from '../../src/train/checkpoint.ts';
 import { RunControl } from '../../src/train/control.ts';
 import { CLASS_COUNTS } from '../../src/train/model.ts';
 import { parseProject, PROJECT_VERSION } from '../../src/train/project.ts';
@@ -9,6 +10,7 @@ import { Trainer } from '../../src/train/trainer.ts';
 import { distance, fixture, memoryHost, open } from '../data/support.ts';
 import { BACKENDS } from '../support/backends.ts';
 import { interpreter } from '../support/interpreter.ts';
+import { safekeeping } from '../support/safekeeping.ts';
 import { ALIGNMENT_TEXT, latticeText } from './corpus.ts';
 import { degsBytes, plainExample } from './support.ts';
 
@@ -89,6 +91,33 @@ describe.each(BACKENDS)('sequence training on $name', ({ create }) => {
     });
     expect(actual.epochs[1].trainObjective).toBeGreaterThan(actual.epochs[0].trainObjective);
     expect(distance(actual.weights, expected.weights)).toBeLessThan(1e-5);
+  });
+
+  it('goes on from a stop within an epoch, bit for bit', async () => {
+    const criterion = { kind: 'mmi', maxLength: 1 };
+    const settings = { graph, criterion, schedule: { kind: 'nerv', epochs: 3 }, update: { momentum: 0.5 } };
+    const project = parseProject(
+      { version: PROJECT_VERSION, ...settings, start: { initialiseMissing: true } },
+      'A test',
+    );
+    const [dataset, backend, keeping] = [await openLattices(), await create(), safekeeping()];
+    const finish = async (trainer) => {
+      const events = [];
+      await trainer.run(new RunControl(), (event) => events.push(event));
+      const objectives = events.filter(({ kind }) => kind === 'epoch').map((event) => event.trainObjective);
+      return { objectives: objectives.slice(-2), parameters: (await trainer.model()).parameters };
+    };
+    const whole = await finish(await Trainer.prepare(project, dataset, backend));
+
+    const control = new RunControl();
+    control.step();
+    const stopLater = ({ kind, epoch }) =>
+      kind === 'progress' && (epoch === 2 ? control.stop() : control.step());
+    await (await Trainer.prepare(project, dataset, backend)).run(control, stopLater, keeping);
+    const checkpoint = await newestCheckpoint(keeping.store);
+    expect(checkpoint.position).toMatchObject({ schedule: { epoch: 1 }, pass: { steps: 1 } });
+    expect(await finish(await Trainer.resume(project, dataset, backend, checkpoint))).toEqual(whole);
+    backend.dispose();
   });
 });
 

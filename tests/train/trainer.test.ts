@@ -1,6 +1,5 @@
 import { setTimeout } from 'node:timers/promises';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { memorySource } from '../../src/base/bytes.ts';
 import { createNodeHost } from '../../src/cli/host.ts';
 import { DEMO_DATA } from '../../src/data/demo.ts';
 import { openDataset } from '../../src/data/dataset.ts';
@@ -13,6 +12,7 @@ import { Probe } from '../../src/train/probe.ts';
 import { Trainer } from '../../src/train/trainer.ts';
 import { BACKENDS } from '../support/backends.ts';
 import { worstDifference } from '../support/networks.ts';
+import { safekeeping } from '../support/safekeeping.ts';
 
 // The demo's small set, a part of which is split off for validation.
 const files = DEMO_DATA.files.flatMap(
@@ -25,20 +25,6 @@ const projectWith = ({ update = {}, schedule = {}, ...rest } = {}) => ({
   update: { ...base.update, ...update },
   schedule: { ...base.schedule, epochs: 2, ...schedule },
 });
-
-function safekeeping(reconnect?) {
-  const sources = [];
-  const warnings = [];
-  const store = {
-    list: async () => sources,
-    async write(produce) {
-      const parts = [];
-      await produce({ write: async (bytes) => void parts.push(Buffer.from(bytes)) });
-      sources.unshift(memorySource('checkpoint', Buffer.concat(parts)));
-    },
-  };
-  return { store, seconds: Infinity, reconnect, warnings, warn: (message) => warnings.push(message) };
-}
 
 describe.each(BACKENDS)('a run on $name', ({ name, create }) => {
   let backend, dataset;
