@@ -1,33 +1,25 @@
 // tsx bench/data.ts copy    a 1 GB compressed archive through the built copy-feats, and Kaldi's if it is on the PATH
 // tsx bench/data.ts scale   time and peak memory of the check and one epoch's fills, on 5 GB in 500,000 utterances
 // A second argument sets the number of utterances.
-import { execFileSync, spawnSync } from 'node:child_process';
+import { execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createNodeHost } from '../src/cli/host.ts';
 import { batchingSchema, dataSchema, frontEndSchema } from '../src/data/config.ts';
 import { openDataset } from '../src/data/dataset.ts';
-
-/** Wall and processor seconds of a program, which the shell's `times` reports. */
-function timeProgram(name: string, ...command: string[]): void {
-  const start = performance.now();
-  const { status, stdout } = spawnSync('sh', ['-c', '"$@" && times', 'sh', ...command], { encoding: 'utf8' });
-  if (status !== 0) return console.log(`${name}: did not run`);
-  const cpu = [...stdout.matchAll(/(\d+)m([\d.]+)s/g)].reduce(
-    (sum, [, m, s]) => sum + 60 * Number(m) + Number(s),
-    0,
-  );
-  console.log(
-    `${name}: ${((performance.now() - start) / 1000).toFixed(2)} s, ${cpu.toFixed(2)} s of processor`,
-  );
-}
+import { timeProgram } from './time-program.ts';
 
 function copy(folder: string): void {
-  const args = ['copy-feats', `ark:${join(folder, 'features.ark')}`, 'ark:/dev/null'];
+  const command = ['copy-feats', `ark:${join(folder, 'features.ark')}`, 'ark:/dev/null'];
   for (let round = 0; round < 2; round++) {
-    timeProgram('nerv-studio', process.execPath, join(import.meta.dirname, '../dist/cli/main.js'), ...args);
-    timeProgram('Kaldi', ...args);
+    timeProgram(
+      'nerv-studio',
+      process.execPath,
+      join(import.meta.dirname, '../dist/cli/main.js'),
+      ...command,
+    );
+    timeProgram('Kaldi', ...command);
   }
 }
 

@@ -22,7 +22,10 @@ function compareCombining(folder: string, copies: number): void {
   timeProgram('  Kaldi', 'nnet-combine-egs-discriminative', `ark:${path}`, 'ark:/dev/null');
 }
 
-/** Both take a step for each utterance, in one order and by one rule. Packed steps are our default. */
+/**
+ * Both take a step for each utterance, in one order and by one rule, validate nothing and write the model. Packed
+ * steps are our default. Kaldi's pass includes reading the lattices, which we do once, in the check before the first.
+ */
 function compareMmi(folder: string, net: string, threads: number): void {
   process.env.OPENBLAS_NUM_THREADS = String(threads);
   const common = [
@@ -59,25 +62,22 @@ function compareMmi(folder: string, net: string, threads: number): void {
     'ark:gunzip -c train/lat.1.gz |',
     'ark:gunzip -c train/ali.1.gz |',
   ];
-  console.log(`One pass of MMI on the spoken digits from ${net}.nnet, start to finish; threads: ${threads}`);
+  console.log(`One pass of MMI on the spoken digits from ${net}.nnet; threads: ${threads}`);
   for (const [name, rows] of [
     ['nerv-studio', 1],
     ['nerv-studio, packed', PACKING.maxLength],
   ]) {
-    timeProgram(`  ${name}`, ...ours, `--set=criterion.maxLength=${rows}`);
+    if (!timeProgram(`  ${name}`, ...ours, `--set=criterion.maxLength=${rows}`)) continue;
     const { frames, framesPerSecond } = JSON.parse(readFileSync(join(folder, 'run/metrics.jsonl'), 'utf8'));
-    console.log(`    the pass, without start-up and the check: ${(frames / framesPerSecond).toFixed(2)} s`);
+    printPass(frames / framesPerSecond);
   }
-  timeProgram(
-    '  Kaldi',
-    'nnet-train-mmi-sequential',
-    '--use-gpu=no',
-    '--learn-rate=0.0001',
-    ...common,
-    'model/final.mdl',
-    ...tables,
-    '/dev/null',
-  );
+  const kaldi = ['nnet-train-mmi-sequential', '--use-gpu=no', '--learn-rate=0.0001', ...common];
+  const log = timeProgram('  Kaldi', ...kaldi, 'model/final.mdl', ...tables, join(folder, 'kaldi.nnet'));
+  if (log) printPass(60 * Number(/Time taken = (\S+) min/.exec(log)![1]));
+}
+
+function printPass(seconds: number): void {
+  console.log(`    the pass alone: ${seconds.toFixed(2)} s`);
 }
 
 const folder = mkdtempSync(join(tmpdir(), 'nerv-bench-'));
