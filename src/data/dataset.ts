@@ -41,17 +41,17 @@ export async function openTestSet(
   return { ...common, corpus: corpora.test! };
 }
 
-/** Lets `use` read the files of one set, unchecked, and then removes whatever was unpacked. */
+/** Lets `read` read the files of one set, unchecked, and then removes whatever was unpacked. */
 export async function withSetFiles<T>(
   set: SetName,
   setting: Setting,
   host: FileHost,
-  use: (files: SetFiles) => Promise<T>,
+  read: (files: SetFiles) => Promise<T>,
 ): Promise<T> {
   const inputs = new InputFiles(host, setting.data.files);
   try {
     const frontEnd = await settleAudio(setting.data.files, setting.frontEnd, inputs);
-    return await use(new SetFiles(set, { ...setting, frontEnd }, inputs));
+    return await read(new SetFiles(set, { ...setting, frontEnd }, inputs));
   } finally {
     await inputs.close();
   }
