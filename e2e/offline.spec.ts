@@ -8,7 +8,8 @@ import { BUILD, trainBriefly } from './support/views.ts';
 
 /** A copy of the build under a sub-path of a host that sends no headers of ours. */
 const test = base.extend({
-  host: async ({ browserName: _ }, run, info) => {
+  // oxlint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern
+  host: async ({}, run, info) => {
     const folder = info.outputPath('site/tools/studio');
     cpSync(join(BUILD, 'page'), folder, { recursive: true });
     const server = createServer(sirv(info.outputPath('site'), { dev: true }));

@@ -1,6 +1,7 @@
 // The page's line to its worker. A worker that crashes is replaced, and no call is left waiting for it.
 import { type Remote, type RemoteObject, wrap } from 'comlink';
 import { UserError } from '../base/errors.ts';
+// oxlint-disable-next-line import/default -- Vite gives the built file's address
 import workerUrl from '../worker/main.ts?worker&url';
 import type { Studio } from '../worker/studio.ts';
 

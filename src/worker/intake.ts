@@ -5,7 +5,9 @@ import { DEMO_DATA } from '../data/demo.ts';
 import type { Format } from '../data/drop/format.ts';
 import { dataFilesOf, recognise } from '../data/drop/recognise.ts';
 import type { Drop, DropOptions, DroppedFile } from '../data/drop/types.ts';
-import type { ImportedRecipe } from '../exchange/recipe/types.ts';
+import { type ImportedRecipe, type NamedFile, withFreshParameters } from '../exchange/recipe/types.ts';
+
+export type { ImportedRecipe, NamedFile };
 
 const MODELS: readonly Format[] = ['nerv', 'safetensors', 'tnet', 'nnet1', 'nnet2', 'transition-model'];
 const OWN_DATA = 'None of its lists of features is here, so the data that you added is used.';
@@ -17,7 +19,7 @@ export interface Recognised {
   /** The paths of what could be opened. */
   readonly recipes: string[];
   readonly models: string[];
-  /** The recipe that was asked for, if it is still there. */
+  /** The recipe that was asked for, if it is still there. Its project starts from the files that are there. */
   readonly recipe?: ImportedRecipe;
 }
 
@@ -42,7 +44,8 @@ export async function takeIn(
     return result(models.length === found.files.length ? withDemo(found) : found);
 
   const { importRecipe } = await import('../exchange/recipe/import.ts');
-  const recipe = await importRecipe(recipePath, paths, host);
+  const imported = await importRecipe(recipePath, paths, host);
+  const recipe = { ...imported, project: withFreshParameters(imported) };
   if (!bringsOwnData(found, recipe)) return result(dropOf(recipe, found), recipe);
   const missing = recipe.missing.filter(({ role }) => role === 'parameters');
   const frontEnd = { ...recipe.project.frontEnd, ...found.frontEnd };

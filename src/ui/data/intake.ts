@@ -3,7 +3,7 @@ import { create } from 'zustand';
 import type { DataFile } from '../../data/config.ts';
 import type { Answers, Drop } from '../../data/drop/types.ts';
 import { groupBy } from '../../data/index/ranges.ts';
-import type { ImportedRecipe } from '../../exchange/recipe/types.ts';
+import type { ImportedRecipe } from '../../worker/intake.ts';
 import type { OpenedModel } from '../../worker/models/opening.ts';
 import type { Item } from './gather.ts';
 

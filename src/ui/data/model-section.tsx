@@ -1,5 +1,5 @@
 import type { ReactElement } from 'react';
-import type { Proposal } from '../../exchange/recipe/propose.ts';
+import type { Proposal } from '../../worker/models/opening.ts';
 import { useProject } from '../project/store.ts';
 import { Meter } from '../shell/meter.tsx';
 import { Section } from '../shell/section.tsx';
@@ -80,7 +80,7 @@ function OpenButton({ paths, busy }: { paths: readonly string[]; busy: boolean }
 function ProposedGraph({ paths, proposal }: { paths: readonly string[]; proposal: Proposal }): ReactElement {
   const { steps, doubts, context, contexts } = proposal;
   return (
-    <div className="callout warning proposal" role="group" aria-label="Proposed graph">
+    <div ref={bringIntoView} className="callout warning proposal" role="group" aria-label="Proposed graph">
       <strong>The file holds no graph. Is it this one?</strong>
       <ol>
         {steps.map((step, i) => (
@@ -108,4 +108,8 @@ function ProposedGraph({ paths, proposal }: { paths: readonly string[]; proposal
       </button>
     </div>
   );
+}
+
+function bringIntoView(element: HTMLElement | null): void {
+  element?.scrollIntoView({ block: 'nearest' });
 }

@@ -2,13 +2,10 @@
 import { proxy } from 'comlink';
 import { create } from 'zustand';
 import { messageOf } from '../../base/errors.ts';
-import type { GraphChoice } from '../../exchange/recipe/model.ts';
-import type { Proposal } from '../../exchange/recipe/propose.ts';
 import { baseName } from '../../data/drop/paths.ts';
-import { type ImportedRecipe, withFreshParameters } from '../../exchange/recipe/types.ts';
 import { parseProject, type Project } from '../../train/project.ts';
-import type { Recognised } from '../../worker/intake.ts';
-import type { OpenedModel, Opening } from '../../worker/models/opening.ts';
+import type { ImportedRecipe, Recognised } from '../../worker/intake.ts';
+import type { GraphChoice, OpenedModel, Opening, Proposal } from '../../worker/models/opening.ts';
 import { replace } from '../graph/history.ts';
 import { useProject } from '../project/store.ts';
 import { addRun } from '../run/list.ts';
@@ -113,7 +110,7 @@ async function adopt({ project: own, shape, foreign, untrainable }: OpenedModel)
 function following(recipe: RecipeInUse, imported: ImportedRecipe, { drop }: Recognised): ProjectChange {
   const { project, ...reading } = imported;
   useIntake.setState({ recipe: { ...recipe, adopted: true, reading } });
-  const start = { ...withFreshParameters(imported).start, initialiseMissing: recipe.agreed };
+  const start = { ...project.start, initialiseMissing: recipe.agreed };
   if (recipe.adopted) return { start };
   takeNetwork(project);
   return { ...project, start, frontEnd: drop.frontEnd };

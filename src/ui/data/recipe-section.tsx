@@ -1,7 +1,7 @@
 import type { ReactElement } from 'react';
 import { formatCount } from '../../base/units.ts';
 import { baseName } from '../../data/drop/paths.ts';
-import type { NamedFile } from '../../exchange/recipe/types.ts';
+import type { NamedFile } from '../../worker/intake.ts';
 import { Section } from '../shell/section.tsx';
 import { ShortList } from '../shell/short-list.tsx';
 import { type RecipeInUse, useIntake } from './intake.ts';

@@ -1,6 +1,6 @@
 import { Check, Copy, Download } from 'lucide-react';
 import { type ReactElement, useState } from 'react';
-import { besideItsFiles, commandFor } from '../../exchange/repeat.ts';
+import { besideItsFiles, commandFor } from '../../worker/models/repeat.ts';
 import { useRun } from '../run/store.ts';
 import { download } from '../shell/download.ts';
 import { showProblem } from '../shell/notices.ts';

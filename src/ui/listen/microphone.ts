@@ -1,6 +1,7 @@
 import { messageOf, UserError } from '../../base/errors.ts';
 import { joined } from '../../base/matrix.ts';
 import type { Piece } from './capture.ts';
+// oxlint-disable-next-line import/default -- Vite gives the built file's address
 import captureUrl from './capture.ts?worker&url';
 
 /** If the model falls further behind than this, the oldest sound is let go. */

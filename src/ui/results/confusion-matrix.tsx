@@ -1,5 +1,13 @@
 import { ZoomIn, ZoomOut } from 'lucide-react';
-import { type KeyboardEvent, type PointerEvent, type ReactElement, useEffect, useRef, useState } from 'react';
+import {
+  type KeyboardEvent,
+  type PointerEvent,
+  type ReactElement,
+  useEffect,
+  useEffectEvent,
+  useRef,
+  useState,
+} from 'react';
 import { formatCount } from '../../base/units.ts';
 import type { Cell, Summary } from '../../train/results.ts';
 import { IconButton } from '../shell/icon-button.tsx';
@@ -25,7 +33,7 @@ export function ConfusionMatrix({ summary }: { summary: Summary }): ReactElement
   const [pointed, setPointed] = useState<Cell>();
   const drag = useRef<{ x: number; y: number; view: View; moved: boolean }>(undefined);
   const chosen = useResults((state) => state.chosen?.cell);
-  const cell = chosen && { label: chosen.label!, guess: chosen.guess ?? chosen.label! };
+  const cell = chosen && cellOf(chosen);
   const canvas = useCanvas((surface) => paint(surface, summary, view, [cell, pointed]));
 
   const cellPixels = (): number =>
@@ -38,12 +46,18 @@ export function ConfusionMatrix({ summary }: { summary: Summary }): ReactElement
     if (!holds(view, target)) setView(around(size, target, view.span));
   };
   // A cell that is chosen from a list is brought into view, at a size that can be seen.
-  useEffect(() => {
-    if (!cell) return;
+  const reveal = useEffectEvent((target: Cell) => {
     const seen = cellPixels() >= LEAST_TARGET_PIXELS;
-    if (!seen || !holds(view, cell))
-      setView(around(size, cell, seen ? view.span : (view.span * cellPixels()) / NAME_PIXELS));
-  }, [chosen]);
+    if (seen && holds(view, target)) return;
+    setView(around(size, target, seen ? view.span : (view.span * cellPixels()) / NAME_PIXELS));
+  });
+  useEffect(
+    () =>
+      useResults.subscribe((now, before) => {
+        if (now.chosen && now.chosen !== before.chosen) reveal(cellOf(now.chosen.cell));
+      }),
+    [],
+  );
 
   const cellAt = ({ nativeEvent: { offsetX, offsetY } }: PointerEvent): Cell | undefined => {
     const [row, column] = [offsetY, offsetX].map((offset) => Math.floor((offset - MARGIN) / cellPixels()));
@@ -95,6 +109,11 @@ export function ConfusionMatrix({ summary }: { summary: Summary }): ReactElement
       </figcaption>
     </figure>
   );
+}
+
+/** A whole row is shown by its cell on the diagonal. */
+function cellOf({ label = 0, guess = label }: Partial<Cell>): Cell {
+  return { label, guess };
 }
 
 function wordsFor({ classes, confusion }: Summary, cell?: Cell): string {

@@ -1,5 +1,5 @@
 import { Play, Square } from 'lucide-react';
-import { type ReactElement, type ReactNode, useEffect, useRef, useState } from 'react';
+import { type ReactElement, type ReactNode, type RefObject, useEffect, useRef, useState } from 'react';
 import { range } from '../../base/lists.ts';
 import type { Sound } from '../../data/types.ts';
 import { useCanvas } from './canvas.ts';
@@ -37,7 +37,7 @@ export function Timeline({ title, window, ...scene }: Props): ReactElement {
       <figcaption>
         <strong className="one-line">{title}</strong>
         <span className="muted one-line">From the top: {rows}</span>
-        {example.sound && <Player sound={example.sound} scroller={() => scroller.current!} />}
+        {example.sound && <Player sound={example.sound} scroller={scroller} />}
       </figcaption>
       <div
         ref={scroller}
@@ -54,9 +54,18 @@ export function Timeline({ title, window, ...scene }: Props): ReactElement {
   );
 }
 
-function Player({ sound, scroller }: { sound: Sound; scroller(): HTMLElement }): ReactElement {
+function Player({
+  sound,
+  scroller,
+}: {
+  sound: Sound;
+  scroller: RefObject<HTMLElement | null>;
+}): ReactElement {
   const [playing, setPlaying] = useState(false);
-  useEffect(() => (playing ? play(sound, scroller(), () => setPlaying(false)) : undefined), [playing, sound]);
+  useEffect(
+    () => (playing ? play(sound, scroller.current!, () => setPlaying(false)) : undefined),
+    [playing, sound, scroller],
+  );
   return (
     <button type="button" onClick={() => setPlaying(!playing)}>
       {playing ? <Square /> : <Play />} {playing ? 'Silence' : 'Play'}

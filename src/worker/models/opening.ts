@@ -1,11 +1,13 @@
 import type { FileHost } from '../../base/host.ts';
 import { importModel, type ImportOptions } from '../../exchange/models.ts';
-import { UnconfirmedGraph } from '../../exchange/recipe/model.ts';
+import { type GraphChoice, UnconfirmedGraph } from '../../exchange/recipe/model.ts';
 import type { Proposal } from '../../exchange/recipe/propose.ts';
 import type { DataShape } from '../../network/definition.ts';
 import { fineTuningProject } from '../../train/fine-tuning.ts';
 import { type Model, shapeOf } from '../../train/model.ts';
 import type { Project } from '../../train/project.ts';
+
+export type { GraphChoice, Proposal };
 
 export interface OpenedModel {
   /** It goes on from the model, and has no data. */

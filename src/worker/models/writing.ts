@@ -6,7 +6,6 @@ import type { SetName } from '../../data/config.ts';
 import { fileNameOf } from '../../data/drop/paths.ts';
 import type { FeatureVisitor } from '../../data/feature-stream.ts';
 import { EXPORT_FORMATS } from '../../exchange/export.ts';
-import { besideItsFiles } from '../../exchange/repeat.ts';
 import { exportRecipe } from '../../exchange/recipe/export.ts';
 import { writeZip } from '../../formats/bundles/zip-writer.ts';
 import { encodeHtk } from '../../formats/htk/features.ts';
@@ -18,6 +17,7 @@ import { modelFor } from '../../train/output.ts';
 import type { Project } from '../../train/project.ts';
 import { browserCompute } from '../compute.ts';
 import { PrivateFile } from '../scratch.ts';
+import { besideItsFiles } from './repeat.ts';
 import { asTestSet, type JobInHand, settingFor } from './sets.ts';
 
 /** Long enough for the browser to have copied the largest file into the user's downloads. */
