@@ -2,6 +2,7 @@ import react from '@vitejs/plugin-react';
 import { defineConfig } from 'vite';
 import { firstLoad } from './scripts/first-load-plugin.ts';
 import { offline } from './scripts/offline-plugin.ts';
+import { contentPolicy } from './scripts/policy-plugin.ts';
 import { wasmKernels } from './scripts/wasm-plugin.ts';
 import { ISOLATION_HEADERS } from './src/cli/isolation.ts';
 
@@ -11,7 +12,7 @@ const checks = { moduleLevelDirective: false, bundlerTimings: false };
 // `vite build` makes the page and `vite build --ssr` the executable.
 export default defineConfig(({ isSsrBuild }) => ({
   base: './',
-  plugins: [react(), offline(), firstLoad(), wasmKernels()],
+  plugins: [react(), offline(), firstLoad(), contentPolicy(), wasmKernels()],
   worker: { format: 'es', plugins: () => [wasmKernels()] },
   server: { host: '127.0.0.1', headers: ISOLATION_HEADERS },
   // Node would load each of zod's hundred files at every start.

@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import { readdir, readFile, stat, writeFile } from 'node:fs/promises';
 import { join, sep } from 'node:path';
 import { type Plugin, transformWithOxc } from 'vite';
+import { POLICY_HEADERS } from '../src/cli/content-policy.ts';
 import { ISOLATION_HEADERS } from '../src/cli/isolation.ts';
 
 const SOURCE = join(import.meta.dirname, '../src/offline/service-worker.ts');
@@ -22,7 +23,11 @@ export function offline(): Plugin {
         hash.update(name).update(await readFile(path));
         files.push(name === 'index.html' ? './' : name.replaceAll(sep, '/'));
       }
-      const release = { version: hash.digest('hex').slice(0, 16), files, headers: ISOLATION_HEADERS };
+      const release = {
+        version: hash.digest('hex').slice(0, 16),
+        files,
+        headers: { ...ISOLATION_HEADERS, ...POLICY_HEADERS },
+      };
       const { code } = await transformWithOxc(await readFile(SOURCE, 'utf8'), SOURCE);
       await writeFile(join(dir!, NAME), `const RELEASE = ${JSON.stringify(release)};\n${code}`);
     },

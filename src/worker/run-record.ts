@@ -25,7 +25,11 @@ export interface Mark extends LiveSettings {
   readonly position: number;
 }
 
-export type RunEvent = TrainEvent | { readonly kind: 'live'; readonly change: LiveSettings };
+export type RunEvent =
+  | TrainEvent
+  | { readonly kind: 'live'; readonly change: LiveSettings }
+  /** Of a fault that the run has outlived. */
+  | { readonly kind: 'warning'; readonly message: string };
 
 export interface RunRecord {
   /** Its project's id, a slash, and a part of its own. */
@@ -72,7 +76,7 @@ export function withEvent(record: RunRecord, event: RunEvent): RunRecord {
         trainAccuracy: event.accuracy,
         trainObjective: event.objective,
       });
-      return { ...record, latest: event, validating: false };
+      return { ...record, ...historyUpTo(record, event.epoch), latest: event, validating: false };
     case 'baseline':
       setRow(record.curves, 0, { cvObjective: event.cvObjective });
       return { ...record };
@@ -86,9 +90,11 @@ export function withEvent(record: RunRecord, event: RunEvent): RunRecord {
         cvAccuracy: event.cvAccuracy,
         cvObjective: event.cvObjective,
       });
-      return { ...record, epochs: [...record.epochs, event], validating: false };
+      return { ...record, epochs: [...record.epochs.slice(0, event.epoch - 1), event], validating: false };
     case 'live':
       return { ...record, marks: withMark(record, event.change) };
+    case 'warning':
+      return record;
   }
 }
 
@@ -130,6 +136,17 @@ export function upToEpoch(record: RunRecord, epoch: number): RunRecord {
   };
 }
 
+/** After a return to a checkpoint, what lay beyond the curves' end has not happened. */
+function historyUpTo({ curves, epochs, marks }: RunRecord, epoch: number): Partial<RunRecord> {
+  const end = curves.position.at(-1)!;
+  return {
+    ...(epochs.length >= epoch && { epochs: epochs.slice(0, epoch - 1) }),
+    ...(marks.some(({ position }) => position > end) && {
+      marks: marks.filter(({ position }) => position <= end),
+    }),
+  };
+}
+
 /** Changes with no step between them are one mark. */
 function withMark({ marks, curves }: RunRecord, change: LiveSettings): Mark[] {
   const position = curves.position.at(-1) ?? 0;
@@ -137,14 +154,17 @@ function withMark({ marks, curves }: RunRecord, change: LiveSettings): Mark[] {
   return [...marks.filter((mark) => mark !== same), { ...same, ...change, position }];
 }
 
+/** The row becomes the last, so the curves are cut back when training returns to a checkpoint. */
 function setRow(
   curves: Curves,
   position: number,
   values: Partial<Record<keyof Curves, number | null>>,
 ): void {
-  const row = curves.position.length - (curves.position.at(-1) === position ? 1 : 0);
+  const row = curves.position.findLastIndex((other) => other < position) + 1;
+  const rows = curves.position[row] === position ? row + 1 : row;
   const cells = { ...values, position };
   for (const key of Object.keys(curves) as (keyof Curves)[]) {
+    curves[key]!.length = rows;
     curves[key]![row] = cells[key] ?? curves[key]![row] ?? null;
   }
 }

@@ -1,13 +1,18 @@
+import type { ByteSink } from '../base/bytes.ts';
 import { messageOf } from '../base/errors.ts';
 import type { Parameters } from '../network/initialise.ts';
 import { type LiveSettings, RunControl } from '../train/control.ts';
+import type { EpochMetrics } from '../train/events.ts';
+import type { Safekeeping } from '../train/keeper.ts';
 import type { Model } from '../train/model.ts';
 import type { Trainer } from '../train/trainer.ts';
+import { removeCheckpoints, RunCheckpoints } from './checkpoints.ts';
 import { bestEpoch, passedBest, type RunEvent, type RunRecord, withEvent } from './run-record.ts';
 import { saveRun } from './saved-run.ts';
 
-/** An epoch's model is saved unless one was this recently. */
-const SAVE_SECONDS = 10;
+const CHECKPOINT_SECONDS = 30;
+/** An epoch may take less time than saving it, so its checkpoint is left out if there was one this recently. */
+const RECENT_SECONDS = 10;
 
 export interface RunResult {
   readonly record: RunRecord;
@@ -15,11 +20,13 @@ export interface RunResult {
   readonly problem?: string;
 }
 
-/** One run: it follows a trainer's events, and saves its models and curves on the way and at the end. */
+/** One run: it follows a trainer's events, and saves its models and curves with each checkpoint and at the end. */
 export class Run {
   readonly control = new RunControl();
   #record: RunRecord;
   #best?: Parameters;
+  #savedAt = -Infinity;
+  #skipCheckpoint = false;
   readonly #report: (event: RunEvent) => void;
 
   constructor(record: RunRecord, report: (event: RunEvent) => void) {
@@ -27,34 +34,68 @@ export class Run {
     this.#report = report;
   }
 
+  get id(): string {
+    return this.#record.id;
+  }
+
+  /** Of a run that is resumed: the epochs up to its checkpoint, and the weights of the best. */
+  takeUp(epochs: readonly EpochMetrics[], best: Parameters | undefined): void {
+    this.#record = { ...this.#record, epochs: [...epochs] };
+    this.#best = best;
+  }
+
   change(change: LiveSettings): void {
     this.control.live = { ...this.control.live, ...change };
+    this.control.checkpointWanted = true;
     this.#take({ kind: 'live', change });
   }
 
-  async follow(trainer: Trainer, dataIdentity: number): Promise<RunResult> {
+  async follow(
+    trainer: Trainer,
+    dataIdentity: number,
+    reconnect: Safekeeping['reconnect'],
+  ): Promise<RunResult> {
     this.#record = { ...this.#record, dataIdentity };
-    let savedAt = -Infinity;
-    let saving: Promise<unknown> | undefined;
     const onEvent = (event: RunEvent): void => {
       this.#take(event);
       if (event.kind !== 'epoch') return;
       if (bestEpoch(this.#record) === event) this.#best = trainer.accepted;
-      if (this.control.seconds - savedAt < SAVE_SECONDS) return;
-      savedAt = this.control.seconds;
-      saving = this.#save(trainer.model(), structuredClone(this.#record));
+      const { checkpointWanted, seconds } = this.control;
+      this.#skipCheckpoint = !checkpointWanted && seconds - this.#savedAt < RECENT_SECONDS;
     };
 
     let failure: string | undefined;
-    const outcome = await trainer.run(this.control, onEvent).catch((error: unknown) => {
+    const safekeeping = this.#safekeeping(trainer, reconnect);
+    const outcome = await trainer.run(this.control, onEvent, safekeeping).catch((error: unknown) => {
       failure = messageOf(error);
       return 'failed' as const;
     });
     const record = { ...this.#record, outcome, validating: false };
-    await saving;
     // A run that ended before its first step has learnt nothing, and is not kept.
     const unsaved = record.latest && (await this.#save(trainer.model(), record));
+    const isOver = !record.latest || (outcome === 'finished' && !unsaved);
+    // Should this fail, they go when the run is deleted.
+    if (isOver) await removeCheckpoints(record.id).catch(() => {});
     return { record, problem: failure ?? unsaved };
+  }
+
+  #safekeeping(trainer: Trainer, reconnect: Safekeeping['reconnect']): Safekeeping {
+    const checkpoints = new RunCheckpoints(this.#record.id);
+    const write = async (produce: (sink: ByteSink) => Promise<void>): Promise<void> => {
+      if (this.#skipCheckpoint) return void (this.#skipCheckpoint = false);
+      // The curves go first, so that they always reach as far as the checkpoint. A stopped run is about to save them.
+      if (this.#record.latest && !this.control.stopped) {
+        await this.#save(trainer.model(), structuredClone(this.#record));
+        this.#savedAt = this.control.seconds;
+      }
+      await checkpoints.write(produce);
+    };
+    return {
+      store: { write, list: () => checkpoints.list() },
+      seconds: CHECKPOINT_SECONDS,
+      reconnect,
+      warn: (message) => this.#report({ kind: 'warning', message }),
+    };
   }
 
   #take(event: RunEvent): void {

@@ -3,6 +3,7 @@ import { delMany, get, getMany, keys, setMany } from 'idb-keyval';
 import { z } from 'zod';
 import { parseVersioned } from '../base/schema.ts';
 import type { Model } from '../train/model.ts';
+import { removeCheckpoints, removeCheckpointsOf } from './checkpoints.ts';
 import type { RunRecord } from './run-record.ts';
 
 const VERSION = 1;
@@ -41,11 +42,13 @@ export async function loadModel(id: string, part: keyof RunModels = 'model'): Pr
   return stored === undefined ? undefined : open<Model>(stored);
 }
 
-export function deleteRun(id: string): Promise<void> {
-  return delMany(PARTS.map((part) => keyOf(part, id)));
+export async function deleteRun(id: string): Promise<void> {
+  await removeCheckpoints(id);
+  await delMany(PARTS.map((part) => keyOf(part, id)));
 }
 
 export async function deleteRunsOf(projectId: string): Promise<void> {
+  await removeCheckpointsOf(projectId);
   await delMany((await Promise.all(PARTS.map((part) => keysUnder(part, projectId)))).flat());
 }
 

@@ -5,6 +5,7 @@ import type { AddressInfo } from 'node:net';
 import type { Command } from 'commander';
 import sirv from 'sirv';
 import { UserError } from '../../base/errors.ts';
+import { POLICY_HEADERS } from '../content-policy.ts';
 import { PAGE_FOLDER } from '../files.ts';
 import { ISOLATION_HEADERS } from '../isolation.ts';
 import { wholeNumber } from '../options.ts';
@@ -39,7 +40,8 @@ async function listen(port: number): Promise<Server> {
     sirv(PAGE_FOLDER, {
       etag: true,
       maxAge: 0,
-      setHeaders: (response) => response.setHeaders(new Map(Object.entries(ISOLATION_HEADERS))),
+      setHeaders: (response) =>
+        response.setHeaders(new Map(Object.entries({ ...ISOLATION_HEADERS, ...POLICY_HEADERS }))),
     }),
   );
   await once(server.listen(port, LOOPBACK), 'listening').catch((error: NodeJS.ErrnoException) => {

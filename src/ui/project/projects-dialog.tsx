@@ -142,18 +142,21 @@ function ProjectRow(props: { listing: Listing; mayLeave: boolean; attempt: Attem
 
 interface Stock {
   readonly projects: readonly Listing[];
-  readonly bytes: number;
+  readonly estimate?: StorageEstimate;
+  readonly persisted?: boolean;
 }
 
 async function refresh(show: (stock: Stock) => void, tell: (status: Status) => void): Promise<void> {
   try {
-    show({ projects: await listProjects(), bytes: (await navigator.storage?.estimate())?.usage ?? 0 });
+    const [estimate, persisted] = [await navigator.storage?.estimate(), await navigator.storage?.persisted()];
+    show({ projects: await listProjects(), estimate, persisted });
     tell({});
   } catch (error) {
     tell({ problem: messageOf(error) });
   }
 }
 
-function storageWords({ bytes }: Stock): string {
-  return `Kept in this browser, where the studio takes ${formatBytes(bytes)}. A project file holds all but the corpus.`;
+function storageWords({ estimate: { usage = 0, quota = 0 } = {}, persisted }: Stock): string {
+  const risk = persisted ? '' : ' The browser may clear it when the disk runs low.';
+  return `Kept in this browser, where the studio takes ${formatBytes(usage)} of ${formatBytes(quota)}.${risk} A project file holds all but the corpus.`;
 }

@@ -2,6 +2,7 @@
 import { create } from 'zustand';
 import { messageOf } from '../../base/errors.ts';
 import type { Project } from '../../train/project.ts';
+import { removeCheckpointsOf } from '../../worker/checkpoints.ts';
 import { loadRecords } from '../../worker/saved-run.ts';
 import { useIntake } from '../data/intake.ts';
 import { useRun } from '../run/store.ts';
@@ -83,6 +84,9 @@ async function openStored(id: string): Promise<void> {
     if (!owned) return;
     useProjectId.setState({ id });
     rememberOpen(id);
+    // A run that was cut off in its first moments has a checkpoint, but was never listed.
+    const listed = runs.map((run) => run.id);
+    await removeCheckpointsOf(id, listed).catch(() => {});
   } catch (error) {
     useStorage.setState({
       notice: `${messageOf(error)}\nIt is left as it is, under Projects. This is a new project.`,

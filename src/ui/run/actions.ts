@@ -13,10 +13,18 @@ import { clearProblem, showProblem } from '../shell/notices.ts';
 import { callWorker } from '../worker-client.ts';
 import { newRunId, nextRunName } from './list.ts';
 import { startOf } from './start.ts';
-import { type Phase, useRun } from './store.ts';
+import { allRuns, type Phase, useRun } from './store.ts';
 
 export function train(): Promise<void> {
   return whenDataIsReady(() => trainProject('running'));
+}
+
+/** Goes on with a run that was stopped or cut off, from its last checkpoint. */
+export function resumeRun(record: RunRecord): Promise<void> {
+  return whenDataIsReady(async () => {
+    const problem = await runInWorker({ ...structuredClone(record), outcome: undefined }, 'running');
+    if (problem) showProblem(problem);
+  });
 }
 
 /** With no run under way, it begins one and holds it after its first step. */
@@ -94,7 +102,7 @@ async function trainProject(phase: Phase): Promise<void> {
   if (problem) showProblem(problem);
 }
 
-/** `phase` is the one that follows the start. Gives what went wrong after it, if anything did. */
+/** A record that has steps already is resumed. `phase` is the one that follows the start. Gives what went wrong after it, if anything did. */
 async function runInWorker(
   first: RunRecord,
   phase: Phase,
@@ -104,6 +112,7 @@ async function runInWorker(
   // Events travel on a channel of their own, so one may come after the result.
   let listening = true;
   const onEvent = proxy((event: RunEvent) => {
+    if (event.kind === 'warning') return showProblem(event.message);
     if (!listening) return;
     record = withEvent(record, event);
     // Until its first step a run has no weights of its own, and the one before stays the current one.
@@ -112,6 +121,7 @@ async function runInWorker(
   });
   const { choice } = useBackend.getState();
   const { record: last, problem }: RunResult = await callWorker((studio) => {
+    if (first.latest) return studio.runs.resume(first, choice, onEvent);
     const training = studio.runs.train(first, choice, onEvent, inheritance);
     if (phase === 'paused') void studio.runs.steer('step');
     return training;
@@ -119,7 +129,7 @@ async function runInWorker(
   if (last.latest)
     useRun.setState(({ runs }) => ({
       record: last,
-      runs: [...runs.filter(({ id }) => id !== last.id), last],
+      runs: allRuns({ runs, record: last }),
     }));
   return problem;
 }

@@ -4,6 +4,7 @@ import { useCheck } from '../check/store.ts';
 import { ExportButtons } from '../export/export-buttons.tsx';
 import { useProject } from '../project/store.ts';
 import { pause, reset, resume, step, stop, train } from './actions.ts';
+import { ResumeButton } from './resume-button.tsx';
 import { startOf } from './start.ts';
 import { isActive, useRun } from './store.ts';
 
@@ -50,6 +51,7 @@ export function RunButtons(): ReactElement {
           <Sign /> <span className="wide-only">{name}</span>
         </button>
       ))}
+      <ResumeButton />
       <button
         type="button"
         className="primary"

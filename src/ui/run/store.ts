@@ -24,7 +24,9 @@ export function isActive({ phase }: RunState): boolean {
 
 /** With the one under way. */
 export function allRuns({ runs, record }: Pick<RunState, 'runs' | 'record'>): readonly RunRecord[] {
-  return record && !runs.some(({ id }) => id === record.id) ? [...runs, record] : runs;
+  if (!record || runs.includes(record)) return runs;
+  const place = runs.findIndex(({ id }) => id === record.id);
+  return place < 0 ? [...runs, record] : runs.with(place, record);
 }
 
 /** In more than their names. */

@@ -16,7 +16,7 @@ export const RunRow = memo(function RunRow({ run }: { run: RunRecord }): ReactEl
   const busy = useRun(isActive);
   const current = useRun(({ record }) => record?.id === id);
   const colour = useRun(({ compared }) => compared.includes(id) && colourOf(id, compared));
-  const phase = useRun((state) => (state.runs.some((other) => other.id === id) ? 'idle' : state.phase));
+  const phase = useRun((state) => (current && state.phase !== 'starting' ? state.phase : 'idle'));
   const best = bestEpoch(run);
   const passed = phase === 'idle' && passedBest(run);
   return (
