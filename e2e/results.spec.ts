@@ -72,7 +72,7 @@ test('a matrix of 3,000 classes is zoomed and opened by mouse and keyboard', asy
   studio,
   page,
 }, info) => {
-  const random = new Random(1);
+  const random = new Random(1, 'frames');
   const keys = Array.from({ length: 40 }, (_, u) => u);
   const labelsOf = (u) => Array.from({ length: 300 }, (_, t) => (300 * u + t) % 3000);
   const frameOf = (label) =>

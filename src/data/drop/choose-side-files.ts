@@ -2,6 +2,7 @@
 import type { Matrix } from '../../base/matrix.ts';
 import { readClassNames } from '../class-names.ts';
 import type { Role } from '../config.ts';
+import { keysOf } from '../importers/feature-files.ts';
 import type { ChosenFeatures } from './choose-features.ts';
 import { firstMatrices } from './kaldi-offer.ts';
 import type { LabelFacts } from './kaldi-values.ts';
@@ -16,7 +17,10 @@ const SAMPLED_UTTERANCES = 200;
 /** Gives the role to those entries that name utterances in use, preferring the ones beside the features. */
 export function assignByKeys(plan: Plan, entries: Entry[], role: Role, features: ChosenFeatures[]): void {
   for (const { source, set } of features) {
-    const fitting = entries.filter(({ offer }) => offer.names.some((name) => source.names.has(name)));
+    // The files of a folder go by their paths here, but speakers are listed by the keys that they will get.
+    const inFolder = role === 'utt2spk' && source.entries.some(({ members }) => members.length > 1);
+    const keys = inFolder ? new Set(keysOf([...source.names])) : source.names;
+    const fitting = entries.filter(({ offer }) => offer.names.some((name) => keys.has(name)));
     const beside = fitting.filter(({ path }) => folderOf(path) === folderOf(source.path));
     plan.assign(beside.length > 0 ? beside : fitting, role, set);
   }

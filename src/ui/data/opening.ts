@@ -22,6 +22,7 @@ interface ModelOpening {
   readonly problem?: string;
 }
 
+const MAX_NAME = 100;
 const NO_START: Project['start'] = { files: [], initialiseMissing: false };
 
 export const useOpening = create<ModelOpening>(() => ({ paths: [] }));
@@ -95,7 +96,7 @@ async function adopt({ project: own, shape, foreign, untrainable }: OpenedModel)
     { ...own, name, data, criterion, frontEnd: foreign ? ofData : own.frontEnd },
     'The project',
   );
-  await addRun(baseName(own.start.files.at(-1)!), project, (record) =>
+  await addRun(own.start.files.map(baseName).join(' + ').slice(0, MAX_NAME), project, (record) =>
     callWorker((studio) => studio.models.keep({ ...record, foreign })),
   );
   takeNetwork(project);

@@ -35,11 +35,14 @@ export function answer(question: string, value: string): void {
 
 /** If features or labels are lacking, why the files that the user may have meant for them are not in use. */
 export function whyIgnored(): string[] {
-  const { files } = useProject.getState().data;
+  const { data, start } = useProject.getState();
+  const { files } = data;
   if (['features', 'labels'].every((needed) => files.some(({ role }) => role === needed))) return [];
   const ignored = useIntake
     .getState()
-    .drop?.files.filter(({ reason }, i) => reason && files[i].role === 'ignored');
+    .drop?.files.filter(
+      ({ reason, path }, i) => reason && files[i].role === 'ignored' && !start.files.includes(path),
+    );
   const lines = ignored?.map(({ path, reason }) => `${path} is ignored. ${reason}`) ?? [];
   return lines.length > REASONS_QUOTED ? ['“Ignored files” says why the other files are not in use.'] : lines;
 }
