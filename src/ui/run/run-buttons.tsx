@@ -38,6 +38,8 @@ export function RunButtons(): ReactElement {
   ];
   return (
     <div className="button-row run-buttons">
+      {/* First, so that the others keep their places when it comes and goes. */}
+      <ResumeButton />
       <ExportButtons />
       {controls.map(({ name, help, Sign, press }) => (
         <button
@@ -51,7 +53,6 @@ export function RunButtons(): ReactElement {
           <Sign /> <span className="wide-only">{name}</span>
         </button>
       ))}
-      <ResumeButton />
       <button
         type="button"
         className="primary"
