@@ -10,6 +10,7 @@ import { BATCH_SIZE, NETS, type Net } from './nets.ts';
 import { describeChromium, PLATFORMS, type Platform } from './platforms.ts';
 import { curves } from './suites/curves.ts';
 import { editor } from './suites/editor.ts';
+import { endurance } from './suites/endurance.ts';
 import { epoch } from './suites/epoch.ts';
 import { firstVisit } from './suites/first-visit.ts';
 import { memory } from './suites/memory.ts';
@@ -23,6 +24,7 @@ const SUITES = {
   ...TRAINING,
   curves,
   editor,
+  endurance,
   chunks: script('chunks.ts'),
   'front-end': script('front-end.ts', '2', EXECUTABLE),
   forward: script('models.ts', 'forward', EXECUTABLE),

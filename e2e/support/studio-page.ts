@@ -110,7 +110,9 @@ export class StudioPage {
   }
 
   /** As the page shows it, so accuracy is in per cent; NaN if there is none. After a run, a whole epoch's. */
-  async figure(name: 'Frames/s' | 'trainCe' | 'cvCe' | 'trainAccuracy' | 'cvAccuracy'): Promise<number> {
+  async figure(
+    name: 'Step' | 'Frames/s' | 'trainCe' | 'cvCe' | 'trainAccuracy' | 'cvAccuracy',
+  ): Promise<number> {
     return parseFloat((await this.page.getByTestId(name).innerText()).replaceAll(',', ''));
   }
 
