@@ -9,11 +9,8 @@ import type { Plugin } from 'vite';
 
 const ROOT = join(import.meta.dirname, '..');
 const COMPILER = join(ROOT, 'node_modules/assemblyscript');
-const FLAGS = [
-  ...['--optimizeLevel', '3', '--runtime', 'stub', '--noAssert', '--use', 'abort='],
-  // 112 warns of vectors in exports, but those are exports between our own files.
-  ...['--disableWarning', '112'],
-];
+// Warning 112 is of vectors in exports, but those are exports between our own files.
+const FLAGS = '--optimizeLevel 3 --runtime stub --noAssert --use abort= --disableWarning 112'.split(' ');
 const SHARED_MEMORY = ['--importMemory', '--noExportMemory', '--sharedMemory', '--maximumMemory', '65536'];
 
 /** Each module exports the bytes of its builds, which differ in the features that they may use. */

@@ -2,7 +2,7 @@ import type { ByteSource } from '../base/bytes.ts';
 import type { FileHost } from '../base/host.ts';
 import { gunzip, isGzip } from '../formats/gzip.ts';
 import type { DataFile } from './config.ts';
-import { BundleHost } from './drop/bundle-host.ts';
+import { type BundleHost, withBundles } from './drop/bundle-host.ts';
 import { Locator } from './drop/locate.ts';
 import { sampleOf, withHead } from './drop/sample.ts';
 import type { InputFile } from './importer.ts';
@@ -24,7 +24,7 @@ export class InputFiles {
 
   /** `rows` are the project's files, among which a list's paths are looked for. */
   constructor(host: FileHost, rows: readonly DataFile[]) {
-    this.#host = host instanceof BundleHost ? host : new BundleHost(host);
+    this.#host = withBundles(host);
     this.#ownsHost = this.#host !== host;
     this.#rows = rows;
     this.#locator = new Locator(this.#host, rows);
