@@ -1,6 +1,7 @@
 // Runs in IndexedDB, which the page and the worker both reach.
 import { delMany, get, getMany, keys, setMany } from 'idb-keyval';
 import { z } from 'zod';
+import type { Matrix } from '../base/matrix.ts';
 import { parseVersioned } from '../base/schema.ts';
 import type { Model } from '../train/model.ts';
 import { removeCheckpoints, removeCheckpointsOf } from './checkpoints.ts';
@@ -17,12 +18,19 @@ export interface RunModels {
   readonly best?: Model;
 }
 
+/** Chrome can refuse a value over 127 MiB, which is 33 million parameters. A blob does not count towards that. */
+type PackedModel = Omit<Model, 'parameters'> & { readonly parameters: [string, number, number, Blob][] };
+
 const envelope = z.object({ version: z.literal(VERSION), value: z.unknown() });
 const keyOf = (part: Part, id: string): string => `nerv-studio/${part}/${id}`;
 
 /** In one transaction, so that the curves are always those of the models. What is not given stays as it is. */
 export function saveRun(record: RunRecord, models: RunModels = {}): Promise<void> {
-  const parts = { run: record, ...models };
+  const parts = {
+    run: record,
+    model: models.model && packed(models.model),
+    best: models.best && packed(models.best),
+  };
   return setMany(
     PARTS.filter((part) => parts[part]).map((part) => [
       keyOf(part, record.id),
@@ -39,7 +47,7 @@ export async function loadRecords(projectId: string): Promise<RunRecord[]> {
 
 export async function loadModel(id: string, part: keyof RunModels = 'model'): Promise<Model | undefined> {
   const stored: unknown = await get(keyOf(part, id));
-  return stored === undefined ? undefined : open<Model>(stored);
+  return stored === undefined ? undefined : unpacked(open<PackedModel>(stored));
 }
 
 export async function deleteRun(id: string): Promise<void> {
@@ -54,6 +62,25 @@ export async function deleteRunsOf(projectId: string): Promise<void> {
 
 export async function countRuns(projectId: string): Promise<number> {
   return (await keysUnder('run', projectId)).length;
+}
+
+function packed({ parameters, ...rest }: Model): PackedModel {
+  return {
+    ...rest,
+    parameters: Array.from(parameters, ([id, { rows, cols, data }]) => [
+      id,
+      rows,
+      cols,
+      new Blob([data.slice()]),
+    ]),
+  };
+}
+
+async function unpacked({ parameters: blobs, ...rest }: PackedModel): Promise<Model> {
+  const parameters = new Map<string, Matrix>();
+  for (const [id, rows, cols, blob] of blobs)
+    parameters.set(id, { rows, cols, data: new Float32Array(await blob.arrayBuffer()) });
+  return { ...rest, parameters };
 }
 
 async function keysUnder(part: Part, projectId: string): Promise<string[]> {

@@ -52,7 +52,13 @@ export class ModelDesk {
   keep(record: RunRecord): Promise<RunRecord> {
     const model = this.#opened!;
     this.#opened = undefined;
-    return this.#runs.add(record, model);
+    return this.#runs.add(record, model).catch((error: unknown) => {
+      // The error for a full disk has a name but no message.
+      throw new UserError(
+        `The browser cannot store the model (${String(error)}). Delete some runs or free disk space, ` +
+          'and use an ordinary window: a private one has little room.',
+      );
+    });
   }
 
   async choices(subject: Subject, job: Job): Promise<{ formats: FormatChoice[]; outputs: string[] }> {
