@@ -8,6 +8,7 @@ export default defineConfig({
     ssr: 'src/library/index.ts',
     outDir: 'dist/library',
     copyPublicDir: false,
-    rolldownOptions: { checks: { bundlerTimings: false } },
+    // The readers that the page loads on demand are all wanted here.
+    rolldownOptions: { checks: { bundlerTimings: false, ineffectiveDynamicImport: false } },
   },
 });
