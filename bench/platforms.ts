@@ -21,7 +21,8 @@ export async function inChromium<T>(
   const browser = await chromium.launch({ executablePath: findChromium(), args: flags });
   const server = await serveBundles();
   try {
-    const page = await browser.newPage();
+    // The page's policy would forbid the expressions by which the suites watch it.
+    const page = await browser.newPage({ bypassCSP: true });
     await page.goto(`${server.resolvedUrls!.local[0]}${bundle}/`);
     return await job(page);
   } finally {

@@ -2,7 +2,7 @@ import { expect, exported, figures, fileRow, needsShared, shared, test } from '.
 
 needsShared('dropping the reference corpora on the page');
 
-const fsdd = (path = '') => shared(`data/fsdd/${path}`);
+const fsdd = (path) => shared(`data/fsdd/${path}`);
 const ARCHIVES = ['train/feats.ark', 'cv/feats.ark', 'cv/ali.pdf.ark', 'train/ali.pdf.ark'].map(fsdd);
 
 test.beforeEach(({ studio }) => studio.open());
@@ -17,8 +17,9 @@ test('FSDD whole gives the same run as its four archives, which come with equal 
   expect(await studio.figure('cvAccuracy')).toBeGreaterThan(70);
   const { model } = await exported(studio);
 
+  await studio.button('Reset').click();
   await studio.button('Remove all and use the demo').click();
-  await studio.drop(fsdd());
+  await studio.drop(shared('data/fsdd'));
   await expect(fileRow(studio, '1/fsdd/train/feats.ark')).toBeVisible();
   await studio.train();
   const whole = (await exported(studio)).model;
