@@ -15,7 +15,9 @@ const numbersIn = (text) => String(text).split(/\s+/).filter(Boolean).map(Number
 function expectAlike(ours, theirs) {
   expect(ours).toHaveLength(theirs.length);
   expect(theirs.length).toBeGreaterThan(100);
-  expect(Math.max(...ours.map((value, i) => Math.abs(value - theirs[i])))).toBeLessThan(1e-4);
+  expect(ours.reduce((worst, value, i) => Math.max(worst, Math.abs(value - theirs[i])), 0)).toBeLessThan(
+    1e-4,
+  );
 }
 
 async function openExport(studio, part) {
@@ -88,6 +90,30 @@ for (const [names, reference] of [
       numbersIn(cli('copy-feats', zip.path, 'ark,t:-')).sort((a, b) => a - b),
       numbersIn(ours.bytes).sort((a, b) => a - b),
     );
+  });
+}
+
+for (const [ending, output] of [
+  ['.tnet', 'affine0'],
+  ['.nerv', 'loglike'],
+]) {
+  test(`a ${ending} model gives the command line's ${output} output`, async ({ studio, page }, info) => {
+    const [run, model] = [info.outputPath('run'), info.outputPath(`net${ending}`)];
+    const features = join(BUILD, 'page/demo/cv/feats.ark');
+    cli('train', '--out', run, '--hidden', '8', '--epochs', '1', '--backend', 'wasm');
+    cli('convert', run, model);
+    await studio.open();
+    await studio.drop(model);
+    await expect(studio.button('Keep only the graph')).toBeVisible();
+    await studio.drop(features);
+    await expect(page.getByRole('listitem', { name: '2/feats.ark' })).toBeVisible();
+    await openExport(studio, 'Forward pass');
+    await studio.field('Output').selectOption(output);
+    await studio.field('File').selectOption('text');
+    const { bytes } = await downloaded(studio);
+    const expected = info.outputPath('expected.txt');
+    cli('forward', model, features, `ark,t:${expected}`, '--output', output, '--backend', 'wasm');
+    expectAlike(numbersIn(bytes), numbersIn(readFileSync(expected)));
   });
 }
 
