@@ -46,3 +46,14 @@ export async function measureStep(platform: Platform, trial: Trial): Promise<Out
   const flags = trial.device === 'webgpu' ? WEBGPU_FLAGS : [];
   return inChromium('step', flags, (page) => page.evaluate((given) => bench.run(given), trial));
 }
+
+/** Gives a clock of the main thread's CPU time in milliseconds, which first waits for the next frame to be drawn. */
+export async function mainThreadClock(page: Page): Promise<() => Promise<number>> {
+  const session = await page.context().newCDPSession(page);
+  await session.send('Performance.enable', { timeDomain: 'threadTicks' });
+  return async () => {
+    await page.evaluate('new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn)))');
+    const { metrics } = await session.send('Performance.getMetrics');
+    return 1000 * metrics.find(({ name }) => name === 'TaskDuration')!.value;
+  };
+}

@@ -6,7 +6,7 @@ import { Random } from '../../src/base/random.ts';
 import { defaultProject } from '../../src/train/presets.ts';
 import { writeProjectFile } from '../../src/worker/project-file.ts';
 import { newRecord, type RunRecord, withEvent } from '../../src/worker/run-record.ts';
-import { inChromium } from '../platforms.ts';
+import { inChromium, mainThreadClock } from '../platforms.ts';
 import { judge, printTable } from '../report.ts';
 import type { Selection } from './suite.ts';
 
@@ -65,13 +65,7 @@ async function timeRedraws(page: Page, path: string): Promise<string[][]> {
   if (await refusal.isVisible()) throw new Error(await refusal.innerText());
   await studio.checked();
 
-  const session = await page.context().newCDPSession(page);
-  await session.send('Performance.enable', { timeDomain: 'threadTicks' });
-  const busyMs = async (): Promise<number> => {
-    await page.evaluate('new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn)))');
-    const { metrics } = await session.send('Performance.getMetrics');
-    return 1000 * metrics.find(({ name }) => name === 'TaskDuration')!.value;
-  };
+  const busyMs = await mainThreadClock(page);
   const actions = [
     ['smooth', 'Smooth', 'ArrowRight'],
     ['log scale', 'Log scale', 'Space'],

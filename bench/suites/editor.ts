@@ -2,7 +2,7 @@ import type { Page } from '@playwright/test';
 import { pick } from '../../e2e/support/graph.ts';
 import { StudioPage } from '../../e2e/support/studio-page.ts';
 import { sum } from '../../src/base/lists.ts';
-import { inChromium } from '../platforms.ts';
+import { inChromium, mainThreadClock } from '../platforms.ts';
 import { judge, printTable } from '../report.ts';
 
 /** Each brings three layers to the default graph's twelve. */
@@ -38,13 +38,7 @@ async function timeActions(page: Page): Promise<string[][]> {
   await pick(page, 'f', 'affine30');
   await mouse.move(640, 200);
 
-  const session = await page.context().newCDPSession(page);
-  await session.send('Performance.enable', { timeDomain: 'threadTicks' });
-  const busyMs = async (): Promise<number> => {
-    await page.evaluate('new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn)))');
-    const { metrics } = await session.send('Performance.getMetrics');
-    return 1000 * metrics.find(({ name }) => name === 'TaskDuration')!.value;
-  };
+  const busyMs = await mainThreadClock(page);
   const actions = {
     'select the next': () => keyboard.press('ArrowRight'),
     delete: () => keyboard.press('Delete'),

@@ -6,3 +6,20 @@ export function sum(values: readonly number[]): number {
 export function range(length: number, first = 0): number[] {
   return Array.from({ length }, (_, i) => first + i);
 }
+
+/** Groups items by a key, in the order that the keys first come. Node 20 has no `Map.groupBy`. */
+export function groupBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key): Map<Key, T[]> {
+  const groups = new Map<Key, T[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
+/** The groups alone. */
+export function groupsOf<T>(items: Iterable<T>, keyOf: (item: T) => unknown): T[][] {
+  return [...groupBy(items, keyOf).values()];
+}

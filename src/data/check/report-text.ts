@@ -1,3 +1,4 @@
+import { sum } from '../../base/lists.ts';
 import { formatCount, formatPercent } from '../../base/units.ts';
 import type { DataReport, Finding, SetReport } from './report.ts';
 
@@ -34,7 +35,7 @@ function setText(set: SetReport): string {
 
 function classesText({ classes, sets }: DataReport): string {
   const histogram = sets[0]?.histogram ?? [];
-  const total = histogram.reduce((sum, weight) => sum + weight, 0);
+  const total = sum(histogram);
   const commonest = Array.from(histogram.keys())
     .filter((label) => histogram[label] > 0)
     .sort((a, b) => histogram[b] - histogram[a])

@@ -1,4 +1,5 @@
 // Class names, speakers, statistics and weights. Each is applied only if it fits the data in use.
+import { groupsOf } from '../../base/lists.ts';
 import type { Matrix } from '../../base/matrix.ts';
 import { readClassNames } from '../class-names.ts';
 import type { Role } from '../config.ts';
@@ -8,7 +9,6 @@ import { firstMatrices } from './kaldi-offer.ts';
 import type { LabelFacts } from './kaldi-values.ts';
 import { baseName, folderOf } from './paths.ts';
 import { type Entry, passedOver, type Plan, type Source } from './plan.ts';
-import { groupBy } from './survey.ts';
 
 const NOT_FOR_THESE = 'It is for none of the utterances in use.';
 /** Utterances whose mean shows whether CMVN has been applied. */
@@ -31,7 +31,7 @@ export function assignByKeys(plan: Plan, entries: Entry[], role: Role, features:
 export function chooseWeights(plan: Plan, features: ChosenFeatures[]): void {
   const vectors = plan.undecided().filter(({ offer }) => offer.side === 'vectors');
   const named = vectors.filter(({ path, format }) => /weight/i.test(baseName(path)) && format !== 'script');
-  const [first, ...others] = groupBy(named, ({ path }) =>
+  const [first, ...others] = groupsOf(named, ({ path }) =>
     baseName(path).replace(/\d+|train|cv|dev|test/g, ''),
   );
   if (others.length === 0) assignByKeys(plan, first ?? [], 'weights', features);

@@ -1,11 +1,12 @@
 // Turns dropped paths into the rows that the user sees: a file each, or one for many files of utterances.
 import { UserError } from '../../base/errors.ts';
+import { groupsOf } from '../../base/lists.ts';
 import type { SetName } from '../config.ts';
 import type { BundleHost } from './bundle-host.ts';
 import type { Format } from './format.ts';
 import { baseName, commonFolder, endingOf, folderOf, isLitter, partsOf } from './paths.ts';
 import { setHint } from './set-hint.ts';
-import { FEW_FILES, groupBy, survey, type Surveyed } from './survey.ts';
+import { FEW_FILES, survey, type Surveyed } from './survey.ts';
 import type { DropOptions } from './types.ts';
 
 export interface Item {
@@ -35,14 +36,14 @@ export async function collectItems(
 ): Promise<Item[]> {
   const found = await findFiles(paths, files, options);
   const items: Item[] = [];
-  for (const alike of groupBy(found, (file) =>
+  for (const alike of groupsOf(found, (file) =>
     [file.within, file.format, endingOf(file.path), file.fault].join('\n'),
   )) {
     const { format } = alike[0];
     const grouped =
       ALWAYS_GROUPED.includes(format) || (GROUPED_IF_MANY.includes(format) && alike.length > FEW_FILES);
     if (!grouped) items.push(...alike.map(itemOf));
-    for (const set of grouped ? groupBy(alike, (file) => setHint(folderOf(file.telling)) ?? '') : []) {
+    for (const set of grouped ? groupsOf(alike, (file) => setHint(folderOf(file.telling)) ?? '') : []) {
       for (const item of await patternsFor(set, files)) items.push(item);
     }
   }
@@ -105,7 +106,7 @@ async function patternsFor(found: Found[], files: BundleHost): Promise<Item[]> {
   const members = found.map((file) => file.path).sort();
   if (members.length === 1) return [itemOf(found[0])];
   const folder = commonFolder(members);
-  const parts = groupBy(found, (file) => partsOf(folderOf(file.path.slice(folder.length)))[0] ?? '');
+  const parts = groupsOf(found, (file) => partsOf(folderOf(file.path.slice(folder.length)))[0] ?? '');
   const flat = parts.length === 1;
   const path = `${folder}${flat ? '' : '**/'}*${endingOf(members[0])}`;
   // With no folder in common, a pattern would reach beyond what was dropped.

@@ -1,6 +1,7 @@
 // The state of one recognition: what each item offers, what has been decided and what has been asked.
 import { UserError } from '../../base/errors.ts';
 import type { FileHost } from '../../base/host.ts';
+import { groupsOf } from '../../base/lists.ts';
 import { type DataFile, type FrontEnd, MAIN_STREAM, type Role, type SetName } from '../config.ts';
 import type { InputFile } from '../importer.ts';
 import { InputFiles } from '../input-files.ts';
@@ -8,7 +9,6 @@ import type { Format } from './format.ts';
 import { ALWAYS_GROUPED, type Item } from './items.ts';
 import type { Offer } from './offer.ts';
 import { baseName, endingOf, folderOf } from './paths.ts';
-import { groupBy } from './survey.ts';
 import type { Answers, DropOptions, Question } from './types.ts';
 
 export interface Entry extends Item {
@@ -49,7 +49,7 @@ export function sourcesOf(entries: readonly Entry[]): Source[] {
     const name = ALWAYS_GROUPED.includes(format) ? endingOf(path) : baseName(path).replace(JOB_NUMBER, '#');
     return [folderOf(path), name, format, hint, offer.width].join('\n');
   };
-  return groupBy(entries, idOf).flatMap((jobs) => {
+  return groupsOf(entries, idOf).flatMap((jobs) => {
     const whole = new Source(jobs);
     const apart = whole.names.size === jobs.reduce((total, job) => total + new Set(job.offer.names).size, 0);
     return apart ? [whole] : jobs.map((job) => new Source([job]));

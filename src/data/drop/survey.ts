@@ -1,6 +1,7 @@
 // Finds the formats of many files while opening few.
 import { UserError } from '../../base/errors.ts';
 import type { FileHost } from '../../base/host.ts';
+import { groupsOf } from '../../base/lists.ts';
 import { type Format, formatOf } from './format.ts';
 import { endingOf, partsOf } from './paths.ts';
 import { sampleOf } from './sample.ts';
@@ -18,16 +19,6 @@ export interface Surveyed {
   readonly fault?: string;
 }
 
-export function groupBy<T>(items: Iterable<T>, keyOf: (item: T) => string): T[][] {
-  const groups = new Map<string, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.has(key)) groups.set(key, []);
-    groups.get(key)!.push(item);
-  }
-  return [...groups.values()];
-}
-
 /** Up to `count` items, evenly spread. */
 export function spreadOver<T>(items: readonly T[], count: number): T[] {
   const length = Math.min(count, items.length);
@@ -41,7 +32,7 @@ export async function survey(
   onDone?: (count: number) => void,
 ): Promise<Surveyed[]> {
   const found = new Map<string, Surveyed>();
-  for (const alike of groupBy(paths, (path) => `${partsOf(path).length}${endingOf(path)}`)) {
+  for (const alike of groupsOf(paths, (path) => `${partsOf(path).length}${endingOf(path)}`)) {
     const format = alike.length > FEW_FILES ? await sharedFormat(alike, files) : undefined;
     for (const path of alike) {
       found.set(path, format ? { path, format } : await identify(path, files));

@@ -1,10 +1,11 @@
 // Rows of a project that stand for files named after their utterances: a folder, a bundle, a pattern or one file.
 import { UserError } from '../../base/errors.ts';
 import type { FileHost } from '../../base/host.ts';
+import { groupsOf } from '../../base/lists.ts';
 import type { DataFile } from '../config.ts';
 import type { Format } from '../drop/format.ts';
 import { endingOf, isLitter, withoutEnding } from '../drop/paths.ts';
-import { groupBy, survey, type Surveyed } from '../drop/survey.ts';
+import { survey, type Surveyed } from '../drop/survey.ts';
 import type { InputFile, Intake } from '../importer.ts';
 import { FeatureFiles, keysOf } from './feature-files.ts';
 import { noteUnmatched, originsByLabel, originsOf } from './origins.ts';
@@ -55,7 +56,7 @@ export class Folders {
     const listed = await this.#files.list(path);
     const paths = listed.length > 0 ? listed.filter((member) => !isLitter(member, path)) : [path];
     const surveyed = await survey(paths, this.#files);
-    const kinds = groupBy(surveyed, (file) => endingOf(file.path)).sort((a, b) => b.length - a.length);
+    const kinds = groupsOf(surveyed, (file) => endingOf(file.path)).sort((a, b) => b.length - a.length);
     const formatIn = (files: Surveyed[]): Format | undefined =>
       formats.find((format) => files.some((file) => file.format === format));
     const [kind, rival] = kinds.filter(formatIn);

@@ -1,4 +1,5 @@
 import type { ByteSource } from '../../base/bytes.ts';
+import { groupBy } from '../../base/lists.ts';
 import type { Matrix } from '../../base/matrix.ts';
 import { decodeBlock, rangeOf } from '../../formats/kaldi/matrix.ts';
 import { MATRIX_FORMS, type StoredMatrix } from '../../formats/kaldi/matrix-types.ts';
@@ -7,7 +8,7 @@ import type { DeferredReader, Features } from '../importer.ts';
 import { type Scratch, Spool } from '../scratch.ts';
 import type { Context } from '../types.ts';
 import { Columns } from './columns.ts';
-import { type Range, forEachAtOnce, groupBy, readRanges } from './ranges.ts';
+import { type Range, forEachAtOnce, readRanges } from './ranges.ts';
 
 export const NO_CONTEXT: Context = { left: 0, right: 0 };
 

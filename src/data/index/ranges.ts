@@ -1,4 +1,5 @@
 import type { ByteSource } from '../../base/bytes.ts';
+import { groupBy } from '../../base/lists.ts';
 import { SMALL_GAP, readExactly } from '../../formats/byte-reader.ts';
 
 const MAX_SPAN = 1 << 20;
@@ -41,18 +42,6 @@ export async function forEachAtOnce<T>(items: readonly T[], work: (item: T) => P
   };
   await Promise.all(Array.from({ length: CONCURRENT_READS }, worker));
   if (failures.length > 0) throw failures[0];
-}
-
-/** Groups items by a key, in the order that the keys first come. Node 20 has no `Map.groupBy`. */
-export function groupBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key): Map<Key, T[]> {
-  const groups = new Map<Key, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
 }
 
 function coalesce<T extends Range>(ranges: readonly T[]): Span<T>[] {

@@ -1,8 +1,8 @@
 // What the page remembers of the user's files. The project holds only the outcome: paths, roles and sets.
 import { create } from 'zustand';
+import { groupBy } from '../../base/lists.ts';
 import type { DataFile } from '../../data/config.ts';
 import type { Answers, Drop } from '../../data/drop/types.ts';
-import { groupBy } from '../../data/index/ranges.ts';
 import type { ImportedRecipe } from '../../worker/intake.ts';
 import type { OpenedModel } from '../../worker/models/opening.ts';
 import type { Item } from './gather.ts';

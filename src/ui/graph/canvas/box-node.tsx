@@ -1,7 +1,7 @@
 import { Handle, type Node, type NodeProps, Position } from '@xyflow/react';
 import { Link2, Snowflake, TriangleAlert } from 'lucide-react';
 import { memo, type ReactElement } from 'react';
-import { groupBy } from '../../../data/index/ranges.ts';
+import { groupBy } from '../../../base/lists.ts';
 import type { Analysis } from '../../../network/analyse.ts';
 import { LAYERS } from '../../../network/layers/index.ts';
 import { NodeFigure } from '../figures/node-figure.tsx';

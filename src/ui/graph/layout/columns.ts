@@ -1,5 +1,5 @@
 // Sorts boxes into columns, so that signals run from left to right. One that skips a column has a slot there.
-import { groupBy } from '../../../data/index/ranges.ts';
+import { groupBy } from '../../../base/lists.ts';
 import type { Box } from '../model/view.ts';
 
 /** A box, or a signal that passes by. */

@@ -1,6 +1,6 @@
 // The editor works on a flat list, in which a layer only notes the nested graph that it lies in. The ports of
 // nested graphs follow from the connections that cross them, so no edit can leave a port wrong.
-import { groupBy } from '../../../data/index/ranges.ts';
+import { groupBy } from '../../../base/lists.ts';
 import { flatten } from '../../../network/flatten.ts';
 import type { Graph, Layer } from '../../../network/graph.ts';
 import { GRAPH_INPUT } from '../../../network/layers/graph.ts';

@@ -1,5 +1,5 @@
 // One level of a graph, as it is drawn. A signal is known by the id of the plain layer that gives it.
-import { groupBy } from '../../../data/index/ranges.ts';
+import { groupBy } from '../../../base/lists.ts';
 import { LAYERS } from '../../../network/layers/index.ts';
 import { hasOutput, memberFinder, type Part, type Parts, type Port, portNames } from './parts.ts';
 
