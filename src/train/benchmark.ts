@@ -1,5 +1,6 @@
 // The bare training step: a sigmoid network on random frames that are already on the device.
 import { MAX_STEPS_PER_RUN, type Backend } from '../backends/backend.ts';
+import { sum } from '../base/lists.ts';
 import { zeros, type Matrix } from '../base/matrix.ts';
 import { Random } from '../base/random.ts';
 import { MAIN_STREAM } from '../data/config.ts';
@@ -9,6 +10,20 @@ import { Engine } from './engine.ts';
 import { stackGraph } from './presets.ts';
 import { Totals } from './totals.ts';
 import { coefficientsOf, optimiserOf, updateSchema } from './update-rule.ts';
+
+/** The standard networks: the input's width, the hidden layers', and the number of classes. */
+export const NETS = {
+  small: [429, 256, 256, 136],
+  medium: [429, 1024, 1024, 1024, 3001],
+  switchboard: [429, 2048, 2048, 2048, 2048, 2048, 2048, 2048, 3001],
+};
+export type Net = keyof typeof NETS;
+export const BATCH_SIZE = 256;
+
+/** Each weight is multiplied and added three times a frame, but the first layer passes no error down. */
+export function flopsPerFrame(dims: readonly number[]): number {
+  return 2 * sum(dims.slice(1).map((width, i) => (i === 0 ? 2 : 3) * dims[i] * width));
+}
 
 /** NERV's own settings. */
 export const BENCH_UPDATE = updateSchema.parse({

@@ -1,13 +1,17 @@
 import { Option, type Command } from 'commander';
 import { chooseBackend } from '../../backends/choose.ts';
 import { formatCount } from '../../base/units.ts';
-import { parametersOf } from '../../network/analyse.ts';
-import { createStepper, randomProblem, stepsPerSecond } from '../../train/benchmark.ts';
+import {
+  BATCH_SIZE,
+  createStepper,
+  flopsPerFrame,
+  NETS,
+  randomProblem,
+  stepsPerSecond,
+} from '../../train/benchmark.ts';
 import { createNodeHost } from '../host.ts';
 import { addBackendOptions, wholeNumber, widths, type BackendOptions } from '../options.ts';
 import { logBackend } from '../status.ts';
-
-const DEFAULT_DIMS = '429-256-256-136';
 
 interface Options extends BackendOptions {
   readonly dims: number[];
@@ -21,8 +25,8 @@ export function register(program: Command): void {
   const command = program
     .command('bench')
     .description('time whole training steps of a sigmoid network')
-    .addOption(dims.argParser(widths(2)).default(widths(2)(DEFAULT_DIMS), DEFAULT_DIMS))
-    .option('--batch-size <n>', 'frames in a step', wholeNumber(1, 16_384), 256)
+    .addOption(dims.argParser(widths(2)).default(NETS.small, NETS.small.join('-')))
+    .option('--batch-size <n>', 'frames in a step', wholeNumber(1, 16_384), BATCH_SIZE)
     .option('--seconds <n>', 'roughly how long to measure', wholeNumber(0, 3600), 3)
     .option('--json', 'print the figures as JSON');
   addBackendOptions(command).action(bench);
@@ -38,10 +42,7 @@ async function bench({ dims, batchSize, seconds, json, ...options }: Options): P
   stepper.dispose();
   backend.dispose();
 
-  // Each weight is used three times a frame, but the first layer passes no error down.
-  const weights = parametersOf(problem.network).filter(({ role }) => role === 'weights');
-  const flops = 2 * weights.reduce((sum, { rows, cols }, i) => sum + (i === 0 ? 2 : 3) * rows * cols, 0);
-  const gflops = (framesPerSecond * flops) / 1e9;
+  const gflops = (framesPerSecond * flopsPerFrame(dims)) / 1e9;
   const { kind, device } = backend.info;
   console.log(
     json
