@@ -12,7 +12,7 @@ import { type ImportedModel, importModel, isModelFormat } from '../exchange/mode
 import { type GraphChoice, UnconfirmedGraph } from '../exchange/recipe/model.ts';
 import { applyDataOptions, collect, type DataChoice, type DataOptions } from './data-options.ts';
 import { wholeNumber } from './options.ts';
-import { RUN_FILES } from './run-folder.ts';
+import { RUN_FILES } from './train/run-folder.ts';
 import { log, showTask } from './status.ts';
 
 export const MODEL_HELP =

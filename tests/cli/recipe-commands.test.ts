@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { projectOfNervRecipe } from '../../src/cli/nerv-recipe.ts';
+import { projectOfNervRecipe } from '../../src/cli/train/nerv-recipe.ts';
 import { edited, filesWith, FLAT, FUNCTIONS, random, runBuilt } from '../recipes/support.ts';
 import { temporary } from './data-support.ts';
 import { runModel } from './model-support.ts';

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { memorySource } from '../../src/base/bytes.ts';
 import { NodeFiles } from '../../src/cli/files.ts';
-import { applySetting } from '../../src/cli/settings.ts';
+import { applySetting } from '../../src/cli/train/settings.ts';
 import { openDataset } from '../../src/data/dataset.ts';
 import { readParameters } from '../../src/exchange/models.ts';
 import { importRecipe } from '../../src/exchange/recipe/import.ts';

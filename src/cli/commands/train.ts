@@ -20,15 +20,15 @@ import {
   saveClusterSettings,
 } from '../cluster/settings.ts';
 import { JobTeam } from '../cluster/team.ts';
-import { addCriterionOptions, withSequenceFiles } from '../criterion-options.ts';
+import { addCriterionOptions, withSequenceFiles } from '../train/criterion-options.ts';
 import { addDataOptions, collect, realNumber } from '../data-options.ts';
 import { createNodeHost, type NodeHost } from '../host.ts';
 import { addModelOptions } from '../model-options.ts';
 import { addBackendOptions, wholeNumber, widths, type BackendOptions } from '../options.ts';
-import { RunFolder } from '../run-folder.ts';
+import { RunFolder } from '../train/run-folder.ts';
 import { log, logBackend, showTask } from '../status.ts';
-import { modelToTune, projectOf, startOf, type ProjectOptions } from '../train-project.ts';
-import { TrainReport } from '../train-report.ts';
+import { modelToTune, projectOf, startOf, type ProjectOptions } from '../train/project.ts';
+import { TrainReport } from '../train/report.ts';
 
 interface Options extends ProjectOptions, BackendOptions, ClusterOptions {
   readonly overwrite?: boolean;

@@ -1,16 +1,16 @@
 // What `train` does with a NERV recipe: the data flags take the place of the files that it names.
-import { UserError } from '../base/errors.ts';
-import type { FileHost } from '../base/host.ts';
-import { type DataFile, MAIN_STREAM, type Role } from '../data/config.ts';
-import { type Format, formatOf } from '../data/drop/format.ts';
-import { openIfThere } from '../data/drop/locate.ts';
-import { endingOf } from '../data/drop/paths.ts';
-import { sampleOf } from '../data/drop/sample.ts';
-import { importRecipe } from '../exchange/recipe/import.ts';
-import { type FileRole, type NamedFile, withFreshParameters } from '../exchange/recipe/types.ts';
-import type { Project } from '../train/project.ts';
-import { applyDataOptions, type DataOptions } from './data-options.ts';
-import { log } from './status.ts';
+import { UserError } from '../../base/errors.ts';
+import type { FileHost } from '../../base/host.ts';
+import { type DataFile, MAIN_STREAM, type Role } from '../../data/config.ts';
+import { type Format, formatOf } from '../../data/drop/format.ts';
+import { openIfThere } from '../../data/drop/locate.ts';
+import { endingOf } from '../../data/drop/paths.ts';
+import { sampleOf } from '../../data/drop/sample.ts';
+import { importRecipe } from '../../exchange/recipe/import.ts';
+import { type FileRole, type NamedFile, withFreshParameters } from '../../exchange/recipe/types.ts';
+import type { Project } from '../../train/project.ts';
+import { applyDataOptions, type DataOptions } from '../data-options.ts';
+import { log } from '../status.ts';
 
 const REMEDIES: Record<FileRole, string> = {
   features: '--feats or --cv-feats',

@@ -1,11 +1,11 @@
 // From the arguments of `train` to a project, and the parameters that it starts from.
 import { basename, resolve } from 'node:path';
-import { UserError } from '../base/errors.ts';
-import type { FileHost } from '../base/host.ts';
-import { readParameters, trainable } from '../exchange/models.ts';
-import type { Parameters } from '../network/initialise.ts';
-import { fineTuningProject } from '../train/fine-tuning.ts';
-import type { Model } from '../train/model.ts';
+import { UserError } from '../../base/errors.ts';
+import type { FileHost } from '../../base/host.ts';
+import { readParameters, trainable } from '../../exchange/models.ts';
+import type { Parameters } from '../../network/initialise.ts';
+import { fineTuningProject } from '../../train/fine-tuning.ts';
+import type { Model } from '../../train/model.ts';
 import {
   DEFAULT_PRESET,
   defaultProject,
@@ -13,16 +13,16 @@ import {
   stackGraph,
   streamsOf,
   withPreset,
-} from '../train/presets.ts';
-import { parseProject, type Project } from '../train/project.ts';
-import { usesLattices } from '../train/sequence/criterion.ts';
+} from '../../train/presets.ts';
+import { parseProject, type Project } from '../../train/project.ts';
+import { usesLattices } from '../../train/sequence/criterion.ts';
 import { type CriterionOptions, withCriterion } from './criterion-options.ts';
-import { applyDataOptions, type DataOptions } from './data-options.ts';
-import { isModel, type ModelOptions, modelPaths, openModel } from './model-options.ts';
+import { applyDataOptions, type DataOptions } from '../data-options.ts';
+import { isModel, type ModelOptions, modelPaths, openModel } from '../model-options.ts';
 import { isNervRecipe, projectOfNervRecipe } from './nerv-recipe.ts';
-import { readRecipe } from './recipe.ts';
+import { readRecipe } from './project-file.ts';
 import { applySetting } from './settings.ts';
-import { showTask } from './status.ts';
+import { showTask } from '../status.ts';
 
 export interface ProjectOptions extends DataOptions, ModelOptions, CriterionOptions {
   readonly out: string;

@@ -1,18 +1,18 @@
 import { appendFileSync, existsSync, statSync } from 'node:fs';
 import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { UserError } from '../base/errors.ts';
-import { chunksOf } from '../exchange/nerv-model.ts';
-import { writeChunks } from '../formats/nerv/write.ts';
-import type { EpochMetrics } from '../train/events.ts';
-import type { Model } from '../train/model.ts';
-import type { Project } from '../train/project.ts';
+import { UserError } from '../../base/errors.ts';
+import { chunksOf } from '../../exchange/nerv-model.ts';
+import { writeChunks } from '../../formats/nerv/write.ts';
+import type { EpochMetrics } from '../../train/events.ts';
+import type { Model } from '../../train/model.ts';
+import type { Project } from '../../train/project.ts';
 import { CheckpointFiles } from './checkpoint-files.ts';
 import { lockFolder } from './folder-lock.ts';
-import { removeDrafts, writeOutput, writeText } from './output.ts';
-import { removeRecipe, writeRecipe } from './recipe-output.ts';
-import { withAbsolutePaths } from './recipe.ts';
-import { log } from './status.ts';
+import { removeDrafts, writeOutput, writeText } from '../output.ts';
+import { removeRecipe, writeRecipe } from '../recipe-output.ts';
+import { withAbsolutePaths } from './project-file.ts';
+import { log } from '../status.ts';
 
 export const RUN_FILES = {
   weights: 'final.nerv',

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { open, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { ByteSink, ByteSource } from '../base/bytes.ts';
-import type { CheckpointStore } from '../train/checkpoint.ts';
-import { NodeFiles } from './files.ts';
+import type { ByteSink, ByteSource } from '../../base/bytes.ts';
+import type { CheckpointStore } from '../../train/checkpoint.ts';
+import { NodeFiles } from '../files.ts';
 
 /** A run folder's two checkpoints. */
 export class CheckpointFiles implements CheckpointStore {

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
-import { messageOf, UserError } from '../base/errors.ts';
-import { DEMO_PREFIX } from '../base/host.ts';
-import { formatBytes } from '../base/units.ts';
-import { parseProject, type Project } from '../train/project.ts';
+import { messageOf, UserError } from '../../base/errors.ts';
+import { DEMO_PREFIX } from '../../base/host.ts';
+import { formatBytes } from '../../base/units.ts';
+import { parseProject, type Project } from '../../train/project.ts';
 
 const MAX_PROJECT_BYTES = 64e6;
 

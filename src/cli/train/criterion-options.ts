@@ -1,15 +1,15 @@
 // The flags of sequence training. Every other setting of the criterion is reached with --set.
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { UserError } from '../base/errors.ts';
-import type { FileHost } from '../base/host.ts';
-import { type DataFile, MAIN_STREAM } from '../data/config.ts';
-import { formatOf } from '../data/drop/format.ts';
-import { sampleOf } from '../data/drop/sample.ts';
-import type { Project } from '../train/project.ts';
-import { CRITERION_KINDS, type CriterionKind, usesLattices } from '../train/sequence/criterion.ts';
-import { collect, realNumber } from './data-options.ts';
-import { addPriorOption } from './model-options.ts';
-import { pathsToRead } from './specifiers.ts';
+import { UserError } from '../../base/errors.ts';
+import type { FileHost } from '../../base/host.ts';
+import { type DataFile, MAIN_STREAM } from '../../data/config.ts';
+import { formatOf } from '../../data/drop/format.ts';
+import { sampleOf } from '../../data/drop/sample.ts';
+import type { Project } from '../../train/project.ts';
+import { CRITERION_KINDS, type CriterionKind, usesLattices } from '../../train/sequence/criterion.ts';
+import { collect, realNumber } from '../data-options.ts';
+import { addPriorOption } from '../model-options.ts';
+import { pathsToRead } from '../specifiers.ts';
 
 export interface CriterionOptions {
   readonly criterion?: CriterionKind;

@@ -1,7 +1,7 @@
 import { readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
-import { UserError } from '../base/errors.ts';
+import { UserError } from '../../base/errors.ts';
 
 const LOCK = /^lock\.(\d+)@(.+)$/;
 

@@ -1,9 +1,9 @@
-import { formatCount, formatDuration, formatPercent } from '../base/units.ts';
-import type { EpochMetrics, Progress, TrainEvent } from '../train/events.ts';
-import type { Profile, ProfileEntry } from '../train/profile.ts';
-import { CRITERION_NAMES } from '../train/sequence/criterion.ts';
+import { formatCount, formatDuration, formatPercent } from '../../base/units.ts';
+import type { EpochMetrics, Progress, TrainEvent } from '../../train/events.ts';
+import type { Profile, ProfileEntry } from '../../train/profile.ts';
+import { CRITERION_NAMES } from '../../train/sequence/criterion.ts';
 import type { RunFolder } from './run-folder.ts';
-import { log, showStatus } from './status.ts';
+import { log, showStatus } from '../status.ts';
 
 /** Tells the user and the run's folder how training goes. */
 export class TrainReport {
