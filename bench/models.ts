@@ -9,8 +9,9 @@ import { Random } from '../src/base/random.ts';
 import { writeOutput } from '../src/cli/output.ts';
 import type { Component } from '../src/formats/chain.ts';
 import { writeNnet1 } from '../src/formats/kaldi/nnet1-writer.ts';
+import { type Net, NETS } from '../src/train/benchmark.ts';
 import { FEATURE_WIDTH, writeCorpus } from './corpus.ts';
-import { classesOf, type Net, NETS } from './nets.ts';
+import { classesOf } from './nets.ts';
 import { timeProgram } from './time-program.ts';
 
 const FRAMES: Record<Net, number> = { small: 360_000, medium: 20_000, switchboard: 5000 };

@@ -1,6 +1,7 @@
+import type { Net } from '../src/train/benchmark.ts';
 import { EXECUTABLE } from './bundles.ts';
 import type { Corpus } from './corpus.ts';
-import { hiddenOf, type Net } from './nets.ts';
+import { hiddenOf } from './nets.ts';
 
 /** Node's arguments for one epoch on wasm. All else is left at its default, the 81,920-frame buffer too. */
 export function trainArguments(net: Net, { features, labels }: Corpus, out: string): string[] {

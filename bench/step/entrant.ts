@@ -2,8 +2,7 @@
 import type { BackendInfo } from '../../src/backends/backend.ts';
 import type { Matrix } from '../../src/base/matrix.ts';
 import { parametersOf } from '../../src/network/analyse.ts';
-import { BENCH_UPDATE, type Problem, type Stepper } from '../../src/train/benchmark.ts';
-import { BATCH_SIZE } from '../nets.ts';
+import { BATCH_SIZE, BENCH_UPDATE, type Problem, type Stepper } from '../../src/train/benchmark.ts';
 
 export type Device = BackendInfo['kind'];
 

@@ -1,7 +1,6 @@
 // One library's training step on one net, measured in the page, worker or process that calls this.
 import type { ComputeHost } from '../../src/base/host.ts';
-import { randomProblem, stepsPerSecond } from '../../src/train/benchmark.ts';
-import { BATCH_SIZE, NETS, type Net } from '../nets.ts';
+import { BATCH_SIZE, NETS, randomProblem, stepsPerSecond, type Net } from '../../src/train/benchmark.ts';
 import type { Device } from './entrant.ts';
 
 /** The third loss is the first that depends on momentum. */

@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { formatCount } from '../../src/base/units.ts';
+import type { Net } from '../../src/train/benchmark.ts';
 import { hasKaldi, measureKaldi } from '../kaldi.ts';
-import type { Net } from '../nets.ts';
 import { measureStep, type Platform } from '../platforms.ts';
 import { checkLosses, race, RACE_COLUMNS } from '../race.ts';
 import { printTable, ratioCells } from '../report.ts';
