@@ -1,9 +1,9 @@
 // The flags that say where data comes from, and what they do to a project's data and front end.
-import { type Command, InvalidArgumentError } from 'commander';
+import type { Command } from 'commander';
 import { UserError } from '../base/errors.ts';
 import type { FileHost } from '../base/host.ts';
 import { type DataConfig, type DataFile, type FrontEnd, MAIN_STREAM, type Role } from '../data/config.ts';
-import { wholeNumber } from './options.ts';
+import { collect, realNumber, wholeNumber } from './options.ts';
 import {
   addDropOptions,
   addLabelRuleOption,
@@ -111,20 +111,6 @@ export async function applyDataOptions(
     data: { ...base.data, files, check, transitionIdsAs },
     frontEnd: frontEndOf(options, base.frontEnd),
   };
-}
-
-export function realNumber(least: number, most: number): (text: string) => number {
-  return (text) => {
-    const value = text.trim() ? Number(text) : NaN;
-    if (value >= least && value <= most) return value;
-    throw new InvalidArgumentError(
-      Number.isFinite(most) ? `Give a number from ${least} to ${most}.` : 'Give a number.',
-    );
-  };
-}
-
-export function collect(value: string, earlier: string[] = []): string[] {
-  return [...earlier, value];
 }
 
 function frontEndOf(options: DataOptions, base: FrontEnd): FrontEnd {

@@ -10,8 +10,8 @@ import { formatOf } from '../data/drop/format.ts';
 import { sampleOf } from '../data/drop/sample.ts';
 import { type ImportedModel, importModel, isModelFormat } from '../exchange/models.ts';
 import { type GraphChoice, UnconfirmedGraph } from '../exchange/recipe/model.ts';
-import { applyDataOptions, collect, type DataChoice, type DataOptions } from './data-options.ts';
-import { wholeNumber } from './options.ts';
+import { applyDataOptions, type DataChoice, type DataOptions } from './data-options.ts';
+import { collect, wholeNumber } from './options.ts';
 import { RUN_FILES } from './train/run-folder.ts';
 import { log, showTask } from './status.ts';
 

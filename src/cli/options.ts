@@ -11,6 +11,20 @@ export function wholeNumber(least: number, most: number): (text: string) => numb
   };
 }
 
+export function realNumber(least: number, most: number): (text: string) => number {
+  return (text) => {
+    const value = text.trim() ? Number(text) : NaN;
+    if (value >= least && value <= most) return value;
+    throw new InvalidArgumentError(
+      Number.isFinite(most) ? `Give a number from ${least} to ${most}.` : 'Give a number.',
+    );
+  };
+}
+
+export function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
 export interface BackendOptions {
   readonly backend: BackendChoice;
   readonly threads?: number;

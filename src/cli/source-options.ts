@@ -8,6 +8,7 @@ import { sampleOf } from '../data/drop/sample.ts';
 import type { Answers, Drop, Question } from '../data/drop/types.ts';
 import { readFeatureConfig } from '../data/importers/feature-config.ts';
 import { LABEL_RULE, TABLE_ROWS } from '../data/importers/options.ts';
+import { collect } from './options.ts';
 
 export interface SourceOptions extends Pick<FrontEnd, 'labelFrom' | 'tableRows' | 'gapLabel'> {
   readonly data?: string[];
@@ -34,11 +35,7 @@ export function addLabelRuleOption(command: Command): Command {
 
 export function addDropOptions(command: Command): Command {
   return command
-    .option(
-      '--data <path>',
-      'a folder, bundle or file whose parts are to be recognised',
-      (path, earlier: string[] = []) => [...earlier, path],
-    )
+    .option('--data <path>', 'a folder, bundle or file whose parts are to be recognised', collect)
     .option('--answer <question=choice>', 'answer what --data asks', addAnswer)
     .option('--gap-label <name>', 'the class of frames that no timed label covers')
     .addOption(

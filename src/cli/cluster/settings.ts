@@ -7,8 +7,7 @@ import { z } from 'zod';
 import { UserError } from '../../base/errors.ts';
 import type { Project } from '../../train/project.ts';
 import { usesLattices } from '../../train/sequence/criterion.ts';
-import { collect } from '../data-options.ts';
-import { wholeNumber } from '../options.ts';
+import { collect, wholeNumber } from '../options.ts';
 import { writeText } from '../output.ts';
 
 /** Slurm's default for the highest index of an array. */

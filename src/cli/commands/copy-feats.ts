@@ -3,10 +3,10 @@ import { UserError } from '../../base/errors.ts';
 import { dataSchema } from '../../data/config.ts';
 import { streamFeatures } from '../../data/feature-stream.ts';
 import { AUTOMATIC_METHOD, LAST_METHOD } from '../../formats/kaldi/compress.ts';
-import { type DataOptions, addFrontEndOptions, collect } from '../data-options.ts';
+import { type DataOptions, addFrontEndOptions } from '../data-options.ts';
 import { writeFeatures } from '../feature-output.ts';
 import { addSwitch } from '../kaldi-flags.ts';
-import { wholeNumber } from '../options.ts';
+import { collect, wholeNumber } from '../options.ts';
 import { withFiles } from '../unchecked-data.ts';
 
 interface CopyOptions extends DataOptions {

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { chooseBackend } from '../../backends/choose.ts';
 import { formatCount } from '../../base/units.ts';
 import { forward } from '../../train/forward.ts';
-import { addFrontEndOptions, collect, type DataOptions } from '../data-options.ts';
+import { addFrontEndOptions, type DataOptions } from '../data-options.ts';
 import { writeFeatures } from '../feature-output.ts';
 import { createNodeHost } from '../host.ts';
 import {
@@ -13,7 +13,7 @@ import {
   type ModelOptions,
   openModel,
 } from '../model-options.ts';
-import { addBackendOptions, type BackendOptions } from '../options.ts';
+import { addBackendOptions, type BackendOptions, collect } from '../options.ts';
 import { log, logBackend, showTask } from '../status.ts';
 
 interface Options extends DataOptions, BackendOptions, ModelOptions {

@@ -21,10 +21,17 @@ import {
 } from '../cluster/settings.ts';
 import { JobTeam } from '../cluster/team.ts';
 import { addCriterionOptions, withSequenceFiles } from '../train/criterion-options.ts';
-import { addDataOptions, collect, realNumber } from '../data-options.ts';
+import { addDataOptions } from '../data-options.ts';
 import { createNodeHost, type NodeHost } from '../host.ts';
 import { addModelOptions } from '../model-options.ts';
-import { addBackendOptions, wholeNumber, widths, type BackendOptions } from '../options.ts';
+import {
+  addBackendOptions,
+  type BackendOptions,
+  collect,
+  realNumber,
+  wholeNumber,
+  widths,
+} from '../options.ts';
 import { RunFolder } from '../train/run-folder.ts';
 import { log, logBackend, showTask } from '../status.ts';
 import { modelToTune, projectOf, startOf, type ProjectOptions } from '../train/project.ts';

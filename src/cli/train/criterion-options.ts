@@ -7,7 +7,7 @@ import { formatOf } from '../../data/drop/format.ts';
 import { sampleOf } from '../../data/drop/sample.ts';
 import type { Project } from '../../train/project.ts';
 import { CRITERION_KINDS, type CriterionKind, usesLattices } from '../../train/sequence/criterion.ts';
-import { collect, realNumber } from '../data-options.ts';
+import { collect, realNumber } from '../options.ts';
 import { addPriorOption } from '../model-options.ts';
 import { pathsToRead } from '../specifiers.ts';
 
