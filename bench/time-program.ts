@@ -1,16 +1,45 @@
 import { spawnSync } from 'node:child_process';
 
-/** Prints the wall and processor seconds of a program, which the shell's `times` reports. Gives its log, if it ran. */
-export function timeProgram(name: string, ...command: string[]): string | undefined {
+export interface Measured {
+  readonly succeeded: boolean;
+  readonly seconds: number;
+  /** User and system time, as the shell's `times` reports it. */
+  readonly processorSeconds: number;
+  readonly log: string;
+}
+
+export function measureProgram(...command: string[]): Measured {
   const start = performance.now();
-  const { status, stdout, stderr } = spawnSync('sh', ['-c', '"$@" && times', 'sh', ...command], {
+  const { status, stdout, stderr } = spawnSync('sh', ['-c', '"$@" >&2 && times', 'sh', ...command], {
     encoding: 'utf8',
   });
-  const cpu = [...stdout.matchAll(/(\d+)m([\d.]+)s/g)].reduce(
+  const processorSeconds = [...stdout.matchAll(/(\d+)m([\d.]+)s/g)].reduce(
     (sum, [, m, s]) => sum + 60 * Number(m) + Number(s),
     0,
   );
-  const figures = `${((performance.now() - start) / 1000).toFixed(2)} s, ${cpu.toFixed(2)} s of processor`;
-  console.log(`${name}: ${status === 0 ? figures : 'did not run'}`);
-  return status === 0 ? stderr : undefined;
+  return {
+    succeeded: status === 0,
+    seconds: (performance.now() - start) / 1000,
+    processorSeconds,
+    log: stderr,
+  };
+}
+
+/** Prints the wall and processor seconds of a program. Gives its log, if it ran. */
+export function timeProgram(name: string, ...command: string[]): string | undefined {
+  const { succeeded, seconds, processorSeconds, log } = measureProgram(...command);
+  const figures = `${seconds.toFixed(2)} s, ${processorSeconds.toFixed(2)} s of processor`;
+  console.log(`${name}: ${succeeded ? figures : 'did not run'}`);
+  return succeeded ? log : undefined;
+}
+
+/** Node's flags that make a program log its peak memory. */
+export const LOG_PEAK = [
+  '--import',
+  `data:text/javascript,process.on('exit', () => console.error('Peak KiB', process.resourceUsage().maxRSS));`,
+];
+
+/** Threads log it too, so the last figure is the one that counts. */
+export function peakBytesIn(log: string): number {
+  return 1024 * Number([...log.matchAll(/Peak KiB (\d+)/g)].at(-1)![1]);
 }
