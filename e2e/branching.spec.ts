@@ -56,7 +56,7 @@ test('a branching graph is built by keyboard alone, and trained', async ({ studi
   await pick(page, 'c', 'combiner');
   await tabTo(studio.button('Train'));
   await press(page, 'Enter');
-  await expect(studio.state).toHaveText('Finished');
+  await studio.finished();
   await expectTrainedBranches(studio);
 });
 

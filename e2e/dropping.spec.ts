@@ -51,6 +51,7 @@ test('a zip file is opened', async ({ studio }) => {
 test('a second stream gets an input of its own', async ({ studio }) => {
   await studio.drop(demo('cv/feats.ark'), demo('cv/phones.ark'));
   await studio.drop(written('more.ark', readFileSync(demo('cv/feats.ark'))));
+  await studio.checked();
   const row = fileRow(studio, '2/more.ark');
   // Equal archives are taken for copies, and one of them is ignored.
   for (const each of [fileRow(studio, '1/feats.ark'), row]) {

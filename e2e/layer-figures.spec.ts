@@ -45,7 +45,7 @@ test('the figures follow single steps, and watching changes no bit of a run', as
   for (let i = 0; i < 8; i++) await studio.button('Step').click();
   await expect(badge(page, 'affine2')).not.toHaveText(first);
   await studio.button('Continue').click();
-  await expect(studio.state).toHaveText('Finished');
+  await studio.finished();
   expect((await exported(studio)).model.parameters).toEqual(unwatched.model.parameters);
 });
 

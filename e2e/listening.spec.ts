@@ -18,9 +18,19 @@ test('the demo model hears the phones that are spoken into the microphone', asyn
   await trainBriefly(studio);
   await studio.tab('Listen');
   await studio.button('Use the microphone').click();
-  const heard = new Set();
-  const hear = async () => [...heard.add(await page.getByTestId('heard').innerText())];
-  await expect.poll(hear, { intervals: [20] }).toEqual(expect.arrayContaining(['Y', 'UW', 'M']));
+  // The page itself notes each phone, for most are shown too briefly to be caught from outside.
+  const heard = await page.getByTestId('heard').evaluateHandle((element) => {
+    const phones = [];
+    new MutationObserver(() => phones.push(element.textContent)).observe(element, {
+      characterData: true,
+      childList: true,
+      subtree: true,
+    });
+    return phones;
+  });
+  await expect
+    .poll(() => heard.jsonValue(), { timeout: 60_000 })
+    .toEqual(expect.arrayContaining(['Y', 'UW', 'M']));
   await inspect(page, 'live', '.bottom-panel');
   await studio.button('Stop listening').click();
   await expect(studio.button('Use the microphone')).toBeVisible();
@@ -30,6 +40,7 @@ test('a recording can be dropped on the view, and is not added to the data', asy
   await studio.open();
   await trainBriefly(studio);
   await studio.tab('Listen');
+  await expect(page.getByText('Speak, or drop a WAV recording here.')).toBeVisible();
   await inspect(page, 'empty', '.bottom-panel');
   const session = await page.context().newCDPSession(page);
   const dropOnView = async (path) => {

@@ -5,8 +5,8 @@ import { unzipSync } from 'fflate';
 import { memorySource } from '../src/base/bytes.ts';
 import { EXPORT_FORMATS } from '../src/exchange/export.ts';
 import { readModel } from '../src/exchange/nerv-model.ts';
-import { expect, exported, test } from './support/test.ts';
-import { BUILD, downloaded, fixture, inspect, trainBriefly } from './support/views.ts';
+import { downloaded, expect, exported, test } from './support/test.ts';
+import { BUILD, fixture, inspect, trainBriefly } from './support/views.ts';
 
 const EXECUTABLE = join(BUILD, 'cli/main.js');
 const cli = (...words) => execFileSync(process.execPath, [EXECUTABLE, ...words], { stdio: 'pipe' });
@@ -122,7 +122,9 @@ test("NERV's own files get a proposed graph, which the user confirms", async ({ 
   await studio.drop(fixture('nerv/random/final.nerv'), fixture('nerv/random/transform.nerv'));
   await expect(page.getByRole('group', { name: 'Proposed graph' })).toContainText('affine2');
   await expect(studio.button('Export .nerv')).toBeDisabled();
-  await page.getByRole('combobox', { name: 'Frames on each side' }).selectOption('2');
+  const context = page.getByRole('combobox', { name: 'Frames on each side' });
+  await context.selectOption('2');
+  await expect(context).toHaveValue('2');
   await inspect(page, 'proposal', '.data-panel');
   await studio.button('Use this graph').click();
   await expect(page.getByTestId('totals')).toContainText('2,069');

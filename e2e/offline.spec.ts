@@ -60,7 +60,7 @@ test('a new release leaves a run alone, and comes with the next reload', async (
     .poll(() => page.evaluate(async () => (await navigator.serviceWorker.ready).waiting?.state))
     .toBe('installed');
   await studio.button('Continue').click();
-  await expect(studio.state).toHaveText('Finished');
+  await studio.finished();
   await expect(page.locator('html')).toHaveAttribute('lang', 'en');
   await studio.reload();
   await expect(page.locator('html')).toHaveAttribute('lang', 'en-GB');

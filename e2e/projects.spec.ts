@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { inflateSync } from 'node:zlib';
-import { downloaded, openSmall, reopening, startNote } from './support/runs.ts';
+import { openSmall, reopening, startNote } from './support/runs.ts';
 import { StudioPage } from './support/studio-page.ts';
-import { demo, expect, exported, test } from './support/test.ts';
+import { demo, downloaded, expect, exported, test } from './support/test.ts';
 
 const listed = (studio) => studio.page.getByRole('list', { name: 'Projects' }).getByRole('listitem');
 const row = (studio, name) => listed(studio).filter({ has: studio.page.getByText(name, { exact: true }) });

@@ -21,6 +21,7 @@ test('a dropped folder with a recipe trains as NERV did, after a reload too', as
   await studio.open();
   await studio.drop(random());
   await expect(studio.button('Close recipe')).toBeVisible();
+  await studio.checked();
   await studio.reload();
   if (await studio.button('Reconnect').isVisible()) await studio.button('Reconnect').click();
   await expect(page.getByTestId('verdict')).toHaveText('ready');

@@ -1,5 +1,5 @@
-import { downloaded } from './support/runs.ts';
-import { demo, expect, exported, figures, fileRow, test } from './support/test.ts';
+import { heldLocks, privateFolders } from './support/storage.ts';
+import { demo, downloaded, expect, exported, figures, fileRow, test } from './support/test.ts';
 
 const KEY = 'nerv-studio/project/other';
 
@@ -14,7 +14,10 @@ function stored(page, value?) {
         store.put(entry, key);
         sessionStorage.setItem('nerv-studio/open-project', 'other');
       }
-      return done(store.get(key));
+      const read = store.get(key);
+      // A reload would undo a write that is not yet committed.
+      await new Promise((resolve) => (store.transaction.oncomplete = resolve));
+      return read.result;
     },
     [KEY, value],
   );
@@ -96,8 +99,7 @@ test("a new visit removes the scratch files of closed tabs, and not an open tab'
   page,
   context,
 }) => {
-  const folders = (tab) =>
-    tab.evaluate(async () => Array.fromAsync((await navigator.storage.getDirectory()).keys()));
+  const folders = async (tab) => Object.keys(await privateFolders(tab));
   await studio.setHidden([]);
   await studio.set('Epochs', 1);
   await studio.train();
@@ -112,8 +114,7 @@ test("a new visit removes the scratch files of closed tabs, and not an open tab'
   await other.goto('./');
   await expect.poll(() => folders(other)).toEqual(inUse);
   await page.close();
-  await expect(async () => {
-    await other.reload();
-    await expect.poll(() => folders(other), { timeout: 2000 }).toEqual([]);
-  }).toPass({ timeout: 20_000 });
+  await expect.poll(() => heldLocks(other)).not.toContain(inUse[0]);
+  await other.reload();
+  await expect.poll(() => folders(other)).toEqual([]);
 });

@@ -1,23 +1,18 @@
 import { findChromium, WEBGPU_FLAGS } from '../scripts/chromium.ts';
 import { openSmall, runRow } from './support/runs.ts';
+import { heldLocks, privateFolders } from './support/storage.ts';
 import { StudioPage } from './support/studio-page.ts';
-import { expect, exported, test } from './support/test.ts';
+import { crashWorker, expect, exported, test } from './support/test.ts';
 
 test.use({ launchOptions: { executablePath: findChromium(), args: WEBGPU_FLAGS } });
 
 /** The names of the whole checkpoints, of all runs. */
-function checkpoints({ page }) {
-  return page.evaluate(async () => {
-    const names = [];
-    for await (const [name, folder] of await navigator.storage.getDirectory()) {
-      if (name.startsWith('nerv-checkpoints-')) names.push(...(await Array.fromAsync(folder.keys())));
-    }
-    return names.some((name) => name.endsWith('.crswap')) ? ['being written'] : names.sort();
-  });
+async function checkpoints({ page }) {
+  const names = Object.entries(await privateFolders(page)).flatMap(([folder, files]) =>
+    folder.startsWith('nerv-checkpoints-') ? files : [],
+  );
+  return names.some((name) => name.endsWith('.crswap')) ? ['being written'] : names.sort();
 }
-
-/** The studio's own worker is the first: the threads of wasm come after it. */
-const worker = ({ page }) => page.workers()[0];
 
 async function unbrokenModel(studio) {
   await studio.train();
@@ -35,7 +30,7 @@ async function step(studio, steps) {
 
 async function finishesAs(studio, button, bytes) {
   await studio.button(button).click();
-  await expect(studio.state).toHaveText('Finished', { timeout: 60_000 });
+  await studio.finished();
   expect((await exported(studio)).bytes.equals(bytes)).toBe(true);
   expect(await checkpoints(studio)).toEqual([]);
   await expect(studio.button('Resume')).toBeHidden();
@@ -60,6 +55,8 @@ test('a tab that is hidden and then closed mid-run resumes bit for bit', async (
   await page.close();
 
   const next = new StudioPage(await context.newPage());
+  await next.page.goto('icon.svg');
+  await expect.poll(() => heldLocks(next.page)).toEqual([]);
   await next.open();
   await expect(next.state).toHaveText('Interrupted');
   await next.set('Epochs', 5);
@@ -104,11 +101,10 @@ test('a run outlives a crash of the worker', async ({ studio }) => {
   await studio.set('Live momentum', 0.5);
   await studio.button('Step').click();
   await expect.poll(() => checkpoints(studio)).toEqual(['1', '2']);
-  await worker(studio).evaluate(() => void setTimeout(() => reportError(new Error('Out of memory'))));
-  await expect(studio.problem).toContainText('worker crashed');
+  await crashWorker(studio);
   await expect(studio.state).toHaveText('Interrupted');
   await studio.button('Resume').click();
-  await expect(studio.state).toHaveText('Finished');
+  await studio.finished();
   const resumed = (await exported(studio)).bytes;
   expect(resumed.equals(bytes)).toBe(false);
 
@@ -121,7 +117,7 @@ test('a run outlives a crash of the worker', async ({ studio }) => {
 test('a run that is cut off before it is listed leaves no checkpoint behind', async ({ studio, page }) => {
   await openSmall(studio, 1);
   await step(studio, 1);
-  expect(await checkpoints(studio)).toEqual(['1']);
+  await expect.poll(() => checkpoints(studio)).toEqual(['1']);
   page.once('dialog', (dialog) => dialog.accept());
   await studio.reload();
   await expect.poll(() => checkpoints(studio)).toEqual([]);
@@ -129,19 +125,19 @@ test('a run that is cut off before it is listed leaves no checkpoint behind', as
 
 test('a full quota is a warning, and training goes on', async ({ studio }) => {
   await openSmall(studio, 1);
-  await worker(studio).evaluate(() => {
+  await studio.worker.evaluate(() => {
     FileSystemWritableFileStream.prototype.write = () =>
       Promise.reject(new DOMException('No room', 'QuotaExceededError'));
   });
   await studio.button('Train').click();
-  await expect(studio.state).toHaveText('Finished');
+  await studio.finished();
   await expect(studio.problem).toContainText('A checkpoint could not be written');
 });
 
 test('a destroyed device is replaced, and the run ends bit for bit', async ({ studio }) => {
   await openSmall(studio, 1);
   await studio.set('Keep proportion', 0.1);
-  await worker(studio).evaluate(() => {
+  await studio.worker.evaluate(() => {
     const { requestDevice } = GPUAdapter.prototype;
     GPUAdapter.prototype.requestDevice = async function (...given) {
       return (globalThis.lastDevice = await requestDevice.apply(this, given));
@@ -150,7 +146,7 @@ test('a destroyed device is replaced, and the run ends bit for bit', async ({ st
   await studio.useBackend('webgpu');
   const bytes = await unbrokenModel(studio);
   await step(studio, 3);
-  await worker(studio).evaluate(() => globalThis.lastDevice.destroy());
+  await studio.worker.evaluate(() => globalThis.lastDevice.destroy());
   await finishesAs(studio, 'Continue', bytes);
   await expect(studio.problem).toContainText('from the last checkpoint, on webgpu');
 });

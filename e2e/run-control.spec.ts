@@ -1,5 +1,5 @@
 import { openSmall } from './support/runs.ts';
-import { expect, exported, test } from './support/test.ts';
+import { crashWorker, expect, exported, test } from './support/test.ts';
 
 async function startLongRun(studio) {
   await studio.open();
@@ -55,7 +55,7 @@ test('Step takes one batch at a time, and a live rate acts on the next and is ma
   expect((await stepTo(4)).equals(second)).toBe(false);
 
   await studio.button('Continue').click();
-  await expect(studio.state).toHaveText('Finished');
+  await studio.finished();
   await expect(studio.field('Learning rate')).not.toHaveValue('0.01');
   await studio.reload();
   await expect(page.getByRole('img', { name: 'Accuracy by epoch' })).toHaveAccessibleDescription(
@@ -111,13 +111,9 @@ test('a network too large for the back end is refused with the sizes', async ({ 
   await expect(studio.button('Train')).toBeEnabled();
 });
 
-test('a crashed worker is reported and replaced', async ({ studio, page }) => {
+test('a crashed worker is reported and replaced', async ({ studio }) => {
   await startLongRun(studio);
-  const worker = page.workers().find((candidate) => candidate.url().includes('/main-'));
-  await worker.evaluate(() => void setTimeout(() => reportError(new Error('a test fault')))).catch(() => {});
-  await expect(studio.problem).toContainText(/worker crashed.*a test fault/);
-  studio.errors.splice(0, Infinity, ...studio.errors.filter((error) => !error.includes('a test fault')));
-
+  await crashWorker(studio);
   await expect(studio.field('Keep proportion')).toHaveValue('100');
   await studio.set('Keep proportion', 1);
   await studio.set('Epochs', 1);

@@ -1,7 +1,7 @@
-import { AxeBuilder } from '@axe-core/playwright';
 import Papa from 'papaparse';
-import { downloaded, openSmall, runRow, startNote } from './support/runs.ts';
-import { demo, expect, exported, test } from './support/test.ts';
+import { openSmall, runRow, startNote } from './support/runs.ts';
+import { demo, downloaded, expect, exported, test } from './support/test.ts';
+import { inspect } from './support/views.ts';
 
 const weightsOf = async (studio) => (await exported(studio)).model.parameters;
 const differing = (page) => page.getByRole('table', { name: 'Settings that differ' }).locator('tbody tr');
@@ -120,7 +120,7 @@ test('a sweep trains every value with every seed, each as a run of its own would
   await studio.field('Values 1').fill('1e30, 0.004');
   await studio.field('Seeds').fill('1 2');
   await studio.button('Start sweep').click();
-  await expect(studio.button('Train')).toBeVisible({ timeout: 60_000 });
+  await studio.idle();
   await expect(studio.problem).toContainText(/Run 2 · .*diverged/);
   await studio.button('Dismiss').click();
 
@@ -150,26 +150,20 @@ test('the views of runs and projects have no serious axe finding, in either them
   studio,
   page,
 }) => {
-  const expectSound = async () => {
-    for (const colorScheme of ['light', 'dark'] as const) {
-      await page.emulateMedia({ colorScheme });
-      const { violations } = await new AxeBuilder({ page }).exclude('.graph-panel').analyze();
-      expect(violations.filter(({ impact }) => impact === 'serious' || impact === 'critical')).toEqual([]);
-    }
-  };
   await openSmall(studio, 1);
   await studio.tab('Runs');
   await studio.button('Sweep…').click();
   await studio.field('Seeds').fill('1 2');
-  await expectSound();
+  await inspect(page, 'sweep', 'dialog');
   await studio.button('Start sweep').click();
-  await expect(studio.button('Train')).toBeVisible();
+  await studio.idle();
   await studio.button('Step').click();
   await expect(studio.state).toHaveText('Paused');
-  await expectSound();
+  await inspect(page, 'paused', '.top-bar, .panel, .bottom-panel, .status-bar');
   await studio.tab('Runs');
-  await expectSound();
+  await expect(page.getByLabel('Run name')).toHaveCount(3);
+  await inspect(page, 'runs', '.bottom-panel');
   await studio.button('Projects').click();
   await expect(page.getByText('open here')).toBeVisible();
-  await expectSound();
+  await inspect(page, 'projects', 'dialog');
 });

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { openSmall } from './support/runs.ts';
+import { heldLocks } from './support/storage.ts';
 import { expect, test } from './support/test.ts';
 
 test('neither the page nor its worker can reach another origin', async ({ page, baseURL }) => {
@@ -52,8 +53,7 @@ test('a run keeps the screen awake, holds a lock and asks for lasting storage', 
   await openSmall(studio, 1);
   await studio.train();
   expect(await page.evaluate(() => calls)).toEqual(['wake', 'persist', 'release']);
-  const { held } = await page.evaluate(() => navigator.locks.query());
-  expect(held.filter(({ name }) => name.startsWith('nerv-studio/project/'))).toHaveLength(1);
+  expect((await heldLocks(page)).filter((name) => name.startsWith('nerv-studio/project/'))).toHaveLength(1);
   await studio.button('Projects').click();
   await expect(page.getByRole('dialog')).toContainText(
     /takes [\d.]+ \w+ of [\d.]+ \w+\. The browser may clear it/,

@@ -57,9 +57,7 @@ test('examples are combined, with their lengths and what was discarded', async (
   await expect(page.getByText('is below the maximum length')).toBeVisible();
   await studio.set('Maximum length', 50);
   await expect(page.getByRole('list', { name: 'Discarded' })).toHaveText(/^Example \d+: 60 rows$/);
-  const coming = page.waitForEvent('download');
-  await studio.button('Download').click();
-  const paths = [await (await coming).path(), shared('data/kaldi/degs/len50_hard55.degs')];
+  const paths = [(await studio.download('Download')).path, shared('data/kaldi/degs/len50_hard55.degs')];
   const [ours, kaldis] = await Promise.all(paths.map((path) => degsOf(readFileSync(path))));
   expect(ours).toEqual(kaldis);
 });

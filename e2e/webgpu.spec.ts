@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { findChromium, WEBGPU_FLAGS } from '../scripts/chromium.ts';
 import { demo, expect, exported, shapesOf, test } from './support/test.ts';
+import { BUILD } from './support/views.ts';
 
 test.use({ launchOptions: { executablePath: findChromium(), args: WEBGPU_FLAGS } });
 
@@ -25,7 +26,7 @@ test('trains on WebGPU, and the download scores as the page said', async ({ stud
     affine2_bp: '1x39',
   });
   const data = ['--feats', demo('cv/feats.ark'), '--labels', demo('cv/phones.ark')];
-  const command = ['dist/cli/main.js', 'evaluate', path, ...data, '--json'];
+  const command = [`${BUILD}/cli/main.js`, 'evaluate', path, ...data, '--json'];
   const score = JSON.parse(execFileSync(process.execPath, command, { encoding: 'utf8', stdio: 'pipe' }));
   expect(Math.abs(score.crossEntropy - (await studio.figure('cvCe')))).toBeLessThan(0.001);
 });

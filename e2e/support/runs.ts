@@ -1,5 +1,3 @@
-import { readFileSync } from 'node:fs';
-
 /** Opens the studio on a network that trains in a moment. */
 export async function openSmall(studio, epochs = 2) {
   await studio.open();
@@ -13,13 +11,6 @@ export function runRow(studio, name) {
 
 export function startNote(studio) {
   return studio.page.getByTestId('start');
-}
-
-/** Presses a button, and gives the download that comes of it. */
-export async function downloaded(studio, button) {
-  const [download] = await Promise.all([studio.page.waitForEvent('download'), studio.button(button).click()]);
-  const path = await download.path();
-  return { name: download.suggestedFilename(), bytes: readFileSync(path) };
 }
 
 /** Does what makes the page load anew, and waits until it has. */

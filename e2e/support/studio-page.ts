@@ -1,5 +1,5 @@
 // Works the page as a person would. The specs, the benchmarks and the screenshot script share it.
-import { expect, type Locator, type Page } from '@playwright/test';
+import { expect, type Locator, type Page, type Worker } from '@playwright/test';
 import type { BackendChoice } from '../../src/backends/backend.ts';
 
 /** Long enough for a large corpus or a slow adapter. A spec's own time limit comes sooner. */
@@ -22,6 +22,11 @@ export class StudioPage {
 
   get state(): Locator {
     return this.page.getByTestId('state');
+  }
+
+  /** The studio's own, which is no thread of wasm. */
+  get worker(): Worker {
+    return this.page.workers().find((worker) => worker.url().includes('/main-'))!;
   }
 
   button(name: string): Locator {
@@ -77,6 +82,7 @@ export class StudioPage {
   /** Sets an option by its label, unfolding the sections that it lies in. */
   async set(label: string, value: string | number | boolean): Promise<void> {
     const field = this.field(label);
+    await field.waitFor({ state: 'attached' });
     for (const section of await this.page.locator('details', { has: field }).all()) {
       if ((await section.getAttribute('open')) === null) await section.locator('summary').first().click();
     }
@@ -104,8 +110,18 @@ export class StudioPage {
   /** Presses Train and waits for the run to end. Throws if it does not finish. */
   async train(): Promise<void> {
     await this.button('Train').click();
-    await expect(this.button('Train')).toBeVisible(PATIENT);
+    await this.idle();
     if (await this.problem.isVisible()) throw new Error(await this.problem.innerText());
+    await this.finished();
+  }
+
+  /** Waits until no run or sweep is under way, however slow the machine. */
+  async idle(): Promise<void> {
+    await expect(this.button('Train')).toBeVisible(PATIENT);
+  }
+
+  async finished(): Promise<void> {
+    await this.idle();
     await expect(this.state).toHaveText('Finished');
   }
 
@@ -116,10 +132,10 @@ export class StudioPage {
     return parseFloat((await this.page.getByTestId(name).innerText()).replaceAll(',', ''));
   }
 
-  /** Gives the download's name, and the path of its file. */
-  async exportModel(): Promise<{ name: string; path: string }> {
+  /** Presses a button, and gives the name of what it downloads and the path of its file. */
+  async download(button: string): Promise<{ name: string; path: string }> {
     const coming = this.page.waitForEvent('download', PATIENT);
-    await this.button('Export .nerv').click();
+    await this.button(button).click();
     const download = await coming;
     return { name: download.suggestedFilename(), path: await download.path() };
   }

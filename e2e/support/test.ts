@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { copyFileSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test as base, expect } from '@playwright/test';
 import { memorySource } from '../../src/base/bytes.ts';
@@ -11,6 +11,8 @@ const root = join(import.meta.dirname, '../..');
 export const demo = (path = '') => join(root, 'public/demo', path);
 export const shared = (path = '') => join(root, '../shared', path);
 
+const STAGED_FAULT = 'a staged fault';
+
 /** Gives each test the page's driver, and fails it on any console error or request to another origin. */
 export const test = base.extend<{ studio: StudioPage }>({
   studio: async ({ page, context, baseURL }, run) => {
@@ -19,7 +21,7 @@ export const test = base.extend<{ studio: StudioPage }>({
       if (new URL(request.url()).origin !== new URL(baseURL).origin) studio.errors.push(request.url());
     });
     await run(studio);
-    expect(studio.errors).toEqual([]);
+    expect(studio.errors.filter((error) => !error.includes(STAGED_FAULT))).toEqual([]);
   },
 });
 
@@ -30,9 +32,25 @@ export function needsShared(name) {
   test.skip(missing, 'needs ../shared');
 }
 
+export async function crashWorker(studio) {
+  // The worker may be gone before it has answered.
+  await studio.worker
+    .evaluate((fault) => void setTimeout(() => reportError(new Error(fault))), STAGED_FAULT)
+    .catch(() => {});
+  await expect(studio.problem).toContainText(new RegExp(`worker crashed.*${STAGED_FAULT}`));
+}
+
+/** Presses a button, and gives the file that it downloads, under its own name. */
+export async function downloaded(studio, button = 'Download') {
+  const { name, path: stored } = await studio.download(button);
+  const path = test.info().outputPath(name);
+  copyFileSync(stored, path);
+  return { name, path, bytes: readFileSync(path) };
+}
+
 /** Presses Export .nerv, and reads the download back. */
 export async function exported(studio) {
-  const { name, path } = await studio.exportModel();
+  const { name, path } = await studio.download('Export .nerv');
   const bytes = readFileSync(path);
   return { name, path, bytes, model: await readModel([memorySource(name, bytes)]) };
 }

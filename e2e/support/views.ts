@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { AxeBuilder } from '@axe-core/playwright';
 import { expect, test } from '@playwright/test';
@@ -17,16 +16,6 @@ export async function inspect(page, name, selector) {
     const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
     expect(serious.map(({ id, nodes }) => `${id}: ${nodes[0].html}`)).toEqual([]);
   }
-}
-
-/** Presses a button, and gives the file that it downloads. */
-export async function downloaded(studio, button = 'Download') {
-  const coming = studio.page.waitForEvent('download');
-  await studio.button(button).click();
-  const download = await coming;
-  const path = test.info().outputPath(download.suggestedFilename());
-  await download.saveAs(path);
-  return { name: download.suggestedFilename(), path, bytes: readFileSync(path) };
 }
 
 /** A small network, trained for two epochs on the data that is open. */

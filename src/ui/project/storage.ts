@@ -25,6 +25,8 @@ interface StorageState {
 
 export const useStorage = create<StorageState>(() => ({ writes: 0 }));
 
+let saveDue = false;
+
 /** Whatever cannot be opened is left as it is. The page then begins a new project, which its first change stores. */
 export async function restoreProject(): Promise<void> {
   try {
@@ -34,9 +36,9 @@ export async function restoreProject(): Promise<void> {
   } catch (error) {
     return failed(error);
   }
-  useProject.subscribe(saveProject);
-  useIntake.subscribe(saveProject);
-  useRun.subscribe(({ record }, before) => void (record?.id !== before.record?.id && saveProject()));
+  useProject.subscribe(saveSoon);
+  useIntake.subscribe(saveSoon);
+  useRun.subscribe(({ record }, before) => record?.id !== before.record?.id && saveSoon());
   addEventListener('hashchange', () => location.hash.startsWith(LINK_PREFIX) && location.reload());
 }
 
@@ -59,6 +61,16 @@ export async function saveProject(): Promise<void> {
     failed(error);
   }
   useStorage.setState(({ writes }) => ({ writes: writes - 1 }));
+}
+
+/** One action may change several stores, and a reload must not find only some of those changes. */
+function saveSoon(): void {
+  if (saveDue) return;
+  saveDue = true;
+  queueMicrotask(() => {
+    saveDue = false;
+    void saveProject();
+  });
 }
 
 /** By a reload, so that nothing of this project lingers in the page or its worker. */
