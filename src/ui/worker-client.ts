@@ -1,16 +1,12 @@
 // The page's line to its worker. A worker that crashes is replaced, and no call is left waiting for it.
-import { type Remote, type RemoteObject, wrap } from 'comlink';
+import { proxy, type RemoteObject, wrap } from 'comlink';
 import { UserError } from '../base/errors.ts';
 // oxlint-disable-next-line import/default -- Vite gives the built file's address
 import workerUrl from '../worker/main.ts?worker&url';
 import type { Studio } from '../worker/studio.ts';
 
-type Desk = 'data' | 'runs' | 'combiner' | 'models' | 'lens' | 'projects';
-
 /** Comlink reaches the methods of members too, which its own type does not say. */
-type RemoteStudio = Omit<Remote<Studio>, Desk> & {
-  readonly [Member in Desk]: RemoteObject<Studio[Member]>;
-};
+type RemoteStudio = { readonly [Desk in keyof Studio]: RemoteObject<Studio[Desk]> };
 
 const waiting = new Set<(error: Error) => void>();
 const crashListeners: ((error: Error) => void)[] = [];
@@ -24,6 +20,19 @@ export function callWorker<T>(call: (studio: RemoteStudio) => Promise<T>): Promi
       .then(resolve, reject)
       .finally(() => waiting.delete(reject));
   });
+}
+
+/**
+ * For a call that tells of its progress. That travels on a channel of its own, so some may come after the
+ * result, and is then dropped.
+ */
+export function followWorker<Progress, T>(
+  listener: (progress: Progress) => void,
+  call: (studio: RemoteStudio, onProgress: (progress: Progress) => void) => Promise<T>,
+): Promise<T> {
+  let working = true;
+  const onProgress = proxy((progress: Progress) => void (working && listener(progress)));
+  return callWorker((studio) => call(studio, onProgress)).finally(() => (working = false));
 }
 
 export function onWorkerCrash(listener: (error: Error) => void): void {

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { range } from '../../src/base/lists.ts';
-import { thin } from '../../src/ui/run/thin.ts';
+import { thin } from '../../src/ui/curves/thin.ts';
 
 describe('thinning a curve', () => {
   it('keeps a short one whole, without its gaps', () => {

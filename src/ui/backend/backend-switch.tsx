@@ -1,10 +1,8 @@
 import type { ReactElement } from 'react';
-import { BACKEND_CHOICES, type BackendChoice } from '../../backends/backend.ts';
+import { BACKEND_CHOICES } from '../../backends/backend.ts';
+import { Select } from '../controls/select.tsx';
 import { isActive, useRun } from '../run/store.ts';
-import { clearProblem } from '../shell/notices.ts';
-import { switchBackend, useBackend } from './store.ts';
-
-const NAMES: Record<BackendChoice, string> = { auto: 'Auto', webgpu: 'WebGPU', wasm: 'wasm' };
+import { BACKEND_NAMES, switchBackend, useBackend } from './store.ts';
 
 export function BackendSwitch(): ReactElement {
   const { choice, info, problem } = useBackend();
@@ -12,26 +10,19 @@ export function BackendSwitch(): ReactElement {
   return (
     <div className="backend">
       <label htmlFor="backend">Back end</label>
-      <select
+      <Select
         id="backend"
         value={choice}
+        choices={BACKEND_CHOICES}
+        nameOf={(value) => BACKEND_NAMES[value]}
         disabled={active}
-        onChange={({ target }) => {
-          clearProblem();
-          switchBackend(target.value as BackendChoice);
-        }}
-      >
-        {BACKEND_CHOICES.map((value) => (
-          <option key={value} value={value}>
-            {NAMES[value]}
-          </option>
-        ))}
-      </select>
+        onChange={switchBackend}
+      />
       <span className="one-line" data-testid="backend" title={problem ?? info?.reason}>
         {problem && <span className="refusal">{problem}</span>}
         {info && (
           <>
-            {NAMES[info.kind]} · {info.device} <span className="muted">· {info.reason}</span>
+            {BACKEND_NAMES[info.kind]} · {info.device} <span className="muted">· {info.reason}</span>
           </>
         )}
       </span>

@@ -2,10 +2,13 @@ import { get, set } from 'idb-keyval';
 import { create } from 'zustand';
 import { BACKEND_CHOICES, type BackendChoice, type BackendInfo } from '../../backends/backend.ts';
 import { messageOf } from '../../base/errors.ts';
+import { clearProblem } from '../shell/notices.ts';
 import { callWorker } from '../worker-client.ts';
 
 /** The choice belongs to the machine, so it is no part of the project. */
 const KEY = 'nerv-studio/backend';
+
+export const BACKEND_NAMES: Record<BackendChoice, string> = { auto: 'Auto', webgpu: 'WebGPU', wasm: 'wasm' };
 
 interface BackendState {
   readonly choice: BackendChoice;
@@ -23,6 +26,7 @@ export async function restoreBackendChoice(): Promise<void> {
 }
 
 export function switchBackend(choice: BackendChoice): void {
+  clearProblem();
   useBackend.setState({ choice }, true);
   set(KEY, choice).catch(() => {});
   void prepareBackend();

@@ -1,8 +1,9 @@
 import type { ReactElement } from 'react';
 import { formatCount } from '../../base/units.ts';
 import type { DataReport, SetReport } from '../../data/check/report.ts';
-import { Meter } from '../shell/meter.tsx';
-import { Section } from '../shell/section.tsx';
+import { Meter } from '../controls/meter.tsx';
+import { Problem } from '../controls/problem.tsx';
+import { Section } from '../controls/section.tsx';
 import { Findings } from './findings.tsx';
 import { Histogram } from './histogram.tsx';
 import { cancelCheck, startCheck, useCheck } from './store.ts';
@@ -48,11 +49,7 @@ function Activity(): ReactElement | null {
   }
   return (
     <>
-      {status.kind === 'failed' && (
-        <p className="callout error" role="alert">
-          {status.message}
-        </p>
-      )}
+      {status.kind === 'failed' && <Problem message={status.message} />}
       <button type="button" onClick={startCheck}>
         Check again
       </button>

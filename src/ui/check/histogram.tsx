@@ -1,11 +1,11 @@
 import { type PointerEvent, type ReactElement, useMemo, useState } from 'react';
+import { range } from '../../base/lists.ts';
 import { formatCount } from '../../base/units.ts';
 import type { Classes } from '../../data/types.ts';
+import { Bars } from '../controls/bars.tsx';
 
 /** About one to a pixel. The classes are sorted, so bars that stand for many lose nothing of the shape. */
 const MAX_BARS = 256;
-/** With more, a gap between bars would be thinner than a pixel. */
-const MAX_SPACED_BARS = 64;
 
 /** The training frames of each class, commonest first, by their square root: silence would dwarf the rest. */
 export function Histogram({
@@ -19,10 +19,7 @@ export function Histogram({
   const [pointed, setPointed] = useState<number>();
   const bars = Math.min(order.length, MAX_BARS);
   const classAt = (bar: number): number => order[Math.floor((bar * order.length) / bars)];
-  const outline = (bar: number): string => {
-    const height = Math.sqrt(weights[classAt(bar)] / (weights[order[0]] || 1));
-    return `M${bar} 1v${-height}h${bars > MAX_SPACED_BARS ? 1 : 0.8}V1z`;
-  };
+  const heights = range(bars).map((bar) => Math.sqrt(weights[classAt(bar)]));
   const describe = (label: number): string =>
     `class ${classes.names?.[label] ?? label}: ${formatCount(weights[label])}`;
   const point = ({ clientX, currentTarget }: PointerEvent): void => {
@@ -36,17 +33,13 @@ export function Histogram({
         <span>{formatCount(classes.count)} classes</span>
         <span className="muted">frames, √ scale</span>
       </figcaption>
-      <svg
-        viewBox={`0 0 ${bars} 1`}
-        preserveAspectRatio="none"
-        role="img"
-        aria-label="Training frames by class"
+      <Bars
+        label="Training frames by class"
+        heights={heights}
+        pointed={pointed}
         onPointerMove={point}
         onPointerLeave={() => setPointed(undefined)}
-      >
-        <path d={Array.from({ length: bars }, (_, bar) => outline(bar)).join('')} />
-        {pointed !== undefined && <path className="pointed" d={outline(pointed)} />}
-      </svg>
+      />
       <p className="muted">
         <span className="one-line">{describe(classAt(pointed ?? 0))}</span>
         {pointed === undefined && <span className="one-line">{describe(order.at(-1)!)}</span>}

@@ -1,5 +1,4 @@
 // Keeps the worker's dataset in step with the project: recognises new files, then checks the data.
-import { proxy } from 'comlink';
 import { create } from 'zustand';
 import { messageOf, UserError } from '../../base/errors.ts';
 import type { DataProgress } from '../../data/check/report.ts';
@@ -10,7 +9,8 @@ import { pathOf, useIntake } from '../data/intake.ts';
 import { whyIgnored } from '../data/roles.ts';
 import { missingSources, useReach } from '../data/sources.ts';
 import { useProject } from '../project/store.ts';
-import { callWorker } from '../worker-client.ts';
+import { firstFew } from '../words.ts';
+import { callWorker, followWorker } from '../worker-client.ts';
 
 type Status =
   | { readonly kind: 'busy'; readonly progress: DataProgress }
@@ -79,9 +79,7 @@ export async function startCheck(): Promise<void> {
   const publish = (check: Partial<Check>): void => {
     if (job === latest) useCheck.setState(check);
   };
-  const onProgress = proxy((progress: DataProgress) => {
-    if (useCheck.getState().status.kind === 'busy') publish({ status: { kind: 'busy', progress } });
-  });
+  const show = (progress: DataProgress): void => publish({ status: { kind: 'busy', progress } });
 
   const hold = obstacle();
   if (hold) return publish({ status: hold, result: undefined });
@@ -89,7 +87,7 @@ export async function startCheck(): Promise<void> {
   try {
     if (stale) {
       publish({ status: busy('Looking at the files'), result: undefined });
-      const recognised = await callWorker((studio) =>
+      const recognised = await followWorker(show, (studio, onProgress) =>
         studio.data.recognise(sources.map(pathOf), answers, recipe?.path, wantsLattices(), onProgress),
       );
       const { applyRecognised } = await import('../data/opening.ts');
@@ -97,7 +95,9 @@ export async function startCheck(): Promise<void> {
       if (job === latest) applyRecognised(recognised);
     } else {
       publish({ status: busy('Checking the data') });
-      const result = await callWorker((studio) => studio.data.check(useProject.getState(), onProgress));
+      const result = await followWorker(show, (studio, onProgress) =>
+        studio.data.check(useProject.getState(), onProgress),
+      );
       publish({ status: { kind: 'done' }, result });
     }
   } catch (error) {
@@ -138,7 +138,7 @@ function obstacle(): Status | undefined {
   if (useReach.getState().listing > 0) return busy('Listing the files');
   const missing = missingSources().map(({ name }) => name);
   if (missing.length > 0) {
-    const names = missing.slice(0, 4).join(', ') + (missing.length > 4 ? ' and the rest' : '');
+    const names = firstFew(missing, 4);
     return { kind: 'waiting', message: `The page cannot read your files yet. Add ${names} again.` };
   }
   const { drop, stale } = useIntake.getState();

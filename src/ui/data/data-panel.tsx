@@ -1,10 +1,10 @@
 import type { ReactElement } from 'react';
 import { DEMO_CREDIT } from '../../data/demo.ts';
 import { CheckView } from '../check/check-view.tsx';
+import { lazyView } from '../controls/lazy-view.tsx';
+import { Section } from '../controls/section.tsx';
 import { DataSettings } from '../project/settings.tsx';
 import { LockedInRun } from '../run/locked-in-run.tsx';
-import { lazyView } from '../shell/lazy-view.tsx';
-import { Section } from '../shell/section.tsx';
 import { DropZone } from './drop-zone.tsx';
 import { FileList } from './file-list.tsx';
 import { useIntake } from './intake.ts';

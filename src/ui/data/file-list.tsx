@@ -1,11 +1,12 @@
 import { X } from 'lucide-react';
 import type { ReactElement } from 'react';
 import { type DataFile, MAIN_STREAM, ROLES, SET_NAMES } from '../../data/config.ts';
-import { TextInput } from '../forms/text-input.tsx';
+import { IconButton } from '../controls/icon-button.tsx';
+import { Section } from '../controls/section.tsx';
+import { Select } from '../controls/select.tsx';
+import { ShortList } from '../controls/short-list.tsx';
+import { TextInput } from '../controls/text-input.tsx';
 import { useProject } from '../project/store.ts';
-import { IconButton } from '../shell/icon-button.tsx';
-import { Section } from '../shell/section.tsx';
-import { ShortList } from '../shell/short-list.tsx';
 import { useIntake } from './intake.ts';
 import { PathName } from './path-name.tsx';
 import { changeFile } from './roles.ts';
@@ -51,15 +52,17 @@ function FileRow({ index, file }: { index: number; file: DataFile }): ReactEleme
       {found && <p className="muted">{found.description}</p>}
       {ignored && <p className="reason">{found?.reason ?? 'You chose to ignore it.'}</p>}
       <div className="file-controls">
-        <Choice
-          label="Role"
+        <Select
+          aria-label="Role"
+          title="Role"
           value={file.role}
           choices={ROLES}
           onChange={(role) => changeFile(index, { role })}
         />
         {!ignored && (
-          <Choice
-            label="Set"
+          <Select
+            aria-label="Set"
+            title="Set"
             value={file.set}
             choices={SETS}
             onChange={(set) => changeFile(index, { set })}
@@ -75,27 +78,5 @@ function FileRow({ index, file }: { index: number; file: DataFile }): ReactEleme
         )}
       </div>
     </li>
-  );
-}
-
-interface ChoiceProps<T> {
-  readonly label: string;
-  readonly value: T;
-  readonly choices: readonly T[];
-  onChange(value: T): void;
-}
-
-function Choice<T extends string>({ label, value, choices, onChange }: ChoiceProps<T>): ReactElement {
-  return (
-    <select
-      aria-label={label}
-      title={label}
-      value={value}
-      onChange={({ target }) => onChange(target.value as T)}
-    >
-      {choices.map((choice) => (
-        <option key={choice}>{choice}</option>
-      ))}
-    </select>
   );
 }

@@ -1,9 +1,11 @@
 import type { ReactElement } from 'react';
 import type { Proposal } from '../../worker/models/opening.ts';
+import { Meter } from '../controls/meter.tsx';
+import { Problem } from '../controls/problem.tsx';
+import { Section } from '../controls/section.tsx';
+import { Select } from '../controls/select.tsx';
+import { ShortList } from '../controls/short-list.tsx';
 import { useProject } from '../project/store.ts';
-import { Meter } from '../shell/meter.tsx';
-import { Section } from '../shell/section.tsx';
-import { ShortList } from '../shell/short-list.tsx';
 import { useIntake } from './intake.ts';
 import { closeOpened, openModel, useOpening } from './opening.ts';
 import { PathName } from './path-name.tsx';
@@ -35,11 +37,7 @@ export function ModelSection(): ReactElement | null {
       </ShortList>
       {offered.length > 1 && <p className="muted">Tick the files of one model, with its transform.</p>}
       {busy && <Meter label="Reading the model" share={progress} />}
-      {problem && ticked.length > 0 && (
-        <p className="callout error" role="alert">
-          {problem}
-        </p>
-      )}
+      {ticked.length > 0 && <Problem message={problem} />}
       {proposal && ticked.length > 0 ? (
         <ProposedGraph paths={ticked} proposal={proposal} />
       ) : (
@@ -94,14 +92,11 @@ function ProposedGraph({ paths, proposal }: { paths: readonly string[]; proposal
       ))}
       <label className="option">
         Frames on each side
-        <select
+        <Select
           value={context}
-          onChange={({ target }) => openModel(paths, { context: Number(target.value) })}
-        >
-          {contexts.map((frames) => (
-            <option key={frames}>{frames}</option>
-          ))}
-        </select>
+          choices={contexts}
+          onChange={(frames) => openModel(paths, { context: frames })}
+        />
       </label>
       <button type="button" onClick={() => openModel(paths, { context, acceptGraph: true })}>
         Use this graph

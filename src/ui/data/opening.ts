@@ -1,5 +1,4 @@
 // Recipes and models among the user's files, and what opening one does to the project.
-import { proxy } from 'comlink';
 import { create } from 'zustand';
 import { messageOf } from '../../base/errors.ts';
 import { baseName } from '../../data/drop/paths.ts';
@@ -9,7 +8,7 @@ import type { GraphChoice, OpenedModel, Opening, Proposal } from '../../worker/m
 import { replace } from '../graph/history.ts';
 import { useProject } from '../project/store.ts';
 import { addRun } from '../run/list.ts';
-import { callWorker } from '../worker-client.ts';
+import { callWorker, followWorker } from '../worker-client.ts';
 import { type RecipeInUse, useIntake } from './intake.ts';
 import { applyDrop, type ProjectChange } from './roles.ts';
 
@@ -73,11 +72,11 @@ export async function openModel(paths: readonly string[], choice: GraphChoice = 
     if (useOpening.getState().paths === tried) useOpening.setState({ paths: tried, ...state }, true);
   };
   useOpening.setState({ paths: tried, progress: 0, problem: undefined });
-  const onProgress = proxy((progress: number) => {
-    if (useOpening.getState().progress !== undefined) publish({ progress });
-  });
   try {
-    const opening = await callWorker<Opening>((studio) => studio.models.open(tried, choice, onProgress));
+    const opening = await followWorker<number, Opening>(
+      (progress) => publish({ progress }),
+      (studio, onProgress) => studio.models.open(tried, choice, onProgress),
+    );
     if (useOpening.getState().paths !== tried) return;
     if ('project' in opening) await adopt(opening);
     publish('proposal' in opening ? opening : {});

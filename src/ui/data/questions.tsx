@@ -1,5 +1,5 @@
 import type { ReactElement } from 'react';
-import { Section } from '../shell/section.tsx';
+import { Section } from '../controls/section.tsx';
 import { useIntake } from './intake.ts';
 import { answer } from './roles.ts';
 

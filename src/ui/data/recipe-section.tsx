@@ -1,9 +1,9 @@
 import type { ReactElement } from 'react';
-import { formatCount } from '../../base/units.ts';
 import { baseName } from '../../data/drop/paths.ts';
 import type { NamedFile } from '../../worker/intake.ts';
-import { Section } from '../shell/section.tsx';
-import { ShortList } from '../shell/short-list.tsx';
+import { Section } from '../controls/section.tsx';
+import { ShortList } from '../controls/short-list.tsx';
+import { firstFew } from '../words.ts';
 import { type RecipeInUse, useIntake } from './intake.ts';
 import { agreeToInitialise, closeOpened, openRecipe } from './opening.ts';
 import { PathName } from './path-name.tsx';
@@ -38,7 +38,6 @@ export function RecipeSection(): ReactElement | null {
 function Reading(props: NonNullable<RecipeInUse['reading']> & { agreed: boolean }): ReactElement {
   const { notes, missing, missingParameters: ids, agreed } = props;
   const needed = missing.filter(({ role }) => role !== 'parameters');
-  const more = ids.length > IDS_QUOTED ? ` and ${formatCount(ids.length - IDS_QUOTED)} more` : '';
   return (
     <>
       {needed.length > 0 && (
@@ -50,7 +49,7 @@ function Reading(props: NonNullable<RecipeInUse['reading']> & { agreed: boolean 
       )}
       {ids.length > 0 && (
         <div className={`callout ${agreed ? '' : 'warning'}`}>
-          <strong>No file holds {ids.slice(0, IDS_QUOTED).join(', ') + more}</strong>
+          <strong>No file holds {firstFew(ids, IDS_QUOTED)}</strong>
           <MissingFiles
             label="Missing parameter files"
             files={missing.filter((file) => !needed.includes(file))}

@@ -1,8 +1,9 @@
 import { File, Folder, X } from 'lucide-react';
 import type { ReactElement } from 'react';
-import { formatBytes, formatCount } from '../../base/units.ts';
-import { IconButton } from '../shell/icon-button.tsx';
-import { ShortList } from '../shell/short-list.tsx';
+import { formatBytes } from '../../base/units.ts';
+import { IconButton } from '../controls/icon-button.tsx';
+import { ShortList } from '../controls/short-list.tsx';
+import { counted } from '../words.ts';
 import { pathOf, type Source, useIntake } from './intake.ts';
 import { PathName } from './path-name.tsx';
 import { missingSources, reconnect, removeSources, useReach } from './sources.ts';
@@ -49,7 +50,7 @@ function SourceRow({ source, files }: { source: Source; files?: number }): React
       <PathName path={pathOf(source)} />
       {files === undefined && <span className="missing">add again</span>}
       <span className="muted">
-        {size === undefined ? files && `${formatCount(files)} files` : formatBytes(size)}
+        {size === undefined ? files && counted(files, 'file') : formatBytes(size)}
       </span>
       <IconButton icon={X} label="Remove" onClick={() => removeSources([source])} />
     </li>

@@ -1,21 +1,19 @@
-import { Check, Copy, Download } from 'lucide-react';
-import { type ReactElement, useState } from 'react';
+import { Download } from 'lucide-react';
+import type { ReactElement } from 'react';
 import { besideItsFiles, commandFor } from '../../worker/models/repeat.ts';
+import { CopyButton } from '../controls/copy-button.tsx';
+import { download } from '../controls/download.ts';
 import { useRun } from '../run/store.ts';
-import { download } from '../shell/download.ts';
-import { showProblem } from '../shell/notices.ts';
-import { jobOfRun } from './subject.ts';
+import { jobOfRun } from '../run/subject.ts';
+import { firstFew } from '../words.ts';
 
 const NAMES_QUOTED = 8;
 
 export function CommandForm(): ReactElement {
   const { from, marks, outcome } = useRun((run) => run.record!);
-  const [copied, setCopied] = useState(false);
   const job = jobOfRun();
   const { project, names } = besideItsFiles(job.project);
   const { file, command } = commandFor(project, job.backend);
-  const listed =
-    names.slice(0, NAMES_QUOTED).join(', ') + (names.length > NAMES_QUOTED ? ' and the rest' : '');
   const differences = [
     from && `This run went on from the weights of ${from}, which the command does not have.`,
     marks.length > 0 && 'You changed settings during this run. The command keeps those that it began with.',
@@ -25,8 +23,9 @@ export function CommandForm(): ReactElement {
   return (
     <>
       <p className="muted">
-        Save the run’s settings {names.length > 0 ? `in the folder that holds ${listed}` : 'anywhere'}, and
-        run this there in a POSIX shell.
+        Save the run’s settings{' '}
+        {names.length > 0 ? `in the folder that holds ${firstFew(names, NAMES_QUOTED)}` : 'anywhere'}, and run
+        this there in a POSIX shell.
       </p>
       <code className="command" data-testid="command">
         {command}
@@ -37,12 +36,7 @@ export function CommandForm(): ReactElement {
         </p>
       ))}
       <div className="download-row">
-        <button
-          type="button"
-          onClick={() => navigator.clipboard.writeText(command).then(() => setCopied(true), showProblem)}
-        >
-          {copied ? <Check /> : <Copy />} Copy the command
-        </button>
+        <CopyButton label="Copy the command" text={command} />
         <button
           type="button"
           className="primary"

@@ -2,7 +2,8 @@ import { Download } from 'lucide-react';
 import { type ReactElement, useState } from 'react';
 import { messageOf } from '../../base/errors.ts';
 import type { Output } from '../../worker/models/writing.ts';
-import { Meter } from '../shell/meter.tsx';
+import { Meter } from '../controls/meter.tsx';
+import { Problem } from '../controls/problem.tsx';
 import { showProblem } from '../shell/notices.ts';
 import { cancelExport, exportFile, useExport } from './store.ts';
 
@@ -26,11 +27,7 @@ export function DownloadRow({ output, suffix, refusal }: Props): ReactElement {
   };
   return (
     <>
-      {problem && (
-        <p className="callout error" role="alert">
-          {problem}
-        </p>
-      )}
+      <Problem message={problem} />
       <div className="download-row">
         {progress && <Meter label={progress.task} share={progress.fraction} />}
         <button

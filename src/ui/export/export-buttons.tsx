@@ -1,8 +1,8 @@
 import { Download, Ellipsis } from 'lucide-react';
 import { type ReactElement, useState } from 'react';
+import { lazyView } from '../controls/lazy-view.tsx';
+import { Meter } from '../controls/meter.tsx';
 import { useRun } from '../run/store.ts';
-import { lazyView } from '../shell/lazy-view.tsx';
-import { Meter } from '../shell/meter.tsx';
 import { showProblem } from '../shell/notices.ts';
 import { exportFile, useExport } from './store.ts';
 

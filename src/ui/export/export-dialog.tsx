@@ -1,14 +1,15 @@
 import { type ReactElement, useEffect, useState } from 'react';
 import { messageOf } from '../../base/errors.ts';
 import type { ModelDesk } from '../../worker/models/desk.ts';
+import { Dialog } from '../controls/dialog.tsx';
+import { Problem } from '../controls/problem.tsx';
+import { Segments } from '../controls/segments.tsx';
 import { useRun } from '../run/store.ts';
-import { Dialog } from '../shell/dialog.tsx';
+import { currentSubject, jobOfRun } from '../run/subject.ts';
 import { callWorker } from '../worker-client.ts';
 import { CommandForm } from './command-form.tsx';
 import { FormatForm } from './format-form.tsx';
 import { ForwardForm } from './forward-form.tsx';
-import { Segments } from './segments.tsx';
-import { currentSubject, jobOfRun } from './subject.ts';
 
 const PARTS = ['Model', 'Forward pass', 'Command line'] as const;
 
@@ -26,11 +27,7 @@ export default function ExportDialog({ onClose }: { onClose(): void }): ReactEle
     <Dialog title={`Export ${name}`} onClose={onClose}>
       <Segments label="What to export" choices={PARTS} value={part} onChange={setPart} />
       <div className="export-form">
-        {problem && (
-          <p className="callout error" role="alert">
-            {problem}
-          </p>
-        )}
+        <Problem message={problem} />
         {part === 'Model' && choices && <FormatForm formats={choices.formats} />}
         {part === 'Forward pass' && choices && <ForwardForm outputs={choices.outputs} />}
         {part === 'Command line' && <CommandForm />}

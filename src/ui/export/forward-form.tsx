@@ -1,5 +1,6 @@
-import { type ReactElement, useId, useState } from 'react';
+import { type ReactElement, useState } from 'react';
 import { SET_NAMES } from '../../data/config.ts';
+import { SelectRow } from '../controls/select.tsx';
 import { useProject } from '../project/store.ts';
 import { DownloadRow } from './download-row.tsx';
 
@@ -29,21 +30,21 @@ export function ForwardForm({ outputs }: { outputs: readonly string[] }): ReactE
         Applies the model to every utterance of a set. Labels are not needed: to use other features, drop them
         on the page.
       </p>
-      <Choice
+      <SelectRow
         label="Features"
         value={set}
         choices={sets}
         nameOf={(name) => `The ${name} files`}
         onChange={setSet}
       />
-      <Choice
+      <SelectRow
         label="Output"
         value={output}
         choices={outputs}
         nameOf={(id) => OUTPUTS.get(id) ?? `Layer ${id}`}
         onChange={setOutput}
       />
-      <Choice
+      <SelectRow
         label="File"
         value={as}
         choices={FILE_KINDS}
@@ -56,29 +57,5 @@ export function ForwardForm({ outputs }: { outputs: readonly string[] }): ReactE
         refusal={sets.length === 0 ? 'The project has no features. Drop some on the page.' : undefined}
       />
     </>
-  );
-}
-
-interface ChoiceProps<T> {
-  readonly label: string;
-  readonly value: T;
-  readonly choices: readonly T[];
-  nameOf(choice: T): string;
-  onChange(value: NoInfer<T>): void;
-}
-
-function Choice<T extends string>({ label, value, choices, nameOf, onChange }: ChoiceProps<T>): ReactElement {
-  const id = useId();
-  return (
-    <div className="field">
-      <label htmlFor={id}>{label}</label>
-      <select id={id} value={value} onChange={({ target }) => onChange(target.value as T)}>
-        {choices.map((choice) => (
-          <option key={choice} value={choice}>
-            {nameOf(choice)}
-          </option>
-        ))}
-      </select>
-    </div>
   );
 }

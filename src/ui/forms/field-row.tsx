@@ -1,6 +1,7 @@
 import { type ReactElement, type ReactNode, useId, useState } from 'react';
+import { Select } from '../controls/select.tsx';
+import { TextInput } from '../controls/text-input.tsx';
 import { choicesOf, type Field, fromText, toText } from './fields.ts';
-import { TextInput } from './text-input.tsx';
 
 interface Props {
   readonly field: Field;
@@ -55,17 +56,6 @@ function Control(props: {
     const placeholder = field.schema.type === 'array' ? 'none' : 'auto';
     return <TextInput {...common} value={toText(value)} placeholder={placeholder} onCommit={commit} />;
   }
-  return (
-    <select
-      {...common}
-      value={toText(value)}
-      onChange={({ target }) => onChange(choices[target.selectedIndex])}
-    >
-      {choices.map((choice) => (
-        <option key={toText(choice)} value={toText(choice)}>
-          {CHOICE_NAMES.get(choice) ?? toText(choice)}
-        </option>
-      ))}
-    </select>
-  );
+  const nameOf = (choice: unknown): string => CHOICE_NAMES.get(choice) ?? toText(choice);
+  return <Select {...common} value={value} choices={choices} nameOf={nameOf} onChange={onChange} />;
 }

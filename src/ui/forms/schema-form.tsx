@@ -1,6 +1,6 @@
 import type { ReactElement } from 'react';
 import type { z } from 'zod';
-import { Section } from '../shell/section.tsx';
+import { Section } from '../controls/section.tsx';
 import { FieldRow } from './field-row.tsx';
 import { applies, edit, type Field, valueAt } from './fields.ts';
 

@@ -1,7 +1,8 @@
 import { ReactFlowProvider } from '@xyflow/react';
 import { type ReactElement, useEffect, useMemo, useRef } from 'react';
 import { formatBytes, formatCount } from '../../base/units.ts';
-import { IconButton } from '../shell/icon-button.tsx';
+import { IconButton } from '../controls/icon-button.tsx';
+import { counted } from '../words.ts';
 import { Canvas } from './canvas/canvas.tsx';
 import { useKeys, useUndoKeys } from './canvas/keys.ts';
 import { useRoom, useViewport, VIEW_ACTIONS } from './canvas/viewport.ts';
@@ -83,7 +84,7 @@ function Totals(): ReactElement | null {
   ];
   return (
     <span className="muted one-line totals" data-testid="totals">
-      {[`${layers.length} ${layers.length === 1 ? 'layer' : 'layers'}`, ...(figures ?? [])].join(' · ')}
+      {[counted(layers.length, 'layer'), ...(figures ?? [])].join(' · ')}
     </span>
   );
 }

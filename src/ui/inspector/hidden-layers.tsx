@@ -1,5 +1,7 @@
 import { Plus, X } from 'lucide-react';
 import type { ReactElement } from 'react';
+import { IconButton } from '../controls/icon-button.tsx';
+import { Section } from '../controls/section.tsx';
 import { FieldRow } from '../forms/field-row.tsx';
 import { fieldsOf } from '../forms/fields.ts';
 import { bind } from '../forms/schema-form.tsx';
@@ -7,8 +9,6 @@ import { tryEdit } from '../graph/history.ts';
 import { remove } from '../graph/model/edits.ts';
 import { addHiddenLayer, hiddenLayers, outputLayer } from '../graph/model/stack.ts';
 import { useLevel } from '../graph/store.ts';
-import { IconButton } from '../shell/icon-button.tsx';
-import { Section } from '../shell/section.tsx';
 import { layerBinding } from './layer-binding.ts';
 import { PresetPicker } from './preset-picker.tsx';
 

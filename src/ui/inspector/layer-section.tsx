@@ -1,6 +1,7 @@
 import type { KeyboardEvent, ReactElement } from 'react';
 import { messageOf } from '../../base/errors.ts';
 import { LAYERS } from '../../network/layers/index.ts';
+import { Section } from '../controls/section.tsx';
 import { FieldRow } from '../forms/field-row.tsx';
 import { type Field, fieldsOf } from '../forms/fields.ts';
 import { SchemaForm } from '../forms/schema-form.tsx';
@@ -14,7 +15,6 @@ import type { Part } from '../graph/model/parts.ts';
 import type { Box } from '../graph/model/view.ts';
 import { useAnalysis } from '../graph/store.ts';
 import { LockedInRun } from '../run/locked-in-run.tsx';
-import { Section } from '../shell/section.tsx';
 import { Facts } from './facts.tsx';
 import { layerBinding } from './layer-binding.ts';
 import { InputRows, TieRow } from './links.tsx';

@@ -1,5 +1,6 @@
 // The fields that name other layers.
-import { type ReactElement, useId } from 'react';
+import type { ReactElement } from 'react';
+import { SelectRow } from '../controls/select.tsx';
 import { tryEdit } from '../graph/history.ts';
 import { connect } from '../graph/model/edits.ts';
 import { parameterIds, sharersOf, tie } from '../graph/model/names.ts';
@@ -13,12 +14,12 @@ export function InputRows({ box }: { box: Box }): ReactElement[] {
   const later = downstream(parts, box.layers);
   const sources = parts.filter((part) => hasOutput(part) && !later.has(part.id));
   return box.inlets.map(({ name, signal, readers }, i) => (
-    <LayerChoice
+    <SelectRow
       key={i}
       label={name[0].toUpperCase() + name.slice(1)}
       help="The layer that feeds this port."
-      none="not connected"
-      layers={sources}
+      choices={namesOf(sources, signal)}
+      nameOf={(id) => id || 'not connected'}
       value={signal}
       onChange={(source) => tryEdit((present) => connect(present, source, readers))}
     />
@@ -31,40 +32,18 @@ export function TieRow({ part }: { part: Part }): ReactElement | null {
   const [sharer] = sharersOf(parts, part);
   if (Object.keys(parameterIds(part)).length === 0 || (alike.length === 0 && !sharer)) return null;
   return (
-    <LayerChoice
+    <SelectRow
       label="Tied to"
       help="Take another layer's parameters and options. The two are then trained as one."
-      none="nothing"
-      layers={alike}
+      choices={namesOf(alike, sharer?.id ?? '')}
+      nameOf={(id) => id || 'nothing'}
       value={sharer?.id ?? ''}
       onChange={(other) => tryEdit((present) => tie(present, part, partNamed(present, other)))}
     />
   );
 }
 
-interface ChoiceProps {
-  readonly label: string;
-  readonly help: string;
-  /** The words for the empty value. */
-  readonly none: string;
-  readonly layers: readonly Part[];
-  readonly value: string;
-  onChange(id: string): void;
-}
-
-function LayerChoice({ label, help, none, layers, value, onChange }: ChoiceProps): ReactElement {
-  const id = useId();
-  const names = new Set(['', ...layers.map((layer) => layer.id), value]);
-  return (
-    <div className="field" title={help}>
-      <label htmlFor={id}>{label}</label>
-      <select id={id} aria-description={help} value={value} onChange={({ target }) => onChange(target.value)}>
-        {Array.from(names, (name) => (
-          <option key={name} value={name}>
-            {name || none}
-          </option>
-        ))}
-      </select>
-    </div>
-  );
+/** The empty name stands for none. The present value is always among them. */
+function namesOf(layers: readonly Part[], value: string): string[] {
+  return [...new Set(['', ...layers.map(({ id }) => id), value])];
 }

@@ -1,11 +1,12 @@
 // What is measured of the selected layer. A section asks for its figures only while it is open.
 import { type ReactElement, useEffect, useState } from 'react';
+import { lazyView } from '../controls/lazy-view.tsx';
+import { Section } from '../controls/section.tsx';
+import { Select } from '../controls/select.tsx';
 import { SIGNALS, signalsOf } from '../graph/figures/figures.ts';
 import { useSight, useWanted } from '../graph/figures/watch.ts';
 import { parameterIds } from '../graph/model/names.ts';
 import type { Box } from '../graph/model/view.ts';
-import { lazyView } from '../shell/lazy-view.tsx';
-import { Section } from '../shell/section.tsx';
 import { Facts } from './facts.tsx';
 
 const WeightPlots = lazyView(() => import('./weight-plots.tsx'));
@@ -49,15 +50,12 @@ function Weights({ ids }: { ids: readonly string[] }): ReactElement {
   }, [parameter]);
   return (
     <>
-      <select
+      <Select
         aria-label="Parameter"
         value={parameter}
-        onChange={({ target }) => setPlace(target.selectedIndex)}
-      >
-        {ids.map((id) => (
-          <option key={id}>{id}</option>
-        ))}
-      </select>
+        choices={ids}
+        onChange={(id) => setPlace(ids.indexOf(id))}
+      />
       <WeightPlots />
     </>
   );

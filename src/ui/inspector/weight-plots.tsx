@@ -1,6 +1,7 @@
 import { type ReactElement, useEffect, useRef } from 'react';
 import { formatCount } from '../../base/units.ts';
 import type { WeightSummary } from '../../train/weight-summary.ts';
+import { Bars } from '../controls/bars.tsx';
 import { type Figure, formatValue } from '../graph/figures/figures.ts';
 import { useSight, useWanted } from '../graph/figures/watch.ts';
 import { useTheme } from '../shell/theme.ts';
@@ -77,21 +78,9 @@ function channelsOf(colour: string): Uint8ClampedArray {
 }
 
 function Histogram({ weights: { counts, least, most } }: { weights: WeightSummary }): ReactElement {
-  const highest = Math.max(...counts);
-  // The lowest bars are raised a little, so that an outlier can be seen.
-  const bars = counts.map((count, i) =>
-    count > 0 ? `M${i + 0.1} 1v${-Math.max(count / highest, 0.025)}h.8V1z` : '',
-  );
   return (
     <figure className="weights">
-      <svg
-        role="img"
-        aria-label="Histogram of the weights"
-        viewBox={`0 0 ${counts.length} 1`}
-        preserveAspectRatio="none"
-      >
-        <path d={bars.join('')} />
-      </svg>
+      <Bars label="Histogram of the weights" heights={counts} />
       <figcaption className="muted">
         <span>{formatValue(least)}</span>
         <span>{formatValue(most)}</span>

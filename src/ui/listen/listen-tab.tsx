@@ -1,8 +1,11 @@
 import { FileAudio, Mic, MicOff } from 'lucide-react';
-import { type DragEvent, type ReactElement, useEffect, useRef } from 'react';
+import { type DragEvent, type ReactElement, useEffect } from 'react';
 import { DEMO_PREFIX } from '../../base/host.ts';
 import { DEMO_RECORDINGS } from '../../data/demo.ts';
 import { className, leadingClass } from '../../train/trace.ts';
+import { FileButton } from '../controls/file-button.tsx';
+import { Hint } from '../controls/hint.tsx';
+import { Problem } from '../controls/problem.tsx';
 import { Timeline } from '../results/timeline.tsx';
 import { useRun } from '../run/store.ts';
 import { LIVE_FRAMES, listenToFile, listenToMicrophone, stopListening, useListen } from './store.ts';
@@ -22,10 +25,10 @@ export default function ListenTab(): ReactElement {
   );
   if (!run) {
     return (
-      <div className="hint">
-        <p>Train a model, then speak to it.</p>
-        <p className="muted">That works for the demo, and for any model that is trained on recordings.</p>
-      </div>
+      <Hint
+        first="Train a model, then speak to it."
+        then="That works for the demo, and for any model that is trained on recordings."
+      />
     );
   }
   return (
@@ -47,24 +50,14 @@ function Sources(): ReactElement {
   const demo = useRun(({ record }) =>
     record?.project.data.files.some(({ path }) => path.startsWith(DEMO_PREFIX)),
   );
-  const picker = useRef<HTMLInputElement>(null);
   return (
     <div className="tool-row">
       <button type="button" onClick={live ? stopListening : listenToMicrophone}>
         {live ? <MicOff /> : <Mic />} {live ? 'Stop listening' : 'Use the microphone'}
       </button>
-      <button type="button" onClick={() => picker.current!.click()}>
+      <FileButton takes="file" onPick={([file]) => listenToFile(file)}>
         <FileAudio /> Choose a recording
-      </button>
-      <input
-        ref={picker}
-        type="file"
-        hidden
-        onChange={({ target }) => {
-          if (target.files![0]) listenToFile(target.files![0]);
-          target.value = '';
-        }}
-      />
+      </FileButton>
       {demo && (
         <select aria-label="Demo recording" value="" onChange={({ target }) => listenToFile(target.value)}>
           <option value="" hidden>
@@ -83,19 +76,13 @@ function Sources(): ReactElement {
 
 function Heard(): ReactElement {
   const { heard, live, problem } = useListen();
-  if (problem) {
-    return (
-      <p className="callout error" role="alert">
-        {problem}
-      </p>
-    );
-  }
+  if (problem) return <Problem message={problem} />;
   if (!heard || heard.example.features.rows === 0) {
     return (
-      <div className="hint">
-        <p>{live ? 'Listening. Say something.' : 'Speak, or drop a WAV recording here.'}</p>
-        <p className="muted">The model’s posteriors are drawn as it hears. No sound leaves this machine.</p>
-      </div>
+      <Hint
+        first={live ? 'Listening. Say something.' : 'Speak, or drop a WAV recording here.'}
+        then="The model’s posteriors are drawn as it hears. No sound leaves this machine."
+      />
     );
   }
   const { name, example, classes } = heard;

@@ -5,7 +5,7 @@ import type { Classes } from '../../data/types.ts';
 import { extended, type Trace } from '../../train/trace.ts';
 import type { Listening } from '../../worker/models/listener.ts';
 import type { Example } from '../../worker/models/review.ts';
-import { currentSubject } from '../export/subject.ts';
+import { currentSubject } from '../run/subject.ts';
 import { callWorker } from '../worker-client.ts';
 import { microphone } from './microphone.ts';
 

@@ -1,9 +1,9 @@
 import { FolderOpen, X } from 'lucide-react';
 import { type ReactElement, useState } from 'react';
 import { projectSchema } from '../../train/project.ts';
-import { TextInput } from '../forms/text-input.tsx';
-import { IconButton } from '../shell/icon-button.tsx';
-import { lazyView } from '../shell/lazy-view.tsx';
+import { IconButton } from '../controls/icon-button.tsx';
+import { lazyView } from '../controls/lazy-view.tsx';
+import { TextInput } from '../controls/text-input.tsx';
 import { useStorage } from './storage.ts';
 import { useProject } from './store.ts';
 

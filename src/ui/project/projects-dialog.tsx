@@ -1,11 +1,14 @@
 import { Download, Trash2 } from 'lucide-react';
-import { type ReactElement, useEffect, useRef, useState } from 'react';
+import { type ReactElement, useEffect, useState } from 'react';
 import { messageOf } from '../../base/errors.ts';
 import { formatBytes } from '../../base/units.ts';
+import { Dialog } from '../controls/dialog.tsx';
+import { download } from '../controls/download.ts';
+import { FileButton } from '../controls/file-button.tsx';
+import { IconButton } from '../controls/icon-button.tsx';
+import { Problem } from '../controls/problem.tsx';
 import { isActive, useRun } from '../run/store.ts';
-import { Dialog } from '../shell/dialog.tsx';
-import { download } from '../shell/download.ts';
-import { IconButton } from '../shell/icon-button.tsx';
+import { counted } from '../words.ts';
 import { useProjectId } from './id.ts';
 import { deleteProject, type Listing, listProjects, loadEntry } from './shelf.ts';
 import { saveProject, switchProject } from './storage.ts';
@@ -20,10 +23,9 @@ type Attempt = (doing: string, work: () => Promise<unknown>) => void;
 
 export default function ProjectsDialog({ onClose }: { onClose(): void }): ReactElement {
   const [stock, setStock] = useState<Stock>();
-  const [status, setStatus] = useState<Status>({});
+  const [status, setStatus] = useState<Status>({ doing: '' });
   const [link, setLink] = useState<{ address: string; copied: boolean }>();
   const training = useRun(isActive);
-  const picker = useRef<HTMLInputElement>(null);
 
   const attempt: Attempt = (doing, work) => {
     setStatus({ doing });
@@ -56,9 +58,13 @@ export default function ProjectsDialog({ onClose }: { onClose(): void }): ReactE
         <button type="button" disabled={!mayLeave} onClick={() => attempt('', newProject)}>
           New project
         </button>
-        <button type="button" disabled={!mayLeave} onClick={() => picker.current!.click()}>
+        <FileButton
+          takes="zip"
+          disabled={!mayLeave}
+          onPick={([file]) => attempt(`Opening ${file.name}…`, () => openProjectFile(file))}
+        >
           Open project file…
-        </button>
+        </FileButton>
         <button
           type="button"
           aria-disabled={busy}
@@ -70,17 +76,6 @@ export default function ProjectsDialog({ onClose }: { onClose(): void }): ReactE
           Copy link
         </button>
       </div>
-      <input
-        ref={picker}
-        type="file"
-        accept=".zip"
-        hidden
-        onChange={({ target }) => {
-          const [file] = target.files!;
-          target.value = '';
-          if (file) attempt(`Opening ${file.name}…`, () => openProjectFile(file));
-        }}
-      />
       {link && (
         <>
           <input
@@ -96,11 +91,7 @@ export default function ProjectsDialog({ onClose }: { onClose(): void }): ReactE
           </p>
         </>
       )}
-      {status.problem && (
-        <p className="callout error" role="alert">
-          {status.problem}
-        </p>
-      )}
+      <Problem message={status.problem} />
       <p className="muted" role="status">
         {status.doing || (training ? 'Stop the run to open another project.' : stock && storageWords(stock))}
       </p>
@@ -123,7 +114,7 @@ function ProjectRow(props: { listing: Listing; mayLeave: boolean; attempt: Attem
       <div>
         <strong className="one-line">{name}</strong>
         <span className={problem ? 'refusal' : 'muted'}>
-          {problem ?? `${runs} ${runs === 1 ? 'run' : 'runs'} · ${saved}`}
+          {problem ?? `${counted(runs, 'run')} · ${saved}`}
         </span>
       </div>
       {open && <span className="muted">open here</span>}

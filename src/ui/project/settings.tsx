@@ -2,10 +2,10 @@ import type { ReactElement } from 'react';
 import { withGentleSteps } from '../../train/fine-tuning.ts';
 import { type Project, projectSchema } from '../../train/project.ts';
 import { usesLattices } from '../../train/sequence/criterion.ts';
+import { Section } from '../controls/section.tsx';
 import { type Field, fieldsOf } from '../forms/fields.ts';
 import { SchemaForm } from '../forms/schema-form.tsx';
 import { LockedInRun } from '../run/locked-in-run.tsx';
-import { Section } from '../shell/section.tsx';
 import { useProject } from './store.ts';
 
 const FIELDS = fieldsOf(projectSchema);

@@ -10,7 +10,7 @@ import {
 } from 'react';
 import { formatCount } from '../../base/units.ts';
 import type { Cell, Summary } from '../../train/results.ts';
-import { IconButton } from '../shell/icon-button.tsx';
+import { IconButton } from '../controls/icon-button.tsx';
 import { paintGrid, type Surface, useCanvas } from './canvas.ts';
 import { around, binned, countOf, holds, type View, within } from './matrix-view.ts';
 import { chooseCell, useResults } from './store.ts';

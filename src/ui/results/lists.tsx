@@ -3,8 +3,8 @@ import { type ReactElement, useMemo, useState } from 'react';
 import { range } from '../../base/lists.ts';
 import { formatCount } from '../../base/units.ts';
 import type { Summary, Tally } from '../../train/results.ts';
-import { Segments } from '../export/segments.tsx';
-import { IconButton } from '../shell/icon-button.tsx';
+import { IconButton } from '../controls/icon-button.tsx';
+import { Segments } from '../controls/segments.tsx';
 import { chooseCell, showUtterance, useResults } from './store.ts';
 
 const KINDS = ['Confusions', 'Classes', 'Speakers', 'Utterances'] as const;

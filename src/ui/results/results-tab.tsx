@@ -3,9 +3,12 @@ import { formatCount, formatPercent } from '../../base/units.ts';
 import type { SetName } from '../../data/config.ts';
 import type { Summary } from '../../train/results.ts';
 import { useCheck } from '../check/store.ts';
+import { Hint } from '../controls/hint.tsx';
+import { Meter } from '../controls/meter.tsx';
+import { Problem } from '../controls/problem.tsx';
+import { Select } from '../controls/select.tsx';
 import { useProject } from '../project/store.ts';
 import { isActive, useRun } from '../run/store.ts';
-import { Meter } from '../shell/meter.tsx';
 import { ConfusionMatrix } from './confusion-matrix.tsx';
 import { Lists } from './lists.tsx';
 import { cancelScoring, score, useResults } from './store.ts';
@@ -28,15 +31,6 @@ export default function ResultsTab(): ReactElement {
       <Hint first="Waiting for the data." then="The Data panel says what is going on, or what is missing." />
     );
   return <Scored run={run} />;
-}
-
-function Hint({ first, then }: { first: string; then: string }): ReactElement {
-  return (
-    <div className="hint">
-      <p>{first}</p>
-      <p className="muted">{then}</p>
-    </div>
-  );
 }
 
 /** The sets that can be scored, with what to call them. */
@@ -66,17 +60,13 @@ function Scored({ run }: { run: string }): ReactElement {
   return (
     <div className="results">
       <div className="tool-row">
-        <select
+        <Select
           aria-label="Scored set"
           value={set}
-          onChange={({ target }) => setWanted(target.value as SetName)}
-        >
-          {[...sets].map(([name, words]) => (
-            <option key={name} value={name}>
-              {words}
-            </option>
-          ))}
-        </select>
+          choices={[...sets.keys()]}
+          nameOf={(name) => sets.get(name)!}
+          onChange={setWanted}
+        />
         {summary && <Figures {...summary} />}
         {progress && <span className="muted one-line">{progress.task}</span>}
         {(active || !summary) && (
@@ -86,11 +76,7 @@ function Scored({ run }: { run: string }): ReactElement {
         )}
       </div>
       {progress && <Meter label="Scoring" share={progress.fraction} />}
-      {problem && (
-        <p className="callout error" role="alert">
-          {problem}
-        </p>
-      )}
+      <Problem message={problem} />
       {summary && <Findings summary={summary} />}
     </div>
   );

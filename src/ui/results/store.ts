@@ -1,14 +1,13 @@
-import { proxy } from 'comlink';
 import { create } from 'zustand';
 import { messageOf } from '../../base/errors.ts';
 import type { DataProgress } from '../../data/check/report.ts';
 import type { SetName } from '../../data/config.ts';
 import type { Cell, Summary, Tally } from '../../train/results.ts';
 import type { Example } from '../../worker/models/review.ts';
-import { currentSubject, jobOnData } from '../export/subject.ts';
+import { currentSubject, jobOnData } from '../run/subject.ts';
 import { showProblem } from '../shell/notices.ts';
 import { usePanel } from '../shell/panel-store.ts';
-import { callWorker } from '../worker-client.ts';
+import { callWorker, followWorker } from '../worker-client.ts';
 
 interface ResultsState {
   /** Stands for the model and the data that the rest is about. */
@@ -32,12 +31,12 @@ export async function score(set: SetName, about: string): Promise<void> {
   const publish = (state: ResultsState): void => {
     if (job === scoring) useResults.setState({ about, ...state }, true);
   };
-  publish({ progress: { task: 'Opening the data', fraction: 0 } });
-  const onProgress = proxy(
-    (progress: DataProgress) => void (useResults.getState().progress && publish({ progress })),
-  );
+  const show = (progress: DataProgress): void => publish({ progress });
+  show({ task: 'Opening the data', fraction: 0 });
   publish(
-    await callWorker((studio) => studio.models.review(currentSubject(), jobOnData(), set, onProgress)).then(
+    await followWorker(show, (studio, onProgress) =>
+      studio.models.review(currentSubject(), jobOnData(), set, onProgress),
+    ).then(
       (summary) => ({ summary }),
       (error: unknown) => ({ problem: messageOf(error) }),
     ),

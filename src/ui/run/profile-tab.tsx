@@ -1,17 +1,18 @@
 import type { ReactElement } from 'react';
 import { sum } from '../../base/lists.ts';
 import type { ProfileEntry } from '../../train/profile.ts';
-import { Meter } from '../shell/meter.tsx';
+import { Hint } from '../controls/hint.tsx';
+import { Meter } from '../controls/meter.tsx';
 import { useRun } from './store.ts';
 
 export default function ProfileTab(): ReactElement {
   const profile = useRun((run) => run.record?.profile);
   if (!profile) {
     return (
-      <div className="hint">
-        <p>Let a run go to its end to see where its time goes.</p>
-        <p className="muted">One training step is then timed, by layer and by kernel.</p>
-      </div>
+      <Hint
+        first="Let a run go to its end to see where its time goes."
+        then="One training step is then timed, by layer and by kernel."
+      />
     );
   }
   return (

@@ -4,9 +4,7 @@ import type { Project } from '../../train/project.ts';
 import { keptEpoch, type RunRecord } from '../../worker/run-record.ts';
 import { useProject } from '../project/store.ts';
 import { differ, isActive, type Phase, useRun } from './store.ts';
-
-const PHASES = { starting: 'Starting', running: 'Training', paused: 'Paused', stopping: 'Stopping' };
-const OUTCOMES = { finished: 'Finished', stopped: 'Stopped', failed: 'Failed', imported: 'Imported' };
+import { stateOf } from './words.ts';
 
 const shown = ({ phase, record }: { phase: Phase; record?: RunRecord }): RunRecord | undefined =>
   phase === 'starting' ? undefined : record;
@@ -60,12 +58,6 @@ function Outdated({ ran }: { ran?: Project }): ReactElement {
       {outdated && 'earlier settings'}
     </span>
   );
-}
-
-export function stateOf(phase: Phase, record: RunRecord | undefined): string {
-  if (phase !== 'idle') return phase === 'running' && record?.validating ? 'Validating' : PHASES[phase];
-  if (!record) return 'Idle';
-  return record.outcome ? OUTCOMES[record.outcome] : 'Interrupted';
 }
 
 function Figure({ name, value = '–' }: { name: string; value?: string }): ReactElement {

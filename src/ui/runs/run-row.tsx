@@ -2,14 +2,13 @@ import { CornerUpLeft, Trash2 } from 'lucide-react';
 import { memo, type ReactElement } from 'react';
 import { formatPercent } from '../../base/units.ts';
 import { bestEpoch, passedBest, type RunRecord } from '../../worker/run-record.ts';
-import { TextInput } from '../forms/text-input.tsx';
-import { colourOf } from '../run/chart-view.ts';
-import { stateOf } from '../run/run-figures.tsx';
+import { IconButton } from '../controls/icon-button.tsx';
+import { TextInput } from '../controls/text-input.tsx';
+import { colourOf } from '../curves/chart-view.ts';
 import { isActive, useRun } from '../run/store.ts';
-import { IconButton } from '../shell/icon-button.tsx';
+import { formatLoss, stateOf } from '../run/words.ts';
 import { showProblem } from '../shell/notices.ts';
 import { MAX_RUN_NAME, removeRun, renameRun, startFrom, takeBest, toggleCompared } from './actions.ts';
-import { formatLoss } from './settings.ts';
 
 export const RunRow = memo(function RunRow({ run }: { run: RunRecord }): ReactElement {
   const { id, name } = run;

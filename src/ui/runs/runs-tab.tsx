@@ -1,9 +1,10 @@
 import { type ReactElement, useMemo, useState } from 'react';
 import { useShallow } from 'zustand/react/shallow';
 import type { RunRecord } from '../../worker/run-record.ts';
+import { download } from '../controls/download.ts';
+import { Hint } from '../controls/hint.tsx';
 import { useProject } from '../project/store.ts';
 import { allRuns, isActive, useRun } from '../run/store.ts';
-import { download } from '../shell/download.ts';
 import { showProblem } from '../shell/notices.ts';
 import { showTab } from '../shell/panel-store.ts';
 import { RunRow } from './run-row.tsx';
@@ -25,13 +26,16 @@ export default function RunsTab(): ReactElement {
   return (
     <>
       {runs.length === 0 ? (
-        <div className="hint">
-          <p>
-            Press <strong>Train</strong>, or sweep over values and seeds.
-          </p>
-          <p className="muted">Every run is kept here, with its settings, curves and model.</p>
+        <Hint
+          first={
+            <>
+              Press <strong>Train</strong>, or sweep over values and seeds.
+            </>
+          }
+          then="Every run is kept here, with its settings, curves and model."
+        >
           {sweepButton}
-        </div>
+        </Hint>
       ) : (
         <>
           <div className="tool-row runs-tools">

@@ -3,8 +3,9 @@ import type { z } from 'zod';
 import type { Layer } from '../../network/graph.ts';
 import { LAYERS } from '../../network/layers/index.ts';
 import { type Project, projectSchema } from '../../train/project.ts';
-import type { Mark, RunRecord } from '../../worker/run-record.ts';
+import type { RunRecord } from '../../worker/run-record.ts';
 import { applies, edit, type Field, fieldsOf, toText, valueAt } from '../forms/fields.ts';
+import { describeMark } from '../run/words.ts';
 
 export interface Setting {
   /** Its place in the project, such as `update.learningRate` or `graph.affine0.width`. */
@@ -51,16 +52,6 @@ export function differences(runs: readonly RunRecord[]): Difference[] {
     }
   });
   return [...rows.values()].filter(({ values }) => new Set(values).size > 1);
-}
-
-export function describeMark({ learningRate, momentum }: Mark): string {
-  return Object.entries({ rate: learningRate, momentum })
-    .flatMap(([name, value]) => (value === undefined ? [] : `${name} ${value}`))
-    .join(', ');
-}
-
-export function formatLoss(value: number): string {
-  return value < 1000 ? value.toFixed(3) : value.toExponential(1);
 }
 
 function factsOf({

@@ -1,12 +1,13 @@
 import { X } from 'lucide-react';
 import { type ReactElement, useMemo, useState } from 'react';
 import { messageOf } from '../../base/errors.ts';
+import { Dialog } from '../controls/dialog.tsx';
+import { IconButton } from '../controls/icon-button.tsx';
 import { choicesOf, toText } from '../forms/fields.ts';
 import { useProject } from '../project/store.ts';
 import { sweep } from '../run/actions.ts';
-import { Dialog } from '../shell/dialog.tsx';
-import { IconButton } from '../shell/icon-button.tsx';
 import { showTab } from '../shell/panel-store.ts';
+import { counted } from '../words.ts';
 import type { Setting } from './settings.ts';
 import { type Axis, type PlannedRun, planSweep, sweepable } from './sweep-plan.ts';
 
@@ -118,5 +119,5 @@ function hintFor({ field, value }: Setting): string {
 
 function summaryOf(runs: readonly PlannedRun[]): string {
   if (runs.length === 0) return 'Give some values or seeds.';
-  return `${runs.length} ${runs.length === 1 ? 'run' : 'runs'}, beginning with ${runs[0].name}.`;
+  return `${counted(runs.length, 'run')}, beginning with ${runs[0].name}.`;
 }

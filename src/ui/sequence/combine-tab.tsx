@@ -1,13 +1,16 @@
 import { Download } from 'lucide-react';
-import { type ReactElement, useRef } from 'react';
+import type { ReactElement } from 'react';
 import { formatCount } from '../../base/units.ts';
 import { combiningSchema } from '../../data/sequence/packing.ts';
 import type { Combined } from '../../worker/combiner.ts';
+import { download } from '../controls/download.ts';
+import { FileButton } from '../controls/file-button.tsx';
+import { Hint } from '../controls/hint.tsx';
+import { Problem } from '../controls/problem.tsx';
+import { ShortList } from '../controls/short-list.tsx';
 import { fieldsOf } from '../forms/fields.ts';
 import { SchemaForm } from '../forms/schema-form.tsx';
-import { download } from '../shell/download.ts';
-import { ShortList } from '../shell/short-list.tsx';
-import './combine.css';
+import { counted } from '../words.ts';
 import { Lengths } from './lengths.tsx';
 import { combineWith, useCombine } from './store.ts';
 
@@ -15,7 +18,6 @@ const DISCARDS_SHOWN = 4;
 
 export default function CombineTab(): ReactElement {
   const { files, settings, read, result, problem } = useCombine();
-  const picker = useRef<HTMLInputElement>(null);
   return (
     <div className="combine">
       <fieldset disabled={read !== undefined}>
@@ -25,10 +27,10 @@ export default function CombineTab(): ReactElement {
           document={settings}
           onChange={(changed) => combineWith({ settings: changed })}
         />
-        <div className="combine-buttons">
-          <button type="button" onClick={() => picker.current!.click()}>
+        <div className="button-row">
+          <FileButton takes="files" onPick={(picked) => combineWith({ files: picked })}>
             Choose examples
-          </button>
+          </FileButton>
           <button
             type="button"
             disabled={!result?.report.written}
@@ -38,34 +40,20 @@ export default function CombineTab(): ReactElement {
           </button>
         </div>
         <p className="muted one-line">{files.map(({ name }) => name).join(', ')}</p>
-        <input
-          ref={picker}
-          type="file"
-          multiple
-          hidden
-          onChange={({ target }) => {
-            void combineWith({ files: [...target.files!] });
-            target.value = '';
-          }}
-        />
       </fieldset>
-      {result ? (
-        <Outcome report={result.report} />
-      ) : (
-        <div className="hint" role="status">
-          {problem ?? (read === undefined ? <Purpose /> : `Combining: ${formatCount(read)} examples read`)}
-        </div>
-      )}
+      {result ? <Outcome report={result.report} /> : <Waiting read={read} problem={problem} />}
     </div>
   );
 }
 
-function Purpose(): ReactElement {
+function Waiting({ read, problem }: { read?: number; problem?: string }): ReactElement {
+  if (problem) return <Problem message={problem} />;
+  if (read !== undefined) return <Hint first="Combining…" then={`${counted(read, 'example')} read`} />;
   return (
-    <>
-      <p>Pack Kaldi’s discriminative examples (degs) into longer ones.</p>
-      <p className="muted">Training here needs no such step: it packs them as it goes.</p>
-    </>
+    <Hint
+      first="Pack Kaldi’s discriminative examples (degs) into longer ones."
+      then="Training here needs no such step: it packs them as it goes."
+    />
   );
 }
 

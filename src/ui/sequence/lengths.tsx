@@ -1,6 +1,8 @@
 import type { ReactElement } from 'react';
 import { sum } from '../../base/lists.ts';
 import { formatCount } from '../../base/units.ts';
+import { Bars } from '../controls/bars.tsx';
+import { counted } from '../words.ts';
 
 const BARS = 48;
 
@@ -18,12 +20,11 @@ export function Lengths({ title, counts, scale }: Props): ReactElement {
   const mean = sum(lengths.map((length) => length * counts.get(length)!)) / examples;
   const bars = Array<number>(BARS).fill(0);
   for (const [length, count] of counts) bars[Math.max(0, Math.ceil((BARS * length) / scale) - 1)] += count;
-  const tallest = Math.max(1, ...bars);
   return (
     <figure className="histogram" aria-label={title}>
       <figcaption>
         <span>
-          {title}: {formatCount(examples)} {examples === 1 ? 'example' : 'examples'}
+          {title}: {counted(examples, 'example')}
         </span>
         {examples > 0 && (
           <span className="muted">
@@ -31,9 +32,7 @@ export function Lengths({ title, counts, scale }: Props): ReactElement {
           </span>
         )}
       </figcaption>
-      <svg viewBox={`0 0 ${BARS} 1`} preserveAspectRatio="none" role="img" aria-label="Examples by length">
-        <path d={bars.map((count, bar) => `M${bar} 1v${-count / tallest}h0.8V1z`).join('')} />
-      </svg>
+      <Bars label="Examples by length" heights={bars} />
       <p className="muted">
         <span>0</span>
         <span>{formatCount(scale)} rows</span>

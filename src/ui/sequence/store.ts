@@ -1,9 +1,8 @@
-import { proxy } from 'comlink';
 import { create } from 'zustand';
 import { messageOf } from '../../base/errors.ts';
 import { type Combining, PACKING } from '../../data/sequence/packing.ts';
 import type { Combined } from '../../worker/combiner.ts';
-import { callWorker } from '../worker-client.ts';
+import { followWorker } from '../worker-client.ts';
 
 interface Combine {
   readonly files: File[];
@@ -22,12 +21,12 @@ export async function combineWith(change: Partial<Pick<Combine, 'files' | 'setti
   const { files, settings } = useCombine.getState();
   if (files.length === 0) return;
   useCombine.setState({ read: 0, result: undefined, problem: undefined });
-  let working = true;
-  const onProgress = proxy((read: number) => void (working && useCombine.setState({ read })));
-  const outcome = await callWorker((studio) => studio.combiner.combine(files, settings, onProgress)).then(
+  const show = (read: number): void => useCombine.setState({ read });
+  const outcome = await followWorker(show, (studio, onProgress) =>
+    studio.combiner.combine(files, settings, onProgress),
+  ).then(
     (result) => ({ result }),
     (error: unknown) => ({ problem: messageOf(error) }),
   );
-  working = false;
   useCombine.setState({ ...outcome, read: undefined });
 }

@@ -1,7 +1,7 @@
 import type { ReactElement } from 'react';
 import { BackendSwitch } from '../backend/backend-switch.tsx';
 import { DataPanel } from '../data/data-panel.tsx';
-import { DropVeil } from '../data/drop-zone.tsx';
+import { DropVeil } from '../data/drop-veil.tsx';
 import { GraphPanel } from '../graph/graph-panel.tsx';
 import { Inspector } from '../inspector/inspector.tsx';
 import { ProjectMenu, SaveState } from '../project/project-status.tsx';

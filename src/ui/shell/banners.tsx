@@ -1,7 +1,7 @@
 import { X } from 'lucide-react';
 import type { ReactElement } from 'react';
+import { IconButton } from '../controls/icon-button.tsx';
 import { StorageBanners } from '../project/project-status.tsx';
-import { IconButton } from './icon-button.tsx';
 import { clearProblem, useNotice } from './notices.ts';
 
 export function Banners(): ReactElement {

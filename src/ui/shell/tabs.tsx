@@ -1,9 +1,9 @@
 import { ChevronsDown, ChevronsUp } from 'lucide-react';
 import type { ComponentType, KeyboardEvent, ReactElement } from 'react';
-import { CurvesTab } from '../run/curves-tab.tsx';
+import { IconButton } from '../controls/icon-button.tsx';
+import { lazyView } from '../controls/lazy-view.tsx';
+import { CurvesTab } from '../curves/curves-tab.tsx';
 import { RunState } from '../run/run-figures.tsx';
-import { IconButton } from './icon-button.tsx';
-import { lazyView } from './lazy-view.tsx';
 import { showTab, usePanel } from './panel-store.ts';
 
 /** A view is mounted only while it is shown. */

@@ -1,21 +1,18 @@
 import type { ReactElement } from 'react';
+import { Select } from '../controls/select.tsx';
 import { chooseTheme, type Theme, THEMES, useTheme } from './theme.ts';
 
 const NAMES: Record<Theme, string> = { system: 'System theme', light: 'Light', dark: 'Dark' };
 
 export function ThemeSwitch(): ReactElement {
+  const theme = useTheme(({ choice }) => choice);
   return (
-    <select
-      className="theme-switch"
+    <Select
       aria-label="Theme"
-      value={useTheme(({ choice }) => choice)}
-      onChange={({ target }) => chooseTheme(target.value as Theme)}
-    >
-      {THEMES.map((theme) => (
-        <option key={theme} value={theme}>
-          {NAMES[theme]}
-        </option>
-      ))}
-    </select>
+      value={theme}
+      choices={THEMES}
+      nameOf={(choice) => NAMES[choice]}
+      onChange={chooseTheme}
+    />
   );
 }

@@ -1,6 +1,7 @@
 // One level of a graph, as it is drawn. A signal is known by the id of the plain layer that gives it.
 import { groupBy } from '../../../base/lists.ts';
 import { LAYERS } from '../../../network/layers/index.ts';
+import { counted } from '../../words.ts';
 import { hasOutput, memberFinder, type Part, type Parts, type Port, portNames } from './parts.ts';
 
 export interface Inlet {
@@ -42,7 +43,7 @@ export function boxesOf(parts: Parts, scope?: string): Box[] {
       readers.get(id)?.some((inlet) => isOutside(layerOf(inlet))) ?? true;
     const inlets = merged(held.flatMap(inletsOf).filter(({ signal }) => isOutside(signal)));
     const outlets = held.filter((layer) => hasOutput(layer) && leaves(layer)).map(({ id }) => id);
-    const caption = `${held.length} ${held.length === 1 ? 'layer' : 'layers'}`;
+    const caption = counted(held.length, 'layer');
     return { ...common, title: part.id, caption, inlets, outlets };
   };
 

@@ -1,5 +1,6 @@
 import { type ReactElement, type ReactNode, useLayoutEffect, useRef, useState } from 'react';
 import { LAYERS, PLAIN_LAYERS, type PlainType } from '../../../network/layers/index.ts';
+import { Select } from '../../controls/select.tsx';
 import { tryEdit } from '../history.ts';
 import { add, connect, wouldLoop } from '../model/edits.ts';
 import { ownersOf } from '../model/parts.ts';
@@ -63,13 +64,13 @@ function Palette({ sites }: { sites: readonly NamedSite[] }): ReactElement {
   );
   return (
     <Picker label="Add a layer" choices={choices} onChosen={close}>
-      <select aria-label="Where" value={site} onChange={({ target }) => setSite(target.selectedIndex)}>
-        {sites.map(({ name }, i) => (
-          <option key={i} value={i}>
-            {name}
-          </option>
-        ))}
-      </select>
+      <Select
+        aria-label="Where"
+        value={site}
+        choices={[...sites.keys()]}
+        nameOf={(i) => sites[i].name}
+        onChange={setSite}
+      />
     </Picker>
   );
 }

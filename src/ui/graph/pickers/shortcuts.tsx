@@ -1,5 +1,5 @@
 import type { ReactElement } from 'react';
-import { Dialog } from '../../shell/dialog.tsx';
+import { Dialog } from '../../controls/dialog.tsx';
 import { VIEW_ACTIONS } from '../canvas/viewport.ts';
 import { COMMANDS } from '../commands.ts';
 

@@ -3,7 +3,7 @@ import type { Subject } from '../../worker/models/desk.ts';
 import type { Job } from '../../worker/models/sets.ts';
 import { useBackend } from '../backend/store.ts';
 import { useProject } from '../project/store.ts';
-import { useRun } from '../run/store.ts';
+import { useRun } from './store.ts';
 
 export function currentSubject(): Subject {
   const { id, foreign } = useRun.getState().record!;

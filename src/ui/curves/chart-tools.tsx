@@ -1,6 +1,6 @@
 import { ZoomIn, ZoomOut } from 'lucide-react';
 import type { ReactElement } from 'react';
-import { IconButton } from '../shell/icon-button.tsx';
+import { IconButton } from '../controls/icon-button.tsx';
 import { useChartView, zoomTo } from './chart-view.ts';
 import { LiveFields } from './live-fields.tsx';
 import type { Span } from './thin.ts';

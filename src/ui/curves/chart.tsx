@@ -1,6 +1,6 @@
 import { type ReactElement, useEffect, useMemo, useRef, useState } from 'react';
 import { type Curves, keptEpoch, type RunRecord } from '../../worker/run-record.ts';
-import { describeMark } from '../runs/settings.ts';
+import { describeMark } from '../run/words.ts';
 import { useChartView, wholeSpan, zoomTo } from './chart-view.ts';
 import { createPlot, type LineStyle, type Plot } from './plot.ts';
 import { type Points, type Span, thin } from './thin.ts';

@@ -2,8 +2,8 @@ import type { ReactElement } from 'react';
 import { updateSchema } from '../../train/update-rule.ts';
 import { FieldRow } from '../forms/field-row.tsx';
 import { applies, edit, fieldsOf } from '../forms/fields.ts';
-import { changeLive } from './actions.ts';
-import { useRun } from './store.ts';
+import { changeLive } from '../run/actions.ts';
+import { useRun } from '../run/store.ts';
 
 const FIELDS = fieldsOf(updateSchema);
 const LIVE = [

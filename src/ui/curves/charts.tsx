@@ -3,12 +3,12 @@ import { useShallow } from 'zustand/react/shallow';
 import { formatPercent } from '../../base/units.ts';
 import { CRITERION_NAMES, usesLattices } from '../../train/sequence/criterion.ts';
 import type { RunRecord } from '../../worker/run-record.ts';
-import { formatLoss } from '../runs/settings.ts';
+import { useRun } from '../run/store.ts';
+import { formatLoss } from '../run/words.ts';
 import { ChartTools } from './chart-tools.tsx';
 import { colourOf, drawnRuns, useChartView, wholeSpan } from './chart-view.ts';
 import { Chart, type Measure } from './chart.tsx';
 import type { LineStyle } from './plot.ts';
-import { useRun } from './store.ts';
 
 const MEASURES: readonly Measure[] = [
   {

@@ -1,6 +1,6 @@
 import { create } from 'zustand';
 import type { RunRecord } from '../../worker/run-record.ts';
-import { allRuns, useRun } from './store.ts';
+import { allRuns, useRun } from '../run/store.ts';
 import type { Span } from './thin.ts';
 
 const COLOURS = 8;
