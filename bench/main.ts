@@ -1,12 +1,14 @@
 // npm run bench -- --help
-import { readFileSync } from 'node:fs';
 import { mkdtemp, rm } from 'node:fs/promises';
-import { availableParallelism, cpus, loadavg, tmpdir, totalmem } from 'node:os';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { Option, program } from 'commander';
-import { formatBytes, formatDuration } from '../src/base/units.ts';
-import { BATCH_SIZE, NETS, type Net } from '../src/train/benchmark.ts';
-import { buildProduct, buildTrials, EXECUTABLE, ROOT } from './bundles.ts';
+import { program } from 'commander';
+import { offerSwiftShaderToNode } from '../scripts/chromium.ts';
+import { formatDuration } from '../src/base/units.ts';
+import type { Net } from '../src/train/benchmark.ts';
+import { buildProduct, buildTrials, EXECUTABLE, packageVersions } from './bundles.ts';
+import { printHeading } from './heading.ts';
+import { choice, netsOption } from './options.ts';
 import { describeChromium, PLATFORMS, type Platform } from './platforms.ts';
 import { curves } from './suites/curves.ts';
 import { editor } from './suites/editor.ts';
@@ -30,40 +32,27 @@ const SUITES = {
   forward: script('models.ts', 'forward', EXECUTABLE),
   convert: script('models.ts', 'convert', EXECUTABLE),
   sequence: script('sequence.ts', EXECUTABLE),
+  files: script('files/main.ts', '--executable', EXECUTABLE),
   'data-copy': script('data.ts', 'copy'),
   'data-scale': script('data.ts', 'scale'),
 };
-const PACKAGES = ['webgpu', '@jax-js/jax', '@tensorflow/tfjs-core'];
-
-const choice = (flags: string, help: string, all: readonly string[], usual = all): Option =>
-  new Option(flags, help).choices(all).default(usual);
-
-function versionOf(name: string): string {
-  const manifest = readFileSync(join(ROOT, 'node_modules', name, 'package.json'), 'utf8');
-  return `${name} ${JSON.parse(manifest).version}`;
-}
 
 const { suites, nets, platforms } = program
   .name('npm run bench --')
   .description('Prints Markdown tables. Fails if a target is missed, or the libraries disagree on a loss.')
   .addOption(choice('--suites <names...>', 'what to measure', Object.keys(SUITES), Object.keys(TRAINING)))
-  .addOption(choice('--nets <names...>', 'on which networks', Object.keys(NETS)))
+  .addOption(netsOption())
   .addOption(choice('--platforms <names...>', 'where', PLATFORMS))
   .parse()
   .opts<{ suites: (keyof typeof SUITES)[]; nets: Net[]; platforms: Platform[] }>();
 const named = program.getOptionValueSource('nets') === 'cli';
 
-const load = loadavg()[0];
 await buildProduct();
 await buildTrials();
 const { version, adapter } = await describeChromium();
-console.log(`# Benchmarks
-
-- Machine: ${cpus()[0].model.trim()}, ${availableParallelism()} cores, ${formatBytes(totalmem())}, ${process.platform} ${process.arch}; load ${load.toFixed(2)} at the start
-- WebGPU adapter: ${adapter ? `${adapter.name} (${adapter.software ? 'software' : 'hardware'})` : 'none'}
-- Versions: Node ${process.versions.node}, Chromium ${version}, ${PACKAGES.map(versionOf).join(', ')}
-- Nets: ${nets.map((net) => `${net} ${NETS[net].join('-')}`).join(', ')}
-- Sigmoid layers, float32, batches of ${BATCH_SIZE}, momentum and weight decay`);
+// With no GPU, Node finds an adapter only when it is shown Chromium's.
+if (adapter?.software) offerSwiftShaderToNode();
+printHeading(nets, adapter, `Chromium ${version}, ${packageVersions()}`);
 
 const folder = await mkdtemp(join(tmpdir(), 'nerv-bench-'));
 try {

@@ -4,7 +4,9 @@ import { promisify } from 'node:util';
 import { chromium, type Page } from '@playwright/test';
 import { findChromium, WEBGPU_FLAGS } from '../scripts/chromium.ts';
 import { NODE_TRIAL, serveBundles } from './bundles.ts';
-import type { Adapter } from './step/in-page.ts';
+import { entrantOf } from './race.ts';
+import type { Adapter } from './step/adapter.ts';
+import { inProcess } from './step/process.ts';
 import type { Outcome, Trial } from './step/trial.ts';
 
 export const PLATFORMS = ['chromium', 'node'] as const;
@@ -39,10 +41,8 @@ export function describeChromium(): Promise<{ version: string; adapter: Adapter 
 }
 
 export async function measureStep(platform: Platform, trial: Trial): Promise<Outcome> {
-  console.error(`  ${trial.library}: the ${trial.net} net's step, on ${trial.device} in ${platform}`);
-  if (platform === 'node') {
-    return JSON.parse((await run(process.execPath, [NODE_TRIAL, JSON.stringify(trial)])).stdout);
-  }
+  console.error(`  ${entrantOf(trial)}: the ${trial.net} net's step, on ${trial.device} in ${platform}`);
+  if (platform === 'node') return inProcess(NODE_TRIAL, trial);
   const flags = trial.device === 'webgpu' ? WEBGPU_FLAGS : [];
   return inChromium('step', flags, (page) => page.evaluate((given) => bench.run(given), trial));
 }

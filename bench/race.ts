@@ -1,45 +1,75 @@
-// Our step beside the peers', from the same weights and batch.
+// Our float32 step beside its rivals', from the same weights and batch.
+import { messageOf, UserError } from '../src/base/errors.ts';
 import { formatCount } from '../src/base/units.ts';
-import { measureStep, type Platform } from './platforms.ts';
-import { ratioCells } from './report.ts';
+import { flopsPerFrame, NETS, type Net } from '../src/train/benchmark.ts';
+import { asCell, judge, ratioCells } from './report.ts';
 import type { Outcome, Trial } from './step/trial.ts';
 
-/** Relative. The libraries agree to about 1e-6; a momentum of 0.85 for 0.9 moves the small net by 5e-5. */
-const LOSS_TOLERANCE = 1e-5;
+/** Relative. In float32 the libraries agree to about 1e-6; a momentum of 0.85 for 0.9 moves the small net by 5e-5. */
+const LOSS_TOLERANCE = { float32: 1e-5, mixed: 1e-3 };
 
-export const RACE_COLUMNS = ['net', 'platform', 'library', 'frames/s', 'third loss', 'ours ÷ this', 'target'];
+export const RACE_COLUMNS = ['net', 'library', 'frames/s', 'GFLOP/s', 'third loss', 'ratio', 'target'];
+export const RATIO_NOTE = 'Beside a peer, the ratio is our float32 over it.';
 
-export interface Rival {
-  readonly library: Trial['library'];
-  /** How many times faster ours should be. */
+export type Measure = (trial: Trial) => Promise<Outcome>;
+
+/** A peer, or ours with other settings. */
+export interface Rival extends Omit<Trial, 'net' | 'device'> {
+  /** The least ratio: of ours to a peer, or of ours with these settings to ours without. */
   readonly target?: number;
 }
 
-/** Gives our outcome, and a row for ours and for each rival. Throws if any of them computes other losses. */
+export function entrantOf({ library, mixed, flags }: Rival): string {
+  return [library, mixed && 'mixed precision', flags && 'with flags'].filter(Boolean).join(', ');
+}
+
+/** Gives our outcome, and a row for ours and then for each rival. Throws only if ours fails. */
 export async function race(
-  platform: Platform,
+  measure: Measure,
   course: Pick<Trial, 'net' | 'device'>,
   rivals: readonly Rival[],
 ): Promise<{ ours: Outcome; rows: string[][] }> {
-  const cells = (library: string, { detail, framesPerSecond, losses }: Outcome): string[] => [
-    course.net,
-    platform,
-    `${library} (${detail})`,
-    framesPerSecond < 100 ? framesPerSecond.toFixed(1) : formatCount(framesPerSecond),
-    losses.at(-1)!.toFixed(5),
-  ];
-  const ours = await measureStep(platform, { ...course, library: 'Nerv Studio' });
-  const rows = [cells('Nerv Studio', ours)];
-  for (const { library, target } of rivals) {
-    const theirs = await measureStep(platform, { ...course, library });
-    checkLosses(`${library} on the ${course.net} net in ${platform}`, theirs, ours);
-    const ratio = ours.framesPerSecond / theirs.framesPerSecond;
-    rows.push([...cells(library, theirs), ...ratioCells(ratio, target)]);
+  const library = 'Nerv Studio';
+  const ours = await measure({ ...course, library });
+  const rows = [cellsOf(course.net, { library }, ours)];
+  for (const rival of rivals) {
+    try {
+      const theirs = await measure({ ...course, ...rival });
+      checkLosses(theirs, ours, rival.mixed);
+      const ratio = ours.framesPerSecond / theirs.framesPerSecond;
+      const verdict = ratioCells(rival.library === library ? 1 / ratio : ratio, rival.target);
+      rows.push([...cellsOf(course.net, rival, theirs), ...verdict]);
+    } catch (error) {
+      rows.push(faultCells(course.net, rival, error));
+    }
   }
   return { ours, rows };
 }
 
-export function checkLosses(who: string, { losses }: Outcome, expected: Outcome): void {
-  if (expected.losses.every((loss, i) => Math.abs(losses[i] / loss - 1) <= LOSS_TOLERANCE)) return;
-  throw new Error(`The losses differ. ${who} gave ${losses.join(', ')}, not ${expected.losses.join(', ')}.`);
+export function checkLosses({ losses }: Outcome, expected: Outcome, mixed = false): void {
+  const tolerance = LOSS_TOLERANCE[mixed ? 'mixed' : 'float32'];
+  if (expected.losses.every((loss, i) => Math.abs(losses[i] / loss - 1) <= tolerance)) return;
+  throw new Error(`the losses were ${losses.join(', ')}, not ${expected.losses.join(', ')}`);
+}
+
+/** Says why there is no figure. A failure, or a target that is not shown to be met, makes the exit status 1. */
+export function describeFault(error: unknown): string {
+  const unavailable = error instanceof UserError;
+  if (!unavailable) process.exitCode = 1;
+  return `${unavailable ? 'not run' : '**failed**'}: ${asCell(messageOf(error))}`;
+}
+
+export function faultCells(net: Net, rival: Rival, error: unknown): string[] {
+  const verdict = rival.target === undefined ? '' : judge(`≥ ${rival.target}x`, undefined);
+  return [net, `${entrantOf(rival)} (${describeFault(error)})`, '', '', '', '', verdict];
+}
+
+function cellsOf(net: Net, rival: Rival, { detail, framesPerSecond, losses }: Outcome): string[] {
+  const figures = [framesPerSecond, (framesPerSecond * flopsPerFrame(NETS[net])) / 1e9];
+  return [
+    net,
+    `${entrantOf(rival)} (${detail})`,
+    ...figures.map((figure) => (figure < 100 ? figure.toPrecision(3) : formatCount(figure))),
+    losses.at(-1)!.toFixed(5),
+  ];
 }

@@ -9,9 +9,15 @@ export function printTable(title: string, note: string, columns: string[], rows:
   console.log(`\n## ${title}\n\n${note}\n\n${lines.join('\n')}`);
 }
 
-/** The cell that stands beside a figure. */
-export function judge(target: string, met: boolean): string {
+/** Text of any kind, such as a driver's message, made fit for a cell. */
+export function asCell(text: string): string {
+  return text.trim().split('\n')[0].replaceAll('|', '\\|');
+}
+
+/** The cell that stands beside a figure, or beside the lack of one. */
+export function judge(target: string, met: boolean | undefined): string {
   if (!met) process.exitCode = 1;
+  if (met === undefined) return `${target}: **not judged**`;
   return `${target}: ${met ? 'met' : '**missed**'}`;
 }
 

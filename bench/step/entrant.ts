@@ -1,10 +1,7 @@
 // What each library gives a trial, and what the peers need in order to repeat our step.
-import type { BackendInfo } from '../../src/backends/backend.ts';
 import type { Matrix } from '../../src/base/matrix.ts';
 import { parametersOf } from '../../src/network/analyse.ts';
 import { BATCH_SIZE, BENCH_UPDATE, type Problem, type Stepper } from '../../src/train/benchmark.ts';
-
-export type Device = BackendInfo['kind'];
 
 export interface Entrant extends Stepper {
   /** The adapter or the threads in use. */

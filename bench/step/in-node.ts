@@ -1,6 +1,26 @@
-// Takes a trial as JSON, and prints its outcome as JSON.
+// The other end of process.ts: takes a request as JSON, and sends back one message.
+import { DeviceFault, UserError } from '../../src/base/errors.ts';
 import { createNodeHost } from '../../src/cli/host.ts';
+import { describeAdapter } from './adapter.ts';
+import type { Reply, Request } from './process.ts';
 import { runTrial } from './trial.ts';
 
-const outcome = await runTrial(JSON.parse(process.argv[2]), createNodeHost());
-process.stdout.write(JSON.stringify(outcome), () => process.exit());
+async function serve(request: Request): Promise<unknown> {
+  const host = createNodeHost();
+  if (!('library' in request)) return describeAdapter(await host.gpu());
+  if (request.device === 'webgpu') {
+    // Where jax-js and TF.js look for it.
+    const value = { gpu: await host.gpu(), userAgent: 'Node.js' };
+    Object.defineProperty(globalThis, 'navigator', { value });
+  }
+  return runTrial(request, host);
+}
+
+const reply: Reply<unknown> = await serve(JSON.parse(process.argv[2])).then(
+  (result) => ({ result }),
+  (error: Error) => ({
+    fault: error.message,
+    unavailable: error instanceof UserError && !(error instanceof DeviceFault),
+  }),
+);
+process.send!(reply, () => process.exit());

@@ -1,13 +1,8 @@
 // Ours runs in a worker, as in the studio. The peers run on the page, as in their own examples.
 import { wrap } from 'comlink';
-import { adapterName, isSoftware } from '../../src/backends/webgpu/backend.ts';
 import { browserCompute } from '../../src/worker/compute.ts';
+import { describeAdapter, type Adapter } from './adapter.ts';
 import { runTrial, type Outcome, type Trial } from './trial.ts';
-
-export interface Adapter {
-  readonly name: string;
-  readonly software: boolean;
-}
 
 declare global {
   var bench: {
@@ -23,9 +18,5 @@ globalThis.bench = {
     const worker = new Worker(new URL('./in-worker.ts', import.meta.url), { type: 'module' });
     return wrap<typeof bench.run>(worker)(trial);
   },
-  async adapter() {
-    // All three libraries ask in these words, and so get the same one.
-    const adapter = await navigator.gpu?.requestAdapter({ powerPreference: 'high-performance' });
-    return adapter ? { name: adapterName(adapter), software: isSoftware(adapter) } : undefined;
-  },
+  adapter: () => describeAdapter(navigator.gpu),
 };

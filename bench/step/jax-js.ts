@@ -3,7 +3,8 @@ import * as jax from '@jax-js/jax';
 import { jit, nn, numpy as np, tree, valueAndGrad } from '@jax-js/jax';
 import type { Matrix } from '../../src/base/matrix.ts';
 import type { Problem } from '../../src/train/benchmark.ts';
-import { RULE, startingLayers, threadCount, type Device, type Entrant, type Layer } from './entrant.ts';
+import { RULE, startingLayers, threadCount, type Entrant, type Layer } from './entrant.ts';
+import type { Trial } from './trial.ts';
 
 type Layers = Layer<np.Array>[];
 type State = { layers: Layers; velocities: Layers; loss: np.Array };
@@ -28,13 +29,13 @@ function advance(before: Layers, momenta: Layers, frames: np.Array, targets: np.
 
 const arrayOf = ({ rows, cols, data }: Matrix): np.Array => np.array(data.slice(), { shape: [rows, cols] });
 
-function detailOf(device: Device): string {
+function detailOf(device: Trial['device']): string {
   if (device === 'webgpu') return 'jit';
   // Its pool is made of Web Workers, which Node lacks.
   return `jit, ${threadCount(typeof Worker === 'undefined' ? 1 : navigator.hardwareConcurrency)}`;
 }
 
-export async function enter(problem: Problem, device: Device): Promise<Entrant> {
+export async function enter(problem: Problem, { device }: Trial): Promise<Entrant> {
   if (!(await jax.init(device)).includes(device)) throw new Error(`jax-js could not start on ${device}.`);
   jax.defaultDevice(device);
   let layers = startingLayers(problem, arrayOf);

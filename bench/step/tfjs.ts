@@ -7,7 +7,8 @@ import plain from '@tensorflow/tfjs-backend-wasm/dist/tfjs-backend-wasm.wasm?url
 import * as tf from '@tensorflow/tfjs-core';
 import type { Matrix } from '../../src/base/matrix.ts';
 import type { Problem } from '../../src/train/benchmark.ts';
-import { RULE, startingLayers, threadCount, type Device, type Entrant, type Layer } from './entrant.ts';
+import { RULE, startingLayers, threadCount, type Entrant, type Layer } from './entrant.ts';
+import type { Trial } from './trial.ts';
 
 type Parameter = { value: tf.Variable; velocity: tf.Variable };
 
@@ -50,7 +51,7 @@ function advance(layers: Layer<Parameter>[], frames: tf.Tensor, targets: tf.Tens
   return tf.neg(tf.sum(tf.mul(logPosteriors, targets)));
 }
 
-async function start(device: Device): Promise<void> {
+async function start(device: Trial['device']): Promise<void> {
   tf.enableProdMode();
   if (device === 'webgpu') await import('@tensorflow/tfjs-backend-webgpu');
   else if (!import.meta.env.SSR) {
@@ -63,7 +64,7 @@ async function start(device: Device): Promise<void> {
   if (!(await tf.setBackend(device))) throw new Error(`TF.js could not start on ${device}.`);
 }
 
-export async function enter(problem: Problem, device: Device): Promise<Entrant> {
+export async function enter(problem: Problem, { device }: Trial): Promise<Entrant> {
   await start(device);
   const layers = startingLayers(problem, parameterOf);
   const frames = tensorOf(problem.frames);

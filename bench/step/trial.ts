@@ -1,7 +1,7 @@
 // One library's training step on one net, measured in the page, worker or process that calls this.
+import type { BackendInfo } from '../../src/backends/backend.ts';
 import type { ComputeHost } from '../../src/base/host.ts';
 import { BATCH_SIZE, NETS, randomProblem, stepsPerSecond, type Net } from '../../src/train/benchmark.ts';
-import type { Device } from './entrant.ts';
 
 /** The third loss is the first that depends on momentum. */
 const CHECKED_STEPS = 3;
@@ -11,14 +11,19 @@ const LIBRARIES = {
   'Nerv Studio': () => import('./ours.ts'),
   'jax-js': () => import('./jax-js.ts'),
   'TF.js': () => import('./tfjs.ts'),
+  PyTorch: () => import('./pytorch.ts'),
 };
 
 export interface Trial {
   readonly library: keyof typeof LIBRARIES;
-  readonly device: Device;
+  readonly device: BackendInfo['kind'];
   readonly net: Net;
   /** For our wasm back end; one a core by default. */
   readonly threads?: number;
+  /** Ours in mixed precision. */
+  readonly mixed?: boolean;
+  /** In Node, with Dawn's toggles for subgroup matrices. */
+  readonly flags?: boolean;
 }
 
 export interface Outcome {
@@ -32,7 +37,7 @@ export async function runTrial(trial: Trial, host: ComputeHost): Promise<Outcome
   const { enter } = await LIBRARIES[trial.library]();
   const problem = randomProblem(NETS[trial.net], BATCH_SIZE);
   const { threads = host.threads } = trial;
-  const entrant = await enter(problem, trial.device, { ...host, threads });
+  const entrant = await enter(problem, trial, { ...host, threads });
 
   const losses: number[] = [];
   let fastest = Infinity;

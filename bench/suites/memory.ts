@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { formatBytes } from '../../src/base/units.ts';
 import { writeCorpus } from '../corpus.ts';
 import { judge, printTable } from '../report.ts';
+import { LOG_PEAK, peakBytesIn } from '../time-program.ts';
 import { trainArguments } from '../train-command.ts';
 import type { Selection } from './suite.ts';
 
@@ -12,16 +13,12 @@ const FRAMES = 250_000;
 const MOST_BYTES = 1e9;
 const STOPPED_BY_SIGINT = 130;
 
-/** Loaded before the executable. Threads load it too, so the last figure printed is the one that counts. */
-const PRINT_PEAK = `data:text/javascript,
-  process.on('exit', () => console.error('Peak KiB', process.resourceUsage().maxRSS));`;
-
 export async function memory({ nets, platforms, folder }: Selection): Promise<void> {
   if (!nets.includes('switchboard') || !platforms.includes('node')) return;
   console.error("  Nerv Studio: the switchboard net's peak memory");
   const corpus = await writeCorpus(folder, 'switchboard', FRAMES);
   const args = trainArguments('switchboard', corpus, join(corpus.folder, 'run'));
-  const child = spawn(process.execPath, ['--import', PRINT_PEAK, ...args], {
+  const child = spawn(process.execPath, [...LOG_PEAK, ...args], {
     stdio: ['ignore', 'ignore', 'pipe'],
   });
   let log = '';
@@ -32,7 +29,7 @@ export async function memory({ nets, platforms, folder }: Selection): Promise<vo
   const [status] = await once(child, 'close');
   if (status !== STOPPED_BY_SIGINT) throw new Error(`Training did not run until it was stopped:\n${log}`);
 
-  const bytes = 1024 * Number([...log.matchAll(/Peak KiB (\d+)/g)].at(-1)![1]);
+  const bytes = peakBytesIn(log);
   printTable(
     'Peak memory',
     'The command line on wasm, with a full buffer: it trains until its first progress line, is stopped, and saves the model.',

@@ -1,6 +1,6 @@
 import type { Net } from '../../src/train/benchmark.ts';
 import type { Platform } from '../platforms.ts';
-import type { Adapter } from '../step/in-page.ts';
+import type { Adapter } from '../step/adapter.ts';
 
 export interface Selection {
   readonly nets: readonly Net[];

@@ -17,14 +17,18 @@ export async function wasm({ nets, platforms, folder }: Selection): Promise<void
     const speeds: number[] = [];
     for (const platform of platforms) {
       const peers = [{ library: 'jax-js', target: TIMES_JAX[net] }, { library: 'TF.js' }] as const;
-      const { ours, rows } = await race(platform, { net, device: 'wasm' }, peers);
-      steps.push(...rows);
+      const { ours, rows } = await race(
+        (trial) => measureStep(platform, trial),
+        { net, device: 'wasm' },
+        peers,
+      );
+      steps.push(...rows.map((row) => [platform, ...row]));
       speeds.push(ours.framesPerSecond);
     }
     native.push(await besideKaldi(net, speeds, folder));
   }
   const note = 'Neither peer has threads in Node, and in Chromium TF.js takes at most half of the cores.';
-  printTable('A training step on wasm', note, RACE_COLUMNS, steps);
+  printTable('A training step on wasm', note, ['platform', ...RACE_COLUMNS], steps);
   printTable(
     'Beside native Kaldi',
     "`nnet-train-frmshuff`'s own figure, which includes reading, at the better of one thread and all. The far goal is 1x.",
@@ -50,7 +54,7 @@ async function twoThreads(platform: Platform): Promise<string[]> {
   const trial = { library: 'Nerv Studio', device: 'wasm', net: 'medium' } as const;
   const one = await measureStep(platform, { ...trial, threads: 1 });
   const two = await measureStep(platform, { ...trial, threads: 2 });
-  checkLosses(`Nerv Studio on two threads in ${platform}`, two, one);
+  checkLosses(two, one);
   const speeds = [one.framesPerSecond, two.framesPerSecond];
   return [platform, ...speeds.map(formatCount), ...ratioCells(speeds[1] / speeds[0], TIMES_ONE_THREAD)];
 }

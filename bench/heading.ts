@@ -1,0 +1,18 @@
+// What a report says first: where and on what it was measured.
+import { availableParallelism, cpus, loadavg, totalmem } from 'node:os';
+import { formatBytes } from '../src/base/units.ts';
+import { BATCH_SIZE, NETS, type Net } from '../src/train/benchmark.ts';
+import type { Adapter } from './step/adapter.ts';
+
+/** From before any of our own work. */
+const LOAD = loadavg()[0];
+
+export function printHeading(nets: readonly Net[], adapter: Adapter | undefined, versions: string): void {
+  console.log(`# Benchmarks
+
+- Machine: ${cpus()[0].model.trim()}, ${availableParallelism()} cores, ${formatBytes(totalmem())}, ${process.platform} ${process.arch}; load ${LOAD.toFixed(2)} at the start
+- WebGPU adapter: ${adapter ? `${adapter.name} (${adapter.software ? 'software' : 'hardware'})` : 'none'}
+- Versions: Node ${process.versions.node}, ${versions}
+- Nets: ${nets.map((net) => `${net} ${NETS[net].join('-')}`).join(', ')}
+- Sigmoid layers, batches of ${BATCH_SIZE}, momentum and weight decay; float32 unless a row says otherwise`);
+}

@@ -1,0 +1,45 @@
+// PyTorch in a process of its own, on the GPU, or on the CPU if that is what the adapter uses.
+import { spawn } from 'node:child_process';
+import { createInterface } from 'node:readline';
+import { text } from 'node:stream/consumers';
+import { UserError } from '../../src/base/errors.ts';
+import type { ComputeHost } from '../../src/base/host.ts';
+import type { Problem } from '../../src/train/benchmark.ts';
+import { describeAdapter } from './adapter.ts';
+import { RULE, startingLayers, type Entrant } from './entrant.ts';
+import source from './pytorch.py?raw';
+import type { Trial } from './trial.ts';
+
+export async function enter(problem: Problem, _: Trial, host: ComputeHost): Promise<Entrant> {
+  const { frames, labels } = problem;
+  const layers = startingLayers(problem, (matrix) => matrix);
+  const dims = [frames.cols, ...layers.map(({ bias }) => bias.cols)];
+  const device = (await describeAdapter(await host.gpu()))!.software ? 'cpu' : 'cuda';
+  const python = spawn('python3', [
+    '-c',
+    source,
+    JSON.stringify({ dims, rows: frames.rows, rule: RULE, device }),
+  ]);
+
+  // If Python does not start, or stops, writing fails and its output ends. `answer` then tells why.
+  python.on('error', () => {}).stdin.on('error', () => {});
+  const log = text(python.stderr);
+  const lines = createInterface(python.stdout)[Symbol.asyncIterator]();
+  async function answer(): Promise<string> {
+    const { done, value } = await lines.next();
+    if (done) throw new UserError((await log).trim().split('\n').at(-1) || 'python3 did not run');
+    return value;
+  }
+
+  const arrays = [frames.data, labels, ...layers.flatMap(({ weights, bias }) => [weights.data, bias.data])];
+  for (const { buffer, byteOffset, byteLength } of arrays)
+    python.stdin.write(new Uint8Array(buffer, byteOffset, byteLength));
+  return {
+    detail: await answer(),
+    async step(count) {
+      python.stdin.write(`${count}\n`);
+      return Number(await answer());
+    },
+    dispose: () => void python.stdin.end(),
+  };
+}
