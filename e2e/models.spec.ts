@@ -117,6 +117,32 @@ for (const [ending, output] of [
   });
 }
 
+test('a model with no priors gives log-likelihoods once it has class counts', async ({
+  studio,
+  page,
+}, info) => {
+  const [model, transform, features] = ['models/net.nnet', 'models/transform.nnet', 'kaldi/feats.ark'].map(
+    fixture,
+  );
+  await studio.open();
+  await studio.drop(model, transform);
+  await expect(studio.button('Keep only the graph')).toBeVisible();
+  await studio.drop(features);
+  await expect(page.getByRole('listitem', { name: '2/feats.ark' })).toBeVisible();
+  await openExport(studio, 'Forward pass');
+  await studio.field('Output').selectOption('loglike');
+  await studio.field('File').selectOption('text');
+  await expect(studio.button('Download')).toBeDisabled();
+
+  writeFileSync(info.outputPath('short.counts'), '[ 1 2 ]\n');
+  await studio.pick('Choose class counts', info.outputPath('short.counts'));
+  await studio.button('Download').click();
+  await expect(page.getByRole('dialog').getByRole('alert')).toContainText('short.counts has 2 counts');
+  await studio.pick('Choose class counts', fixture('models/counts.txt'));
+  const kaldis = cli('copy-feats', `ark:${fixture('models/net.loglike.ark')}`, 'ark,t:-');
+  expectAlike(numbersIn((await downloaded(studio)).bytes), numbersIn(kaldis));
+});
+
 test("NERV's own files get a proposed graph, which the user confirms", async ({ studio, page }) => {
   await studio.open();
   await studio.drop(fixture('nerv/random/final.nerv'), fixture('nerv/random/transform.nerv'));

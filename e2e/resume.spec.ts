@@ -55,7 +55,10 @@ test('a tab that is hidden and then closed mid-run resumes bit for bit', async (
   await page.close();
 
   const next = new StudioPage(await context.newPage());
-  await next.page.goto('icon.svg');
+  await next.page.route('**/blank', (route) =>
+    route.fulfill({ contentType: 'text/html', body: '<link rel="icon" href="icon.svg">' }),
+  );
+  await next.page.goto('blank');
   await expect.poll(() => heldLocks(next.page)).toEqual([]);
   await next.open();
   await expect(next.state).toHaveText('Interrupted');
@@ -134,7 +137,8 @@ test('a full quota is a warning, and training goes on', async ({ studio }) => {
   await expect(studio.problem).toContainText('A checkpoint could not be written');
 });
 
-test('a destroyed device is replaced, and the run ends bit for bit', async ({ studio }) => {
+/** Opens a short run's settings on WebGPU. The worker's `lastDevice` is the one that it asked for last. */
+async function openOnWebGpu(studio) {
   await openSmall(studio, 1);
   await studio.set('Keep proportion', 0.1);
   await studio.worker.evaluate(() => {
@@ -144,9 +148,36 @@ test('a destroyed device is replaced, and the run ends bit for bit', async ({ st
     };
   });
   await studio.useBackend('webgpu');
+}
+
+test('a destroyed device is replaced, and the run ends bit for bit', async ({ studio }) => {
+  await openOnWebGpu(studio);
   const bytes = await unbrokenModel(studio);
   await step(studio, 3);
   await studio.worker.evaluate(() => globalThis.lastDevice.destroy());
   await finishesAs(studio, 'Continue', bytes);
   await expect(studio.problem).toContainText('from the last checkpoint, on webgpu');
+});
+
+test('a GPU that is gone for good gives way to wasm, and the bottom bar says so', async ({
+  studio,
+  page,
+}) => {
+  await openOnWebGpu(studio);
+  await step(studio, 3);
+  await studio.worker.evaluate(() => {
+    navigator.gpu.requestAdapter = async () => null;
+    globalThis.lastDevice.destroy();
+  });
+  await studio.button('Step').click();
+  await expect(studio.problem).toContainText('from the last checkpoint, on wasm');
+  await expect(page.getByTestId('backend')).toHaveText(/^wasm · .*The GPU failed/);
+  await studio.button('Continue').click();
+  await studio.finished();
+  const resumed = await exported(studio);
+
+  // The only checkpoint was that of the start, so every step was taken again on wasm.
+  await studio.useBackend('wasm');
+  await studio.button('Reset').click();
+  expect((await unbrokenModel(studio)).equals(resumed.bytes)).toBe(true);
 });

@@ -73,7 +73,7 @@ export class StudioPage {
   }
 
   /** Through a picker: several files, or one folder. */
-  async pick(button: 'Add files' | 'Add folder', ...paths: string[]): Promise<void> {
+  async pick(button: string, ...paths: string[]): Promise<void> {
     const chooser = this.page.waitForEvent('filechooser');
     await this.button(button).click();
     await (await chooser).setFiles(paths);

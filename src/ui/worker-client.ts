@@ -6,7 +6,7 @@ import workerUrl from '../worker/main.ts?worker&url';
 import type { Studio } from '../worker/studio.ts';
 
 /** Comlink reaches the methods of members too, which its own type does not say. */
-type RemoteStudio = { readonly [Desk in keyof Studio]: RemoteObject<Studio[Desk]> };
+export type RemoteStudio = { readonly [Desk in keyof Studio]: RemoteObject<Studio[Desk]> };
 
 const waiting = new Set<(error: Error) => void>();
 const crashListeners: ((error: Error) => void)[] = [];
@@ -44,26 +44,54 @@ export function onWorkerStart(listener: (studio: RemoteStudio) => void): void {
   startListeners.push(listener);
 }
 
+/** Lends `work` a second worker, which shares nothing with the first. An abort ends it at once, whatever it is doing. */
+export async function withSpareWorker(
+  signal: AbortSignal,
+  work: (studio: RemoteStudio) => Promise<void>,
+): Promise<void> {
+  const worker = newWorker();
+  try {
+    await new Promise<void>((resolve, reject) => {
+      signal.addEventListener('abort', () => resolve());
+      worker.onerror = (event) => reject(new UserError(`The worker crashed (${causeOf(event)}).`));
+      work(studioIn(worker)).then(resolve, reject);
+    });
+  } finally {
+    worker.terminate();
+  }
+}
+
 function startWorker(): RemoteStudio {
-  const worker = new Worker(workerUrl, {
-    type: 'module',
-    name: document.baseURI,
-  });
+  const worker = newWorker();
   worker.onerror = (event) => {
-    event.preventDefault();
     worker.onerror = null;
     worker.terminate();
     // The next call starts another. Starting one here would loop if the worker cannot even load.
     studio = undefined;
     const error = new UserError(
-      `The studio's worker crashed (${event.message ?? 'it could not be loaded'}). ` +
+      `The studio's worker crashed (${causeOf(event)}). ` +
         'Your project and the last saved model are intact. Press Resume, or Train to start again.',
     );
     waiting.forEach((reject) => reject(error));
     waiting.clear();
     crashListeners.forEach((listener) => listener(error));
   };
-  const started = wrap<Studio>(worker) as unknown as RemoteStudio;
+  const started = studioIn(worker);
   startListeners.forEach((listener) => listener(started));
   return started;
+}
+
+function newWorker(): Worker {
+  const worker = new Worker(workerUrl, { type: 'module', name: document.baseURI });
+  // A crash is told in the page, and not in the console.
+  worker.addEventListener('error', (event) => event.preventDefault());
+  return worker;
+}
+
+function studioIn(worker: Worker): RemoteStudio {
+  return wrap<Studio>(worker) as unknown as RemoteStudio;
+}
+
+function causeOf({ message }: ErrorEvent): string {
+  return message ?? 'it could not be loaded';
 }

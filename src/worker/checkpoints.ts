@@ -2,6 +2,7 @@
 // Only the tab that holds a project's lock reaches those of its runs.
 import type { ByteSink, ByteSource } from '../base/bytes.ts';
 import type { CheckpointStore } from '../train/checkpoint.ts';
+import { namesIn, removeEntries } from './private-folders.ts';
 
 const folderName = (runId: string): string => `nerv-checkpoints-${encodeURIComponent(runId)}`;
 
@@ -63,18 +64,4 @@ export function removeCheckpointsOf(projectId: string, kept: readonly string[] =
 async function removeFolders(unwanted: (name: string) => boolean): Promise<void> {
   const root = await navigator.storage?.getDirectory().catch(() => undefined);
   if (root) await removeEntries(root, unwanted);
-}
-
-async function removeEntries(
-  folder: FileSystemDirectoryHandle,
-  unwanted: (name: string) => boolean,
-): Promise<void> {
-  for (const name of (await namesIn(folder)).filter(unwanted))
-    await folder.removeEntry(name, { recursive: true });
-}
-
-async function namesIn(folder: FileSystemDirectoryHandle): Promise<string[]> {
-  const names: string[] = [];
-  for await (const name of folder.keys()) names.push(name);
-  return names;
 }

@@ -1,6 +1,6 @@
+import { InputFiles } from '../data/input-files.ts';
 import type { CombineReport } from '../data/sequence/combine.ts';
 import type { Combining } from '../data/sequence/packing.ts';
-import { InputFiles } from '../data/input-files.ts';
 import { BrowserFiles } from './files.ts';
 import { PrivateFile } from './scratch.ts';
 import { throttled } from './throttle.ts';

@@ -1,3 +1,5 @@
+import type { Backend, BackendChoice } from '../backends/backend.ts';
+import { chooseBackend } from '../backends/choose.ts';
 import { UserError } from '../base/errors.ts';
 import type { ComputeHost } from '../base/host.ts';
 import type { ThreadStart } from './thread.ts';
@@ -19,3 +21,16 @@ export const browserCompute: ComputeHost = {
     }),
   yieldTurn,
 };
+
+/** Lends `work` a back end of its own. */
+export async function withBackend<T>(
+  choice: BackendChoice,
+  work: (backend: Backend) => Promise<T>,
+): Promise<T> {
+  const backend = await chooseBackend(choice, browserCompute);
+  try {
+    return await work(backend);
+  } finally {
+    backend.dispose();
+  }
+}

@@ -28,6 +28,11 @@ export class FileReads {
   }
 }
 
+/** For a file that is read on its own. */
+export function sourceOf(file: File): Promise<ByteSource> {
+  return new FileReads().open(file.name, file);
+}
+
 /** Synchronous: wasm training gives the event loop too few turns to serve hundreds of reads a second. */
 function readBlob(name: string, blob: Blob): Uint8Array {
   try {

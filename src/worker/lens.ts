@@ -5,7 +5,7 @@ import type { Dataset } from '../data/types.ts';
 import { type Model, shapeOf } from '../train/model.ts';
 import type { LayerFigures, Probe } from '../train/probe.ts';
 import type { Project } from '../train/project.ts';
-import { summariseWeights, type WeightSummary } from '../train/weight-summary.ts';
+import type { WeightSummary } from '../train/weight-summary.ts';
 import { browserCompute } from './compute.ts';
 import type { DataDesk } from './data-desk.ts';
 import type { RunDesk } from './run-desk.ts';
@@ -57,7 +57,7 @@ export class Lens {
     const started = performance.now();
     const model = await this.#runs.model(runId);
     const matrix = parameter === undefined ? undefined : model.parameters.get(parameter);
-    const weights = matrix && summariseWeights(matrix);
+    const weights = matrix && (await import('../train/weight-summary.ts')).summariseWeights(matrix);
     const measured = figures ? await this.#measure({ ...request, runId }, model, dataset) : {};
     return {
       ...measured,

@@ -1,5 +1,5 @@
 // Carries stored projects into files and back.
-import { FileReads } from './file-reads.ts';
+import { sourceOf } from './file-reads.ts';
 import type { ProjectContents } from './project-file.ts';
 import { loadModel, loadRecords, saveRun } from './saved-run.ts';
 import { PrivateFile } from './scratch.ts';
@@ -21,6 +21,6 @@ export class ProjectDesk {
   /** Stores the file's runs as those of `projectId`. If it fails, some may have been stored. */
   async unpack(file: File, projectId: string): Promise<ProjectContents> {
     const { readProjectFile } = await import('./project-file.ts');
-    return readProjectFile(await new FileReads().open(file.name, file), projectId, saveRun);
+    return readProjectFile(await sourceOf(file), projectId, saveRun);
   }
 }

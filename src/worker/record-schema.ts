@@ -52,6 +52,9 @@ export const recordSchema = z.looseObject({
   project: projectSchema,
   dataIdentity: number.optional(),
   from: z.string().optional(),
+  backend: z
+    .looseObject({ kind: z.enum(['webgpu', 'wasm']), device: z.string(), reason: z.string() })
+    .optional(),
   curves,
   epochs: z
     .array(epoch)

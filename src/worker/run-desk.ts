@@ -128,13 +128,16 @@ export class RunDesk {
     choice: BackendChoice,
     load: (backend: Backend) => Promise<Trainer>,
   ): Promise<RunResult> {
-    const backends = [await this.#takeBackend(choice)];
-    const reconnect = async (attempt: number): Promise<Backend> => {
-      backends.push(await replacementFor(choice, attempt, browserCompute));
-      return backends.at(-1)!;
+    const backends: Backend[] = [];
+    const adopt = (backend: Backend): Backend => {
+      backends.push(backend);
+      run.noteBackend(backend.info);
+      return backend;
     };
+    const reconnect = (attempt: number): Promise<Backend> =>
+      replacementFor(choice, attempt, browserCompute).then(adopt);
     try {
-      const trainer = await load(backends[0]);
+      const trainer = await load(adopt(await this.#takeBackend(choice)));
       this.#training = { id: run.id, trainer };
       const result = await run.follow(trainer, identityOf(dataset), reconnect);
       if (result.record.latest) this.#last = { id: run.id, model: await trainer.model() };

@@ -1,4 +1,5 @@
 // What is kept of a run besides its model. The page and the worker each build it from the run's events.
+import type { BackendInfo } from '../backends/backend.ts';
 import type { LiveSettings } from '../train/control.ts';
 import type { EpochMetrics, Progress, TrainEvent } from '../train/events.ts';
 import type { Profile } from '../train/profile.ts';
@@ -28,6 +29,8 @@ export interface Mark extends LiveSettings {
 export type RunEvent =
   | TrainEvent
   | { readonly kind: 'live'; readonly change: LiveSettings }
+  /** At the start, and when another takes the place of a failed GPU. */
+  | { readonly kind: 'backend'; readonly info: BackendInfo }
   /** Of a fault that the run has outlived. */
   | { readonly kind: 'warning'; readonly message: string };
 
@@ -45,6 +48,8 @@ export interface RunRecord {
   readonly from?: string;
   /** Of an imported model whose file does not say how its features are made. */
   readonly foreign?: boolean;
+  /** The last that it trained on. */
+  readonly backend?: BackendInfo;
   readonly curves: Curves;
   readonly epochs: readonly EpochMetrics[];
   readonly marks: readonly Mark[];
@@ -93,6 +98,8 @@ export function withEvent(record: RunRecord, event: RunEvent): RunRecord {
       return { ...record, epochs: [...record.epochs.slice(0, event.epoch - 1), event], validating: false };
     case 'live':
       return { ...record, marks: withMark(record, event.change) };
+    case 'backend':
+      return { ...record, backend: event.info };
     case 'warning':
       return record;
   }

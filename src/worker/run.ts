@@ -1,3 +1,4 @@
+import type { BackendInfo } from '../backends/backend.ts';
 import type { ByteSink } from '../base/bytes.ts';
 import { messageOf } from '../base/errors.ts';
 import type { Parameters } from '../network/initialise.ts';
@@ -48,6 +49,10 @@ export class Run {
     this.control.live = { ...this.control.live, ...change };
     this.control.checkpointWanted = true;
     this.#take({ kind: 'live', change });
+  }
+
+  noteBackend(info: BackendInfo): void {
+    this.#take({ kind: 'backend', info });
   }
 
   async follow(

@@ -3,6 +3,7 @@
 import type { ByteSource } from '../base/bytes.ts';
 import { messageOf, UserError } from '../base/errors.ts';
 import type { ScratchFile } from '../base/host.ts';
+import { namesIn } from './private-folders.ts';
 import { yieldIfBusy } from './turn.ts';
 
 const PREFIX = 'nerv-scratch-';
@@ -72,9 +73,7 @@ export class PrivateFile implements ScratchFile {
 /** Removes the folders of workers that are gone. */
 export async function removeLeftovers(): Promise<void> {
   const root = await navigator.storage.getDirectory();
-  const names: string[] = [];
-  for await (const name of root.keys()) if (name.startsWith(PREFIX)) names.push(name);
-  for (const name of names) {
+  for (const name of (await namesIn(root)).filter((other) => other.startsWith(PREFIX))) {
     await navigator.locks.request(name, { ifAvailable: true }, async (lock) => {
       if (lock) await root.removeEntry(name, { recursive: true });
     });

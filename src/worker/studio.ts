@@ -1,9 +1,10 @@
 // The protocol between the page and its worker: the page calls these methods, and its desks', through comlink.
+import { BenchmarkDesk } from './benchmark-desk.ts';
 import { Combiner } from './combiner.ts';
 import { DataDesk } from './data-desk.ts';
+import { Lens } from './lens.ts';
 import { ModelDesk } from './models/desk.ts';
 import { ProjectDesk } from './project-desk.ts';
-import { Lens } from './lens.ts';
 import { RunDesk } from './run-desk.ts';
 
 export class Studio {
@@ -12,6 +13,7 @@ export class Studio {
   readonly combiner: Combiner;
   readonly models: ModelDesk;
   readonly lens: Lens;
+  readonly benchmark = new BenchmarkDesk();
   readonly projects = new ProjectDesk();
 
   constructor(pageUrl: string) {

@@ -2,11 +2,15 @@ import type { ReactElement } from 'react';
 import { BACKEND_CHOICES } from '../../backends/backend.ts';
 import { Select } from '../controls/select.tsx';
 import { isActive, useRun } from '../run/store.ts';
-import { BACKEND_NAMES, switchBackend, useBackend } from './store.ts';
+import { switchBackend, useBackend } from './store.ts';
+import { BACKEND_NAMES } from './words.ts';
 
 export function BackendSwitch(): ReactElement {
-  const { choice, info, problem } = useBackend();
+  const { choice, info: ready, problem } = useBackend();
   const active = useRun(isActive);
+  // A run may have had to leave a failed GPU.
+  const info =
+    useRun(({ phase, record }) => phase !== 'idle' && phase !== 'starting' && record?.backend) || ready;
   return (
     <div className="backend">
       <label htmlFor="backend">Back end</label>

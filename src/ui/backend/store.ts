@@ -8,8 +8,6 @@ import { callWorker } from '../worker-client.ts';
 /** The choice belongs to the machine, so it is no part of the project. */
 const KEY = 'nerv-studio/backend';
 
-export const BACKEND_NAMES: Record<BackendChoice, string> = { auto: 'Auto', webgpu: 'WebGPU', wasm: 'wasm' };
-
 interface BackendState {
   readonly choice: BackendChoice;
   readonly info?: BackendInfo;

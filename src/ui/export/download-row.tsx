@@ -12,9 +12,11 @@ interface Props {
   readonly suffix: string;
   /** Why there is nothing to download. */
   readonly refusal?: string;
+  /** While the form is not filled in. */
+  readonly disabled?: boolean;
 }
 
-export function DownloadRow({ output, suffix, refusal }: Props): ReactElement {
+export function DownloadRow({ output, suffix, refusal, disabled }: Props): ReactElement {
   const progress = useExport((state) => state.progress);
   const [failure, setFailure] = useState<{ suffix: string; message: string }>();
   const problem = refusal ?? (failure?.suffix === suffix && failure.message);
@@ -33,7 +35,7 @@ export function DownloadRow({ output, suffix, refusal }: Props): ReactElement {
         <button
           type="button"
           className={progress ? '' : 'primary'}
-          disabled={refusal !== undefined}
+          disabled={!progress && (disabled || refusal !== undefined)}
           onClick={({ currentTarget }) => (progress ? cancelExport() : start(currentTarget))}
         >
           {!progress && <Download />} {progress ? 'Cancel' : 'Download'}

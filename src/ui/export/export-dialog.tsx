@@ -1,6 +1,6 @@
 import { type ReactElement, useEffect, useState } from 'react';
 import { messageOf } from '../../base/errors.ts';
-import type { ModelDesk } from '../../worker/models/desk.ts';
+import type { Choices } from '../../worker/models/choices.ts';
 import { Dialog } from '../controls/dialog.tsx';
 import { Problem } from '../controls/problem.tsx';
 import { Segments } from '../controls/segments.tsx';
@@ -16,7 +16,7 @@ const PARTS = ['Model', 'Forward pass', 'Command line'] as const;
 export default function ExportDialog({ onClose }: { onClose(): void }): ReactElement {
   const [id, name] = [useRun(({ record }) => record!.id), useRun(({ record }) => record!.name)];
   const [part, setPart] = useState<(typeof PARTS)[number]>('Model');
-  const [choices, setChoices] = useState<Awaited<ReturnType<ModelDesk['choices']>>>();
+  const [choices, setChoices] = useState<Choices>();
   const [problem, setProblem] = useState<string>();
   useEffect(() => {
     callWorker((studio) => studio.models.choices(currentSubject(), jobOfRun())).then(setChoices, (error) =>
@@ -29,7 +29,7 @@ export default function ExportDialog({ onClose }: { onClose(): void }): ReactEle
       <div className="export-form">
         <Problem message={problem} />
         {part === 'Model' && choices && <FormatForm formats={choices.formats} />}
-        {part === 'Forward pass' && choices && <ForwardForm outputs={choices.outputs} />}
+        {part === 'Forward pass' && choices && <ForwardForm {...choices} />}
         {part === 'Command line' && <CommandForm />}
       </div>
     </Dialog>

@@ -1,5 +1,5 @@
 import { type ReactElement, useState } from 'react';
-import type { FormatChoice } from '../../worker/models/writing.ts';
+import type { FormatChoice } from '../../worker/models/choices.ts';
 import { DownloadRow } from './download-row.tsx';
 
 export function FormatForm({ formats }: { formats: readonly FormatChoice[] }): ReactElement {

@@ -1,5 +1,7 @@
 import { type ReactElement, useState } from 'react';
 import { SET_NAMES } from '../../data/config.ts';
+import type { Choices } from '../../worker/models/choices.ts';
+import { FileButton } from '../controls/file-button.tsx';
 import { SelectRow } from '../controls/select.tsx';
 import { useProject } from '../project/store.ts';
 import { DownloadRow } from './download-row.tsx';
@@ -16,7 +18,7 @@ const FILES = {
 };
 const FILE_KINDS = Object.keys(FILES) as (keyof typeof FILES)[];
 
-export function ForwardForm({ outputs }: { outputs: readonly string[] }): ReactElement {
+export function ForwardForm({ outputs, hasPriors }: Choices): ReactElement {
   const files = useProject(({ data }) => data.files);
   const sets = SET_NAMES.filter((name) =>
     files.some(({ role, set }) => role === 'features' && [name, 'all'].includes(set)),
@@ -24,6 +26,9 @@ export function ForwardForm({ outputs }: { outputs: readonly string[] }): ReactE
   const [set, setSet] = useState(sets.at(-1) ?? 'train');
   const [output, setOutput] = useState(outputs[0]);
   const [as, setAs] = useState(FILE_KINDS[0]);
+  const [counts, setCounts] = useState<File>();
+  const needsCounts = output === 'loglike' && !hasPriors;
+  const refusal = sets.length === 0 ? 'The project has no features. Drop some on the page.' : undefined;
   return (
     <>
       <p className="muted">
@@ -51,11 +56,26 @@ export function ForwardForm({ outputs }: { outputs: readonly string[] }): ReactE
         nameOf={(kind) => FILES[kind].name}
         onChange={setAs}
       />
+      {needsCounts && <CountsRow file={counts} onPick={setCounts} />}
       <DownloadRow
-        output={{ set, output, as }}
+        key={counts?.name}
+        disabled={needsCounts && !counts}
+        output={{ set, output, as, classCounts: needsCounts ? counts : undefined }}
         suffix={`.${set}.${output}${FILES[as].ending}`}
-        refusal={sets.length === 0 ? 'The project has no features. Drop some on the page.' : undefined}
+        refusal={refusal}
       />
     </>
+  );
+}
+
+function CountsRow({ file, onPick }: { file?: File; onPick(file: File): void }): ReactElement {
+  return (
+    <div className="callout">
+      <p>The model has no priors. Give the counts of its training labels, as analyze-counts writes them.</p>
+      <FileButton takes="file" onPick={([picked]) => onPick(picked)}>
+        Choose class counts
+      </FileButton>
+      {file && <strong>{file.name}</strong>}
+    </div>
   );
 }

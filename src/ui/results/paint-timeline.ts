@@ -1,7 +1,7 @@
 // Features, labels and posteriors on one time axis.
 import type { Cell } from '../../train/results.ts';
 import { RANKS } from '../../train/trace.ts';
-import type { Example } from '../../worker/models/review.ts';
+import type { Example } from '../../worker/models/example.ts';
 import { paintGrid, type Surface } from './canvas.ts';
 
 const STRIP = 16;

@@ -14,6 +14,7 @@ const TABS: readonly { name: string; View: ComponentType }[] = [
   { name: 'Listen', View: lazyView(() => import('../listen/listen-tab.tsx')) },
   { name: 'Profile', View: lazyView(() => import('../run/profile-tab.tsx')) },
   { name: 'Combine', View: lazyView(() => import('../sequence/combine-tab.tsx')) },
+  { name: 'Benchmark', View: lazyView(() => import('../benchmark/benchmark-tab.tsx')) },
 ];
 
 export function BottomPanel(): ReactElement {

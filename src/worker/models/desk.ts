@@ -10,11 +10,13 @@ import type { DataDesk } from '../data-desk.ts';
 import type { RunDesk } from '../run-desk.ts';
 import type { RunRecord } from '../run-record.ts';
 import { throttled } from '../throttle.ts';
+import type { Choices } from './choices.ts';
+import type { Example } from './example.ts';
 import type { Listener, Listening } from './listener.ts';
 import type { Opening } from './opening.ts';
-import type { Example, Review } from './review.ts';
+import type { Review } from './review.ts';
 import type { Job } from './sets.ts';
-import type { FormatChoice, Output } from './writing.ts';
+import type { Output } from './writing.ts';
 
 /** A run's model. A foreign one does not know its front end, so the page gives the project's. */
 export interface Subject {
@@ -61,8 +63,8 @@ export class ModelDesk {
     });
   }
 
-  async choices(subject: Subject, job: Job): Promise<{ formats: FormatChoice[]; outputs: string[] }> {
-    const { choicesFor } = await import('./writing.ts');
+  async choices(subject: Subject, job: Job): Promise<Choices> {
+    const { choicesFor } = await import('./choices.ts');
     return choicesFor(await this.#model(subject), job.project);
   }
 

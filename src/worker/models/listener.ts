@@ -1,19 +1,12 @@
 // A model applied to sound: a whole recording, or a microphone's as it comes.
-import { createWasmBackend } from '../../backends/wasm/backend.ts';
 import type { ByteSource } from '../../base/bytes.ts';
 import { UserError } from '../../base/errors.ts';
 import { liveFeatures } from '../../data/audio/live.ts';
-import type { Classes, Sound } from '../../data/types.ts';
-import { readAudioHeader } from '../../formats/audio/header.ts';
-import { readSamples } from '../../formats/audio/recording.ts';
+import type { Classes } from '../../data/types.ts';
 import type { Model } from '../../train/model.ts';
 import type { Trace } from '../../train/trace.ts';
-import { Tracer } from '../../train/tracer.ts';
-import { browserCompute } from '../compute.ts';
-import { FileReads } from '../file-reads.ts';
-import type { Example } from './review.ts';
-
-const MAX_SECONDS = 600;
+import { sourceOf } from '../file-reads.ts';
+import { type Example, loadTracer, type OwnTracer, readSound } from './example.ts';
 
 export interface Listening {
   readonly classes: Classes;
@@ -21,26 +14,7 @@ export interface Listening {
   readonly period: number;
 }
 
-export interface OwnTracer {
-  readonly tracer: Tracer;
-  close(): void;
-}
-
 type SoundFrontEnd = Parameters<typeof liveFeatures>[0];
-
-/** On one thread of wasm, which is plenty for a hundred frames a second, and leaves the rest to a run. */
-export async function loadTracer(model: Model): Promise<OwnTracer> {
-  const backend = await createWasmBackend({ ...browserCompute, threads: 1 }, '');
-  return { tracer: await Tracer.load(model, backend), close: () => backend.dispose() };
-}
-
-export async function readSound(source: ByteSource): Promise<Sound> {
-  const recording = await readAudioHeader(source);
-  const { samples, sampleRate } = recording;
-  if (samples > MAX_SECONDS * sampleRate)
-    throw new UserError(`${source.name} lasts over ${MAX_SECONDS / 60} minutes. Cut a part out of it.`);
-  return { samples: await readSamples(source, recording), sampleRate };
-}
 
 export class Listener {
   readonly facts: Listening;
@@ -78,7 +52,7 @@ export class Listener {
 
   async hearFile(file: File | ByteSource): Promise<Example> {
     const { tracer } = this.#own;
-    const sound = await readSound(file instanceof File ? await new FileReads().open(file.name, file) : file);
+    const sound = await readSound(file instanceof File ? await sourceOf(file) : file);
     const frames = (await liveFeatures(this.#frontEnd, sound.sampleRate, tracer.context))(
       sound.samples,
       true,

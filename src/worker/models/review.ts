@@ -1,6 +1,4 @@
 // A model's results on one set, which stays open so that its utterances can be looked at.
-import type { Backend } from '../../backends/backend.ts';
-import { chooseBackend } from '../../backends/choose.ts';
 import { UserError } from '../../base/errors.ts';
 import { DEMO_PREFIX } from '../../base/host.ts';
 import type { SetName } from '../../data/config.ts';
@@ -9,18 +7,9 @@ import { DEMO_RECORDINGS } from '../../data/demo.ts';
 import type { Sound } from '../../data/types.ts';
 import { demandsOf, type Model } from '../../train/model.ts';
 import { type Results, resultsOf } from '../../train/results.ts';
-import type { Trace } from '../../train/trace.ts';
-import { browserCompute } from '../compute.ts';
-import { loadTracer, readSound, type OwnTracer } from './listener.ts';
+import { withBackend } from '../compute.ts';
+import { type Example, loadTracer, type OwnTracer, readSound } from './example.ts';
 import { asTestSet, type JobInHand, settingFor } from './sets.ts';
-
-export interface Example extends Trace {
-  /** Seconds from one frame to the next. */
-  readonly period: number;
-  /** The reference class of each frame, or −1. */
-  readonly labels?: Int32Array;
-  readonly sound?: Sound;
-}
 
 type OpenSet = Pick<TestSet, 'corpus' | 'close'>;
 
@@ -35,15 +24,14 @@ export class Review {
 
   static async of(model: Model, name: SetName, job: JobInHand): Promise<Review> {
     const set = await openSet(model, name, job);
-    let backend: Backend | undefined;
     try {
-      backend = await chooseBackend(job.backend, browserCompute);
-      return new Review(await resultsOf(model, set.corpus, backend, job.watch), model, set, job);
+      const results = await withBackend(job.backend, (backend) =>
+        resultsOf(model, set.corpus, backend, job.watch),
+      );
+      return new Review(results, model, set, job);
     } catch (error) {
       await set.close();
       throw error;
-    } finally {
-      backend?.dispose();
     }
   }
 

@@ -1,92 +1,36 @@
 // Files made from a model. Each goes to disk as it is made, so that memory holds none of it.
-import { chooseBackend } from '../../backends/choose.ts';
+import type { Backend } from '../../backends/backend.ts';
 import type { ByteSink } from '../../base/bytes.ts';
-import { messageOf } from '../../base/errors.ts';
 import type { SetName } from '../../data/config.ts';
 import { fileNameOf } from '../../data/drop/paths.ts';
 import type { FeatureVisitor } from '../../data/feature-stream.ts';
+import { readClassCounts } from '../../data/kaldi/class-counts.ts';
 import { EXPORT_FORMATS } from '../../exchange/export.ts';
-import { exportRecipe } from '../../exchange/recipe/export.ts';
 import { writeZip } from '../../formats/bundles/zip-writer.ts';
 import { encodeHtk } from '../../formats/htk/features.ts';
 import { ArchiveWriter } from '../../formats/kaldi/archive-writer.ts';
-import { flatten } from '../../network/flatten.ts';
 import { forward } from '../../train/forward.ts';
 import type { Model } from '../../train/model.ts';
-import { modelFor } from '../../train/output.ts';
-import type { Project } from '../../train/project.ts';
-import { browserCompute } from '../compute.ts';
+import { withBackend } from '../compute.ts';
+import { sourceOf } from '../file-reads.ts';
 import { PrivateFile } from '../scratch.ts';
-import { besideItsFiles } from './repeat.ts';
+import { RECIPE_ENDING, recipeOf } from './choices.ts';
 import { asTestSet, type JobInHand, settingFor } from './sets.ts';
 
 /** Long enough for the browser to have copied the largest file into the user's downloads. */
 const FILE_LIFE_MS = 10 * 60_000;
-const RECIPE_ENDING = '.recipe.zip';
-
-export interface FormatChoice {
-  readonly name: string;
-  readonly ending: string;
-  readonly description: string;
-  /** What the file cannot hold of this model. */
-  readonly notes: readonly string[];
-  /** Why it cannot be written at all, where that is known beforehand. */
-  readonly refusal?: string;
-}
 
 interface Pass {
   readonly set: SetName;
   /** `posterior`, `loglike`, `scores` or a layer's id. */
   readonly output: string;
   readonly as: 'binary' | 'text' | 'htk';
+  /** For the log-likelihoods of a model that has no priors. */
+  readonly classCounts?: File;
 }
 
 /** The model in the format with this ending, or its forward pass. */
 export type Output = { readonly ending: string } | Pass;
-
-export function choicesFor(model: Model, project: Project): { formats: FormatChoice[]; outputs: string[] } {
-  const [nerv, ...others] = EXPORT_FORMATS.map(({ name, ending, description, notes }) => ({
-    name,
-    ending,
-    description,
-    notes: notes?.(model) ?? [],
-  }));
-  const recipe = {
-    name: 'NERV recipe',
-    ending: RECIPE_ENDING,
-    description: 'A .lua recipe with its parameters, config and dictionary',
-    ...recipeNotes(model, project),
-  };
-  const layers = [...flatten(model.graph).layers.values()].filter(({ type }) => !SILENT.includes(type));
-  const kinds = ['posterior', 'loglike', 'scores'].filter((output) => gives(model, output));
-  return {
-    formats: [nerv, recipe, ...others],
-    outputs: [...new Set([...kinds, ...layers.map(({ id }) => id)])],
-  };
-}
-
-/** Layers that only training has, or that pass on what they are given. */
-const SILENT = ['labels', 'softmaxCe', 'mse', 'dropout', 'output'];
-
-function gives(model: Model, output: string): boolean {
-  try {
-    return Boolean(modelFor(model, output));
-  } catch {
-    return false;
-  }
-}
-
-function recipeOf(model: Model, project: Project): ReturnType<typeof exportRecipe> {
-  return exportRecipe(model, { name: fileNameOf(project.name), project: besideItsFiles(project).project });
-}
-
-function recipeNotes(model: Model, project: Project): Pick<FormatChoice, 'notes' | 'refusal'> {
-  try {
-    return { notes: recipeOf(model, project).notes };
-  } catch (error) {
-    return { notes: [], refusal: messageOf(error) };
-  }
-}
 
 export async function writeOutput(model: Model, output: Output, job: JobInHand): Promise<File> {
   const file = await PrivateFile.create();
@@ -99,7 +43,7 @@ export async function writeOutput(model: Model, output: Output, job: JobInHand):
   try {
     await ('ending' in output
       ? writeModel(sink, model, output.ending, job)
-      : writePass(sink, model, output, job));
+      : withBackend(job.backend, (backend) => writePass(sink, model, output, job, backend)));
   } catch (error) {
     await file.remove();
     throw error;
@@ -126,24 +70,24 @@ function writeModel(
 async function writePass(
   sink: ByteSink,
   model: Model,
-  { set, output, as }: Pass,
+  pass: Pass,
   job: JobInHand,
+  backend: Backend,
 ): Promise<void> {
-  const backend = await chooseBackend(job.backend, browserCompute);
-  const pass = (visit: FeatureVisitor): Promise<void> =>
-    forward(model, output, asTestSet(settingFor(model, job), set), job.files, backend, visit);
-  try {
-    if (as === 'htk') {
-      return await writeZip(sink, (add) =>
-        pass((key, frames, { period }) =>
-          add(`${fileNameOf(key)}.htk`, (file) => file.write(encodeHtk(frames, period))),
-        ),
-      );
-    }
-    const archive = new ArchiveWriter(sink, as === 'binary');
-    await pass((key, frames) => archive.write(key, (out) => out.matrix(frames)));
-    await archive.flush();
-  } finally {
-    backend.dispose();
+  const classCounts = pass.classCounts
+    ? await readClassCounts(await sourceOf(pass.classCounts), model.classes)
+    : model.classCounts;
+  const setting = asTestSet(settingFor(model, job), pass.set);
+  const visit = (visitor: FeatureVisitor): Promise<void> =>
+    forward({ ...model, classCounts }, pass.output, setting, job.files, backend, visitor);
+  if (pass.as === 'htk') {
+    return writeZip(sink, (add) =>
+      visit((key, frames, { period }) =>
+        add(`${fileNameOf(key)}.htk`, (file) => file.write(encodeHtk(frames, period))),
+      ),
+    );
   }
+  const archive = new ArchiveWriter(sink, pass.as === 'binary');
+  await visit((key, frames) => archive.write(key, (out) => out.matrix(frames)));
+  await archive.flush();
 }

@@ -1,0 +1,36 @@
+// What the benchmark tries on a machine.
+import type { BackendInfo } from '../../backends/backend.ts';
+import { BATCH_SIZE, flopsPerFrame, type Net, NETS } from '../../train/benchmark.ts';
+import type { Speed, Trial } from '../../worker/benchmark-desk.ts';
+
+/** A measurement takes four steps at least, and a software adapter needs seconds for one of the largest net. */
+const MOST_STEP_SECONDS = 1.5;
+
+export interface Row extends Trial {
+  readonly speed?: Speed;
+  /** Why it has no speed. A row with neither has yet to be measured. */
+  readonly problem?: string;
+}
+
+/** Each series goes from the smallest net to the largest. */
+export function rowsFor(backends: readonly BackendInfo[]): Row[] {
+  return backends.flatMap(({ kind }) => (Object.keys(NETS) as Net[]).map((net) => ({ kind, net })));
+}
+
+export function isDone({ speed, problem }: Row): boolean {
+  return speed !== undefined || problem !== undefined;
+}
+
+export function flopsOf(net: Net, { framesPerSecond }: Speed): number {
+  return framesPerSecond * flopsPerFrame(NETS[net]);
+}
+
+/** Judged by the last net of its series that was measured. */
+export function whyLeftOut(trial: Trial, rows: readonly Row[]): string | undefined {
+  const last = rows.findLast(({ kind, speed }) => kind === trial.kind && speed);
+  if (!last) return undefined;
+  const seconds = (BATCH_SIZE * flopsPerFrame(NETS[trial.net])) / flopsOf(last.net, last.speed!);
+  return seconds > MOST_STEP_SECONDS
+    ? `Left out: one step would take about ${Math.round(seconds)} s.`
+    : undefined;
+}

@@ -1,0 +1,40 @@
+// One utterance as the page draws and plays it, and what it takes to make one.
+import { createWasmBackend } from '../../backends/wasm/backend.ts';
+import type { ByteSource } from '../../base/bytes.ts';
+import { UserError } from '../../base/errors.ts';
+import type { Sound } from '../../data/types.ts';
+import { readAudioHeader } from '../../formats/audio/header.ts';
+import { readSamples } from '../../formats/audio/recording.ts';
+import type { Model } from '../../train/model.ts';
+import type { Trace } from '../../train/trace.ts';
+import { Tracer } from '../../train/tracer.ts';
+import { browserCompute } from '../compute.ts';
+
+const MAX_SECONDS = 600;
+
+export interface Example extends Trace {
+  /** Seconds from one frame to the next. */
+  readonly period: number;
+  /** The reference class of each frame, or −1. */
+  readonly labels?: Int32Array;
+  readonly sound?: Sound;
+}
+
+export interface OwnTracer {
+  readonly tracer: Tracer;
+  close(): void;
+}
+
+/** On one thread of wasm, which is plenty for a hundred frames a second, and leaves the rest to a run. */
+export async function loadTracer(model: Model): Promise<OwnTracer> {
+  const backend = await createWasmBackend({ ...browserCompute, threads: 1 }, '');
+  return { tracer: await Tracer.load(model, backend), close: () => backend.dispose() };
+}
+
+export async function readSound(source: ByteSource): Promise<Sound> {
+  const recording = await readAudioHeader(source);
+  const { samples, sampleRate } = recording;
+  if (samples > MAX_SECONDS * sampleRate)
+    throw new UserError(`${source.name} lasts over ${MAX_SECONDS / 60} minutes. Cut a part out of it.`);
+  return { samples: await readSamples(source, recording), sampleRate };
+}
