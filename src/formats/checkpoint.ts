@@ -3,7 +3,7 @@
 import type { ByteSink, ByteSource } from '../base/bytes.ts';
 import { UserError } from '../base/errors.ts';
 import { bytesOf, readExactly, viewOf } from './byte-reader.ts';
-import { updateCrc } from './gzip.ts';
+import { updateCrc } from './crc.ts';
 
 const SIGNATURE = new TextEncoder().encode('NERV STUDIO CHECKPOINT\n');
 const WORD = 4;
@@ -57,8 +57,9 @@ export async function openCheckpoint(source: ByteSource): Promise<CheckpointFile
       for (let at = SIGNATURE.length + WORD + header.length; at < end;) {
         const bytes = await counted(at);
         at += WORD + bytes.length;
-        // A copy, because the source's bytes need not be aligned.
-        yield new Float32Array(new Uint8Array(bytes).buffer);
+        // Bytes that are part of a larger buffer need not be aligned, and are not ours to give away.
+        const isWhole = bytes.length === bytes.buffer.byteLength;
+        yield new Float32Array((isWhole ? bytes : new Uint8Array(bytes)).buffer);
       }
     },
   };

@@ -2,17 +2,13 @@
 import type { ByteSource } from '../base/bytes.ts';
 import { UserError } from '../base/errors.ts';
 import { readExactly, viewOf } from './byte-reader.ts';
+import { updateCrc } from './crc.ts';
 import { checkUnpacked } from './unpacking.ts';
 
 const READ_BYTES = 1 << 20;
 /** Deflate can make a thousand times as much of its input, so it is fed in small pieces. */
 const PUSH_BYTES = 1 << 15;
 const TRAILER_BYTES = 8;
-
-const CRC_TABLE = Int32Array.from({ length: 256 }, (_, byte) => {
-  for (let bit = 0; bit < 8; bit++) byte = (byte >>> 1) ^ (byte & 1 ? 0xedb88320 : 0);
-  return byte;
-});
 
 export function isGzip(head: Uint8Array): boolean {
   return head[0] === 0x1f && head[1] === 0x8b && head[2] === 8;
@@ -57,12 +53,6 @@ async function* inflate(source: ByteSource): AsyncGenerator<Uint8Array | number,
     }
   }
   yield source.size;
-}
-
-export function updateCrc(crc: number, bytes: Uint8Array): number {
-  let state = ~crc;
-  for (let i = 0; i < bytes.length; i++) state = CRC_TABLE[(state ^ bytes[i]) & 0xff] ^ (state >>> 8);
-  return ~state;
 }
 
 function damaged(source: ByteSource): UserError {

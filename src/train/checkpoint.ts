@@ -5,7 +5,7 @@ import { UserError } from '../base/errors.ts';
 import { parseVersioned } from '../base/schema.ts';
 import type { Dataset } from '../data/types.ts';
 import { openCheckpoint, writeCheckpoint } from '../formats/checkpoint.ts';
-import { updateCrc } from '../formats/gzip.ts';
+import { updateCrc } from '../formats/crc.ts';
 import type { Parameters } from '../network/initialise.ts';
 import type { Engine } from './engine.ts';
 import { classesSchema } from './model.ts';

@@ -1,7 +1,7 @@
 // Zip files are read through their directory, so that one member costs only its own bytes.
 import type { ByteSink, ByteSource } from '../../base/bytes.ts';
 import { messageOf, UserError } from '../../base/errors.ts';
-import { updateCrc } from '../gzip.ts';
+import { updateCrc } from '../crc.ts';
 import { readExactly, viewOf } from '../byte-reader.ts';
 import { asciiAt } from '../magic.ts';
 
