@@ -9,6 +9,11 @@ export function zeros(rows: number, cols: number): Matrix {
   return { rows, cols, data: new Float32Array(rows * cols) };
 }
 
+/** A vector as a matrix of one row. */
+export function rowOf(data: Float32Array): Matrix {
+  return { rows: 1, cols: data.length, data };
+}
+
 /** The index of the first NaN or infinity, or −1. A plain loop: `findIndex` takes several times as long. */
 export function firstNotFinite(values: Float32Array): number {
   for (let i = 0; i < values.length; i++) if (!Number.isFinite(values[i])) return i;

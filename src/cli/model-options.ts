@@ -8,8 +8,10 @@ import type { FileHost } from '../base/host.ts';
 import { dataSchema } from '../data/config.ts';
 import { formatOf } from '../data/drop/format.ts';
 import { sampleOf } from '../data/drop/sample.ts';
-import { type ImportedModel, importModel, isModelFormat } from '../exchange/models.ts';
+import { isModelFormat } from '../exchange/model-files.ts';
+import { type ImportedModel, importModel } from '../exchange/models.ts';
 import { type GraphChoice, UnconfirmedGraph } from '../exchange/recipe/model.ts';
+import { MAX_CONTEXT } from '../network/layers/features.ts';
 import { applyDataOptions, type DataChoice, type DataOptions } from './data-options.ts';
 import { collect, wholeNumber } from './options.ts';
 import { RUN_FILES } from './train/run-folder.ts';
@@ -43,7 +45,7 @@ export function addModelOptions(command: Command): Command {
       collect,
     )
     .option('--accept-graph', "open NERV's own .nerv files with the graph that is proposed for them")
-    .option('--context <frames>', 'the frames on each side in that graph', wholeNumber(0, 100));
+    .option('--context <frames>', 'the frames on each side in that graph', wholeNumber(0, MAX_CONTEXT));
 }
 
 export function addPriorOption(command: Command): Command {

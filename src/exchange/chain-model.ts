@@ -8,6 +8,7 @@ import { readNnet2 } from '../formats/kaldi/nnet2.ts';
 import { readTnet } from '../formats/tnet/read.ts';
 import type { Model } from '../train/model.ts';
 import { modelOf } from './from-chain.ts';
+import { namesOf } from './repository.ts';
 
 export type ChainFormat = 'tnet' | 'nnet1' | 'nnet2';
 type ChainFile = ByteSource & { readonly format: ChainFormat };
@@ -28,7 +29,7 @@ const READERS: Record<ChainFormat, (source: ByteSource) => Promise<Omit<Part, 'n
 export async function importChains(
   files: readonly ChainFile[],
 ): Promise<{ model: Model; untrainable: string[] }> {
-  const origin = files.map(({ name }) => name).join(' and ');
+  const origin = namesOf(files);
   const read: Part[] = [];
   for (const file of files) read.push({ name: file.name, ...(await READERS[file.format](file)) });
   // Kaldi's recipes have empty networks stand for no transform.

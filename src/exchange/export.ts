@@ -32,17 +32,13 @@ export const EXPORT_FORMATS: readonly ExportFormat[] = [
     name: 'Kaldi nnet1',
     ending: '.nnet',
     description: 'For nnet-forward, with splicing and normalisation inside',
-    notes: chainNotes,
-    write: async (sink, model, onProgress) =>
-      writeNnet1(sink, chainOf(model, 'Kaldi’s nnet1'), true, onProgress),
+    ...nnet1({ binary: true }),
   },
   {
     name: 'Kaldi nnet1, text',
     ending: '.nnet.txt',
     description: 'The same as text, with no loss',
-    notes: chainNotes,
-    write: async (sink, model, onProgress) =>
-      writeNnet1(sink, chainOf(model, 'Kaldi’s nnet1'), false, onProgress),
+    ...nnet1({ binary: false }),
   },
   {
     name: 'TNet',
@@ -93,6 +89,14 @@ export function frontEndNotes({ frontEnd: { audio, htk, cmvn, deltas } }: Model)
   return steps.length > 0
     ? [`The file does not make its features. Give it them after ${steps.join(', then ')}.`]
     : [];
+}
+
+function nnet1({ binary }: { binary: boolean }): Pick<ExportFormat, 'notes' | 'write'> {
+  return {
+    notes: chainNotes,
+    write: async (sink, model, onProgress) =>
+      writeNnet1(sink, chainOf(model, 'Kaldi’s nnet1'), binary, onProgress),
+  };
 }
 
 function chainNotes(model: Model): string[] {

@@ -1,7 +1,7 @@
 // A chain of components as one of our models.
 import { UserError } from '../base/errors.ts';
 import { range } from '../base/lists.ts';
-import type { Matrix } from '../base/matrix.ts';
+import { type Matrix, rowOf } from '../base/matrix.ts';
 import { frontEndSchema, MAIN_STREAM } from '../data/config.ts';
 import { type Chain, type Component, widthsOf } from '../formats/chain.ts';
 import { type Layer, MAX_LAYERS } from '../network/graph.ts';
@@ -21,15 +21,14 @@ export function modelOf(chain: Chain, copiesEach: boolean): Model {
   const result = addChain(graph, trainable ? body.slice(0, -1) : body, addFeatures(graph, picks, inputs));
   if (trainable) graph.add('softmaxCe', [result, graph.add('labels', [])]);
   else graph.add('output', [result]);
-  const model = {
+  const description = {
     graph: { layers: graph.layers },
     frontEnd: frontEndSchema.parse({}),
     streams: [{ name: MAIN_STREAM, width: inputs }],
     classes: { count: outputs },
-    parameters: graph.parameters,
   };
   // It is checked as a stored model is.
-  return assembleModel(describeModel(model), model.parameters, 'the network');
+  return assembleModel(describeModel(description), graph.parameters, 'the network');
 }
 
 /** A features layer that gives the picks by itself if there is one, and otherwise a selection after it. */
@@ -111,10 +110,6 @@ function ratesOf({ rate, biasRate }: { rate: number; biasRate: number }): object
   // A float32 such as 0.1 would be shown as 0.10000000149.
   const short = (value: number): number => Number(value.toPrecision(7));
   return { rateFactor: short(rate), biasRateFactor: short(biasRate) };
-}
-
-function rowOf(data: Float32Array): Matrix {
-  return { rows: 1, cols: data.length, data };
 }
 
 /** As in `0-12,20,20`. */

@@ -1,7 +1,8 @@
 // Our networks splice only at their input, so the splices of a chain are moved there.
 import { UserError } from '../base/errors.ts';
 import { range, sum } from '../base/lists.ts';
-import { type Chain, type Component, tiled, widthsOf } from '../formats/chain.ts';
+import { type Chain, type Component, widthsOf } from '../formats/chain.ts';
+import { tiled } from '../formats/rearrange.ts';
 import { MAX_WIDTH } from '../network/definition.ts';
 import { MAX_CONTEXT, type splicePicks } from '../network/layers/features.ts';
 

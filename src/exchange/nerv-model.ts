@@ -1,15 +1,15 @@
 // Models as .nerv files. NERV reads the matrices. We also read the description, which is spread over their `info`.
 import { z } from 'zod';
 import type { ByteSink, ByteSource } from '../base/bytes.ts';
-import { UserError } from '../base/errors.ts';
-import { zeros } from '../base/matrix.ts';
+import { rowOf, zeros } from '../base/matrix.ts';
 import type { Chunk, ChunkType } from '../formats/nerv/chunk.ts';
+import { type ChunkHeader, listChunks } from '../formats/nerv/list.ts';
 import { MAX_METADATA_BYTES, metadataLength } from '../formats/nerv/metadata.ts';
-import { readChunks } from '../formats/nerv/read.ts';
 import { writeChunks } from '../formats/nerv/write.ts';
 import { resolveNetwork, type Parameter } from '../network/analyse.ts';
 import { features } from '../network/layers/features.ts';
 import { assembleModel, CLASS_COUNTS, describeModel, shapeOf, type Model } from '../train/model.ts';
+import { namesOf, readRepository, storedDescription } from './repository.ts';
 
 /** NERV decays a parameter or not according to its type. */
 const TYPES: Record<Parameter['role'], ChunkType> = {
@@ -38,9 +38,8 @@ export function chunksOf(model: Model): { trained: Chunk[]; transform: Chunk[] }
   const distinct = [...new Map(chunks.map((chunk) => [chunk.id, chunk])).values()];
   const trained = distinct.filter(({ type }) => type !== TYPES.constant);
   const transform: Chunk[] = distinct.filter(({ type }) => type === TYPES.constant);
-  const { classCounts: data } = model;
-  if (data)
-    transform.push({ id: CLASS_COUNTS, type: TYPES.constant, matrix: { rows: 1, cols: data.length, data } });
+  if (model.classCounts)
+    transform.push({ id: CLASS_COUNTS, type: TYPES.constant, matrix: rowOf(model.classCounts) });
   return { trained: spread(JSON.stringify(describeModel(model)), trained), transform };
 }
 
@@ -51,29 +50,27 @@ export async function writeModel(
   onProgress?: (share: number) => void,
 ): Promise<void> {
   const { trained, transform } = chunksOf(model);
-  const chunks = [...transform, ...trained];
-  const values = chunks.reduce((sum, { matrix }) => sum + matrix.data.length, 0);
-  await writeChunks(sink, chunks, (written) => onProgress?.(written / values));
+  return writeChunks(sink, [...transform, ...trained], onProgress);
 }
 
-/** Whether chunks are ours. NERV's own say nothing of their network. */
-export function isDescribed(chunks: readonly Pick<Chunk, 'info'>[]): boolean {
-  return chunks.some(({ info }) => pieceSchema.safeParse(info).success);
+export async function listAllChunks(sources: readonly ByteSource[]): Promise<ChunkHeader[]> {
+  return (await Promise.all(sources.map(listChunks))).flat();
+}
+
+/** The JSON of the description. It is empty for NERV's own chunks, which say nothing of their network. */
+export function descriptionIn(headers: readonly ChunkHeader[]): string {
+  const pieces = headers.flatMap(({ info }) => pieceSchema.safeParse(info).data ?? []);
+  return pieces
+    .sort((a, b) => a.piece - b.piece)
+    .map(({ text }) => text)
+    .join('');
 }
 
 /** Reopens a model from the file or files that hold its chunks. */
 export async function readModel(sources: readonly ByteSource[]): Promise<Model> {
-  const origin = sources.map(({ name }) => name).join(' and ');
-  const chunks = new Map<string, Chunk>();
-  for (const source of sources) {
-    for await (const chunk of readChunks(source)) {
-      if (chunks.has(chunk.id))
-        throw new UserError(`${origin} both hold "${chunk.id}". Name only one of them.`);
-      chunks.set(chunk.id, chunk);
-    }
-  }
-  const matrices = new Map([...chunks].map(([id, { matrix }]) => [id, matrix]));
-  return assembleModel(gather([...chunks.values()], origin), matrices, origin);
+  const origin = namesOf(sources);
+  const description = storedDescription(descriptionIn(await listAllChunks(sources)), origin);
+  return assembleModel(description, await readRepository(sources), origin);
 }
 
 /** NERV refuses a long metadata line, so each chunk takes what fits. What is left goes in 1×1 chunks of its own. */
@@ -93,18 +90,4 @@ function spread(description: string, chunks: readonly (Chunk & { info: object })
     start += length;
   }
   return result;
-}
-
-function gather(chunks: readonly Chunk[], origin: string): unknown {
-  const pieces = chunks
-    .flatMap(({ info }) => pieceSchema.safeParse(info).data ?? [])
-    .sort((a, b) => a.piece - b.piece);
-
-  try {
-    return JSON.parse(pieces.map(({ text }) => text).join(''));
-  } catch {
-    throw new UserError(
-      `${origin}: the description of the network is cut short or damaged. Export the model again.`,
-    );
-  }
 }

@@ -1,15 +1,16 @@
 // One of our models as a chain of components, with its splice first.
 import { UserError } from '../base/errors.ts';
 import { range, sum } from '../base/lists.ts';
-import { type Matrix, zeros } from '../base/matrix.ts';
+import { zeros } from '../base/matrix.ts';
 import {
   type Chain,
   type Component,
   type ComponentOf,
-  denseZeros,
   MAX_COMPONENTS,
+  requireDense,
   widthsOf,
 } from '../formats/chain.ts';
+import { placeRows, placeValues } from '../formats/rearrange.ts';
 import type { Model } from '../train/model.ts';
 import { columnsOf, offsetsOf, selection } from './hoist.ts';
 import { type Step, stepsOf } from './steps.ts';
@@ -58,7 +59,8 @@ function componentsOf(step: Exclude<Step, { kind: 'features' }>): Chain {
   const { name, inputs, outputs, lambda } = step;
   if (lambda.length === 1)
     return [{ kind: 'scale', name, inputs, outputs, values: new Float32Array(inputs).fill(lambda[0]) }];
-  const weights = denseZeros(name, inputs, outputs);
+  requireDense(step);
+  const weights = zeros(inputs, outputs);
   for (let row = 0; row < inputs; row++)
     weights.data[row * outputs + (row % outputs)] = lambda[Math.floor(row / outputs)];
   return [{ kind: 'affine', name, inputs, outputs, blocks: 1, weights, rate: 0, biasRate: 0 }];
@@ -101,13 +103,11 @@ function withoutPermutations(chain: Chain): Chain {
     const affine = result[end];
     if (affine?.kind !== 'affine' || affine.blocks > 1) continue;
     const between = result.slice(at + 1, end) as ComponentOf<'shift' | 'scale'>[];
-    const permuted = between.map((part) => ({
-      ...part,
-      values: scatterRows({ rows: part.inputs, cols: 1, data: part.values }, select.columns).data,
-    }));
+    const placement = { places: select.columns, width: select.inputs };
+    const permuted = between.map((part) => ({ ...part, values: placeValues(part.values, placement) }));
     result.splice(at, end + 1 - at, ...permuted, {
       ...affine,
-      weights: scatterRows(affine.weights, select.columns),
+      weights: placeRows(affine.weights, placement),
     });
   }
   return result;
@@ -115,10 +115,4 @@ function withoutPermutations(chain: Chain): Chain {
 
 function isPermutation({ columns, inputs }: ComponentOf<'select'>): boolean {
   return columns.length === inputs && new Set(columns).size === inputs;
-}
-
-function scatterRows({ rows, cols, data }: Matrix, places: readonly number[]): Matrix {
-  const result = zeros(rows, cols);
-  places.forEach((place, row) => result.data.set(data.subarray(row * cols, (row + 1) * cols), place * cols));
-  return result;
 }

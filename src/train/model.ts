@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { UserError } from '../base/errors.ts';
+import { rowOf } from '../base/matrix.ts';
 import { parseVersioned } from '../base/schema.ts';
 import { frontEndSchema, type FrontEnd } from '../data/config.ts';
 import type { Classes, Dataset } from '../data/types.ts';
@@ -20,6 +21,8 @@ export interface Model {
   readonly classCounts?: Float32Array;
 }
 
+export type Description = Omit<Model, 'parameters' | 'classCounts'>;
+
 const MODEL_VERSION = 1;
 const width = z.int().min(1).max(MAX_WIDTH);
 
@@ -38,31 +41,34 @@ export function shapeOf({ streams, classes }: Pick<Dataset | Model, 'streams' | 
 }
 
 /** What labelled data must fit: the model's classes, in their order, and the widths of its streams. */
-export function demandsOf({ classes, streams }: Model): { classes: Classes; widths: Record<string, number> } {
+export function demandsOf({ classes, streams }: Description): {
+  classes: Classes;
+  widths: Record<string, number>;
+} {
   return { classes, widths: Object.fromEntries(streams.map(({ name, width }) => [name, width])) };
 }
 
-/** All but the parameters, as JSON can hold it. */
-export function describeModel({ graph, frontEnd, streams, classes }: Model): object {
+/** Its description, as JSON can hold it. */
+export function describeModel({ graph, frontEnd, streams, classes }: Description): object {
   return { version: MODEL_VERSION, graph, frontEnd, streams, classes };
 }
 
 /** The id under which the class counts are stored beside the parameters. No parameter's default id is like it. */
 export const CLASS_COUNTS = 'class-counts';
 
-/** What a run that goes on from the model is given: its parameters, and the priors that belong with them. */
+/** Its parameters, and the priors that belong with them: what is stored, and what a run that goes on from it is given. */
 export function startingValues({ parameters, classCounts: data }: Model): Parameters {
-  return data ? new Map(parameters).set(CLASS_COUNTS, { rows: 1, cols: data.length, data }) : parameters;
+  return data ? new Map(parameters).set(CLASS_COUNTS, rowOf(data)) : parameters;
+}
+
+export function parseDescription(stored: unknown, origin: string): Description {
+  const { version: _, ...description } = parseVersioned(descriptionSchema, MODEL_VERSION, stored, origin);
+  return description;
 }
 
 /** Joins a stored description with stored matrices, checking each against the other. */
 export function assembleModel(stored: unknown, matrices: Parameters, origin: string): Model {
-  const { graph, frontEnd, streams, classes } = parseVersioned(
-    descriptionSchema,
-    MODEL_VERSION,
-    stored,
-    origin,
-  );
+  const { graph, frontEnd, streams, classes } = parseDescription(stored, origin);
   const network = resolveNetwork(graph, shapeOf({ streams, classes }));
   const [missing] = missingParameters(network, matrices, origin);
   if (missing) {

@@ -1,5 +1,6 @@
 // What a model gives when it is applied.
 import { UserError } from '../base/errors.ts';
+import { rowOf } from '../base/matrix.ts';
 import { resolveNetwork } from '../network/analyse.ts';
 import type { Layer } from '../network/graph.ts';
 import { inferenceGraph } from '../network/inference.ts';
@@ -43,7 +44,7 @@ function withLikelihoods(model: Model): Model {
   // No stored id has a space in it, so these cannot be taken.
   const append = (id: string, type: Layer['type'], data?: Float32Array): void => {
     layers.push({ id, type, inputs: [layers.at(-1)!.id], options: {} });
-    if (data) parameters.set(`${id}_bias`, { rows: 1, cols: data.length, data });
+    if (data) parameters.set(`${id}_bias`, rowOf(data));
   };
   append('floored posterior', 'bias', new Float32Array(posterior.width).fill(POSTERIOR_FLOOR));
   append('log posterior', 'log');

@@ -5,18 +5,20 @@ import type { Model } from '../../train/model.ts';
 import type { Project } from '../../train/project.ts';
 import { usesLattices } from '../../train/sequence/criterion.ts';
 import { frontEndNotes } from '../export.ts';
-import { configText, dictionaryText, setFilesOf } from './export/data-files.ts';
-import { recipeText, type StreamFiles } from './export/lua-text.ts';
+import { dataOf } from './export/data-files.ts';
+import { recipeText } from './export/lua-text.ts';
 import { type Networks, networksOf } from './export/networks.ts';
 import { Translation } from './export/translate.ts';
 import type { Rates } from './plan.ts';
 
+interface RecipeFile {
+  readonly name: string;
+  write(sink: ByteSink, onProgress?: (share: number) => void): Promise<void>;
+}
+
 export interface RecipeExport {
   /** The recipe comes first. All belong in one folder. */
-  readonly files: readonly {
-    readonly name: string;
-    write(sink: ByteSink, onProgress?: (share: number) => void): Promise<void>;
-  }[];
+  readonly files: readonly RecipeFile[];
   /** What the recipe's user must know. They head the recipe too. */
   readonly notes: readonly string[];
 }
@@ -37,55 +39,29 @@ const NO_BACKWARD = ['bias', 'window', 'softmax'];
 export function exportRecipe(model: Model, { name, project, chunkFiles }: RecipeOptions): RecipeExport {
   const translation = new Translation(model);
   const networks = networksOf(translation);
-  const rows = project?.data.files ?? [];
+  const data = dataOf(model, networks, name, project?.data.files ?? []);
   const notes = [
     ...trainingNotes(networks, translation.differences, project),
     ...frontEndNotes({ ...model, frontEnd: { ...model.frontEnd, htk: undefined } }),
+    ...data.notes,
   ];
-  const texts = new Map<string, string>();
-  const files: RecipeExport['files'][number][] = [];
-
-  const streams = new Map<string, StreamFiles>();
-  const placeholders: string[] = [];
-  const placeholder = (train: string, cv: string): { train: string; cv: string } => (
-    placeholders.push(train, cv),
-    { train, cv }
-  );
-  for (const stream of new Set(networks.readers.map((reader) => reader.stream))) {
-    const suffix = streams.size === 0 ? '' : `_${streams.size + 1}`;
-    const config = `${name}${suffix}.conf`;
-    const lists =
-      setFilesOf(rows, 'features', stream) ?? placeholder(`train${suffix}.scp`, `cv${suffix}.scp`);
-    if (lists.train === lists.cv && streams.size === 0)
-      notes.push('There is no cv list, so cv_scp names the training list.');
-    streams.set(stream, { ...lists, config });
-    texts.set(config, configText(model.frontEnd, stream));
-  }
-  const dictionary = `${name}.dict`;
-  const mlf = setFilesOf(rows, 'labels') ?? { train: 'ref.mlf', cv: 'ref.mlf' };
-  if (networks.labels) texts.set(dictionary, dictionaryText(model.classes));
-  if (placeholders.length > 0) {
-    notes.push(
-      `NERV reads HTK files: supply ${[...placeholders, ...(networks.labels ? [mlf.train] : [])].join(', ')}, or change the paths.`,
-    );
-  }
-
-  const parameters = chunkFiles && !translation.rewritten ? chunkFiles : [`${name}_params.nerv`];
-  const values = translation.chunks.reduce((sum, { matrix }) => sum + matrix.data.length, 0);
-  if (parameters !== chunkFiles) {
-    files.push({
-      name: parameters[0],
-      write: (sink, onProgress) =>
-        writeChunks(sink, translation.chunks, (written) => onProgress?.(written / values)),
-    });
-  }
+  const own: RecipeFile = {
+    name: `${name}_params.nerv`,
+    write: (sink, onProgress) => writeChunks(sink, translation.chunks, onProgress),
+  };
+  const reused = translation.rewritten ? undefined : chunkFiles;
   const rates = project?.update.rule === 'nerv' ? project.update : STOCK_RATES;
-  const recipe = recipeText(networks, { parameters, streams, mlf, dictionary }, rates, notes);
-  const textFile = ([file, text]: [string, string]): RecipeExport['files'][number] => ({
-    name: file,
-    write: (sink) => sink.write(new TextEncoder().encode(text)),
-  });
-  return { files: [textFile([`${name}.lua`, recipe]), ...files, ...[...texts].map(textFile)], notes };
+  const recipe = recipeText(networks, { ...data, parameters: reused ?? [own.name] }, rates, notes);
+  const files = [
+    textFile([`${name}.lua`, recipe]),
+    ...(reused ? [] : [own]),
+    ...Array.from(data.texts, textFile),
+  ];
+  return { files, notes };
+}
+
+function textFile([name, text]: [string, string]): RecipeFile {
+  return { name, write: (sink) => sink.write(new TextEncoder().encode(text)) };
 }
 
 function trainingNotes({ training }: Networks, differences: readonly string[], project?: Project): string[] {

@@ -3,14 +3,12 @@ import type { ByteSource } from '../../base/bytes.ts';
 import { UserError } from '../../base/errors.ts';
 import type { FileHost } from '../../base/host.ts';
 import { readClassNames } from '../../data/class-names.ts';
-import { type FrontEnd, frontEndSchema } from '../../data/config.ts';
+import { frontEndSchema } from '../../data/config.ts';
 import { openIfThere } from '../../data/drop/locate.ts';
-import { listChunks } from '../../formats/nerv/list.ts';
-import type { DataShape } from '../../network/definition.ts';
-import type { Graph } from '../../network/graph.ts';
+import type { ChunkHeader } from '../../formats/nerv/list.ts';
 import type { Parameters } from '../../network/initialise.ts';
 import { assembleModel, describeModel, type Model } from '../../train/model.ts';
-import { isDescribed } from '../nerv-model.ts';
+import { namesOf, readRepository } from '../repository.ts';
 import { importRecipe } from './import.ts';
 import { type Proposal, proposeGraph } from './propose.ts';
 import { withFreshParameters } from './types.ts';
@@ -39,21 +37,26 @@ export class UnconfirmedGraph extends UserError {
   }
 }
 
-/** Undefined for our own chunk files, which describe their network. */
+/** For chunk files that describe no network. */
 export async function proposedModel(
   sources: readonly ByteSource[],
+  headers: readonly ChunkHeader[],
   { acceptGraph, context }: GraphChoice,
-  read: () => Promise<Parameters>,
-): Promise<Model | undefined> {
-  const headers = (await Promise.all(sources.map(listChunks))).flat();
-  if (isDescribed(headers)) return undefined;
-  const origin = sources.map(({ name }) => name).join(' and ');
+): Promise<Model> {
+  const origin = namesOf(sources);
   const proposal = proposeGraph(headers, origin, context);
   if (!acceptGraph) throw new UnconfirmedGraph(origin, proposal);
-  return assemble(proposal.graph, frontEndSchema.parse({}), proposal.shape, undefined, await read(), origin);
+  const { graph, shape } = proposal;
+  const description = {
+    graph,
+    frontEnd: frontEndSchema.parse({}),
+    streams: shape.streams,
+    classes: { count: shape.classes },
+  };
+  return assembleModel(describeModel(description), await readRepository(sources), origin);
 }
 
-/** A recipe's network with the parameters that `read` gives for its files.  */
+/** A recipe's network with the parameters that `read` gives for its files. */
 export async function recipeModel(
   path: string,
   files: FileHost,
@@ -77,17 +80,7 @@ export async function recipeModel(
       `${source.name} names ${names.length} classes, but the network of ${path} has ${shape.classes}. Use its own dictionary.`,
     );
   }
-  return assemble(project.graph, project.frontEnd, shape, names, parameters, path);
-}
-
-function assemble(
-  graph: Graph,
-  frontEnd: FrontEnd,
-  { streams, classes }: DataShape,
-  names: string[] | undefined,
-  parameters: Parameters,
-  origin: string,
-): Model {
-  const model = { graph, frontEnd, streams, classes: { count: names?.length ?? classes, names }, parameters };
-  return assembleModel(describeModel(model), parameters, origin);
+  const { graph, frontEnd } = project;
+  const classes = { count: names?.length ?? shape.classes, names };
+  return assembleModel(describeModel({ graph, frontEnd, streams: shape.streams, classes }), parameters, path);
 }

@@ -1,13 +1,12 @@
 // TNetReader and SGDBuffer, as descriptions.
 import { MAX_WIDTH } from '../../network/definition.ts';
+import { MAX_CONTEXT } from '../../network/layers/features.ts';
 import { Field } from './lua/field.ts';
 import { harmless } from './lua/library.ts';
 import { type Reading, STEPS_PER_ENTRY } from './lua/reading.ts';
 import { Handle, RecipeFault, type Value } from './lua/values.ts';
 import { fileOf, RecipeLayer } from './repos.ts';
 import type { NamedFile } from './types.ts';
-
-const MAX_CONTEXT = 100;
 
 export interface LabelFiles {
   readonly mlf: NamedFile;

@@ -1,6 +1,7 @@
 import type { ByteSink } from '../../base/bytes.ts';
 import { ChainOutput } from '../chain-output.ts';
-import { cannotHold, type Chain, type Component, type ComponentOf, transposed, unshared } from '../chain.ts';
+import { cannotHold, type Chain, type Component, type ComponentOf, requireDense } from '../chain.ts';
+import { blockDiagonal, tiled, transposed } from '../rearrange.ts';
 
 /** After an error, discard the sink. */
 export async function writeNnet1(
@@ -82,6 +83,14 @@ async function writeComponent(out: ChainOutput, component: Component): Promise<v
     case 'log':
       throw cannotHold('Kaldi’s nnet1', component.name, 'it has no logarithm');
   }
+}
+
+/** The same function as one block: nnet1 has no shared ones. */
+function unshared(affine: ComponentOf<'affine'>): ComponentOf<'affine'> {
+  const { blocks, weights, bias } = affine;
+  if (blocks === 1) return affine;
+  requireDense(affine);
+  return { ...affine, blocks: 1, weights: blockDiagonal(weights, blocks), bias: bias && tiled(bias, blocks) };
 }
 
 async function writeWeights(out: ChainOutput, { weights, bias }: ComponentOf<'affine'>): Promise<void> {

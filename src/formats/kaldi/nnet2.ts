@@ -3,16 +3,9 @@ import type { ByteSource } from '../../base/bytes.ts';
 import { UserError } from '../../base/errors.ts';
 import { range } from '../../base/lists.ts';
 import { ByteReader, placed } from '../byte-reader.ts';
-import {
-  append,
-  type Body,
-  type Chain,
-  type Component,
-  malformed,
-  transposed,
-  unknownComponent,
-  type Widths,
-} from '../chain.ts';
+import { append, malformed, unknownComponent } from '../chain-input.ts';
+import type { Body, Chain, Component, Widths } from '../chain.ts';
+import { transposed } from '../rearrange.ts';
 import { skipByteOrderMark } from './archive.ts';
 import { expectToken, readInt, readMarker, readReal, readToken } from './basic.ts';
 import { readMatrix } from './matrix.ts';

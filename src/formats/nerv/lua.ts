@@ -1,6 +1,7 @@
 /** Plain values as Lua 5.1 literals, and back. Reading walks the syntax tree and runs nothing. */
 import luaparse, { type Expression, type StringLiteral, type TableConstructorExpression } from 'luaparse';
 import { UserError } from '../../base/errors.ts';
+import { charactersOf } from './opening.ts';
 
 /** A table with the keys 1 to n is an array. Any other is an object, with its keys as strings. */
 export type LuaValue =
@@ -53,7 +54,7 @@ function formatString(text: string): string {
 /** Reads one short literal; undefined is `nil`. Throws on anything that would have to be run. */
 export function parseLua(source: Uint8Array): LuaValue | undefined {
   // Lua's strings are bytes, and an escape may give part of a character. So they are decoded after parsing.
-  const { body } = luaparse.parse(`value = ${String.fromCharCode(...source)}`, {
+  const { body } = luaparse.parse(`value = ${charactersOf(source)}`, {
     luaVersion: '5.1',
     encodingMode: 'pseudo-latin1',
   });

@@ -1,4 +1,5 @@
 // How a chunk opens. Telling a chunk file by it needs no Lua parser, so the page's first load has none.
+import { asciiAt } from '../magic.ts';
 import { LENGTH_DIGITS, LENGTH_LINE_BYTES } from './chunk.ts';
 
 export const LENGTH = new RegExp(String.raw`^\[(\d{${LENGTH_DIGITS}})\]`);
@@ -17,5 +18,5 @@ export function markLength(head: Uint8Array): number {
 
 /** One character for each byte, so that positions in the text are offsets. */
 export function charactersOf(bytes: Uint8Array): string {
-  return String.fromCharCode(...bytes);
+  return asciiAt(bytes, 0, bytes.length);
 }

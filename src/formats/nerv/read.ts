@@ -11,12 +11,9 @@ const QUOTED_BYTES = 24;
 
 /**
  * Gives the chunks in file order, holding one matrix and one block of text at a time.
- * All headers are checked before the first matrix is read. `onProgress` gets the offset reached.
+ * All headers are checked before the first matrix is read.
  */
-export async function* readChunks(
-  source: ByteSource,
-  onProgress?: (bytes: number) => void,
-): AsyncGenerator<Chunk> {
+export async function* readChunks(source: ByteSource): AsyncGenerator<Chunk> {
   for (const header of await listChunks(source)) {
     const { id, type, info } = header;
     if (!isChunkType(type)) {
@@ -24,7 +21,7 @@ export async function* readChunks(
       throw chunkFault(source, id, problem);
     }
     const matrix = allocate(source, header);
-    await readValues(source, header, matrix, onProgress);
+    await readValues(source, header, matrix);
     yield info === undefined ? { id, type, matrix } : { id, type, info, matrix };
   }
 }
@@ -50,7 +47,6 @@ async function readValues(
   source: ByteSource,
   { id, start, end }: ChunkHeader,
   matrix: Matrix,
-  onProgress?: (bytes: number) => void,
 ): Promise<void> {
   const { data } = matrix;
   for (let offset = start, filled = 0; filled < data.length;) {
@@ -64,7 +60,6 @@ async function readValues(
       throw chunkFault(source, id, describeBadWord(block.subarray(next), filled, matrix.cols));
     }
     offset += stop;
-    onProgress?.(offset);
   }
 }
 

@@ -1,23 +1,25 @@
 import type { ByteSink } from '../../base/bytes.ts';
 import { UserError } from '../../base/errors.ts';
+import { sum } from '../../base/lists.ts';
 import type { Matrix } from '../../base/matrix.ts';
 import { MAX_FLOAT_BYTES, writeFloats } from '../decimal.ts';
 import { BLOCK_BYTES, LENGTH_DIGITS, LENGTH_LINE_BYTES, LINE_FEED, type Chunk } from './chunk.ts';
 import { formatMetadata, MAX_METADATA_BYTES, metadataLength } from './metadata.ts';
 
 /**
- * Writes a chunk file, holding one block of text at a time. `onProgress` gets the number of values written.
+ * Writes a chunk file, holding one block of text at a time. `onProgress` gets the share that is written.
  * If this throws, the sink holds an unfinished file, which the caller must discard.
  */
 export async function writeChunks(
   sink: ByteSink,
-  chunks: Iterable<Chunk> | AsyncIterable<Chunk>,
-  onProgress?: (values: number) => void,
+  chunks: readonly Chunk[],
+  onProgress?: (share: number) => void,
 ): Promise<void> {
   const buffer = new Uint8Array(BLOCK_BYTES);
   const ids = new Set<string>();
+  const total = sum(chunks.map(({ matrix }) => matrix.data.length));
   let written = 0;
-  for await (const chunk of chunks) {
+  for (const chunk of chunks) {
     checkChunk(chunk, ids);
     ids.add(chunk.id);
     // The length comes first and a sink cannot seek. Formatting twice saves holding the chunk's whole text.
@@ -26,7 +28,7 @@ export async function writeChunks(
     await sink.write(formatHead(chunk, textBytes));
     for (const { text, values } of formatRows(chunk.matrix, buffer)) {
       await sink.write(text);
-      onProgress?.(written + values);
+      onProgress?.((written + values) / total);
     }
     written += chunk.matrix.data.length;
   }

@@ -66,16 +66,9 @@ export async function listSafetensors(source: ByteSource): Promise<Safetensors> 
     await readExactly(source, LENGTH_BYTES, length),
   );
   const tensors = Object.entries(entries)
-    .map(
-      ([
-        name,
-        {
-          dtype,
-          shape,
-          data_offsets: [start, end],
-        },
-      ]) => ({ name, dtype, shape, start: base + start, end: base + end }),
-    )
+    .map(([name, { data_offsets: offsets, ...entry }]) => {
+      return { name, ...entry, start: base + offsets[0], end: base + offsets[1] };
+    })
     .sort((a, b) => a.start - b.start || a.end - b.end);
   const stray = tensors.find(({ start, end }, i) => start !== (tensors[i - 1]?.end ?? base) || end < start);
   if (stray) throw damaged(source, `"${stray.name}" does not start where the tensor before it ends`);

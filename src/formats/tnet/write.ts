@@ -1,6 +1,8 @@
 import type { ByteSink } from '../../base/bytes.ts';
+import { rowOf } from '../../base/matrix.ts';
 import { ChainOutput } from '../chain-output.ts';
-import { cannotHold, type Chain, type Component, type ComponentOf, transposed } from '../chain.ts';
+import { cannotHold, type Chain, type Component, type ComponentOf } from '../chain.ts';
+import { transposed } from '../rearrange.ts';
 import { transposition } from './transposition.ts';
 
 /** Unlike TNet's own six digits, the nine written here lose no bit. After an error, discard the sink. */
@@ -75,7 +77,7 @@ async function writeAffine(
 
 function writeVector(out: ChainOutput, data: Float32Array): Promise<void> {
   out.text(`v ${data.length}  `);
-  return out.values({ rows: 1, cols: data.length, data });
+  return out.values(rowOf(data));
 }
 
 function integers(values: readonly number[]): string {

@@ -58,18 +58,14 @@ describe('writing', () => {
     [429, 500],
   ])('%i × %i passes in blocks, with progress', async (rows, cols) => {
     const chunk = randomChunk(rows, cols);
-    const [values, offsets] = [[], []];
-    async function* twice() {
-      yield* [chunk, { ...chunk, id: 'again' }];
-    }
-    const bytes = await writeAll(twice(), (count) => values.push(count));
+    const shares = [];
+    const bytes = await writeAll([chunk, { ...chunk, id: 'again' }], (share) => shares.push(share));
     expect(bytes.length).toBeGreaterThan(4 * BLOCK_BYTES);
-    expect(values.length).toBeGreaterThan(4);
-    expect(values.at(-1)).toBe(2 * rows * cols);
+    expect(shares.length).toBeGreaterThan(4);
+    expect(shares.at(-1)).toBe(1);
     for (const file of [toCrlf(bytes), bytes]) {
-      const [, { matrix }] = await readAll(file, (offset) => offsets.push(offset));
+      const [, { matrix }] = await readAll(file);
       expect(Buffer.from(matrix.data.buffer).equals(Buffer.from(chunk.matrix.data.buffer))).toBe(true);
-      expect(offsets.at(-1)).toBe(file.length);
     }
   });
 

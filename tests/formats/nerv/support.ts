@@ -2,9 +2,9 @@ import { memorySource } from '../../../src/base/bytes.ts';
 import { readChunks } from '../../../src/formats/nerv/read.ts';
 import { writeChunks } from '../../../src/formats/nerv/write.ts';
 
-export async function readAll(bytes, onProgress?) {
+export async function readAll(bytes) {
   const chunks = [];
-  for await (const chunk of readChunks(memorySource('model.nerv', bytes), onProgress)) chunks.push(chunk);
+  for await (const chunk of readChunks(memorySource('model.nerv', bytes))) chunks.push(chunk);
   return chunks;
 }
 

@@ -1,15 +1,19 @@
 // Our layers as NERV's.
 import { UserError } from '../../../base/errors.ts';
-import { type Matrix, zeros } from '../../../base/matrix.ts';
+import { type Matrix, rowOf, zeros } from '../../../base/matrix.ts';
 import type { Chunk, ChunkType } from '../../../formats/nerv/chunk.ts';
+import {
+  blockDiagonal,
+  MAX_DENSE_VALUES,
+  type Placement,
+  placeRows,
+  placeValues,
+  tiled,
+} from '../../../formats/rearrange.ts';
 import { type ResolvedLayer, resolveNetwork } from '../../../network/analyse.ts';
 import { features, splicePicks } from '../../../network/layers/features.ts';
 import { type Model, shapeOf } from '../../../train/model.ts';
-import { blockDiagonal, placeColumns, type Placement, placeRows, repeatColumns } from './matrices.ts';
 import { Names, type Node, type Source } from './nodes.ts';
-
-/** A block-diagonal matrix of more values would take over a gigabyte. */
-const MAX_DENSE_VALUES = 2 ** 28;
 
 /** One TNetReader. */
 export interface Input {
@@ -132,10 +136,8 @@ export class Translation {
     const { source, placement } = signal;
     const parameters = resolved.parameters.map(({ key, id: own }) => {
       const matrix = this.#model.parameters.get(own)!;
-      return [
-        key,
-        this.#chunk(own, 'nerv.MatrixParam', placement ? placeColumns(matrix, placement) : matrix),
-      ];
+      const placed = placement ? rowOf(placeValues(matrix.data, placement)) : matrix;
+      return [key, this.#chunk(own, 'nerv.MatrixParam', placed)];
     });
     const node = {
       id,
@@ -148,10 +150,8 @@ export class Translation {
   }
 
   #affine(resolved: ResolvedLayer): Signal {
-    const {
-      layer: { id },
-      width,
-    } = resolved;
+    const { id } = resolved.layer;
+    const { width } = resolved;
     const [weights, bias] = resolved.parameters;
     const { blocks = 1 } = weights;
     const frozen = resolved.parameters.every(({ rate }) => rate === 0);
@@ -161,20 +161,10 @@ export class Translation {
       throw lacking(id, `shared blocks, and their ${source.width} × ${width} matrix is too large`);
     let ltp = this.#model.parameters.get(weights.id)!;
     let bp = bias ? this.#model.parameters.get(bias.id)! : zeros(1, width / blocks);
-    if (blocks > 1) [ltp, bp] = [blockDiagonal(ltp, blocks), repeatColumns(bp, blocks)];
+    if (blocks > 1) [ltp, bp] = [blockDiagonal(ltp, blocks), rowOf(tiled(bp.data, blocks))];
     if (placement) ltp = placeRows(ltp, placement);
 
-    const traits = {
-      'is frozen': frozen,
-      'has a rate factor': !frozen && resolved.parameters.some(({ rate }) => rate !== 1),
-      'has no bias': !bias,
-      'shares one matrix among blocks': blocks > 1,
-    };
-    for (const [trait, holds] of Object.entries(traits)) {
-      if (holds && !input)
-        this.differences.push(`"${id}" ${trait}, but would be trained as a plain affine layer`);
-    }
-
+    if (!input) this.differences.push(...trainingDifferences(resolved));
     const parameters = {
       ltp: this.#chunk(weights.id, 'nerv.LinearTransParam', ltp),
       bp: this.#chunk(bias?.id ?? `${id}_bp`, 'nerv.BiasParam', bp),
@@ -216,6 +206,20 @@ export class Translation {
     this.chunks.push({ id, type, matrix });
     return this.chunks.at(-1)!;
   }
+}
+
+function trainingDifferences({ layer, parameters }: ResolvedLayer): string[] {
+  const [{ blocks = 1 }, bias] = parameters;
+  const frozen = parameters.every(({ rate }) => rate === 0);
+  const traits = {
+    'is frozen': frozen,
+    'has a rate factor': !frozen && parameters.some(({ rate }) => rate !== 1),
+    'has no bias': !bias,
+    'shares one matrix among blocks': blocks > 1,
+  };
+  return Object.entries(traits).flatMap(([trait, holds]) =>
+    holds ? `"${layer.id}" ${trait}, but would be trained as a plain affine layer` : [],
+  );
 }
 
 function extended({ input }: Signal, node: Node, placement?: Placement): Signal {
