@@ -15,15 +15,14 @@ export default defineConfig(({ isSsrBuild }) => ({
   plugins: [react(), offline(), firstLoad(), contentPolicy(), wasmKernels()],
   worker: { format: 'es', plugins: () => [wasmKernels()] },
   server: { host: '127.0.0.1', headers: ISOLATION_HEADERS },
-  // Node would load each of zod's hundred files at every start.
-  ssr: { noExternal: ['zod'] },
+  // Seventy modules took a quarter longer to start than one. These two packages have files beside their code.
+  ssr: { noExternal: true, external: ['webgpu', 'open'] },
   build: isSsrBuild
     ? {
         outDir: 'dist/cli',
-        // Every chunk lies beside main.js, so each finds the page by the same path.
-        assetsDir: '',
+        license: { fileName: 'licenses.md' },
         copyPublicDir: false,
-        rolldownOptions: { input: 'src/cli/main.ts', checks },
+        rolldownOptions: { input: 'src/cli/main.ts', output: { codeSplitting: false }, checks },
       }
     : {
         outDir: 'dist/page',

@@ -11,6 +11,7 @@ import {
   rmSync,
   writeFileSync,
 } from 'node:fs';
+import { isBuiltin } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -43,12 +44,12 @@ function dependenciesAreWhatIsImported(): void {
     .map((path) => readFileSync(join(installed, path), 'utf8'));
   const imports = code
     .join('\n')
-    .matchAll(/(?:^import (?:.* from )?|\bimport\()"(?!\.|node:)((?:@[^/]+\/)?[^/"]+)/gm);
+    .matchAll(/(?:^import (?:.* from )?|\bimport\()"(?!\.)((?:@[^/]+\/)?[^/"]+)/gm);
   const { dependencies, optionalDependencies } = JSON.parse(
     readFileSync(join(installed, 'package.json'), 'utf8'),
   );
   assert.deepEqual(
-    new Set(Array.from(imports, ([, name]) => name)),
+    new Set(Array.from(imports, ([, name]) => name).filter((name) => !isBuiltin(name))),
     new Set(Object.keys({ ...dependencies, ...optionalDependencies })),
   );
 }

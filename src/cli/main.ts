@@ -4,7 +4,7 @@ import { Command } from 'commander';
 import { description, version } from '../../package.json';
 import { messageOf, UserError } from '../base/errors.ts';
 
-/** Loading them all takes longer than many a command's work. */
+/** Only the command that is named is set up: building every schema would slow each start. */
 const COMMANDS = new Map<string, () => Promise<{ register(program: Command): void }>>([
   ['serve', () => import('./commands/serve.ts')],
   ['train', () => import('./commands/train.ts')],
@@ -37,7 +37,11 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.
 // Nor may the loss of whoever read the progress end a run.
 process.stderr.on('error', () => {});
 
-const program = new Command('nerv-studio').description(description).version(version);
+const program = new Command('nerv-studio')
+  .description(description)
+  .version(version)
+  // With their arguments, the commands would leave no room for what they do.
+  .configureHelp({ subcommandTerm: (command) => command.name() });
 // Commander's own default command would take a misspelt command for an argument of `serve`.
 const args = process.argv.slice(2);
 if (args.length === 0 || /^--(port|no-open)/.test(args[0])) args.unshift('serve');

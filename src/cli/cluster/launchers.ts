@@ -1,6 +1,5 @@
 // Two ways to start a round's jobs. Paths and names travel as arguments, and never as part of a shell's command.
 import { spawn, spawnSync } from 'node:child_process';
-import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { closeSync, openSync, writeFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
@@ -74,7 +73,7 @@ function launchOnSlurm(submission: Submission): Launch {
   const script = join(folder, 'job.sh');
   writeFileSync(script, BATCH_SCRIPT);
   // A name, unlike the array's id, is known before sbatch has answered.
-  const name = `nerv-studio-${randomUUID().slice(0, 8)}`;
+  const name = `nerv-studio-${crypto.randomUUID().slice(0, 8)}`;
   const flags = [
     ...(threads ? [`--cpus-per-task=${threads}`] : []),
     ...sbatch,

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
-import { createServer, type Server } from 'node:http';
+import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import type { Command } from 'commander';
 import sirv from 'sirv';
@@ -36,6 +36,8 @@ async function serve(options: { port: number; open: boolean }): Promise<void> {
 
 async function listen(port: number): Promise<Server> {
   if (!existsSync(PAGE_FOLDER)) throw new UserError('The page is not built. Run "npm run build".');
+  // The executable is one file, so every other command would wait for a static import too.
+  const { createServer } = await import('node:http');
   const server = createServer(
     sirv(PAGE_FOLDER, {
       etag: true,
