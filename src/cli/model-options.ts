@@ -6,13 +6,12 @@ import type { Command } from 'commander';
 import { UserError } from '../base/errors.ts';
 import type { FileHost } from '../base/host.ts';
 import { dataSchema } from '../data/config.ts';
-import { formatOf } from '../data/drop/format.ts';
-import { sampleOf } from '../data/drop/sample.ts';
 import { isModelFormat } from '../exchange/model-files.ts';
 import { type ImportedModel, importModel } from '../exchange/models.ts';
 import { type GraphChoice, UnconfirmedGraph } from '../exchange/recipe/model.ts';
 import { MAX_CONTEXT } from '../network/layers/features.ts';
 import { applyDataOptions, type DataChoice, type DataOptions } from './data-options.ts';
+import { formatAt } from './format-at.ts';
 import { collect, wholeNumber } from './options.ts';
 import { RUN_FILES } from './train/run-folder.ts';
 import { log, showTask } from './status.ts';
@@ -72,8 +71,8 @@ export function modelPaths(path: string, { featureTransform, params = [] }: Mode
 
 /** Whether a path is a run's folder or a model's file, and so no recipe. */
 export async function isModel(path: string, host: FileHost): Promise<boolean> {
-  if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return existsSync(join(path, RUN_FILES.weights));
-  return isModelFormat(formatOf(await sampleOf(await host.open(path))));
+  const format = await formatAt(path, host);
+  return format ? isModelFormat(format) : existsSync(join(path, RUN_FILES.weights));
 }
 
 export async function openModel(path: string, options: ModelOptions, host: FileHost): Promise<ImportedModel> {

@@ -65,7 +65,7 @@ export function trainable({ model, untrainable }: ImportedModel): Model {
   );
 }
 
-async function importFiles(
+export async function importFiles(
   files: readonly ModelFile[],
   host: FileHost,
   choice: GraphChoice = {},

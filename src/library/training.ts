@@ -2,7 +2,7 @@ import { chooseBackend } from '../backends/choose.ts';
 import { applyDataOptions } from '../cli/data-options.ts';
 import { createNodeHost } from '../cli/host.ts';
 import { openDataset } from '../data/dataset.ts';
-import { readParameters } from '../exchange/models.ts';
+import { readStart } from '../exchange/start.ts';
 import { RunControl } from '../train/control.ts';
 import type { EpochMetrics, TrainEvent } from '../train/events.ts';
 import type { Model } from '../train/model.ts';
@@ -57,14 +57,14 @@ export async function train(document: Project, options: TrainOptions = {}): Prom
   const host = createNodeHost(options.threads);
   const backend = await chooseBackend(options.backend ?? 'auto', host);
   try {
+    const { parameters, demands } = await readStart(project, host);
     const dataset = await openDataset(project.data, project.frontEnd, host, {
       seed: project.seed,
       lattices: usesLattices(project.criterion),
+      ...demands,
     });
     try {
-      const { files } = project.start;
-      const start = files.length > 0 ? await readParameters(files, host) : undefined;
-      return await run(await Trainer.prepare(project, dataset, backend, start), options);
+      return await run(await Trainer.prepare(project, dataset, backend, parameters), options);
     } finally {
       await dataset.close();
     }

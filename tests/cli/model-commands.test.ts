@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, readFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { NodeFiles } from '../../src/cli/files.ts';
@@ -97,6 +97,24 @@ test('train goes on from a foreign model, keeps its transform and counts priors 
   expect(moved('affine3_ltp')).toBeGreaterThan(0);
   expect(moved('affine3_ltp')).toBeLessThan(0.002);
   expect(after.classCounts).toEqual(before.classCounts);
+});
+
+test("a fine-tuning run repeats from its project, though its data lacks one of the model's classes", async () => {
+  const file = temporary();
+  const train = (run, ...args) => runModel('train', ...args, '--epochs=1', `--out=${file(run)}`, ...WASM);
+  const labelled = (labels) => [`--feats=${FEATS}`, `--labels=${labels}`];
+  writeFileSync(file('fewer'), readFileSync(data('pdfs.txt'), 'utf8').replaceAll(' 3', ' 2'));
+  await train('first', '--hidden=4', ...labelled(data('pdfs.txt')));
+  await train('tuned', file('first'), ...labelled(file('fewer')));
+  await train('again', file('tuned/project.json'));
+  expect(readFileSync(file('again/final.nerv'), 'utf8')).toBe(readFileSync(file('tuned/final.nerv'), 'utf8'));
+
+  // With an output layer of its own, a project takes its classes from its data.
+  const renamed = readFileSync(file('tuned/project.json'), 'utf8').replaceAll('"affine1"', '"head"');
+  writeFileSync(file('head.json'), renamed);
+  await train('head', file('head.json'), '--initialise-missing');
+  const { classes } = await modelOf([file('head/transform.nerv'), file('head/final.nerv')], new NodeFiles());
+  expect(classes.count).toBe(3);
 });
 
 test('info knows every format of model', async () => {

@@ -21,7 +21,10 @@ export function register(program: Command): void {
     .description("a model's cross entropy, frame accuracy and utterance accuracy on labelled data")
     .argument('<model>', MODEL_HELP)
     .option('--json', 'print the figures as JSON');
-  addFrontEndOptions(addDataOptions(addBackendOptions(addModelOptions(command)), 'evaluate')).action(run);
+  addBackendOptions(command);
+  addFrontEndOptions(addDataOptions(command.optionsGroup('Data:'), 'evaluate'));
+  addModelOptions(command.optionsGroup('The model:'));
+  command.action(run);
 }
 
 async function run(path: string, options: Options): Promise<void> {

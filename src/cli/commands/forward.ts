@@ -33,12 +33,16 @@ export function register(program: Command): void {
     .option(
       '--output <what>',
       "posterior, loglike, scores or a layer's name (default: posterior, or loglike with --class-frame-counts)",
-    )
+    );
+  addBackendOptions(command)
+    .optionsGroup('Data:')
     .option('--cmvn <spec>', 'CMVN statistics: by speaker, by utterance, or one matrix for all', collect)
     .option('--utt2spk <file>', 'speakers, if the statistics are by speaker', collect)
     .option('--stream <name=spec>', 'features for another input of the graph', collect)
     .option('--segments <file>', "Kaldi's list of the utterances within recordings", collect);
-  addBackendOptions(addFrontEndOptions(addPriorOption(addModelOptions(command)))).action(run);
+  addFrontEndOptions(command);
+  addPriorOption(addModelOptions(command.optionsGroup('The model:')));
+  command.action(run);
 }
 
 async function run(path: string, feats: string, out: string, options: Options): Promise<void> {

@@ -3,12 +3,10 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { UserError } from '../../base/errors.ts';
 import type { FileHost } from '../../base/host.ts';
 import { type DataFile, MAIN_STREAM } from '../../data/config.ts';
-import { formatOf } from '../../data/drop/format.ts';
-import { sampleOf } from '../../data/drop/sample.ts';
 import type { Project } from '../../train/project.ts';
 import { CRITERION_KINDS, type CriterionKind, usesLattices } from '../../train/sequence/criterion.ts';
 import { collect, realNumber } from '../options.ts';
-import { addPriorOption } from '../model-options.ts';
+import { formatAt } from '../format-at.ts';
 import { pathsToRead } from '../specifiers.ts';
 
 export interface CriterionOptions {
@@ -21,7 +19,7 @@ export interface CriterionOptions {
 }
 
 export function addCriterionOptions(command: Command): Command {
-  return addPriorOption(command)
+  return command
     .addOption(
       new Option('--criterion <name>', 'cross entropy, or a criterion on lattices').choices(CRITERION_KINDS),
     )
@@ -69,7 +67,7 @@ export async function withSequenceFiles(
   ];
   const start = project.start.files.at(-1);
   const lacksModel = wanted && !files.some(({ role }) => role === 'transition-model');
-  if (lacksModel && start && formatOf(await sampleOf(await host.open(start))) === 'transition-model')
+  if (lacksModel && start && (await formatAt(start, host)) === 'transition-model')
     given.push({ path: start, role: 'transition-model', set: 'all', stream: MAIN_STREAM });
   const kept = files.filter(
     (old) => !given.some(({ role, set }) => role === old.role && (set === old.set || set === 'all')),

@@ -1,16 +1,16 @@
 // What `train` does with a NERV recipe: the data flags take the place of the files that it names.
 import { UserError } from '../../base/errors.ts';
 import type { FileHost } from '../../base/host.ts';
-import { type DataFile, MAIN_STREAM, type Role } from '../../data/config.ts';
-import { type Format, formatOf } from '../../data/drop/format.ts';
-import { openIfThere } from '../../data/drop/locate.ts';
+import type { Role } from '../../data/config.ts';
+import type { Format } from '../../data/drop/format.ts';
 import { endingOf } from '../../data/drop/paths.ts';
-import { sampleOf } from '../../data/drop/sample.ts';
 import { importRecipe } from '../../exchange/recipe/import.ts';
 import { type FileRole, type NamedFile, withFreshParameters } from '../../exchange/recipe/types.ts';
 import type { Project } from '../../train/project.ts';
 import { applyDataOptions, type DataOptions } from '../data-options.ts';
+import { formatAt } from '../format-at.ts';
 import { log } from '../status.ts';
+import { mergedFiles } from './recipe-files.ts';
 
 const REMEDIES: Record<FileRole, string> = {
   features: '--feats or --cv-feats',
@@ -22,12 +22,7 @@ const REMEDIES: Record<FileRole, string> = {
 
 /** A damaged one too, so that it gets the message of its own reader. */
 export async function isNervRecipe(path: string, host: FileHost): Promise<boolean> {
-  return endingOf(path) === '.lua' || hasFormat(path, 'recipe', host);
-}
-
-async function hasFormat(path: string, format: Format, host: FileHost): Promise<boolean> {
-  const source = await openIfThere(host, path);
-  return source !== undefined && formatOf(await sampleOf(source)) === format;
+  return endingOf(path) === '.lua' || (await formatAt(path, host)) === 'recipe';
 }
 
 /** `change` applies the flags that are not about data. Missing files are a fault only if they are still wanted then. */
@@ -47,7 +42,7 @@ export async function projectOfNervRecipe(
   // Only HTK's files need a config and a dictionary.
   const isForeign = async (role: Role, format: Format): Promise<boolean> => {
     const first = data.files.find((file) => file.role === role && file.set !== 'cv');
-    return first !== undefined && !(await hasFormat(first.path, format, host));
+    return first !== undefined && (await formatAt(first.path, host)) !== format;
   };
   const needsConfig = !options.featureConfig && !(await isForeign('features', 'htk-list'));
   const needsDictionary = !(await isForeign('labels', 'mlf'));
@@ -55,7 +50,11 @@ export async function projectOfNervRecipe(
     (file) => needsDictionary || file.role !== 'class-names' || !isMissing(file),
   );
 
-  let project = change({ ...own, frontEnd, data: { ...data, files: merged(kept, data.files, isMissing) } });
+  let project = change({
+    ...own,
+    frontEnd,
+    data: { ...data, files: mergedFiles(kept, data.files, isMissing) },
+  });
   if (project.start.initialiseMissing) project = withFreshParameters({ project, missing });
   const wanted = [...project.data.files.map((file) => file.path), ...project.start.files];
   requireAll(
@@ -70,50 +69,6 @@ export async function projectOfNervRecipe(
   if (project.start.initialiseMissing && missingParameters.length > 0)
     log(`Initialising ${missingParameters.join(', ')}.`);
   return project;
-}
-
-/** The recipe's rows with those of the flags in their places. */
-function merged(
-  own: readonly DataFile[],
-  given: readonly DataFile[],
-  isMissing: (file: DataFile) => boolean,
-): DataFile[] {
-  const pick = (
-    rows: readonly DataFile[],
-    role: Role,
-    set: DataFile['set'],
-    stream = MAIN_STREAM,
-  ): DataFile[] =>
-    rows.filter((row) => row.role === role && row.stream === stream && [set, 'all'].includes(row.set));
-  const has = (role: Role, set: DataFile['set']): boolean => pick(given, role, set).length > 0;
-  // A new corpus leaves the recipe's cv list behind, unless the recipe's labels still serve both.
-  const dropsCv =
-    has('features', 'train') &&
-    !has('features', 'cv') &&
-    (has('labels', 'train') || pick(own, 'features', 'cv').some(isMissing));
-
-  const kept = own.flatMap((row): DataFile[] => {
-    if (row.set === 'cv' && dropsCv) return [];
-    if (row.role === 'labels' && row.set === 'all' && has('labels', 'cv') && !has('labels', 'train'))
-      return [{ ...row, set: 'train' }];
-    if (pick(given, row.role, row.set === 'all' ? 'train' : row.set, row.stream).length > 0) return [];
-    // A stream that reads the main list follows it.
-    const follows =
-      row.role === 'features' &&
-      has('features', row.set) &&
-      pick(own, 'features', row.set)[0].path === row.path;
-    return follows
-      ? pick(given, 'features', row.set).map((file) => ({ ...file, stream: row.stream }))
-      : [row];
-  });
-  const sharesLabels =
-    !has('labels', 'cv') &&
-    !kept.some(({ role }) => role === 'labels') &&
-    kept.some(({ set }) => set === 'cv');
-  return [
-    ...given.map((row): DataFile => (sharesLabels && row.role === 'labels' ? { ...row, set: 'all' } : row)),
-    ...kept,
-  ];
 }
 
 function requireAll(recipe: string, missing: readonly NamedFile[]): void {

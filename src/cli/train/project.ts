@@ -2,8 +2,8 @@
 import { basename, resolve } from 'node:path';
 import { UserError } from '../../base/errors.ts';
 import type { FileHost } from '../../base/host.ts';
-import { readParameters, trainable } from '../../exchange/models.ts';
-import type { Parameters } from '../../network/initialise.ts';
+import { trainable } from '../../exchange/models.ts';
+import { readStart, type Start, startFrom } from '../../exchange/start.ts';
 import { fineTuningProject } from '../../train/fine-tuning.ts';
 import type { Model } from '../../train/model.ts';
 import {
@@ -49,11 +49,9 @@ export async function modelToTune(
   return undefined;
 }
 
-export async function startOf({ start }: Project, files: FileHost): Promise<Parameters | undefined> {
-  if (start.files.length === 0) return undefined;
-  return readParameters(start.files, files, (fraction) =>
-    showTask({ task: 'Reading the parameters', fraction }),
-  );
+export async function startOf(project: Project, files: FileHost, tuned?: Model): Promise<Start> {
+  if (tuned) return startFrom(tuned);
+  return readStart(project, files, (fraction) => showTask({ task: 'Reading the parameters', fraction }));
 }
 
 export async function projectOf(

@@ -1,0 +1,57 @@
+// What training starts from.
+import { UserError } from '../base/errors.ts';
+import type { FileHost } from '../base/host.ts';
+import { listChunks } from '../formats/nerv/list.ts';
+import { listSafetensors } from '../formats/safetensors/safetensors.ts';
+import type { Parameters } from '../network/initialise.ts';
+import { demandsOf, type Description, type Model, parseDescription, startingValues } from '../train/model.ts';
+import type { Project } from '../train/project.ts';
+import { isOwn, type ModelFile, type OnProgress, withModelFiles } from './model-files.ts';
+import { importFiles, trainable } from './models.ts';
+import { descriptionIn } from './nerv-model.ts';
+import { readRepository, storedDescription } from './repository.ts';
+import { DESCRIPTION } from './safetensors-model.ts';
+
+export interface Start {
+  readonly parameters?: Parameters;
+  /** What the data must fit, if the run goes on from a whole model. */
+  readonly demands?: ReturnType<typeof demandsOf>;
+}
+
+export function startFrom(model: Model): Start {
+  return { parameters: startingValues(model), demands: demandsOf(model) };
+}
+
+/** A project that keeps every layer of the model in its `start.files` keeps that model's classes too, in their order. */
+export async function readStart(
+  { start, graph }: Pick<Project, 'start' | 'graph'>,
+  host: FileHost,
+  onProgress?: OnProgress,
+): Promise<Start> {
+  if (start.files.length === 0) return {};
+  const ids = new Set(graph.layers.map(({ id }) => id));
+  const demandsAmong = (models: readonly Description[]): Start['demands'] =>
+    models.filter((model) => model.graph.layers.every(({ id }) => ids.has(id))).map(demandsOf)[0];
+  return withModelFiles(start.files, host, onProgress, async (files) => {
+    if (files.every(isOwn)) {
+      const described = (await Promise.all(files.map(descriptionOf))).flat();
+      return { parameters: await readRepository(files), demands: demandsAmong(described) };
+    }
+    const model = trainable(await importFiles(files, host));
+    return { parameters: startingValues(model), demands: demandsAmong([model]) };
+  });
+}
+
+/** Parameters serve as a start even if another program has dropped or cut their description. */
+async function descriptionOf(file: ModelFile): Promise<Description[]> {
+  const json =
+    file.format === 'nerv'
+      ? descriptionIn(await listChunks(file))
+      : ((await listSafetensors(file)).metadata[DESCRIPTION] ?? '');
+  try {
+    return [parseDescription(storedDescription(json, file.name), file.name)];
+  } catch (error) {
+    if (error instanceof UserError) return [];
+    throw error;
+  }
+}
