@@ -13,7 +13,7 @@ const BLOCK_BYTES = 1 << 22;
 export async function writeCheckpoint(
   sink: ByteSink,
   header: object,
-  blocks: AsyncIterable<Float32Array>,
+  blocks: Iterable<Float32Array> | AsyncIterable<Float32Array>,
 ): Promise<void> {
   let crc = 0;
   const write = (bytes: Uint8Array): Promise<void> => {

@@ -94,6 +94,11 @@ describe('train --jobs', () => {
     const [first, second] = metricsOf(run);
     expect(second.frames).toBe(metricsOf(path('single'))[0].frames);
     expect(second.cvCe).toBeLessThan(first.cvCe);
+
+    // The jobs of so short a run split each batch, and the project stays as the user gave it.
+    const [, steps] = /Took (\d+)/.exec(readFileSync(join(run, 'jobs/1.1.1.log'), 'utf8'));
+    expect(Math.abs(steps - first.frames / (4 * 128))).toBeLessThanOrEqual(1);
+    expect(JSON.parse(readFileSync(join(run, 'project.json'), 'utf8')).batching.batchSize).toBe(256);
   });
 
   it('gives up on a job after three attempts, and resumes in the middle of the epoch', async () => {

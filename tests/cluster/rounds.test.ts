@@ -2,11 +2,14 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { range, sum } from '../../src/base/lists.ts';
+import { shortfallOf, splitFor, withSplitBatch } from '../../src/cli/cluster/batch-split.ts';
 import { addBlockMomentum, blockMomentum } from '../../src/cli/cluster/block-momentum.ts';
 import { resultFile } from '../../src/cli/cluster/job.ts';
 import { writeParcel } from '../../src/cli/cluster/parcel.ts';
 import { dealRounds } from '../../src/cli/cluster/plan.ts';
 import { averageResults, shareSteps } from '../../src/cli/cluster/round.ts';
+import { defaultProject } from '../../src/train/presets.ts';
+import { coefficientsOf } from '../../src/train/update-rule.ts';
 import { temporary } from '../cli/data-support.ts';
 
 test('an epoch deals every example once, in shards that differ by one batch at most', () => {
@@ -61,8 +64,10 @@ test('the average is weighted by frames, and keeps to the bit what no job change
   }
   const written = {};
   const engine = { criteria: ['loss'], writeNamed: (name, values) => (written[name] = values) };
-  const order = { tensors: ['w'], jobs: results.map(({ count }) => ({ shard: [{ count }] })) };
-  expect(await averageResults(folder, order, engine)).toEqual([Float32Array.of(1, 1, 1, 2, 0, 1, 3, 1, 1)]);
+  const shards = results.map(({ count }) => [{ count }]);
+  expect(await averageResults(folder, ['w'], shards, engine)).toEqual([
+    Float32Array.of(1, 1, 1, 2, 0, 1, 3, 1, 1),
+  ]);
   expect(written).toEqual({ w: Float32Array.of(5, 0.1) });
 });
 
@@ -83,4 +88,26 @@ test('block momentum makes a steady change count once for each job', async () =>
   }
   expect(tensors.get('w')[0] - data[0]).toBeCloseTo(4, 4);
   expect([blockMomentum(1, 1000), blockMomentum(4, 20), blockMomentum(4, 40)]).toEqual([0, 0, 0.5]);
+});
+
+test('only a short run splits its batches, and no further than its jobs or 32 frames', () => {
+  const splits = (frames) => [1, 4, 64].map((jobs) => splitFor(defaultProject(), frames, jobs));
+  expect([1e5, 5e5, 1e8].map(splits)).toEqual([
+    [1, 4, 8],
+    [1, 2, 8],
+    [1, 1, 1],
+  ]);
+});
+
+test.each(['nerv', 'kaldi', 'tnet'])("under %s's rule, the parts of a batch average to its step", (rule) => {
+  const whole = defaultProject();
+  whole.update = { ...whole.update, rule, learningRate: 0.01, weightDecay: 0.001 };
+  const stepOf = ({ update, batching: { batchSize } }) => {
+    const facts = { rate: update.learningRate, batchSize, frames: batchSize, age: 1 };
+    const { step, ...rest } = coefficientsOf(update, facts);
+    // Each frame's gradient is 1, and a batch's is their sum.
+    return { ...rest, move: step * batchSize };
+  };
+  expect(stepOf(withSplitBatch(whole, 4))).toEqual(stepOf(whole));
+  expect([4, 2, 1].map((split) => shortfallOf(whole, 4, split))).toEqual([1, 2, 4]);
 });

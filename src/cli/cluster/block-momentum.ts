@@ -6,9 +6,9 @@ const VELOCITY = 'block velocity of ';
 /** The momentum may remember this share of a run's rounds at most, so that a short run can still settle. */
 const LONGEST_MEMORY = 1 / 20;
 
-/** At 1 − 1/N, a steady change counts N times over. */
-export function blockMomentum(jobs: number, roundsInRun: number): number {
-  return 1 - 1 / Math.max(1, Math.min(jobs, LONGEST_MEMORY * roundsInRun));
+/** Makes a steady change count `times` over, if the run is long enough. */
+export function blockMomentum(times: number, roundsInRun: number): number {
+  return 1 - 1 / Math.max(1, Math.min(times, LONGEST_MEMORY * roundsInRun));
 }
 
 /** The velocities are the engine's to checkpoint and to clear, but no job needs them. */

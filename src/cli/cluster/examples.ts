@@ -46,7 +46,7 @@ export async function writeExamples(
   return files;
 }
 
-async function* blocksOf({ frames, examples, targets }: Fill): AsyncGenerator<Float32Array> {
+function* blocksOf({ frames, examples, targets }: Fill): Generator<Float32Array> {
   for (const { data } of frames.values()) yield data;
   yield new Float32Array(examples.buffer, examples.byteOffset, examples.length);
   yield targets.data;

@@ -18,14 +18,19 @@ import { readExamples } from './examples.ts';
 import { readParcel, writeParcel } from './parcel.ts';
 import type { Shard } from './plan.ts';
 
-/** The header of a round's order. Its blocks are the tensors to start from. */
+/** The header of what all the jobs of a round are given. Its blocks are the tensors to start from. */
 export interface Order {
   readonly project: Project;
   readonly shape: DataShape;
   readonly capacity: Capacity;
   readonly epoch: number;
   readonly tensors: readonly string[];
-  readonly jobs: readonly { readonly shard: Shard; readonly steps: ReturnType<NextKnobs>[] }[];
+}
+
+/** One job's part of a round. It has a file of its own, so that no job reads the steps of all the others. */
+export interface Task {
+  readonly shard: Shard;
+  readonly steps: ReturnType<NextKnobs>[];
 }
 
 /** The header of a job's result. Its blocks are the order's tensors, then each slice's table for each criterion. */
@@ -36,6 +41,7 @@ export interface Result {
 export const JOB_COMMAND = 'train-job';
 export const ORDER_FILE = 'order';
 /** Jobs count from 1. */
+export const taskFile = (job: number): string => `task.${job}`;
 export const resultFile = (job: number): string => `result.${job}`;
 
 export function register(program: Command): void {
@@ -60,7 +66,7 @@ async function work(folder: string, job: number, options: BackendOptions): Promi
     return [header, loaded] as const;
   });
 
-  const { shard, steps } = order.jobs[job - 1];
+  const { shard, steps } = await readParcel(join(folder, taskFile(job)), async (task: Task) => task);
   const fills = readExamples(shard, order.project, order.epoch);
   const slices: Float32Array[][] = [];
   let step = 0;

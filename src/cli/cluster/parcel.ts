@@ -7,7 +7,7 @@ import { writeOutput } from '../output.ts';
 export function writeParcel(
   path: string,
   header: object,
-  blocks: AsyncIterable<Float32Array>,
+  blocks: Iterable<Float32Array> | AsyncIterable<Float32Array> = [],
 ): Promise<void> {
   return writeOutput(path, (sink) => writeCheckpoint(sink, header, blocks));
 }

@@ -5,7 +5,7 @@ import { range, sum } from '../../base/lists.ts';
 import type { Engine } from '../../train/engine.ts';
 import type { NextKnobs } from '../../train/pass.ts';
 import type { Results } from '../../train/totals.ts';
-import { type Order, type Result, resultFile } from './job.ts';
+import { type Result, resultFile, type Task } from './job.ts';
 import { readParcel } from './parcel.ts';
 import type { Shard } from './plan.ts';
 
@@ -14,31 +14,32 @@ export function framesOf(shard: Shard): number {
 }
 
 /** The jobs take the run's next steps in turn, so that all follow the schedule together. */
-export function shareSteps(shards: readonly Shard[], batchSize: number, next: NextKnobs): Order['jobs'] {
+export function shareSteps(shards: readonly Shard[], batchSize: number, next: NextKnobs): Task[] {
   const batches = shards.map((shard) =>
     shard.flatMap(({ count }) =>
       range(Math.ceil(count / batchSize)).map((i) => Math.min(batchSize, count - i * batchSize)),
     ),
   );
-  const jobs = shards.map((shard) => ({ shard, steps: [] as ReturnType<NextKnobs>[] }));
+  const tasks = shards.map((shard): Task => ({ shard, steps: [] }));
   for (const step of range(Math.max(...batches.map(({ length }) => length)))) {
-    batches.forEach((frames, job) => step < frames.length && jobs[job].steps.push(next(frames[step])));
+    batches.forEach((frames, job) => step < frames.length && tasks[job].steps.push(next(frames[step])));
   }
-  return jobs;
+  return tasks;
 }
 
 /** Puts the mean of the jobs' tensors, weighted by frames, on the engine. Gives the results of all their frames. */
 export async function averageResults(
   folder: string,
-  { tensors, jobs }: Pick<Order, 'tensors' | 'jobs'>,
+  tensors: readonly string[],
+  shards: readonly Shard[],
   engine: Pick<Engine, 'criteria' | 'writeNamed'>,
 ): Promise<Results> {
-  const frames = jobs.map(({ shard }) => framesOf(shard));
+  const frames = shards.map(framesOf);
   const tables = engine.criteria.map(() => new Float32Array(RESULT_COLUMNS * sum(frames)));
   const filled = tables.map(() => 0);
   // In float64, so that what no job has changed comes back to the bit.
   const means: Float64Array[] = [];
-  for (const job of range(jobs.length)) {
+  for (const job of range(shards.length)) {
     const weight = frames[job] / sum(frames);
     await readParcel(join(folder, resultFile(job + 1)), async ({ slices }: Result, nextBlock) => {
       for (const tensor of range(tensors.length)) {

@@ -15,16 +15,18 @@ const MAX_JOBS = 1000;
 const MAX_ROUNDS = 100_000;
 const SETTINGS_FILE = 'jobs.json';
 
-const settingsSchema = z.strictObject({
+const flagsSchema = z.strictObject({
   jobs: z.int().min(1).max(MAX_JOBS),
   rounds: z.int().min(1).max(MAX_ROUNDS).optional(),
   launcher: z.enum(['local', 'slurm']),
   sbatch: z.array(z.string()),
 });
+const settingsSchema = flagsSchema.extend({ split: z.int().min(1).max(MAX_JOBS).default(1) });
+type Flags = z.infer<typeof flagsSchema>;
 export type ClusterSettings = z.infer<typeof settingsSchema>;
-export type ClusterOptions = Partial<ClusterSettings> & { readonly out: string; readonly resume?: boolean };
+export type ClusterOptions = Partial<Flags> & { readonly out: string; readonly resume?: boolean };
 
-export const CLUSTER_OPTIONS = Object.keys(settingsSchema.shape);
+export const CLUSTER_OPTIONS = Object.keys(flagsSchema.shape);
 
 export function addClusterOptions(command: Command): Command {
   const launcher = new Option('--launcher <name>', 'what starts the jobs (default: local)');
@@ -35,16 +37,19 @@ export function addClusterOptions(command: Command): Command {
       wholeNumber(1, MAX_JOBS),
     )
     .option('--rounds <n>', 'how often in an epoch they are averaged', wholeNumber(1, MAX_ROUNDS))
-    .addOption(launcher.choices(settingsSchema.shape.launcher.options))
+    .addOption(launcher.choices(flagsSchema.shape.launcher.options))
     .option('--sbatch <flag>', 'one flag for sbatch, as in --sbatch=--gres=gpu:1', collect);
 }
 
-/** Nothing, for a run in one process. From a checkpoint, only the way of starting the jobs may change. */
+/**
+ * Nothing, for a run in one process. From a checkpoint, only the way of starting the jobs may change. A new run has no
+ * `split` yet, since that depends on the data.
+ */
 export async function clusterSettingsOf(
   options: ClusterOptions,
   project: Project,
   hasCheckpoint: boolean,
-): Promise<ClusterSettings | undefined> {
+): Promise<(Flags & Partial<ClusterSettings>) | undefined> {
   const saved = options.resume ? await savedSettings(join(options.out, SETTINGS_FILE)) : undefined;
   const { jobs = saved?.jobs, rounds = saved?.rounds, launcher = saved?.launcher ?? 'local' } = options;
   if (hasCheckpoint && (jobs !== saved?.jobs || rounds !== saved?.rounds)) {
@@ -67,7 +72,7 @@ export async function clusterSettingsOf(
     throw new UserError(
       `"${word}" is no flag of sbatch. Join a flag and its value, as in --sbatch=--partition=gpu.`,
     );
-  return { jobs, rounds, launcher, sbatch };
+  return { jobs, rounds, launcher, sbatch, split: hasCheckpoint ? saved?.split : undefined };
 }
 
 export function saveClusterSettings(runFolder: string, settings?: ClusterSettings): Promise<void> {

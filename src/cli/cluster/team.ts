@@ -13,9 +13,10 @@ import type { StepKnobs } from '../../train/step-knobs.ts';
 import type { Results } from '../../train/totals.ts';
 import type { BackendOptions } from '../options.ts';
 import { completeJobs } from './attempts.ts';
+import { shortfallOf } from './batch-split.ts';
 import { addBlockMomentum, blockMomentum, isVelocity } from './block-momentum.ts';
 import { type ExampleFile, writeExamples } from './examples.ts';
-import { type Order, ORDER_FILE } from './job.ts';
+import { type Order, ORDER_FILE, type Task, taskFile } from './job.ts';
 import { LAUNCHERS } from './launchers.ts';
 import { writeParcel } from './parcel.ts';
 import { dealRounds, defaultRounds } from './plan.ts';
@@ -59,27 +60,16 @@ export class JobTeam implements Team {
     knobs: StepKnobs,
     control: RunControl,
   ): AsyncGenerator<Results, void> {
-    const work = (this.#work ??= await freshWorkFolder(this.#folder));
-    // Frames that are drawn at random are drawn again for each epoch.
-    if (this.#project.data.selection.keepProportion !== 1)
-      this.#examples = await writeExamples(work, this.#buffer, epoch);
-    this.#examples ??= await writeExamples(work, this.#buffer, 1);
-
+    const examples = await this.#examplesFor(epoch);
     let frames = 0;
-    for (const [round, shards] of dealRounds(
-      this.#examples,
-      this.#settings,
-      this.#project,
-      epoch,
-    ).entries()) {
+    for (const [round, shards] of dealRounds(examples, this.#settings, this.#project, epoch).entries()) {
       frames += sum(shards.map(framesOf));
       if (frames <= knobs.frames) continue;
-      const name = `${epoch}.${round + 1}`;
-      const order = this.#orderOf(engine, epoch, shareSteps(shards, engine.batchSize, knobs.rehearsal()));
+      const tasks = shareSteps(shards, engine.batchSize, knobs.rehearsal());
       const results = await this.#runRound(
-        join(work, name),
-        join(this.#folder, name),
-        order,
+        `${epoch}.${round + 1}`,
+        this.#orderOf(engine, epoch),
+        tasks,
         engine,
         control,
       );
@@ -91,7 +81,18 @@ export class JobTeam implements Team {
     }
   }
 
-  #orderOf(engine: Engine, epoch: number, jobs: Order['jobs']): Order {
+  async #examplesFor(epoch: number): Promise<ExampleFile[]> {
+    const work = await this.#workFolder();
+    // Frames that are drawn at random are drawn again for each epoch.
+    if (this.#project.data.selection.keepProportion !== 1) return writeExamples(work, this.#buffer, epoch);
+    return (this.#examples ??= await writeExamples(work, this.#buffer, 1));
+  }
+
+  async #workFolder(): Promise<string> {
+    return (this.#work ??= await freshWorkFolder(this.#folder));
+  }
+
+  #orderOf(engine: Engine, epoch: number): Order {
     return {
       project: this.#project,
       shape: shapeOf(this.#dataset),
@@ -101,29 +102,45 @@ export class JobTeam implements Team {
         ...parametersOf(this.#network).map(({ id }) => id),
         ...engine.stateNames.filter((name) => !isVelocity(name)),
       ],
-      jobs,
     };
   }
 
+  /** Gives nothing if the run is stopped first. */
   async #runRound(
-    folder: string,
-    logStem: string,
+    name: string,
     order: Order,
+    tasks: readonly Task[],
     engine: Engine,
     control: RunControl,
   ): Promise<Results | undefined> {
     if (control.stopped) return undefined;
+    const folder = join(await this.#workFolder(), name);
     async function* tensors(): AsyncGenerator<Float32Array> {
-      for (const name of order.tensors) yield engine.readNamed(name);
+      for (const tensor of order.tensors) yield engine.readNamed(tensor);
     }
     await mkdir(folder, { recursive: true });
     await writeParcel(join(folder, ORDER_FILE), order, tensors());
-    const submission = { ...this.#settings, folder, logStem, jobs: range(order.jobs.length, 1) };
-    if (!(await completeJobs(LAUNCHERS[this.#settings.launcher], submission, control))) return undefined;
+    for (const [i, task] of tasks.entries()) await writeParcel(join(folder, taskFile(i + 1)), task);
+
+    const { launcher, rounds, split } = this.#settings;
+    const submission = {
+      ...this.#settings,
+      folder,
+      logStem: join(this.#folder, name),
+      jobs: range(tasks.length, 1),
+    };
+    if (!(await completeJobs(LAUNCHERS[launcher], submission, control))) return undefined;
+
     const before = await engine.getParameters();
-    const results = await averageResults(folder, order, engine);
-    const roundsInRun = this.#settings.rounds * this.#project.schedule.epochs;
-    await addBlockMomentum(engine, before, blockMomentum(this.jobs, roundsInRun));
+    const results = await averageResults(
+      folder,
+      order.tensors,
+      tasks.map(({ shard }) => shard),
+      engine,
+    );
+    const shortfall = shortfallOf(this.#project, this.jobs, split);
+    const momentum = blockMomentum(shortfall, rounds * this.#project.schedule.epochs);
+    await addBlockMomentum(engine, before, momentum);
     await rm(folder, { recursive: true });
     return results;
   }

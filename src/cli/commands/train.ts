@@ -7,11 +7,11 @@ import { newestCheckpoint } from '../../train/checkpoint.ts';
 import { RunControl } from '../../train/control.ts';
 import type { Team } from '../../train/feed.ts';
 import type { Safekeeping } from '../../train/keeper.ts';
-import { demandsOf, startingValues } from '../../train/model.ts';
 import { PRESETS } from '../../train/presets.ts';
 import type { Project } from '../../train/project.ts';
 import { usesLattices } from '../../train/sequence/criterion.ts';
 import { Trainer } from '../../train/trainer.ts';
+import { splitFor, withSplitBatch } from '../cluster/batch-split.ts';
 import {
   addClusterOptions,
   CLUSTER_OPTIONS,
@@ -23,7 +23,7 @@ import { JobTeam } from '../cluster/team.ts';
 import { addCriterionOptions, withSequenceFiles } from '../train/criterion-options.ts';
 import { addDataOptions } from '../data-options.ts';
 import { createNodeHost, type NodeHost } from '../host.ts';
-import { addModelOptions } from '../model-options.ts';
+import { addModelOptions, addPriorOption } from '../model-options.ts';
 import {
   addBackendOptions,
   type BackendOptions,
@@ -74,8 +74,11 @@ export function register(program: Command): void {
       'change any setting of the project, such as update.learningRate=2',
       collect,
     );
-  addClusterOptions(command);
-  addDataOptions(addBackendOptions(addCriterionOptions(addModelOptions(command))), 'train').action(train);
+  addDataOptions(command.optionsGroup('Data:'), 'train');
+  addPriorOption(addModelOptions(command.optionsGroup('A model to fine-tune:')));
+  addCriterionOptions(command.optionsGroup('Sequence training:'));
+  addClusterOptions(addBackendOptions(command.optionsGroup('Where to train:')));
+  command.action(train);
 }
 
 async function train(recipe: string | undefined, options: Options, command: Command): Promise<void> {
@@ -104,28 +107,30 @@ async function trainIn(
   if (checkpoint?.isFallback) log('The last checkpoint is damaged, so the one before it is used.');
   const tuned = await modelToTune(recipe, options, host);
   const project = await withSequenceFiles(await projectOf(recipe, options, host, tuned), options, host);
-  const cluster = await clusterSettingsOf(options, project, checkpoint !== undefined);
+  const jobs = await clusterSettingsOf(options, project, checkpoint !== undefined);
   const backend = await chooseBackend(options.backend, host);
   logBackend(backend.info);
+  const start = checkpoint ? {} : await startOf(project, host, tuned);
   const dataset = await openDataset(project.data, project.frontEnd, host, {
     seed: project.seed,
     lattices: usesLattices(project.criterion),
     classes: checkpoint?.classes,
-    ...(tuned && demandsOf(tuned)),
+    ...start.demands,
     onProgress: showTask,
   });
   log(reportText(dataset.report).trimEnd());
+  const cluster = jobs && {
+    ...jobs,
+    split: jobs.split ?? splitFor(project, dataset.train.frames, jobs.jobs),
+  };
+  const followed = withSplitBatch(project, cluster?.split ?? 1);
+  if (cluster) log(`Each job takes batches of ${followed.batching.batchSize}.`);
   const trainer = checkpoint
-    ? await Trainer.resume(project, dataset, backend, checkpoint)
-    : await Trainer.prepare(
-        project,
-        dataset,
-        backend,
-        tuned ? startingValues(tuned) : await startOf(project, host),
-      );
+    ? await Trainer.resume(followed, dataset, backend, checkpoint)
+    : await Trainer.prepare(followed, dataset, backend, start.parameters);
   await folder.begin({ ...project, frontEnd: dataset.frontEnd }, checkpoint !== undefined);
   await saveClusterSettings(options.out, cluster);
-  const team = cluster && new JobTeam({ ...options, ...cluster }, options.out, project, dataset);
+  const team = cluster && new JobTeam({ ...options, ...cluster }, options.out, followed, dataset);
 
   const report = new TrainReport(folder);
   for (const metrics of checkpoint?.position.epochs ?? []) report.add({ kind: 'epoch', ...metrics });
