@@ -1,6 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
 import { chooseBackend } from '../../src/backends/choose.ts';
+import { createWasmBackend } from '../../src/backends/wasm/backend.ts';
 import { createNodeHost } from '../../src/cli/host.ts';
 import { stackGraph } from '../../src/train/presets.ts';
 import { wasm } from '../support/backends.ts';
@@ -10,15 +11,15 @@ const style = { activation: 'sigmoid', dropout: 0.1, splice: { left: 0, right: 0
 const shape = { streams: [{ name: 'main', width: 301 }], classes: 77 };
 
 describe('the wasm back end', () => {
-  it('gives the same bits on any number of threads, also when they fall asleep between steps', async () => {
-    const train = async (threads) => {
+  it('gives the same bits on any number of threads and in either height of block, also when they fall asleep between steps', async () => {
+    const train = async (threads, blockRows) => {
       const settings = {
         shape,
         fill: randomFill(130, shape),
         update: { learningRate: 0.001, momentum: 0.9 },
       };
       const { engine, step } = await rig(
-        await wasm(threads),
+        await createWasmBackend(createNodeHost(threads), 'For a test.', undefined, blockRows),
         stackGraph([530, 45], ['main'], style).layers,
         settings,
       );
@@ -28,9 +29,10 @@ describe('the wasm back end', () => {
       engine.dispose();
       return { losses, bits: Buffer.concat(bits).toString('base64') };
     };
-    const alone = await train(1);
+    const alone = await train(1, 4);
     expect(alone.losses[3]).toBeLessThan(alone.losses[0]);
-    for (const threads of [2, 3, 7]) expect(await train(threads)).toEqual(alone);
+    for (const threads of [1, 2, 3]) expect(await train(threads, 6)).toEqual(alone);
+    expect(await train(7, 4)).toEqual(alone);
   });
 
   it('refuses beforehand, with the sizes, a network that it cannot address', async () => {

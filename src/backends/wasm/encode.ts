@@ -54,26 +54,27 @@ export class MemoryPlan {
   /** What to write where, before the first step. */
   readonly records: [address: number, words: ArrayLike<number>][] = [];
   bytes = FREE_ADDRESS;
+  readonly #blockRows: number;
 
-  constructor(program: Program, threads: number) {
+  constructor(program: Program, threads: number, blockRows: number) {
+    this.#blockRows = blockRows;
     this.scratch = Array.from({ length: threads }, () => this.#reserve(SCRATCH_BYTES));
     for (const tensor of tensorsOf(program)) this.tensors.set(tensor, this.#reserve(bytesOf(tensor)));
     for (const [name, ops] of Object.entries(program)) {
-      this.lists.set(
-        name,
-        ops.reduceRight((next, op) => this.#op(op, threads, next), 0),
-      );
+      const first = ops.reduceRight((next, op) => this.#op(op, next), 0);
+      this.lists.set(name, first);
     }
   }
 
-  #op(op: Op, threads: number, next: number): number {
-    const { rows, cols } = tilingOf(op, threads);
+  #op(op: Op, next: number): number {
+    const { rows, cols } = tilingOf(op, this.scratch.length);
     const [out, first, second = 0, third = 0] = [op.out, ...argumentsOf(op)].map((tensor) =>
       this.#tensor(tensor),
     );
     const stages = stagesOf(op).reduceRight((rest, stage) => this.#stage(stage, rest), 0);
     const last = op.kind === 'gather' ? this.#picks(op) : third;
-    return this.#record([byKind(OP_CODES, op), rows, cols, out, first, second, last, stages, next]);
+    const code = byKind(OP_CODES, op);
+    return this.#record([code, rows, cols, this.#blockRows, out, first, second, last, stages, next]);
   }
 
   #stage({ kind, operands, constants }: Stage, next: number): number {
@@ -89,12 +90,8 @@ export class MemoryPlan {
 
   /** As a tensor of one row. */
   #picks({ picks, source }: Gather): number {
-    return this.#record([
-      this.#record(pickDistances(picks, strideOf(source), picks.length)),
-      0,
-      1,
-      picks.length,
-    ]);
+    const distances = this.#record(pickDistances(picks, strideOf(source), picks.length));
+    return this.#record([distances, 0, 1, picks.length]);
   }
 
   #record(words: ArrayLike<number>): number {

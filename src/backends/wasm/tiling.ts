@@ -7,8 +7,9 @@ export interface Tiling {
   readonly cols: number;
 }
 
-/** Packing a row or column of a gemm tile takes about as long as computing this many of its results. */
-const PACKING_COST = 4;
+/** Reading a row of a gemm tile's A, or packing a column of its B, takes about as long as this many results. */
+const ROW_COST = 1;
+const COLUMN_COST = 4;
 
 /** The size of the pieces in which an op's output is shared out. It changes the time taken, never the result. */
 export function tilingOf(op: Op, threads: number): Tiling {
@@ -20,7 +21,7 @@ export function tilingOf(op: Op, threads: number): Tiling {
   for (const height of evenSplits(rows, MAX_TILE_ROWS)) {
     for (const width of evenSplits(cols, MAX_TILE_COLS)) {
       const rounds = Math.ceil((Math.ceil(rows / height) * Math.ceil(cols / width)) / threads);
-      const cost = rounds * (height * width + PACKING_COST * (height + width));
+      const cost = rounds * (height * width + ROW_COST * height + COLUMN_COST * width);
       if (cost < best.cost) best = { rows: height, cols: width, cost };
     }
   }

@@ -42,13 +42,12 @@ export const PANEL = 8;
 export const MAX_TILE_ROWS = 256;
 export const MAX_TILE_COLS = 256;
 
-/** How much of the summed dimension a gemm packs at a time: a panel of each factor then fits the L1 cache. */
+/** How much of the summed dimension a gemm packs at a time: a panel of B and a band of A then fit the L1 cache. */
 export const DEPTH = 256;
 
-/** A thread's own memory: its tile's record, the tile's sums, and the packed parts of both factors. */
+/** A thread's own memory: its tile's record, the tile's sums, and the packed part of B. */
 export const TILE_RECORD_BYTES = 64;
-export const SCRATCH_BYTES =
-  TILE_RECORD_BYTES + 4 * (MAX_TILE_ROWS * MAX_TILE_COLS + (MAX_TILE_ROWS + MAX_TILE_COLS) * DEPTH);
+export const SCRATCH_BYTES = TILE_RECORD_BYTES + 4 * (MAX_TILE_ROWS + DEPTH) * MAX_TILE_COLS;
 
 /** The compiler's own constants lie below the knobs. The threads' counters follow, and then the host's memory. */
 export const KNOBS_ADDRESS = 4096;

@@ -1,7 +1,7 @@
 // The element-wise stages of ../../stages.ts, each over a run of whole vectors. `to` may be `from`.
 import { GOLDEN, LOG_FLOOR } from '../../constants';
 import { knobs } from './records';
-import { exp, multiplyAdd } from './vector';
+import { exp, lanes, multiplyAdd, ONE, SIGN_BIT } from './vector';
 
 export function clear(to: usize, bytes: usize): void {
   for (let i: usize = 0; i < bytes; i += 16) v128.store(to + i, f32x4.splat(0));
@@ -24,10 +24,10 @@ export function scale(from: usize, to: usize, bytes: usize, factor: f32): void {
 }
 
 export function sigmoid(from: usize, to: usize, bytes: usize): void {
-  const one = f32x4.splat(1);
+  const one = lanes(ONE);
   for (let i: usize = 0; i < bytes; i += 16) {
     const x = v128.load(from + i);
-    const e = inline.always(exp(v128.or(x, f32x4.splat(-0.0))));
+    const e = inline.always(exp(v128.or(x, lanes(SIGN_BIT))));
     v128.store(to + i, f32x4.div(v128.bitselect(e, one, i32x4.shr_s(x, 31)), f32x4.add(one, e)));
   }
 }
@@ -35,13 +35,13 @@ export function sigmoid(from: usize, to: usize, bytes: usize): void {
 export function sigmoidSlope(from: usize, to: usize, bytes: usize, output: usize): void {
   for (let i: usize = 0; i < bytes; i += 16) {
     const y = v128.load(output + i);
-    v128.store(to + i, f32x4.mul(f32x4.mul(v128.load(from + i), y), f32x4.sub(f32x4.splat(1), y)));
+    v128.store(to + i, f32x4.mul(f32x4.mul(v128.load(from + i), y), f32x4.sub(lanes(ONE), y)));
   }
 }
 
 export function tanh(from: usize, to: usize, bytes: usize): void {
-  const one = f32x4.splat(1);
-  const sign = f32x4.splat(-0.0);
+  const one = lanes(ONE);
+  const sign = lanes(SIGN_BIT);
   for (let i: usize = 0; i < bytes; i += 16) {
     const x = v128.load(from + i);
     const e = inline.always(exp(v128.or(f32x4.add(x, x), sign)));
@@ -52,7 +52,7 @@ export function tanh(from: usize, to: usize, bytes: usize): void {
 export function tanhSlope(from: usize, to: usize, bytes: usize, output: usize): void {
   for (let i: usize = 0; i < bytes; i += 16) {
     const y = v128.load(output + i);
-    v128.store(to + i, f32x4.mul(v128.load(from + i), f32x4.sub(f32x4.splat(1), f32x4.mul(y, y))));
+    v128.store(to + i, f32x4.mul(v128.load(from + i), f32x4.sub(lanes(ONE), f32x4.mul(y, y))));
   }
 }
 
@@ -96,9 +96,11 @@ export function dropout(from: usize, to: usize, bytes: usize, index: i32, rate: 
   }
 }
 
+const MIXERS = memory.data<u32>([0x85ebca6b, 0xc2b2ae35]);
+
 /** `mix` of src/base/random.ts. */
 function mix(word: v128): v128 {
-  let x = i32x4.mul(v128.xor(word, i32x4.shr_u(word, 16)), i32x4.splat(<i32>0x85ebca6b));
-  x = i32x4.mul(v128.xor(x, i32x4.shr_u(x, 13)), i32x4.splat(<i32>0xc2b2ae35));
+  let x = i32x4.mul(v128.xor(word, i32x4.shr_u(word, 16)), lanes(MIXERS));
+  x = i32x4.mul(v128.xor(x, i32x4.shr_u(x, 13)), lanes(MIXERS + 4));
   return v128.xor(x, i32x4.shr_u(x, 16));
 }

@@ -1,11 +1,11 @@
-// Copies part of a gemm factor into panels: for each place k along the summed dimension, PANEL values side by side.
+// Copies part of a gemm's B into panels: for each place k along the summed dimension, PANEL values side by side.
 import { DEPTH, PANEL } from './codes';
 import { Tensor } from './records';
 
 export const STEP_BYTES: usize = 4 * PANEL;
 export const PANEL_BYTES: usize = STEP_BYTES * DEPTH;
 
-/** For a factor with a row for each k: columns `first` to `first + count` of rows `k` to `k + depth`. */
+/** For a B with a row for each k: columns `first` to `first + count` of rows `k` to `k + depth`. */
 export function packColumns(source: Tensor, first: i32, count: i32, k: i32, depth: i32, panels: usize): void {
   const stride = source.stride;
   for (let i = 0; i < depth; i += 4) {
@@ -20,7 +20,7 @@ export function packColumns(source: Tensor, first: i32, count: i32, k: i32, dept
   }
 }
 
-/** For a factor with a column for each k: rows `first` to `first + count` of columns `k` to `k + depth`. */
+/** For a B with a column for each k: rows `first` to `first + count` of columns `k` to `k + depth`. */
 export function packRows(source: Tensor, first: i32, count: i32, k: i32, depth: i32, panels: usize): void {
   const stride = source.stride;
   for (let j = 0; j < count; j += PANEL, panels += PANEL_BYTES) {

@@ -49,6 +49,8 @@ export class Op {
   code: OpCode;
   tileRows: i32;
   tileCols: i32;
+  /** The height of a gemm's blocks: 4 or 6. */
+  blockRows: i32;
   out: Tensor;
   /** The op's other tensors, in the order in which ops.ts declares them. */
   first: Tensor;

@@ -60,14 +60,26 @@ export function gather(op: Op, tile: Tile): void {
   const picks = op.third.at(0, tile.col);
   const values = tile.scratch;
   const bytes = <usize>tile.cols * 4;
+  const first = load<i32>(picks);
+  const run = isRun(picks, tile.cols);
   for (let row = tile.row; row < tile.row + tile.rows; row++) {
     const centre = op.first.at(op.second ? exampleOf(op.second, row).centre : row, 0);
-    for (let i: usize = 0; i < bytes; i += 4) {
-      const pick = load<i32>(picks + i);
-      store<i32>(values + i, pick === NO_PICK ? 0 : load<i32>(centre + 4 * pick));
-    }
-    finishRow(op, tile, row, values, values);
+    finishRow(op, tile, row, run ? centre + 4 * first : pick(centre, picks, values, bytes), values);
   }
+}
+
+/** Whether the picks are neighbours in order, as they are in a part of a row or a block of columns. */
+function isRun(picks: usize, count: i32): bool {
+  for (let i = 1; i < count; i++) if (load<i32>(picks + 4 * i) !== load<i32>(picks) + i) return false;
+  return load<i32>(picks) !== NO_PICK;
+}
+
+function pick(centre: usize, picks: usize, to: usize, bytes: usize): usize {
+  for (let i: usize = 0; i < bytes; i += 4) {
+    const distance = load<i32>(picks + i);
+    store<i32>(to + i, distance === NO_PICK ? 0 : load<i32>(centre + 4 * distance));
+  }
+  return to;
 }
 
 export function scatter(op: Op, tile: Tile): void {

@@ -75,8 +75,8 @@ function highest(values: usize, bytes: usize): v128 {
 /** The first column that holds `wanted`. */
 function find(values: usize, bytes: usize, wanted: v128): i32 {
   for (let i: usize = 0; i < bytes; i += 16) {
-    const lanes = i32x4.bitmask(f32x4.eq(v128.load(values + i), wanted));
-    if (lanes) return <i32>(i / 4) + ctz(lanes);
+    const found = i32x4.bitmask(f32x4.eq(v128.load(values + i), wanted));
+    if (found) return <i32>(i / 4) + ctz(found);
   }
   return -1;
 }

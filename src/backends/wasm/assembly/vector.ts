@@ -5,24 +5,39 @@ export function multiplyAdd(a: v128, b: v128, c: v128): v128 {
   return ASC_FEATURE_RELAXED_SIMD ? f32x4.relaxed_madd(a, b, c) : f32x4.add(f32x4.mul(a, b), c);
 }
 
-/** Below this, e^x is taken as 0. It is well above float32's limit, as subnormal products are slow on many CPUs. */
-const LEAST_EXPONENT: f32 = -60;
+/**
+ * A constant in every lane. Those that loops use are kept in memory, because V8 builds a literal vector anew at
+ * each use, with three instructions.
+ */
+export function lanes(constant: usize): v128 {
+  return v128.load32_splat(constant);
+}
 
-/** e^x for x ≤ 0, to a relative error of about 2e-7. NaN stays NaN. */
+export const ONE = memory.data<f32>([1]);
+export const SIGN_BIT = memory.data<u32>([0x80000000]);
+
+/** Below this, e^x is taken as 0. It is well above float32's limit, as subnormal products are slow on many CPUs. */
+const LEAST_EXPONENT = memory.data<f32>([-60]);
+const LOG2_E = memory.data<f32>([1.44269504]);
+/** Adding 1.5·2²³ rounds to a whole number n, and this leaves n + 127 in the low bits. */
+const ROUNDER = memory.data<f32>([12582912 + 127]);
+/** In two parts, so that the first times n is exact. */
+const MINUS_LN2 = memory.data<f32>([-0.693359375, 2.1219444e-4]);
+const TAYLOR = memory.data<f32>([1.0 / 720, 1.0 / 120, 1.0 / 24, 1.0 / 6, 0.5]);
+
+/** e^x for x ≤ 0, as 2ⁿ·e^r, to a relative error of about 2e-7. NaN stays NaN. */
 export function exp(x: v128): v128 {
-  // Adding 1.5·2²³ rounds x / ln 2 to a whole number n, and leaves n + 127 in the low bits.
-  const magic = f32x4.splat(12582912 + 127);
-  const biased = multiplyAdd(x, f32x4.splat(<f32>Math.LOG2E), magic);
-  const n = f32x4.sub(biased, magic);
-  // r = x − n·ln 2, with ln 2 in two parts so that the first product is exact.
-  const r = multiplyAdd(n, f32x4.splat(2.1219444e-4), multiplyAdd(n, f32x4.splat(-0.693359375), x));
-  let series = multiplyAdd(f32x4.splat(1.0 / 720), r, f32x4.splat(1.0 / 120));
-  series = multiplyAdd(series, r, f32x4.splat(1.0 / 24));
-  series = multiplyAdd(series, r, f32x4.splat(1.0 / 6));
-  series = multiplyAdd(series, r, f32x4.splat(0.5));
-  series = multiplyAdd(series, r, f32x4.splat(1));
-  series = multiplyAdd(series, r, f32x4.splat(1));
-  return v128.andnot(f32x4.mul(series, i32x4.shl(biased, 23)), f32x4.lt(x, f32x4.splat(LEAST_EXPONENT)));
+  const rounder = lanes(ROUNDER);
+  const biased = multiplyAdd(x, lanes(LOG2_E), rounder);
+  const n = f32x4.sub(biased, rounder);
+  const r = multiplyAdd(n, lanes(MINUS_LN2 + 4), multiplyAdd(n, lanes(MINUS_LN2), x));
+  let series = multiplyAdd(lanes(TAYLOR), r, lanes(TAYLOR + 4));
+  series = multiplyAdd(series, r, lanes(TAYLOR + 8));
+  series = multiplyAdd(series, r, lanes(TAYLOR + 12));
+  series = multiplyAdd(series, r, lanes(TAYLOR + 16));
+  series = multiplyAdd(series, r, lanes(ONE));
+  series = multiplyAdd(series, r, lanes(ONE));
+  return v128.andnot(f32x4.mul(series, i32x4.shl(biased, 23)), f32x4.lt(x, lanes(LEAST_EXPONENT)));
 }
 
 export function total(x: v128): f32 {
