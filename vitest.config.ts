@@ -1,8 +1,11 @@
+import { join } from 'node:path';
 import { defineConfig } from 'vitest/config';
 import { offerSwiftShaderToNode } from './scripts/chromium.ts';
 import { wasmKernels } from './scripts/wasm-plugin.ts';
 
 offerSwiftShaderToNode();
+// The tuner's findings go here, and not among the user's own.
+process.env.XDG_CACHE_HOME = join(import.meta.dirname, 'build/cache');
 
 export default defineConfig({
   plugins: [wasmKernels()],

@@ -1,11 +1,11 @@
-// Opens every kernel. The files here are Mustache templates; src/backends/webgpu/kernels.ts fills them in.
+// Opens every kernel. The files here are Mustache templates; src/backends/webgpu/kernel.ts fills them in.
 //
 // A tensor is an array of vec4f, row by row, padded with zeros to whole 4×4 blocks. Every kernel keeps the
 // padding zero, so that the gemm's inner loop needs no bounds checks. Tables have no padding.
 
-{{#quad}}
-enable subgroups;
-{{/quad}}
+{{#directives}}
+{{{.}}};
+{{/directives}}
 
 struct Knobs {
   frames: u32, cursor: u32, random: u32,
@@ -15,6 +15,8 @@ struct Knobs {
 struct Shape {
   // The output's size, and that of the dimension which the op reads along. A negative one is for each frame.
   rows: i32, cols: u32, inner: i32,
+  // How many partial sums a gemm gives, one matrix after another.
+  parts: u32,
   // Those of each stage, in x and y.
   constants: array<vec4f, {{maxStages}}>,
 }
@@ -32,9 +34,20 @@ fn live(size: i32) -> u32 { return select(u32(size), u32(-size) * knobs.frames, 
 
 fn quads(size: u32) -> u32 { return (size + 3u) / 4u; }
 
+fn indexOf(part: u32, row: u32, quad: u32) -> u32 {
+  return (part * 4u * quads(live(shape.rows)) + row) * quads(shape.cols) + quad;
+}
+
 fn columnsOf(quad: u32) -> vec4u { return 4u * quad + vec4u(0u, 1u, 2u, 3u); }
 
 // Which of a quad's values are the output's own, and not padding.
 fn inside(row: u32, quad: u32) -> vec4<bool> {
   return (columnsOf(quad) < vec4u(shape.cols)) & vec4<bool>(row < live(shape.rows));
 }
+
+{{#writesQuads}}
+fn put(at: u32, x: vec4f) {
+  out[at] = x;
+  {{#copy}}copy[at] = halved(x);{{/copy}}
+}
+{{/writesQuads}}

@@ -3,7 +3,7 @@
 @compute @workgroup_size(LANES)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
   let start = group.x * quads(shape.cols);
-  for (var quad = lane; quad < quads(shape.cols); quad += LANES) { out[start + quad] = vec4f(0.0); }
+  for (var quad = lane; quad < quads(shape.cols); quad += LANES) { put(start + quad, vec4f(0.0)); }
   if (group.x >= knobs.frames) { return; }
 
   let example = examples[knobs.cursor + group.x];
@@ -11,7 +11,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     let column = u32(source[i].x);
     let quad = column / 4u;
     if (quad % LANES == lane && column < shape.cols) {
-      out[start + quad] += select(vec4f(0.0), vec4f(source[i].y), columnsOf(quad) == vec4u(column));
+      put(start + quad, out[start + quad] + select(vec4f(0.0), vec4f(source[i].y), columnsOf(quad) == vec4u(column)));
     }
   }
 }

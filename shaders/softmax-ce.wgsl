@@ -33,7 +33,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     let x = scores[start + quad];
     let t = targets[start + quad];
     loss -= dot(t, max(x - top.value - log(sum), vec4f(LOG_FLOOR)));
-    out[start + quad] = select(vec4f(0.0), exponentials(x, top.value, quad) * (weight / sum) - t, inside(row, quad));
+    put(start + quad, select(vec4f(0.0), exponentials(x, top.value, quad) * (weight / sum) - t, inside(row, quad)));
   }
   loss = sumOfLanes(lane, vec2f(loss)).x;
 

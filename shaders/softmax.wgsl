@@ -14,6 +14,6 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
   let sum = sumOfLanes(lane, vec2f(partial)).x;
 
   for (var quad = lane; quad < end; quad += LANES) {
-    out[start + quad] = select(vec4f(0.0), exponentials(scores[start + quad], top, quad) / sum, inside(group.x, quad));
+    put(start + quad, select(vec4f(0.0), exponentials(scores[start + quad], top, quad) / sum, inside(group.x, quad)));
   }
 }

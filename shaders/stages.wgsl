@@ -49,12 +49,14 @@ fn descend(parameter: vec4f, direction: vec4f, constants: vec4f) -> vec4f {
   return moved - decay * knobs.decayAfter * moved;
 }
 
-fn store(row: u32, quad: u32, value: vec4f) {
+fn store(row: u32, quad: u32, value: vec4f) { storeInPart(0u, row, quad, value); }
+
+fn storeInPart(part: u32, row: u32, quad: u32, value: vec4f) {
   if (row >= 4u * quads(live(shape.rows)) || quad >= quads(shape.cols)) { return; }
-  let at = row * quads(shape.cols) + quad;
+  let at = indexOf(part, row, quad);
   var x = value;
   {{#stages}}
   {{{.}}}
   {{/stages}}
-  out[at] = select(ZERO, x, inside(row, quad));
+  put(at, select(ZERO, x, inside(row, quad)));
 }

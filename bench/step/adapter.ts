@@ -1,4 +1,4 @@
-import { adapterName, isSoftware } from '../../src/backends/webgpu/backend.ts';
+import { adapterName, isSoftware } from '../../src/backends/webgpu/adapter.ts';
 
 export interface Adapter {
   readonly name: string;

@@ -9,12 +9,49 @@ export interface BackendInfo {
   /** The adapter's name, or the threads and instructions in use. */
   readonly device: string;
   readonly reason: string;
+  /** Of an adapter: whether it runs on the CPU, has f16, and has subgroup matrices. */
+  readonly software?: boolean;
+  readonly half?: boolean;
+  readonly matrices?: boolean;
+}
+
+/** The kernel for each shape of gemm, both by name, as they were chosen on one adapter. */
+export interface Kernels {
+  readonly adapter: string;
+  readonly gemms: Readonly<Record<string, string>>;
+}
+
+export function usesMatrices(kernels?: Kernels): boolean {
+  return Object.values(kernels?.gemms ?? {}).some((name) => name.startsWith('matrices'));
+}
+
+/**
+ * In these lists a gemm multiplies f16 copies of its factors, and adds in float32. The copy of an error, which is
+ * A in the form NT and B in TN, is scaled so that small values survive. Every tensor keeps its float32 values too.
+ */
+export interface MixedPrecision {
+  readonly lists: readonly string[];
+  /** What the scale is worked out from. It lasts from step to step, as an optimiser's state does. */
+  readonly lossScale: Tensor;
+}
+
+export function newLossScale(): Tensor {
+  return { name: 'loss scale', kind: 'fixed', rows: 1, cols: 1, perFrame: 0 };
+}
+
+export interface LoadOptions {
+  /** Only for a back end that has f16. */
+  readonly mixed?: MixedPrecision;
+  /** A gemm that has none here, or one that this adapter lacks, gets a kernel that suits most. */
+  readonly kernels?: Kernels;
 }
 
 export interface Backend {
   readonly info: BackendInfo;
   /** Allocates and compiles all that the program needs. Refuses, with the sizes, one that cannot fit. */
-  load(program: Program): Promise<Executor>;
+  load(program: Program, options?: LoadOptions): Promise<Executor>;
+  /** Completes `options.kernels` with the fastest for this program. Absent where there is no choice. */
+  tune?(program: Program, options: LoadOptions): Promise<Kernels>;
   dispose(): void;
 }
 

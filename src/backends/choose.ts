@@ -2,7 +2,8 @@ import { UserError } from '../base/errors.ts';
 import type { ComputeHost } from '../base/host.ts';
 import type { Backend, BackendChoice } from './backend.ts';
 import { createWasmBackend } from './wasm/backend.ts';
-import { adapterName, createWebGpuBackend, isSoftware } from './webgpu/backend.ts';
+import { adapterName, isSoftware } from './webgpu/adapter.ts';
+import { createWebGpuBackend } from './webgpu/backend.ts';
 
 /** `auto` takes a hardware GPU and otherwise wasm, which is some twenty times faster than a software adapter. */
 export async function chooseBackend(choice: BackendChoice, host: ComputeHost): Promise<Backend> {
@@ -16,7 +17,7 @@ export async function chooseBackend(choice: BackendChoice, host: ComputeHost): P
       );
     }
     const warning = isSoftware(adapter) ? ' This adapter is software: wasm is much faster.' : '';
-    return createWebGpuBackend(adapter, `You chose WebGPU.${warning}`);
+    return createWebGpuBackend(adapter, `You chose WebGPU.${warning}`, host.cache);
   }
   if (!adapter) return createWasmBackend(host, 'WebGPU offers no adapter on this machine.');
   if (isSoftware(adapter)) {
@@ -25,7 +26,7 @@ export async function chooseBackend(choice: BackendChoice, host: ComputeHost): P
       `The only WebGPU adapter (${adapterName(adapter)}) is software, and slower.`,
     );
   }
-  return createWebGpuBackend(adapter, 'This machine has a GPU.');
+  return createWebGpuBackend(adapter, 'This machine has a GPU.', host.cache);
 }
 
 /** After a GPU has failed: a new device the first time, if there is one, and otherwise wasm. */

@@ -29,6 +29,20 @@ export interface Knobs extends Coefficients {
 export const COEFFICIENTS = ['momentum', 'step', 'decayBefore', 'decayAfter', 'beta2', 'epsilon'] as const;
 export type Coefficients = Readonly<Record<(typeof COEFFICIENTS)[number], number>>;
 
+export const NO_UPDATE: Coefficients = {
+  momentum: 0,
+  step: 0,
+  decayBefore: 0,
+  decayAfter: 0,
+  beta2: 0,
+  epsilon: 1,
+};
+
+/** For a step on the first examples that moves no parameter. */
+export function bareKnobs(frames: number): Knobs {
+  return { ...NO_UPDATE, frames, cursor: 0, random: 0 };
+}
+
 export function liveRows({ kind, rows, perFrame }: Tensor, frames: number): number {
   return kind === 'batch' ? frames * perFrame : rows;
 }

@@ -19,10 +19,18 @@ export interface ScratchFile extends ByteSink {
   remove(): Promise<void>;
 }
 
+/** JSON values that save time, and may be lost at any moment. */
+export interface Cache {
+  get(key: string): Promise<unknown>;
+  set(key: string, value: unknown): Promise<void>;
+}
+
 /** How the platform reaches processors. */
 export interface ComputeHost {
   /** The WebGPU entry point, if there is one. */
   gpu(): Promise<GPU | undefined>;
+  /** For the tuner's findings. */
+  readonly cache?: Cache;
   /** How many threads may compute, the caller's included. */
   readonly threads: number;
   /** Why that is fewer than the machine has, if it is. */

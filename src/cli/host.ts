@@ -5,6 +5,7 @@ import { setFlagsFromString } from 'node:v8';
 import { Worker } from 'node:worker_threads';
 import { once } from 'node:events';
 import type { ComputeHost, FileHost } from '../base/host.ts';
+import { fileCache } from './cache.ts';
 import { NodeFiles } from './files.ts';
 
 export type NodeHost = FileHost & ComputeHost & { close(): void };
@@ -21,14 +22,16 @@ const THREAD_SOURCE = `
 if (process.versions.node.startsWith('20.') && process.arch === 'x64')
   setFlagsFromString('--experimental-wasm-relaxed-simd');
 
-export function createNodeHost(threads: number = availableParallelism()): NodeHost {
+/** `experimental` asks for subgroup matrices, which Chrome gives only with flags. A process's first host decides. */
+export function createNodeHost(threads: number = availableParallelism(), experimental = true): NodeHost {
   const files = new NodeFiles();
   return {
     open: (path) => files.open(path),
     list: (path) => files.list(path),
     scratch: () => files.scratch(),
     close: () => files.close(),
-    gpu: loadDawn,
+    gpu: () => loadDawn(experimental),
+    cache: fileCache,
     threads,
     async startThread(module, memory, argument) {
       const thread = new Worker(THREAD_SOURCE, { eval: true, workerData: { module, memory, argument } });
@@ -65,11 +68,15 @@ function mayHaveDriver(): boolean {
     .some((path) => existsSync(path) && readdirSync(path).length > 0);
 }
 
-async function loadDawn(): Promise<GPU | undefined> {
+async function loadDawn(experimental: boolean): Promise<GPU | undefined> {
   if (!mayHaveDriver()) return undefined;
   // The package is optional, and does not load on every platform.
   const webgpu = await import('webgpu').catch(() => undefined);
   if (!webgpu) return undefined;
   Object.assign(globalThis, webgpu.globals);
-  return (dawn ??= webgpu.create([]));
+  const toggles = [
+    'vulkan_enable_f16_on_nvidia',
+    ...(experimental ? ['allow_unsafe_apis', 'use_vulkan_memory_model'] : []),
+  ];
+  return (dawn ??= webgpu.create([`enable-dawn-features=${toggles.join()}`]));
 }

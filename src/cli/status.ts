@@ -1,5 +1,6 @@
 // Progress, on standard error. A terminal gets one line that changes; a log gets a line now and then.
 import type { BackendInfo } from '../backends/backend.ts';
+import { precisionNote, type Compute } from '../train/compute.ts';
 
 const REDRAW_MS = process.stderr.isTTY ? 100 : 10_000;
 const CLEAR_LINE = '\r\u001b[K';
@@ -24,6 +25,8 @@ export function showTask({ task, fraction }: { task: string; fraction: number })
   showStatus(`${task}: ${Math.floor(100 * fraction)} %`);
 }
 
-export function logBackend({ kind, device, reason }: BackendInfo): void {
-  log(`Back end: ${kind} (${device}). ${reason}`);
+export function logBackend(info: BackendInfo, compute?: Compute): void {
+  log(`Back end: ${info.kind} (${info.device}). ${info.reason}`);
+  const note = compute && precisionNote(compute, info);
+  if (note) log(note);
 }

@@ -1,15 +1,16 @@
 // The bare training step: a sigmoid network on random frames that are already on the device.
-import { MAX_STEPS_PER_RUN, type Backend } from '../backends/backend.ts';
+import { MAX_STEPS_PER_RUN, type Backend, type Kernels } from '../backends/backend.ts';
 import { sum } from '../base/lists.ts';
 import { zeros, type Matrix } from '../base/matrix.ts';
 import { Random } from '../base/random.ts';
 import { MAIN_STREAM } from '../data/config.ts';
 import { resolveNetwork, type Network } from '../network/analyse.ts';
 import { initialise, type Parameters } from '../network/initialise.ts';
+import type { Precision } from './compute.ts';
 import { Engine } from './engine.ts';
 import { stackGraph } from './presets.ts';
 import { Totals } from './totals.ts';
-import { coefficientsOf, optimiserOf, updateSchema } from './update-rule.ts';
+import { coefficientsOf, optimiserOf, updateSchema, type Update } from './update-rule.ts';
 
 /** The standard networks: the input's width, the hidden layers', and the number of classes. */
 export const NETS = {
@@ -36,12 +37,14 @@ export const BENCH_UPDATE = updateSchema.parse({
 /** One batch, which every step trains on. */
 export interface Problem {
   readonly network: Network;
+  readonly update?: Update;
   readonly frames: Matrix;
   readonly labels: Int32Array;
   parameters(): Parameters;
 }
 
 export interface Stepper {
+  readonly kernels?: Kernels;
   /** Takes this many steps, waits for them, and gives the last one's cross entropy per frame. */
   step(count: number): Promise<number>;
   dispose(): void;
@@ -63,15 +66,17 @@ export function randomProblem(dims: readonly number[], batchSize: number): Probl
 }
 
 export async function createStepper(
-  { network, frames, labels, parameters }: Problem,
+  { network, update = BENCH_UPDATE, frames, labels, parameters }: Problem,
   backend: Backend,
+  precision: Precision = 'float32',
 ): Promise<Stepper> {
   const { rows } = frames;
   const engine = await Engine.load(
     backend,
     network,
     { batchSize: rows, examples: rows, rows, targets: rows },
-    optimiserOf(BENCH_UPDATE, rows),
+    optimiserOf(update, rows),
+    { compute: { precision } },
   );
   engine.setParameters(parameters());
   engine.setFill({
@@ -80,9 +85,10 @@ export async function createStepper(
     examples: Int32Array.from([...labels.keys()].flatMap((row) => [row, row, 1, 0])),
     targets: { rows, cols: 2, data: Float32Array.from([...labels].flatMap((label) => [label, 1])) },
   });
-  const facts = { rate: BENCH_UPDATE.learningRate, batchSize: rows, frames: rows, age: 1 };
-  const knobs = { ...coefficientsOf(BENCH_UPDATE, facts), frames: rows, cursor: 0, random: 0 };
+  const facts = { rate: update.learningRate, batchSize: rows, frames: rows, age: 1 };
+  const knobs = { ...coefficientsOf(update, facts), frames: rows, cursor: 0, random: 0 };
   return {
+    kernels: engine.kernels,
     async step(count) {
       for (let left = count; left > 0; left -= MAX_STEPS_PER_RUN) {
         await engine.run(

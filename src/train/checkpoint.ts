@@ -60,11 +60,17 @@ function fingerprintOf({ streams, report }: Dataset): number {
   return updateCrc(0, new TextEncoder().encode(JSON.stringify(facts)));
 }
 
-/** Refuses to go on with other settings or other data. Paths and the name may have changed. */
+/** What may not change in the course of a run. Paths, the name and the kernels may. */
+function settingsOf(project: Project): Record<string, unknown> {
+  const { name: _name, data: _data, frontEnd: _frontEnd, start: _start, compute, ...settings } = project;
+  return { ...settings, 'compute.precision': compute.precision };
+}
+
+/** Refuses to go on with other settings or other data. */
 export function checkSameRun(checkpoint: Checkpoint, project: Project, dataset: Dataset): void {
-  const { name: _name, data: _data, frontEnd: _frontEnd, start: _start, ...settings } = project;
-  for (const key of Object.keys(settings) as (keyof typeof settings)[]) {
-    if (JSON.stringify(project[key]) === JSON.stringify(checkpoint.project[key])) continue;
+  const before = settingsOf(checkpoint.project);
+  for (const [key, value] of Object.entries(settingsOf(project))) {
+    if (JSON.stringify(value) === JSON.stringify(before[key])) continue;
     throw new UserError(
       `The setting "${key}" is not as it was in the run to be resumed. Put it back, or start a new run.`,
     );

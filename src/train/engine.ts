@@ -1,15 +1,28 @@
-import type { Backend, Executor } from '../backends/backend.ts';
-import { tensorsOf, type Knobs, type Program, type Tensor } from '../backends/ops.ts';
+import {
+  newLossScale,
+  type Backend,
+  type Executor,
+  type Kernels,
+  type LoadOptions,
+} from '../backends/backend.ts';
+import { bareKnobs, tensorsOf, type Knobs, type Program, type Tensor } from '../backends/ops.ts';
 import type { Matrix } from '../base/matrix.ts';
 import type { Fill } from '../data/types.ts';
 import type { Network } from '../network/analyse.ts';
 import type { Parameters } from '../network/initialise.ts';
 import { lower, type LoweredNetwork, type Optimiser } from '../network/lower.ts';
 import type { Capacity } from '../network/tensor-pool.ts';
+import type { Compute } from './compute.ts';
 import { profileOf, type Profile } from './profile.ts';
-import { NO_UPDATE } from './update-rule.ts';
 
 export type PassName = 'train' | 'evaluate';
+
+interface EngineOptions {
+  /** With it, kernels are tuned. A short job leaves it out, and gets float32 and kernels that suit most. */
+  readonly compute?: Compute;
+  /** Costs memory, and allows `signals`. */
+  readonly traced?: boolean;
+}
 
 const PROFILE_STEPS = 20;
 const PROFILE_MS = 500;
@@ -17,21 +30,25 @@ const PROFILE_MS = 500;
 /** A network loaded on a back end, spoken to in parameters and fills rather than tensors. */
 export class Engine {
   readonly batchSize: number;
+  /** As tuned, on a back end that has a choice. */
+  readonly kernels?: Kernels;
   readonly #lowered: LoweredNetwork;
   readonly #executor: Executor;
   readonly #loaded: ReadonlySet<Tensor>;
+  /** What lasts from step to step, beside the parameters. */
+  readonly #state: readonly Tensor[];
   /** What an optimiser on the host keeps beside the device's state, under names of its own. */
   readonly #hostState = new Map<string, Float32Array>();
   /** How many rows of the example table have been written. */
   #examples = 0;
 
-  /** With no optimiser it can only evaluate. `traced` costs memory, and allows `signals`. */
+  /** With no optimiser it can only evaluate. */
   static async load(
     backend: Backend,
     network: Network,
     capacity: Capacity,
     optimiser?: Optimiser,
-    traced = false,
+    { compute, traced }: EngineOptions = {},
   ): Promise<Engine> {
     const lowered = lower(network, capacity, optimiser);
     const { evaluation, training } = lowered;
@@ -41,14 +58,27 @@ export class Engine {
       learn: training?.afterHost ?? [],
       trace: (traced && training?.trace) || [],
     };
-    return new Engine(lowered, program, await backend.load(program), capacity.batchSize);
+    // Validation stays in float32, so that it judges the model that will be exported.
+    const isMixed = compute?.precision === 'mixed' && backend.info.half;
+    const mixed = isMixed ? { lists: ['train', 'learn'], lossScale: newLossScale() } : undefined;
+    const kernels = compute && (await backend.tune?.(program, { mixed, kernels: compute.kernels }));
+    const executor = await backend.load(program, { mixed, kernels });
+    return new Engine(lowered, program, executor, capacity.batchSize, { mixed, kernels });
   }
 
-  private constructor(lowered: LoweredNetwork, program: Program, executor: Executor, batchSize: number) {
+  private constructor(
+    lowered: LoweredNetwork,
+    program: Program,
+    executor: Executor,
+    batchSize: number,
+    { mixed, kernels }: LoadOptions,
+  ) {
     this.batchSize = batchSize;
+    this.kernels = kernels;
     this.#lowered = lowered;
     this.#executor = executor;
     this.#loaded = new Set(tensorsOf(program));
+    this.#state = [...(lowered.training?.state ?? []), ...(mixed ? [mixed.lossScale] : [])];
   }
 
   setParameters(values: Parameters): void {
@@ -65,13 +95,13 @@ export class Engine {
   }
 
   resetOptimiser(): void {
-    for (const tensor of this.#lowered.training!.state) this.#executor.clear(tensor);
+    for (const tensor of this.#state) this.#executor.clear(tensor);
     this.#hostState.clear();
   }
 
   /** The names of the optimiser's tensors. */
   get stateNames(): string[] {
-    return [...this.#lowered.training!.state.map(({ name }) => name), ...this.#hostState.keys()];
+    return [...this.#state.map(({ name }) => name), ...this.#hostState.keys()];
   }
 
   /** A parameter by its id, or one of `stateNames`. */
@@ -134,7 +164,7 @@ export class Engine {
    */
   async profile(): Promise<Profile | undefined> {
     if (this.#examples === 0) return undefined;
-    const knobs = { ...NO_UPDATE, frames: Math.min(this.batchSize, this.#examples), cursor: 0, random: 0 };
+    const knobs = bareKnobs(Math.min(this.batchSize, this.#examples));
     const runs: number[][] = [];
     const end = performance.now() + PROFILE_MS;
     do {
@@ -163,8 +193,7 @@ export class Engine {
   }
 
   #named(name: string): Tensor | undefined {
-    const { parameters, training } = this.#lowered;
-    return parameters.get(name) ?? training!.state.find((tensor) => tensor.name === name);
+    return this.#lowered.parameters.get(name) ?? this.#state.find((tensor) => tensor.name === name);
   }
 
   #writeIfUsed(table: Tensor, rows: number, values: Float32Array | Int32Array): void {

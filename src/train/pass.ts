@@ -1,10 +1,9 @@
 // Drives one pass over a corpus, keeping the reader and the device both busy.
 import { MAX_STEPS_PER_RUN } from '../backends/backend.ts';
-import type { Knobs } from '../backends/ops.ts';
+import { NO_UPDATE, type Knobs } from '../backends/ops.ts';
 import type { Fill } from '../data/types.ts';
 import type { RunControl } from './control.ts';
 import type { Engine, PassName } from './engine.ts';
-import { NO_UPDATE } from './update-rule.ts';
 
 /** Long enough to hide the cost of a submission; short enough for a prompt pause, and for a GPU's watchdog. */
 const SLICE_MS = 80;

@@ -1,11 +1,10 @@
 import type { Backend } from '../backends/backend.ts';
-import type { Knobs } from '../backends/ops.ts';
+import { bareKnobs, type Knobs } from '../backends/ops.ts';
 import type { Dataset } from '../data/types.ts';
 import { contextOf, resolveNetwork, type Network } from '../network/analyse.ts';
 import type { Parameters } from '../network/initialise.ts';
 import { Engine } from './engine.ts';
 import { shapeOf } from './model.ts';
-import { EVALUATION } from './pass.ts';
 import type { Project } from './project.ts';
 import { optimiserOf } from './update-rule.ts';
 
@@ -46,14 +45,16 @@ export class Probe {
     };
     const buffer = dataset.train.buffer({ ...batching, context: contextOf(network), seed: project.seed });
     const optimiser = optimiserOf(project.update, batchSize);
-    const engine = await Engine.load(backend, network, { ...buffer.capacity, batchSize }, optimiser, true);
+    const engine = await Engine.load(backend, network, { ...buffer.capacity, batchSize }, optimiser, {
+      traced: true,
+    });
     let frames = 1;
     for await (const fill of buffer.fills(0)) {
       engine.setFill(fill);
       frames = Math.min(fill.count, batchSize);
       break;
     }
-    return new Probe(network, engine, { ...EVALUATION(frames), frames, cursor: 0 });
+    return new Probe(network, engine, bareKnobs(frames));
   }
 
   private constructor(network: Network, engine: Engine, knobs: Knobs) {

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { parseVersioned } from '../base/schema.ts';
 import { batchingSchema, dataSchema, frontEndSchema } from '../data/config.ts';
 import { graphSchema } from '../network/graph.ts';
+import { computeSchema } from './compute.ts';
 import { scheduleSchema } from './schedule.ts';
 import { criterionSchema } from './sequence/criterion.ts';
 import { updateSchema } from './update-rule.ts';
@@ -29,6 +30,7 @@ export const projectSchema = z.strictObject({
   update: updateSchema.prefault({}),
   schedule: scheduleSchema.prefault({}),
   batching: batchingSchema.prefault({}),
+  compute: computeSchema.prefault({}),
   seed: z.int().min(0).max(0xffff_ffff).default(1).meta({
     title: 'Seed',
     description: 'Fixes the starting weights and the order of the data.',

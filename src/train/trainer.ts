@@ -2,31 +2,25 @@ import type { Backend } from '../backends/backend.ts';
 import { UserError } from '../base/errors.ts';
 import { firstNotFinite } from '../base/matrix.ts';
 import type { Dataset } from '../data/types.ts';
-import { contextOf, resolveNetwork, type Network } from '../network/analyse.ts';
 import { initialise, type Parameters } from '../network/initialise.ts';
-import { checkSameRun, restoreTensors, type Checkpoint } from './checkpoint.ts';
+import { restoreTensors, type Checkpoint } from './checkpoint.ts';
+import type { Compute } from './compute.ts';
 import type { RunControl } from './control.ts';
-import { Engine } from './engine.ts';
+import type { Engine } from './engine.ts';
 import type { EpochMetrics, TrainEvent } from './events.ts';
 import { Keeper, type Safekeeping } from './keeper.ts';
-import { type Feeds, feedsOf, type Team } from './feed.ts';
-import { CLASS_COUNTS, shapeOf, type Model } from './model.ts';
+import type { Team } from './feed.ts';
+import { shapeOf, type Model } from './model.ts';
 import { EVALUATION } from './pass.ts';
 import { freshPass, freshPosition, metricsOf } from './position.ts';
 import { ProgressMeter } from './progress.ts';
 import type { Project } from './project.ts';
 import { afterEpoch, scheduleStart, type ScheduleState } from './schedule.ts';
 import { usesLattices } from './sequence/criterion.ts';
-import { checkStart } from './starting.ts';
+import { loadEngine, setupAt, setupOf, type Setup } from './setup.ts';
 import { StepKnobs } from './step-knobs.ts';
 import { Totals } from './totals.ts';
-import { optimiserOf, restartsEachEpoch } from './update-rule.ts';
-
-interface Setup extends Feeds {
-  readonly project: Project;
-  readonly dataset: Dataset;
-  readonly network: Network;
-}
+import { restartsEachEpoch } from './update-rule.ts';
 
 /** The caller's side of a run. */
 interface Session {
@@ -54,13 +48,11 @@ export class Trainer {
     backend: Backend,
     given?: Parameters,
   ): Promise<Trainer> {
-    const network = resolveNetwork(project.graph, shapeOf(dataset));
-    checkStart(network, project.start, given);
-    const setup = { project, dataset, network, ...feedsOf(project, dataset, contextOf(network), given) };
+    const setup = setupOf(project, dataset, given);
     // Loading comes first: it refuses a network that is too large before its weights are drawn.
     const trainer = new Trainer(setup, await loadEngine(setup, backend));
     const streams = new Map(dataset.streams.map((stream) => [stream.name, stream]));
-    trainer.#snapshot = initialise(network, streams, project.seed, given);
+    trainer.#snapshot = initialise(setup.network, streams, project.seed, given);
     trainer.#pretrained = (given?.size ?? 0) > 0;
     trainer.#engine.setParameters(trainer.#snapshot);
     return trainer;
@@ -73,11 +65,7 @@ export class Trainer {
     backend: Backend,
     checkpoint: Checkpoint,
   ): Promise<Trainer> {
-    checkSameRun(checkpoint, project, dataset);
-    const network = resolveNetwork(project.graph, shapeOf(dataset));
-    const data = Float32Array.from(checkpoint.classCounts);
-    const priors = new Map([[CLASS_COUNTS, { rows: 1, cols: data.length, data }]]);
-    const setup = { project, dataset, network, ...feedsOf(project, dataset, contextOf(network), priors) };
+    const setup = setupAt(checkpoint, project, dataset);
     const trainer = new Trainer(setup, await loadEngine(setup, backend));
     await trainer.#restore(checkpoint);
     return trainer;
@@ -86,6 +74,11 @@ export class Trainer {
   private constructor(setup: Setup, engine: Engine) {
     this.#setup = setup;
     this.#engine = engine;
+  }
+
+  /** The project's, with the kernels that were chosen. In a project, they make a run repeat this one's bits. */
+  get compute(): Compute {
+    return { ...this.#setup.project.compute, kernels: this.#engine.kernels };
   }
 
   /** The weights at the end of the last epoch that was not rolled back. They are never written to. */
@@ -142,7 +135,7 @@ export class Trainer {
       if (!session.keeper) throw error;
       const { backend, checkpoint } = await session.keeper.recover(error);
       this.#engine.dispose();
-      this.#engine = await loadEngine(this.#setup, backend);
+      this.#engine = await loadEngine({ ...this.#setup, project: checkpoint.project }, backend);
       await this.#restore(checkpoint);
       await this.#runAndRecover(session);
     }
@@ -238,6 +231,7 @@ export class Trainer {
     this.#position.live = control.live;
     await keeper?.save({
       ...this.#setup,
+      project: { ...this.#setup.project, compute: this.compute },
       engine: this.#engine,
       position: this.#position,
       accepted: this.#snapshot,
@@ -262,12 +256,6 @@ export class Trainer {
     const profile = await this.#engine.profile();
     if (profile) report({ kind: 'profile', ...profile });
   }
-}
-
-function loadEngine({ project, network, capacity }: Setup, backend: Backend): Promise<Engine> {
-  const { update, batching, criterion } = project;
-  const lattices = usesLattices(criterion) ? criterion : undefined;
-  return Engine.load(backend, network, capacity, { ...optimiserOf(update, batching.batchSize), lattices });
 }
 
 function allFinite(parameters: Parameters): boolean {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Coefficients } from '../backends/ops.ts';
+import { NO_UPDATE, type Coefficients } from '../backends/ops.ts';
 import { stage } from '../backends/stages.ts';
 import type { Optimiser } from '../network/lower.ts';
 
@@ -47,15 +47,6 @@ export type Update = z.infer<typeof updateSchema>;
 
 /** Added to the root mean square of a batch's mean gradient. */
 const ADAM_EPSILON = 1e-8;
-
-export const NO_UPDATE: Coefficients = {
-  momentum: 0,
-  step: 0,
-  decayBefore: 0,
-  decayAfter: 0,
-  beta2: 0,
-  epsilon: 1,
-};
 
 export interface StepFacts {
   readonly rate: number;

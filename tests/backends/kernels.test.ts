@@ -1,191 +1,14 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { inputsOf, liveRows, outputsOf } from '../../src/backends/ops.ts';
-import { stage } from '../../src/backends/stages.ts';
 import { Random } from '../../src/base/random.ts';
-import { ALL_KERNELS } from '../support/backends.ts';
-import { interpreter } from '../support/interpreter.ts';
-
-const SHAPES_A_CASE = 6;
-const COEFFICIENTS = {
-  momentum: 0.9,
-  step: 0.01,
-  decayBefore: 0.02,
-  decayAfter: 0.03,
-  beta2: 0.99,
-  epsilon: 0.1,
-};
-
-/** Makes one op's tensors, of random odd sizes, and their values. */
-class Bench {
-  values = new Map();
-
-  constructor(random, size) {
-    this.random = random;
-    this.size = size;
-    this.batchSize = this.dim();
-    this.cursor = random.below(5);
-  }
-
-  /** Often tiny, and often past the largest tile (256) or slab. */
-  dim() {
-    return 1 + this.random.below([4, 40, 90, 300][this.random.below(4)]);
-  }
-
-  tensor(kind, rows, cols, perFrame, value = () => this.size * (2 * this.random.uniform() - 1)) {
-    const tensor = { name: `t${this.values.size}`, kind, rows, cols, perFrame };
-    this.values.set(
-      tensor,
-      Float32Array.from({ length: rows * cols }, (_, i) => value(i % cols)),
-    );
-    return tensor;
-  }
-
-  batch = (cols, perFrame = 1, value?) =>
-    this.tensor('batch', this.batchSize * perFrame, cols, perFrame, value);
-  fixed = (rows, cols, value?) => this.tensor('fixed', rows, cols, 0, value);
-  table = (cols, value?, rows = this.cursor + this.batchSize) => this.tensor('table', rows, cols, 0, value);
-  positive = () => this.size * this.random.uniform();
-
-  examples(columns) {
-    const tensor = this.table(4, (column) => columns[column]?.() ?? 0);
-    this.values.set(tensor, Int32Array.from(this.values.get(tensor)));
-    return tensor;
-  }
-}
-
-const gemm = (form, stagesOf) => (t) => {
-  const [inputs, outputs, blocks] = [t.dim(), t.dim(), 1 + t.random.below(2)];
-  const [x, w, y] = [t.batch(inputs, blocks), t.fixed(inputs, outputs), t.batch(outputs, blocks)];
-  const [a, b, out] = { NN: [x, w, y], NT: [y, w, x], TN: [x, y, w] }[form];
-  return { kind: 'gemm', form, a, b, out, stages: stagesOf(t, out) };
-};
-const map = (stagesOf) => (t) => {
-  const out = t.batch(t.dim());
-  return { kind: 'map', source: t.batch(out.cols), out, stages: stagesOf(t, out) };
-};
-const like = (t, { kind, rows, cols, perFrame }, value?) => t.tensor(kind, rows, cols, perFrame, value);
-const rowFor = (t, out) => t.fixed(1, out.cols);
-const sgd = (t, out) => [stage.sgd(like(t, out), 0.5, 2)];
-const adam = (t, out) => [stage.adam(like(t, out), like(t, out, t.positive), 0.5, 2)];
-
-const CASES = {
-  'gemm NN': gemm('NN', () => []),
-  'gemm NN + bias': gemm('NN', (t, out) => [stage.add(rowFor(t, out))]),
-  'gemm NT + slope': gemm('NT', (t, out) => [stage.sigmoidSlope(like(t, out, () => t.random.uniform()))]),
-  'gemm TN + sgd': gemm('TN', sgd),
-  'add, multiply and scale': map((t, out) => [
-    stage.add(like(t, out), -0.5),
-    stage.multiply(rowFor(t, out)),
-    stage.scale(3),
-    stage.multiply(like(t, out)),
-  ]),
-  ...Object.fromEntries(['sigmoid', 'tanh', 'relu', 'log'].map((name) => [name, map(() => [stage[name]()])])),
-  ...Object.fromEntries(
-    ['tanhSlope', 'reluSlope', 'logSlope'].map((name) => [
-      name,
-      map((t, out) => [stage[name](like(t, out))]),
-    ]),
-  ),
-  dropout: map((t) => [stage.dropout(0.3, t.random.below(2 ** 24))]),
-  'clip + adam'(t) {
-    const out = t.fixed(t.dim(), t.dim());
-    const stages = [stage.clip(t.fixed(1, 1, t.positive), 0.7 * Math.sqrt(t.size)), ...adam(t, out)];
-    return { kind: 'map', source: like(t, out), out, stages };
-  },
-  'columnSum + sgd'(t) {
-    const out = t.fixed(1, t.dim());
-    return { kind: 'columnSum', source: t.batch(out.cols), out, stages: sgd(t, out) };
-  },
-  rowSum: (t) => ({ kind: 'rowSum', source: t.batch(t.dim()), out: t.batch(1), stages: [] }),
-  reshape(t) {
-    const [cols, blocks] = [t.dim(), 2 + t.random.below(4)];
-    const sides = [t.batch(cols * blocks), t.batch(cols, blocks)];
-    const [source, out] = t.random.below(2) ? sides : sides.toReversed();
-    return { kind: 'reshape', source, out, stages: [] };
-  },
-  'gather with splice and normalisation'(t) {
-    const [source, out] = [t.table(t.dim(), undefined, 50), t.batch(t.dim())];
-    const pick = () => ({ offset: t.random.below(7) - 3, column: t.random.below(source.cols) });
-    const examples = t.examples([() => 3 + t.random.below(44)]);
-    const stages = [stage.add(rowFor(t, out)), stage.multiply(rowFor(t, out))];
-    return { kind: 'gather', source, examples, picks: Array.from({ length: out.cols }, pick), out, stages };
-  },
-  'gather of columns'(t) {
-    const [source, out] = [t.batch(t.dim()), t.batch(t.dim())];
-    const pick = () => (t.random.below(5) ? { offset: 0, column: t.random.below(source.cols) } : null);
-    return { kind: 'gather', source, picks: Array.from({ length: out.cols }, pick), out, stages: [] };
-  },
-  scatter(t) {
-    const out = t.batch(t.dim());
-    const source = t.table(2, (column) => (column ? t.positive() : t.random.below(out.cols)), 40);
-    const examples = t.examples([undefined, () => t.random.below(30), () => t.random.below(10)]);
-    return { kind: 'scatter', source, examples, out };
-  },
-  collect(t) {
-    const source = t.batch(t.dim());
-    let [rows, count] = [0, 0];
-    // Some frames have no entries, and some more than there are lanes.
-    const examples = t.examples([undefined, () => (rows += count), () => (count = t.random.below(70))]);
-    const entries = t.table(2, () => t.random.below(source.cols), rows + count + 1);
-    return { kind: 'collect', source, examples, entries, out: t.table(1, undefined, entries.rows) };
-  },
-  softmax(t) {
-    const out = t.batch(t.dim());
-    return { kind: 'softmax', source: like(t, out), out };
-  },
-  softmaxCe(t) {
-    const out = t.batch(t.dim());
-    // Few distinct values, so that there are ties for the highest score and target.
-    const scores = like(t, out, () => (t.size * (t.random.below(9) - 4)) / 4);
-    const targets = like(t, out, () => Math.max(t.random.below(8) - 5, 0) / 4);
-    return { kind: 'softmaxCe', scores, targets, results: t.table(3), out };
-  },
-  recordLoss: (t) => ({ kind: 'recordLoss', source: t.batch(1), out: t.table(3) }),
-};
-
-/**
- * Runs the op on the first `frames` frames, and gives all that it writes. On a GPU, padding must be zero for
- * the gemm that reads it, which holds for what an op wrote; so batch inputs are first passed through a copy.
- */
-async function results(backend, op, bench, frames) {
-  const batches = inputsOf(op).filter(({ kind }) => kind === 'batch');
-  const raw = new Map(batches.map((tensor) => [tensor, { ...tensor }]));
-  const copies = batches.map((out) => ({ kind: 'map', source: raw.get(out), stages: [], out }));
-  const executor = await backend.load({ list: [...copies, op] });
-  for (const tensor of [...inputsOf(op), op.out])
-    executor.write(raw.get(tensor) ?? tensor, bench.values.get(tensor));
-  await executor.run('list', [{ ...COEFFICIENTS, frames, cursor: bench.cursor, random: 0xfedcba98 }]);
-  const written = [...outputsOf(op), ...(op.results ? [op.results] : [])];
-  const values = await Promise.all(
-    written.map((tensor) => executor.read(tensor, 0, liveRows(tensor, frames))),
-  );
-  executor.dispose();
-  return values;
-}
+import { ALL_KERNELS, tiled } from '../support/backends.ts';
+import { Bench, CASES, expectAgreement, GEMM_CASES, results } from './cases.ts';
 
 describe.each(ALL_KERNELS)('kernels on $name', ({ create }) => {
   let backend;
   beforeAll(async () => void (backend = await create()));
   afterAll(() => backend.dispose());
 
-  it.each(Object.keys(CASES))('%s agrees with float64, on values up to 1 and up to 1000', async (name) => {
-    for (let seed = 0; seed < 2 * SHAPES_A_CASE; seed++) {
-      const bench = new Bench(new Random(seed, name), seed % 2 ? 1000 : 1);
-      const op = CASES[name](bench);
-      const frames = seed % 3 ? bench.batchSize : 1 + bench.random.below(bench.batchSize);
-      const [actual, expected] = [
-        await results(backend, op, bench, frames),
-        await results(interpreter, op, bench, frames),
-      ];
-      expected.forEach((values, n) => {
-        // Rounding is relative to the largest terms, not to a sum in which they cancel.
-        const scale = values.reduce((most, value) => Math.max(most, Math.abs(value)), 1);
-        const worst = values.reduce((most, value, i) => Math.max(most, Math.abs(value - actual[n][i])), 0);
-        expect(actual[n]).toHaveLength(values.length);
-        expect(worst / scale, `seed ${seed}, ${op.out.rows} × ${op.out.cols}`).toBeLessThan(3e-6);
-      });
-    }
-  });
+  it.each(Object.keys(CASES))('%s agrees with float64', (name) => expectAgreement(backend, name));
 
   it.each([NaN, Infinity])('lets a score of %d through to the loss', async (score) => {
     const bench = new Bench(new Random(1, 'not finite'), 1);
@@ -195,4 +18,17 @@ describe.each(ALL_KERNELS)('kernels on $name', ({ create }) => {
     const [, table] = await results(backend, op, bench, 1);
     expect(Number.isFinite(table[3 * bench.cursor])).toBe(false);
   });
+});
+
+describe.each([
+  tiled('hardware', 'shared-64x64'),
+  tiled('hardware', 'shared-128x128/2'),
+  tiled('hardware', 'quads-64x64/16'),
+  tiled('software', 'registers-16x64'),
+])('the gemm on $name', ({ create }) => {
+  let backend;
+  beforeAll(async () => void (backend = await create()));
+  afterAll(() => backend.dispose());
+
+  it.each(GEMM_CASES)('%s agrees with float64', (name) => expectAgreement(backend, name));
 });

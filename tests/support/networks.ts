@@ -58,7 +58,9 @@ export async function rig(
     ...rest.update,
   });
   const capacity = { batchSize, examples: fill.count, rows: fill.count, targets: fill.count };
-  const engine = await Engine.load(backend, network, capacity, optimiserOf(update, batchSize));
+  const engine = await Engine.load(backend, network, capacity, optimiserOf(update, batchSize), {
+    compute: rest.compute,
+  });
   const start = initialise(network, new Map(), 1, rest.given);
   engine.setParameters(start);
   engine.setFill(fill);

@@ -1,56 +1,48 @@
 import { UserError } from '../../base/errors.ts';
+import type { Cache } from '../../base/host.ts';
 import { formatBytes, formatCount } from '../../base/units.ts';
 import type { Backend } from '../backend.ts';
 import { tensorsOf, type Program } from '../ops.ts';
+import { abilitiesOf, adapterName, requestDevice } from './adapter.ts';
 import { bytesOf } from './layout.ts';
-import type { Pipelines } from './pipelines.ts';
-import { VARIANTS, type Variant } from './variants.ts';
-
-const OPTIONAL_FEATURES: GPUFeatureName[] = ['timestamp-query', 'subgroups'];
-
-export function adapterName({ info }: GPUAdapter): string {
-  return [info.vendor, info.architecture].filter(Boolean).join(' ') || info.device || 'unnamed adapter';
-}
-
-export function isSoftware(adapter: GPUAdapter): boolean {
-  const { isFallbackAdapter, device, description } = adapter.info;
-  // Dawn calls only SwiftShader a fallback.
-  const names = /swiftshader|llvmpipe|software|basic render|\bwarp\b/i;
-  return isFallbackAdapter || names.test(`${adapterName(adapter)} ${device} ${description}`);
-}
-
-function variantFor(adapter: GPUAdapter): Variant {
-  if (!isSoftware(adapter)) return VARIANTS.hardware;
-  return adapter.features.has('subgroups') ? VARIANTS.softwareWithSubgroups : VARIANTS.software;
-}
+import type { Loader } from './loader.ts';
 
 export async function createWebGpuBackend(
   adapter: GPUAdapter,
   reason: string,
-  variant: Variant = variantFor(adapter),
+  cache?: Cache,
+  abilities = abilitiesOf(adapter),
 ): Promise<Backend> {
-  const { maxBufferSize, maxStorageBufferBindingSize } = adapter.limits;
-  const device = await adapter.requestDevice({
-    requiredLimits: { maxBufferSize, maxStorageBufferBindingSize },
-    requiredFeatures: OPTIONAL_FEATURES.filter((feature) => adapter.features.has(feature)),
-  });
-  let pipelines: Pipelines | undefined;
+  const device = await requestDevice(adapter);
+  let loader: Promise<Loader> | undefined;
+  const loaderFor = async (program: Program): Promise<Loader> => {
+    checkSizes(program, device.limits);
+    // The shaders stay out of the page's first load.
+    return (loader ??= import('./loader.ts').then(
+      ({ Loader }) => new Loader(adapter, device, abilities, cache),
+    ));
+  };
+  const { software, half, matrices } = abilities;
   return {
-    info: { kind: 'webgpu', device: adapterName(adapter), reason },
-    async load(program) {
-      checkSizes(program, Math.min(maxBufferSize, maxStorageBufferBindingSize));
-      // The shaders stay out of the page's first load.
-      const [{ GpuExecutor }, compiler] = await Promise.all([
-        import('./executor.ts'),
-        import('./pipelines.ts'),
-      ]);
-      return GpuExecutor.load(device, (pipelines ??= new compiler.Pipelines(device, variant)), program);
+    info: {
+      kind: 'webgpu',
+      device: adapterName(adapter),
+      reason,
+      software,
+      half,
+      matrices: matrices.length > 0,
     },
+    tune: async (program, options) => (await loaderFor(program)).tune(program, options),
+    load: async (program, options = {}) => (await loaderFor(program)).load(program, options),
     dispose: () => device.destroy(),
   };
 }
 
-function checkSizes(program: Program, limit: number): void {
+function checkSizes(
+  program: Program,
+  { maxBufferSize, maxStorageBufferBindingSize }: GPUSupportedLimits,
+): void {
+  const limit = Math.min(maxBufferSize, maxStorageBufferBindingSize);
   const tensor = tensorsOf(program).find((candidate) => bytesOf(candidate) > limit);
   if (!tensor) return;
   const { name, rows, cols, kind } = tensor;

@@ -1,73 +1,65 @@
-import { DeviceFault, messageOf, UserError } from '../../base/errors.ts';
+import { messageOf, UserError } from '../../base/errors.ts';
+import { sum } from '../../base/lists.ts';
 import { formatBytes, roundUp } from '../../base/units.ts';
 import { MAX_STEPS_PER_RUN, type Executor } from '../backend.ts';
 import { copyRows, writeKnobs } from '../layout.ts';
-import { liveRows, tensorsOf, type Knobs, type Op, type Program, type Tensor } from '../ops.ts';
+import { bareKnobs, type Knobs, type Tensor } from '../ops.ts';
+import type { Kernel } from './kernel.ts';
 import { bytesOf, strideOf } from './layout.ts';
-import type { Compiled, Pipelines } from './pipelines.ts';
+import type { Pipelines } from './pipelines.ts';
+import { itemsOf, mapPlan, type Plan } from './plan.ts';
+import { failure, GuardedQueue } from './queue.ts';
 
 /** The distance between two steps' knobs: the alignment that WebGPU asks of a dynamic offset. */
 const KNOB_BYTES = 256;
-/** The most that WebGPU allows in a query set. */
-const MAX_QUERIES = 4096;
 
-interface Dispatch extends Compiled {
-  readonly out: Tensor;
+interface Dispatch extends Pick<Kernel, 'workgroups'> {
+  readonly pipeline: GPUComputePipeline;
   readonly group: GPUBindGroup;
 }
 
 /** A program's buffers and bind groups, all made in advance. Many steps go in one submission. */
 export class GpuExecutor implements Executor {
   readonly #device: GPUDevice;
+  readonly #queue: GuardedQueue;
   readonly #owned: GPUBuffer[] = [];
   readonly #buffers = new Map<Tensor, GPUBuffer>();
-  readonly #lists = new Map<string, Dispatch[]>();
+  readonly #dispatches: Plan<Dispatch>;
   readonly #knobs: GPUBuffer;
   readonly #knobsGroup: GPUBindGroup;
   readonly #knobValues = new DataView(new ArrayBuffer(MAX_STEPS_PER_RUN * KNOB_BYTES));
-  /** The first fault in the work submitted so far. */
-  #fault: Promise<GPUError | null> = Promise.resolve(null);
 
-  static async load(device: GPUDevice, pipelines: Pipelines, program: Program): Promise<GpuExecutor> {
-    const ops = Object.values(program).flat();
-    const kernels = await Promise.all(ops.map((op) => pipelines.compile(op)));
-    const executor = new GpuExecutor(
-      device,
-      pipelines,
-      program,
-      new Map(ops.map((op, i) => [op, kernels[i]])),
-    );
-    const fault = await executor.#fault;
+  static async load(pipelines: Pipelines, plan: Plan): Promise<GpuExecutor> {
+    const compiling = itemsOf(plan).map(async (kernel) => [kernel, await pipelines.compile(kernel)] as const);
+    const compiled = await Promise.all(compiling).catch((error: unknown) => {
+      throw failure(messageOf(error));
+    });
+    const executor = new GpuExecutor(pipelines, plan, new Map(compiled));
+    const fault = await executor.#queue.fault;
     if (!fault) return executor;
     executor.dispose();
     if (!(fault instanceof GPUOutOfMemoryError)) throw failure(fault.message);
-    const bytes = tensorsOf(program).reduce((sum, tensor) => sum + bytesOf(tensor), 0);
+    const bytes = sum([...executor.#buffers.keys()].map(bytesOf));
     throw new UserError(
       `The GPU has no room for the ${formatBytes(bytes)} needed. Use a smaller network or buffer.`,
     );
   }
 
-  private constructor(device: GPUDevice, pipelines: Pipelines, program: Program, kernels: Map<Op, Compiled>) {
+  private constructor(
+    { device, knobsLayout }: Pipelines,
+    plan: Plan,
+    compiled: Map<Kernel, GPUComputePipeline>,
+  ) {
     this.#device = device;
+    this.#queue = new GuardedQueue(device);
     this.#knobs = this.#allocate(this.#knobValues.byteLength, GPUBufferUsage.UNIFORM);
     this.#knobsGroup = device.createBindGroup({
-      layout: pipelines.knobsLayout,
+      layout: knobsLayout,
       entries: [{ binding: 0, resource: { buffer: this.#knobs, size: KNOB_BYTES } }],
     });
-    this.#guard(() => {
-      for (const tensor of tensorsOf(program)) {
-        this.#buffers.set(
-          tensor,
-          this.#allocate(bytesOf(tensor), GPUBufferUsage.STORAGE | GPUBufferUsage.COPY_SRC),
-        );
-      }
-      for (const [name, ops] of Object.entries(program)) {
-        this.#lists.set(
-          name,
-          ops.map((op) => this.#bind(kernels.get(op)!, op.out)),
-        );
-      }
-    });
+    this.#dispatches = this.#queue.guard(() =>
+      mapPlan(plan, (kernel) => this.#bind(kernel, compiled.get(kernel)!)),
+    );
   }
 
   write(tensor: Tensor, values: Float32Array | Int32Array): void {
@@ -77,77 +69,71 @@ export class GpuExecutor implements Executor {
       values instanceof Int32Array || stride === cols
         ? values
         : copyRows(values, cols, new Float32Array(rows * stride), stride, { rows, cols });
-    this.#guard(() => this.#upload(this.#buffers.get(tensor)!, padded));
+    this.#queue.upload(this.#bufferOf(tensor), padded);
+    this.#halve(tensor);
   }
 
   clear(tensor: Tensor): void {
-    this.#submit((encoder) => encoder.clearBuffer(this.#buffers.get(tensor)!));
+    this.#queue.submit((encoder) => encoder.clearBuffer(this.#bufferOf(tensor)));
+    this.#halve(tensor);
   }
 
   async run(list: string, steps: readonly Knobs[]): Promise<void> {
-    this.#setKnobs(steps);
-    this.#submit((encoder) => {
-      const pass = encoder.beginComputePass();
-      steps.forEach(({ frames }, i) => this.#encode(pass, this.#lists.get(list)!, frames, i));
-      pass.end();
-    });
+    this.#submit(this.#dispatches.lists.get(list)!.flat(), steps);
   }
 
   read(tensor: Tensor, firstRow = 0, rows = tensor.rows): Promise<Float32Array> {
     const [stride, { cols }] = [strideOf(tensor), tensor];
-    return this.#download(this.#buffers.get(tensor)!, 4 * firstRow * stride, 4 * rows * stride, (bytes) =>
+    return this.#queue.download(this.#bufferOf(tensor), 4 * firstRow * stride, 4 * rows * stride, (bytes) =>
       copyRows(new Float32Array(bytes), stride, new Float32Array(rows * cols), cols, { rows, cols }),
     );
   }
 
-  async time(list: string, knobs: Knobs): Promise<number[] | undefined> {
-    const dispatches = this.#lists.get(list)!;
-    const count = 2 * dispatches.length;
-    if (!this.#device.features.has('timestamp-query') || count > MAX_QUERIES) return undefined;
-    const querySet = this.#device.createQuerySet({ type: 'timestamp', count });
-    const usage = GPUBufferUsage.QUERY_RESOLVE | GPUBufferUsage.COPY_SRC;
-    const stamps = this.#device.createBuffer({ size: 8 * count, usage });
+  /** With `repeats`, each op is run and timed that many times over. */
+  time(list: string, knobs: Knobs, repeats = 1): Promise<number[] | undefined> {
     this.#setKnobs([knobs]);
-    this.#submit((encoder) => {
-      dispatches.forEach((dispatch, i) => {
-        const timestampWrites = {
-          querySet,
-          beginningOfPassWriteIndex: 2 * i,
-          endOfPassWriteIndex: 2 * i + 1,
-        };
-        const pass = encoder.beginComputePass({ timestampWrites });
-        this.#encode(pass, [dispatch], knobs.frames, 0);
-        pass.end();
-      });
-      encoder.resolveQuerySet(querySet, 0, count, stamps, 0);
-    });
-    try {
-      const times = await this.#download(stamps, 0, stamps.size, (bytes) => new BigInt64Array(bytes).slice());
-      return dispatches.map((_, i) => Math.max(Number(times[2 * i + 1] - times[2 * i]), 0) / 1e9);
-    } finally {
-      stamps.destroy();
-      querySet.destroy();
-    }
+    return this.#queue.time(
+      this.#dispatches.lists.get(list)!.map((dispatches) => (pass) => {
+        for (let n = 0; n < repeats; n++) this.#encode(pass, dispatches, knobs.frames, 0);
+      }),
+    );
   }
 
   dispose(): void {
     for (const buffer of this.#owned) buffer.destroy();
   }
 
-  #bind(kernel: Compiled, out: Tensor): Dispatch {
-    const constant = (values: Int32Array, usage: number): GPUBuffer =>
-      this.#upload(this.#allocate(roundUp(values.byteLength, 16), usage), values);
+  #halve(tensor: Tensor): void {
+    const halving = this.#dispatches.halving.get(tensor);
+    if (halving) this.#submit([halving], [bareKnobs(tensor.rows / (tensor.perFrame || 1))]);
+  }
+
+  #bind({ shape, bindings, workgroups }: Kernel, pipeline: GPUComputePipeline): Dispatch {
     const buffers = [
-      constant(kernel.shape, GPUBufferUsage.UNIFORM),
-      ...kernel.bindings.map(({ data }) =>
-        data instanceof Int32Array ? constant(data, GPUBufferUsage.STORAGE) : this.#buffers.get(data)!,
+      this.#constant(shape, GPUBufferUsage.UNIFORM),
+      ...bindings.map(({ data }) =>
+        data instanceof Int32Array ? this.#constant(data, GPUBufferUsage.STORAGE) : this.#bufferOf(data),
       ),
     ];
     const group = this.#device.createBindGroup({
-      layout: kernel.pipeline.getBindGroupLayout(1),
+      layout: pipeline.getBindGroupLayout(1),
       entries: buffers.map((buffer, binding) => ({ binding, resource: { buffer } })),
     });
-    return { ...kernel, out, group };
+    return { pipeline, group, workgroups };
+  }
+
+  #bufferOf(tensor: Tensor): GPUBuffer {
+    const buffer =
+      this.#buffers.get(tensor) ??
+      this.#allocate(bytesOf(tensor), GPUBufferUsage.STORAGE | GPUBufferUsage.COPY_SRC);
+    this.#buffers.set(tensor, buffer);
+    return buffer;
+  }
+
+  #constant(values: Int32Array, usage: number): GPUBuffer {
+    const buffer = this.#allocate(roundUp(values.byteLength, 16), usage);
+    this.#queue.upload(buffer, values);
+    return buffer;
   }
 
   #allocate(size: number, usage: number): GPUBuffer {
@@ -156,67 +142,26 @@ export class GpuExecutor implements Executor {
     return buffer;
   }
 
-  #upload(buffer: GPUBuffer, values: ArrayBufferView): GPUBuffer {
-    this.#device.queue.writeBuffer(buffer, 0, values.buffer, values.byteOffset, values.byteLength);
-    return buffer;
-  }
-
-  async #download<T>(
-    buffer: GPUBuffer,
-    offset: number,
-    size: number,
-    copy: (bytes: ArrayBuffer) => T,
-  ): Promise<T> {
-    const staging = this.#device.createBuffer({
-      size,
-      usage: GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST,
+  #submit(dispatches: readonly Dispatch[], steps: readonly Knobs[]): void {
+    this.#setKnobs(steps);
+    this.#queue.submit((encoder) => {
+      const pass = encoder.beginComputePass();
+      steps.forEach(({ frames }, i) => this.#encode(pass, dispatches, frames, i));
+      pass.end();
     });
-    this.#submit((encoder) => encoder.copyBufferToBuffer(buffer, offset, staging, 0, size));
-    try {
-      const [fault] = await Promise.all([this.#fault, staging.mapAsync(GPUMapMode.READ)]);
-      if (fault) throw new Error(fault.message);
-      return copy(staging.getMappedRange());
-    } catch (error) {
-      throw failure(messageOf(error));
-    } finally {
-      staging.destroy();
-    }
   }
 
   #setKnobs(steps: readonly Knobs[]): void {
     steps.forEach((knobs, i) => writeKnobs(this.#knobValues, i * KNOB_BYTES, knobs));
-    this.#upload(this.#knobs, new Uint8Array(this.#knobValues.buffer, 0, steps.length * KNOB_BYTES));
+    this.#queue.upload(this.#knobs, new Uint8Array(this.#knobValues.buffer, 0, steps.length * KNOB_BYTES));
   }
 
   #encode(pass: GPUComputePassEncoder, dispatches: readonly Dispatch[], frames: number, step: number): void {
     pass.setBindGroup(0, this.#knobsGroup, [step * KNOB_BYTES]);
-    for (const { pipeline, group, workgroups, out } of dispatches) {
+    for (const { pipeline, group, workgroups } of dispatches) {
       pass.setPipeline(pipeline);
       pass.setBindGroup(1, group);
-      pass.dispatchWorkgroups(...workgroups(out.kind === 'table' ? frames : liveRows(out, frames)));
+      pass.dispatchWorkgroups(...workgroups(frames));
     }
   }
-
-  #submit(encode: (encoder: GPUCommandEncoder) => void): void {
-    this.#guard(() => {
-      const encoder = this.#device.createCommandEncoder();
-      encode(encoder);
-      this.#device.queue.submit([encoder.finish()]);
-    });
-  }
-
-  /** WebGPU skips faulty work in silence. This keeps the fault, for the next read to report. */
-  #guard(work: () => void): void {
-    this.#device.pushErrorScope('validation');
-    this.#device.pushErrorScope('out-of-memory');
-    work();
-    const scopes = [this.#device.popErrorScope(), this.#device.popErrorScope()];
-    // A scope is rejected only when the device is gone, which the read will find for itself.
-    const faults = [this.#fault, ...scopes.map((scope) => scope.catch(() => null))];
-    this.#fault = Promise.all(faults).then((all) => all.find(Boolean) ?? null);
-  }
-}
-
-function failure(cause: string): DeviceFault {
-  return new DeviceFault(`The GPU failed: ${cause.trim()}\nTry again, or choose the wasm back end.`);
 }

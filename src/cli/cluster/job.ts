@@ -61,7 +61,8 @@ async function work(folder: string, job: number, options: BackendOptions): Promi
   const [order, engine] = await readParcel(join(folder, ORDER_FILE), async (header: Order, nextBlock) => {
     const { project, shape, capacity, tensors } = header;
     const optimiser = optimiserOf(project.update, capacity.batchSize);
-    const loaded = await Engine.load(backend, resolveNetwork(project.graph, shape), capacity, optimiser);
+    const network = resolveNetwork(project.graph, shape);
+    const loaded = await Engine.load(backend, network, capacity, optimiser, { compute: project.compute });
     for (const name of tensors) loaded.writeNamed(name, await nextBlock());
     return [header, loaded] as const;
   });

@@ -9,6 +9,7 @@ import {
   randomProblem,
   stepsPerSecond,
 } from '../../train/benchmark.ts';
+import { PRECISIONS, type Precision } from '../../train/compute.ts';
 import { createNodeHost } from '../host.ts';
 import { addBackendOptions, wholeNumber, widths, type BackendOptions } from '../options.ts';
 import { logBackend } from '../status.ts';
@@ -17,6 +18,7 @@ interface Options extends BackendOptions {
   readonly dims: number[];
   readonly batchSize: number;
   readonly seconds: number;
+  readonly precision: Precision;
   readonly json?: boolean;
 }
 
@@ -27,26 +29,36 @@ export function register(program: Command): void {
     .description('time whole training steps of a sigmoid network')
     .addOption(dims.argParser(widths(2)).default(NETS.small, NETS.small.join('-')))
     .option('--batch-size <n>', 'frames in a step', wholeNumber(1, 16_384), BATCH_SIZE)
+    .addOption(new Option('--precision <kind>', 'of the arithmetic').choices(PRECISIONS).default('float32'))
     .option('--seconds <n>', 'roughly how long to measure', wholeNumber(0, 3600), 3)
     .option('--json', 'print the figures as JSON');
   addBackendOptions(command).action(bench);
 }
 
-async function bench({ dims, batchSize, seconds, json, ...options }: Options): Promise<void> {
+async function bench({ dims, batchSize, seconds, precision, json, ...options }: Options): Promise<void> {
   const backend = await chooseBackend(options.backend, createNodeHost(options.threads));
-  logBackend(backend.info);
+  logBackend(backend.info, { precision });
   const problem = randomProblem(dims, batchSize);
-  const stepper = await createStepper(problem, backend);
+  const stepper = await createStepper(problem, backend, precision);
   await stepper.step(1);
   const framesPerSecond = batchSize * (await stepsPerSecond(stepper, seconds));
   stepper.dispose();
   backend.dispose();
 
   const gflops = (framesPerSecond * flopsPerFrame(dims)) / 1e9;
-  const { kind, device } = backend.info;
+  const { kind, device, half } = backend.info;
   console.log(
     json
-      ? JSON.stringify({ framesPerSecond, gflops, dims, batchSize, backend: kind, device })
+      ? JSON.stringify({
+          framesPerSecond,
+          gflops,
+          dims,
+          batchSize,
+          backend: kind,
+          device,
+          precision: half ? precision : 'float32',
+          kernels: stepper.kernels?.gemms,
+        })
       : `${formatCount(framesPerSecond)} frames/s (${gflops.toFixed(1)} GFLOP/s)`,
   );
 }

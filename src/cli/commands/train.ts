@@ -109,7 +109,7 @@ async function trainIn(
   const project = await withSequenceFiles(await projectOf(recipe, options, host, tuned), options, host);
   const jobs = await clusterSettingsOf(options, project, checkpoint !== undefined);
   const backend = await chooseBackend(options.backend, host);
-  logBackend(backend.info);
+  logBackend(backend.info, project.compute);
   const start = checkpoint ? {} : await startOf(project, host, tuned);
   const dataset = await openDataset(project.data, project.frontEnd, host, {
     seed: project.seed,
@@ -128,9 +128,11 @@ async function trainIn(
   const trainer = checkpoint
     ? await Trainer.resume(followed, dataset, backend, checkpoint)
     : await Trainer.prepare(followed, dataset, backend, start.parameters);
-  await folder.begin({ ...project, frontEnd: dataset.frontEnd }, checkpoint !== undefined);
+  const { compute } = trainer;
+  await folder.begin({ ...project, frontEnd: dataset.frontEnd, compute }, checkpoint !== undefined);
   await saveClusterSettings(options.out, cluster);
-  const team = cluster && new JobTeam({ ...options, ...cluster }, options.out, followed, dataset);
+  const team =
+    cluster && new JobTeam({ ...options, ...cluster }, options.out, { ...followed, compute }, dataset);
 
   const report = new TrainReport(folder);
   for (const metrics of checkpoint?.position.epochs ?? []) report.add({ kind: 'epoch', ...metrics });

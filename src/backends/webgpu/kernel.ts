@@ -1,0 +1,140 @@
+// Puts a template together with its bindings, its stages and the f16 copy of its output.
+import Mustache from 'mustache';
+import commonSource from '../../../shaders/common.wgsl?raw';
+import halfSource from '../../../shaders/half.wgsl?raw';
+import stagesSource from '../../../shaders/stages.wgsl?raw';
+import { GOLDEN, LOG_FLOOR, NO_PICK } from '../constants.ts';
+import { rowCode } from '../layout.ts';
+import { liveRows, type Tensor } from '../ops.ts';
+import { isBroadcast, isUpdate, MAX_STAGES, type Stage, type StageKind } from '../stages.ts';
+import type { Abilities } from './adapter.ts';
+import type { GpuTensor } from './layout.ts';
+
+export interface Binding {
+  readonly name: string;
+  /** A tensor, or a constant table. */
+  readonly data: GpuTensor | Int32Array;
+  readonly type: 'vec4f' | 'vec4h' | 'vec4i' | 'vec2f' | 'f32' | 'LossScale';
+  readonly access: 'read' | 'read_write';
+}
+
+/** The f16 copy of a tensor. That of an error is multiplied by a loss scale. */
+export interface Copy {
+  readonly tensor: GpuTensor;
+  readonly lossScale?: Tensor;
+}
+
+type Grid = readonly [number, number?, number?];
+
+export interface Template {
+  readonly source: string;
+  readonly view?: object;
+  readonly directives?: readonly string[];
+  readonly bindings: readonly Binding[];
+  readonly inner?: number;
+  readonly parts?: number;
+  /** For this many rows of the output, or this many frames if it is a table. */
+  workgroups(rows: number): Grid;
+}
+
+export interface Kernel {
+  /** Holds no sizes, so ops that differ only in those share a pipeline. */
+  readonly code: string;
+  /** From binding 1 on. */
+  readonly bindings: readonly Binding[];
+  /** The `Shape` of shaders/common.wgsl. */
+  readonly shape: Int32Array;
+  workgroups(frames: number): Grid;
+}
+
+export function reads(name: string, data: Binding['data'], type: Binding['type'] = 'vec4f'): Binding {
+  return { name, data, type, access: 'read' };
+}
+
+export function writes(name: string, data: GpuTensor, type: Binding['type'] = 'vec4f'): Binding {
+  return { name, data, type, access: 'read_write' };
+}
+
+export const bindLossScale = (tensor: Tensor): Binding => writes('loss', tensor, 'LossScale');
+
+const CONSTANTS = { maxStages: MAX_STAGES, logFloor: LOG_FLOOR, noPick: NO_PICK, golden: GOLDEN };
+
+interface StageTerms {
+  /** The operands' values at the place being stored. */
+  readonly operands: readonly string[];
+  /** The first operand's array. */
+  readonly array: string;
+  readonly constants: string;
+}
+
+/** A line of `store` in shaders/stages.wgsl. */
+const STAGE_CODE: Record<StageKind, (terms: StageTerms) => string> = {
+  add: ({ operands: [y], constants }) => `x += ${constants}.x * ${y};`,
+  multiply: ({ operands: [y] }) => `x *= ${y};`,
+  scale: ({ constants }) => `x *= ${constants}.x;`,
+  sigmoid: () => 'x = sigmoid(x);',
+  sigmoidSlope: ({ operands: [y] }) => `x = sigmoidSlope(x, ${y});`,
+  tanh: () => 'x = safeTanh(x);',
+  tanhSlope: ({ operands: [y] }) => `x = tanhSlope(x, ${y});`,
+  relu: () => 'x = relu(x);',
+  reluSlope: ({ operands: [y] }) => `x = reluSlope(x, ${y});`,
+  log: () => 'x = flooredLog(x);',
+  logSlope: ({ operands: [input] }) => `x = logSlope(x, ${input});`,
+  dropout: ({ constants }) => `x = dropout(x, row * shape.cols + columnsOf(quad), ${constants});`,
+  clip: ({ array, constants }) => `x = clip(x, ${array}[0].x, ${constants}.x);`,
+  sgd: ({ operands: [v], constants }) =>
+    `x += knobs.momentum * ${v}; ${v} = x; x = descend(out[at], x, ${constants});`,
+  adam: ({ operands: [m, s], constants }) =>
+    `${m} = blend(${m}, x, knobs.momentum); ${s} = blend(${s}, x * x, knobs.beta2); ` +
+    `x = descend(out[at], ${m} / (sqrt(${s}) + knobs.epsilon), ${constants});`,
+};
+
+/** Where a kernel's results go. */
+export interface Destination {
+  /** Gives the kernel its size. */
+  readonly out: Tensor;
+  /** Absent if the template does not store through stages. */
+  readonly stages?: readonly Stage[];
+  readonly copy?: Copy;
+}
+
+export function kernelOf(
+  template: Template,
+  { out, stages, copy }: Destination,
+  { software }: Abilities,
+): Kernel {
+  const { source, view, directives = [], inner = 0, parts = 1 } = template;
+  const bindings = [...template.bindings];
+  const isBound = (wanted: string): boolean => bindings.some(({ name }) => name === wanted);
+  if (copy) bindings.push(writes('copy', copy.tensor, 'vec4h'));
+  if (copy?.lossScale && !isBound('loss')) bindings.push(bindLossScale(copy.lossScale));
+
+  const shape = new Int32Array(4 + 4 * MAX_STAGES);
+  shape.set([rowCode(out), out.cols, inner, parts]);
+  const stageLines = stages?.map((stage, i) => {
+    new Float32Array(shape.buffer).set(stage.constants, 4 + 4 * i);
+    const operands = stage.operands.map((operand, j) => {
+      bindings.push((isUpdate(stage) ? writes : reads)(`operand${i}_${j}`, operand));
+      return `operand${i}_${j}[${isBroadcast(operand) && !isUpdate(stage) ? 'quad' : 'at'}]`;
+    });
+    return STAGE_CODE[stage.kind]({ operands, array: `operand${i}_0`, constants: `shape.constants[${i}]` });
+  });
+
+  const half = bindings.some(({ type }) => type === 'vec4h' || type === 'LossScale');
+  const sources = [commonSource, half ? halfSource : '', stages ? stagesSource : '', source];
+  const code = Mustache.render(sources.join('\n'), {
+    ...CONSTANTS,
+    ...view,
+    software,
+    // Invocations that share a row or a column in a reduction.
+    lanes: software ? 4 : 64,
+    directives: half ? ['enable f16', ...directives] : directives,
+    bindings: bindings.map((binding, i) => ({ ...binding, binding: i + 1 })),
+    stages: stageLines,
+    writesQuads: isBound('out') && out.kind !== 'table',
+    hasLoss: isBound('loss'),
+    copy: copy && { isError: copy.lossScale !== undefined },
+  });
+  const rowsFor = (frames: number): number => (out.kind === 'table' ? frames : liveRows(out, frames));
+  return { code, bindings, shape, workgroups: (frames) => template.workgroups(rowsFor(frames)) };
+}

@@ -1,0 +1,80 @@
+// Loads programs on one device, with the kernels that a run brings, that the cache holds or that the tuner finds.
+import { z } from 'zod';
+import type { Cache } from '../../base/host.ts';
+import type { Executor, Kernels, LoadOptions } from '../backend.ts';
+import type { Program } from '../ops.ts';
+import { adapterName, type Abilities } from './adapter.ts';
+import { GpuExecutor } from './executor.ts';
+import { Pipelines } from './pipelines.ts';
+import { planOf, type Job } from './plan.ts';
+import { candidatesFor, shapeName, tilingsFor, type Candidate } from './tilings.ts';
+import type { Gpu } from './trial.ts';
+import { tune } from './tuner.ts';
+
+type Choices = Kernels['gemms'];
+const cachedSchema = z.record(z.string(), z.string()).catch({});
+
+export class Loader {
+  readonly #gpu: Gpu;
+  readonly #adapter: GPUAdapter;
+  readonly #cache?: Cache;
+
+  constructor(adapter: GPUAdapter, device: GPUDevice, abilities: Abilities, cache?: Cache) {
+    this.#gpu = { pipelines: new Pipelines(device), abilities };
+    this.#adapter = adapter;
+    this.#cache = cache;
+  }
+
+  async tune(program: Program, options: LoadOptions): Promise<Kernels> {
+    const jobs = Object.entries(program).flatMap(([list, ops]) => {
+      const half = options.mixed?.lists.includes(list) ?? false;
+      return ops.filter((op) => op.kind === 'gemm').map((op) => ({ op, half }));
+    });
+    const key = this.#cacheKey();
+    // A cache that cannot be read or written costs only time.
+    const cached = cachedSchema.parse(await this.#cache?.get(key).catch(() => undefined));
+    const sources = [this.#own(options), cached];
+    const open = jobs.filter((job) => !this.#find(job, sources));
+    if (open.length > 0) {
+      const tuned = await tune(this.#gpu, open);
+      sources.push(tuned);
+      await this.#cache?.set(key, { ...cached, ...tuned }).catch(() => {});
+    }
+    const gemms = jobs.map((job) => [shapeName(job.op, job.half), this.#find(job, sources)!.name]);
+    return { adapter: adapterName(this.#adapter), gemms: Object.fromEntries(gemms) };
+  }
+
+  load(program: Program, options: LoadOptions): Promise<Executor> {
+    const { pipelines, abilities } = this.#gpu;
+    const plan = planOf(
+      program,
+      abilities,
+      (job) => this.#find(job, [this.#own(options)]) ?? tilingsFor(abilities, job.half)[0],
+      options.mixed,
+    );
+    return GpuExecutor.load(pipelines, plan);
+  }
+
+  /** Another adapter's choices say nothing about this one. */
+  #own({ kernels }: LoadOptions): Choices {
+    return kernels?.adapter === adapterName(this.#adapter) ? kernels.gemms : {};
+  }
+
+  /** The first of the sources' choices that this adapter can run. */
+  #find({ op, half }: Job, sources: readonly Choices[]): Candidate | undefined {
+    const { abilities } = this.#gpu;
+    const candidates = candidatesFor(op, abilities, tilingsFor(abilities, half));
+    return sources.flatMap((choices) =>
+      candidates.filter(({ name }) => name === choices[shapeName(op, half)]),
+    )[0];
+  }
+
+  /** A new driver, a flag or a new set of tilings each start afresh. */
+  #cacheKey(): string {
+    const { device, description } = this.#adapter.info;
+    const tilings = [false, true].map((half) =>
+      tilingsFor(this.#gpu.abilities, half).map(({ name }) => name),
+    );
+    return ['kernels', adapterName(this.#adapter), device, description, ...tilings].join(' | ');
+  }
+}

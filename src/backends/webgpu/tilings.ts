@@ -1,0 +1,110 @@
+// The ways to fill in shaders/gemm.wgsl, among which the tuner chooses.
+import type { Gemm } from '../ops.ts';
+import type { Abilities, MatrixConfig } from './adapter.ts';
+
+interface Extent {
+  readonly rows: number;
+  readonly cols: number;
+}
+
+export interface Tiling {
+  /** Workers in a workgroup. */
+  readonly group: Extent;
+  /** 4×4 blocks of the result that one worker computes. */
+  readonly tile: Extent;
+  /** If set, the factors pass through workgroup memory, this many blocks deep at a time. */
+  readonly depth?: number;
+  /** `quads`: four invocations share their loads of A. `matrices`: a worker is a subgroup, on tensor cores. */
+  readonly uses?: 'quads' | 'matrices';
+}
+
+/** A tiling as one adapter would run it. Runs and the cache know it by its name. */
+export interface Candidate extends Tiling {
+  readonly name: string;
+  /** Into how many parts the summed dimension is cut. */
+  readonly parts: number;
+  readonly matrices?: MatrixConfig;
+}
+
+const by = (rows: number, cols: number): Extent => ({ rows, cols });
+
+// A name gives a workgroup's results. The tuner tries them in this order, and where nothing is tuned the first is taken.
+const FOR_HARDWARE: Record<string, Tiling> = {
+  // Fits the 16 KB that WebGPU promises, and keeps most GPUs occupied at a batch of 256.
+  'shared-64x64': { group: by(8, 16), tile: by(2, 1), depth: 4 },
+  'matrices-64x64': { group: by(2, 2), tile: by(8, 8), depth: 8, uses: 'matrices' },
+  'matrices-128x128': { group: by(2, 2), tile: by(16, 16), depth: 8, uses: 'matrices' },
+  'shared-128x128': { group: by(16, 16), tile: by(2, 2), depth: 4 },
+  'shared-64x128': { group: by(8, 16), tile: by(2, 2), depth: 4 },
+  'shared-32x32': { group: by(8, 8), tile: by(1, 1), depth: 8 },
+  // Some GPUs have no workgroup memory that is faster than their cache.
+  'registers-64x64': { group: by(8, 8), tile: by(2, 2) },
+  'quads-64x64': { group: by(8, 8), tile: by(2, 2), uses: 'quads' },
+};
+
+// On a CPU, loads and barriers cost far more than arithmetic, and registers are only stack.
+const FOR_SOFTWARE: Record<string, Tiling> = {
+  'quads-32x64': { group: by(1, 4), tile: by(8, 4), uses: 'quads' },
+  'registers-16x64': { group: by(1, 4), tile: by(4, 4) },
+  'matrices-64x64': FOR_HARDWARE['matrices-64x64'],
+};
+
+/** The workgroups that fill the largest GPUs several times over. More parts than give these only add traffic. */
+const MOST_WORKGROUPS = 1024;
+const LEAST_PART = 64;
+const PARTS = [2, 4, 8, 16];
+
+/** Every tiling that the adapter should be able to run, uncut. `half` is whether the factors are f16. */
+export function tilingsFor(abilities: Abilities, half: boolean): Candidate[] {
+  return Object.entries(abilities.software ? FOR_SOFTWARE : FOR_HARDWARE).flatMap(([name, tiling]) => {
+    if (tiling.uses && abilities.subgroupSize === 0) return [];
+    if (tiling.uses !== 'matrices') return { ...tiling, name, parts: 1 };
+    const matrices = matricesFor(tiling, abilities, half);
+    return matrices ? { ...tiling, name, parts: 1, matrices } : [];
+  });
+}
+
+/** The tilings, and for a result too small to occupy a GPU, each again with the summed dimension in parts. */
+export function candidatesFor(op: Gemm, abilities: Abilities, whole: readonly Candidate[]): Candidate[] {
+  const cuts = abilities.software ? [] : PARTS.filter((parts) => innerOf(op) / parts >= LEAST_PART);
+  const cut = whole.flatMap((tiling) => {
+    const [across, down] = workgroupsOf(tiling, op.out.rows, op.out.cols);
+    return cuts
+      .filter((parts) => across * down * parts <= MOST_WORKGROUPS)
+      .map((parts) => inParts(tiling, parts));
+  });
+  return [...whole, ...cut];
+}
+
+export function inParts(tiling: Candidate, parts: number): Candidate {
+  return { ...tiling, name: `${tiling.name}/${parts}`, parts };
+}
+
+export function workgroupsOf({ group, tile }: Tiling, rows: number, cols: number): [number, number] {
+  return [Math.ceil(cols / (4 * tile.cols * group.cols)), Math.ceil(rows / (4 * tile.rows * group.rows))];
+}
+
+/** The length of the summed dimension, in a full batch. */
+export function innerOf({ form, a }: Gemm): number {
+  return form === 'TN' ? a.rows : a.cols;
+}
+
+/** Gemms of one shape share a choice. */
+export function shapeName(op: Gemm, half: boolean): string {
+  return `${op.form} ${op.out.rows}x${innerOf(op)}x${op.out.cols}${half ? ' f16' : ''}`;
+}
+
+/** The largest that divide the tile, in f16 if the factors are. Apple's add in float32 only from float32. */
+function matricesFor(
+  { tile, depth }: Tiling,
+  { matrices }: Abilities,
+  half: boolean,
+): MatrixConfig | undefined {
+  const divides = (side: number, blocks: number): boolean => side % 8 === 0 && (4 * blocks) % side === 0;
+  const fitting = matrices
+    .filter(({ M, N, K }) => divides(M, tile.rows) && divides(N, tile.cols) && divides(K, depth!))
+    .toSorted((x, y) => y.M * y.N * y.K - x.M * x.N * x.K);
+  const ofType = (type: string): MatrixConfig | undefined =>
+    fitting.find(({ componentType }) => componentType === type);
+  return (half ? ofType('f16') : undefined) ?? ofType('f32');
+}

@@ -1,0 +1,108 @@
+// Finds the fastest right candidate for each shape of gemm, by trying them on the device.
+import { groupsOf } from '../../base/lists.ts';
+import { bareKnobs, type Gemm, type Knobs } from '../ops.ts';
+import { checkerFor, type Check } from './check.ts';
+import type { GpuExecutor } from './executor.ts';
+import type { Job } from './plan.ts';
+import { failure } from './queue.ts';
+import { candidatesFor, innerOf, shapeName, tilingsFor, type Candidate } from './tilings.ts';
+import { loadTrial, type Gpu } from './trial.ts';
+
+/** With what is under way when it runs out, this keeps a first use within three seconds on a GPU. */
+const BUDGET_MS = 2500;
+/** The part of it after which no more tilings are compiled. */
+const COMPILING_SHARE = 0.6;
+/** Chrome rounds a GPU's clock to a tenth of a millisecond or so. */
+const LEAST_SECONDS = 0.002;
+const MOST_REPEATS = 256;
+/** A candidate within this factor of the best is timed again: clocks take a while to rise. */
+const CONTENDER = 1.3;
+
+/** Gives a candidate's name for each shape's. The shapes with most work go first, in case time runs out. */
+export async function tune(gpu: Gpu, jobs: readonly Job[]): Promise<Record<string, string>> {
+  const started = performance.now();
+  const work = (alike: Job[]): number =>
+    alike.length * innerOf(alike[0].op) * alike[0].op.out.rows * alike[0].op.out.cols;
+  const shapes = groupsOf(jobs, ({ op, half }) => shapeName(op, half))
+    .toSorted((x, y) => work(y) - work(x))
+    .map(([job]) => job);
+
+  const check = checkerFor(gpu);
+  const checks = groupsOf(shapes, kindOf).map(async ([job]) => {
+    const tilings = await rightTilings(gpu, check, job, started + COMPILING_SHARE * BUDGET_MS);
+    return [kindOf(job), tilings] as const;
+  });
+  const right = new Map(await Promise.all(checks));
+
+  const choices: Record<string, string> = {};
+  for (const job of shapes) {
+    const candidates = candidatesFor(job.op, gpu.abilities, right.get(kindOf(job))!);
+    choices[shapeName(job.op, job.half)] = (await fastest(gpu, job, candidates, started + BUDGET_MS)).name;
+  }
+  return choices;
+}
+
+/** Gemms of a kind share their pipelines. */
+const kindOf = ({ op, half }: Job): string => `${op.form} ${half}`;
+
+/** Checks the tilings in turn, since each must be compiled, until the deadline has passed and one is right. */
+async function rightTilings(
+  gpu: Gpu,
+  check: Check,
+  { op, half }: Job,
+  deadline: number,
+): Promise<Candidate[]> {
+  const right: Candidate[] = [];
+  for (const tiling of tilingsFor(gpu.abilities, half)) {
+    if (right.length > 0 && performance.now() > deadline) break;
+    if (await check(tiling, op.form, half)) right.push(tiling);
+  }
+  if (right.length === 0) throw failure('it multiplies matrices wrongly. A newer driver may mend that.');
+  return right;
+}
+
+async function fastest(
+  gpu: Gpu,
+  { op, half }: Job,
+  candidates: Candidate[],
+  deadline: number,
+): Promise<Candidate> {
+  if (candidates.length === 1 || performance.now() > deadline) return candidates[0];
+  const executor = await loadTrial(gpu, op, half, candidates);
+  const knobs = bareKnobs(op.a.rows / (op.a.perFrame || 1));
+  const seconds = candidates.map(() => Infinity);
+  try {
+    // The first run also makes the device clear the buffers.
+    await secondsOf(executor, op, candidates[0], knobs, 1);
+    const once = await secondsOf(executor, op, candidates[0], knobs, 1);
+    const repeats = Math.min(Math.ceil(LEAST_SECONDS / once), MOST_REPEATS);
+    for (const within of [Infinity, CONTENDER]) {
+      for (const [i, candidate] of candidates.entries()) {
+        if (performance.now() > deadline || seconds[i] > within * Math.min(...seconds)) continue;
+        seconds[i] = Math.min(seconds[i], await secondsOf(executor, op, candidate, knobs, repeats));
+      }
+    }
+  } finally {
+    executor.dispose();
+  }
+  return candidates[seconds.indexOf(Math.min(...seconds))];
+}
+
+/** By the device's clock, or with none by the host's. */
+async function secondsOf(
+  executor: GpuExecutor,
+  { out }: Gemm,
+  { name }: Candidate,
+  knobs: Knobs,
+  repeats: number,
+): Promise<number> {
+  const started = performance.now();
+  const times = await executor.time(name, knobs, repeats);
+  if (times) return times[0];
+  await executor.run(
+    name,
+    Array.from({ length: repeats }, () => knobs),
+  );
+  await executor.read(out, 0, 1);
+  return (performance.now() - started) / 1000;
+}

@@ -1,0 +1,43 @@
+// What a run is made of before its first step.
+import type { Backend } from '../backends/backend.ts';
+import type { Dataset } from '../data/types.ts';
+import { contextOf, resolveNetwork, type Network } from '../network/analyse.ts';
+import type { Parameters } from '../network/initialise.ts';
+import { checkSameRun, type Checkpoint } from './checkpoint.ts';
+import { Engine } from './engine.ts';
+import { feedsOf, type Feeds } from './feed.ts';
+import { CLASS_COUNTS, shapeOf } from './model.ts';
+import type { Project } from './project.ts';
+import { usesLattices } from './sequence/criterion.ts';
+import { checkStart } from './starting.ts';
+import { optimiserOf } from './update-rule.ts';
+
+export interface Setup extends Feeds {
+  readonly project: Project;
+  readonly dataset: Dataset;
+  readonly network: Network;
+}
+
+/** Checks the graph against the data, and against the parameters that it is to start from. */
+export function setupOf(project: Project, dataset: Dataset, given?: Parameters): Setup {
+  const network = resolveNetwork(project.graph, shapeOf(dataset));
+  checkStart(network, project.start, given);
+  return { project, dataset, network, ...feedsOf(project, dataset, contextOf(network), given) };
+}
+
+/** As it was when the checkpoint was taken, with its priors and its kernels. */
+export function setupAt(checkpoint: Checkpoint, current: Project, dataset: Dataset): Setup {
+  checkSameRun(checkpoint, current, dataset);
+  const project = { ...current, compute: checkpoint.project.compute };
+  const network = resolveNetwork(project.graph, shapeOf(dataset));
+  const data = Float32Array.from(checkpoint.classCounts);
+  const priors = new Map([[CLASS_COUNTS, { rows: 1, cols: data.length, data }]]);
+  return { project, dataset, network, ...feedsOf(project, dataset, contextOf(network), priors) };
+}
+
+export function loadEngine({ project, network, capacity }: Setup, backend: Backend): Promise<Engine> {
+  const { update, batching, criterion, compute } = project;
+  const lattices = usesLattices(criterion) ? criterion : undefined;
+  const optimiser = { ...optimiserOf(update, batching.batchSize), lattices };
+  return Engine.load(backend, network, capacity, optimiser, { compute });
+}
