@@ -2,15 +2,14 @@ import type { ByteSink } from '../base/bytes.ts';
 import type { Matrix } from '../base/matrix.ts';
 import { bytesOf } from './byte-reader.ts';
 import { type Chain, weightsIn } from './chain.ts';
+import { RowFormatter } from './decimal-rows.ts';
 import { ValueWriter } from './kaldi/value-writer.ts';
-import { BLOCK_BYTES } from './nerv/chunk.ts';
-import { formatRows } from './nerv/write.ts';
 
 /** Gathers the small parts of a network's file, and sends matrices to the sink a block at a time. */
 export class ChainOutput extends ValueWriter {
   readonly #sink: ByteSink;
   readonly #onProgress?: (share: number) => void;
-  readonly #block = new Uint8Array(BLOCK_BYTES);
+  readonly #formatter = new RowFormatter();
   readonly #total: number;
   #done = 0;
 
@@ -31,7 +30,7 @@ export class ChainOutput extends ValueWriter {
     const { length } = matrix.data;
     const blocks = this.binary
       ? [{ text: bytesOf(matrix.data), values: length }]
-      : formatRows(matrix, this.#block);
+      : this.#formatter.blocks(matrix);
     for (const { text, values } of blocks) {
       await this.#sink.write(text);
       this.#onProgress?.(Math.min(1, (this.#done + values) / Math.max(1, this.#total)));

@@ -18,7 +18,7 @@ export interface Chunk {
 export const LENGTH_DIGITS = 13;
 export const LENGTH_LINE_BYTES = LENGTH_DIGITS + 3;
 
-/** How much text is held at a time. */
+/** How much text is read at a time. */
 export const BLOCK_BYTES = 1 << 20;
 
 export const LINE_FEED = 0x0a;

@@ -1,13 +1,16 @@
 import type { ByteSink } from '../../base/bytes.ts';
 import { UserError } from '../../base/errors.ts';
 import { sum } from '../../base/lists.ts';
-import type { Matrix } from '../../base/matrix.ts';
-import { MAX_FLOAT_BYTES, writeFloats } from '../decimal.ts';
-import { BLOCK_BYTES, LENGTH_DIGITS, LENGTH_LINE_BYTES, LINE_FEED, type Chunk } from './chunk.ts';
+import { MAX_FLOAT_BYTES } from '../decimal.ts';
+import { RowFormatter } from '../decimal-rows.ts';
+import { LENGTH_DIGITS, LENGTH_LINE_BYTES, type Chunk } from './chunk.ts';
 import { formatMetadata, MAX_METADATA_BYTES, metadataLength } from './metadata.ts';
 
+/** Enough for the text of 2,048 × 2,048 values. */
+const MAX_KEPT_BYTES = 64 << 20;
+
 /**
- * Writes a chunk file, holding one block of text at a time. `onProgress` gets the share that is written.
+ * Writes a chunk file. `onProgress` gets the share that is written.
  * If this throws, the sink holds an unfinished file, which the caller must discard.
  */
 export async function writeChunks(
@@ -15,18 +18,19 @@ export async function writeChunks(
   chunks: readonly Chunk[],
   onProgress?: (share: number) => void,
 ): Promise<void> {
-  const buffer = new Uint8Array(BLOCK_BYTES);
   const ids = new Set<string>();
   const total = sum(chunks.map(({ matrix }) => matrix.data.length));
+  const keptBytes = Math.min(MAX_KEPT_BYTES, total * MAX_FLOAT_BYTES);
+  const formatter = new RowFormatter(keptBytes);
   let written = 0;
   for (const chunk of chunks) {
     checkChunk(chunk, ids);
     ids.add(chunk.id);
-    // The length comes first and a sink cannot seek. Formatting twice saves holding the chunk's whole text.
-    let textBytes = 0;
-    for (const { text } of formatRows(chunk.matrix, buffer)) textBytes += text.length;
+    // The length comes first and a sink cannot seek, so text that is too long to keep is formatted twice.
+    const blocks = [...formatter.blocks(chunk.matrix)];
+    const textBytes = sum(blocks.map(({ text }) => text.length));
     await sink.write(formatHead(chunk, textBytes));
-    for (const { text, values } of formatRows(chunk.matrix, buffer)) {
+    for (const { text, values } of textBytes <= keptBytes ? blocks : formatter.blocks(chunk.matrix)) {
       await sink.write(text);
       onProgress?.((written + values) / total);
     }
@@ -56,25 +60,4 @@ function formatHead(chunk: Chunk, textBytes: number): Uint8Array {
   const lines = `${formatMetadata(chunk)}\n${chunk.matrix.rows} ${chunk.matrix.cols}\n`;
   const length = LENGTH_LINE_BYTES + encoder.encode(lines).length + textBytes;
   return encoder.encode(`[${String(length).padStart(LENGTH_DIGITS, '0')}]\n${lines}`);
-}
-
-/** A line for each row, in blocks that all reuse `buffer`, each with the number of values up to its end. */
-export function* formatRows(
-  { cols, data }: Matrix,
-  buffer: Uint8Array,
-): Generator<{ text: Uint8Array; values: number }> {
-  // In a matrix of one column, a line feed follows every value.
-  const blockValues = Math.floor(buffer.length / (MAX_FLOAT_BYTES + 1));
-  for (let done = 0; done < data.length;) {
-    const blockEnd = Math.min(data.length, done + blockValues);
-    let at = 0;
-    while (done < blockEnd) {
-      const rowEnd = done - (done % cols) + cols;
-      const stop = Math.min(rowEnd, blockEnd);
-      at = writeFloats(buffer, at, data.subarray(done, stop));
-      if (stop === rowEnd) buffer[at++] = LINE_FEED;
-      done = stop;
-    }
-    yield { text: buffer.subarray(0, at), values: done };
-  }
 }

@@ -69,6 +69,15 @@ describe('writing', () => {
     }
   });
 
+  test('a matrix whose text is too long to keep comes back too', async () => {
+    const chunk = randomChunk(2100, 2100);
+    chunk.matrix.data.forEach((value, i, data) => (data[i] = -(1 + Math.abs(value % 1 || 0)) * 1e-20));
+    const bytes = await writeAll([chunk]);
+    expect(bytes.length).toBeGreaterThan(65 << 20);
+    const [{ matrix }] = await readAll(bytes);
+    expect(Buffer.from(matrix.data.buffer).equals(Buffer.from(chunk.matrix.data.buffer))).toBe(true);
+  });
+
   test('the metadata limit counts bytes', async () => {
     const chunk = { ...randomChunk(1, 1), info: 'é'.repeat(400) };
     chunk.info += 'x'.repeat(MAX_METADATA_BYTES - metadataLength(chunk));
