@@ -1,13 +1,14 @@
 import type { Backend } from '../backends/backend.ts';
 import { EXAMPLE_COLUMNS } from '../backends/ops.ts';
 import { UserError } from '../base/errors.ts';
-import { argmax, type Matrix } from '../base/matrix.ts';
+import { argmax } from '../base/matrix.ts';
 import { batchingSchema } from '../data/config.ts';
 import type { Corpus, Fill } from '../data/types.ts';
 import { contextOf, resolveNetwork } from '../network/analyse.ts';
+import { type Batch, batchesOf } from './batches.ts';
 import { Engine } from './engine.ts';
 import { shapeOf, type Model } from './model.ts';
-import { EVALUATION, IN_ORDER, stepsOf } from './pass.ts';
+import { IN_ORDER } from './pass.ts';
 import { Totals } from './totals.ts';
 
 export interface Evaluation {
@@ -29,12 +30,12 @@ export async function evaluate(model: Model, corpus: Corpus, backend: Backend): 
   return { utterances, frames, crossEntropy, frameAccuracy, utteranceAccuracy: right / utterances };
 }
 
-/** Visits the scores of every example in order, a batch at a time. A batch starts at example `first` of its fill. */
+/** Visits the scores of every example in order, a batch at a time. */
 export async function scoreFrames(
   model: Model,
   corpus: Corpus,
   backend: Backend,
-  visit: (fill: Fill, first: number, scores: Matrix) => void,
+  visit: (fill: Fill, scores: Batch) => void,
 ): Promise<Totals> {
   const network = resolveNetwork(model.graph, shapeOf(model));
   if (!network.some(({ layer }) => layer.type === 'softmaxCe')) {
@@ -48,11 +49,7 @@ export async function scoreFrames(
   try {
     engine.setParameters(model.parameters);
     for await (const fill of buffer.fills(0)) {
-      engine.setFill(fill);
-      for (const step of stepsOf(0, fill.count, Infinity, batchSize, EVALUATION)) {
-        await engine.run('evaluate', [step]);
-        visit(fill, step.cursor, await engine.output(step.frames));
-      }
+      for await (const scores of batchesOf(engine, fill)) visit(fill, scores);
       totals.add(await engine.results(0, fill.count));
     }
   } finally {
@@ -75,7 +72,7 @@ class UtteranceVerdicts {
   #utterances = 0;
   #right = 0;
 
-  add({ examples, targets }: Fill, first: number, { rows, cols, data }: Matrix): void {
+  add({ examples, targets }: Fill, { first, rows, cols, data }: Batch): void {
     for (let row = 0; row < rows; row++) {
       const at = (first + row) * EXAMPLE_COLUMNS;
       const [, firstTarget, count, utterance] = examples.subarray(at, at + EXAMPLE_COLUMNS);

@@ -10,10 +10,10 @@ import type { Fill } from '../data/types.ts';
 import { UnlabelledSet, type Utterance } from '../data/unlabelled.ts';
 import { contextOf, type Network, resolveNetwork } from '../network/analyse.ts';
 import { features } from '../network/layers/features.ts';
+import { batchesOf } from './batches.ts';
 import { Engine } from './engine.ts';
 import { type Model, shapeOf } from './model.ts';
 import { modelFor } from './output.ts';
-import { awaitedLater, EVALUATION, stepsOf } from './pass.ts';
 
 const BATCH_SIZE = 512;
 
@@ -41,7 +41,7 @@ export async function forward(
       let done = 0;
       for await (const [{ key, period }, result] of byUtterance(
         set.utterances(),
-        batchesOf(engine, set.fills()),
+        allBatches(engine, set.fills()),
       )) {
         setting.signal?.throwIfAborted();
         requireFinite(key, result);
@@ -67,22 +67,11 @@ function widthsRead(network: Network, { streams }: Model): Record<string, number
   );
 }
 
-/** A batch is given only once the next is under way, so that a GPU has work in hand. */
-async function* batchesOf(engine: Engine, fills: AsyncIterable<Fill>): AsyncGenerator<Matrix, void> {
-  let earlier: Promise<Matrix> | undefined;
-  for await (const fill of fills) {
-    engine.setFill(fill);
-    for (const step of stepsOf(0, fill.count, Infinity, engine.batchSize, EVALUATION)) {
-      await engine.run('evaluate', [step]);
-      const present = awaitedLater(engine.output(step.frames));
-      if (earlier) yield await earlier;
-      earlier = present;
-    }
-  }
-  if (earlier) yield await earlier;
+async function* allBatches(engine: Engine, fills: AsyncIterable<Fill>): AsyncGenerator<Matrix, void> {
+  for await (const fill of fills) yield* batchesOf(engine, fill);
 }
 
-/** Cuts and joins batches of rows into utterances. */
+/** Cuts and joins batches of rows into utterances. Each result lasts until the next is asked for. */
 async function* byUtterance(
   utterances: Iterable<Utterance>,
   batches: AsyncIterator<Matrix, void>,
@@ -90,8 +79,11 @@ async function* byUtterance(
   const next = async (): Promise<Matrix> => (await batches.next()).value ?? zeros(0, 0);
   const { cols, data } = await next();
   let rest = data;
+  let room = new Float32Array(0);
   for (const utterance of utterances) {
-    const result = zeros(utterance.frames, cols);
+    const length = utterance.frames * cols;
+    if (length > room.length) room = new Float32Array(length);
+    const result = { rows: utterance.frames, cols, data: room.subarray(0, length) };
     for (let filled = 0; filled < result.data.length;) {
       if (rest.length === 0) rest = (await next()).data;
       const part = rest.subarray(0, result.data.length - filled);

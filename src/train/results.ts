@@ -55,7 +55,7 @@ export async function resultsOf(
 ): Promise<Results> {
   const [utterances, labels, guesses] = [0, 1, 2].map(() => new Int32Array(corpus.frames));
   let [count, width] = [0, 0];
-  const totals = await scoreFrames(model, corpus, backend, (fill, first, { rows, cols, data }) => {
+  const totals = await scoreFrames(model, corpus, backend, (fill, { first, rows, cols, data }) => {
     for (let row = 0; row < rows; row++, count++) {
       const at = (first + row) * EXAMPLE_COLUMNS;
       utterances[count] = fill.examples[at + 3];
