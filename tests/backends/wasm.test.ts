@@ -1,9 +1,11 @@
 import { setTimeout } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
 import { chooseBackend } from '../../src/backends/choose.ts';
+import { stage } from '../../src/backends/stages.ts';
 import { createWasmBackend } from '../../src/backends/wasm/backend.ts';
 import { createNodeHost } from '../../src/cli/host.ts';
 import { stackGraph } from '../../src/train/presets.ts';
+import { NO_UPDATE } from '../../src/train/update-rule.ts';
 import { wasm } from '../support/backends.ts';
 import { randomFill, rig } from '../support/networks.ts';
 
@@ -33,6 +35,24 @@ describe('the wasm back end', () => {
     expect(alone.losses[3]).toBeLessThan(alone.losses[0]);
     for (const threads of [1, 2, 3]) expect(await train(threads, 6)).toEqual(alone);
     expect(await train(7, 4)).toEqual(alone);
+  });
+
+  it('lets the running sums of a dead unit fall to zero, and not to subnormal numbers', async () => {
+    const [gradient, out, ...sums] = ['gradient', 'out', 'velocity', 'mean', 'square'].map((name) => ({
+      name,
+      kind: 'fixed',
+      rows: 2,
+      cols: 3,
+      perFrame: 0,
+    }));
+    const updates = [stage.sgd(sums[0], 1, 0), stage.adam(sums[1], sums[2], 1, 0)];
+    const executor = await (
+      await wasm(1)
+    ).load({ list: updates.map((update) => ({ kind: 'map', source: gradient, out, stages: [update] })) });
+    for (const sum of sums) executor.write(sum, new Float32Array(6).fill(1e-28));
+    await executor.run('list', Array(250).fill({ ...NO_UPDATE, momentum: 0.9, beta2: 0.9, frames: 1 }));
+    for (const sum of sums) expect(await executor.read(sum)).toEqual(new Float32Array(6));
+    executor.dispose();
   });
 
   it('refuses beforehand, with the sizes, a network that it cannot address', async () => {

@@ -7,6 +7,10 @@ export function clear(to: usize, bytes: usize): void {
   for (let i: usize = 0; i < bytes; i += 16) v128.store(to + i, f32x4.splat(0));
 }
 
+export function copy(from: usize, to: usize, bytes: usize): void {
+  for (let i: usize = 0; i < bytes; i += 16) v128.store(to + i, v128.load(from + i));
+}
+
 export function add(from: usize, to: usize, bytes: usize, operand: usize, factor: f32): void {
   const k = f32x4.splat(factor);
   for (let i: usize = 0; i < bytes; i += 16)

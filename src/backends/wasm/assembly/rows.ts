@@ -1,8 +1,8 @@
 // The ops that move rows about, with little arithmetic.
 import { NO_PICK } from '../../constants';
+import { add, clear, copy } from './elements';
 import { exampleOf, knobs, Op, Tile } from './records';
 import { finishRow } from './stages';
-import { add, clear } from './elements';
 import { total, vectorBytes } from './vector';
 
 export function map(op: Op, tile: Tile): void {
@@ -35,11 +35,11 @@ export function reshape(op: Op, tile: Tile): void {
   const length = <u32>op.first.cols;
   for (let row = tile.row; row < tile.row + tile.rows; row++) {
     const index = <u32>(row * op.out.cols + tile.col);
-    for (let i = 0, from = index / length, col = index % length; i < tile.cols; i++) {
-      store<f32>(tile.scratch + 4 * i, load<f32>(op.first.at(from, col)));
-      if (++col < length) continue;
-      col = 0;
-      from++;
+    // Each piece is copied in whole vectors, and the next overwrites what ran over.
+    for (let i = 0, from = index / length, col = index % length; i < tile.cols; from++, col = 0) {
+      const count = min(<i32>(length - col), tile.cols - i);
+      copy(op.first.at(from, col), tile.scratch + 4 * i, vectorBytes(count));
+      i += count;
     }
     finishRow(op, tile, row, tile.scratch, tile.scratch);
   }

@@ -10,7 +10,7 @@ export function finishRow(op: Op, tile: Tile, row: i32, values: usize, spare: us
   const out = op.out.at(row, tile.col);
   const bytes = vectorBytes(tile.cols);
   let stage = op.stages;
-  if (!stage) each.scale(values, out, bytes, 1);
+  if (!stage) each.copy(values, out, bytes);
   while (stage) {
     const to = stage.next ? spare : out;
     apply(stage, values, to, bytes, row, tile.col, op.out.cols);
