@@ -18,20 +18,21 @@ test('the machine is measured, the figures are copied as Markdown, and a run com
   await studio.tab('Benchmark');
   await studio.button('Measure this machine').click();
   const first = page.getByRole('table', { name: 'Speeds' }).locator('tbody tr').first().getByRole('cell');
-  await expect(first.nth(2)).toHaveText(/^[\d,]+$/, { timeout: 60_000 });
+  await expect(first.nth(3)).toHaveText(/^[\d,]+$/, { timeout: 60_000 });
   await studio.button('Stop measuring').click();
   await expect(status).toHaveText(/^Stopped after [1-9] of [69]/);
   await expect.poll(studios).toHaveLength(1);
   await inspect(page, 'benchmark', '.bottom-panel');
 
   const cells = await first.allInnerTexts();
+  expect(cells[5]).toMatch(/^\w+-\d+x\d+/);
   // 429-256-256-136 takes 1,041,408 operations a frame.
-  expect(Number(cells[3])).toBeCloseTo((Number(cells[2].replaceAll(',', '')) * 1_041_408) / 1e9, 0);
+  expect(Number(cells[4])).toBeCloseTo((Number(cells[3].replaceAll(',', '')) * 1_041_408) / 1e9, 0);
   await studio.button('Copy as Markdown').click();
   const copied = () => page.evaluate(() => navigator.clipboard.readText());
   await expect.poll(copied).toContain(`| ${cells.join(' | ')} |`);
   expect(await copied()).toMatch(
-    /- WebGPU: \w[^]*- wasm: \d[^]*- Browser: .*Chrome\/\d+[^]*- Nerv Studio: \d/,
+    /- WebGPU: \w[^]*- Subgroup matrices: \w[^]*- wasm: \d[^]*- Browser: .*Chrome\/\d+[^]*- Nerv Studio: \d/,
   );
 
   await studio.button('Measure this machine').click();

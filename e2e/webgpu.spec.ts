@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { findChromium, WEBGPU_FLAGS } from '../scripts/chromium.ts';
-import { demo, expect, exported, shapesOf, test } from './support/test.ts';
+import { openSmall, runRow } from './support/runs.ts';
+import { demo, downloaded, expect, exported, shapesOf, test } from './support/test.ts';
 import { BUILD } from './support/views.ts';
 
 test.use({ launchOptions: { executablePath: findChromium(), args: WEBGPU_FLAGS } });
@@ -29,4 +30,40 @@ test('trains on WebGPU, and the download scores as the page said', async ({ stud
   const command = [`${BUILD}/cli/main.js`, 'evaluate', path, ...data, '--json'];
   const score = JSON.parse(execFileSync(process.execPath, command, { encoding: 'utf8', stdio: 'pipe' }));
   expect(Math.abs(score.crossEntropy - (await studio.figure('cvCe')))).toBeLessThan(0.001);
+});
+
+test('a run keeps its kernels, to be resumed and repeated with', async ({ studio, page }) => {
+  await openSmall(studio, 1);
+  await studio.set('Precision', 'mixed');
+  await studio.useBackend('wasm');
+  await expect(page.getByText('wasm has no f16, so the run is in float32.')).toBeVisible();
+  await studio.set('Precision', 'float32');
+  await studio.set('Keep proportion', 0.1);
+  await studio.useBackend('webgpu');
+  await studio.button('Step').click();
+  await expect(page.getByTestId('backend')).toContainText('Kernels: ');
+  await studio.button('Stop').click();
+  await studio.idle();
+  await studio.reload();
+  await studio.button('Resume').click();
+  await studio.finished();
+  await expect(page.getByText('earlier settings')).toBeHidden();
+  const { bytes } = await exported(studio);
+
+  await studio.button('More exports').click();
+  await page.getByRole('radio', { name: 'Command line' }).check();
+  const { kernels } = JSON.parse((await downloaded(studio, 'Save the settings')).bytes).compute;
+  await page.keyboard.press('Escape');
+  await studio.tab('Profile');
+  await expect(page.getByRole('table', { name: 'Tuned kernels' }).getByRole('cell')).toHaveText(
+    Object.values(kernels.gemms),
+  );
+
+  await studio.tab('Runs');
+  await runRow(studio, 'Run 1').getByLabel('Start from this run').click();
+  await studio.button('Reset').click();
+  await studio.train();
+  expect((await exported(studio)).bytes.equals(bytes)).toBe(true);
+  await studio.button('Let the tuner choose').click();
+  await expect(page.getByText('the kernels of an earlier run')).toBeHidden();
 });

@@ -12,7 +12,10 @@ export const computeSchema = z.strictObject({
       'Mixed multiplies f16 copies and adds in float32, which is faster on tensor cores. It needs a GPU with f16.',
   }),
   /** The tuner's choices. A run records them, so that it can be resumed or repeated bit for bit. */
-  kernels: z.strictObject({ adapter: z.string(), gemms: z.record(z.string(), z.string()) }).optional(),
+  kernels: z
+    .strictObject({ adapter: z.string(), gemms: z.record(z.string(), z.string()) })
+    .optional()
+    .meta({ readOnly: true }),
 });
 export type Compute = z.infer<typeof computeSchema>;
 

@@ -1,17 +1,20 @@
 // Times whole training steps. The page calls it in a worker of its own, which it ends to stop.
-import type { BackendInfo } from '../backends/backend.ts';
+import type { BackendInfo, Kernels } from '../backends/backend.ts';
 import type { Net } from '../train/benchmark.ts';
+import type { Precision } from '../train/compute.ts';
 import { withBackend } from './compute.ts';
 
 const SECONDS = 2;
 
 export interface Trial {
   readonly kind: BackendInfo['kind'];
+  readonly precision: Precision;
   readonly net: Net;
 }
 
 export interface Speed {
   readonly framesPerSecond: number;
+  readonly kernels?: Kernels;
 }
 
 export class BenchmarkDesk {
@@ -19,15 +22,16 @@ export class BenchmarkDesk {
     return withBackend(kind, async ({ info }) => info);
   }
 
-  async measure({ kind, net }: Trial): Promise<Speed> {
+  async measure({ kind, precision, net }: Trial): Promise<Speed> {
     const { BATCH_SIZE, createStepper, NETS, randomProblem, stepsPerSecond } =
       await import('../train/benchmark.ts');
     return withBackend(kind, async (backend) => {
-      const stepper = await createStepper(randomProblem(NETS[net], BATCH_SIZE), backend);
+      const stepper = await createStepper(randomProblem(NETS[net], BATCH_SIZE), backend, precision);
       try {
         // The first step waits for compiling.
         await stepper.step(1);
-        return { framesPerSecond: BATCH_SIZE * (await stepsPerSecond(stepper, SECONDS)) };
+        const steps = await stepsPerSecond(stepper, SECONDS);
+        return { framesPerSecond: BATCH_SIZE * steps, kernels: stepper.kernels };
       } finally {
         stepper.dispose();
       }

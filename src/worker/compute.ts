@@ -1,3 +1,4 @@
+import { get, set } from 'idb-keyval';
 import type { Backend, BackendChoice } from '../backends/backend.ts';
 import { chooseBackend } from '../backends/choose.ts';
 import { UserError } from '../base/errors.ts';
@@ -5,10 +6,15 @@ import type { ComputeHost } from '../base/host.ts';
 import type { ThreadStart } from './thread.ts';
 import { yieldTurn } from './turn.ts';
 
+const CACHE_PREFIX = 'nerv-studio/cache/';
 const NOT_ISOLATED = 'the server does not make this page cross-origin isolated, which threads need';
 
 export const browserCompute: ComputeHost = {
   gpu: async () => navigator.gpu,
+  cache: {
+    get: async (key) => get(CACHE_PREFIX + key),
+    set: async (key, value) => set(CACHE_PREFIX + key, value),
+  },
   ...(crossOriginIsolated
     ? { threads: navigator.hardwareConcurrency }
     : { threads: 1, threadLimit: NOT_ISOLATED }),

@@ -53,7 +53,12 @@ export const recordSchema = z.looseObject({
   dataIdentity: number.optional(),
   from: z.string().optional(),
   backend: z
-    .looseObject({ kind: z.enum(['webgpu', 'wasm']), device: z.string(), reason: z.string() })
+    .looseObject({
+      kind: z.enum(['webgpu', 'wasm']),
+      device: z.string(),
+      reason: z.string(),
+      half: z.boolean().optional(),
+    })
     .optional(),
   curves,
   epochs: z

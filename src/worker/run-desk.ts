@@ -154,10 +154,10 @@ export class RunDesk {
     return new Map([...startingValues(await this.model(runId))].filter(([id]) => kept.has(id)));
   }
 
-  async #readStart({ start }: Project): Promise<Parameters | undefined> {
-    if (start.files.length === 0) return undefined;
-    const { readParameters } = await import('../exchange/models.ts');
-    return readParameters(start.files, this.#data.files);
+  async #readStart(project: Project): Promise<Parameters | undefined> {
+    if (project.start.files.length === 0) return undefined;
+    const { readStart } = await import('../exchange/start.ts');
+    return (await readStart(project, this.#data.files)).parameters;
   }
 
   #takeBackend(choice: BackendChoice): Promise<Backend> {

@@ -1,5 +1,6 @@
 // What is kept of a run besides its model. The page and the worker each build it from the run's events.
 import type { BackendInfo } from '../backends/backend.ts';
+import type { Compute } from '../train/compute.ts';
 import type { LiveSettings } from '../train/control.ts';
 import type { EpochMetrics, Progress, TrainEvent } from '../train/events.ts';
 import type { Profile } from '../train/profile.ts';
@@ -31,6 +32,7 @@ export type RunEvent =
   | { readonly kind: 'live'; readonly change: LiveSettings }
   /** At the start, and when another takes the place of a failed GPU. */
   | { readonly kind: 'backend'; readonly info: BackendInfo }
+  | { readonly kind: 'tuned'; readonly compute: Compute }
   /** Of a fault that the run has outlived. */
   | { readonly kind: 'warning'; readonly message: string };
 
@@ -40,7 +42,7 @@ export interface RunRecord {
   readonly name: string;
   /** In milliseconds since 1970. */
   readonly startedAt: number;
-  /** As it was when the run began. */
+  /** As it was when the run began, with the kernels that were chosen for it. */
   readonly project: Project;
   /** The `identityOf` the data that it was trained on. */
   readonly dataIdentity?: number;
@@ -100,6 +102,8 @@ export function withEvent(record: RunRecord, event: RunEvent): RunRecord {
       return { ...record, marks: withMark(record, event.change) };
     case 'backend':
       return { ...record, backend: event.info };
+    case 'tuned':
+      return { ...record, project: { ...record.project, compute: event.compute } };
     case 'warning':
       return record;
   }

@@ -61,6 +61,7 @@ export class Run {
     reconnect: Safekeeping['reconnect'],
   ): Promise<RunResult> {
     this.#record = { ...this.#record, dataIdentity };
+    this.#take({ kind: 'tuned', compute: trainer.compute });
     const onEvent = (event: RunEvent): void => {
       this.#take(event);
       if (event.kind !== 'epoch') return;

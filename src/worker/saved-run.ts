@@ -4,6 +4,7 @@ import { z } from 'zod';
 import type { Matrix } from '../base/matrix.ts';
 import { parseVersioned } from '../base/schema.ts';
 import type { Model } from '../train/model.ts';
+import { parseProject } from '../train/project.ts';
 import { removeCheckpoints, removeCheckpointsOf } from './checkpoints.ts';
 import type { RunRecord } from './run-record.ts';
 
@@ -42,7 +43,14 @@ export function saveRun(record: RunRecord, models: RunModels = {}): Promise<void
 /** A project's runs, oldest first. Throws if one is from a newer release. */
 export async function loadRecords(projectId: string): Promise<RunRecord[]> {
   const stored = await getMany(await keysUnder('run', projectId));
-  return stored.map(open<RunRecord>).sort((a, b) => a.startedAt - b.startedAt);
+  // Parsing gives an older run the defaults of settings that have come since.
+  return stored
+    .map(open<RunRecord>)
+    .map((record) => ({
+      ...record,
+      project: parseProject(record.project, `The stored run “${record.name}”`),
+    }))
+    .sort((a, b) => a.startedAt - b.startedAt);
 }
 
 export async function loadModel(id: string, part: keyof RunModels = 'model'): Promise<Model | undefined> {

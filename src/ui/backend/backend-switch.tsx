@@ -1,16 +1,20 @@
 import type { ReactElement } from 'react';
 import { BACKEND_CHOICES } from '../../backends/backend.ts';
 import { Select } from '../controls/select.tsx';
+import { useProject } from '../project/store.ts';
 import { isActive, useRun } from '../run/store.ts';
 import { switchBackend, useBackend } from './store.ts';
-import { BACKEND_NAMES } from './words.ts';
+import { BACKEND_NAMES, describeBackend, kernelNames } from './words.ts';
 
 export function BackendSwitch(): ReactElement {
   const { choice, info: ready, problem } = useBackend();
   const active = useRun(isActive);
-  // A run may have had to leave a failed GPU.
-  const info =
-    useRun(({ phase, record }) => phase !== 'idle' && phase !== 'starting' && record?.backend) || ready;
+  // A run has kernels of its own, and may have had to leave a failed GPU.
+  const run = useRun(({ phase, record }) => (phase === 'idle' || phase === 'starting' ? undefined : record));
+  const planned = useProject((project) => project.compute);
+  const [info, compute] = [run?.backend ?? ready, run?.project.compute ?? planned];
+  const kernels = run && info?.kind === 'webgpu' && compute.kernels;
+  const aside = kernels ? `Kernels: ${kernelNames(kernels)}` : info?.reason;
   return (
     <div className="backend">
       <label htmlFor="backend">Back end</label>
@@ -22,11 +26,11 @@ export function BackendSwitch(): ReactElement {
         disabled={active}
         onChange={switchBackend}
       />
-      <span className="one-line" data-testid="backend" title={problem ?? info?.reason}>
+      <span className="one-line" data-testid="backend" title={problem ?? aside}>
         {problem && <span className="refusal">{problem}</span>}
         {info && (
           <>
-            {BACKEND_NAMES[info.kind]} · {info.device} <span className="muted">· {info.reason}</span>
+            {describeBackend(info, compute)} <span className="muted">· {aside}</span>
           </>
         )}
       </span>

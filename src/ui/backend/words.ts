@@ -1,3 +1,15 @@
-import type { BackendChoice } from '../../backends/backend.ts';
+import type { BackendChoice, BackendInfo, Kernels } from '../../backends/backend.ts';
+import { type Compute, precisionNote } from '../../train/compute.ts';
 
 export const BACKEND_NAMES: Record<BackendChoice, string> = { auto: 'Auto', webgpu: 'WebGPU', wasm: 'wasm' };
+
+/** "WebGPU · its adapter", and the precision if that is not float32. */
+export function describeBackend(info: BackendInfo, compute: Compute): string {
+  const mixed = compute.precision === 'mixed' && !precisionNote(compute, info);
+  return [BACKEND_NAMES[info.kind], info.device, ...(mixed ? ['mixed precision'] : [])].join(' · ');
+}
+
+/** Each name once. */
+export function kernelNames({ gemms }: Kernels): string {
+  return [...new Set(Object.values(gemms))].sort().join(', ');
+}

@@ -9,7 +9,7 @@ import { isDone, type Row } from './plan.ts';
 import { cellsOf, factsOf, HEADINGS, markdownOf } from './report.ts';
 import { startBenchmark, stopBenchmark, useBenchmark } from './store.ts';
 
-const CLASSES = [undefined, undefined, 'number', 'number', 'notes'];
+const CLASSES = [undefined, undefined, undefined, 'number', 'number', 'notes'];
 
 export default function BenchmarkTab(): ReactElement {
   const benchmark = useBenchmark();

@@ -1,10 +1,11 @@
 // What the benchmark tries on a machine.
 import type { BackendInfo } from '../../backends/backend.ts';
 import { BATCH_SIZE, flopsPerFrame, type Net, NETS } from '../../train/benchmark.ts';
+import { precisionNote, PRECISIONS } from '../../train/compute.ts';
 import type { Speed, Trial } from '../../worker/benchmark-desk.ts';
 
 /** A measurement takes four steps at least, and a software adapter needs seconds for one of the largest net. */
-const MOST_STEP_SECONDS = 1.5;
+const MOST_STEP_SECONDS = 2;
 
 export interface Row extends Trial {
   readonly speed?: Speed;
@@ -14,7 +15,12 @@ export interface Row extends Trial {
 
 /** Each series goes from the smallest net to the largest. */
 export function rowsFor(backends: readonly BackendInfo[]): Row[] {
-  return backends.flatMap(({ kind }) => (Object.keys(NETS) as Net[]).map((net) => ({ kind, net })));
+  const nets = Object.keys(NETS) as Net[];
+  return backends.flatMap((info) =>
+    PRECISIONS.filter((precision) => !precisionNote({ precision }, info)).flatMap((precision) =>
+      nets.map((net) => ({ kind: info.kind, precision, net })),
+    ),
+  );
 }
 
 export function isDone({ speed, problem }: Row): boolean {
@@ -27,7 +33,9 @@ export function flopsOf(net: Net, { framesPerSecond }: Speed): number {
 
 /** Judged by the last net of its series that was measured. */
 export function whyLeftOut(trial: Trial, rows: readonly Row[]): string | undefined {
-  const last = rows.findLast(({ kind, speed }) => kind === trial.kind && speed);
+  const last = rows.findLast(
+    ({ kind, precision, speed }) => kind === trial.kind && precision === trial.precision && speed,
+  );
   if (!last) return undefined;
   const seconds = (BATCH_SIZE * flopsPerFrame(NETS[trial.net])) / flopsOf(last.net, last.speed!);
   return seconds > MOST_STEP_SECONDS

@@ -87,12 +87,12 @@ export async function openModel(paths: readonly string[], choice: GraphChoice = 
 
 /** The model joins the runs, and the project is set to go on from it with the data that it has. */
 async function adopt({ project: own, shape, foreign, untrainable }: OpenedModel): Promise<void> {
-  const { name, data, frontEnd, criterion } = useProject.getState();
+  const { name, data, frontEnd, criterion, compute } = useProject.getState();
   const { recipe, stale, drop, model } = useIntake.getState();
   // The front end of a model that was open before says nothing of this one's features.
   const ofData = model?.foreign === false ? drop?.frontEnd : frontEnd;
   const project = parseProject(
-    { ...own, name, data, criterion, frontEnd: foreign ? ofData : own.frontEnd },
+    { ...own, name, data, criterion, compute, frontEnd: foreign ? ofData : own.frontEnd },
     'The project',
   );
   await addRun(own.start.files.map(baseName).join(' + ').slice(0, MAX_NAME), project, (record) =>

@@ -22,8 +22,10 @@ export function fieldsOf(schema: z.ZodType): Field[] {
   return known.get(schema)!;
 }
 
+/** What is `readOnly` is the studio's to write, and is no setting. */
 function membersOf({ properties = {}, required = [] }: Json): Field[] {
-  return Object.entries(properties as Record<string, Json>).map(([key, schema]) => ({
+  const members = Object.entries(properties as Record<string, Json>).filter(([, { readOnly }]) => !readOnly);
+  return members.map(([key, schema]) => ({
     key,
     title: schema.title ?? inWords(key),
     description: schema.description,

@@ -2,12 +2,13 @@
 import { UserError } from '../../base/errors.ts';
 import { DEMO_DATA } from '../../data/demo.ts';
 import { parseProject, type Project } from '../../train/project.ts';
+import { unpinned } from './unpinned.ts';
 
 /** Unpacked. A graph of the most layers allowed takes a tenth of it. */
 const MAX_BYTES = 4_000_000;
 
 export async function writeLink(project: Project): Promise<string> {
-  const json = new Blob([JSON.stringify(withFiles(project, []))]);
+  const json = new Blob([JSON.stringify(withFiles(unpinned(project), []))]);
   const packed = await new Response(
     json.stream().pipeThrough(new CompressionStream('deflate')),
   ).arrayBuffer();

@@ -2,6 +2,7 @@ import type { ReactElement } from 'react';
 import { withGentleSteps } from '../../train/fine-tuning.ts';
 import { type Project, projectSchema } from '../../train/project.ts';
 import { usesLattices } from '../../train/sequence/criterion.ts';
+import { ComputeNotes } from '../backend/compute-notes.tsx';
 import { Section } from '../controls/section.tsx';
 import { type Field, fieldsOf } from '../forms/fields.ts';
 import { SchemaForm } from '../forms/schema-form.tsx';
@@ -25,6 +26,7 @@ export function TrainingSettings(): ReactElement {
       {TRAINING.filter(isGroup).map((group) => (
         <Section key={group.key} title={group.title}>
           <ProjectForm fields={group.fields!} within={[group]} />
+          {group.key === 'compute' && <ComputeNotes />}
         </Section>
       ))}
       <Section title="Run">

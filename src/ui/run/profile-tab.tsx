@@ -1,13 +1,15 @@
 import type { ReactElement } from 'react';
+import type { Kernels } from '../../backends/backend.ts';
 import { sum } from '../../base/lists.ts';
 import type { ProfileEntry } from '../../train/profile.ts';
+import { describeBackend } from '../backend/words.ts';
 import { Hint } from '../controls/hint.tsx';
 import { Meter } from '../controls/meter.tsx';
 import { useRun } from './store.ts';
 
 export default function ProfileTab(): ReactElement {
-  const profile = useRun((run) => run.record?.profile);
-  if (!profile) {
+  const record = useRun((run) => run.record);
+  if (!record?.profile) {
     return (
       <Hint
         first="Let a run go to its end to see where its time goes."
@@ -15,11 +17,40 @@ export default function ProfileTab(): ReactElement {
       />
     );
   }
+  const { profile, backend, project } = record;
+  const kernels = backend?.kind === 'webgpu' && project.compute.kernels;
   return (
-    <div className="profile">
-      <Times heading="Layer" entries={profile.byLayer} />
-      <Times heading="Kernel" entries={profile.byOp} />
-    </div>
+    <>
+      {backend && <p className="tool-row muted">Trained on {describeBackend(backend, project.compute)}</p>}
+      <div className="profile">
+        <Times heading="Layer" entries={profile.byLayer} />
+        <Times heading="Kernel" entries={profile.byOp} />
+        {kernels && <TunedKernels {...kernels} />}
+      </div>
+    </>
+  );
+}
+
+function TunedKernels({ gemms }: Kernels): ReactElement {
+  return (
+    <table className="rows" aria-label="Tuned kernels">
+      <thead>
+        <tr>
+          <th scope="col">Matrix product</th>
+          <th scope="col">The tuner’s choice</th>
+        </tr>
+      </thead>
+      <tbody>
+        {Object.entries(gemms).map(([shape, name]) => (
+          <tr key={shape}>
+            <th scope="row" title={shape}>
+              {shape}
+            </th>
+            <td>{name}</td>
+          </tr>
+        ))}
+      </tbody>
+    </table>
   );
 }
 

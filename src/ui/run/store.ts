@@ -1,6 +1,7 @@
 import { create } from 'zustand';
 import type { Project } from '../../train/project.ts';
 import type { RunRecord } from '../../worker/run-record.ts';
+import { unpinned } from '../project/unpinned.ts';
 
 export type Phase = 'idle' | 'starting' | 'running' | 'paused' | 'stopping';
 
@@ -29,7 +30,8 @@ export function allRuns({ runs, record }: Pick<RunState, 'runs' | 'record'>): re
   return place < 0 ? [...runs, record] : runs.with(place, record);
 }
 
-/** In more than their names. */
+/** In more than their names and kernels. */
 export function differ(a: Project, b: Project): boolean {
-  return JSON.stringify({ ...a, name: '' }) !== JSON.stringify({ ...b, name: '' });
+  const settings = (project: Project): string => JSON.stringify({ ...unpinned(project), name: '' });
+  return settings(a) !== settings(b);
 }

@@ -33,12 +33,12 @@ export async function removeRun({ id, name }: RunRecord): Promise<void> {
 }
 
 /**
- * Takes up its network and training settings, as an edit that can be undone, and makes it the current run.
+ * Takes up its network, training settings and kernels, as an edit that can be undone, and makes it the current run.
  * The data stays as it is.
  */
 export function startFrom(record: RunRecord): void {
-  const { graph, start, criterion, update, schedule, batching, seed } = record.project;
-  commit({ graph, start, criterion, update, schedule, batching, seed });
+  const { graph, start, criterion, update, schedule, batching, compute, seed } = record.project;
+  commit({ graph, start, criterion, update, schedule, batching, compute, seed });
   useRun.setState({ record });
 }
 

@@ -4,6 +4,7 @@ import type { Layer } from '../../network/graph.ts';
 import { LAYERS } from '../../network/layers/index.ts';
 import { type Project, projectSchema } from '../../train/project.ts';
 import type { RunRecord } from '../../worker/run-record.ts';
+import { describeBackend } from '../backend/words.ts';
 import { applies, edit, type Field, fieldsOf, toText, valueAt } from '../forms/fields.ts';
 import { describeMark } from '../run/words.ts';
 
@@ -59,10 +60,12 @@ function factsOf({
   from,
   marks,
   dataIdentity,
+  backend,
 }: RunRecord): Pick<Setting, 'key' | 'title' | 'value'>[] {
   return [
     { key: 'from', title: 'Went on from', value: from },
     { key: 'live', title: 'Live changes', value: marks.map(describeMark).join('; ') },
+    { key: 'backend', title: 'Back end', value: backend && describeBackend(backend, project.compute) },
     { key: 'data', title: 'Data fingerprint', value: dataIdentity && `#${dataIdentity.toString(16)}` },
     ...project.graph.layers.map(({ id, type, inputs }) => ({
       key: `graph.${id}`,
