@@ -12,3 +12,9 @@ export class DeviceFault extends UserError {}
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** For `catch`, where it is for someone else to report the user's faults. */
+export function unlessUserError(error: unknown): undefined {
+  if (error instanceof UserError) return undefined;
+  throw error;
+}

@@ -23,3 +23,14 @@ export function groupBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key): Ma
 export function groupsOf<T>(items: Iterable<T>, keyOf: (item: T) => unknown): T[][] {
   return [...groupBy(items, keyOf).values()];
 }
+
+/** How many items come before the first that fails `test`, by bisection: none after it may pass. */
+export function countWhile<T>(items: readonly T[], test: (item: T) => boolean): number {
+  let [low, high] = [0, items.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (test(items[middle])) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}

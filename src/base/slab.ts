@@ -1,3 +1,5 @@
+import type { NumberArray } from './room.ts';
+
 // In V8 a new buffer costs as much as reading a small lattice does, so small arrays share one.
 const SLAB_BYTES = 1 << 18;
 const ALIGNMENT = 8;
@@ -17,4 +19,11 @@ export function carve<T>(type: ArrayType<T>, length: number): T {
   if (used + bytes > slab.byteLength) [slab, used] = [new ArrayBuffer(SLAB_BYTES), 0];
   used += bytes;
   return new type(slab, used - bytes, length);
+}
+
+/** A copy that is carved out in the same way. */
+export function carved<T extends NumberArray | Int16Array>(type: ArrayType<T>, values: ArrayLike<number>): T {
+  const copy = carve(type, values.length);
+  copy.set(values);
+  return copy;
 }
