@@ -98,9 +98,12 @@ async function writeFolder(folder: string, format: string, produce: Producer): P
   try {
     await produce(async (key, frames, details) => {
       const name = `${fileNameOf(key)}.${format}`;
-      if (existsSync(join(draft, name)))
+      try {
+        writeFileSync(join(draft, name), ENCODERS.get(format)!(frames, details), { flag: 'wx' });
+      } catch (error) {
+        if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
         throw new UserError(`Two utterances would be written to ${name}. Make keys unique.`);
-      writeFileSync(join(draft, name), ENCODERS.get(format)!(frames, details));
+      }
     });
     renameSync(draft, folder);
   } finally {

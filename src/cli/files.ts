@@ -9,7 +9,7 @@ import {
   statSync,
   type Stats,
 } from 'node:fs';
-import { open, readdir, realpath, rm, stat } from 'node:fs/promises';
+import { open, readdir, realpath, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
@@ -37,6 +37,28 @@ function changed(name: string): UserError {
   return new UserError(`${name} has changed while in use. Restore it, and try again.`);
 }
 
+/** Nothing for a path that leads nowhere, for whatever reason. */
+function statOf(path: string): Stats | undefined {
+  try {
+    return statSync(path, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
+
+function openToRead(path: string, name: string): number {
+  try {
+    return openSync(path, 'r');
+  } catch (error) {
+    throw statOf(path) ? error : new UserError(`${name} has gone while in use. Restore it, and try again.`);
+  }
+}
+
+interface OpenedFile extends ByteSource {
+  readonly path: string;
+  readonly mtimeMs: number;
+}
+
 export class NodeFiles implements FileHost {
   /** By path, oldest first. */
   readonly #descriptors = new Map<string, number>();
@@ -54,19 +76,24 @@ export class NodeFiles implements FileHost {
   async list(path: string): Promise<string[]> {
     if (path === '-') return [path];
     const seen = new Set<string>();
-    const walk = async (at: string): Promise<string[]> => {
-      const info = await stat(locate(at)).catch(() => undefined);
-      if (!info?.isDirectory()) return info?.isFile() ? [at] : [];
+    const found: string[] = [];
+    const walk = async (at: string): Promise<void> => {
+      const info = statOf(locate(at));
+      if (info?.isFile()) found.push(at);
+      if (!info?.isDirectory()) return;
       // Experiment folders are full of links, and one may lead back up.
       const real = await realpath(locate(at));
-      if (seen.has(real)) return [];
+      if (seen.has(real)) return;
       seen.add(real);
-      const found: string[][] = [];
-      for (const name of (await readdir(real)).sort())
-        found.push(await walk(`${at.replace(/\/+$/, '')}/${name}`));
-      return found.flat();
+      const entries = await readdir(real, { withFileTypes: true });
+      const folder = at.replace(/\/*$/, '/');
+      for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
+        if (entry.isFile()) found.push(folder + entry.name);
+        else await walk(folder + entry.name);
+      }
     };
-    return (await walk(path)).sort();
+    await walk(path);
+    return found.sort();
   }
 
   async scratch(): Promise<ScratchFile> {
@@ -108,33 +135,31 @@ export class NodeFiles implements FileHost {
   }
 
   #source(path: string, name: string): ByteSource {
-    if (!existsSync(path)) throw new UserError(`${name}: no such file. Check the path.`);
-    const info = statSync(path);
+    const info = statOf(path);
+    if (!info) throw new UserError(`${name}: no such file. Check the path.`);
     if (info.isDirectory()) throw new UserError(`${name} is a folder. Name a file in it.`);
     if (!info.isFile()) throw new UserError(`${name} is not a regular file. To pipe data in, name "-".`);
-    const { size } = info;
-    return {
+    const { size, mtimeMs } = info;
+    const file: OpenedFile = {
       name,
       size,
-      read: (offset, length) => this.#read(path, name, info, offset, Math.min(length, size - offset)),
+      path,
+      mtimeMs,
+      read: (offset, length) => this.#read(file, offset, Math.min(length, file.size - offset)),
     };
+    return file;
   }
 
   // Synchronous: from the page cache that is several times quicker than a trip through the thread pool.
-  async #read(
-    path: string,
-    name: string,
-    opened: Stats,
-    offset: number,
-    length: number,
-  ): Promise<Uint8Array> {
+  async #read(file: OpenedFile, offset: number, length: number): Promise<Uint8Array> {
+    const { path, name } = file;
     if (performance.now() > this.#turnEnd) {
       this.#turnEnd = performance.now() + TURN_MS;
       await setImmediate();
     }
     const descriptor = this.#descriptor(path, name);
     const { size, mtimeMs } = fstatSync(descriptor);
-    if (size !== opened.size || mtimeMs !== opened.mtimeMs) throw changed(name);
+    if (size !== file.size || mtimeMs !== file.mtimeMs) throw changed(name);
     const bytes = new Uint8Array(Math.max(length, 0));
     for (let done = 0; done < length;) {
       const count = readSync(descriptor, bytes, done, length - done, offset + done);
@@ -148,8 +173,7 @@ export class NodeFiles implements FileHost {
     let descriptor = this.#descriptors.get(path);
     if (descriptor === undefined) {
       if (this.#descriptors.size >= MAX_OPEN_FILES) this.#release(this.#descriptors.keys().next().value!);
-      if (!existsSync(path)) throw new UserError(`${name} has gone while in use. Restore it, and try again.`);
-      descriptor = openSync(path, 'r');
+      descriptor = openToRead(path, name);
       this.#descriptors.set(path, descriptor);
     }
     return descriptor;

@@ -8,6 +8,7 @@ import { sampleOf } from '../data/drop/sample.ts';
 import type { Answers, Drop, Question } from '../data/drop/types.ts';
 import { readFeatureConfig } from '../data/importers/feature-config.ts';
 import { LABEL_RULE, TABLE_ROWS } from '../data/importers/options.ts';
+import { DOUBT_FLAGS } from '../data/importers/settle.ts';
 import { collect } from './options.ts';
 
 export interface SourceOptions extends Pick<FrontEnd, 'labelFrom' | 'tableRows' | 'gapLabel'> {
@@ -19,11 +20,7 @@ export interface SourceOptions extends Pick<FrontEnd, 'labelFrom' | 'tableRows' 
 }
 
 /** The questions that have a flag of their own. */
-const FLAGS = new Map([
-  ['labelFrom', '--label-from'],
-  ['tableRows', '--table-rows'],
-  ['config', '--feature-config'],
-]);
+const FLAGS = new Map(Object.entries({ ...DOUBT_FLAGS, config: '--feature-config' }));
 
 export function addLabelRuleOption(command: Command): Command {
   const help = 'with no label files: folder, name, or a part of the name such as name:1 or name:-1';

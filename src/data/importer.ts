@@ -4,7 +4,7 @@ import type { Matrix } from '../base/matrix.ts';
 import type { Lattice } from '../formats/kaldi/lattice-types.ts';
 import type { Block, StoredMatrix } from '../formats/kaldi/matrix-types.ts';
 import type { Posteriors } from '../formats/kaldi/posteriors.ts';
-import type { DataConfig, FrontEnd, Role } from './config.ts';
+import type { FrontEnd, Role } from './config.ts';
 import type { Origin } from './importers/origins.ts';
 import type { Context, Sound } from './types.ts';
 
@@ -12,6 +12,8 @@ import type { Context, Sound } from './types.ts';
 export interface InputFile extends ByteSource {
   /** Its first 4 kB. */
   readonly head: Uint8Array;
+  /** The same file without them, to be kept for each of perhaps a million. */
+  readonly source: ByteSource;
 }
 
 export interface Importer {
@@ -25,7 +27,6 @@ export interface Importer {
  * labels adds them after the features of the same key.
  */
 export interface Intake {
-  readonly data: DataConfig;
   readonly frontEnd: FrontEnd;
   /** The files that the set's utterances came from so far, by which label files find them. */
   readonly origins: Origin[];

@@ -1,6 +1,6 @@
-import { type ByteSource, memorySource } from '../base/bytes.ts';
+import { type ByteSink, type ByteSource, memorySource } from '../base/bytes.ts';
 import type { FileHost, ScratchFile } from '../base/host.ts';
-import { withRoom } from './index/columns.ts';
+import { withRoom } from '../base/room.ts';
 
 /** Labels and small corpora fit in this, and then cost no reads while training. */
 const MEMORY_BYTES = 48 << 20;
@@ -35,7 +35,7 @@ export class Scratch {
 }
 
 /** Bytes that are written once, in order, and then read anywhere. */
-export class Spool {
+export class Spool implements ByteSink {
   size = 0;
   #scratch: Scratch;
   #file?: ScratchFile;
@@ -46,21 +46,19 @@ export class Spool {
     this.#scratch = scratch;
   }
 
-  /** Gives the offset of the bytes. One call must settle before the next is made. */
-  async append(bytes: Uint8Array): Promise<number> {
-    const offset = this.size;
+  /** One call must settle before the next is made. */
+  async write(bytes: Uint8Array): Promise<void> {
     if (!this.#file && !this.#scratch.reserve(bytes.length)) {
       this.#file = await this.#scratch.createFile();
       await this.#flush(this.#file);
       this.#buffer = new Uint8Array(0);
-      this.#scratch.reserve(-offset);
+      this.#scratch.reserve(-this.size);
     }
     this.#buffer = withRoom(this.#buffer, this.#buffered + bytes.length);
     this.#buffer.set(bytes, this.#buffered);
     this.#buffered += bytes.length;
     this.size += bytes.length;
     if (this.#file && this.#buffered >= WRITE_BYTES) await this.#flush(this.#file);
-    return offset;
   }
 
   async finish(name: string): Promise<ByteSource> {

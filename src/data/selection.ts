@@ -1,5 +1,6 @@
 // Weighted examples: which frames are used, how often, and with what weight. Training and get-weighted-egs share it.
 import type { Random } from '../base/random.ts';
+import { carve } from '../base/slab.ts';
 import type { Posteriors } from '../formats/kaldi/posteriors.ts';
 import type { Selection } from './config.ts';
 
@@ -26,14 +27,14 @@ export function selectExamples(
   const threshold = Math.fround(rule.weightThreshold);
   const proportion = random ? rule.keepProportion : 1;
   const whole = Math.floor(proportion);
-  const frames = new Int32Array(length * Math.ceil(proportion));
+  const frames = carve(Int32Array, length * Math.ceil(proportion));
   let [count, underThreshold] = [0, 0];
   for (let t = 0; t < length; t++) {
     const copies = whole + (proportion > whole && random!.uniform() < proportion - whole ? 1 : 0);
     if (weights && rule.useFrameSelection && weights[t] < threshold) underThreshold += Math.sign(copies);
     else for (let copy = 0; copy < copies; copy++) frames[count++] = t;
   }
-  return { labels, frames: frames.subarray(0, count), underThreshold };
+  return { labels, frames: count < frames.length ? frames.subarray(0, count) : frames, underThreshold };
 }
 
 /** Leaves out the examples that could teach nothing, having no label or no weight. It reuses their memory. */

@@ -37,9 +37,7 @@ export class SetFiles {
 
   async open(role: Role): Promise<InputFile[]> {
     const files: InputFile[] = [];
-    for (const { path } of this.listed(role)) {
-      for (const member of await this.inputs.expand(path)) files.push(await this.inputs.open(member));
-    }
+    for await (const file of this.each(role)) files.push(file);
     return files;
   }
 
@@ -83,10 +81,9 @@ export class SetFiles {
   }
 
   #intake(receiver: Receiver, stream: string): Intake {
-    const { data, frontEnd, signal } = this.setting;
+    const { frontEnd, signal } = this.setting;
     return {
       ...receiver,
-      data,
       frontEnd: { ...frontEnd, htk: frontEnd.htkByStream?.[stream] ?? frontEnd.htk },
       origins: this.origins,
       labelFiles: this.listed('labels').length,

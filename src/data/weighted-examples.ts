@@ -1,13 +1,15 @@
 // Weighted examples as nnet2 egs. Training makes the same selection live, in the SGD buffer.
 import { UserError } from '../base/errors.ts';
-import { type Matrix, zeros } from '../base/matrix.ts';
+import { zeros } from '../base/matrix.ts';
 import { Random } from '../base/random.ts';
+import { carved } from '../base/slab.ts';
 import type { Example } from '../formats/kaldi/examples.ts';
+import { copyBlock } from '../formats/kaldi/matrix.ts';
 import type { Posteriors } from '../formats/kaldi/posteriors.ts';
 import type { MatchedSet } from './check/match.ts';
 import { MAIN_STREAM } from './config.ts';
 import { layOut } from './index/frame-reader.ts';
-import { groupsOf } from './index/groups.ts';
+import { readingGroups } from './index/groups.ts';
 import type { Context } from './types.ts';
 
 export interface ExampleOptions {
@@ -25,7 +27,7 @@ export async function makeExamples(
 ): Promise<{ written: number; skipped: number }> {
   const { context, constantColumns, seed } = options;
   const counts = { written: 0, skipped: 0 };
-  for (const group of groupsOf(set, set.usable())) {
+  for (const group of readingGroups(set, set.usable())) {
     const stream = set.streams.get(MAIN_STREAM)!;
     if (constantColumns >= stream.width) {
       throw new UserError(
@@ -39,18 +41,19 @@ export async function makeExamples(
     );
     const all = zeros(rows, stream.width);
     await stream.read(runs, context, all.data);
-    const window = zeros(context.left + 1 + context.right, stream.width - constantColumns);
+    const spliced = copyBlock(all, { firstRow: 0, rows, firstCol: 0, cols: stream.width - constantColumns });
+    const height = context.left + 1 + context.right;
     for (const [i, { labels, frames, underThreshold }] of selections.entries()) {
       const key = set.index.keys.get(group[i]);
       for (const t of frames) {
-        const centre = (runs[i].row + t + context.left) * all.cols;
-        copyRows(all, runs[i].row + t, window);
-        const constants = all.data.subarray(centre + window.cols, centre + all.cols);
+        const top = runs[i].row + t;
+        const centre = (top + context.left) * all.cols;
+        const { cols, data } = spliced;
         await write(`${key}-${t}`, {
           labels: frameOf(labels, t),
-          frames: window,
+          frames: { rows: height, cols, data: data.subarray(top * cols, (top + height) * cols) },
           leftContext: context.left,
-          constants,
+          constants: all.data.subarray(centre + cols, centre + all.cols),
         });
       }
       counts.written += frames.length;
@@ -60,18 +63,10 @@ export async function makeExamples(
   return counts;
 }
 
-/** Fills `to` with the first columns of the rows from `first` on. */
-function copyRows(from: Matrix, first: number, to: Matrix): void {
-  for (let row = 0, at = 0; row < to.rows; row++) {
-    for (let col = 0, start = (first + row) * from.cols; col < to.cols; col++)
-      to.data[at++] = from.data[start + col];
-  }
-}
-
 function frameOf({ starts, classes, weights }: Posteriors, t: number): Posteriors {
   const [start, end] = [starts[t], starts[t + 1]];
   return {
-    starts: Int32Array.of(0, end - start),
+    starts: carved(Int32Array, [0, end - start]),
     classes: classes.subarray(start, end),
     weights: weights.subarray(start, end),
   };

@@ -1,7 +1,7 @@
 import type { ByteSource } from '../base/bytes.ts';
 import { UserError } from '../base/errors.ts';
 
-const BLOCK = 1 << 20;
+const BLOCK = 1 << 17;
 const MAX_LINE = 1 << 24;
 
 export interface Line {
@@ -11,24 +11,38 @@ export interface Line {
   readonly number: number;
 }
 
-/** The lines of a UTF-8 file that are not blank, whichever way they end. */
-export async function* readLines(source: ByteSource): AsyncGenerator<Line, void> {
+/** A UTF-8 file in pieces of whole lines. Whichever way they ended, `\n` now stands between them, and after none. */
+export async function* readLineBlocks(source: ByteSource): AsyncGenerator<string, void> {
   const decoder = new TextDecoder();
   let rest = '';
-  let number = 0;
+  let afterReturn = false;
   for (let offset = 0; offset < source.size; offset += BLOCK) {
-    const more = offset + BLOCK < source.size;
-    const block = decoder.decode(await source.read(offset, BLOCK), { stream: more });
-    if (block.includes('\0')) throw new UserError(`${source.name} is not a UTF-8 text file.`);
-    // A carriage return at the end of a block waits for the line feed that may follow it.
-    const lines = (rest + block).split(/\r\n|\n|\r(?!$)/);
-    rest = more ? lines.pop()! : '';
-    for (const line of lines) {
+    const raw = decoder.decode(await source.read(offset, BLOCK), { stream: offset + BLOCK < source.size });
+    if (raw.includes('\0')) throw new UserError(`${source.name} is not UTF-8 text. Save it as UTF-8.`);
+    const block = raw.slice(afterReturn && raw.startsWith('\n') ? 1 : 0).replace(/\r\n?/g, '\n');
+    afterReturn = raw.endsWith('\r');
+    const end = block.lastIndexOf('\n');
+    if (end >= 0) yield rest + block.slice(0, end);
+    rest = end >= 0 ? block.slice(end + 1) : rest + block;
+    if (rest.length > MAX_LINE)
+      throw new UserError(`${source.name} has a line longer than the limit of 16 MB.`);
+  }
+  if (rest) yield rest;
+}
+
+/** The lines that are not blank. */
+export async function* readLines(source: ByteSource): AsyncGenerator<Line, void> {
+  let number = 0;
+  for await (const block of readLineBlocks(source)) {
+    for (const line of block.split('\n')) {
       number++;
       const text = line.trim();
       if (text) yield { text, number };
     }
-    if (rest.length > MAX_LINE)
-      throw new UserError(`${source.name}, line ${number + 1}: longer than the limit of 16 MB.`);
   }
+}
+
+/** A copy of part of a line, to be kept. The part itself would keep its whole block of text alive. */
+export function detached(text: string): string {
+  return ` ${text}`.slice(1);
 }

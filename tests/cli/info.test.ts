@@ -63,3 +63,9 @@ test('--data stops at a question, takes its answer, and refuses a stray one', as
   expect(files.filter(({ role }) => role === 'labels').map(({ path }) => path)).toEqual(['d/c']);
   await expect(read({ 'train labels': 'd/c', other: 'x' })).rejects.toThrow(/answers nothing/);
 });
+
+test('counts only the frames that the ranges of a list select', async () => {
+  const list = temporary()('cut.scp');
+  writeFileSync(list, `a ${fixture('kaldi/feats.ark')}:6[2:9,0:2]\n`);
+  expect(await info(list)).toMatch(/frames +8\n +columns +3/);
+});

@@ -19,6 +19,13 @@ describe('alignments', () => {
     expect(await targetsOf({ labels })).toEqual(inText('pdfs.txt'));
   });
 
+  test('a range in a list of labels is refused, not passed over', async () => {
+    const opening = openTwo('u0 0 1 2\n', { labels: 'cut.scp' }, { 'cut.scp': 'u0 pdfs.ark:3[1:2]\n' });
+    expect((await refusalOf(opening)).message).toMatch(
+      /cut.scp, line 1, key u0: only features can have a range/,
+    );
+  });
+
   test.each(['final.mdl', 'transitions.txt'])(
     '%s turns transition-ids into pdfs or phones',
     async (model) => {

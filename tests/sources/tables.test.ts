@@ -42,6 +42,24 @@ describe('text tables', () => {
     expect((await refusalOf(read('u.csv', text))).message).toMatch(message);
   });
 
+  test('decimals of any length give what Number gives', async () => {
+    const digits = (most) => fc.stringMatching(new RegExp(`^[0-9]{1,${most}}$`));
+    const cell = fc
+      .tuple(fc.constantFrom('', '-'), digits(9), digits(12))
+      .map(([sign, a, b]) => `${sign}${a}.${b}`);
+    const cells = fc.sample(cell, { seed: 1, numRuns: 1000 });
+    expect(await read('u.csv', cells.join('\n'))).toEqual([['u', cells.map((own) => [Math.fround(own)])]]);
+  });
+
+  test('a long table keeps its row numbers, wherever its pieces end', async () => {
+    // Nearly every line end lies within quotes, and rows of an odd length put some cut between CR and LF.
+    const body = `1,x,"${'a\r\n'.repeat(20)}"\r\n`.repeat(10_000);
+    const [[, all]] = await read('u.csv', `f,label,remark\r\n${body}`);
+    expect(all).toHaveLength(10_000);
+    const faulty = read('u.csv', `f,label,remark\r\n${body}?,x,a`);
+    expect((await refusalOf(faulty)).message).toMatch(/row 10002, column f/);
+  });
+
   test('key and label columns make labelled utterances', async () => {
     const text = 'Utterance ID,f1,Label,f2\na,1,x,2\na,3,y,4\nb,5,y,6\n';
     const dataset = await open({ features: 't.csv', labels: [] }, { 't.csv': text });

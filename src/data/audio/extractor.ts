@@ -34,13 +34,11 @@ export class FeatureExtractor {
     const length = Math.floor((sampleRate * options.frameLength) / 1000);
     const shift = Math.floor((sampleRate * options.frameShift) / 1000);
     const bins = 2 ** Math.ceil(Math.log2(length)) / 2;
-    [this.#options, this.#kernels, this.#length, this.#shift, this.#bins] = [
-      options,
-      kernels,
-      length,
-      shift,
-      bins,
-    ];
+    this.#options = options;
+    this.#kernels = kernels;
+    this.#length = length;
+    this.#shift = shift;
+    this.#bins = bins;
     this.#useEnergy = options.useEnergy ?? features === 'mfcc';
     this.width = features === 'mfcc' ? cepstra : melBins + Number(this.#useEnergy);
     this.period = shift / sampleRate;

@@ -9,7 +9,7 @@ type Kernel = (...parameters: number[]) => void;
 
 /** See assembly/front-end.ts. */
 interface Exports extends Record<
-  'shape' | 'transform' | 'power' | 'weigh' | 'logarithms' | 'resample',
+  'shape' | 'transform' | 'power' | 'weigh' | 'logarithms' | 'resample' | 'filterRows',
   Kernel
 > {
   readonly memory: WebAssembly.Memory;
@@ -22,7 +22,7 @@ export class Kernels {
   readonly run: Exports;
   #used: number;
 
-  /** They are fetched only when there are recordings. */
+  /** They are fetched only when there are recordings or deltas. */
   static async create(): Promise<Kernels> {
     compiled ??= import('virtual:wasm-front-end').then(({ plain }) => WebAssembly.compile(plain));
     return new Kernels((await WebAssembly.instantiate(await compiled)).exports as unknown as Exports);
@@ -36,11 +36,17 @@ export class Kernels {
 
   /** The address of so many zero bytes. Views of the memory that were made before are void after it. */
   allocate(bytes: number): number {
-    const { memory } = this.run;
-    const at = this.#used;
+    const at = this.borrow(bytes);
     this.#used += roundUp(bytes, VECTOR_BYTES);
-    memory.grow(Math.max(0, Math.ceil((this.#used - memory.buffer.byteLength) / PAGE_BYTES)));
     return at;
+  }
+
+  /** The same for bytes of any content, which are good only until the next call. */
+  borrow(bytes: number): number {
+    const { memory } = this.run;
+    const lacking = this.#used + bytes - memory.buffer.byteLength;
+    if (lacking > 0) memory.grow(Math.ceil(lacking / PAGE_BYTES));
+    return this.#used;
   }
 
   store(values: ArrayBufferView): number {

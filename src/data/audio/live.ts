@@ -1,8 +1,8 @@
 // The front end for sound that arrives in pieces, as from a microphone.
 import { joined, type Matrix, zeros } from '../../base/matrix.ts';
 import type { FrontEnd } from '../config.ts';
-import { kaldiTransform } from '../kaldi/front-end.ts';
 import type { Context } from '../types.ts';
+import { Deltas } from './deltas.ts';
 import { FeatureExtractor } from './extractor.ts';
 import type { ResolvedAudio } from './options.ts';
 import { Resampler } from './resampler.ts';
@@ -27,7 +27,7 @@ export async function liveFeatures(
   const shift = Math.round(extractor.period * audio.sampleRate);
   const centred = cmvn !== 'none' || audio.mean !== undefined;
   const mean = centred ? new RunningMean(extractor.width, cmvn) : undefined;
-  const [addDeltas, addContext] = [withDeltas(deltas), withContext(context)];
+  const [addDeltas, addContext] = [withDeltas(await Deltas.create(deltas)), withContext(context)];
   let held: Float32Array = new Float32Array(0);
   return (samples, last) => {
     held = joined(held, resample?.(samples, last) ?? samples);
@@ -42,15 +42,14 @@ function levelOf(samples: Float32Array): number {
   return Math.sqrt(samples.reduce((sum, sample) => sum + sample * sample, 0) / samples.length);
 }
 
-function withDeltas(order: number): Stage<Matrix> {
-  const transform = kaldiTransform(undefined, order);
-  if (!transform) return (frames) => frames;
-  const { reach, widening } = transform;
+function withDeltas(deltas?: Deltas): Stage<Matrix> {
+  if (!deltas) return (frames) => frames;
+  const { reach, widening } = deltas;
   const surround = withContext({ left: reach, right: reach });
   return (frames, last) => {
     const { rows, cols, data } = surround(frames, last);
     const out = zeros(Math.max(0, rows - 2 * reach), cols * widening);
-    transform.apply(0, data, cols, reach, out.data);
+    deltas.apply(data, cols, reach, out.data);
     return out;
   };
 }

@@ -5,7 +5,7 @@ import { Random } from '../../base/random.ts';
 import type { MatchedSet } from '../check/match.ts';
 import type { Scan } from '../check/scan.ts';
 import { withoutWeightless } from '../selection.ts';
-import { type SequenceBuffer, sequenceBuffer } from '../sequence/steps.ts';
+import type { SequenceBuffer } from '../sequence/steps.ts';
 import type { BufferOptions, Context, Corpus, Excerpt, Fill, FillCapacity, SgdBuffer } from '../types.ts';
 import { capacityOf } from './capacity.ts';
 import { EXAMPLE_FIELDS, Layout } from './layout.ts';
@@ -22,7 +22,7 @@ export function corpusOf(set: MatchedSet, scan: Scan, keepProportion: number): C
     excerpt: (number, context) => excerptOf(set, scan.utterances[number], context),
     sequences(options): SequenceBuffer {
       requireContext(set, options.context);
-      return sequenceBuffer(set, scan.utterances, options);
+      return set.index.lattices!.buffer(set, scan.utterances, options);
     },
     buffer(options): SgdBuffer {
       requireContext(set, options.context);

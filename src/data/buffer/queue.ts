@@ -5,8 +5,9 @@ import { withoutWeightless } from '../selection.ts';
 import type { BufferOptions } from '../types.ts';
 import type { Waiting } from './layout.ts';
 
-/** Bounds the labels that are in memory at once when few of their frames are selected. */
+/** Bound the labels that are in memory at once when few of their frames are selected. */
 const MAX_FRAMES_READ = 1 << 20;
+const MAX_UTTERANCES_READ = 1 << 13;
 
 /** The examples of one epoch, in the order that they enter the buffer. Only their labels are read here. */
 export class ExampleQueue {
@@ -35,7 +36,7 @@ export class ExampleQueue {
     while (this.size < size && this.#next < this.#order.length) {
       const numbers: number[] = [];
       let frames = Math.min(MAX_FRAMES_READ, (size - this.size) / this.#examplesPerFrame);
-      while (frames > 0 && this.#next < this.#order.length) {
+      while (frames > 0 && numbers.length < MAX_UTTERANCES_READ && this.#next < this.#order.length) {
         numbers.push(this.#order[this.#next]);
         frames -= this.#set.lengths[this.#utterances[this.#order[this.#next++]]];
       }

@@ -1,14 +1,13 @@
 // Finds the utterances of a set whose features, labels and side files fit together.
-import { MAIN_STREAM } from '../config.ts';
+import type { Random } from '../../base/random.ts';
+import { Deltas } from '../audio/deltas.ts';
+import { MAIN_STREAM, type Selection } from '../config.ts';
 import type { FeatureStore } from '../index/feature-store.ts';
 import { FrameReader } from '../index/frame-reader.ts';
 import type { SetIndex } from '../index/set-index.ts';
 import { CmvnTable } from '../kaldi/cmvn.ts';
-import { kaldiTransform } from '../kaldi/front-end.ts';
 import { type Selected, selectExamples } from '../selection.ts';
 import type { SetFiles } from '../set-files.ts';
-import type { Random } from '../../base/random.ts';
-import type { Selection } from '../config.ts';
 
 /** A set that can be read. */
 export class MatchedSet {
@@ -21,28 +20,30 @@ export class MatchedSet {
   #labelled: boolean;
 
   static async of(index: SetIndex, files: SetFiles, labelled = true): Promise<MatchedSet> {
-    return new MatchedSet(index, files, await CmvnTable.read(files), labelled);
+    const deltas = await Deltas.create(files.setting.frontEnd.deltas);
+    return new MatchedSet(index, files, await CmvnTable.read(files), deltas, labelled);
   }
 
-  private constructor(index: SetIndex, files: SetFiles, cmvn: CmvnTable | undefined, labelled: boolean) {
-    const { data, frontEnd } = files.setting;
+  private constructor(
+    index: SetIndex,
+    files: SetFiles,
+    cmvn: CmvnTable | undefined,
+    deltas: Deltas | undefined,
+    labelled: boolean,
+  ) {
+    const { data } = files.setting;
     this.index = index;
     this.lengths = new Int32Array(index.keys.size);
     this.#selection = data.selection;
     this.#labelled = labelled;
     this.#weighted = files.listed('weights').length > 0;
     const cmvnRows = this.lengths.map((_, u) => cmvn?.find(index.keys.get(u), index.speakerOf(u)) ?? 0);
+    const normalise = cmvn && ((u: number, frames: Float32Array) => cmvn.apply(cmvnRows[u], frames));
     for (const [name, store] of index.streams) {
       const width = commonestWidth(store, index.keys.size);
       const main = name === MAIN_STREAM && width > 0;
       if (main) cmvn?.requireWidth(width, `the ${files.set} features have`);
-      const transform = main ? kaldiTransform(cmvn, frontEnd.deltas) : undefined;
-      const byUtterance = transform && {
-        ...transform,
-        apply: (utterance: number, ...rest: [Float32Array, number, number, Float32Array]) =>
-          transform.apply(cmvnRows[utterance], ...rest),
-      };
-      this.streams.set(name, new FrameReader(store, width, byUtterance));
+      this.streams.set(name, new FrameReader(store, width, main ? { normalise, deltas } : {}));
     }
     // Features that all sets share are given to this one by its labels.
     const shared = labelled && files.listed('features').every((file) => file.set === 'all');

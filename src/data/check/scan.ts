@@ -1,8 +1,8 @@
 // The one pass over all values that the check makes.
-import { withRoom } from '../index/columns.ts';
+import { withRoom } from '../../base/room.ts';
 import { NO_CONTEXT } from '../index/feature-store.ts';
 import { type FrameReader, layOut } from '../index/frame-reader.ts';
-import { GROUP_VALUES, groupsOf } from '../index/groups.ts';
+import { GROUP_VALUES, readingGroups } from '../index/groups.ts';
 import { type Selected, withoutWeightless } from '../selection.ts';
 import type { MatchedSet } from './match.ts';
 import { Moments } from './moments.ts';
@@ -33,7 +33,7 @@ export class Scan {
   ): Promise<Scan> {
     const scan = new Scan(set, classes);
     let done = 0;
-    for (const group of groupsOf(set, utterances)) {
+    for (const group of readingGroups(set, utterances)) {
       watch.signal?.throwIfAborted();
       const selected = await set.select(group);
       for (const [name, stream] of set.streams) await scan.#addFrames(stream, scan.moments.get(name)!, group);

@@ -7,7 +7,7 @@ import { isZip, listZip, unzip, unzipInMemory, type ZipMember } from '../../form
 import { gunzip, isGzip } from '../../formats/gzip.ts';
 import { checkUnpacked } from '../../formats/unpacking.ts';
 import { type Scratch, Spool } from '../scratch.ts';
-import { partsOf } from './paths.ts';
+import { partsOf, pathsBelow } from './paths.ts';
 import { sampleOf } from './sample.ts';
 
 const MAX_MEMBERS = 2_000_000;
@@ -39,7 +39,7 @@ export class Bundle {
   }
 
   below(path: string): string[] {
-    return this.has(path) ? [path] : this.#sorted.filter((member) => member.startsWith(`${path}/`));
+    return this.has(path) ? [path] : pathsBelow(this.#sorted, path);
   }
 }
 
@@ -64,7 +64,7 @@ async function tarMembers(
   const members: Members = new Map();
   const spool = new Spool(scratch);
   const blocks = isGzip(await source.read(0, 3)) ? gunzip(source) : blocksOf(source);
-  for await (const { path, offset, size } of untar(source, blocks, sinkOf(spool))) {
+  for await (const { path, offset, size } of untar(source, blocks, spool)) {
     const name = nameOf(path);
     members.set(name, async () => ({
       name,
@@ -79,10 +79,6 @@ async function tarMembers(
 
 async function* blocksOf(source: ByteSource): AsyncGenerator<Uint8Array, void> {
   for (let at = 0; at < source.size; at += READ_BYTES) yield await source.read(at, READ_BYTES);
-}
-
-function sinkOf(spool: Spool): { write(bytes: Uint8Array): Promise<void> } {
-  return { write: async (bytes) => void (await spool.append(bytes)) };
 }
 
 async function zipMembers(
@@ -101,7 +97,7 @@ async function zipMembers(
   };
   const large = async (member: ZipMember, name: string): Promise<ByteSource> => {
     const spool = new Spool(scratch);
-    await unzip(source, member, sinkOf(spool));
+    await unzip(source, member, spool);
     return spool.finish(name);
   };
   return new Map(

@@ -1,13 +1,13 @@
 // Class names, speakers, statistics and weights. Each is applied only if it fits the data in use.
+import { unlessUserError } from '../../base/errors.ts';
 import { groupsOf } from '../../base/lists.ts';
 import type { Matrix } from '../../base/matrix.ts';
 import { readClassNames } from '../class-names.ts';
 import type { Role } from '../config.ts';
-import { keysOf } from '../importers/feature-files.ts';
 import type { ChosenFeatures } from './choose-features.ts';
 import { firstMatrices } from './kaldi-offer.ts';
 import type { LabelFacts } from './kaldi-values.ts';
-import { baseName, folderOf } from './paths.ts';
+import { baseName, folderOf, keysOf } from './paths.ts';
 import { type Entry, passedOver, type Plan, type Source } from './plan.ts';
 
 const NOT_FOR_THESE = 'It is for none of the utterances in use.';
@@ -103,7 +103,7 @@ export async function chooseClassNames(plan: Plan, labels: Source[]): Promise<vo
   const mapped = plan.entries.some(({ use }) => use?.role === 'transition-model');
   const fitting = new Map<string, Entry>();
   for (const entry of plan.entries.filter(isNameList)) {
-    const names = await readClassNames(await plan.inputs.open(entry.path)).catch(() => undefined);
+    const names = await readClassNames(await plan.inputs.open(entry.path)).catch(unlessUserError);
     if (!names) continue;
     const fits =
       facts.length > 0 && !mapped && baseName(entry.path) !== 'words.txt' && namesFit(names, facts);

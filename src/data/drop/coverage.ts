@@ -1,7 +1,6 @@
 // Which utterances each source of labels is for.
-import { keysOf } from '../importers/feature-files.ts';
 import { pairByTails } from '../importers/origins.ts';
-import { folderOf } from './paths.ts';
+import { folderOf, keysOf } from './paths.ts';
 import { sharedCount, type Source } from './plan.ts';
 
 export class Coverage {

@@ -152,7 +152,7 @@ async function npyFacts(file: InputFile): Promise<Facts> {
 async function csvFacts(file: InputFile): Promise<Facts> {
   const table = await Table.open(file);
   const { key, label, header, others } = table.columns;
-  const { texts, numbers } = table.read([key, label], others);
+  const { texts, numbers } = await table.read([key, label], others);
   const [keys, labels] = texts;
   return [
     ['rows', formatCount(numbers.rows)],

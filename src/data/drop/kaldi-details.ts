@@ -3,9 +3,8 @@ import { readObject } from '../../formats/kaldi/archive.ts';
 import { VALUE_KINDS } from '../../formats/kaldi/value-kind.ts';
 import type { InputFile } from '../importer.ts';
 import type { InputFiles } from '../input-files.ts';
-import { readTable } from '../kaldi/table.ts';
 import { type Facts, listed } from './facts.ts';
-import { ClassRange, readShape, sequenceKind } from './kaldi-values.ts';
+import { ClassRange, readShape, readShapes, sequenceKind } from './kaldi-values.ts';
 import { sequenceFacts } from './sequence-details.ts';
 
 export async function tableFacts(file: InputFile, inputs: InputFiles): Promise<Facts> {
@@ -15,7 +14,7 @@ export async function tableFacts(file: InputFile, inputs: InputFiles): Promise<F
   const [kinds, widths] = [new Set<string>(), new Set<number>()];
   const range = new ClassRange();
   let length = 0;
-  for await (const { key, value } of readTable(file, inputs, readShape)) {
+  for await (const { key, value } of readShapes(file, inputs)) {
     keys.push(key);
     length += value.length;
     range.add(value);

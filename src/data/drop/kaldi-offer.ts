@@ -1,13 +1,14 @@
 import { UserError } from '../../base/errors.ts';
 import type { Matrix } from '../../base/matrix.ts';
 import { isSingleObject, readArchive, readObject } from '../../formats/kaldi/archive.ts';
-import { readScript } from '../../formats/kaldi/script.ts';
+import { copyBlock } from '../../formats/kaldi/matrix.ts';
+import { blockOf, readScript } from '../../formats/kaldi/script.ts';
 import { peekValueKind, type ValueKind } from '../../formats/kaldi/value-kind.ts';
 import type { InputFile } from '../importer.ts';
 import type { InputFiles } from '../input-files.ts';
 import { readTable } from '../kaldi/table.ts';
 import type { Item } from './items.ts';
-import { ClassRange, readAnyMatrix, readShape, sequenceKind } from './kaldi-values.ts';
+import { ClassRange, readAnyMatrix, readShape, readShapes, sequenceKind } from './kaldi-values.ts';
 import { openTargets } from './list-offer.ts';
 import type { Offer } from './offer.ts';
 
@@ -49,7 +50,7 @@ async function tableOffer(
   inputs: InputFiles,
   signal?: AbortSignal,
 ): Promise<Offer> {
-  const shapes = await takeFrom(readTable(file, inputs, readShape), SAMPLED_ENTRIES);
+  const shapes = await takeFrom(readShapes(file, inputs), SAMPLED_ENTRIES);
   const first = shapes.map(({ value }) => value).find((shape) => shape.length > 0);
   if (!first) throw new UserError('It has no entries with values.');
   const detail = CONTENTS[first.kind];
@@ -87,7 +88,10 @@ function isCmvn({ rows, cols, data }: Matrix): boolean {
 
 export async function firstMatrices(file: InputFile, inputs: InputFiles, count: number): Promise<Matrix[]> {
   if (isSingleObject(file.head)) return [await readObject(file, readAnyMatrix)];
-  return (await takeFrom(readTable(file, inputs, readAnyMatrix), count)).map(({ value }) => value);
+  const entries = readTable(file, inputs, readAnyMatrix, (matrix, entry) =>
+    copyBlock(matrix, blockOf(entry, matrix)),
+  );
+  return (await takeFrom(entries, count)).map(({ value }) => value);
 }
 
 /** Stops at damage after the first item: the file keeps its role, and the check says what is wrong with it. */

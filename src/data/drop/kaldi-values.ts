@@ -1,31 +1,23 @@
 // Reads a Kaldi table without knowing what it holds.
 import type { Matrix } from '../../base/matrix.ts';
 import type { ByteReader } from '../../formats/byte-reader.ts';
-import { archiveKind } from '../../formats/kaldi/archive.ts';
+import type { Entry } from '../../formats/kaldi/archive.ts';
 import { readInt, readMarker, takeLine, wordsOf } from '../../formats/kaldi/basic.ts';
 import { readExample } from '../../formats/kaldi/examples.ts';
 import { locateMatrix, readMatrix } from '../../formats/kaldi/matrix.ts';
 import { readPosteriors } from '../../formats/kaldi/posteriors.ts';
-import { isScript } from '../../formats/kaldi/script.ts';
+import { blockOf } from '../../formats/kaldi/script.ts';
 import { peekValueKind, type ValueKind, wrongKind } from '../../formats/kaldi/value-kind.ts';
 import { readIntegerList, readVector } from '../../formats/kaldi/vectors.ts';
 import { TransitionEvidence } from '../check/transition-evidence.ts';
 import type { InputFile } from '../importer.ts';
 import type { InputFiles } from '../input-files.ts';
-import { readTable } from '../kaldi/table.ts';
+import { readTable, refuseRange, tableKind } from '../kaldi/table.ts';
 
-/** Kinds that only sequence training uses. `readShape` does not read them. */
-const SEQUENCE_KINDS: readonly ValueKind[] = ['lattice', 'discriminative-example'];
-
-/** The kind of a table's first entry, if it is one of those. */
+/** The kind of a table's first entry, if only sequence training uses that kind. `readShapes` does not read those. */
 export async function sequenceKind(file: InputFile, inputs: InputFiles): Promise<ValueKind | undefined> {
-  if (!isScript(file.head)) {
-    const kind = await archiveKind(file);
-    return SEQUENCE_KINDS.includes(kind) ? kind : undefined;
-  }
-  for await (const { value } of readTable(file, inputs, peekValueKind))
-    return SEQUENCE_KINDS.includes(value) ? value : undefined;
-  return undefined;
+  const kind = await tableKind(file, inputs);
+  return kind === 'lattice' || kind === 'discriminative-example' ? kind : undefined;
 }
 
 export interface LabelFacts {
@@ -46,6 +38,15 @@ export interface ValueShape {
   readonly classes?: Int32Array;
   /** Whether most words are the one before again, as names of frames are and a transcript's are not. */
   readonly repeats?: boolean;
+}
+
+export function readShapes(file: InputFile, inputs: InputFiles): AsyncGenerator<Entry<ValueShape>, void> {
+  return readTable(file, inputs, readShape, ({ kind, length, width = 0 }, entry) => {
+    if (kind !== 'matrix' && kind !== 'vector') refuseRange();
+    // A text matrix of one row looks like a vector.
+    const { rows, cols } = blockOf(entry, width ? { rows: length, cols: width } : { rows: 1, cols: length });
+    return { kind, length: rows, width: cols };
+  });
 }
 
 /** Passes over one value. */

@@ -1,6 +1,6 @@
 // Lists often come from another machine or folder, so their paths are matched by how they end.
 import type { ByteSource } from '../../base/bytes.ts';
-import { UserError } from '../../base/errors.ts';
+import { unlessUserError, UserError } from '../../base/errors.ts';
 import type { FileHost } from '../../base/host.ts';
 import type { DataFile } from '../config.ts';
 import { baseName, folderOf, partsOf, TailIndex, tailsOf } from './paths.ts';
@@ -21,13 +21,8 @@ export class AmbiguousPath extends UserError {
   }
 }
 
-export async function openIfThere(files: FileHost, path: string): Promise<ByteSource | undefined> {
-  try {
-    return await files.open(path);
-  } catch (error) {
-    if (error instanceof UserError) return undefined;
-    throw error;
-  }
+export function openIfThere(files: FileHost, path: string): Promise<ByteSource | undefined> {
+  return files.open(path).catch(unlessUserError);
 }
 
 export class Locator {
@@ -36,8 +31,8 @@ export class Locator {
   readonly #indexes = new Map<string, Promise<TailIndex>>();
   /** Where each folder of each list turned out to be, so that a list of many files costs one search. */
   readonly #moved = new Map<string, string>();
-  /** How each list wrote each file that was found. */
-  readonly #claimed = new Map<string, string>();
+  /** By list: how it wrote each file that was found. */
+  readonly #claimed = new Map<string, Map<string, string>>();
 
   constructor(files: FileHost, known: readonly Pick<DataFile, 'path' | 'searchIn'>[]) {
     this.#files = files;
@@ -96,9 +91,11 @@ export class Locator {
 
   /** Speakers' folders repeat file names, so a missing file could otherwise be taken from the next speaker. */
   #claim(path: string, list: string, source: ByteSource): ByteSource {
-    const [place, tail] = [`${list}\n${source.name}`, partsOf(path).slice(-2).join('/')];
-    const rival = this.#claimed.get(place) ?? tail;
-    this.#claimed.set(place, tail);
+    const claimed = this.#claimed.get(list) ?? new Map<string, string>();
+    const earlier = claimed.get(source.name);
+    this.#claimed.set(list, claimed.set(source.name, path));
+    if (earlier === undefined) return source;
+    const [rival, tail] = [earlier, path].map((own) => partsOf(own).slice(-2).join('/'));
     if (rival === tail || !rival.includes('/') || !tail.includes('/')) return source;
     throw new UserError(
       `${list} names both ${rival} and ${tail}, but only ${source.name} is there. Add the other.`,

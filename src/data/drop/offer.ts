@@ -113,7 +113,7 @@ async function npyOffer({ members }: Item, inputs: InputFiles): Promise<Offer> {
 async function tableOffer({ members }: Item, inputs: InputFiles): Promise<Offer> {
   const table = await Table.open(await inputs.open(members[0]));
   const { key, label, start, end, others } = table.columns;
-  const keys = table.read([key]);
+  const keys = await table.read([key]);
   const own = members.length === 1 && keys.texts[0] && [...new Set(keys.texts[0])];
   const hasFeatures = others.length > (label === undefined ? 1 : 0) && start === undefined;
   const hasLabels = labelColumn(table.columns) !== undefined && (!hasFeatures || Boolean(own));

@@ -1,4 +1,5 @@
 // Paths here use `/`, and are only ever names: nothing is resolved against a file system.
+import { countWhile } from '../../base/lists.ts';
 
 export function partsOf(path: string): string[] {
   return path.split('/').filter((part) => part !== '' && part !== '.');
@@ -42,6 +43,12 @@ export function isLitter(path: string, folder: string): boolean {
     .some((part) => LITTER.test(part));
 }
 
+/** Those of some sorted paths that lie below `folder`. They sort from `a/` up to `a0`, for `0` comes after `/`. */
+export function pathsBelow(sorted: readonly string[], folder: string): string[] {
+  const before = (bound: string): number => countWhile(sorted, (path) => path < bound);
+  return sorted.slice(before(`${folder}/`), before(`${folder}0`));
+}
+
 /** The deepest folder that holds all of `paths`, with its last `/`. */
 export function commonFolder(paths: readonly string[]): string {
   let folder = folderOf(paths[0]);
@@ -59,49 +66,55 @@ function tailOf(path: string, depth: number): string {
   return depth === 1 ? baseName(path) : partsOf(path).slice(-depth).join('/');
 }
 
+/** The shortest names that tell apart these paths, which have no endings. With no white space, Kaldi's tables can hold them. */
+export function keysOf(paths: readonly string[]): string[] {
+  return distinctTails(paths).map((tail) => tail.replace(/\s/g, '_'));
+}
+
 /** The tails of the least depth at which different paths all differ. */
-export function distinctTails(paths: readonly string[]): string[] {
-  const different = new Set(paths.map((path) => partsOf(path).join('/'))).size;
+function distinctTails(paths: readonly string[]): string[] {
+  let different: number | undefined;
   for (let depth = 1; ; depth++) {
     const tails = paths.map((path) => tailOf(path, depth));
-    if (new Set(tails).size >= different) return tails;
+    const count = new Set(tails).size;
+    if (count === paths.length) return tails;
+    different ??= new Set(paths.map((path) => partsOf(path).join('/'))).size;
+    if (count >= different) return tails;
   }
 }
 
 /** Finds, among many paths, those that end most like a given one. It branches only where it is asked to. */
 export class TailIndex {
-  readonly paths: string[];
-  readonly #depth: number;
-  #branches?: Map<string, TailIndex>;
+  readonly #paths: string[];
+  /** By the next part from the end. A branch with one path is just that path. */
+  #branches?: Map<string, TailIndex | string>;
 
-  constructor(paths: string[], depth = 0) {
-    this.paths = paths;
-    this.#depth = depth;
+  constructor(paths: string[]) {
+    this.#paths = paths;
   }
 
   /** The paths that share the longest tail with `path`, and that tail's number of parts. */
   best(path: string): { paths: readonly string[]; depth: number } {
-    const depth = this.#depth;
-    const part = partsOf(path).at(-1 - depth);
-    const branch = part === undefined ? undefined : this.#branch(part);
-    return branch?.best(path) ?? { paths: depth === 0 ? [] : this.paths, depth };
+    return this.#best(partsOf(path).reverse(), 0);
   }
 
-  #branch(part: string): TailIndex | undefined {
-    const depth = this.#depth;
-    if (this.paths.length === 1) {
-      return partsOf(this.paths[0]).at(-1 - depth) === part
-        ? new TailIndex(this.paths, depth + 1)
-        : undefined;
+  #best(parts: string[], depth: number): { paths: readonly string[]; depth: number } {
+    const branch = (this.#branches ??= this.#branchAt(depth)).get(parts[depth]);
+    if (branch === undefined) return { paths: depth === 0 ? [] : this.#paths, depth };
+    if (branch instanceof TailIndex) return branch.#best(parts, depth + 1);
+    const own = partsOf(branch).reverse();
+    while (depth < parts.length && own[depth] === parts[depth]) depth++;
+    return { paths: [branch], depth };
+  }
+
+  #branchAt(depth: number): Map<string, TailIndex | string> {
+    const branches = new Map<string, TailIndex | string>();
+    for (const path of this.#paths) {
+      const part = partsOf(path).at(-1 - depth) ?? '';
+      const branch = branches.get(part);
+      if (branch instanceof TailIndex) branch.#paths.push(path);
+      else branches.set(part, branch === undefined ? path : new TailIndex([branch, path]));
     }
-    if (!this.#branches) {
-      this.#branches = new Map();
-      for (const path of this.paths) {
-        const own = partsOf(path).at(-1 - depth) ?? '';
-        if (!this.#branches.has(own)) this.#branches.set(own, new TailIndex([], depth + 1));
-        this.#branches.get(own)!.paths.push(path);
-      }
-    }
-    return this.#branches.get(part);
+    return branches;
   }
 }

@@ -8,12 +8,12 @@ const SAMPLE_BYTES = 1 << 20;
 
 export async function withHead(source: ByteSource): Promise<InputFile> {
   const { name, size } = source;
-  return {
-    name,
-    size,
-    head: await source.read(0, HEAD_BYTES),
-    read: (offset, length) => source.read(offset, length),
-  };
+  const head = await source.read(0, HEAD_BYTES);
+  const read: ByteSource['read'] = (offset, length) =>
+    Math.min(size, offset + length) <= head.length
+      ? Promise.resolve(head.subarray(offset, offset + length))
+      : source.read(offset, length);
+  return { name, size, head, source, read };
 }
 
 /** A file to be recognised. Of a gzipped one only the start is unpacked: lattices can run to gigabytes. */

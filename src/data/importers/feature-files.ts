@@ -3,8 +3,8 @@
 import { UserError } from '../../base/errors.ts';
 import { type HtkListEntry, readHtkList } from '../../formats/htk/list.ts';
 import { readScript } from '../../formats/kaldi/script.ts';
-import { formatOf, FORMATS } from '../drop/format.ts';
-import { distinctTails, withoutEnding } from '../drop/paths.ts';
+import { type Format, formatOf, FORMATS } from '../drop/format.ts';
+import { keysOf, withoutEnding } from '../drop/paths.ts';
 import type { Importer, InputFile, Intake } from '../importer.ts';
 import type { HtkFeatures } from './htk-features.ts';
 import { labelByRule } from './label-rule.ts';
@@ -33,10 +33,11 @@ export class FeatureFiles {
   /** One bad file among many is left out, and the check lists it. */
   async add(entry: FeatureFile): Promise<void> {
     const intake = this.#intake;
-    if (formatOf(entry.file) === 'recording')
+    const format = formatOf(entry.file);
+    if (format === 'recording')
       this.#recordings ??= await (await import('./recordings.ts')).Recordings.open(intake);
     try {
-      const origin = { name: entry.name, ...(await this.#read(entry)) };
+      const origin = { name: entry.name, ...(await this.#read(entry, format)) };
       intake.origins.push(origin);
       await this.#label(entry.file.name, origin);
     } catch (error) {
@@ -45,11 +46,10 @@ export class FeatureFiles {
     }
   }
 
-  async #read({ key, file, segment }: FeatureFile): Promise<Omit<Origin, 'name'>> {
-    const format = formatOf(file);
+  async #read({ key, file, segment }: FeatureFile, format: Format): Promise<Omit<Origin, 'name'>> {
     if (format === 'htk') {
-      this.#htk ??= new (await import('./htk-features.ts')).HtkFeatures(this.#intake);
-      return { parts: [await this.#htk.add(key, file, segment)] };
+      this.#htk ??= new (await import('./htk-features.ts')).HtkFeatures(this.#intake.frontEnd.htk);
+      return { parts: [await this.#htk.add(key, file, this.#intake, segment)] };
     }
     if (segment)
       throw new UserError(`${file.name} is not an HTK feature file, so it cannot have a range of frames.`);
@@ -70,11 +70,6 @@ export class FeatureFiles {
     if (label === undefined) return;
     for (const { key } of parts) await this.#intake.addLabels(key, { kind: 'utterance', label });
   }
-}
-
-/** The shortest names that tell apart these paths, which have no endings. Keys have no white space, so that Kaldi's tables can hold them. */
-export function keysOf(paths: readonly string[]): string[] {
-  return distinctTails(paths).map((tail) => tail.replace(/\s/g, '_'));
 }
 
 export const htkListFeatures: Importer = {

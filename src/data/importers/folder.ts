@@ -4,10 +4,10 @@ import type { FileHost } from '../../base/host.ts';
 import { groupsOf } from '../../base/lists.ts';
 import type { DataFile } from '../config.ts';
 import type { Format } from '../drop/format.ts';
-import { endingOf, isLitter, withoutEnding } from '../drop/paths.ts';
+import { endingOf, isLitter, keysOf, withoutEnding } from '../drop/paths.ts';
 import { survey, type Surveyed } from '../drop/survey.ts';
 import type { InputFile, Intake } from '../importer.ts';
-import { FeatureFiles, keysOf } from './feature-files.ts';
+import { FeatureFiles } from './feature-files.ts';
 import { noteUnmatched, originsByLabel, originsOf } from './origins.ts';
 import { addTrack } from './timed-labels.ts';
 

@@ -1,5 +1,6 @@
 // TARGETKIND, in the order of TNet's reader: extend, subtract the mean, then differentiate.
 import { UserError } from '../../base/errors.ts';
+import { range } from '../../base/lists.ts';
 import { type Matrix, zeros } from '../../base/matrix.ts';
 import { ANON, baseOf, derivativesOf, kindName, SUFFIX } from '../../formats/htk/kind.ts';
 
@@ -26,10 +27,9 @@ export function planConversion(name: string, stored: number, width: number, targ
   if (![baseOf(stored), ANON].includes(baseOf(target)) && baseOf(stored) !== ANON)
     throw refusal('the base differs');
   const subtractMean = Boolean(target & SUFFIX.Z) && !(stored & SUFFIX.Z);
-  const columns = (length: number): number[] => Array.from({ length }, (_, column) => column);
   if (target === ANON || ((stored & CONTENT) === (target & CONTENT) && !subtractMean)) {
     const asStored = { storedOrders: 0, orders: 0, subtractMean, dropStaticEnergy: false };
-    return { ...asStored, width, kept: columns(width), storedBlock: width };
+    return { ...asStored, width, kept: range(width), storedBlock: width };
   }
   if (target & ~stored & (SUFFIX.E | SUFFIX[0])) throw refusal('energy and c0 cannot be added');
   if (stored & SUFFIX.N) throw refusal('its static energy was left out');
@@ -39,7 +39,7 @@ export function planConversion(name: string, stored: number, width: number, targ
   const extras = [SUFFIX[0], SUFFIX.E].filter((flag) => stored & flag);
   const cepstra = storedBlock - extras.length;
   if (!Number.isInteger(cepstra) || cepstra < 1) throw refusal(`${width} columns do not fit its kind`);
-  const kept = columns(storedBlock).filter((column) => column < cepstra || target & extras[column - cepstra]);
+  const kept = range(storedBlock).filter((column) => column < cepstra || target & extras[column - cepstra]);
   const dropStaticEnergy = Boolean(target & SUFFIX.N);
   if (dropStaticEnergy && (orders === 0 || kept.length === cepstra))
     throw refusal('_N needs _D and an energy');
@@ -57,6 +57,8 @@ export function convert(
   const { kept, storedBlock, orders } = plan;
   const copied = Math.min(orders, plan.storedOrders);
   const block = kept.length;
+  const unchanged = block === stored.cols && orders === 0 && !plan.subtractMean;
+  if (unchanged && before + after === 0) return stored;
   const out = zeros(before + stored.rows + after, block * (orders + 1));
   for (let row = 0; row < out.rows; row++) {
     let from = Math.max(0, Math.min(stored.rows - 1, row - before)) * stored.cols;

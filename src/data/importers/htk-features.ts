@@ -8,9 +8,9 @@ import {
 } from '../../formats/htk/features.ts';
 import { parseKind } from '../../formats/htk/kind.ts';
 import type { HtkListEntry } from '../../formats/htk/list.ts';
-import type { DeferredReader, Intake } from '../importer.ts';
+import { type DeferredReader, type InputFile, type Intake } from '../importer.ts';
 import { type Conversion, convert, planConversion } from './htk-conversion.ts';
-import { htkSchema } from './options.ts';
+import { type HtkOptions, htkSchema } from './options.ts';
 import type { Part } from './origins.ts';
 
 interface Utterance {
@@ -23,22 +23,17 @@ interface Utterance {
 
 /** The HTK files of one list or folder. They are read where they lie, since their edges depend on the context. */
 export class HtkFeatures {
-  readonly #intake: Intake;
   readonly #windows: number[];
   readonly #utterances: Utterance[] = [];
   readonly #plans = new Map<string, Conversion>();
   #target?: number;
 
-  constructor(intake: Intake) {
-    const { targetKind, deltaWindow, accWindow, thirdWindow } = intake.frontEnd.htk ?? htkSchema.parse({});
-    this.#intake = intake;
+  constructor({ targetKind, deltaWindow, accWindow, thirdWindow }: HtkOptions = htkSchema.parse({})) {
     this.#windows = [deltaWindow, accWindow, thirdWindow];
     this.#target = targetKind === undefined ? undefined : parseKind(targetKind);
   }
 
-  async add(key: string, file: ByteSource, segment?: HtkListEntry['segment']): Promise<Part> {
-    // Keeping the file itself would keep its first 4 kB, for each of perhaps a million.
-    const source = { name: file.name, size: file.size, read: file.read };
+  async add(key: string, file: InputFile, intake: Intake, segment?: HtkListEntry['segment']): Promise<Part> {
     const header = await readHtkHeader(file);
     const { start, end } = segment ?? { start: 0, end: header.frames };
     if (end > header.frames) {
@@ -48,9 +43,9 @@ export class HtkFeatures {
       );
     }
     const plan = this.#planFor(file.name, header);
-    const id = this.#utterances.push({ source, header, plan, start, end }) - 1;
+    const id = this.#utterances.push({ source: file.source, header, plan, start, end }) - 1;
     const features = { rows: end - start, cols: plan.width, reader: this.#read, id };
-    await this.#intake.addFeatures(key, features, { period: header.period / TICKS_PER_SECOND });
+    await intake.addFeatures(key, features, { period: header.period / TICKS_PER_SECOND });
     return { key, frames: end - start };
   }
 

@@ -1,4 +1,5 @@
 // Labels name files, and seldom with the same folders or ending as the features have.
+import { countWhile } from '../../base/lists.ts';
 import type { TimedLabel } from '../../formats/spans.ts';
 import { TailIndex, withoutEnding } from '../drop/paths.ts';
 import type { Intake } from '../importer.ts';
@@ -89,14 +90,27 @@ export async function noteUnmatched(
 
 /** `labels` are in seconds from the start of the origin. Each of its segments gets those that it overlaps. */
 export async function addTimed(intake: Intake, origin: Origin, labels: readonly TimedLabel[]): Promise<void> {
+  const within = origin.parts.length > 1 ? finderOf(labels) : () => labels;
   for (const { key, start = 0, end = Infinity } of origin.parts) {
-    const spans = labels
+    const spans = within(start, end)
       .filter((label) => label.end >= start && label.start <= end)
-      .map(({ name, ...at }) => ({
-        name,
-        start: Math.max(0, at.start - start),
-        end: Math.min(end, at.end) - start,
+      .map((label) => ({
+        name: label.name,
+        start: Math.max(0, label.start - start),
+        end: Math.min(end, label.end) - start,
       }));
     await intake.addLabels(key, { kind: 'timed', spans, gap: intake.frontEnd.gapLabel });
   }
+}
+
+/** Narrows many labels down to the run of them that can overlap a time. */
+function finderOf(labels: readonly TimedLabel[]): (start: number, end: number) => readonly TimedLabel[] {
+  const sorted = labels.toSorted((a, b) => a.start - b.start);
+  let latest = 0;
+  const reached = sorted.map(({ end }) => (latest = Math.max(latest, end)));
+  return (start, end) =>
+    sorted.slice(
+      countWhile(reached, (time) => time < start),
+      countWhile(sorted, (label) => label.start <= end),
+    );
 }

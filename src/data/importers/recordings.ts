@@ -1,5 +1,6 @@
 import type { ByteSource } from '../../base/bytes.ts';
 import { UserError } from '../../base/errors.ts';
+import { groupBy } from '../../base/lists.ts';
 import { readAudioHeader } from '../../formats/audio/header.ts';
 import { readSamples, type Recording } from '../../formats/audio/recording.ts';
 import { readSegments, type Segment } from '../../formats/audio/segments.ts';
@@ -7,7 +8,7 @@ import { FeatureExtractor } from '../audio/extractor.ts';
 import type { ResolvedAudio } from '../audio/options.ts';
 import { Resampler } from '../audio/resampler.ts';
 import { formatOf } from '../drop/format.ts';
-import type { Intake } from '../importer.ts';
+import { type InputFile, type Intake } from '../importer.ts';
 import type { Sound } from '../types.ts';
 import type { Origin, Part } from './origins.ts';
 
@@ -34,14 +35,11 @@ export class Recordings {
           'were made. Give it features of the same kind.',
       );
     }
-    const segments = new Map<string, Segment[]>();
+    const segments: Segment[] = [];
     for (const file of await intake.sideFiles('segments')) {
       if (formatOf(file) === 'empty')
         throw new UserError(`${file.name} has no segments. Make it again, or remove it.`);
-      for await (const segment of readSegments(file)) {
-        if (!segments.has(segment.recording)) segments.set(segment.recording, []);
-        segments.get(segment.recording)!.push(segment);
-      }
+      for await (const segment of readSegments(file)) segments.push(segment);
     }
     const options = { ...audio, sampleRate: audio.sampleRate };
     return new Recordings(intake, options, await FeatureExtractor.create(options), segments);
@@ -51,17 +49,18 @@ export class Recordings {
     intake: Intake,
     options: ResolvedAudio,
     extractor: FeatureExtractor,
-    segments: Map<string, Segment[]>,
+    segments: Segment[],
   ) {
     this.#intake = intake;
     this.#options = options;
     this.#extractor = extractor;
-    this.#segments = segments.size > 0 ? segments : undefined;
+    this.#segments = segments.length > 0 ? groupBy(segments, ({ recording }) => recording) : undefined;
   }
 
   /** Where the set has a `segments` file, only what it lists is used. */
-  async add(key: string, file: ByteSource): Promise<Omit<Origin, 'name'>> {
-    const recording = await readAudioHeader(file);
+  async add(key: string, opened: InputFile): Promise<Omit<Origin, 'name'>> {
+    const recording = await readAudioHeader(opened);
+    const file = opened.source;
     const { sampleRate, samples } = recording;
     if (!this.#segments)
       return { sampleRate, parts: [await this.#addPart(key, file, recording, 0, samples)] };

@@ -1,5 +1,5 @@
 // Fills in the settings that follow from the training files, so that a model can repeat them on others.
-import { UserError } from '../../base/errors.ts';
+import { unlessUserError, UserError } from '../../base/errors.ts';
 import { readAudioHeader } from '../../formats/audio/header.ts';
 import { readHtkList } from '../../formats/htk/list.ts';
 import { readObject } from '../../formats/kaldi/archive.ts';
@@ -26,7 +26,7 @@ export interface Doubt {
   readonly choices: readonly RuleChoice[];
 }
 
-const FLAGS = { labelFrom: '--label-from', tableRows: '--table-rows' };
+export const DOUBT_FLAGS = { labelFrom: '--label-from', tableRows: '--table-rows' };
 
 /** The files of utterances that a row of features leads to. */
 interface Reach {
@@ -90,11 +90,6 @@ export async function settleAudio(
   return { ...frontEnd, audio: audioSchema.parse({ ...frontEnd.audio, sampleRate: commonRate(rates) }) };
 }
 
-function unlessUserError(error: unknown): undefined {
-  if (error instanceof UserError) return undefined;
-  throw error;
-}
-
 /** What has to be known before these files can be labelled, if anything. */
 export async function doubtAbout(rows: readonly DataFile[], inputs: InputFiles): Promise<Doubt | undefined> {
   const reaches = await trainingReaches(rows, inputs);
@@ -146,6 +141,8 @@ export async function settleFrontEnd(
   const { setting, text, choices } = doubt;
   if (choices.length === 1) return { ...frontEnd, [setting]: choices[0].value };
   throw new UserError(
-    [text, ...choices.map(({ value, label }) => `  ${FLAGS[setting]} ${value}  for ${label}`)].join('\n'),
+    [text, ...choices.map(({ value, label }) => `  ${DOUBT_FLAGS[setting]} ${value}  for ${label}`)].join(
+      '\n',
+    ),
   );
 }

@@ -14,7 +14,7 @@ export async function addCsv(key: string, file: ByteSource, intake: Intake): Pro
   const { columns } = table;
   if (columns.others.length === 0)
     throw new UserError(`${file.name} has no columns of features. Is it labels?`);
-  const { texts, numbers } = table.read(
+  const { texts, numbers } = await table.read(
     [columns.key, columns.label, columns.speaker],
     featureColumns(file.name, table, intake.frontEnd.tableColumns),
   );
@@ -28,7 +28,7 @@ export async function addCsv(key: string, file: ByteSource, intake: Intake): Pro
   for (let first = 0, end = 1; first < rows; first = end++) {
     const own = keyOf(first);
     while (end < rows && keyOf(end) === own) end++;
-    const data = new Float32Array(numbers.data.subarray(first * cols, end * cols));
+    const data = numbers.data.subarray(first * cols, end * cols);
     await intake.addFeatures(own, { rows: end - first, cols, data }, { speaker: speakers?.[first] });
     if (classes) await intake.addLabels(own, { kind: 'frames', classes: classes.slice(first, end) });
     parts.push({ key: own, frames: end - first });

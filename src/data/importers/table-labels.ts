@@ -1,5 +1,6 @@
 // Labels from CSV, TSV and .npy files.
 import { UserError } from '../../base/errors.ts';
+import { groupBy, sum } from '../../base/lists.ts';
 import { type TimedLabel, timedLabel } from '../../formats/spans.ts';
 import { type Columns, isNumber } from '../../formats/tables/columns.ts';
 import { holdsText, isNpy, readNpyHeader, readNpyNumbers, readNpyStrings } from '../../formats/tables/npy.ts';
@@ -47,37 +48,26 @@ export async function addTableLabels(
   const label = labelColumn(table.columns);
   if (label === undefined) throw new UserError(`${file.name}: call the column with the labels "label".`);
   const timed = start !== undefined && end !== undefined;
-  const { texts, numbers } = table.read([key, label], timed ? [start, end] : []);
+  const { texts, numbers } = await table.readTimes([key, label], timed ? [start, end] : []);
   const [keys, labels] = [texts[0], texts[1]!];
   if (!keys && !timed) return own && addInOrder(file.name, labels, own, intake);
 
-  const rowsOf = new Map<string, number[]>();
-  labels.forEach((_, row) => {
-    const name = keys?.[row] ?? '';
-    if (!rowsOf.has(name)) rowsOf.set(name, []);
-    rowsOf.get(name)!.push(row);
-  });
+  const rowsOf = groupBy(labels.keys(), (row) => keys?.[row] ?? '');
   const served = keys ? originsByLabel(origins, rowsOf.keys()) : new Map(own && [['', own]]);
   if (keys) await noteUnmatched(intake, rowsOf.keys(), served);
-  // A header that was not known for one matches no utterance, and must not turn the numbers into names.
-  const used = [...served.keys()].flatMap((name) => rowsOf.get(name)!);
-  const classes = timed
-    ? []
-    : classesOf(
-        file.name,
-        used.map((row) => labels[row]),
-      );
-  let next = 0;
-  for (const [name, origin] of served) {
-    const rows = rowsOf.get(name)!;
-    if (timed)
-      await addTimed(
-        intake,
-        origin,
-        rows.map((row) => spanIn(file.name, numbers.data, labels, row)),
-      );
-    else await spread(file.name, classes.slice(next, (next += rows.length)), origin, intake);
+  if (timed) {
+    const spanAt = (row: number): TimedLabel => spanIn(file.name, numbers.data, labels, row);
+    for (const [name, origin] of served) await addTimed(intake, origin, rowsOf.get(name)!.map(spanAt));
+    return;
   }
+  // A header that was not known for one matches no utterance, and must not turn the numbers into names.
+  const classes = classesOf(
+    file.name,
+    [...served.keys()].flatMap((name) => rowsOf.get(name)!.map((row) => labels[row])),
+  );
+  let next = 0;
+  for (const [name, origin] of served)
+    await spread(file.name, classes.slice(next, (next += rowsOf.get(name)!.length)), origin, intake);
 }
 
 function spanIn(name: string, times: Float64Array, labels: string[], row: number): TimedLabel {
@@ -90,9 +80,9 @@ function spanIn(name: string, times: Float64Array, labels: string[], row: number
 async function npyLabels(file: InputFile): Promise<(string | number)[]> {
   const header = await readNpyHeader(file);
   if (holdsText(header)) return readNpyStrings(file, header);
-  const blocks: number[][] = [];
-  for await (const block of readNpyNumbers(file, header, 1)) blocks.push([...block]);
-  return blocks.flat();
+  const labels: number[] = [];
+  for await (const block of readNpyNumbers(file, header, 1)) for (const label of block) labels.push(label);
+  return labels;
 }
 
 /** A lone column's header looks like a label, but it is one too many and never comes again. */
@@ -108,7 +98,7 @@ function addInOrder(
 }
 
 function framesOf({ parts }: Origin): number {
-  return parts.reduce((total, { frames = NaN }) => total + frames, 0);
+  return sum(parts.map(({ frames = NaN }) => frames));
 }
 
 /** One label for the whole file, one for each of its utterances, or one for each frame. */

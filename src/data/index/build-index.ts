@@ -38,7 +38,7 @@ export async function buildIndex(
   try {
     for (const file of passing.listed('labels')) await importInto(index, passing, file);
     await index.lattices?.import(passing);
-    for (const file of await passing.open('weights')) {
+    for await (const file of passing.each('weights')) {
       for await (const { key, value } of readTable(file, passing.inputs, readWeights))
         await index.addWeights(key, value);
     }

@@ -52,41 +52,25 @@ export class FeatureStore {
     this.#spool = new Spool(scratch);
   }
 
-  async add(utterance: number, features: Features, margin: Context): Promise<void> {
+  async add(utterance: number, features: Features, { left, right }: Context): Promise<void> {
     const { rows, cols } = features;
-    const entry = { firstRow: margin.left, rows: rows - margin.left - margin.right, cols, ...margin };
-    if ('data' in features) {
-      const offset = await this.#spool.append(bytesOf(features.data));
-      const form = MATRIX_FORMS.indexOf('FM');
-      return this.#entries.set(utterance, {
-        ...entry,
-        origin: SPOOLED,
-        offset,
-        form,
-        storedRows: rows,
-        storedCols: cols,
-      });
-    }
+    this.#entries.set(utterance, { rows: rows - left - right, cols, left, right, firstRow: left });
     if ('reader' in features) {
-      return this.#entries.set(utterance, {
-        ...entry,
-        origin: this.#numberOf(features.reader),
-        offset: features.id,
+      this.#entries.set(utterance, { origin: this.#numberOf(features.reader), offset: features.id });
+    } else if ('data' in features) {
+      this.#locate(utterance, SPOOLED, {
+        form: 'FM',
+        rows,
+        cols,
+        min: 0,
+        range: 0,
+        offset: this.#spool.size,
       });
+      await this.#spool.write(bytesOf(features.data));
+    } else {
+      this.#locate(utterance, this.#numberOf(features.source), features.stored);
+      this.#entries.set(utterance, { firstRow: features.firstRow + left, firstCol: features.firstCol });
     }
-    const { stored } = features;
-    this.#entries.set(utterance, entry);
-    this.#entries.set(utterance, {
-      origin: this.#numberOf(features.source),
-      offset: stored.offset,
-      form: MATRIX_FORMS.indexOf(stored.form),
-      storedRows: stored.rows,
-      storedCols: stored.cols,
-      min: stored.min,
-      range: stored.range,
-      firstRow: features.firstRow + margin.left,
-      firstCol: features.firstCol,
-    });
   }
 
   /** Ends adding and allows reading. */
@@ -164,6 +148,19 @@ export class FeatureStore {
   #numberOf(origin: ByteSource | DeferredReader): number {
     if (!this.#originNumbers.has(origin)) this.#originNumbers.set(origin, this.#origins.push(origin) - 1);
     return this.#originNumbers.get(origin)!;
+  }
+
+  #locate(utterance: number, origin: number, { form, rows, cols, min, range, offset }: StoredMatrix): void {
+    const number = MATRIX_FORMS.indexOf(form);
+    this.#entries.set(utterance, {
+      origin,
+      offset,
+      form: number,
+      storedRows: rows,
+      storedCols: cols,
+      min,
+      range,
+    });
   }
 
   #stored(utterance: number): StoredMatrix {

@@ -1,5 +1,6 @@
+import { withRoom } from '../../base/room.ts';
+import type { Deltas } from '../audio/deltas.ts';
 import type { Context } from '../types.ts';
-import { withRoom } from './columns.ts';
 import { type FeatureStore, NO_CONTEXT, type Rows } from './feature-store.ts';
 
 /** Frames to be placed, with their context around them, from row `row` of a matrix on. */
@@ -8,13 +9,10 @@ export interface Run extends Rows {
 }
 
 /** What the front end does to a stream's stored frames. */
-export interface FrameTransform {
-  /** How many frames to either side one result depends on. */
-  readonly reach: number;
-  /** Columns out for each column in. */
-  readonly widening: number;
-  /** Fills `out` with the results for the rows of `input` from `first` on. It may change `input`. */
-  apply(utterance: number, input: Float32Array, cols: number, first: number, out: Float32Array): void;
+export interface FrameSteps {
+  /** CMVN, in place. */
+  readonly normalise?: (utterance: number, frames: Float32Array) => void;
+  readonly deltas?: Deltas;
 }
 
 /** Reads a stream's frames as training sees them: through the front end, and with context rows. */
@@ -23,36 +21,34 @@ export class FrameReader {
   readonly storedWidth: number;
   readonly reach: number;
   #store: FeatureStore;
-  #transform?: FrameTransform;
+  #steps: FrameSteps;
   #input = new Float32Array(0);
 
-  constructor(store: FeatureStore, storedWidth: number, transform?: FrameTransform) {
+  constructor(store: FeatureStore, storedWidth: number, steps: FrameSteps = {}) {
     this.#store = store;
-    this.#transform = transform;
+    this.#steps = steps;
     this.storedWidth = storedWidth;
-    this.reach = transform?.reach ?? 0;
-    this.width = storedWidth * (transform?.widening ?? 1);
+    this.reach = steps.deltas?.reach ?? 0;
+    this.width = storedWidth * (steps.deltas?.widening ?? 1);
   }
 
   /** Context that the store lacks is made of copies of the end frames. */
   async read(runs: readonly Run[], context: Context, out: Float32Array): Promise<void> {
     const { width, storedWidth } = this;
+    const { normalise, deltas } = this.#steps;
     // Kaldi's deltas are those of the bare utterance, whatever context its format could add.
-    const storeContext = this.reach > 0 ? NO_CONTEXT : context;
+    const storeContext = deltas ? NO_CONTEXT : context;
     const requests = runs.map((run) => this.#plan(run, context, storeContext));
     await this.#store.read(
       requests,
       storeContext,
       ({ utterance, first, count, top, start, end, bottom, lead }, decode) => {
         const real = out.subarray(start * width, end * width);
-        if (this.#transform) {
-          this.#input = withRoom(this.#input, count * storedWidth);
-          const input = this.#input.subarray(0, count * storedWidth);
-          decode(input);
-          this.#transform.apply(utterance, input, storedWidth, lead - first, real);
-        } else {
-          decode(real);
-        }
+        if (deltas) this.#input = withRoom(this.#input, count * storedWidth);
+        const stored = deltas ? this.#input.subarray(0, count * storedWidth) : real;
+        decode(stored);
+        normalise?.(utterance, stored);
+        deltas?.apply(stored, storedWidth, lead - first, real);
         for (let row = top; row < start; row++)
           out.copyWithin(row * width, start * width, (start + 1) * width);
         for (let row = end; row < bottom; row++) out.copyWithin(row * width, (end - 1) * width, end * width);

@@ -4,7 +4,7 @@ import type { MatchedSet } from '../check/match.ts';
 export const GROUP_VALUES = 1 << 21;
 
 /** Cuts a list of utterances into groups whose frames and labels are worth one round of reads. */
-export function* groupsOf(set: MatchedSet, utterances: Int32Array): Generator<number[], void> {
+export function* readingGroups(set: MatchedSet, utterances: Int32Array): Generator<number[], void> {
   const width = [...set.streams.values()].reduce((sum, stream) => sum + stream.width, 0);
   let group: number[] = [];
   let values = 0;

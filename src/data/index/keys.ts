@@ -1,6 +1,6 @@
-import { withRoom } from './columns.ts';
+import { withRoom } from '../../base/room.ts';
+import { MAX_CHARACTER_BYTES, writeUtf8 } from '../../formats/utf8.ts';
 
-const encoder = new TextEncoder();
 const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
 
 /**
@@ -42,8 +42,8 @@ export class Keys {
   /** Writes a key after the last one, without adding it, and gives its end. */
   #stage(key: string): number {
     const start = this.#starts[this.size];
-    this.#bytes = withRoom(this.#bytes, start + 3 * key.length);
-    return start + encoder.encodeInto(key, this.#bytes.subarray(start)).written;
+    this.#bytes = withRoom(this.#bytes, start + MAX_CHARACTER_BYTES * key.length);
+    return writeUtf8(this.#bytes, start, key);
   }
 
   /** The slot that holds the key with these bytes, or the free one where it would go. */

@@ -1,4 +1,5 @@
 import type { ByteSource } from '../../base/bytes.ts';
+import { carved } from '../../base/slab.ts';
 import { type Posteriors, oneHot } from '../../formats/kaldi/posteriors.ts';
 import { bytesOf } from '../../formats/byte-reader.ts';
 import { type Scratch, Spool } from '../scratch.ts';
@@ -11,7 +12,8 @@ export type FrameLabels = Int32Array | Posteriors;
 /** How one kind of value with an item for each frame becomes a record, and comes back. */
 export interface Codec<In, Out> {
   encode(value: In): { frames: number; form: number; parts: ArrayBufferView[] };
-  decode(record: ArrayBuffer, frames: number, form: number): Out;
+  /** `record` is aligned for any type, and the value may keep it. */
+  decode(record: Uint8Array<ArrayBuffer>, frames: number, form: number): Out;
 }
 
 const [SHORT, LONG, SOFT] = [0, 1, 2];
@@ -29,20 +31,22 @@ export const LABEL_CODEC: Codec<FrameLabels, Posteriors> = {
     return {
       frames: labels.length,
       form: short ? SHORT : LONG,
-      parts: [short ? new Int16Array(labels) : labels],
+      parts: [short ? carved(Int16Array, labels) : labels],
     };
   },
-  decode(record, frames, form) {
-    if (form !== SOFT) return oneHot(form === SHORT ? new Int16Array(record) : new Int32Array(record));
-    const starts = new Int32Array(record, 0, frames + 1);
-    const classes = new Int32Array(record, starts.byteLength, starts[frames]);
-    return { starts, classes, weights: new Float32Array(record, starts.byteLength + classes.byteLength) };
+  decode({ buffer, byteOffset: at }, frames, form) {
+    if (form !== SOFT)
+      return oneHot(form === SHORT ? new Int16Array(buffer, at, frames) : new Int32Array(buffer, at, frames));
+    const starts = new Int32Array(buffer, at, frames + 1);
+    const classes = new Int32Array(buffer, at + starts.byteLength, starts[frames]);
+    const weights = new Float32Array(buffer, classes.byteOffset + classes.byteLength, classes.length);
+    return { starts, classes, weights };
   },
 };
 
 export const WEIGHT_CODEC: Codec<Float32Array, Float32Array> = {
   encode: (weights) => ({ frames: weights.length, form: 0, parts: [weights] }),
-  decode: (record) => new Float32Array(record),
+  decode: ({ buffer, byteOffset }, frames) => new Float32Array(buffer, byteOffset, frames),
 };
 
 /** Labels or frame weights by utterance number. Those of a large corpus would not fit in memory. */
@@ -68,7 +72,7 @@ export class LabelStore<In, Out> {
   async add(utterance: number, value: In): Promise<void> {
     const { frames, form, parts } = this.#codec.encode(value);
     const offset = this.#spool.size;
-    for (const part of parts) await this.#spool.append(bytesOf(part));
+    for (const part of parts) await this.#spool.write(bytesOf(part));
     this.#entries.set(utterance, { present: 1, offset, bytes: this.#spool.size - offset, frames, form });
     this.size++;
   }
@@ -98,7 +102,7 @@ export class LabelStore<In, Out> {
       return { source: this.#source!, offset, length: this.bytes(utterance), utterance, index };
     });
     await readRanges(ranges, ({ utterance, index }, bytes) => {
-      const record = new Uint8Array(bytes).buffer;
+      const record = carved(Uint8Array, bytes);
       values[index] = this.#codec.decode(
         record,
         this.frames(utterance),

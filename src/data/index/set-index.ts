@@ -1,9 +1,11 @@
+import { firstNotFinite } from '../../base/matrix.ts';
+import { TICKS_PER_SECOND } from '../../formats/htk/features.ts';
 import type { Posteriors } from '../../formats/kaldi/posteriors.ts';
 import { Findings } from '../check/findings.ts';
 import { TransitionEvidence } from '../check/transition-evidence.ts';
 import { type ClassTable, LabelFault } from '../class-table.ts';
 import type { SetName } from '../config.ts';
-import { TICKS_PER_SECOND, frameLabels } from '../frame-labels.ts';
+import { frameLabels } from '../frame-labels.ts';
 import type { Features, Labels, UtteranceDetails } from '../importer.ts';
 import type { Scratch } from '../scratch.ts';
 import type { LatticeStore } from '../sequence/lattice-store.ts';
@@ -94,7 +96,7 @@ export class SetIndex {
     };
     try {
       await this.labels.add(utterance, frameLabels(labels, timing, this.classes, this.#tolerance));
-      await this.lattices?.addLabels(utterance, labels);
+      if (this.lattices) await this.lattices.addLabels(utterance, labels);
     } catch (fault) {
       if (!(fault instanceof LabelFault)) throw fault;
       this.skip(utterance, fault.kind, fault.detail);
@@ -105,7 +107,7 @@ export class SetIndex {
     const utterance = this.keys.find(key);
     if (utterance < 0) return;
     if (this.weights.has(utterance)) return this.findings.add('repeated-labels', key);
-    const bad = weights.findIndex((weight) => !Number.isFinite(weight));
+    const bad = firstNotFinite(weights);
     if (bad >= 0) return this.skip(utterance, 'bad-labels', `frame ${bad} has a weight of ${weights[bad]}`);
     await this.weights.add(utterance, weights);
   }

@@ -1,8 +1,8 @@
 import { UserError } from '../../base/errors.ts';
+import { withRoom } from '../../base/room.ts';
 import { isSingleObject, readObject } from '../../formats/kaldi/archive.ts';
 import { quote } from '../../formats/kaldi/basic.ts';
 import { type CmvnStatistics, readCmvnStatistics } from '../../formats/kaldi/cmvn.ts';
-import { withRoom } from '../index/columns.ts';
 import { Keys } from '../index/keys.ts';
 import type { SetFiles } from '../set-files.ts';
 import { readTable } from './table.ts';

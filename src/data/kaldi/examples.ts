@@ -1,11 +1,18 @@
 import { UserError } from '../../base/errors.ts';
-import { type Example, withConstants } from '../../formats/kaldi/examples.ts';
-import type { Intake } from '../importer.ts';
+import { readMarker } from '../../formats/kaldi/basic.ts';
+import { type Example, readExample, withConstants } from '../../formats/kaldi/examples.ts';
+import type { InputFile, Intake } from '../importer.ts';
+import { readTable } from './table.ts';
 
 const MAX_COPIES = 1000;
 
-/** Takes in an nnet2 example as a short utterance that brings its own context and labels. */
-export async function addExample(key: string, example: Example, intake: Intake): Promise<void> {
+/** Takes in each nnet2 example as a short utterance that brings its own context and labels. */
+export async function importExamples(file: InputFile, intake: Intake): Promise<void> {
+  const entries = readTable(file, intake, (reader) => readExample(reader, readMarker(reader)));
+  for await (const { key, value } of entries) await addExample(key, value, intake);
+}
+
+async function addExample(key: string, example: Example, intake: Intake): Promise<void> {
   const unique = unusedKey(key, intake);
   const labelled = example.labels.starts.length - 1;
   const margin = { left: example.leftContext, right: example.frames.rows - example.leftContext - labelled };

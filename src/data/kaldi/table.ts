@@ -1,28 +1,46 @@
 // A Kaldi table, whether it is an archive or a script that points into archives.
 import type { ByteSource } from '../../base/bytes.ts';
+import { UserError } from '../../base/errors.ts';
 import { ByteReader, placed } from '../../formats/byte-reader.ts';
 import {
+  archiveKind,
   type Entry,
-  type ValueParser,
   readArchive,
   readValue,
   skipByteOrderMark,
+  type ValueParser,
 } from '../../formats/kaldi/archive.ts';
 import { type ScriptEntry, isScript, readScript } from '../../formats/kaldi/script.ts';
+import { peekValueKind, type ValueKind } from '../../formats/kaldi/value-kind.ts';
 import type { InputFile, Intake } from '../importer.ts';
 
 export type Opener = Pick<Intake, 'openListed'>;
 
-/** The entries of either form, in order. */
+/** Applies the range in a script's line to its value. */
+export type Cutter<T> = (value: T, entry: ScriptEntry) => T;
+
+/** The entries of either form, in order. Without `cut`, a range in a script is an error. */
 export async function* readTable<T>(
   file: InputFile,
   opener: Opener,
   parse: ValueParser<T>,
+  cut: Cutter<T> = refuseRange,
 ): AsyncGenerator<Entry<T>, void> {
   if (!isScript(file.head)) return yield* readArchive(file, parse);
   const follower = new ScriptFollower(file, opener);
   for await (const entry of readScript(file))
-    yield { key: entry.key, value: await follower.read(entry, parse) };
+    yield { key: entry.key, value: follower.ranged(await follower.read(entry, parse), entry, cut) };
+}
+
+/** What a table holds, going by its first entry. */
+export async function tableKind(file: InputFile, opener: Opener): Promise<ValueKind> {
+  if (!isScript(file.head)) return archiveKind(file);
+  for await (const { value } of readTable(file, opener, peekValueKind, (kind) => kind)) return value;
+  return 'empty';
+}
+
+export function refuseRange(): never {
+  throw new UserError('only features can have a range. Cut these values beforehand, and take it out.');
 }
 
 /** Reads the values that a script's lines point to. */
@@ -38,7 +56,7 @@ export class ScriptFollower {
 
   async read<T>(entry: ScriptEntry, parse: ValueParser<T>): Promise<T> {
     try {
-      const source = await this.#opener.openListed(entry.path, this.#script);
+      const { source } = await this.#opener.openListed(entry.path, this.#script);
       if (this.#reader?.source !== source) this.#reader = new ByteReader(source);
       this.#reader.position = entry.offset;
       return await readValue(this.#reader, entry.key, (reader) => {
@@ -47,6 +65,15 @@ export class ScriptFollower {
       });
     } catch (error) {
       throw placed(error, `${this.#script.name}, line ${entry.line}`);
+    }
+  }
+
+  /** The value, or the part of it that the entry's range selects. */
+  ranged<T>(value: T, entry: ScriptEntry, cut: Cutter<T>): T {
+    try {
+      return entry.rows || entry.cols ? cut(value, entry) : value;
+    } catch (error) {
+      throw placed(error, `${this.#script.name}, line ${entry.line}, key ${entry.key}`);
     }
   }
 }

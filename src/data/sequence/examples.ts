@@ -1,14 +1,21 @@
-import { contextRows, type DiscriminativeExample } from '../../formats/kaldi/degs.ts';
+import {
+  contextRows,
+  type DiscriminativeExample,
+  readDiscriminativeExample,
+} from '../../formats/kaldi/degs.ts';
 import { withConstants } from '../../formats/kaldi/examples.ts';
-import type { Intake } from '../importer.ts';
+import type { InputFile, Intake } from '../importer.ts';
+import { readTable } from '../kaldi/table.ts';
 import { separate } from './merge.ts';
 
 /** Takes in each member of an example as an utterance that brings its own context, alignment and lattice. */
-export async function addDiscriminativeExample(
-  key: string,
-  example: DiscriminativeExample,
-  intake: Intake,
-): Promise<void> {
+export async function importDiscriminativeExamples(file: InputFile, intake: Intake): Promise<void> {
+  // Every archive numbers its examples from 0.
+  for await (const { key, value } of readTable(file, intake, readDiscriminativeExample))
+    await addMembers(`${key} of ${file.name}`, value, intake);
+}
+
+async function addMembers(key: string, example: DiscriminativeExample, intake: Intake): Promise<void> {
   const members = separate(example);
   for (const [i, member] of members.entries()) {
     const { alignment, lattice, weight, leftContext } = member;

@@ -2,6 +2,7 @@ import { UserError } from '../../base/errors.ts';
 import { readTableLattice } from '../../formats/kaldi/lattice.ts';
 import type { Lattice } from '../../formats/kaldi/lattice-types.ts';
 import type { TransitionModel } from '../../formats/kaldi/transition-model.ts';
+import type { MatchedSet } from '../check/match.ts';
 import type { Labels } from '../importer.ts';
 import { type Codec, LABEL_CODEC, LabelStore } from '../index/label-store.ts';
 import type { SetIndex } from '../index/set-index.ts';
@@ -10,6 +11,7 @@ import { readTable } from '../kaldi/table.ts';
 import type { Scratch } from '../scratch.ts';
 import type { SetFiles } from '../set-files.ts';
 import { MAX_STEP_FRAMES } from './packing.ts';
+import { type SequenceBuffer, sequenceBuffer, type SequenceOptions } from './steps.ts';
 import { framesOf, type Trellis, TrellisMaker } from './trellis.ts';
 
 const ARRAYS = ['from', 'to', 'graphCosts', 'firstOfArc', 'slots', 'firstSlot', 'pdfs', 'phones'] as const;
@@ -21,12 +23,12 @@ const TRELLIS_CODEC: Codec<Trellis, Trellis> = {
     const head = Float64Array.of(trellis.weight, trellis.states, ...arrays.map(({ length }) => length));
     return { frames: framesOf(trellis), form: 0, parts: [head, ...arrays] };
   },
-  decode(record) {
-    const head = new Float64Array(record, 0, 2 + ARRAYS.length);
+  decode({ buffer, byteOffset }) {
+    const head = new Float64Array(buffer, byteOffset, 2 + ARRAYS.length);
     const trellis: Record<string, unknown> = { weight: head[0], states: head[1] };
-    let offset = head.byteLength;
+    let offset = byteOffset + head.byteLength;
     ARRAYS.forEach((name, i) => {
-      trellis[name] = new (name === 'graphCosts' ? Float32Array : Int32Array)(record, offset, head[2 + i]);
+      trellis[name] = new (name === 'graphCosts' ? Float32Array : Int32Array)(buffer, offset, head[2 + i]);
       offset += 4 * head[2 + i];
     });
     return trellis as unknown as Trellis;
@@ -82,6 +84,11 @@ export class LatticeStore {
       }
     }
     await this.trellises.finish();
+  }
+
+  /** Plans passes over some utterances of the set that these lattices belong to. */
+  buffer(set: MatchedSet, utterances: Int32Array, options: SequenceOptions): SequenceBuffer {
+    return sequenceBuffer(set, utterances, options);
   }
 
   async #add(utterance: number, lattice: Lattice, alignment: Int32Array, weight: number): Promise<void> {

@@ -1,8 +1,9 @@
 import type { ByteSource } from '../../base/bytes.ts';
 import { UserError } from '../../base/errors.ts';
-import { type Matrix, zeros } from '../../base/matrix.ts';
-import { readExactly, viewOf } from '../byte-reader.ts';
-import { baseOf, isKnownKind, kindName, SUFFIX, USER } from './kind.ts';
+import type { Matrix } from '../../base/matrix.ts';
+import { carve } from '../../base/slab.ts';
+import { bitsOf, readExactly, viewOf } from '../byte-reader.ts';
+import { baseOf, isKnownKind, kindName, parseKind, SUFFIX, USER } from './kind.ts';
 
 /** HTK counts time in units of 100 ns. */
 export const TICKS_PER_SECOND = 1e7;
@@ -11,7 +12,7 @@ const HEADER_BYTES = 12;
 /** The scales and offsets of a compressed file take the room of four frames, and are counted as such. */
 const SCALE_FRAMES = 4;
 const MAX_FRAME_BYTES = 0x7fff;
-const INTEGER_BASES = new Set(['WAVEFORM', 'IREFC', 'DISCRETE']);
+const INTEGER_BASES = ['WAVEFORM', 'IREFC', 'DISCRETE'].map(parseKind);
 
 export interface HtkHeader {
   readonly frames: number;
@@ -27,8 +28,9 @@ export interface HtkHeader {
 /** What the first bytes of a file of `size` bytes say, if they can be an HTK header in either byte order. */
 export function guessHtkHeader(head: Uint8Array, size: number): HtkHeader | undefined {
   if (head.length < HEADER_BYTES) return undefined;
-  const readings = [false, true].flatMap((littleEndian) => headerIn(viewOf(head), littleEndian) ?? []);
-  return readings.sort((a, b) => Math.abs(a.bytes - size) - Math.abs(b.bytes - size))[0];
+  const view = viewOf(head);
+  const [big, little] = [headerIn(view, false), headerIn(view, true)];
+  return !big || (little && Math.abs(little.bytes - size) < Math.abs(big.bytes - size)) ? little : big;
 }
 
 function headerIn(view: DataView, littleEndian: boolean): HtkHeader | undefined {
@@ -45,7 +47,7 @@ function headerIn(view: DataView, littleEndian: boolean): HtkHeader | undefined 
 }
 
 function holdsIntegers(kind: number): boolean {
-  return INTEGER_BASES.has(kindName(baseOf(kind)));
+  return INTEGER_BASES.includes(baseOf(kind));
 }
 
 export async function readHtkHeader(source: ByteSource): Promise<HtkHeader> {
@@ -90,14 +92,14 @@ export async function readHtkFrames(
       (end - start) * frameBytes,
     );
   }
-  const frames = zeros(end - start, width);
+  const frames = { rows: end - start, cols: width, data: carve(Float32Array, (end - start) * width) };
   if (scaleBytes) expand(viewOf(scales), viewOf(body), littleEndian, frames);
-  else copy(viewOf(body), littleEndian, frames.data);
+  else copy(viewOf(body), littleEndian, bitsOf(frames.data));
   return frames;
 }
 
-function copy(body: DataView, littleEndian: boolean, data: Float32Array): void {
-  for (let i = 0; i < data.length; i++) data[i] = body.getFloat32(4 * i, littleEndian);
+function copy(body: DataView, littleEndian: boolean, bits: Int32Array): void {
+  for (let i = 0; i < bits.length; i++) bits[i] = body.getInt32(4 * i, littleEndian);
 }
 
 function expand(scales: DataView, body: DataView, littleEndian: boolean, { cols, data }: Matrix): void {

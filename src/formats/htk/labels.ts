@@ -1,6 +1,6 @@
 import type { ByteSource } from '../../base/bytes.ts';
 import { UserError } from '../../base/errors.ts';
-import { type Line, readLines } from '../lines.ts';
+import { detached, type Line, readLines } from '../lines.ts';
 import { badLabelLine, parseTime, type TimedLabel, timedLabel } from '../spans.ts';
 import { TICKS_PER_SECOND } from './features.ts';
 
@@ -47,8 +47,7 @@ function nameIn(source: ByteSource, { text, number }: Line): string {
   const [, quoted, bare] = /^(?:"([^"]+)"|([^\s"]+))$/.exec(text) ?? [];
   const name = quoted ?? bare;
   if (name === undefined) throw badLabelLine(source, number, 'the name of a record, such as "*/a.lab"');
-  // A substring keeps its whole block of text alive, and so the names would keep the whole file.
-  return structuredClone(name.replaceAll('\\', '/'));
+  return detached(name.replaceAll('\\', '/'));
 }
 
 /** HVite calls a state just `s2`, and names its phone after the score where that begins: they give `th_s2`. */

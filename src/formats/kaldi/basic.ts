@@ -38,9 +38,12 @@ export function skipBlanks(reader: ByteReader): number {
 
 /** The rest of the line, without its end. */
 export function takeLine(reader: ByteReader): Uint8Array {
-  let length = 0;
-  while (!isLineEnd(reader.peek(length))) length++;
-  return reader.take(length);
+  const { bytes, at } = reader;
+  let end = at;
+  while (end < bytes.length && !isLineEnd(bytes[end])) end++;
+  // A line that reaches the end of the window may go on beyond it.
+  reader.peek(end - at);
+  return reader.take(end - at);
 }
 
 /** The next word, and the one blank after it. Empty at the end of the file. */
@@ -148,12 +151,11 @@ export function parseNumbersInto(bytes: Uint8Array, start: number, end: number, 
   throw new UserError(`${quote(word)} is not a number.${hint}`);
 }
 
-/** An array for all the numbers that so many bytes of text could hold. */
-export function roomForNumbers(text: Uint8Array): Float32Array {
-  return new Float32Array((text.length >> 1) + 2);
+export function mostNumbersIn(text: Uint8Array): number {
+  return (text.length >> 1) + 2;
 }
 
 export function parseNumbers(text: Uint8Array): Float32Array {
-  const values = roomForNumbers(text);
+  const values = new Float32Array(mostNumbersIn(text));
   return values.subarray(0, parseNumbersInto(text, 0, text.length, values));
 }

@@ -6,9 +6,9 @@ import {
   damaged,
   expectToken,
   isLineEnd,
+  mostNumbersIn,
   parseNumbersInto,
   readInt,
-  roomForNumbers,
   takeBracketed,
 } from './basic.ts';
 import { KNOT_BYTES, decodeColumns, decodeUniform } from './decompress.ts';
@@ -69,8 +69,17 @@ export function readMatrix(reader: ByteReader, binary: boolean): Matrix {
   return matrix;
 }
 
+export function copyBlock(matrix: Matrix, { firstRow, rows, firstCol, cols }: Block): Matrix {
+  const block = zeros(rows, cols);
+  for (let row = 0; row < rows; row++) {
+    const start = (firstRow + row) * matrix.cols + firstCol;
+    block.data.set(matrix.data.subarray(start, start + cols), row * cols);
+  }
+  return block;
+}
+
 function parseTextMatrix(text: Uint8Array): Matrix {
-  const data = roomForNumbers(text);
+  const data = new Float32Array(mostNumbersIn(text));
   let [rows, cols] = [0, 0];
   for (let start = 0, end = 0; start < text.length; start = ++end) {
     while (end < text.length && !isLineEnd(text[end])) end++;

@@ -1,9 +1,12 @@
 import { UserError } from '../../base/errors.ts';
+import { withRoom } from '../../base/room.ts';
+import { carve, carved } from '../../base/slab.ts';
 import type { ByteReader } from '../byte-reader.ts';
 import {
-  OPEN,
   isLineEnd,
-  parseNumbers,
+  mostNumbersIn,
+  OPEN,
+  parseNumbersInto,
   readCount,
   readInt,
   readReal,
@@ -35,33 +38,40 @@ export class PosteriorBuilder {
 
   build(): Posteriors {
     return {
-      starts: new Int32Array(this.#starts),
-      classes: new Int32Array(this.#classes),
-      weights: new Float32Array(this.#weights),
+      starts: carved(Int32Array, this.#starts),
+      classes: carved(Int32Array, this.#classes),
+      weights: carved(Float32Array, this.#weights),
     };
   }
 }
 
 /** One class of weight 1 for each frame, or none where it is negative. */
 export function oneHot(labels: Int16Array | Int32Array): Posteriors {
-  const starts = new Int32Array(labels.length + 1);
-  const classes = new Int32Array(labels.length);
+  const starts = carve(Int32Array, labels.length + 1);
+  const classes = carve(Int32Array, labels.length);
   let count = 0;
   for (let t = 0; t < labels.length; t++) {
     if (labels[t] >= 0) classes[count++] = labels[t];
     starts[t + 1] = count;
   }
-  return { starts, classes: classes.subarray(0, count), weights: new Float32Array(count).fill(1) };
+  return {
+    starts,
+    classes: count < labels.length ? classes.subarray(0, count) : classes,
+    weights: carve(Float32Array, count).fill(1),
+  };
 }
 
 /** Posteriors as a table's value. */
 export function readPosteriors(reader: ByteReader, binary: boolean): Posteriors {
   if (binary) return readCountedPosteriors(reader, true);
   const builder = new PosteriorBuilder();
+  let pairs = carve(Float32Array, 32);
   for (let frame = 0; skipBlanks(reader) === OPEN; frame++) {
-    const pairs = parseNumbers(takeBracketed(reader));
-    for (let i = 0; i < pairs.length; i += 2) {
-      if (!Number.isInteger(pairs[i]) || i + 1 === pairs.length) {
+    const text = takeBracketed(reader);
+    pairs = withRoom(pairs, mostNumbersIn(text));
+    const count = parseNumbersInto(text, 0, text.length, pairs);
+    for (let i = 0; i < count; i += 2) {
+      if (!Number.isInteger(pairs[i]) || i + 1 === count) {
         throw new UserError(`frame ${frame} is not a list of pairs "class weight".`);
       }
       builder.add(pairs[i], pairs[i + 1]);

@@ -1,6 +1,7 @@
 // Nothing in a Kaldi table records the type of its values, so it is told from their first bytes.
 import { UserError } from '../../base/errors.ts';
 import type { ByteReader } from '../byte-reader.ts';
+import { isSpace } from '../decimal.ts';
 import {
   OPEN,
   SIZE_32,
@@ -78,6 +79,8 @@ function textKind(reader: ByteReader): ValueKind {
   }
   if (reader.peek() === OPEN && reader.peek(1) <= 0x39) return bracketedKind(reader);
   const line = takeLine(reader);
+  // Alignments are long, and most show what they are without a string being made.
+  if (line.every((byte) => (byte >= 0x30 && byte <= 0x39) || isSpace(byte))) return 'integers';
   if (line.some((byte) => byte < 0x09)) return 'unknown';
   const words = wordsOf(line);
   return TOKEN_KINDS.get(words[0]) ?? (words.every((word) => /^[+-]?\d+$/.test(word)) ? 'integers' : 'words');

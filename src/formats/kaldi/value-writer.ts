@@ -1,11 +1,11 @@
 import { type Matrix, zeros } from '../../base/matrix.ts';
+import { withRoom } from '../../base/room.ts';
 import { bytesOf, viewOf } from '../byte-reader.ts';
 import { MAX_FLOAT_BYTES, writeFloats } from '../decimal.ts';
+import { MAX_CHARACTER_BYTES, writeUtf8 } from '../utf8.ts';
 import { SIZE_32 } from './basic.ts';
 import { compress } from './compress.ts';
 import { decodeBlock } from './matrix.ts';
-
-const encoder = new TextEncoder();
 
 /** Gathers Kaldi's types as binary or as text. Text has nine digits, so that it loses no bit. */
 export class ValueWriter {
@@ -26,24 +26,25 @@ export class ValueWriter {
   }
 
   text(text: string): void {
-    this.#reserve(3 * text.length);
-    this.length += encoder.encodeInto(text, this.#bytes.subarray(this.length)).written;
+    this.#reserve(MAX_CHARACTER_BYTES * text.length);
+    this.length = writeUtf8(this.#bytes, this.length, text);
   }
 
   token(token: string): void {
-    this.text(`${token} `);
+    this.text(token);
+    this.text(' ');
   }
 
   int(value: number): void {
     if (!this.binary) return this.token(String(value));
-    this.#reserve(1);
-    this.#bytes[this.length++] = SIZE_32;
+    this.#size32();
     this.#int32(value);
   }
 
   real(value: number): void {
-    if (this.binary) this.text(String.fromCharCode(SIZE_32));
-    this.#floats(Float32Array.of(value));
+    if (!this.binary) return this.#floats(Float32Array.of(value));
+    this.#size32();
+    this.#float32(value);
   }
 
   packedIntegers(values: Int32Array): void {
@@ -86,22 +87,11 @@ export class ValueWriter {
       return this.matrix(decoded);
     }
     this.token(header.form);
-    this.#floats(Float32Array.of(header.min, header.range));
+    this.#float32(header.min);
+    this.#float32(header.range);
     this.#int32(rows);
     this.#int32(cols);
     this.raw(body);
-  }
-
-  #floats(values: Float32Array): void {
-    if (this.binary) return this.raw(bytesOf(values));
-    this.#reserve(values.length * MAX_FLOAT_BYTES);
-    this.length = writeFloats(this.#bytes, this.length, values);
-  }
-
-  #int32(value: number): void {
-    this.#reserve(4);
-    this.#view.setInt32(this.length, value, true);
-    this.length += 4;
   }
 
   raw(bytes: Uint8Array): void {
@@ -110,11 +100,32 @@ export class ValueWriter {
     this.length += bytes.length;
   }
 
+  #floats(values: Float32Array): void {
+    if (this.binary) return this.raw(bytesOf(values));
+    this.#reserve(values.length * MAX_FLOAT_BYTES);
+    this.length = writeFloats(this.#bytes, this.length, values);
+  }
+
+  #size32(): void {
+    this.#reserve(1);
+    this.#bytes[this.length++] = SIZE_32;
+  }
+
+  #int32(value: number): void {
+    this.#reserve(4);
+    this.#view.setInt32(this.length, value, true);
+    this.length += 4;
+  }
+
+  #float32(value: number): void {
+    this.#reserve(4);
+    this.#view.setFloat32(this.length, value, true);
+    this.length += 4;
+  }
+
   #reserve(length: number): void {
     if (this.length + length <= this.#bytes.length) return;
-    const longer = new Uint8Array(Math.max(this.length + length, 2 * this.#bytes.length));
-    longer.set(this.#bytes.subarray(0, this.length));
-    this.#bytes = longer;
-    this.#view = viewOf(longer);
+    this.#bytes = withRoom(this.#bytes, this.length + length);
+    this.#view = viewOf(this.#bytes);
   }
 }

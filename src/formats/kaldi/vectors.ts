@@ -32,9 +32,9 @@ export function readPackedIntegers(reader: ByteReader, binary: boolean): Int32Ar
 export function readVector(reader: ByteReader, binary: boolean): Float32Array {
   if (!binary) return parseNumbers(takeBracketed(reader));
   const single = expectToken(reader, 'FV', 'DV') === 'FV';
-  return new Float32Array(readSize(reader, single ? 4 : 8)).map(() =>
-    single ? reader.float32() : reader.float64(),
-  );
+  const values = new Float32Array(readSize(reader, single ? 4 : 8));
+  for (let i = 0; i < values.length; i++) values[i] = single ? reader.float32() : reader.float64();
+  return values;
 }
 
 /** Plain digits are read without making strings. Signs, large numbers and faults take the general way. */

@@ -1,5 +1,6 @@
 // What each column of a text table is for.
 import { UserError } from '../../base/errors.ts';
+import { range } from '../../base/lists.ts';
 import type { Row } from './csv.ts';
 
 /** By header, in lower case and with only its letters and digits. */
@@ -43,9 +44,7 @@ export function columnsOf(name: string, rows: readonly Row[]): Columns {
   const cellsOf = (column: number): string[] => rows.slice(skipped).map(({ cells }) => cells[column] ?? '');
   const isText = (column: number): boolean => !cellsOf(column).some(isNumber);
   const isBlank = (column: number): boolean => !header?.cells[column] && !cellsOf(column).some(Boolean);
-  let others = Array.from({ length: width }, (_, column) => column).filter(
-    (column) => !used.has(column) && !isBlank(column),
-  );
+  let others = range(width).filter((column) => !used.has(column) && !isBlank(column));
   if (found.key === undefined && others.length > 0 && width > 1 && isText(others[0]))
     found.key = others.shift();
   const texts = others.filter(isText);

@@ -1,13 +1,14 @@
 // Delimited text as spreadsheets, pandas and NumPy save it.
-import type Papa from 'papaparse';
 import type { ByteSource } from '../../base/bytes.ts';
 import { UserError } from '../../base/errors.ts';
 import type { Matrix } from '../../base/matrix.ts';
 import { MAX_FLOAT_BYTES, writeFloats } from '../decimal.ts';
+import { readLineBlocks } from '../lines.ts';
 
-/** The text is held whole, and a string cannot be much longer. */
+/** A table's values are held whole. */
 const MAX_BYTES = 1 << 28;
 const SAMPLE_CHARACTERS = 1 << 16;
+const MAX_QUOTED_CHARACTERS = 1 << 22;
 /** A comma comes last but for the space, since the others may stand between numbers with a decimal comma. */
 const SEPARATORS = ['\t', ';', '|', ',', ' '] as const;
 type Separator = (typeof SEPARATORS)[number];
@@ -19,36 +20,47 @@ export interface Row {
 }
 
 /** Calls `visit` for each row that is not empty, for as long as it returns true. */
-export type EachRow = (visit: (row: Row) => boolean) => void;
-
-export async function openCsv(source: ByteSource): Promise<EachRow> {
-  if (source.size > MAX_BYTES) {
-    throw new UserError(
-      `${source.name}: a text table may have 256 MB at most. Split it, or save it as .npy.`,
-    );
-  }
-  const text = new TextDecoder().decode(await source.read(0, source.size));
-  if (text.includes('\0'))
-    throw new UserError(`${source.name}: this is not UTF-8 text. Save it as CSV UTF-8.`);
+export async function eachRow(source: ByteSource, visit: (row: Row) => boolean): Promise<void> {
+  const { name } = source;
+  if (source.size > MAX_BYTES)
+    throw new UserError(`${name}: a text table may have 256 MB at most. Split it, or save it as .npy.`);
   const { default: papa } = await import('papaparse');
-  return (visit) => eachRow(papa, source.name, text, visit);
+  let delimiter: Separator | undefined;
+  let [line, going] = [0, true];
+  const badQuote = (): UserError =>
+    new UserError(`${name}, row ${line + 1}: a quoted cell is not closed properly.`);
+  /** A row that a block has cut off inside a quoted cell. */
+  let open = '';
+  for await (const block of readLineBlocks(source)) {
+    const lines = delimiter ? open + block : block.replace(/^sep=.(?=\n)/, '');
+    delimiter ??= separatorOf(lines.slice(0, SAMPLE_CHARACTERS));
+    const text = delimiter === ' ' ? squeezed(lines) : lines;
+    let rowStart = 0;
+    open = '';
+    papa.parse<string[]>(text, {
+      delimiter,
+      newline: '\n',
+      step: ({ data, errors, meta }, parser) => {
+        if (errors[0]?.code === 'MissingQuotes' && text.length < MAX_QUOTED_CHARACTERS)
+          open = `${text.slice(rowStart)}\n`;
+        else if (errors.length > 0) throw badQuote();
+        else {
+          rowStart = meta.cursor;
+          line++;
+          if (trim(data).length > 0) going = visit({ cells: data, line });
+          if (!going) parser.abort();
+        }
+      },
+    });
+    if (!going) return;
+  }
+  if (open) throw badQuote();
 }
 
-function eachRow(papa: typeof Papa, name: string, text: string, visit: (row: Row) => boolean): void {
-  const lines = text.replace(/\r\n?/g, '\n').replace(/^sep=.\n/, '\n');
-  const delimiter = separatorOf(lines.slice(0, SAMPLE_CHARACTERS));
-  let line = 0;
-  papa.parse<string[]>(delimiter === ' ' ? squeezed(lines) : lines, {
-    delimiter,
-    newline: '\n',
-    step: ({ data, errors }, parser) => {
-      line++;
-      if (errors.length) throw new UserError(`${name}, row ${line}: a quoted cell is not closed properly.`);
-      const cells = data.map((cell) => cell.trim());
-      while (cells.at(-1) === '') cells.pop();
-      if (cells.length && !visit({ cells, line })) parser.abort();
-    },
-  });
+function trim(cells: string[]): string[] {
+  for (let i = 0; i < cells.length; i++) cells[i] = cells[i].trim();
+  while (cells.at(-1) === '') cells.pop();
+  return cells;
 }
 
 function squeezed(text: string): string {
@@ -73,6 +85,8 @@ export function encodeCsv({ rows, cols, data }: Matrix, separator: ',' | '\t' = 
     end = writeFloats(bytes, end, data.subarray(row * cols, (row + 1) * cols));
     bytes[end - 1] = 0x0a;
   }
+  // Spaces become separators, with no branch to mispredict.
   const between = separator.charCodeAt(0);
-  return bytes.subarray(0, end).map((byte) => (byte === 0x20 ? between : byte));
+  for (let at = 0; at < end; at++) bytes[at] += (between - 0x20) * +(bytes[at] === 0x20);
+  return bytes.subarray(0, end);
 }

@@ -93,9 +93,12 @@ export async function* readNpyNumbers(
   const block = header.fortranOrder ? total : unit * Math.ceil(2 ** 20 / unit);
   for (let done = 0; done < total; done += block) {
     const values = new Float32Array(Math.min(block, total - done));
-    const view = viewOf(await readExactly(source, offset + done * itemBytes, values.length * itemBytes));
-    for (let i = 0; i < values.length; i++)
-      values[i] = read(view, placeOf(header, i) * itemBytes, littleEndian);
+    const bytes = await readExactly(source, offset + done * itemBytes, values.length * itemBytes);
+    const view = viewOf(bytes);
+    if (header.type === 'f4' && littleEndian && !header.fortranOrder) bytesOf(values).set(bytes);
+    else
+      for (let i = 0; i < values.length; i++)
+        values[i] = read(view, placeOf(header, i) * itemBytes, littleEndian);
     yield values;
   }
 }

@@ -1,6 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { quartilesOf } from '../../../src/formats/kaldi/quartiles.ts';
 import { archiveOf, distance, fixture, matricesOf, memoryHost, refusalOf } from '../../data/support.ts';
 
 const plain = await matricesOf('feats.ark');
@@ -146,3 +147,30 @@ describe('bad input', () => {
     await expect(archiveOf([['a', [[1, NaN]]]], { method: 1 })).rejects.toThrow(/Cannot write "a".*NaN/);
   });
 });
+
+test('the quartiles of a column are those that sorting gives, at every height', () => {
+  const value = fc.oneof(fc.integer({ min: -2, max: 2 }), fc.float({ min: -1e6, max: 1e6, noNaN: true }));
+  for (let rows = 5; rows < 70; rows++) {
+    const data = Float32Array.from(fc.sample(value, { seed: rows, numRuns: 3 * rows }), (own) => own + 0);
+    const expected = [0, 1, 2].flatMap((col) => {
+      const sorted = data.filter((_, at) => at % 3 === col).sort();
+      return [0, rows >> 2, 3 * (rows >> 2), rows - 1].map((rank) => sorted[rank]);
+    });
+    expect([...quartilesOf({ rows, cols: 3, data })]).toEqual(expected);
+  }
+});
+
+test.each([1, 3, 64, 65, 200])(
+  'the deltas of %i frames keep every bit that checkpoints rely on',
+  async (length) => {
+    const rows = Array.from({ length }, (_, t) =>
+      [0, 1, 2, 3, 4].map((col) => Math.fround(Math.sin(7 * t + col))),
+    );
+    const host = memoryHost({ x: await archiveOf([['u', rows]]) });
+    const [[, found]] = await matricesOf('x', host, {}, { deltas: 1 });
+    const at = (t) => rows[Math.max(0, Math.min(length - 1, t))];
+    const deltaOf = (t, col) =>
+      [-0.2, -0.1, 0, 0.1, 0.2].reduce((sum, weight, k) => Math.fround(sum + weight * at(t + k - 2)[col]), 0);
+    expect(found).toEqual(rows.map((row, t) => [...row, ...row.map((_, col) => deltaOf(t, col))]));
+  },
+);

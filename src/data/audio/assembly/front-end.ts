@@ -1,5 +1,5 @@
-// The inner loops of the audio front end. A vector holds the same value of two neighbouring frames, in double
-// precision, so every step is the plain scalar algorithm. A complex value is two vectors.
+// The inner loops of the front end. From `shape` to `logarithms` a vector holds the same value of two neighbouring
+// frames, in double precision, so every step is the plain scalar algorithm. A complex value is two vectors.
 const VECTOR: usize = 16;
 const COMPLEX: usize = 2 * VECTOR;
 const LOG_FLOOR: f64 = 1.1920928955078125e-7;
@@ -164,4 +164,40 @@ export function resample(
     phase -= carry * up;
     samples += 4 * (whole + carry);
   }
+}
+
+/**
+ * Filters `count` rows of `cols` floats down their columns, once for each of `orders` filters of `taps` weights, and
+ * lays the results of a row side by side. Sums are rounded to single precision at every tap. It works on four columns
+ * at a time, and so reads and writes up to three values too far, which the next results cover.
+ */
+export function filterRows(
+  input: usize,
+  cols: usize,
+  count: usize,
+  filters: usize,
+  orders: usize,
+  taps: usize,
+  out: usize,
+): void {
+  const rowBytes: usize = 4 * cols;
+  for (const end = input + count * rowBytes; input < end; input += rowBytes) {
+    for (let filter = filters; filter < filters + 8 * taps * orders; filter += 8 * taps, out += rowBytes) {
+      for (let col: usize = 0; col < rowBytes; col += VECTOR) {
+        let low = f32x4.splat(0);
+        let high = low;
+        for (let w = filter, x = input + col; w < filter + 8 * taps; w += 8, x += rowBytes) {
+          if (load<f64>(w) === 0) continue;
+          low = addWeighted(low, v128.load64_zero(x), v128.load64_splat(w));
+          high = addWeighted(high, v128.load64_zero(x, 8), v128.load64_splat(w));
+        }
+        v128.store(out + col, v128.shuffle<f32>(low, high, 0, 1, 4, 5));
+      }
+    }
+  }
+}
+
+function addWeighted(sum: v128, values: v128, weight: v128): v128 {
+  const product = f64x2.mul(weight, f64x2.promote_low_f32x4(values));
+  return f32x4.demote_f64x2_zero(f64x2.add(f64x2.promote_low_f32x4(sum), product));
 }
