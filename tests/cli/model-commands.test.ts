@@ -117,6 +117,23 @@ test("a fine-tuning run repeats from its project, though its data lacks one of t
   expect(classes.count).toBe(3);
 });
 
+test('train does not replace the model that it starts from', async () => {
+  const file = temporary();
+  await runModel('convert', ...NNET1, file('final.nerv'));
+  const args = [
+    `--feats=${FEATS}`,
+    `--labels=${data('pdfs.ark')}`,
+    `--out=${file()}`,
+    '--overwrite',
+    ...WASM,
+  ];
+  expect((await refusalOf(runModel('train', file(), ...args))).message).toContain('which it would replace');
+  expect((await refusalOf(runModel('train', '--context=0', ...args))).message).toContain(
+    '--context goes with a model',
+  );
+  expect(readdirSync(file())).toEqual(['final.nerv']);
+});
+
 test('info knows every format of model', async () => {
   const file = temporary();
   const infoOf = async (path) => (await runModel('info', path)).out;

@@ -66,7 +66,11 @@ export function register(program: Command): void {
     .option('--resume', 'go on with the run in that folder, from its last checkpoint')
     .option('--checkpoint-seconds <n>', 'the time between checkpoints', realNumber(0, 86_400), 60)
     .option('--initialise-missing', 'draw the parameters that no starting file holds')
-    .option('--hidden <widths>', 'the hidden layers of the preset, such as 256,256', widths(0))
+    .option(
+      '--hidden <widths>',
+      "the preset's hidden layers, such as 256,256; a project gets the default preset's graph with them",
+      widths(0),
+    )
     .option('--epochs <n>', 'the most epochs', wholeNumber(1, 100_000))
     .option('--seed <n>', 'fixes the starting weights and the order of the data', wholeNumber(0, 2 ** 32 - 1))
     .option(
@@ -107,6 +111,7 @@ async function trainIn(
   if (checkpoint?.isFallback) log('The last checkpoint is damaged, so the one before it is used.');
   const tuned = await modelToTune(recipe, options, host);
   const project = await withSequenceFiles(await projectOf(recipe, options, host, tuned), options, host);
+  if (!checkpoint) folder.protect(project.start.files);
   const jobs = await clusterSettingsOf(options, project, checkpoint !== undefined);
   const backend = await chooseBackend(options.backend, host);
   logBackend(backend.info, project.compute);

@@ -42,10 +42,11 @@ export async function modelToTune(
     if (options.hidden) throw new UserError('A model keeps its own layers. Leave out --hidden.');
     return trainable(await openModel(recipe, options, files));
   }
-  if (options.featureTransform || options.params)
-    throw new UserError(
-      `${options.params ? '--params' : '--feature-transform'} goes with a model to fine-tune. Name one.`,
-    );
+  const { featureTransform, params, acceptGraph, context } = options;
+  const flags = { 'feature-transform': featureTransform, params, 'accept-graph': acceptGraph, context };
+  // Kaldi's scripts pass an empty value for no transform.
+  const [stray] = Object.entries(flags).find(([, value]) => value !== undefined && value !== '') ?? [];
+  if (stray) throw new UserError(`--${stray} goes with a model to fine-tune. Name one.`);
   return undefined;
 }
 

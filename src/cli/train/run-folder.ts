@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync, statSync } from 'node:fs';
+import { appendFileSync, existsSync, realpathSync, statSync } from 'node:fs';
 import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { UserError } from '../../base/errors.ts';
@@ -22,6 +22,7 @@ export const RUN_FILES = {
 };
 
 const RECIPE = 'recipe.lua';
+const RECIPE_PARAMETERS = 'recipe_params.nerv';
 
 /** The folder that `train` writes. */
 export class RunFolder {
@@ -49,6 +50,14 @@ export class RunFolder {
   /** Only a run that has reached its end has a model and no checkpoint. */
   get isFinished(): boolean {
     return existsSync(join(this.#path, RUN_FILES.weights)) && !this.checkpoints.exist;
+  }
+
+  /** Refuses to start from the model that `begin` would remove: a crash before the first checkpoint would lose it. */
+  protect(startFiles: readonly string[]): void {
+    const own = [RUN_FILES.weights, RUN_FILES.transform, RECIPE_PARAMETERS].map((name) => join(this.#path, name)).filter(existsSync);
+    const isOwn = (file: string): boolean => own.some((path) => realpathSync(path) === realpathSync(file));
+    const doomed = startFiles.filter(existsSync).findLast(isOwn);
+    if (doomed) throw new UserError(`The run starts from ${doomed}, which it would replace. Give --out another folder.`);
   }
 
   /** Clears away an earlier run; but of one that is `resumed`, only what will be written again. */
