@@ -1,6 +1,6 @@
 // Ours runs in a worker, as in the studio. The peers run on the page, as in their own examples.
 import { wrap } from 'comlink';
-import { browserCompute } from '../../src/worker/compute.ts';
+import { browserCompute } from '../../src/worker/host/compute.ts';
 import { describeAdapter, type Adapter } from './adapter.ts';
 import { runTrial, type Outcome, type Trial } from './trial.ts';
 

@@ -1,8 +1,8 @@
 import { InputFiles } from '../data/input-files.ts';
 import type { CombineReport } from '../data/sequence/combine.ts';
 import type { Combining } from '../data/sequence/packing.ts';
-import { BrowserFiles } from './files.ts';
-import { PrivateFile } from './scratch.ts';
+import { BrowserFiles } from './host/files.ts';
+import { PrivateFile } from './host/scratch.ts';
 import { throttled } from './throttle.ts';
 
 export interface Combined {

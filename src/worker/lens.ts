@@ -6,9 +6,9 @@ import { type Model, shapeOf } from '../train/model.ts';
 import type { LayerFigures, Probe } from '../train/probe.ts';
 import type { Project } from '../train/project.ts';
 import type { WeightSummary } from '../train/weight-summary.ts';
-import { browserCompute } from './compute.ts';
-import type { DataDesk } from './data-desk.ts';
-import type { RunDesk } from './run-desk.ts';
+import type { DataDesk } from './data/desk.ts';
+import { browserCompute } from './host/compute.ts';
+import type { RunDesk } from './runs/desk.ts';
 
 interface Request {
   readonly runId?: string;

@@ -1,5 +1,5 @@
 import { expose } from 'comlink';
-import { removeLeftovers } from './scratch.ts';
+import { removeLeftovers } from './host/scratch.ts';
 import { Studio } from './studio.ts';
 
 // The page's address comes as the worker's name, so that the worker is ready with no first message.

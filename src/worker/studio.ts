@@ -1,11 +1,11 @@
-// The protocol between the page and its worker: the page calls these methods, and its desks', through comlink.
-import { BenchmarkDesk } from './benchmark-desk.ts';
+// The protocol between the page and its worker: the page calls the methods of these members through comlink.
+import { Benchmarker } from './benchmark.ts';
 import { Combiner } from './combiner.ts';
-import { DataDesk } from './data-desk.ts';
+import { DataDesk } from './data/desk.ts';
 import { Lens } from './lens.ts';
 import { ModelDesk } from './models/desk.ts';
-import { ProjectDesk } from './project-desk.ts';
-import { RunDesk } from './run-desk.ts';
+import { ProjectDesk } from './projects/desk.ts';
+import { RunDesk } from './runs/desk.ts';
 
 export class Studio {
   readonly data: DataDesk;
@@ -13,7 +13,7 @@ export class Studio {
   readonly combiner: Combiner;
   readonly models: ModelDesk;
   readonly lens: Lens;
-  readonly benchmark = new BenchmarkDesk();
+  readonly benchmark = new Benchmarker();
   readonly projects = new ProjectDesk();
 
   constructor(pageUrl: string) {

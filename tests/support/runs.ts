@@ -1,5 +1,5 @@
 import { defaultProject } from '../../src/train/presets.ts';
-import { newRecord, withEvent } from '../../src/worker/run-record.ts';
+import { newRecord, withEvent } from '../../src/worker/runs/record.ts';
 
 /** A finished run whose epochs have these cv cross entropies. A negative one was rolled back. */
 export function runWith(losses, { name = 'Run', project = defaultProject(), ...rest } = {}) {

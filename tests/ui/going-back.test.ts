@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { withEvent } from '../../src/worker/run-record.ts';
+import { withEvent } from '../../src/worker/runs/record.ts';
 import { runWith } from '../support/runs.ts';
 
 test('a return to a checkpoint cuts back the curves, the epochs and the marks', () => {

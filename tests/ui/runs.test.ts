@@ -8,7 +8,7 @@ import { startOf } from '../../src/ui/run/start.ts';
 import { curvesCsv, epochsCsv } from '../../src/ui/runs/csv.ts';
 import { differences, settingsOf } from '../../src/ui/runs/settings.ts';
 import { planSweep, sweepable } from '../../src/ui/runs/sweep-plan.ts';
-import { bestEpoch, passedBest, upToEpoch } from '../../src/worker/run-record.ts';
+import { bestEpoch, passedBest, upToEpoch } from '../../src/worker/runs/record.ts';
 import { runWith } from '../support/runs.ts';
 
 const project = defaultProject();

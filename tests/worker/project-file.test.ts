@@ -4,7 +4,7 @@ import { strFromU8, strToU8, unzipSync, zipSync } from 'fflate';
 import { describe, expect, it } from 'vitest';
 import { memorySource } from '../../src/base/bytes.ts';
 import { defaultProject } from '../../src/train/presets.ts';
-import { readProjectFile, writeProjectFile } from '../../src/worker/project-file.ts';
+import { readProjectFile, writeProjectFile } from '../../src/worker/projects/file.ts';
 import { randomModel } from '../exchange/random-model.ts';
 import { damagedCopies, expectClean } from '../support/damage.ts';
 import { runWith } from '../support/runs.ts';

@@ -2,7 +2,7 @@
 import type { BackendInfo } from '../../backends/backend.ts';
 import { BATCH_SIZE, flopsPerFrame, type Net, NETS } from '../../train/benchmark.ts';
 import { precisionNote, PRECISIONS } from '../../train/compute.ts';
-import type { Speed, Trial } from '../../worker/benchmark-desk.ts';
+import type { Speed, Trial } from '../../worker/benchmark.ts';
 
 /** A measurement takes four steps at least, and a software adapter needs seconds for one of the largest net. */
 const MOST_STEP_SECONDS = 2;

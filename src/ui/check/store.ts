@@ -2,15 +2,14 @@
 import { create } from 'zustand';
 import { messageOf, UserError } from '../../base/errors.ts';
 import type { DataProgress } from '../../data/check/report.ts';
-import { baseName } from '../../data/drop/paths.ts';
 import { usesLattices } from '../../train/sequence/criterion.ts';
-import type { CheckResult } from '../../worker/data-desk.ts';
+import type { CheckResult } from '../../worker/data/desk.ts';
 import { pathOf, useIntake } from '../data/intake.ts';
 import { whyIgnored } from '../data/roles.ts';
-import { missingSources, useReach } from '../data/sources.ts';
+import { useReach } from '../data/sources.ts';
 import { useProject } from '../project/store.ts';
-import { firstFew } from '../words.ts';
 import { callWorker, followWorker } from '../worker-client.ts';
+import { obstacle } from './obstacles.ts';
 
 type Status =
   | { readonly kind: 'busy'; readonly progress: DataProgress }
@@ -81,8 +80,10 @@ export async function startCheck(): Promise<void> {
   };
   const show = (progress: DataProgress): void => publish({ status: { kind: 'busy', progress } });
 
-  const hold = obstacle();
-  if (hold) return publish({ status: hold, result: undefined });
+  if (useReach.getState().listing > 0)
+    return publish({ status: busy('Listing the files'), result: undefined });
+  const message = obstacle();
+  if (message) return publish({ status: { kind: 'waiting', message }, result: undefined });
   const { sources, answers, stale, recipe } = useIntake.getState();
   try {
     if (stale) {
@@ -132,28 +133,4 @@ function nextChange(): Promise<void> {
       resolve();
     });
   });
-}
-
-function obstacle(): Status | undefined {
-  if (useReach.getState().listing > 0) return busy('Listing the files');
-  const missing = missingSources().map(({ name }) => name);
-  if (missing.length > 0) {
-    const names = firstFew(missing, 4);
-    return { kind: 'waiting', message: `The page cannot read your files yet. Add ${names} again.` };
-  }
-  const { drop, stale } = useIntake.getState();
-  const question = !stale && drop?.questions.find(({ answer }) => answer === undefined);
-  const message = question ? `Answer this first: ${question.text}` : !stale && recipeObstacle();
-  return message ? { kind: 'waiting', message } : undefined;
-}
-
-/** What the user must settle before the recipe can be trained. */
-function recipeObstacle(): string | undefined {
-  const { recipe } = useIntake.getState();
-  if (!recipe?.reading) return undefined;
-  const needed = recipe.reading.missing.filter(({ role }) => role !== 'parameters');
-  if (needed.length > 0)
-    return `The recipe needs ${needed.map(({ path }) => baseName(path)).join(', ')}. Add them.`;
-  if (recipe.agreed || recipe.reading.missingParameters.length === 0) return undefined;
-  return 'Some of the recipe’s parameters are in no file. Add their files, or tick “Initialise missing parameters”.';
 }

@@ -1,5 +1,5 @@
 import { create } from 'zustand';
-import type { RunRecord } from '../../worker/run-record.ts';
+import type { RunRecord } from '../../worker/runs/record.ts';
 import { allRuns, useRun } from '../run/store.ts';
 import type { Span } from './thin.ts';
 

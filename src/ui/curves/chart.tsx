@@ -1,5 +1,5 @@
 import { type ReactElement, useEffect, useMemo, useRef, useState } from 'react';
-import { type Curves, keptEpoch, type RunRecord } from '../../worker/run-record.ts';
+import { type Curves, keptEpoch, type RunRecord } from '../../worker/runs/record.ts';
 import { describeMark } from '../run/words.ts';
 import { useChartView, wholeSpan, zoomTo } from './chart-view.ts';
 import { createPlot, type LineStyle, type Plot } from './plot.ts';

@@ -2,7 +2,7 @@ import { type CSSProperties, type ReactElement, useMemo } from 'react';
 import { useShallow } from 'zustand/react/shallow';
 import { formatPercent } from '../../base/units.ts';
 import { CRITERION_NAMES, usesLattices } from '../../train/sequence/criterion.ts';
-import type { RunRecord } from '../../worker/run-record.ts';
+import type { RunRecord } from '../../worker/runs/record.ts';
 import { useRun } from '../run/store.ts';
 import { formatLoss } from '../run/words.ts';
 import { ChartTools } from './chart-tools.tsx';

@@ -12,7 +12,7 @@ export interface LineStyle {
   readonly faint: boolean;
 }
 
-export interface PlotStyle {
+interface PlotStyle {
   readonly lines: readonly LineStyle[];
   readonly logarithmic: boolean;
   tick(value: number): string;
@@ -20,7 +20,7 @@ export interface PlotStyle {
   readonly top?: number;
 }
 
-export interface Picture {
+interface Picture {
   readonly lines: readonly Points[];
   readonly span: Span;
   /** Whether the scale hugs the values, and does not start at zero. */
@@ -28,7 +28,7 @@ export interface Picture {
   readonly marks: readonly { readonly position: number; readonly label: string }[];
 }
 
-export interface PlotEvents {
+interface PlotEvents {
   onPoint(position: number | undefined): void;
   onZoom(span?: Span): void;
 }

@@ -1,5 +1,5 @@
 // Turns what a drop or a file picker gives into items: a file, or a folder with all that lies below it.
-import type { UserFiles } from '../../worker/files.ts';
+import type { UserFiles } from '../../worker/host/files.ts';
 
 export interface Item {
   readonly name: string;

@@ -3,7 +3,7 @@ import { create } from 'zustand';
 import { groupBy } from '../../base/lists.ts';
 import type { DataFile } from '../../data/config.ts';
 import type { Answers, Drop } from '../../data/drop/types.ts';
-import type { ImportedRecipe } from '../../worker/intake.ts';
+import type { ImportedRecipe } from '../../worker/data/intake.ts';
 import type { OpenedModel } from '../../worker/models/opening.ts';
 import type { Item } from './gather.ts';
 

@@ -3,7 +3,7 @@ import { create } from 'zustand';
 import { messageOf } from '../../base/errors.ts';
 import { baseName } from '../../data/drop/paths.ts';
 import { parseProject, type Project } from '../../train/project.ts';
-import type { ImportedRecipe, Recognised } from '../../worker/intake.ts';
+import type { ImportedRecipe, Recognised } from '../../worker/data/intake.ts';
 import type { GraphChoice, OpenedModel, Opening, Proposal } from '../../worker/models/opening.ts';
 import { replace } from '../graph/history.ts';
 import { useProject } from '../project/store.ts';

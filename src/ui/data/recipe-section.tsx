@@ -1,6 +1,6 @@
 import type { ReactElement } from 'react';
 import { baseName } from '../../data/drop/paths.ts';
-import type { NamedFile } from '../../worker/intake.ts';
+import type { NamedFile } from '../../worker/data/intake.ts';
 import { Section } from '../controls/section.tsx';
 import { ShortList } from '../controls/short-list.tsx';
 import { firstFew } from '../words.ts';

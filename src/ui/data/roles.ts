@@ -2,7 +2,7 @@
 import type { DataFile, FrontEnd } from '../../data/config.ts';
 import { defaultProject, streamsOf } from '../../train/presets.ts';
 import { parseProject, type Project } from '../../train/project.ts';
-import type { Recognised } from '../../worker/intake.ts';
+import type { Recognised } from '../../worker/data/intake.ts';
 import { withStreams } from '../graph/model/streams.ts';
 import { useProject } from '../project/store.ts';
 import { changeKey, type FileChange, useIntake } from './intake.ts';

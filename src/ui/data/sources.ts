@@ -2,7 +2,7 @@
 import { create } from 'zustand';
 import { UserError } from '../../base/errors.ts';
 import { withoutEnding } from '../../data/drop/paths.ts';
-import type { UserFiles } from '../../worker/files.ts';
+import type { UserFiles } from '../../worker/host/files.ts';
 import { PROJECT_FILE_NAME } from '../project/id.ts';
 import { useProject } from '../project/store.ts';
 import { clearProblem, showProblem } from '../shell/notices.ts';

@@ -13,7 +13,7 @@ export interface NamedSite extends Site {
 }
 
 /** What the editor is asking for. The palette offers the first of its sites. */
-export type Prompt =
+type Prompt =
   | { readonly kind: 'add'; readonly sites: readonly NamedSite[] }
   | { readonly kind: 'connect'; readonly from: Box }
   | { readonly kind: 'find' | 'shortcuts' };

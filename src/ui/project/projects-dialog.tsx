@@ -1,25 +1,19 @@
-import { Download, Trash2 } from 'lucide-react';
 import { type ReactElement, useEffect, useState } from 'react';
 import { messageOf } from '../../base/errors.ts';
 import { formatBytes } from '../../base/units.ts';
 import { Dialog } from '../controls/dialog.tsx';
-import { download } from '../controls/download.ts';
 import { FileButton } from '../controls/file-button.tsx';
-import { IconButton } from '../controls/icon-button.tsx';
 import { Problem } from '../controls/problem.tsx';
 import { isActive, useRun } from '../run/store.ts';
-import { counted } from '../words.ts';
-import { useProjectId } from './id.ts';
-import { deleteProject, type Listing, listProjects, loadEntry } from './shelf.ts';
-import { saveProject, switchProject } from './storage.ts';
+import { type Attempt, ProjectRow } from './project-row.tsx';
+import { type Listing, listProjects } from './shelf.ts';
+import { saveProject } from './storage.ts';
 import { downloadProjectFile, linkToProject, newProject, openProjectFile } from './transfer.ts';
 
 interface Status {
   readonly doing?: string;
   readonly problem?: string;
 }
-
-type Attempt = (doing: string, work: () => Promise<unknown>) => void;
 
 export default function ProjectsDialog({ onClose }: { onClose(): void }): ReactElement {
   const [stock, setStock] = useState<Stock>();
@@ -96,38 +90,6 @@ export default function ProjectsDialog({ onClose }: { onClose(): void }): ReactE
         {status.doing || (training ? 'Stop the run to open another project.' : stock && storageWords(stock))}
       </p>
     </Dialog>
-  );
-}
-
-function ProjectRow(props: { listing: Listing; mayLeave: boolean; attempt: Attempt }): ReactElement {
-  const { listing, mayLeave, attempt } = props;
-  const { id, name, savedAt, runs, problem } = listing;
-  const open = useProjectId((project) => project.id === id);
-  const saved = new Date(savedAt).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' });
-  const downloadEntry = async (): Promise<void> =>
-    download(new Blob([JSON.stringify(await loadEntry(id), null, 2)]), `${name}.json`);
-  const remove = async (): Promise<void> => {
-    if (confirm(`Delete “${name}” and its runs for good?`)) await deleteProject(listing);
-  };
-  return (
-    <li aria-label={name} aria-current={open}>
-      <div>
-        <strong className="one-line">{name}</strong>
-        <span className={problem ? 'refusal' : 'muted'}>
-          {problem ?? `${counted(runs, 'run')} · ${saved}`}
-        </span>
-      </div>
-      {open && <span className="muted">open here</span>}
-      {problem && (
-        <IconButton icon={Download} label="Download it as it is" onClick={() => attempt('', downloadEntry)} />
-      )}
-      {!open && !problem && (
-        <button type="button" disabled={!mayLeave} onClick={() => switchProject(id)}>
-          Open
-        </button>
-      )}
-      <IconButton icon={Trash2} label="Delete project" disabled={open} onClick={() => attempt('', remove)} />
-    </li>
   );
 }
 

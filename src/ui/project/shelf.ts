@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { messageOf, UserError } from '../../base/errors.ts';
 import { parseVersioned } from '../../base/schema.ts';
 import { parseProject, type Project } from '../../train/project.ts';
-import { countRuns, deleteRunsOf } from '../../worker/saved-run.ts';
+import { countRuns, deleteRunsOf } from '../../worker/runs/saved.ts';
 import type { Intake } from '../data/intake.ts';
 
 const VERSION = 1;

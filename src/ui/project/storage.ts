@@ -2,8 +2,8 @@
 import { create } from 'zustand';
 import { messageOf } from '../../base/errors.ts';
 import type { Project } from '../../train/project.ts';
-import { removeCheckpointsOf } from '../../worker/checkpoints.ts';
-import { loadRecords } from '../../worker/saved-run.ts';
+import { removeCheckpointsOf } from '../../worker/runs/checkpoints.ts';
+import { loadRecords } from '../../worker/runs/saved.ts';
 import { useIntake } from '../data/intake.ts';
 import { useRun } from '../run/store.ts';
 import { useProjectId } from './id.ts';

@@ -4,7 +4,7 @@ import { UserError } from '../../base/errors.ts';
 import { describeIssues } from '../../base/schema.ts';
 import { defaultProject } from '../../train/presets.ts';
 import type { Project } from '../../train/project.ts';
-import { deleteRunsOf } from '../../worker/saved-run.ts';
+import { deleteRunsOf } from '../../worker/runs/saved.ts';
 import { download } from '../controls/download.ts';
 import { type Intake, NO_INTAKE } from '../data/intake.ts';
 import { isActive, useRun } from '../run/store.ts';

@@ -1,19 +1,17 @@
-import { proxy } from 'comlink';
 import { messageOf } from '../../base/errors.ts';
 import type { LiveSettings } from '../../train/control.ts';
 import type { Project } from '../../train/project.ts';
-import type { Inheritance } from '../../worker/run-desk.ts';
-import { newRecord, type RunEvent, type RunRecord, withEvent } from '../../worker/run-record.ts';
-import type { RunResult } from '../../worker/run.ts';
-import { prepareBackend, useBackend } from '../backend/store.ts';
+import { newRecord, type RunRecord } from '../../worker/runs/record.ts';
+import { prepareBackend } from '../backend/store.ts';
 import { cancelCheck, dataChecked, useCheck } from '../check/store.ts';
 import { missingSources, reconnect } from '../data/sources.ts';
 import { useProject } from '../project/store.ts';
 import { clearProblem, showProblem } from '../shell/notices.ts';
 import { callWorker } from '../worker-client.ts';
+import { runInWorker } from './in-worker.ts';
 import { newRunId, nextRunName } from './list.ts';
 import { startOf } from './start.ts';
-import { allRuns, type Phase, useRun } from './store.ts';
+import { type Phase, useRun } from './store.ts';
 
 export function train(): Promise<void> {
   return whenDataIsReady(() => trainProject('running'));
@@ -100,38 +98,6 @@ async function trainProject(phase: Phase): Promise<void> {
   if (compared.length > 0) useRun.setState({ compared: [...compared, record.id] });
   const problem = await runInWorker(record, phase, inheritance);
   if (problem) showProblem(problem);
-}
-
-/** A record that has steps already is resumed. `phase` is the one that follows the start. Gives what went wrong after it, if anything did. */
-async function runInWorker(
-  first: RunRecord,
-  phase: Phase,
-  inheritance?: Inheritance,
-): Promise<string | undefined> {
-  let record = first;
-  // Events travel on a channel of their own, so one may come after the result.
-  let listening = true;
-  const onEvent = proxy((event: RunEvent) => {
-    if (event.kind === 'warning') return showProblem(event.message);
-    if (!listening) return;
-    record = withEvent(record, event);
-    // Until its first step a run has no weights of its own, and the one before stays the current one.
-    if (record.latest)
-      useRun.setState((run) => ({ record, phase: run.phase === 'starting' ? phase : run.phase }));
-  });
-  const { choice } = useBackend.getState();
-  const { record: last, problem }: RunResult = await callWorker((studio) => {
-    if (first.latest) return studio.runs.resume(first, choice, onEvent);
-    const training = studio.runs.train(first, choice, onEvent, inheritance);
-    if (phase === 'paused') void studio.runs.steer('step');
-    return training;
-  }).finally(() => (listening = false));
-  if (last.latest)
-    useRun.setState(({ runs }) => ({
-      record: last,
-      runs: allRuns({ runs, record: last }),
-    }));
-  return problem;
 }
 
 function steer(command: 'pause' | 'step' | 'resume' | 'stop', phase: Phase): void {

@@ -1,7 +1,7 @@
 // The open project's runs.
 import type { Project } from '../../train/project.ts';
-import { newRecord, type RunRecord } from '../../worker/run-record.ts';
-import { loadRecords } from '../../worker/saved-run.ts';
+import { newRecord, type RunRecord } from '../../worker/runs/record.ts';
+import { loadRecords } from '../../worker/runs/saved.ts';
 import { newId, useProjectId } from '../project/id.ts';
 import { isActive, useRun } from './store.ts';
 

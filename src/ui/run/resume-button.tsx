@@ -1,6 +1,6 @@
 import { History } from 'lucide-react';
 import { type ReactElement, useEffect, useState } from 'react';
-import { RunCheckpoints } from '../../worker/checkpoints.ts';
+import { RunCheckpoints } from '../../worker/runs/checkpoints.ts';
 import { resumeRun } from './actions.ts';
 import { isActive, useRun } from './store.ts';
 

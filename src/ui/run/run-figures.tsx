@@ -1,7 +1,7 @@
 import { type ReactElement, useMemo } from 'react';
 import { formatCount, formatDuration } from '../../base/units.ts';
 import type { Project } from '../../train/project.ts';
-import { keptEpoch, type RunRecord } from '../../worker/run-record.ts';
+import { keptEpoch, type RunRecord } from '../../worker/runs/record.ts';
 import { useProject } from '../project/store.ts';
 import { differ, isActive, type Phase, useRun } from './store.ts';
 import { stateOf } from './words.ts';

@@ -3,9 +3,9 @@ import { analyse, parametersOf, type Parameter } from '../../network/analyse.ts'
 import type { DataShape } from '../../network/definition.ts';
 import type { Graph } from '../../network/graph.ts';
 import type { Project } from '../../train/project.ts';
-import type { CheckResult } from '../../worker/data-desk.ts';
-import type { Inheritance } from '../../worker/run-desk.ts';
-import type { RunRecord } from '../../worker/run-record.ts';
+import type { CheckResult } from '../../worker/data/desk.ts';
+import type { Inheritance } from '../../worker/runs/desk.ts';
+import type { RunRecord } from '../../worker/runs/record.ts';
 
 export interface Start {
   /** What the press does, in a few words. */

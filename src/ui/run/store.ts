@@ -1,6 +1,6 @@
 import { create } from 'zustand';
 import type { Project } from '../../train/project.ts';
-import type { RunRecord } from '../../worker/run-record.ts';
+import type { RunRecord } from '../../worker/runs/record.ts';
 import { unpinned } from '../project/unpinned.ts';
 
 export type Phase = 'idle' | 'starting' | 'running' | 'paused' | 'stopping';

@@ -1,5 +1,5 @@
 // A run's state and figures, as every view puts them.
-import type { Mark, RunRecord } from '../../worker/run-record.ts';
+import type { Mark, RunRecord } from '../../worker/runs/record.ts';
 import type { Phase } from './store.ts';
 
 const PHASES = { starting: 'Starting', running: 'Training', paused: 'Paused', stopping: 'Stopping' };

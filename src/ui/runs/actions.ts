@@ -1,6 +1,6 @@
 // What the list of runs can do to one.
-import { type RunRecord, upToEpoch } from '../../worker/run-record.ts';
-import { deleteRun, saveRun } from '../../worker/saved-run.ts';
+import { type RunRecord, upToEpoch } from '../../worker/runs/record.ts';
+import { deleteRun, saveRun } from '../../worker/runs/saved.ts';
 import { commit } from '../graph/history.ts';
 import { listRun, newRunId } from '../run/list.ts';
 import { useRun } from '../run/store.ts';

@@ -1,5 +1,5 @@
 import Papa from 'papaparse';
-import type { RunRecord } from '../../worker/run-record.ts';
+import type { RunRecord } from '../../worker/runs/record.ts';
 import { differences } from './settings.ts';
 
 type Cell = string | number | boolean | null;

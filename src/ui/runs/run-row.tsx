@@ -1,7 +1,7 @@
 import { CornerUpLeft, Trash2 } from 'lucide-react';
 import { memo, type ReactElement } from 'react';
 import { formatPercent } from '../../base/units.ts';
-import { bestEpoch, passedBest, type RunRecord } from '../../worker/run-record.ts';
+import { bestEpoch, passedBest, type RunRecord } from '../../worker/runs/record.ts';
 import { IconButton } from '../controls/icon-button.tsx';
 import { TextInput } from '../controls/text-input.tsx';
 import { colourOf } from '../curves/chart-view.ts';

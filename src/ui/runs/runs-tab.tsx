@@ -1,6 +1,6 @@
 import { type ReactElement, useMemo, useState } from 'react';
 import { useShallow } from 'zustand/react/shallow';
-import type { RunRecord } from '../../worker/run-record.ts';
+import type { RunRecord } from '../../worker/runs/record.ts';
 import { download } from '../controls/download.ts';
 import { Hint } from '../controls/hint.tsx';
 import { useProject } from '../project/store.ts';

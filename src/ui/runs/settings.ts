@@ -3,7 +3,7 @@ import type { z } from 'zod';
 import type { Layer } from '../../network/graph.ts';
 import { LAYERS } from '../../network/layers/index.ts';
 import { type Project, projectSchema } from '../../train/project.ts';
-import type { RunRecord } from '../../worker/run-record.ts';
+import type { RunRecord } from '../../worker/runs/record.ts';
 import { describeBackend } from '../backend/words.ts';
 import { applies, edit, type Field, fieldsOf, toText, valueAt } from '../forms/fields.ts';
 import { describeMark } from '../run/words.ts';
@@ -18,7 +18,7 @@ export interface Setting {
   put(project: Project, value: unknown): Project | string;
 }
 
-export interface Difference {
+interface Difference {
   readonly key: string;
   readonly title: string;
   /** A run's, or empty where it has no such setting. */

@@ -8,7 +8,7 @@ import { readSamples } from '../../formats/audio/recording.ts';
 import type { Model } from '../../train/model.ts';
 import type { Trace } from '../../train/trace.ts';
 import { Tracer } from '../../train/tracer.ts';
-import { browserCompute } from '../compute.ts';
+import { browserCompute } from '../host/compute.ts';
 
 const MAX_SECONDS = 600;
 

@@ -5,7 +5,7 @@ import { liveFeatures } from '../../data/audio/live.ts';
 import type { Classes } from '../../data/types.ts';
 import type { Model } from '../../train/model.ts';
 import type { Trace } from '../../train/trace.ts';
-import { sourceOf } from '../file-reads.ts';
+import { sourceOf } from '../host/file-reads.ts';
 import { type Example, loadTracer, type OwnTracer, readSound } from './example.ts';
 
 export interface Listening {

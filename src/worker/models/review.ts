@@ -7,7 +7,7 @@ import { DEMO_RECORDINGS } from '../../data/demo.ts';
 import type { Sound } from '../../data/types.ts';
 import { demandsOf, type Model } from '../../train/model.ts';
 import { type Results, resultsOf } from '../../train/results.ts';
-import { withBackend } from '../compute.ts';
+import { withBackend } from '../host/compute.ts';
 import { type Example, loadTracer, type OwnTracer, readSound } from './example.ts';
 import { asTestSet, type JobInHand, settingFor } from './sets.ts';
 

@@ -11,9 +11,9 @@ import { encodeHtk } from '../../formats/htk/features.ts';
 import { ArchiveWriter } from '../../formats/kaldi/archive-writer.ts';
 import { forward } from '../../train/forward.ts';
 import type { Model } from '../../train/model.ts';
-import { withBackend } from '../compute.ts';
-import { sourceOf } from '../file-reads.ts';
-import { PrivateFile } from '../scratch.ts';
+import { withBackend } from '../host/compute.ts';
+import { sourceOf } from '../host/file-reads.ts';
+import { PrivateFile } from '../host/scratch.ts';
 import { RECIPE_ENDING, recipeOf } from './choices.ts';
 import { asTestSet, type JobInHand, settingFor } from './sets.ts';
 

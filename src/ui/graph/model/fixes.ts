@@ -4,7 +4,7 @@ import type { DataShape, GraphFault } from '../../../network/definition.ts';
 import { add, connect, remove, withOptions } from './edits.ts';
 import { graphOf, hasOutput, optionsOf, type Part, partNamed, type Parts, readersOf } from './parts.ts';
 
-export interface Fix {
+interface Fix {
   readonly label: string;
   readonly parts: Parts;
 }

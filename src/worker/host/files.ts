@@ -1,6 +1,6 @@
-import { type ByteSource, memorySource } from '../base/bytes.ts';
-import { UserError } from '../base/errors.ts';
-import { DEMO_PREFIX, type FileHost, type ScratchFile } from '../base/host.ts';
+import { type ByteSource, memorySource } from '../../base/bytes.ts';
+import { UserError } from '../../base/errors.ts';
+import { DEMO_PREFIX, type FileHost, type ScratchFile } from '../../base/host.ts';
 import { FileReads } from './file-reads.ts';
 import { PrivateFile } from './scratch.ts';
 

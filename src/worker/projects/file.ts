@@ -4,18 +4,18 @@
 //   runs/N/run.json               settings and curves
 //   runs/N/model.safetensors      and best.safetensors, if an earlier epoch did better
 import { z } from 'zod';
-import { type ByteSink, type ByteSource, memorySource } from '../base/bytes.ts';
-import { UserError } from '../base/errors.ts';
-import { describeIssues, parseVersioned } from '../base/schema.ts';
-import { formatBytes } from '../base/units.ts';
-import { readSafetensorsModel, writeSafetensorsModel } from '../exchange/safetensors-model.ts';
-import { type AddMember, writeZip } from '../formats/bundles/zip-writer.ts';
-import { isZip, listZip, unzipInMemory, type ZipMember } from '../formats/bundles/zip.ts';
-import type { Model } from '../train/model.ts';
-import { parseProject, type Project } from '../train/project.ts';
-import { recordSchema } from './record-schema.ts';
-import type { RunRecord } from './run-record.ts';
-import type { RunModels } from './saved-run.ts';
+import { type ByteSink, type ByteSource, memorySource } from '../../base/bytes.ts';
+import { UserError } from '../../base/errors.ts';
+import { describeIssues, parseVersioned } from '../../base/schema.ts';
+import { formatBytes } from '../../base/units.ts';
+import { readSafetensorsModel, writeSafetensorsModel } from '../../exchange/safetensors-model.ts';
+import { type AddMember, writeZip } from '../../formats/bundles/zip-writer.ts';
+import { isZip, listZip, unzipInMemory, type ZipMember } from '../../formats/bundles/zip.ts';
+import type { Model } from '../../train/model.ts';
+import { parseProject, type Project } from '../../train/project.ts';
+import { recordSchema } from '../runs/record-schema.ts';
+import type { RunRecord } from '../runs/record.ts';
+import type { RunModels } from '../runs/saved.ts';
 
 const VERSION = 1;
 const MAX_RUNS = 2000;

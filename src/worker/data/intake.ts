@@ -1,11 +1,11 @@
 // Sorts what the user has added into data, recipes and models.
-import type { FileHost } from '../base/host.ts';
-import type { DataFile } from '../data/config.ts';
-import { DEMO_DATA } from '../data/demo.ts';
-import type { Format } from '../data/drop/format.ts';
-import { dataFilesOf, recognise } from '../data/drop/recognise.ts';
-import type { Drop, DropOptions, DroppedFile } from '../data/drop/types.ts';
-import { type ImportedRecipe, type NamedFile, withFreshParameters } from '../exchange/recipe/types.ts';
+import type { FileHost } from '../../base/host.ts';
+import type { DataFile } from '../../data/config.ts';
+import { DEMO_DATA } from '../../data/demo.ts';
+import type { Format } from '../../data/drop/format.ts';
+import { dataFilesOf, recognise } from '../../data/drop/recognise.ts';
+import type { Drop, DropOptions, DroppedFile } from '../../data/drop/types.ts';
+import { type ImportedRecipe, type NamedFile, withFreshParameters } from '../../exchange/recipe/types.ts';
 
 export type { ImportedRecipe, NamedFile };
 
@@ -43,7 +43,7 @@ export async function takeIn(
   if (recipePath === undefined || !recipes.includes(recipePath))
     return result(models.length === found.files.length ? withDemo(found) : found);
 
-  const { importRecipe } = await import('../exchange/recipe/import.ts');
+  const { importRecipe } = await import('../../exchange/recipe/import.ts');
   const imported = await importRecipe(recipePath, paths, host);
   const recipe = { ...imported, project: withFreshParameters(imported) };
   if (!bringsOwnData(found, recipe)) return result(dropOf(recipe, found), recipe);

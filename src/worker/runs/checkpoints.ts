@@ -1,8 +1,8 @@
 // Each run's checkpoints, as numbered files in a folder of the origin's private file system.
 // Only the tab that holds a project's lock reaches those of its runs.
-import type { ByteSink, ByteSource } from '../base/bytes.ts';
-import type { CheckpointStore } from '../train/checkpoint.ts';
-import { namesIn, removeEntries } from './private-folders.ts';
+import type { ByteSink, ByteSource } from '../../base/bytes.ts';
+import type { CheckpointStore } from '../../train/checkpoint.ts';
+import { namesIn, removeEntries } from '../host/private-folders.ts';
 
 const folderName = (runId: string): string => `nerv-checkpoints-${encodeURIComponent(runId)}`;
 

@@ -1,7 +1,7 @@
 // Every read of a `File` is a trip to the browser's process, however few its bytes, and shuffled
 // utterances need a read each. So a file that is read again and again is kept in memory, if it fits.
-import type { ByteSource } from '../base/bytes.ts';
-import { UserError } from '../base/errors.ts';
+import type { ByteSource } from '../../base/bytes.ts';
+import { UserError } from '../../base/errors.ts';
 import { yieldIfBusy } from './turn.ts';
 
 const MEMORY_BYTES = 128 << 20;

@@ -1,17 +1,17 @@
 // The user's files, and the one dataset that is open. One job runs at a time, and a new one ends the last.
-import { DataRefusal, type DataProgress, type DataReport } from '../data/check/report.ts';
-import { openDataset } from '../data/dataset.ts';
-import { type BundleHost, withBundles } from '../data/drop/bundle-host.ts';
-import type { Answers } from '../data/drop/types.ts';
-import type { Dataset } from '../data/types.ts';
-import type { DataShape } from '../network/definition.ts';
-import { demandsOf, type Model, shapeOf } from '../train/model.ts';
-import type { Project } from '../train/project.ts';
-import { usesLattices } from '../train/sequence/criterion.ts';
-import { identityOf } from './data-identity.ts';
-import { BrowserFiles, type UserFiles } from './files.ts';
+import { DataRefusal, type DataProgress, type DataReport } from '../../data/check/report.ts';
+import { openDataset } from '../../data/dataset.ts';
+import { type BundleHost, withBundles } from '../../data/drop/bundle-host.ts';
+import type { Answers } from '../../data/drop/types.ts';
+import type { Dataset } from '../../data/types.ts';
+import type { DataShape } from '../../network/definition.ts';
+import { demandsOf, type Model, shapeOf } from '../../train/model.ts';
+import type { Project } from '../../train/project.ts';
+import { usesLattices } from '../../train/sequence/criterion.ts';
+import { BrowserFiles, type UserFiles } from '../host/files.ts';
+import { throttled } from '../throttle.ts';
+import { identityOf } from './identity.ts';
 import type { Recognised } from './intake.ts';
-import { throttled } from './throttle.ts';
 
 export interface CheckResult {
   readonly report: DataReport;
@@ -129,7 +129,7 @@ export class DataDesk {
   /** Training goes on from a model with its classes, in its order. Bare parameters, which are no model, demand nothing. */
   async #demandsOf(paths: readonly string[]): Promise<Demands | undefined> {
     if (paths.length > 0 && !this.#demands.has(String(paths))) {
-      const { importModel } = await import('../exchange/models.ts');
+      const { importModel } = await import('../../exchange/models.ts');
       const imported = await importModel(paths, this.#files).catch(() => undefined);
       this.#demands.set(String(paths), imported && demandsOf(imported.model));
     }

@@ -1,20 +1,20 @@
 // Training, and the models that come of it.
-import type { Backend, BackendChoice, BackendInfo } from '../backends/backend.ts';
-import { chooseBackend, replacementFor } from '../backends/choose.ts';
-import { UserError } from '../base/errors.ts';
-import type { Dataset } from '../data/types.ts';
-import type { Parameters } from '../network/initialise.ts';
-import type { LiveSettings } from '../train/control.ts';
-import { CLASS_COUNTS, type Model, startingValues } from '../train/model.ts';
-import type { Project } from '../train/project.ts';
-import type { Trainer } from '../train/trainer.ts';
+import type { Backend, BackendChoice, BackendInfo } from '../../backends/backend.ts';
+import { chooseBackend, replacementFor } from '../../backends/choose.ts';
+import { UserError } from '../../base/errors.ts';
+import type { Dataset } from '../../data/types.ts';
+import type { Parameters } from '../../network/initialise.ts';
+import type { LiveSettings } from '../../train/control.ts';
+import { CLASS_COUNTS, type Model, startingValues } from '../../train/model.ts';
+import type { Project } from '../../train/project.ts';
+import type { Trainer } from '../../train/trainer.ts';
+import type { DataDesk } from '../data/desk.ts';
+import { identityOf } from '../data/identity.ts';
+import { browserCompute } from '../host/compute.ts';
 import { RunCheckpoints } from './checkpoints.ts';
-import { browserCompute } from './compute.ts';
-import type { DataDesk } from './data-desk.ts';
-import { identityOf } from './data-identity.ts';
-import type { RunEvent, RunRecord } from './run-record.ts';
+import type { RunEvent, RunRecord } from './record.ts';
 import { Run, type RunResult } from './run.ts';
-import { loadModel, saveRun } from './saved-run.ts';
+import { loadModel, saveRun } from './saved.ts';
 
 /** The parameters of an earlier run that a new one starts from. */
 export interface Inheritance {
@@ -58,7 +58,7 @@ export class RunDesk {
     const dataset = await this.#data.dataset(project);
     const given = await (inheritance ? this.#inherit(inheritance) : this.#readStart(project));
     const start = inheritance ? { files: [], initialiseMissing: true } : project.start;
-    const { Trainer } = await import('../train/trainer.ts');
+    const { Trainer } = await import('../../train/trainer.ts');
     return this.#carryOut(run, dataset, choice, (backend) =>
       Trainer.prepare({ ...project, start }, dataset, backend, given),
     );
@@ -72,7 +72,7 @@ export class RunDesk {
   ): Promise<RunResult> {
     const { id, project } = record;
     const run = (this.#run = new Run(record, report));
-    const { newestCheckpoint } = await import('../train/checkpoint.ts');
+    const { newestCheckpoint } = await import('../../train/checkpoint.ts');
     const checkpoint = await newestCheckpoint(new RunCheckpoints(id));
     if (!checkpoint)
       throw new UserError(
@@ -83,7 +83,7 @@ export class RunDesk {
     const best = (await loadModel(id, 'best')) ?? (await loadModel(id));
     run.takeUp(checkpoint.position.epochs, best?.parameters);
     const dataset = await this.#data.dataset(project);
-    const { Trainer } = await import('../train/trainer.ts');
+    const { Trainer } = await import('../../train/trainer.ts');
     return this.#carryOut(run, dataset, choice, (backend) =>
       Trainer.resume(project, dataset, backend, checkpoint),
     );
@@ -156,7 +156,7 @@ export class RunDesk {
 
   async #readStart(project: Project): Promise<Parameters | undefined> {
     if (project.start.files.length === 0) return undefined;
-    const { readStart } = await import('../exchange/start.ts');
+    const { readStart } = await import('../../exchange/start.ts');
     return (await readStart(project, this.#data.files)).parameters;
   }
 

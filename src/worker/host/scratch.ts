@@ -1,8 +1,8 @@
 // Scratch files in the origin's private file system. Each worker has a folder, and holds a lock of the
 // same name for as long as it lives, so a folder with no lock is a leftover and one with a lock is in use.
-import type { ByteSource } from '../base/bytes.ts';
-import { messageOf, UserError } from '../base/errors.ts';
-import type { ScratchFile } from '../base/host.ts';
+import type { ByteSource } from '../../base/bytes.ts';
+import { messageOf, UserError } from '../../base/errors.ts';
+import type { ScratchFile } from '../../base/host.ts';
 import { namesIn } from './private-folders.ts';
 import { yieldIfBusy } from './turn.ts';
 

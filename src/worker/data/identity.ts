@@ -1,5 +1,5 @@
-import { Random } from '../base/random.ts';
-import type { Dataset } from '../data/types.ts';
+import { Random } from '../../base/random.ts';
+import type { Dataset } from '../../data/types.ts';
 
 /**
  * A hash of what the network would be fed: classes, each set's counts, and the features' moments.

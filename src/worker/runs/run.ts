@@ -1,15 +1,15 @@
-import type { BackendInfo } from '../backends/backend.ts';
-import type { ByteSink } from '../base/bytes.ts';
-import { messageOf } from '../base/errors.ts';
-import type { Parameters } from '../network/initialise.ts';
-import { type LiveSettings, RunControl } from '../train/control.ts';
-import type { EpochMetrics } from '../train/events.ts';
-import type { Safekeeping } from '../train/keeper.ts';
-import type { Model } from '../train/model.ts';
-import type { Trainer } from '../train/trainer.ts';
+import type { BackendInfo } from '../../backends/backend.ts';
+import type { ByteSink } from '../../base/bytes.ts';
+import { messageOf } from '../../base/errors.ts';
+import type { Parameters } from '../../network/initialise.ts';
+import { type LiveSettings, RunControl } from '../../train/control.ts';
+import type { EpochMetrics } from '../../train/events.ts';
+import type { Safekeeping } from '../../train/keeper.ts';
+import type { Model } from '../../train/model.ts';
+import type { Trainer } from '../../train/trainer.ts';
 import { removeCheckpoints, RunCheckpoints } from './checkpoints.ts';
-import { bestEpoch, passedBest, type RunEvent, type RunRecord, withEvent } from './run-record.ts';
-import { saveRun } from './saved-run.ts';
+import { bestEpoch, passedBest, type RunEvent, type RunRecord, withEvent } from './record.ts';
+import { saveRun } from './saved.ts';
 
 const CHECKPOINT_SECONDS = 30;
 /** An epoch may take less time than saving it, so its checkpoint is left out if there was one this recently. */

@@ -1,8 +1,8 @@
 import { get, set } from 'idb-keyval';
-import type { Backend, BackendChoice } from '../backends/backend.ts';
-import { chooseBackend } from '../backends/choose.ts';
-import { UserError } from '../base/errors.ts';
-import type { ComputeHost } from '../base/host.ts';
+import type { Backend, BackendChoice } from '../../backends/backend.ts';
+import { chooseBackend } from '../../backends/choose.ts';
+import { UserError } from '../../base/errors.ts';
+import type { ComputeHost } from '../../base/host.ts';
 import type { ThreadStart } from './thread.ts';
 import { yieldTurn } from './turn.ts';
 

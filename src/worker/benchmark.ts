@@ -2,7 +2,7 @@
 import type { BackendInfo, Kernels } from '../backends/backend.ts';
 import type { Net } from '../train/benchmark.ts';
 import type { Precision } from '../train/compute.ts';
-import { withBackend } from './compute.ts';
+import { withBackend } from './host/compute.ts';
 
 const SECONDS = 2;
 
@@ -17,7 +17,7 @@ export interface Speed {
   readonly kernels?: Kernels;
 }
 
-export class BenchmarkDesk {
+export class Benchmarker {
   describe(kind: BackendInfo['kind']): Promise<BackendInfo> {
     return withBackend(kind, async ({ info }) => info);
   }

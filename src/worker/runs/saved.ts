@@ -1,12 +1,12 @@
 // Runs in IndexedDB, which the page and the worker both reach.
 import { delMany, get, getMany, keys, setMany } from 'idb-keyval';
 import { z } from 'zod';
-import type { Matrix } from '../base/matrix.ts';
-import { parseVersioned } from '../base/schema.ts';
-import type { Model } from '../train/model.ts';
-import { parseProject } from '../train/project.ts';
+import type { Matrix } from '../../base/matrix.ts';
+import { parseVersioned } from '../../base/schema.ts';
+import type { Model } from '../../train/model.ts';
+import { parseProject } from '../../train/project.ts';
 import { removeCheckpoints, removeCheckpointsOf } from './checkpoints.ts';
-import type { RunRecord } from './run-record.ts';
+import type { RunRecord } from './record.ts';
 
 const VERSION = 1;
 const PARTS = ['run', 'model', 'best'] as const;

@@ -1,7 +1,7 @@
 // What a run's record must look like when it comes from a file.
 import { z } from 'zod';
-import { projectSchema } from '../train/project.ts';
-import { OUTCOMES } from './run-record.ts';
+import { projectSchema } from '../../train/project.ts';
+import { OUTCOMES } from './record.ts';
 
 const number = z.number();
 /** JSON has no infinity, which a clock that stood still can give. */

@@ -1,0 +1,23 @@
+// What only the user can settle, before the data can be checked.
+import { baseName } from '../../data/drop/paths.ts';
+import { type RecipeInUse, useIntake } from '../data/intake.ts';
+import { missingSources } from '../data/sources.ts';
+import { firstFew } from '../words.ts';
+
+export function obstacle(): string | undefined {
+  const missing = missingSources().map(({ name }) => name);
+  if (missing.length > 0) return `The page cannot read your files yet. Add ${firstFew(missing, 4)} again.`;
+  const { drop, stale, recipe } = useIntake.getState();
+  if (stale) return undefined;
+  const question = drop?.questions.find(({ answer }) => answer === undefined);
+  return question ? `Answer this first: ${question.text}` : recipe && recipeObstacle(recipe);
+}
+
+function recipeObstacle({ reading, agreed }: RecipeInUse): string | undefined {
+  if (!reading) return undefined;
+  const needed = reading.missing.filter(({ role }) => role !== 'parameters');
+  if (needed.length > 0)
+    return `The recipe needs ${needed.map(({ path }) => baseName(path)).join(', ')}. Add them.`;
+  if (agreed || reading.missingParameters.length === 0) return undefined;
+  return 'Some of the recipe’s parameters are in no file. Add their files, or tick “Initialise missing parameters”.';
+}
