@@ -31,10 +31,11 @@ fn halved(x: vec4f) -> vec4h {
 }
 {{/isError}}
 {{^isError}}
-// A weight or signal that does not fit must stop the run. A plain conversion may give any value for it.
+// A weight or signal that does not fit must stop the run. A plain conversion may give any value for it, and a
+// sigmoid would hide an infinity.
 fn halved(x: vec4f) -> vec4h {
-  var infinities = vec2u(0x7c007c00u);
-  return select(vec4h(x), bitcast<vec4h>(infinities), abs(x) > HALF_MAX);
+  var nans = vec2u(0x7e007e00u);
+  return select(vec4h(x), bitcast<vec4h>(nans), abs(x) > HALF_MAX);
 }
 {{/isError}}
 {{/copy}}

@@ -19,8 +19,8 @@ fn sumOfLanes(lane: u32, partial: vec2f) -> vec2f {
 }
 
 fn better(x: Best, y: Best) -> Best {
-  if (y.value > x.value || (y.value == x.value && y.column < x.column)) { return y; }
-  return x;
+  let second = (y.value > x.value) | ((y.value == x.value) & (y.column < x.column));
+  return Best(select(x.value, y.value, second), select(x.column, y.column, second));
 }
 
 fn bestOfQuad(values: vec4f, quad: u32) -> Best {

@@ -199,7 +199,7 @@ export class Trainer {
       team?.pass(this.#engine, epoch, knobs, control) ??
       train.pass(this.#engine, epoch, knobs.next, control, totals.frames);
     for await (const results of slices) {
-      if (!totals.add(results).finite) throw diverged(epoch, 'the loss');
+      if (!totals.add(results).finite) throw this.#diverged(epoch, 'the loss');
       pass.seconds = control.seconds - started;
       const progress = meter.add(results, control.seconds, control.paused);
       if (progress)
@@ -221,7 +221,7 @@ export class Trainer {
     report({ kind: 'validating', epoch });
     const totals = new Totals();
     for await (const results of cv.pass(this.#engine, 0, EVALUATION, control, 0)) {
-      if (!totals.add(results).finite) throw diverged(epoch, 'the cv loss');
+      if (!totals.add(results).finite) throw this.#diverged(epoch, 'the cv loss');
     }
     return totals;
   }
@@ -245,8 +245,21 @@ export class Trainer {
 
   async #takeSnapshot(epoch: number): Promise<void> {
     const present = await this.#engine.getParameters();
-    if (!allFinite(present)) throw diverged(epoch, 'a weight');
+    if (!allFinite(present)) throw this.#diverged(epoch, 'a weight');
     this.#snapshot = present;
+  }
+
+  #diverged(epoch: number, what: string): UserError {
+    if (epoch === 0)
+      return new UserError(
+        `With the starting parameters, ${what} is not a finite number. Check them with "info".`,
+      );
+    const range = ' Or use float32: mixed precision holds no weight or signal above 65,504.';
+    return new UserError(
+      `Training diverged in epoch ${epoch}: ${what} is no longer a finite number. ` +
+        'The model is back at its last good weights. Lower the learning rate or the weight decay.' +
+        (this.compute.precision === 'mixed' ? range : ''),
+    );
   }
 
   /** Comes after the last snapshot, so that its steps can change nothing. */
@@ -260,15 +273,4 @@ export class Trainer {
 
 function allFinite(parameters: Parameters): boolean {
   return [...parameters.values()].every(({ data }) => firstNotFinite(data) < 0);
-}
-
-function diverged(epoch: number, what: string): UserError {
-  if (epoch === 0)
-    return new UserError(
-      `With the starting parameters, ${what} is not a finite number. Check them with "info".`,
-    );
-  return new UserError(
-    `Training diverged in epoch ${epoch}: ${what} is no longer a finite number. ` +
-      'The model is back at its last good weights. Lower the learning rate or the weight decay.',
-  );
 }

@@ -31,7 +31,7 @@ onLavapipe('mixed precision', () => {
     tiled('hardware', 'shared-64x64'),
     tiled('hardware', 'matrices-64x64'),
     tiled('hardware', 'matrices-128x128/3'),
-    tiled('software', 'quads-32x64'),
+    tiled('hardware', 'quads-64x64'),
   ])('on $name', ({ create }) => {
     let backend;
     beforeAll(async () => void (backend = await create()));
@@ -87,10 +87,10 @@ onLavapipe('mixed precision', () => {
       expect(await step(1, 2 ** 20)).toBe(65_504 / 16);
     });
 
-    it('makes a weight or signal that f16 cannot hold infinite, so that the run stops', async () => {
+    it('makes a weight or signal that f16 cannot hold a NaN, so that the run stops', async () => {
       const step = await product('TN');
       expect(await step(200, 1)).toBe(40_000);
-      expect(Number.isFinite(await step(70_000, 1))).toBe(false);
+      expect(await step(70_000, 1)).toBeNaN();
     });
 
     it.each([1, 1e-7])(

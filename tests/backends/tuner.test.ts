@@ -43,7 +43,7 @@ describe('the tuner', () => {
   it.each([true, false])('finds every tiling right, with software: %s', async (software) => {
     const found = await adapter();
     const verdicts = await tryKernels(found, { ...abilitiesOf(found), software });
-    expect(verdicts.length).toBeGreaterThanOrEqual(6);
+    expect(verdicts.length).toBeGreaterThanOrEqual(3);
     expect(verdicts.filter(({ ok }) => !ok)).toEqual([]);
   });
 

@@ -59,6 +59,40 @@ describe('train', () => {
     expect(readFileSync(path('run/final.nerv'), 'utf8')).toContain('\n143 8\n');
   });
 
+  it('records the kernels of a run on WebGPU, follows a record, and says when f16 is not to be had', async () => {
+    const path = temporary();
+    const computeOf = (run) => JSON.parse(readFileSync(path(`${run}/project.json`), 'utf8')).compute;
+    await nervStudio(['train', '--out', path('first'), ...cv, ...tiny, '--backend', 'webgpu']);
+    const { kernels } = computeOf('first');
+    expect(Object.keys(kernels.gemms).map((shape) => shape.slice(0, 2))).toEqual([
+      'NN',
+      'NN',
+      'NT',
+      'TN',
+      'TN',
+    ]);
+
+    await nervStudio(['train', path('first/project.json'), '--out', path('again'), '--backend', 'webgpu'], {
+      XDG_CACHE_HOME: path('cache'),
+    });
+    expect(computeOf('again')).toEqual({ precision: 'float32', kernels });
+    expect(existsSync(path('cache'))).toBe(false);
+    expect(readFileSync(path('again/final.nerv'), 'utf8')).toBe(
+      readFileSync(path('first/final.nerv'), 'utf8'),
+    );
+
+    const onWasm = ['--backend', 'wasm', '--set', 'compute.precision=mixed'];
+    const { stderr } = await nervStudio([
+      'train',
+      path('first/project.json'),
+      '--out',
+      path('wasm'),
+      ...onWasm,
+    ]);
+    expect(stderr).toContain('wasm has no f16, so the run is in float32.');
+    expect(computeOf('wasm')).toEqual({ precision: 'mixed' });
+  });
+
   it('never overwrites a run unasked', async () => {
     const path = temporary();
     const args = ['train', '--out', path('run'), ...cv, ...tiny];

@@ -19,10 +19,12 @@ export async function webgpu(cache = createNodeHost().cache, pretence = {}) {
   return createWebGpuBackend(found, 'For a test.', cache, { ...abilitiesOf(found), ...pretence });
 }
 
+const SWIFTSHADER = { software: true, subgroupSize: 4 };
+
 /** Gives every gemm this tiling, such as `shared-64x64/3`, and the other ops their kernels for that kind of adapter. */
 export async function webgpuWith(kind, name) {
   const found = await adapter();
-  const abilities = { ...abilitiesOf(found), software: kind === 'software' };
+  const abilities = { ...abilitiesOf(found), ...(kind === 'software' ? SWIFTSHADER : { software: false }) };
   const pipelines = new Pipelines(await requestDevice(found));
   const [tiling, parts = 1] = name.split('/');
   const choose = ({ half }) =>
@@ -58,5 +60,5 @@ export const ALL_KERNELS = [
     create: () => createWasmBackend(createNodeHost(2), 'For a test.', false),
   },
   tiled('hardware', 'shared-64x64/3'),
-  tiled('software', 'quads-32x64'),
+  tiled('software', 'quads-64x32'),
 ];

@@ -1,30 +1,19 @@
 import { setTimeout } from 'node:timers/promises';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { createNodeHost } from '../../src/cli/host.ts';
-import { DEMO_DATA } from '../../src/data/demo.ts';
 import { openDataset } from '../../src/data/dataset.ts';
 import { openCheckpoint, writeCheckpoint } from '../../src/formats/checkpoint.ts';
 import { newestCheckpoint } from '../../src/train/checkpoint.ts';
 import { RunControl } from '../../src/train/control.ts';
 import { evaluate } from '../../src/train/evaluate.ts';
-import { withPreset } from '../../src/train/presets.ts';
 import { Probe } from '../../src/train/probe.ts';
 import { Trainer } from '../../src/train/trainer.ts';
 import { BACKENDS } from '../support/backends.ts';
 import { worstDifference } from '../support/networks.ts';
 import { safekeeping } from '../support/safekeeping.ts';
+import { smallProject } from '../support/small-project.ts';
 
-// The demo's small set, a part of which is split off for validation.
-const files = DEMO_DATA.files.flatMap(
-  (file) => ({ cv: [{ ...file, set: 'train' }], all: [file], train: [] })[file.set],
-);
-const base = withPreset({ data: { ...DEMO_DATA, files } }, 'quick', [32]);
-const projectWith = ({ update = {}, schedule = {}, ...rest } = {}) => ({
-  ...base,
-  ...rest,
-  update: { ...base.update, ...update },
-  schedule: { ...base.schedule, epochs: 2, ...schedule },
-});
+const base = smallProject();
 
 describe.each(BACKENDS)('a run on $name', ({ name, create }) => {
   let backend, dataset;
@@ -47,7 +36,7 @@ describe.each(BACKENDS)('a run on $name', ({ name, create }) => {
   }
 
   it('learns real speech from every frame, and its cv figures are those of evaluation', async () => {
-    const { outcome, epochs, model, of } = await finish(projectWith());
+    const { outcome, epochs, model, of } = await finish(smallProject());
     expect(outcome).toBe('finished');
     expect(epochs.map(({ frames }) => frames)).toEqual([dataset.train.frames, dataset.train.frames]);
     expect(epochs[1].trainCe).toBeLessThan(epochs[0].trainCe);
@@ -66,7 +55,7 @@ describe.each(BACKENDS)('a run on $name', ({ name, create }) => {
       control.pause();
       void setTimeout(5).then(() => control.resume());
     };
-    const project = projectWith({ schedule: { epochs: 1 } });
+    const project = smallProject({ schedule: { epochs: 1 } });
     const [plain, paused] = [await finish(project), await finish(project, dawdle)];
     expect(worstDifference(paused.model.parameters, plain.model.parameters)).toBe(0);
     expect(paused.epochs[0].trainCe).toBe(plain.epochs[0].trainCe);
@@ -74,7 +63,7 @@ describe.each(BACKENDS)('a run on $name', ({ name, create }) => {
   });
 
   it('rolls back an epoch that made the model worse, and halves the rate', async () => {
-    const project = projectWith({
+    const project = smallProject({
       update: { rule: 'nerv', learningRate: 4, weightDecay: 0 },
       schedule: { kind: 'halving', epochs: 3 },
     });
@@ -90,7 +79,7 @@ describe.each(BACKENDS)('a run on $name', ({ name, create }) => {
 
   it('stops when it diverges, and keeps the last good weights', async () => {
     const explode = (event, control) => event.kind === 'epoch' && (control.live = { learningRate: 1e30 });
-    const { trainer, ended, of } = await start(projectWith(), explode);
+    const { trainer, ended, of } = await start(smallProject(), explode);
     await expect(ended).rejects.toThrow(/diverged in epoch 2.*Lower the learning rate/);
     expect((await evaluate(await trainer.model(), dataset.cv, backend)).crossEntropy).toBe(
       of('epoch')[0].cvCe,
@@ -104,7 +93,7 @@ describe.each(BACKENDS)('a run on $name', ({ name, create }) => {
     let reached;
     const second = new Promise((resolve) => (reached = resolve));
     const { trainer, ended, of } = await start(
-      projectWith(),
+      smallProject(),
       (event) => event.step === 2 && reached(),
       control,
     );
@@ -117,7 +106,7 @@ describe.each(BACKENDS)('a run on $name', ({ name, create }) => {
   });
 
   it('can be looked into by a probe', async () => {
-    const { model } = await finish(projectWith({ schedule: { epochs: 1 } }));
+    const { model } = await finish(smallProject({ schedule: { epochs: 1 } }));
     const probe = await Probe.open(base, dataset, backend);
     const { scale, affine0, sigmoid0, loss } = await probe.measure(model.parameters);
     const saturated = new Map(model.parameters).set('affine0_bp', {
@@ -135,7 +124,7 @@ describe.each(BACKENDS)('a run on $name', ({ name, create }) => {
   });
 
   it('goes on from a checkpoint within an epoch, bit for bit, and refuses one from a newer version', async () => {
-    const project = projectWith();
+    const project = smallProject();
     const whole = await finish(project);
     const [keeping, control] = [safekeeping(), new RunControl()];
     for (let i = 0; i < whole.epochs[0].frames / 256 + 5; i++) control.step();
@@ -159,7 +148,7 @@ describe.each(BACKENDS)('a run on $name', ({ name, create }) => {
   it('goes on, with one warning, when checkpoints cannot be written', async () => {
     const keeping = safekeeping();
     keeping.store.write = () => Promise.reject(new Error('no space left'));
-    const trainer = await Trainer.prepare(projectWith(), dataset, backend);
+    const trainer = await Trainer.prepare(smallProject(), dataset, backend);
     expect(await trainer.run(new RunControl(), () => {}, keeping)).toBe('finished');
     expect(keeping.warnings).toEqual([expect.stringMatching(/no space left.*Training goes on/)]);
   });
@@ -168,12 +157,12 @@ describe.each(BACKENDS)('a run on $name', ({ name, create }) => {
     it('outlives a destroyed device, bit for bit', async () => {
       const [doomed, spare] = [await create(), await create()];
       const keeping = safekeeping(async () => spare);
-      const trainer = await Trainer.prepare(projectWith(), dataset, doomed);
+      const trainer = await Trainer.prepare(smallProject(), dataset, doomed);
       const destroy = ({ kind, epoch }) => kind === 'progress' && epoch === 2 && doomed.dispose();
       expect(await trainer.run(new RunControl(), destroy, keeping)).toBe('finished');
       spare.dispose();
       expect(keeping.warnings).toEqual([expect.stringMatching(/GPU failed.*goes on/)]);
-      const whole = await finish(projectWith());
+      const whole = await finish(smallProject());
       expect(worstDifference((await trainer.model()).parameters, whole.model.parameters)).toBe(0);
     });
   }

@@ -30,7 +30,7 @@ const DIRECTIVES = {
 export function gemmTemplate(op: Gemm, { abilities, candidateFor, copies }: GemmSetting): Template {
   const { form, a, b, out } = op;
   const candidate = candidateFor(op);
-  const { group, tile, depth, uses, parts, matrices } = candidate;
+  const { group, tile, depth, uses, paired, parts, matrices } = candidate;
   const invocations = group.rows * group.cols * (matrices ? abilities.subgroupSize : 1);
   const fetches = (span: number): object[] =>
     range((4 * span * (depth ?? 0)) / invocations).map((n) => ({ n }));
@@ -63,10 +63,13 @@ export function gemmTemplate(op: Gemm, { abilities, candidateFor, copies }: Gemm
       tile,
       invocations,
       matrices,
+      paired,
       type,
       depth: depth ?? 1,
       staged: depth !== undefined,
       slabType: matrices?.componentType ?? 'f32',
+      swapsRows: left.shared && !left.transposed,
+      swapsK: left.shared && left.transposed,
       scaled: lossScale !== undefined,
       factors: [left, right],
       rows: range((4 * tile.rows) / (matrices?.M ?? 4)).map((i) => ({ i })),

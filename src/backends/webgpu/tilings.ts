@@ -14,6 +14,8 @@ export interface Tiling {
   readonly tile: Extent;
   /** If set, the factors pass through workgroup memory, this many blocks deep at a time. */
   readonly depth?: number;
+  /** Two blocks deep in a turn of the loop. SwiftShader copies every sum at each turn, a quarter of its work. */
+  readonly paired?: boolean;
   /** `quads`: four invocations share their loads of A. `matrices`: a worker is a subgroup, on tensor cores. */
   readonly uses?: 'quads' | 'matrices';
 }
@@ -42,10 +44,16 @@ const FOR_HARDWARE: Record<string, Tiling> = {
   'quads-64x64': { group: by(8, 8), tile: by(2, 2), uses: 'quads' },
 };
 
-// On a CPU, loads and barriers cost far more than arithmetic, and registers are only stack.
-const FOR_SOFTWARE: Record<string, Tiling> = {
-  'quads-32x64': { group: by(1, 4), tile: by(8, 4), uses: 'quads' },
+// On SwiftShader, four invocations run as one, loads and barriers are dear, and registers are only stack.
+const FOR_NARROW_SOFTWARE: Record<string, Tiling> = {
+  'quads-64x32': { group: by(1, 4), tile: by(16, 2), uses: 'quads', paired: true },
+  'quads-32x64': { group: by(1, 4), tile: by(8, 4), uses: 'quads', paired: true },
   'registers-16x64': { group: by(1, 4), tile: by(4, 4) },
+};
+
+// Lavapipe runs eight or more as one, and takes many seconds to compile a large tile.
+const FOR_WIDE_SOFTWARE: Record<string, Tiling> = {
+  'registers-8x64': { group: by(1, 8), tile: by(2, 2) },
   'matrices-64x64': FOR_HARDWARE['matrices-64x64'],
 };
 
@@ -56,7 +64,8 @@ const PARTS = [2, 4, 8, 16];
 
 /** Every tiling that the adapter should be able to run, uncut. `half` is whether the factors are f16. */
 export function tilingsFor(abilities: Abilities, half: boolean): Candidate[] {
-  return Object.entries(abilities.software ? FOR_SOFTWARE : FOR_HARDWARE).flatMap(([name, tiling]) => {
+  const forSoftware = abilities.subgroupSize > 4 ? FOR_WIDE_SOFTWARE : FOR_NARROW_SOFTWARE;
+  return Object.entries(abilities.software ? forSoftware : FOR_HARDWARE).flatMap(([name, tiling]) => {
     if (tiling.uses && abilities.subgroupSize === 0) return [];
     if (tiling.uses !== 'matrices') return { ...tiling, name, parts: 1 };
     const matrices = matricesFor(tiling, abilities, half);
