@@ -19,3 +19,9 @@ export function memorySource(name: string, bytes: Uint8Array): ByteSource {
     read: async (offset, length) => bytes.subarray(offset, offset + length),
   };
 }
+
+/** All of a source, in order. */
+export async function* blocksOf(source: ByteSource, blockBytes: number): AsyncGenerator<Uint8Array, void> {
+  for (let offset = 0; offset < source.size; offset += blockBytes)
+    yield await source.read(offset, blockBytes);
+}

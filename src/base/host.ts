@@ -11,6 +11,8 @@ export interface FileHost {
   list(path: string): Promise<string[]>;
   /** A new temporary file, for what has no random access of its own. */
   scratch(): Promise<ScratchFile>;
+  /** The platform's own way to unpack a gzip file, if it has one that reads joined files and checks them. */
+  readonly gunzip?: (source: ByteSource) => AsyncIterable<Uint8Array>;
 }
 
 export interface ScratchFile extends ByteSink {

@@ -7,6 +7,7 @@ import { once } from 'node:events';
 import type { ComputeHost, FileHost } from '../base/host.ts';
 import { fileCache } from './cache.ts';
 import { NodeFiles } from './files.ts';
+import { gunzipByZlib } from './gunzip.ts';
 
 export type NodeHost = FileHost & ComputeHost & { close(): void };
 
@@ -29,6 +30,7 @@ export function createNodeHost(threads: number = availableParallelism(), experim
     open: (path) => files.open(path),
     list: (path) => files.list(path),
     scratch: () => files.scratch(),
+    gunzip: gunzipByZlib,
     close: () => files.close(),
     gpu: () => loadDawn(experimental),
     cache: fileCache,

@@ -56,7 +56,7 @@ export class InputFiles {
     const file = await withHead(source);
     if (!isGzip(file.head)) return file;
     const spool = new Spool(this.scratch);
-    for await (const bytes of gunzip(file)) await spool.write(bytes);
+    for await (const bytes of gunzip(file, this.#host)) await spool.write(bytes);
     return withHead(await spool.finish(file.name));
   }
 

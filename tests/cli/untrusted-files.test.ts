@@ -5,6 +5,7 @@ import { zipSync } from 'fflate';
 import { packTar } from 'modern-tar';
 import { describe, expect, test } from 'vitest';
 import { memorySource } from '../../src/base/bytes.ts';
+import { gunzipByZlib } from '../../src/cli/gunzip.ts';
 import { gunzip } from '../../src/formats/gzip.ts';
 import { encodeNpy } from '../../src/formats/tables/npy.ts';
 import { archiveOf } from '../data/support.ts';
@@ -55,11 +56,11 @@ describe('names in a file', () => {
 describe('a file that swells', () => {
   const zeros = gzipSync(new Uint8Array(16 * MB));
 
-  test('is refused within the first 300 MB of its 16 GB', async () => {
+  test.each([undefined, gunzipByZlib])('is refused within the first 300 MB of its 16 GB', async (unpack) => {
     let unpacked = 0;
     const read = async () => {
-      for await (const bytes of gunzip(memorySource('bomb.gz', Buffer.concat(Array(1024).fill(zeros)))))
-        unpacked += bytes.length;
+      const bomb = memorySource('bomb.gz', Buffer.concat(Array(1024).fill(zeros)));
+      for await (const bytes of gunzip(bomb, { gunzip: unpack })) unpacked += bytes.length;
     };
     await expect(read()).rejects.toThrow('bomb.gz unpacks to more than 300 times its size');
     expect(unpacked).toBeLessThan(300 * MB);

@@ -17,11 +17,13 @@ export function withBundles(files: FileHost): BundleHost {
 }
 
 export class BundleHost implements FileHost {
+  readonly gunzip: FileHost['gunzip'];
   readonly #files: FileHost;
   readonly #scratch: Scratch;
   readonly #bundles = new Map<string, Promise<Bundle>>();
 
   constructor(files: FileHost) {
+    this.gunzip = files.gunzip;
     this.#files = files;
     this.#scratch = new Scratch(files);
   }
@@ -94,7 +96,7 @@ export class BundleHost implements FileHost {
     const outer = await this.#opened(path);
     if (outer && !outer.has(path)) return undefined;
     const source = await (outer?.open(path) ?? openIfThere(this.#files, path));
-    const open = source && (await openBundle(source));
+    const open = source && (await openBundle(source, this.#files));
     if (open && !this.#bundles.has(path)) {
       const opening = open(path, this.#scratch, outer);
       this.#bundles.set(path, opening);

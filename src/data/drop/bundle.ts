@@ -1,6 +1,7 @@
 // An open zip or tar file. Members' names are only keys of a map: nothing is ever written under them.
-import type { ByteSource } from '../../base/bytes.ts';
+import { blocksOf, type ByteSource } from '../../base/bytes.ts';
 import { UserError } from '../../base/errors.ts';
+import type { FileHost } from '../../base/host.ts';
 import { sum } from '../../base/lists.ts';
 import { isTar, untar } from '../../formats/bundles/tar.ts';
 import { isZip, listZip, unzip, unzipInMemory, type ZipMember } from '../../formats/bundles/zip.ts';
@@ -44,26 +45,29 @@ export class Bundle {
 }
 
 /** If the source is a bundle, what opens it. */
-export async function openBundle(source: ByteSource): Promise<Opener | undefined> {
+export async function openBundle(source: ByteSource, host: FileHost): Promise<Opener | undefined> {
   const head = await source.read(0, 512);
-  const tar = isTar(isGzip(head) ? (await sampleOf(source)).head : head);
+  const packed = isGzip(head);
+  const tar = isTar(packed ? (await sampleOf(source)).head : head);
   if (!tar && !isZip(head)) return undefined;
   return async (path, scratch, outer) => {
     const nesting = (outer?.nesting ?? 0) + 1;
     if (nesting > MAX_NESTING) throw tooMuch(source, `lies in more than ${MAX_NESTING - 1} other bundles`);
     const nameOf = (member: string): string => [path, ...partsOf(member.replaceAll('\\', '/'))].join('/');
-    return new Bundle(await (tar ? tarMembers : zipMembers)(source, nameOf, scratch), nesting);
+    if (!tar) return new Bundle(await zipMembers(source, nameOf, scratch), nesting);
+    const blocks = packed ? gunzip(source, host) : blocksOf(source, READ_BYTES);
+    return new Bundle(await tarMembers(source, blocks, nameOf, scratch), nesting);
   };
 }
 
 async function tarMembers(
   source: ByteSource,
+  blocks: AsyncIterator<Uint8Array>,
   nameOf: (member: string) => string,
   scratch: Scratch,
 ): Promise<Members> {
   const members: Members = new Map();
   const spool = new Spool(scratch);
-  const blocks = isGzip(await source.read(0, 3)) ? gunzip(source) : blocksOf(source);
   for await (const { path, offset, size } of untar(source, blocks, spool)) {
     const name = nameOf(path);
     members.set(name, async () => ({
@@ -75,10 +79,6 @@ async function tarMembers(
   }
   const unpacked = await spool.finish(source.name);
   return members;
-}
-
-async function* blocksOf(source: ByteSource): AsyncGenerator<Uint8Array, void> {
-  for (let at = 0; at < source.size; at += READ_BYTES) yield await source.read(at, READ_BYTES);
 }
 
 async function zipMembers(

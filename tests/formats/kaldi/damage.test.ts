@@ -1,6 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
+import { gunzipByZlib } from '../../../src/cli/gunzip.ts';
 import { bufferOf, fixture, matricesOf, memoryHost, open } from '../../data/support.ts';
 import { damagedCopies, expectClean } from '../../support/damage.ts';
 
@@ -42,14 +43,24 @@ test.each(CASES)('a damaged %s gives a clean error or a valid corpus', async (na
   expect(refused).toBeLessThan(150);
 });
 
-test('a damaged gzip file never gives other values', async () => {
-  const expected = await matricesOf('feats.ark');
-  const holds = async (x) => {
-    const entries = await matricesOf('x', memoryHost({ x })).catch(expectClean);
-    if (entries?.length) expect(entries).toEqual(expected);
-  };
-  await fc.assert(fc.asyncProperty(damagedCopies(gzipSync(fixture('feats.ark'))), holds), {
-    seed: 3,
-    numRuns: 300,
+describe.each([
+  ['fflate', undefined],
+  ['zlib', gunzipByZlib],
+])('unpacked by %s', (_, gunzip) => {
+  const packed = gzipSync(fixture('feats.ark'));
+  const read = (x) => matricesOf('x', { ...memoryHost({ x }), gunzip });
+
+  test('a damaged gzip file never gives other values', async () => {
+    const expected = await matricesOf('feats.ark');
+    const holds = async (x) => {
+      const entries = await read(x).catch(expectClean);
+      if (entries?.length) expect(entries).toEqual(expected);
+    };
+    await fc.assert(fc.asyncProperty(damagedCopies(packed), holds), { seed: 3, numRuns: 300 });
+  });
+
+  test('joined files are all read, and a hole between them loses none in silence', async () => {
+    expect(await read(Buffer.concat([packed, packed]))).toHaveLength(8);
+    await expect(read(Buffer.concat([packed, Buffer.alloc(9), packed]))).rejects.toThrow('damaged gzip');
   });
 });
