@@ -1,5 +1,6 @@
 // What a run is made of before its first step.
 import type { Backend } from '../backends/backend.ts';
+import { UserError } from '../base/errors.ts';
 import type { Dataset } from '../data/types.ts';
 import { contextOf, resolveNetwork, type Network } from '../network/analyse.ts';
 import type { Parameters } from '../network/initialise.ts';
@@ -22,6 +23,7 @@ export interface Setup extends Feeds {
 export function setupOf(project: Project, dataset: Dataset, given?: Parameters): Setup {
   const network = resolveNetwork(project.graph, shapeOf(dataset));
   checkStart(network, project.start, given);
+  checkFrameWeights(network, project.data);
   return { project, dataset, network, ...feedsOf(project, dataset, contextOf(network), given) };
 }
 
@@ -33,6 +35,21 @@ export function setupAt(checkpoint: Checkpoint, current: Project, dataset: Datas
   const data = Float32Array.from(checkpoint.classCounts);
   const priors = new Map([[CLASS_COUNTS, { rows: 1, cols: data.length, data }]]);
   return { project, dataset, network, ...feedsOf(project, dataset, contextOf(network), priors) };
+}
+
+/** A frame's weight is multiplied into its labels. Softmax CE takes that as a weight, but MSE as another target. */
+function checkFrameWeights(network: Network, { files, selection }: Project['data']): void {
+  if (!selection.useFrameWeights || !files.some(({ role }) => role === 'weights')) return;
+  const fromLabels = new Set<string>();
+  for (const { id, type, inputs } of network.map(({ layer }) => layer)) {
+    if (type !== 'labels' && !inputs.some((input) => fromLabels.has(input))) continue;
+    fromLabels.add(id);
+    if (type !== 'mse') continue;
+    throw new UserError(
+      `Layer "${id}": MSE against the labels cannot take frame weights. ` +
+        'Use Softmax CE, or turn off data.selection.useFrameWeights.',
+    );
+  }
 }
 
 export function loadEngine({ project, network, capacity }: Setup, backend: Backend): Promise<Engine> {

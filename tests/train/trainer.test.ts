@@ -6,7 +6,9 @@ import { openCheckpoint, writeCheckpoint } from '../../src/formats/checkpoint.ts
 import { newestCheckpoint } from '../../src/train/checkpoint.ts';
 import { RunControl } from '../../src/train/control.ts';
 import { evaluate } from '../../src/train/evaluate.ts';
+import { withPreset } from '../../src/train/presets.ts';
 import { Probe } from '../../src/train/probe.ts';
+import { setupOf } from '../../src/train/setup.ts';
 import { Trainer } from '../../src/train/trainer.ts';
 import { BACKENDS } from '../support/backends.ts';
 import { worstDifference } from '../support/networks.ts';
@@ -143,6 +145,18 @@ describe.each(BACKENDS)('a run on $name', ({ name, create }) => {
     const file = await openCheckpoint((await keeping.store.list())[0]);
     await keeping.store.write((sink) => writeCheckpoint(sink, { ...file.header, version: 2 }, file.blocks()));
     await expect(newestCheckpoint(keeping.store)).rejects.toThrow(/newer Nerv Studio/);
+  });
+
+  it('refuses MSE against labels that carry frame weights, but not against features', async () => {
+    const weights = { path: 'weights.ark', role: 'weights', set: 'train', stream: 'main' };
+    const data = { ...base.data, files: [...base.data.files, weights] };
+    const layers = base.graph.layers.map((layer) =>
+      layer.id === 'loss' ? { ...layer, type: 'mse' } : layer,
+    );
+    await expect(Trainer.prepare({ ...base, data, graph: { layers } }, dataset, backend)).rejects.toThrow(
+      /"loss": MSE against the labels cannot take frame weights/,
+    );
+    expect(setupOf(withPreset({ data }, 'multitask'), dataset).network.at(-1).layer.type).toBe('mse');
   });
 
   it('goes on, with one warning, when checkpoints cannot be written', async () => {
