@@ -1,9 +1,10 @@
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { newLossScale } from '../../src/backends/backend.ts';
 import { bareKnobs } from '../../src/backends/ops.ts';
 import { stage } from '../../src/backends/stages.ts';
 import { abilitiesOf } from '../../src/backends/webgpu/adapter.ts';
 import { tryKernels } from '../../src/backends/webgpu/check.ts';
+import { Pipelines } from '../../src/backends/webgpu/pipelines.ts';
 import { adapter, tiled, webgpu } from '../support/backends.ts';
 import { interpreter } from '../support/interpreter.ts';
 import { onLavapipe } from '../support/lavapipe.ts';
@@ -79,6 +80,24 @@ onLavapipe('mixed precision', () => {
         }
       },
     );
+
+    it('follows a record of subgroup matrices only while they still compile', async () => {
+      const program = {
+        list: [{ kind: 'gemm', form: 'NN', a: fixed(8, 8), b: fixed(8, 8), out: fixed(8, 8), stages: [] }],
+      };
+      const kernels = { adapter: backend.info.device, gemms: { 'NN 8x8x8 f16': 'matrices-64x64' } };
+      expect(await backend.tune(program, { ...mixedList(), kernels })).toEqual(kernels);
+
+      const { compile } = Pipelines.prototype;
+      const spy = vi.spyOn(Pipelines.prototype, 'compile').mockImplementation(function (kernel) {
+        return kernel.code.includes('subgroupMatrix')
+          ? Promise.reject(new Error('no such function'))
+          : compile.call(this, kernel);
+      });
+      onTestFinished(() => spy.mockRestore());
+      const { gemms } = await backend.tune(program, { ...mixedList(), kernels });
+      expect(gemms).toEqual({ 'NN 8x8x8 f16': 'registers-8x64' });
+    });
 
     it('has room for an error 60 times the last, and cuts off a larger one rather than overflow', async () => {
       const step = await product('TN');

@@ -1,9 +1,11 @@
 // Loads programs on one device, with the kernels that a run brings, that the cache holds or that the tuner finds.
 import { z } from 'zod';
 import type { Cache } from '../../base/host.ts';
+import { groupsOf } from '../../base/lists.ts';
 import type { Executor, Kernels, LoadOptions } from '../backend.ts';
 import type { Program } from '../ops.ts';
 import { adapterName, type Abilities } from './adapter.ts';
+import { checkerFor } from './check.ts';
 import { GpuExecutor } from './executor.ts';
 import { Pipelines } from './pipelines.ts';
 import { planOf, type Job } from './plan.ts';
@@ -33,7 +35,8 @@ export class Loader {
     const key = this.#cacheKey();
     // A cache that cannot be read or written costs only time.
     const cached = cachedSchema.parse(await this.#cache?.get(key).catch(() => undefined));
-    const sources = [this.#own(options), cached];
+    const known = [this.#own(options), cached];
+    const sources = (await this.#stillRight(jobs, known)) ? known : [];
     const open = jobs.filter((job) => !this.#find(job, sources));
     if (open.length > 0) {
       const tuned = await tune(this.#gpu, open);
@@ -53,6 +56,19 @@ export class Loader {
       options.mixed,
     );
     return GpuExecutor.load(pipelines, plan);
+  }
+
+  /** Subgroup matrices are experimental: what was right in one version of a browser may not compile in the next. */
+  async #stillRight(jobs: readonly Job[], sources: readonly Choices[]): Promise<boolean> {
+    const doubted = jobs.flatMap((job) => {
+      const candidate = this.#find(job, sources);
+      return candidate?.matrices ? { ...job, candidate } : [];
+    });
+    if (doubted.length === 0) return true;
+    const check = checkerFor(this.#gpu);
+    const distinct = groupsOf(doubted, ({ op, half, candidate }) => `${op.form} ${half} ${candidate.name}`);
+    const verdicts = distinct.map(([{ op, half, candidate }]) => check(candidate, op.form, half));
+    return !(await Promise.all(verdicts)).includes(false);
   }
 
   /** Another adapter's choices say nothing about this one. */
