@@ -40,7 +40,8 @@ async function frontEndOf(files: SetFiles): Promise<(key: string, frames: Matrix
   const cmvn = await CmvnTable.read(files);
   const deltas = await Deltas.create(files.setting.frontEnd.deltas);
   const speakers = new Map<string, string>();
-  for await (const [key, speaker] of readSpeakers(await files.open('utt2spk'))) speakers.set(key, speaker);
+  for await (const file of files.each('utt2spk'))
+    await readSpeakers(file, (key, own) => speakers.set(key, own));
   const [normalised, widened] = [reusedMatrix(), reusedMatrix()];
   const normalise = (table: CmvnTable, key: string, { rows, cols, data }: Matrix): Matrix => {
     const row = table.find(key, speakers.get(key));

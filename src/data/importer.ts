@@ -33,7 +33,7 @@ export interface Intake {
   /** How many rows of labels serve the set. */
   readonly labelFiles: number;
   /** The project's files of a role that serve this set. */
-  sideFiles(role: Role): Promise<InputFile[]>;
+  sideFiles(role: Role): AsyncIterable<InputFile>;
   /** Opens a path that stands in `list`: as written, or failing that the one file with the same tail. */
   openListed(path: string, list: ByteSource): Promise<InputFile>;
   /** A `Matrix` is copied to scratch, so its memory may be reused once the promise settles. */

@@ -35,12 +35,6 @@ export class SetFiles {
     );
   }
 
-  async open(role: Role): Promise<InputFile[]> {
-    const files: InputFile[] = [];
-    for await (const file of this.each(role)) files.push(file);
-    return files;
-  }
-
   /** Opens the files of a role one at a time, and reports how far each has been read. */
   async *each(role: Role): AsyncGenerator<InputFile, void> {
     for (const { path } of this.listed(role)) {
@@ -87,7 +81,7 @@ export class SetFiles {
       frontEnd: { ...frontEnd, htk: frontEnd.htkByStream?.[stream] ?? frontEnd.htk },
       origins: this.origins,
       labelFiles: this.listed('labels').length,
-      sideFiles: (role) => this.open(role),
+      sideFiles: (role) => this.each(role),
       openListed: (path, list) => {
         signal?.throwIfAborted();
         return this.inputs.openListed(path, list);

@@ -146,6 +146,20 @@ describe('with no cv set', async () => {
     expect(speakersOf(train).size + speakersOf(cv).size).toBe(count);
   });
 
+  test('utt2spk may have a comment and commas, but not two speakers for a key', async () => {
+    const plain = await split(speakers(20));
+    const saved = await split(`# who spoke what\n${speakers(20).replaceAll(' ', ',')}`);
+    expect(keysOf(saved.cv)).toEqual(keysOf(plain.cv));
+    expect((await refusalOf(split('u0 a\nu0 a\nu0 b\n'))).message).toMatch(
+      /line 3: "u0" has had another speaker/,
+    );
+  });
+
+  test('an utt2spk that lacks utterances is not passed over in silence', async () => {
+    const { report } = await split(speakers(20).replace('u0 ', 'other '));
+    expect(findingOf(report, 'no-speaker')).toMatchObject({ count: 1, cases: [{ key: 'u0' }] });
+  });
+
   test('what cannot be split says so', async () => {
     expect((await refusalOf(split(undefined, { splitBy: 'speaker' }))).message).toMatch(
       /speaker of u0 is not known/,

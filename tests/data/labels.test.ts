@@ -19,6 +19,10 @@ describe('alignments', () => {
     expect(await targetsOf({ labels })).toEqual(inText('pdfs.txt'));
   });
 
+  test('a comment does not hide that each utterance has one label', async () => {
+    expect(await classesIn(await openTwo('# two takes\nu0 1\nu1 0\n'))).toEqual([1, 1, 1, 0, 0]);
+  });
+
   test('a range in a list of labels is refused, not passed over', async () => {
     const opening = openTwo('u0 0 1 2\n', { labels: 'cut.scp' }, { 'cut.scp': 'u0 pdfs.ark:3[1:2]\n' });
     expect((await refusalOf(opening)).message).toMatch(

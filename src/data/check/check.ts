@@ -13,12 +13,13 @@ import { findingText } from './report-text.ts';
 import { Scan } from './scan.ts';
 import { splitOff } from './split.ts';
 import {
-  type Widths,
   judgeClasses,
   judgeLabels,
   judgeLoss,
   judgeOverlap,
+  judgeSpeakers,
   judgeWidths,
+  type Widths,
   widthsOf,
 } from './verdict.ts';
 
@@ -73,14 +74,8 @@ export async function checkSets(
   const reports: SetReport[] = [];
   for (const [i, set] of sets.entries()) {
     const own = await scanSet(names[i], set, classes, setting, names[i] === 'train' && !names.includes('cv'));
-    const total = (count: (scan: Scan) => number): number =>
-      own.reduce((sum, part) => sum + count(part.scan), 0);
-    const skipped = judgeLoss(
-      set,
-      total((scan) => scan.utterances.length),
-      total((scan) => scan.frames),
-      setting.data.check.maxSkipped,
-    );
+    const scans = own.map(({ scan }) => scan);
+    const skipped = judgeLoss(set, scans, setting.data.check.maxSkipped);
     if (names[i] === 'train') judgeClasses(set, own[0].scan, classes);
     else if (i > 0) judgeOverlap(set, own[0].scan, sets[0]);
     parts.push(...own);
@@ -117,6 +112,11 @@ async function scanSet(
   const usable = set.usable();
   if (!needsCv || validation.splitBy === 'none' || usable.length === 0) return [await scanPart(name, usable)];
   const split = splitOff(set.index, usable, validation, setting.seed ?? 0);
+  if (
+    validation.splitBy === 'auto' &&
+    setting.data.files.some((file) => file.role === 'utt2spk' && [name, 'all'].includes(file.set))
+  )
+    judgeSpeakers(set, usable);
   const train = await scanPart(name, split?.train ?? usable);
   const cv = split && { ...(await scanPart('cv', split.cv)), splitBy: split.by };
   if (cv && cv.scan.frames > 0) return [train, cv];

@@ -107,6 +107,11 @@ const KINDS = {
     'Also in the training set',
     'Figures on this set will flatter the model unless these keys name other speech.',
   ],
+  'no-speaker': [
+    'warning',
+    'Not split by speaker, as utt2spk lacks these',
+    'Add them, with the utterance first on each line, or validation will share speakers with training.',
+  ],
   trimmed: ['note', 'Trimmed to the shortest length', 'Nothing, if they come from rounding at the ends.'],
   'no-features': ['note', 'Labels without features', 'Nothing, if the features are meant to be a subset.'],
   'unseen-classes': [

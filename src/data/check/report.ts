@@ -30,7 +30,7 @@ export interface SetReport {
 
 export interface Finding {
   readonly kind: FindingKind;
-  /** An error stops the run. A warning says that data was left out, and a note that none was. */
+  /** An error stops the run. A warning says that data was left out or figures may mislead; a note, neither. */
   readonly severity: 'error' | 'warning' | 'note';
   readonly set: SetName;
   readonly title: string;

@@ -1,4 +1,5 @@
 // Findings about a set as a whole.
+import { sum } from '../../base/lists.ts';
 import { formatCount, formatPercent } from '../../base/units.ts';
 import type { DataConfig } from '../config.ts';
 import type { Classes } from '../types.ts';
@@ -37,12 +38,9 @@ export function judgeWidths(set: MatchedSet, expected: Widths, owner: string): v
 }
 
 /** Finds whether enough is left of a set, and gives the number of utterances that were skipped. */
-export function judgeLoss(
-  { index }: MatchedSet,
-  kept: number,
-  keptFrames: number,
-  maxSkipped: number,
-): number {
+export function judgeLoss({ index }: MatchedSet, scans: readonly Scan[], maxSkipped: number): number {
+  const kept = sum(scans.map(({ utterances }) => utterances.length));
+  const keptFrames = sum(scans.map(({ frames }) => frames));
   const [main] = index.streams.values();
   let [skipped, skippedFrames] = [index.repeats, 0];
   for (let utterance = 0; utterance < index.keys.size; utterance++) {
@@ -73,6 +71,11 @@ export function judgeClasses({ index }: MatchedSet, scan: Scan, classes: Classes
     if (weight === 0 && scan.examples > 0)
       index.findings.add('unseen-classes', classes.names?.[label] ?? `class ${label}`);
   });
+}
+
+export function judgeSpeakers({ index }: MatchedSet, utterances: Int32Array): void {
+  for (const utterance of utterances)
+    if (index.speakerOf(utterance) === undefined) index.findings.add('no-speaker', index.keys.get(utterance));
 }
 
 export function judgeOverlap({ index }: MatchedSet, scan: Scan, train: MatchedSet): void {

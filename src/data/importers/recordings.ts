@@ -36,7 +36,7 @@ export class Recordings {
       );
     }
     const segments: Segment[] = [];
-    for (const file of await intake.sideFiles('segments')) {
+    for await (const file of intake.sideFiles('segments')) {
       if (formatOf(file) === 'empty')
         throw new UserError(`${file.name} has no segments. Make it again, or remove it.`);
       for await (const segment of readSegments(file)) segments.push(segment);

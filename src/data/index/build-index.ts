@@ -42,9 +42,11 @@ export async function buildIndex(
       for await (const { key, value } of readTable(file, passing.inputs, readWeights))
         await index.addWeights(key, value);
     }
-    for await (const [key, speaker] of readSpeakers(await passing.open('utt2spk'))) {
-      const utterance = index.keys.find(key);
-      if (utterance >= 0) index.setSpeaker(utterance, speaker);
+    for await (const file of passing.each('utt2spk')) {
+      await readSpeakers(file, (key, speaker) => {
+        const utterance = index.keys.find(key);
+        if (utterance >= 0) index.setSpeaker(utterance, speaker);
+      });
     }
   } finally {
     await passing.inputs.close();

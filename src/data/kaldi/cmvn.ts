@@ -21,7 +21,7 @@ export class CmvnTable {
     const { cmvn } = files.setting.frontEnd;
     if (cmvn === 'none') return undefined;
     const table = new CmvnTable();
-    for (const file of await files.open('cmvn')) {
+    for await (const file of files.each('cmvn')) {
       const entries = isSingleObject(file.head)
         ? [{ key: GLOBAL, value: await readObject(file, readCmvnStatistics) }]
         : readTable(file, files.inputs, readCmvnStatistics);

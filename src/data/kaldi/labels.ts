@@ -32,7 +32,8 @@ export const kaldiLabels: Importer = {
 
 export function readWeights(reader: ByteReader): Float32Array {
   const kind = peekValueKind(reader);
-  if (kind !== 'vector' && kind !== 'empty') throw wrongKind(kind, 'a vector of frame weights');
+  if (kind !== 'vector' && kind !== 'empty')
+    throw wrongKind(kind, 'a vector of frame weights, such as [ 1 0.5 ],');
   return readVector(reader, readMarker(reader));
 }
 

@@ -1,8 +1,11 @@
 import type { ByteSource } from '../../base/bytes.ts';
 import { UserError } from '../../base/errors.ts';
 import { ByteReader, placed } from '../byte-reader.ts';
-import { quote, readToken, skipSpace } from './basic.ts';
+import { isSpace } from '../decimal.ts';
+import { quote, readToken, skipSpace, takeLine } from './basic.ts';
 import { type ValueKind, peekValueKind } from './value-kind.ts';
+
+const HASH = 0x23;
 
 /** Reads one value, from just after its key. It may be run again: see `ByteReader.parse`. */
 export type ValueParser<T> = (reader: ByteReader) => T;
@@ -73,5 +76,7 @@ export function skipByteOrderMark(reader: ByteReader): ByteReader {
 }
 
 function readKey(reader: ByteReader): string | undefined {
-  return skipSpace(skipByteOrderMark(reader)) === -1 ? undefined : readToken(reader);
+  // Kaldi has no comments, but no key is a lone #.
+  while (skipSpace(skipByteOrderMark(reader)) === HASH && isSpace(reader.peek(1))) takeLine(reader);
+  return reader.peek() === -1 ? undefined : readToken(reader);
 }
