@@ -1,7 +1,4 @@
 // npm run bench -- --help
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { program } from 'commander';
 import { offerSwiftShaderToNode } from '../scripts/chromium.ts';
 import { formatDuration } from '../src/base/units.ts';
@@ -10,6 +7,7 @@ import { buildProduct, buildTrials, EXECUTABLE, packageVersions } from './bundle
 import { printHeading } from './heading.ts';
 import { choice, netsOption } from './options.ts';
 import { describeChromium, PLATFORMS, type Platform } from './platforms.ts';
+import { makeScratchFolder } from './scratch.ts';
 import { curves } from './suites/curves.ts';
 import { editor } from './suites/editor.ts';
 import { endurance } from './suites/endurance.ts';
@@ -18,12 +16,14 @@ import { firstVisit } from './suites/first-visit.ts';
 import { memory } from './suites/memory.ts';
 import { page } from './suites/page.ts';
 import { script } from './suites/scripts.ts';
+import { shapes } from './suites/shapes.ts';
 import { wasm } from './suites/wasm.ts';
 import { webgpu } from './suites/webgpu.ts';
 
 const TRAINING = { webgpu, wasm, epoch, memory, 'first-visit': firstVisit, page };
 const SUITES = {
   ...TRAINING,
+  shapes,
   curves,
   editor,
   endurance,
@@ -56,10 +56,6 @@ const { version, adapter } = await describeChromium();
 if (adapter?.software) offerSwiftShaderToNode();
 printHeading(nets, adapter, `Chromium ${version}, ${packageVersions()}`);
 
-const folder = await mkdtemp(join(tmpdir(), 'nerv-bench-'));
-try {
-  for (const suite of suites) await SUITES[suite]({ nets, named, platforms, adapter, folder });
-} finally {
-  await rm(folder, { recursive: true });
-}
+const folder = makeScratchFolder();
+for (const suite of suites) await SUITES[suite]({ nets, named, platforms, adapter, folder });
 console.error(`Took ${formatDuration(process.uptime())}.`);

@@ -4,10 +4,9 @@ import { promisify } from 'node:util';
 import { chromium, type Page } from '@playwright/test';
 import { findChromium, WEBGPU_FLAGS } from '../scripts/chromium.ts';
 import { NODE_TRIAL, serveBundles } from './bundles.ts';
-import { entrantOf } from './race.ts';
+import { announce, type Measure } from './race.ts';
 import type { Adapter } from './step/adapter.ts';
 import { inProcess } from './step/process.ts';
-import type { Outcome, Trial } from './step/trial.ts';
 
 export const PLATFORMS = ['chromium', 'node'] as const;
 export type Platform = (typeof PLATFORMS)[number];
@@ -40,11 +39,13 @@ export function describeChromium(): Promise<{ version: string; adapter: Adapter 
   }));
 }
 
-export async function measureStep(platform: Platform, trial: Trial): Promise<Outcome> {
-  console.error(`  ${entrantOf(trial)}: the ${trial.net} net's step, on ${trial.device} in ${platform}`);
-  if (platform === 'node') return inProcess(NODE_TRIAL, trial);
-  const flags = trial.device === 'webgpu' ? WEBGPU_FLAGS : [];
-  return inChromium('step', flags, (page) => page.evaluate((given) => bench.run(given), trial));
+export function measureOn(platform: Platform): Measure {
+  return (trial) => {
+    announce(trial);
+    if (platform === 'node') return inProcess(NODE_TRIAL, trial);
+    const flags = trial.device === 'webgpu' ? WEBGPU_FLAGS : [];
+    return inChromium('step', flags, (page) => page.evaluate((given) => bench.run(given), trial));
+  };
 }
 
 /** Gives a clock of the main thread's CPU time in milliseconds, which first waits for the next frame to be drawn. */

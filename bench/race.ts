@@ -1,8 +1,7 @@
 // Our float32 step beside its rivals', from the same weights and batch.
 import { messageOf, UserError } from '../src/base/errors.ts';
-import { formatCount } from '../src/base/units.ts';
 import { flopsPerFrame, NETS, type Net } from '../src/train/benchmark.ts';
-import { asCell, judge, ratioCells } from './report.ts';
+import { asCell, formatFigure, judge, ratioCells } from './report.ts';
 import type { Outcome, Trial } from './step/trial.ts';
 
 /** Relative. In float32 the libraries agree to about 1e-6; a momentum of 0.85 for 0.9 moves the small net by 5e-5. */
@@ -19,7 +18,14 @@ export interface Rival extends Omit<Trial, 'net' | 'device'> {
   readonly target?: number;
 }
 
-export function entrantOf({ library, mixed, flags }: Rival): string {
+/** Tells the user what is being measured, and gives it back. */
+export function announce(trial: Trial): Trial {
+  const course = trial.variation ? `${trial.net} net, ${trial.variation.name}` : `${trial.net} net`;
+  console.error(`  ${entrantOf(trial)}: the ${course}, on ${trial.device}`);
+  return trial;
+}
+
+function entrantOf({ library, mixed, flags }: Rival): string {
   return [library, mixed && 'mixed precision', flags && 'with flags'].filter(Boolean).join(', ');
 }
 
@@ -66,10 +72,5 @@ export function faultCells(net: Net, rival: Rival, error: unknown): string[] {
 
 function cellsOf(net: Net, rival: Rival, { detail, framesPerSecond, losses }: Outcome): string[] {
   const figures = [framesPerSecond, (framesPerSecond * flopsPerFrame(NETS[net])) / 1e9];
-  return [
-    net,
-    `${entrantOf(rival)} (${detail})`,
-    ...figures.map((figure) => (figure < 100 ? figure.toPrecision(3) : formatCount(figure))),
-    losses.at(-1)!.toFixed(5),
-  ];
+  return [net, `${entrantOf(rival)} (${detail})`, ...figures.map(formatFigure), losses.at(-1)!.toFixed(5)];
 }

@@ -1,4 +1,5 @@
 // Markdown on standard output. A missed target makes the exit status 1.
+import { formatCount } from '../src/base/units.ts';
 
 export function printTable(title: string, note: string, columns: string[], rows: string[][]): void {
   if (rows.length === 0) return;
@@ -7,6 +8,11 @@ export function printTable(title: string, note: string, columns: string[], rows:
     (row) => `| ${widths.map((width, i) => (row[i] ?? '').padEnd(width)).join(' | ')} |`,
   );
   console.log(`\n## ${title}\n\n${note}\n\n${lines.join('\n')}`);
+}
+
+/** To three digits or more. */
+export function formatFigure(figure: number): string {
+  return figure < 100 ? figure.toPrecision(3) : formatCount(figure);
 }
 
 /** Text of any kind, such as a driver's message, made fit for a cell. */

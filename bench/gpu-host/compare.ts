@@ -2,62 +2,106 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { program } from 'commander';
+import type { Verdict } from '../../src/backends/webgpu/check.ts';
 import { formatDuration } from '../../src/base/units.ts';
 import { printHeading } from '../heading.ts';
-import { entrantOf, faultCells, race, RACE_COLUMNS, RATIO_NOTE, type Measure } from '../race.ts';
-import { printTable } from '../report.ts';
+import {
+  announce,
+  describeFault,
+  faultCells,
+  race,
+  RACE_COLUMNS,
+  RATIO_NOTE,
+  type Measure,
+} from '../race.ts';
+import { judge, printTable } from '../report.ts';
+import { makeScratchFolder } from '../scratch.ts';
+import { printShapes } from '../shapes.ts';
 import type { Adapter } from '../step/adapter.ts';
-import { inProcess } from '../step/process.ts';
+import { inProcess, type Request } from '../step/process.ts';
 import { gpuRivals, webPeers } from '../webgpu-rivals.ts';
 import { addCompareOptions, type CompareOptions } from './options.ts';
 
 const TRIALS = join(import.meta.dirname, 'in-node.js');
-/** On a GPU, so that the report is whole within ten minutes whatever hangs. A trial should take about ten seconds. */
-const MOST_SECONDS = { trial: 60, all: 540 };
-const FEATURES = ['shader-f16', 'subgroups', 'chromium-experimental-subgroup-matrix'];
+/** So that the report is whole within ten minutes, whatever hangs. */
+const MOST_SECONDS = { request: 90, all: 540 };
 
-async function findAdapter({ software }: CompareOptions): Promise<Adapter> {
-  const adapter = await inProcess<Adapter | undefined>(TRIALS, {}, MOST_SECONDS.trial);
-  const remedy = "Install the GPU's Vulkan driver, or name its manifest in VK_DRIVER_FILES.";
-  if (!adapter) return program.error(`WebGPU offers no adapter. ${remedy}`);
-  if (adapter.software && !software)
-    program.error(`The adapter is software: ${adapter.name}. ${remedy} To use it anyway, add --software.`);
-  return adapter;
-}
-
-function measureOn({ software }: Adapter): Measure {
-  return async (trial) => {
-    console.error(`  ${entrantOf(trial)}: the ${trial.net} net's step`);
-    if (software) return inProcess(TRIALS, trial);
-    const seconds = Math.min(MOST_SECONDS.trial, MOST_SECONDS.all - process.uptime());
-    if (seconds <= 0) throw new Error('no time was left');
-    return inProcess(TRIALS, trial, seconds);
-  };
-}
-
-const offers = (adapter?: Adapter): string =>
-  `The adapter offers: ${FEATURES.map((name) => `\`${name}\` ${adapter?.features.includes(name) ? 'yes' : 'no'}`).join(', ')}.`;
-
-const options = addCompareOptions(program.name('run'))
-  .description('Races training steps on this machine’s GPU. Fails unless every target is met.')
+const { nets, software } = addCompareOptions(program.name('run'))
+  .description(
+    'Races training steps on this machine’s GPU. Fails if a target is not met or a result is wrong.',
+  )
   .parse()
   .opts<CompareOptions>();
-const adapter = await findAdapter(options);
-printHeading(options.nets, adapter, readFileSync(join(import.meta.dirname, 'versions'), 'utf8'));
+
+makeScratchFolder();
+const adapter = await findAdapter();
+printHeading(nets, adapter, readFileSync(join(import.meta.dirname, 'versions'), 'utf8'));
 if (adapter.software)
   console.log('\n**This adapter is software. The figures say nothing of a GPU, and no target is judged.**');
 
-const [plain, flagged]: string[][][] = [[], []];
-for (const net of options.nets) {
-  const rivals = [...webPeers(adapter), ...gpuRivals(net)].map((rival) =>
-    adapter.software ? { ...rival, target: undefined } : rival,
-  );
+const measure: Measure = (trial) => ask(announce(trial));
+await printRaces();
+printTable(
+  'The gemm kernels',
+  'Each one that the tuner may choose, in each form and precision, against an exact product.',
+  ['Dawn', 'checked', 'wrong or not compiled', 'target'],
+  [await checkKernels(false), await checkKernels(true)],
+);
+await printShapes(measure);
+console.log(`\nTook ${formatDuration(process.uptime())}.`);
+
+async function findAdapter(): Promise<Adapter> {
+  // The product takes this for the lack of an adapter, but on an old system the remedy is another.
+  await import('webgpu').catch((error: Error) => program.error(`Dawn does not load here: ${error.message}`));
+  const remedy = "Install the GPU's Vulkan driver, or name its manifest in VK_DRIVER_FILES.";
+  const found = await inProcess<Adapter | undefined>(
+    TRIALS,
+    { about: 'adapter' },
+    MOST_SECONDS.request,
+  ).catch((error: Error) => program.error(`The search for an adapter failed: ${error.message}. ${remedy}`));
+  if (!found) return program.error(`WebGPU offers no adapter. ${remedy}`);
+  if (found.software && !software)
+    program.error(`The adapter is software: ${found.name}. ${remedy} To use it anyway, add --software.`);
+  return found;
+}
+
+async function ask<T>(request: Request): Promise<T> {
+  if (adapter.software) return inProcess(TRIALS, request);
+  const seconds = Math.min(MOST_SECONDS.request, MOST_SECONDS.all - process.uptime());
+  if (seconds <= 0) throw new Error('no time was left');
+  return inProcess(TRIALS, request, seconds);
+}
+
+async function printRaces(): Promise<void> {
+  const [plain, flagged]: string[][][] = [[], []];
+  for (const net of nets) {
+    const rivals = [...webPeers(adapter), ...gpuRivals(net)].map((rival) =>
+      adapter.software ? { ...rival, target: undefined } : rival,
+    );
+    try {
+      const { rows } = await race(measure, { net, device: 'webgpu' }, rivals);
+      rows.forEach((row, i) => (rivals[i - 1]?.flags ? flagged : plain).push(row));
+    } catch (error) {
+      plain.push(faultCells(net, { library: 'Nerv Studio' }, error));
+    }
+  }
+  const ours = 'Beside ours with other settings, it is that over our float32 without flags.';
+  printTable('A training step', `${RATIO_NOTE} ${ours}`, RACE_COLUMNS, plain);
+  const note =
+    "With Dawn's toggles for subgroup matrices, which the command line has and Chrome's users lack.";
+  printTable('A training step, with flags', note, RACE_COLUMNS, flagged);
+}
+
+async function checkKernels(flags: boolean): Promise<string[]> {
+  const setting = flags ? 'with flags' : 'without flags';
+  console.error(`  Nerv Studio: the gemm kernels, ${setting}`);
   try {
-    const { rows } = await race(measureOn(adapter), { net, device: 'webgpu' }, rivals);
-    rows.forEach((row, i) => (rivals[i - 1]?.flags ? flagged : plain).push(row));
+    const verdicts = await ask<Verdict[]>({ about: 'kernels', flags });
+    const wrong = verdicts
+      .filter(({ ok }) => !ok)
+      .map(({ name, form, precision }) => `${name} ${form} ${precision}`);
+    return [setting, String(verdicts.length), wrong.join(', ') || '0', judge('none', wrong.length === 0)];
   } catch (error) {
-    plain.push(faultCells(net, { library: 'Nerv Studio' }, error));
+    return [setting, describeFault(error)];
   }
 }
-printTable('A training step', `${RATIO_NOTE} ${offers(adapter)}`, RACE_COLUMNS, plain);
-console.log(`\nTook ${formatDuration(process.uptime())}.`);

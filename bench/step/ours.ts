@@ -1,14 +1,20 @@
 import { chooseBackend } from '../../src/backends/choose.ts';
+import { UserError } from '../../src/base/errors.ts';
 import type { ComputeHost } from '../../src/base/host.ts';
 import { createStepper, type Problem } from '../../src/train/benchmark.ts';
 import type { Entrant } from './entrant.ts';
 import type { Trial } from './trial.ts';
 
-export async function enter(problem: Problem, { device }: Trial, host: ComputeHost): Promise<Entrant> {
-  const backend = await chooseBackend(device, host);
-  const stepper = await createStepper(problem, backend);
+export async function enter(problem: Problem, trial: Trial, host: ComputeHost): Promise<Entrant> {
+  const backend = await chooseBackend(trial.device, host);
+  const { device, half, matrices } = backend.info;
+  if (trial.mixed && !half) throw new UserError('the adapter has no f16');
+  if (trial.flags && !matrices) throw new UserError('the adapter has no subgroup matrices');
+  const stepper = await createStepper(problem, backend, trial.mixed ? 'mixed' : 'float32');
+  // Of a kernel's name, what follows the slash is the number of parts, which varies from gemm to gemm.
+  const kernels = Object.values(stepper.kernels?.gemms ?? {}).map((name) => name.split('/')[0]);
   return {
-    detail: backend.info.device,
+    detail: [device, ...new Set(kernels)].join(', '),
     step: (count) => stepper.step(count),
     dispose() {
       stepper.dispose();

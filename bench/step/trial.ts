@@ -1,11 +1,13 @@
 // One library's training step on one net, measured in the page, worker or process that calls this.
 import type { BackendInfo } from '../../src/backends/backend.ts';
 import type { ComputeHost } from '../../src/base/host.ts';
-import { BATCH_SIZE, NETS, randomProblem, stepsPerSecond, type Net } from '../../src/train/benchmark.ts';
+import { stepsPerSecond, type Net } from '../../src/train/benchmark.ts';
+import { problemOf, type Variation } from './variations.ts';
 
 /** The third loss is the first that depends on momentum. */
 const CHECKED_STEPS = 3;
-const SECONDS = 3;
+/** There are dozens of variations. */
+const SECONDS = { race: 3, variation: 1 };
 
 const LIBRARIES = {
   'Nerv Studio': () => import('./ours.ts'),
@@ -18,6 +20,8 @@ export interface Trial {
   readonly library: keyof typeof LIBRARIES;
   readonly device: BackendInfo['kind'];
   readonly net: Net;
+  /** For ours alone. */
+  readonly variation?: Variation;
   /** For our wasm back end; one a core by default. */
   readonly threads?: number;
   /** Ours in mixed precision. */
@@ -35,7 +39,7 @@ export interface Outcome {
 
 export async function runTrial(trial: Trial, host: ComputeHost): Promise<Outcome> {
   const { enter } = await LIBRARIES[trial.library]();
-  const problem = randomProblem(NETS[trial.net], BATCH_SIZE);
+  const problem = problemOf(trial.net, trial.variation);
   const { threads = host.threads } = trial;
   const entrant = await enter(problem, trial, { ...host, threads });
 
@@ -46,8 +50,9 @@ export async function runTrial(trial: Trial, host: ComputeHost): Promise<Outcome
     losses.push(await entrant.step(1));
     fastest = Math.min(fastest, (performance.now() - started) / 1000);
   }
+  const seconds = SECONDS[trial.variation ? 'variation' : 'race'];
   // Beside a step that lasts seconds, reading its loss back costs nothing, and more steps would take minutes.
-  const rate = fastest > SECONDS ? 1 / fastest : await stepsPerSecond(entrant, SECONDS);
+  const rate = fastest > seconds ? 1 / fastest : await stepsPerSecond(entrant, seconds);
   entrant.dispose();
-  return { framesPerSecond: BATCH_SIZE * rate, losses, detail: entrant.detail };
+  return { framesPerSecond: problem.frames.rows * rate, losses, detail: entrant.detail };
 }

@@ -6,7 +6,7 @@ import { formatCount } from '../../src/base/units.ts';
 import type { Net } from '../../src/train/benchmark.ts';
 import { writeCorpus, type Corpus } from '../corpus.ts';
 import { hiddenOf } from '../nets.ts';
-import { inChromium, measureStep, run } from '../platforms.ts';
+import { inChromium, measureOn, run } from '../platforms.ts';
 import { judge, printTable } from '../report.ts';
 import { trainArguments } from '../train-command.ts';
 import type { Selection } from './suite.ts';
@@ -26,7 +26,7 @@ export async function epoch({ nets, platforms, folder }: Selection): Promise<voi
     const corpus = await writeCorpus(folder, net, FRAMES[net]);
     for (const platform of platforms) {
       const { name, train } = ROUTES[platform];
-      const step = await measureStep(platform, { library: 'Nerv Studio', device: 'wasm', net });
+      const step = await measureOn(platform)({ library: 'Nerv Studio', device: 'wasm', net });
       console.error(`  Nerv Studio: an epoch of the ${net} net, through the ${name}`);
       const speed = await train(net, corpus);
       const perCent = (100 * speed) / step.framesPerSecond;

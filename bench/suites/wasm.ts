@@ -2,7 +2,7 @@ import { availableParallelism } from 'node:os';
 import { formatCount } from '../../src/base/units.ts';
 import type { Net } from '../../src/train/benchmark.ts';
 import { hasKaldi, measureKaldi } from '../kaldi.ts';
-import { measureStep, type Platform } from '../platforms.ts';
+import { measureOn, type Platform } from '../platforms.ts';
 import { checkLosses, race, RACE_COLUMNS } from '../race.ts';
 import { printTable, ratioCells } from '../report.ts';
 import type { Selection } from './suite.ts';
@@ -17,11 +17,7 @@ export async function wasm({ nets, platforms, folder }: Selection): Promise<void
     const speeds: number[] = [];
     for (const platform of platforms) {
       const peers = [{ library: 'jax-js', target: TIMES_JAX[net] }, { library: 'TF.js' }] as const;
-      const { ours, rows } = await race(
-        (trial) => measureStep(platform, trial),
-        { net, device: 'wasm' },
-        peers,
-      );
+      const { ours, rows } = await race(measureOn(platform), { net, device: 'wasm' }, peers);
       steps.push(...rows.map((row) => [platform, ...row]));
       speeds.push(ours.framesPerSecond);
     }
@@ -52,8 +48,8 @@ async function besideKaldi(net: Net, ours: number[], folder: string): Promise<st
 async function twoThreads(platform: Platform): Promise<string[]> {
   if (availableParallelism() < 2) return [platform, 'not run: this machine has one core'];
   const trial = { library: 'Nerv Studio', device: 'wasm', net: 'medium' } as const;
-  const one = await measureStep(platform, { ...trial, threads: 1 });
-  const two = await measureStep(platform, { ...trial, threads: 2 });
+  const one = await measureOn(platform)({ ...trial, threads: 1 });
+  const two = await measureOn(platform)({ ...trial, threads: 2 });
   checkLosses(two, one);
   const speeds = [one.framesPerSecond, two.framesPerSecond];
   return [platform, ...speeds.map(formatCount), ...ratioCells(speeds[1] / speeds[0], TIMES_ONE_THREAD)];

@@ -1,4 +1,4 @@
-import { measureStep } from '../platforms.ts';
+import { measureOn } from '../platforms.ts';
 import { checkLosses, race, RACE_COLUMNS, RATIO_NOTE } from '../race.ts';
 import { printTable } from '../report.ts';
 import type { Outcome } from '../step/trial.ts';
@@ -16,11 +16,7 @@ export async function webgpu({ nets, named, platforms, adapter }: Selection): Pr
     let first: Outcome | undefined;
     for (const platform of platforms) {
       const peers = platform === 'node' ? [] : webPeers(adapter);
-      const { ours, rows } = await race(
-        (trial) => measureStep(platform, trial),
-        { net, device: 'webgpu' },
-        peers,
-      );
+      const { ours, rows } = await race(measureOn(platform), { net, device: 'webgpu' }, peers);
       checkLosses(ours, (first ??= ours));
       table.push(...rows.map((row) => [platform, ...row]));
     }
