@@ -14,8 +14,9 @@ import { endurance } from './suites/endurance.ts';
 import { epoch } from './suites/epoch.ts';
 import { firstVisit } from './suites/first-visit.ts';
 import { memory } from './suites/memory.ts';
+import { pageJobs } from './suites/page-jobs.ts';
 import { page } from './suites/page.ts';
-import { script } from './suites/scripts.ts';
+import { script, textScript } from './suites/scripts.ts';
 import { shapes } from './suites/shapes.ts';
 import { wasm } from './suites/wasm.ts';
 import { webgpu } from './suites/webgpu.ts';
@@ -27,16 +28,17 @@ const SUITES = {
   curves,
   editor,
   endurance,
-  chunks: script('chunks.ts'),
-  'front-end': script('front-end.ts', '2', EXECUTABLE),
+  'page-jobs': pageJobs,
+  chunks: textScript('chunks.ts'),
+  'front-end': textScript('front-end.ts', '2', EXECUTABLE),
   forward: script('models/main.ts', 'forward', EXECUTABLE),
   convert: script('models/main.ts', 'convert', EXECUTABLE),
   'start-up': script('models/main.ts', 'start-up', EXECUTABLE),
   checkpoints: script('models/main.ts', 'checkpoints', EXECUTABLE),
-  sequence: script('sequence.ts', EXECUTABLE),
+  sequence: textScript('sequence.ts', EXECUTABLE),
   files: script('files/main.ts', '--executable', EXECUTABLE),
-  'data-copy': script('data.ts', 'copy'),
-  'data-scale': script('data.ts', 'scale'),
+  'data-copy': textScript('data.ts', 'copy'),
+  'data-scale': textScript('data.ts', 'scale'),
 };
 
 const { suites, nets, platforms } = program
