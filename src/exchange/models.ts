@@ -4,7 +4,7 @@ import type { FileHost } from '../base/host.ts';
 import { FORMATS } from '../data/drop/format.ts';
 import { readClassCounts } from '../data/kaldi/class-counts.ts';
 import type { Parameters } from '../network/initialise.ts';
-import { type Model, startingValues } from '../train/model.ts';
+import type { Model } from '../train/model.ts';
 import { type ChainFormat, importChains } from './chain-model.ts';
 import { isOwn, type ModelFile, type OnProgress, withModelFiles } from './model-files.ts';
 import { descriptionIn, listAllChunks, readModel } from './nerv-model.ts';
@@ -43,28 +43,6 @@ export async function importModel(
   });
 }
 
-/** The values that training starts from. Here .nerv and safetensors files need not describe a network. */
-export function readParameters(
-  paths: readonly string[],
-  host: FileHost,
-  onProgress?: OnProgress,
-): Promise<Parameters> {
-  return withModelFiles(paths, host, onProgress, async (files) => {
-    return files.every(isOwn)
-      ? readRepository(files)
-      : startingValues(trainable(await importFiles(files, host)));
-  });
-}
-
-/** The model, unless its toolkit would train it in a way that we cannot. */
-export function trainable({ model, untrainable }: ImportedModel): Model {
-  if (untrainable.length === 0) return model;
-  throw new UserError(
-    `${untrainable[0]} is not supported in training. Set it to 0 in the text of the file, ` +
-      'or convert the model to .nerv and train that without it.',
-  );
-}
-
 export async function importFiles(
   files: readonly ModelFile[],
   host: FileHost,
@@ -74,7 +52,7 @@ export async function importFiles(
   if (recipe) {
     const read = async (paths: readonly string[]): Promise<Parameters> =>
       new Map([
-        ...(await readParameters(paths, host)),
+        ...(await withModelFiles(paths, host, undefined, readRepository)),
         ...(await readRepository(files.filter((file) => file !== recipe))),
       ]);
     return imported(await recipeModel(recipe.name, host, read), true);

@@ -7,7 +7,7 @@ import type { Parameters } from '../network/initialise.ts';
 import { demandsOf, type Description, type Model, parseDescription, startingValues } from '../train/model.ts';
 import type { Project } from '../train/project.ts';
 import { isOwn, type ModelFile, type OnProgress, withModelFiles } from './model-files.ts';
-import { importFiles, trainable } from './models.ts';
+import { type ImportedModel, importFiles } from './models.ts';
 import { descriptionIn } from './nerv-model.ts';
 import { readRepository, storedDescription } from './repository.ts';
 import { DESCRIPTION } from './safetensors-model.ts';
@@ -16,6 +16,15 @@ export interface Start {
   readonly parameters?: Parameters;
   /** What the data must fit, if the run goes on from a whole model. */
   readonly demands?: ReturnType<typeof demandsOf>;
+}
+
+/** The model, unless its toolkit would train it in a way that we cannot. */
+export function trainable({ model, untrainable }: ImportedModel): Model {
+  if (untrainable.length === 0) return model;
+  throw new UserError(
+    `${untrainable[0]} is not supported in training. Set it to 0 in the text of the file, ` +
+      'or convert the model to .nerv and train that without it.',
+  );
 }
 
 export function startFrom(model: Model): Start {

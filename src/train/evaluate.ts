@@ -68,33 +68,37 @@ export async function scoreFrames(
  * do, since the two differ by a constant on each frame.
  */
 class UtteranceVerdicts {
-  #open?: { utterance: number; scores: Float64Array; targets: Float64Array };
+  #open?: number;
+  /** For each class, the sums over the open utterance. */
+  #scores = new Float64Array(0);
+  #targets = new Float64Array(0);
   #utterances = 0;
   #right = 0;
 
   add({ examples, targets }: Fill, { first, rows, cols, data }: Batch): void {
+    if (this.#scores.length === 0)
+      [this.#scores, this.#targets] = [new Float64Array(cols), new Float64Array(cols)];
+    const scores = this.#scores;
     for (let row = 0; row < rows; row++) {
       const at = (first + row) * EXAMPLE_COLUMNS;
-      const [, firstTarget, count, utterance] = examples.subarray(at, at + EXAMPLE_COLUMNS);
-      if (this.#open?.utterance !== utterance) this.close();
-      const sums = (this.#open ??= {
-        utterance,
-        scores: new Float64Array(cols),
-        targets: new Float64Array(cols),
-      });
-      for (let c = 0; c < cols; c++) sums.scores[c] += data[row * cols + c];
+      const [firstTarget, count, utterance] = [examples[at + 1], examples[at + 2], examples[at + 3]];
+      if (this.#open !== utterance) this.close();
+      this.#open = utterance;
+      for (let c = 0, from = row * cols; c < cols; c++) scores[c] += data[from + c];
       for (let t = firstTarget; t < firstTarget + count; t++)
-        sums.targets[targets.data[2 * t]] += targets.data[2 * t + 1];
+        this.#targets[targets.data[2 * t]] += targets.data[2 * t + 1];
     }
   }
 
-  /** Judges the utterance in hand, and gives the counts so far. */
+  /** Judges the open utterance, and gives the counts so far. */
   close(): { utterances: number; right: number } {
-    if (this.#open) {
+    if (this.#open !== undefined) {
       this.#utterances++;
-      if (argmax(this.#open.scores) === argmax(this.#open.targets)) this.#right++;
+      if (argmax(this.#scores) === argmax(this.#targets)) this.#right++;
     }
     this.#open = undefined;
+    this.#scores.fill(0);
+    this.#targets.fill(0);
     return { utterances: this.#utterances, right: this.#right };
   }
 }

@@ -1,11 +1,11 @@
 import { openDataset } from '../../src/data/dataset.ts';
-import { readParameters } from '../../src/exchange/models.ts';
 import { RunControl } from '../../src/train/control.ts';
 import { parseProject, PROJECT_VERSION } from '../../src/train/project.ts';
 import { Trainer } from '../../src/train/trainer.ts';
 import { distance, filesOf } from '../data/support.ts';
 import { modelOf } from '../exchange/support.ts';
 import { disk } from './sources-support.ts';
+import { readParameters } from '../exchange/parameters.ts';
 
 export const TOLERANCE = 2e-5;
 

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { importModel, readParameters } from '../../src/exchange/models.ts';
+import { importModel } from '../../src/exchange/models.ts';
 import { importRecipe } from '../../src/exchange/recipe/import.ts';
 import { parametersOf, resolveNetwork } from '../../src/network/analyse.ts';
 import { temporary } from '../cli/data-support.ts';
@@ -8,6 +8,7 @@ import { outputsOf, suiteBackend } from '../exchange/support.ts';
 import { distanceFrom, filesWith, runBuilt, trainRecipe } from '../recipes/support.ts';
 import { BACKENDS } from '../support/backends.ts';
 import { conformance, shared } from '../support/shared.ts';
+import { readParameters } from '../exchange/parameters.ts';
 
 const nerv = (name) => shared('data/nerv', name);
 

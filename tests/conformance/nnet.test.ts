@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest';
-import { readParameters } from '../../src/exchange/models.ts';
 import { logPriors } from '../../src/train/output.ts';
 import { distance, refusalOf } from '../data/support.ts';
 import { modelOf, onEachBackend, outputsOf } from '../exchange/support.ts';
@@ -7,6 +6,7 @@ import { conformance, shared } from '../support/shared.ts';
 import { textMatrices } from './kaldi-support.ts';
 import { distanceTo, fineTune, TOLERANCE } from './models-support.ts';
 import { disk } from './sources-support.ts';
+import { readParameters } from '../exchange/parameters.ts';
 
 const kaldi = (name) => shared('data/kaldi', name);
 const TRANSFORM = kaldi('nnet1/transform.nnet');

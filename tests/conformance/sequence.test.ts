@@ -10,7 +10,6 @@ import { readPosteriors } from '../../src/formats/kaldi/posteriors.ts';
 import { readTransitionModel } from '../../src/formats/kaldi/transition-model.ts';
 import { ValueWriter } from '../../src/formats/kaldi/value-writer.ts';
 import { readIntegerList } from '../../src/formats/kaldi/vectors.ts';
-import { readParameters } from '../../src/exchange/models.ts';
 import { CLASS_COUNTS } from '../../src/train/model.ts';
 import { criterionSchema } from '../../src/train/sequence/criterion.ts';
 import { judge } from '../../src/train/sequence/objective.ts';
@@ -21,6 +20,7 @@ import { degsOf, valuesOf } from '../sequence/support.ts';
 import { withKaldi } from '../support/kaldi.ts';
 import { conformance, shared } from '../support/shared.ts';
 import { disk } from './sources-support.ts';
+import { readParameters } from '../exchange/parameters.ts';
 
 const TOLERANCE = 1e-4;
 const reference = (path) => shared('data/kaldi', path);

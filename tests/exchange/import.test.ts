@@ -1,10 +1,11 @@
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
-import { importModel, readParameters } from '../../src/exchange/models.ts';
+import { importModel } from '../../src/exchange/models.ts';
 import { distance, matricesOf, refusalOf } from '../data/support.ts';
 import { models } from './fixtures.ts';
 import { randomModel } from './random-model.ts';
 import { exported, hostWith, modelOf, onEachBackend, outputsOf, reopen } from './support.ts';
+import { readParameters } from './parameters.ts';
 
 const layersOf = ({ graph }) => graph.layers.map(({ id, options }) => [id, options]);
 const messageOf = async (promise) => (await refusalOf(promise)).message;

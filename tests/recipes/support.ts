@@ -6,11 +6,11 @@ import { memorySource } from '../../src/base/bytes.ts';
 import { NodeFiles } from '../../src/cli/files.ts';
 import { applySetting } from '../../src/cli/train/settings.ts';
 import { openDataset } from '../../src/data/dataset.ts';
-import { readParameters } from '../../src/exchange/models.ts';
 import { importRecipe } from '../../src/exchange/recipe/import.ts';
 import { writeChunks } from '../../src/formats/nerv/write.ts';
 import { RunControl } from '../../src/train/control.ts';
 import { Trainer } from '../../src/train/trainer.ts';
+import { readParameters } from '../exchange/parameters.ts';
 
 export const random = (name = '') => join(import.meta.dirname, '../fixtures/nerv/random', name);
 export const FLAT = readFileSync(random('train.lua'), 'utf8');

@@ -2,8 +2,7 @@
 import { basename, resolve } from 'node:path';
 import { UserError } from '../../base/errors.ts';
 import type { FileHost } from '../../base/host.ts';
-import { trainable } from '../../exchange/models.ts';
-import { readStart, type Start, startFrom } from '../../exchange/start.ts';
+import { readStart, type Start, startFrom, trainable } from '../../exchange/start.ts';
 import { fineTuningProject } from '../../train/fine-tuning.ts';
 import type { Model } from '../../train/model.ts';
 import {
