@@ -5,10 +5,10 @@ import type { FileHost } from '../base/host.ts';
 import type { DataFile, FrontEnd } from '../data/config.ts';
 import { dataFilesOf, recognise } from '../data/drop/recognise.ts';
 import { sampleOf } from '../data/drop/sample.ts';
-import type { Answers, Drop, Question } from '../data/drop/types.ts';
+import type { Answers } from '../data/drop/types.ts';
 import { readFeatureConfig } from '../data/importers/feature-config.ts';
 import { LABEL_RULE, TABLE_ROWS } from '../data/importers/options.ts';
-import { DOUBT_FLAGS } from '../data/importers/settle.ts';
+import { dropText, questionText } from './drop-text.ts';
 import { collect } from './options.ts';
 
 export interface SourceOptions extends Pick<FrontEnd, 'labelFrom' | 'tableRows' | 'gapLabel'> {
@@ -18,9 +18,6 @@ export interface SourceOptions extends Pick<FrontEnd, 'labelFrom' | 'tableRows' 
   readonly forLattices?: boolean;
   readonly featureConfig?: string;
 }
-
-/** The questions that have a flag of their own. */
-const FLAGS = new Map(Object.entries({ ...DOUBT_FLAGS, config: '--feature-config' }));
 
 export function addLabelRuleOption(command: Command): Command {
   const help = 'with no label files: folder, name, or a part of the name such as name:1 or name:-1';
@@ -72,36 +69,4 @@ export async function readSourceOptions(
     throw new UserError(`--answer ${id}=${value} answers nothing that was asked. Correct or remove it.`);
   }
   return { files: dataFilesOf(drop), frontEnd: { ...drop.frontEnd, ...frontEnd } };
-}
-
-/** A line for each row in use, and for the others either their reasons or their number. */
-export function dropText({ files }: Drop, withReasons: boolean): string {
-  const used = files.filter(({ role }) => role !== 'ignored');
-  const aside = files.filter(({ role }) => role === 'ignored');
-  const width = Math.max(0, ...used.map(({ role, set }) => role.length + set.length + 1));
-  const lines = used.map(
-    ({ role, set, path, description }) => `${`${set} ${role}`.padEnd(width)}  ${path}: ${description}`,
-  );
-  if (aside.length > 0)
-    lines.push(
-      withReasons
-        ? 'Set aside:'
-        : `Set aside: ${aside.length} more. "nerv-studio info" on the same paths says why.`,
-    );
-  if (withReasons)
-    for (const { path, description, reason } of aside) lines.push(`  ${path}: ${description}. ${reason}`);
-  return lines.join('\n');
-}
-
-export function questionText({ id, text, choices, answer }: Question): string {
-  const flagFor = (value: string): string =>
-    FLAGS.has(id) ? `${FLAGS.get(id)} ${quoted(value)}` : `--answer ${quoted(`${id}=${value}`)}`;
-  const lineFor = ({ value, label }: Question['choices'][number]): string =>
-    `  ${flagFor(value)}${label === value ? '' : `  for ${label}`}${value === answer ? ' (in force)' : ''}`;
-  return [text, ...choices.map(lineFor)].join('\n');
-}
-
-/** So that a path can be pasted into a shell, whatever it has in it. */
-function quoted(word: string): string {
-  return /^[\w./:=-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 }

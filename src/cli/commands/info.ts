@@ -7,8 +7,9 @@ import { formatOf, FORMATS } from '../../data/drop/format.ts';
 import { recognise } from '../../data/drop/recognise.ts';
 import type { Answers } from '../../data/drop/types.ts';
 import { InputFiles } from '../../data/input-files.ts';
+import { dropText, questionText } from '../drop-text.ts';
 import { createNodeHost } from '../host.ts';
-import { addAnswer, dropText, questionText } from '../source-options.ts';
+import { addAnswer } from '../source-options.ts';
 import { pathsToRead } from '../specifiers.ts';
 
 export function register(program: Command): void {

@@ -20,6 +20,7 @@ export class Moments {
     const { width } = this;
     const [pending, origin] = [this.#pending, this.#origin];
     if (this.#count + this.#pendingCount === 0) origin.set(frames.subarray(0, width));
+    let finite = true;
     for (let col = 0; col < width; col++) {
       const centre = origin[col];
       let sum = 0;
@@ -31,9 +32,10 @@ export class Moments {
       }
       pending[col] += sum;
       pending[width + col] += squares;
+      finite &&= pending[width + col] < Infinity;
     }
     this.#pendingCount += frames.length / width;
-    return pending.every(Number.isFinite);
+    return finite;
   }
 
   endUtterance(keep: boolean): void {

@@ -3,7 +3,7 @@ import type { Matrix } from '../../base/matrix.ts';
 import type { ByteReader } from '../../formats/byte-reader.ts';
 import type { Entry } from '../../formats/kaldi/archive.ts';
 import { readInt, readMarker, takeLine, wordsOf } from '../../formats/kaldi/basic.ts';
-import { readExample } from '../../formats/kaldi/examples.ts';
+import { locateExample, readExample } from '../../formats/kaldi/examples.ts';
 import { locateMatrix, readMatrix } from '../../formats/kaldi/matrix.ts';
 import { readPosteriors } from '../../formats/kaldi/posteriors.ts';
 import { blockOf } from '../../formats/kaldi/script.ts';
@@ -77,7 +77,7 @@ export function readShape(reader: ByteReader): ValueShape {
       return { kind, length: words.length, repeats: repeats > 2 && 2 * repeats > words.length };
     }
     case 'example': {
-      const { labels, frames } = readExample(reader, binary);
+      const { labels, frames } = binary ? locateExample(reader) : readExample(reader, false);
       return { kind, length: labels.starts.length - 1, width: frames.cols };
     }
     default:

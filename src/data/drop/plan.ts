@@ -1,7 +1,7 @@
 // The state of one recognition: what each item offers, what has been decided and what has been asked.
 import { UserError } from '../../base/errors.ts';
 import type { FileHost } from '../../base/host.ts';
-import { groupsOf } from '../../base/lists.ts';
+import { groupsOf, sum } from '../../base/lists.ts';
 import { type DataFile, type FrontEnd, MAIN_STREAM, type Role, type SetName } from '../config.ts';
 import type { InputFile } from '../importer.ts';
 import { InputFiles } from '../input-files.ts';
@@ -51,7 +51,7 @@ export function sourcesOf(entries: readonly Entry[]): Source[] {
   };
   return groupsOf(entries, idOf).flatMap((jobs) => {
     const whole = new Source(jobs);
-    const apart = whole.names.size === jobs.reduce((total, job) => total + new Set(job.offer.names).size, 0);
+    const apart = whole.names.size === sum(jobs.map((job) => new Set(job.offer.names).size));
     return apart ? [whole] : jobs.map((job) => new Source([job]));
   });
 }

@@ -8,7 +8,7 @@ import type { DeferredReader, Features } from '../importer.ts';
 import { type Scratch, Spool } from '../scratch.ts';
 import type { Context } from '../types.ts';
 import { Columns } from './columns.ts';
-import { type Range, forEachAtOnce, readRanges } from './ranges.ts';
+import { forEachAtOnce, readRanges } from './ranges.ts';
 
 export const NO_CONTEXT: Context = { left: 0, right: 0 };
 
@@ -19,8 +19,8 @@ export interface Rows {
   readonly count: number;
 }
 
-/** Writes the rows that were asked for. It can be called only during the visit that it is given to. */
-export type Decode = (out: Float32Array) => void;
+/** `decode` writes the rows that were asked for. It can be called only during the visit. */
+type Visit<T> = (request: T, decode: (out: Float32Array) => void) => void;
 
 const [ABSENT, SPOOLED] = [0, 1];
 
@@ -97,39 +97,35 @@ export class FeatureStore {
   }
 
   /** Visits each request, in no set order. Its rows must lie within the `margin` for `context`. */
-  async read<T extends Rows>(
-    requests: T[],
-    context: Context,
-    visit: (request: T, decode: Decode) => void,
-  ): Promise<void> {
-    const located: (Range & { request: T; stored: StoredMatrix; firstRow: number })[] = [];
-    const deferred: T[] = [];
-    for (const request of requests) {
-      const source = this.#originOf(request.utterance);
-      if (typeof source === 'function') {
-        deferred.push(request);
-        continue;
+  async read<T extends Rows>(requests: T[], context: Context, visit: Visit<T>): Promise<void> {
+    const isDeferred = ({ utterance }: T): boolean => typeof this.#originOf(utterance) === 'function';
+    await this.#readLocated(
+      requests.filter((request) => !isDeferred(request)),
+      visit,
+    );
+    const deferred = groupBy(requests.filter(isDeferred), ({ utterance }) => utterance);
+    await forEachAtOnce([...deferred], async ([utterance, group]) => {
+      const { cols, data } = await this.#readDeferred(utterance, context);
+      for (const request of group) {
+        const start = (context.left + request.first) * cols;
+        visit(request, (out) => out.set(data.subarray(start, start + request.count * cols)));
       }
+    });
+  }
+
+  #readLocated<T extends Rows>(requests: T[], visit: Visit<T>): Promise<void> {
+    const ranges = requests.map((request) => {
+      const source = this.#originOf(request.utterance) as ByteSource;
       const stored = this.#stored(request.utterance);
       const firstRow = this.#entries.get(request.utterance, 'firstRow') + request.first;
       const { offset, length } = rangeOf(stored, firstRow, request.count);
-      located.push({ source, offset, length, request, stored, firstRow });
-    }
-    await readRanges(located, ({ request, stored, firstRow }, bytes) => {
+      return { source, offset, length, request, stored, firstRow };
+    });
+    return readRanges(ranges, ({ request, stored, firstRow }, bytes) => {
       const firstCol = this.#entries.get(request.utterance, 'firstCol');
       const block = { firstRow, rows: request.count, firstCol, cols: this.width(request.utterance) };
       visit(request, (out) => decodeBlock(stored, bytes, block, out));
     });
-    await forEachAtOnce(
-      [...groupBy(deferred, (request) => request.utterance)],
-      async ([utterance, group]) => {
-        const { cols, data } = await this.#readDeferred(utterance, context);
-        for (const request of group) {
-          const start = (context.left + request.first) * cols;
-          visit(request, (out) => out.set(data.subarray(start, start + request.count * cols)));
-        }
-      },
-    );
   }
 
   #readDeferred(utterance: number, context: Context): Promise<Matrix> {

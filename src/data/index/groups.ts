@@ -1,11 +1,14 @@
+import { sum } from '../../base/lists.ts';
 import type { MatchedSet } from '../check/match.ts';
 
 /** Values read at one go: 8 MB of frames. */
 export const GROUP_VALUES = 1 << 21;
+/** The objects that describe an utterance while it is read take about as much memory as this many values. */
+const OVERHEAD = 256;
 
 /** Cuts a list of utterances into groups whose frames and labels are worth one round of reads. */
 export function* readingGroups(set: MatchedSet, utterances: Int32Array): Generator<number[], void> {
-  const width = [...set.streams.values()].reduce((sum, stream) => sum + stream.width, 0);
+  const width = sum(Array.from(set.streams.values(), (stream) => stream.width));
   let group: number[] = [];
   let values = 0;
   for (const utterance of utterances) {
@@ -19,6 +22,3 @@ export function* readingGroups(set: MatchedSet, utterances: Int32Array): Generat
   }
   if (group.length > 0) yield group;
 }
-
-/** The objects that describe an utterance while it is read take about as much memory as this many values. */
-const OVERHEAD = 256;

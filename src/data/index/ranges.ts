@@ -5,7 +5,7 @@ import { SMALL_GAP, readExactly } from '../../formats/byte-reader.ts';
 const MAX_SPAN = 1 << 20;
 const CONCURRENT_READS = 8;
 
-export interface Range {
+interface Range {
   readonly source: ByteSource;
   readonly offset: number;
   readonly length: number;

@@ -20,16 +20,15 @@ export type Opener = Pick<Intake, 'openListed'>;
 export type Cutter<T> = (value: T, entry: ScriptEntry) => T;
 
 /** The entries of either form, in order. Without `cut`, a range in a script is an error. */
-export async function* readTable<T>(
+export function readTable<T>(
   file: InputFile,
   opener: Opener,
   parse: ValueParser<T>,
   cut: Cutter<T> = refuseRange,
 ): AsyncGenerator<Entry<T>, void> {
-  if (!isScript(file.head)) return yield* readArchive(file, parse);
-  const follower = new ScriptFollower(file, opener);
-  for await (const entry of readScript(file))
-    yield { key: entry.key, value: follower.ranged(await follower.read(entry, parse), entry, cut) };
+  return isScript(file.head)
+    ? new ScriptFollower(file, opener).entries(parse, cut)
+    : readArchive(file, parse);
 }
 
 /** What a table holds, going by its first entry. */
@@ -52,6 +51,11 @@ export class ScriptFollower {
   constructor(script: ByteSource, opener: Opener) {
     this.#script = script;
     this.#opener = opener;
+  }
+
+  async *entries<T>(parse: ValueParser<T>, cut: Cutter<T>): AsyncGenerator<Entry<T>, void> {
+    for await (const entry of readScript(this.#script))
+      yield { key: entry.key, value: this.ranged(await this.read(entry, parse), entry, cut) };
   }
 
   async read<T>(entry: ScriptEntry, parse: ValueParser<T>): Promise<T> {

@@ -21,17 +21,25 @@ export async function* readArchive<T>(
   parse: ValueParser<T>,
 ): AsyncGenerator<Entry<T>, void> {
   const reader = new ByteReader(source);
-  let previous: string | undefined;
-  for (;;) {
-    const start = reader.position;
-    const key = await reader.parse(readKey).catch((error: unknown) => {
-      const after = previous === undefined ? '' : `, after the entry ${quote(previous)}`;
-      throw placed(error, `${source.name}, byte ${start}${after}`);
-    });
-    if (key === undefined) return;
-    yield { key, value: await readValue(reader, key, parse) };
-    previous = key;
+  // What is being read: an entry's value, or else the key after it.
+  let [key, inValue, start] = ['', false, 0];
+  const readEntry = (): Entry<T> | undefined => {
+    [inValue, start] = [false, reader.position];
+    const next = readKey(reader);
+    if (next === undefined) return undefined;
+    [key, inValue, start] = [next, true, reader.position];
+    return { key, value: parse(reader) };
+  };
+  try {
+    for (let entry; (entry = await reader.parse(readEntry));) yield entry;
+  } catch (error) {
+    const after = key && `, after the entry ${quote(key)}`;
+    throw placed(error, inValue ? entryPlace(source, key, start) : `${source.name}, byte ${start}${after}`);
   }
+}
+
+function entryPlace({ name }: ByteSource, key: string, start: number): string {
+  return `${name}, entry ${quote(key)} at byte ${start}`;
 }
 
 /** Reads the value at the reader's position. */
@@ -40,7 +48,7 @@ export async function readValue<T>(reader: ByteReader, key: string, parse: Value
   try {
     return await reader.parse(parse);
   } catch (error) {
-    throw placed(error, `${reader.source.name}, entry ${quote(key)} at byte ${start}`);
+    throw placed(error, entryPlace(reader.source, key, start));
   }
 }
 

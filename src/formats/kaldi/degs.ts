@@ -4,6 +4,7 @@ import { damaged, expectToken, passText, readMarker, readReal, skipSpace } from 
 import { type InputFrames, readInputFrames, writeInputFrames } from './examples.ts';
 import { readLattice, writeLattice } from './lattice.ts';
 import type { Lattice } from './lattice-types.ts';
+import { readMatrix } from './matrix.ts';
 import { peekValueKind, wrongKind } from './value-kind.ts';
 import type { ValueWriter } from './value-writer.ts';
 import { readPackedIntegers } from './vectors.ts';
@@ -25,7 +26,7 @@ export function readDiscriminativeExample(reader: ByteReader): DiscriminativeExa
   // Kaldi's text has an empty line here, which would end the lattice.
   if (!binary) skipSpace(reader);
   const lattice = readLattice(reader, binary);
-  const input = readInputFrames(reader, binary);
+  const input = readInputFrames(reader, binary, readMatrix);
   expectToken(reader, '</DiscriminativeNnetExample>');
   if (input.leftContext + alignment.length > input.frames.rows)
     throw damaged(`its ${input.frames.rows} rows are too few for its context and ${alignment.length} frames`);

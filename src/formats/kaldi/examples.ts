@@ -3,7 +3,8 @@ import { type Matrix, zeros } from '../../base/matrix.ts';
 import type { ByteReader } from '../byte-reader.ts';
 import { damaged, expectToken, readInt } from './basic.ts';
 import { AUTOMATIC_METHOD } from './compress.ts';
-import { readMatrix } from './matrix.ts';
+import type { StoredMatrix } from './matrix-types.ts';
+import { locateMatrix, readMatrix } from './matrix.ts';
 import {
   PosteriorBuilder,
   type Posteriors,
@@ -15,29 +16,48 @@ import type { ValueWriter } from './value-writer.ts';
 import { readPackedIntegers, readVector } from './vectors.ts';
 
 /** The features of an example of either kind. */
-export interface InputFrames {
-  readonly frames: Matrix;
+export interface InputFrames<Frames = Matrix> {
+  readonly frames: Frames;
   readonly leftContext: number;
   /** Columns that are the same for every row, such as an i-vector. */
   readonly constants: Float32Array;
 }
 
-export interface Example extends InputFrames {
+export interface Example<Frames = Matrix> extends InputFrames<Frames> {
   /** Label j belongs to row `leftContext + j`. The rows after the last label are its right context. */
   readonly labels: Posteriors;
 }
 
+type FramesReader<Frames> = (reader: ByteReader, binary: boolean) => Frames;
+
 export function readExample(reader: ByteReader, binary: boolean): Example {
-  expectToken(reader, '<NnetExample>');
-  const labels = readLabels(reader, binary);
-  const input = readInputFrames(reader, binary);
-  expectToken(reader, '</NnetExample>');
-  return { labels, ...input };
+  return readExampleBy(reader, binary, readMatrix);
 }
 
-export function readInputFrames(reader: ByteReader, binary: boolean): InputFrames {
+/** Reads a binary example, but only finds where its frames lie. */
+export function locateExample(reader: ByteReader): Example<StoredMatrix> {
+  return readExampleBy(reader, true, locateMatrix);
+}
+
+function readExampleBy<Frames>(
+  reader: ByteReader,
+  binary: boolean,
+  readFrames: FramesReader<Frames>,
+): Example<Frames> {
+  expectToken(reader, '<NnetExample>');
+  const labels = readLabels(reader, binary);
+  const { frames, leftContext, constants } = readInputFrames(reader, binary, readFrames);
+  expectToken(reader, '</NnetExample>');
+  return { labels, frames, leftContext, constants };
+}
+
+export function readInputFrames<Frames>(
+  reader: ByteReader,
+  binary: boolean,
+  readFrames: FramesReader<Frames>,
+): InputFrames<Frames> {
   expectToken(reader, '<InputFrames>');
-  const frames = readMatrix(reader, binary);
+  const frames = readFrames(reader, binary);
   expectToken(reader, '<LeftContext>');
   const leftContext = readInt(reader, binary);
   if (leftContext < 0) throw damaged('the left context is negative');

@@ -20,7 +20,8 @@ const VALUE_BYTES: Record<MatrixForm, number> = { FM: 4, DM: 8, CM: 1, CM2: 2, C
 export function locateMatrix(reader: ByteReader): StoredMatrix {
   const form = expectToken(reader, ...MATRIX_FORMS) as MatrixForm;
   const compressed = form !== 'FM' && form !== 'DM';
-  const [min, range] = compressed ? [reader.float32(), reader.float32()] : [0, 0];
+  const min = compressed ? reader.float32() : 0;
+  const range = compressed ? reader.float32() : 0;
   const rows = compressed ? reader.int32() : readInt(reader, true);
   const cols = compressed ? reader.int32() : readInt(reader, true);
   // Kaldi writes an empty compressed matrix with four bytes too many.
