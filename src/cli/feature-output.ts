@@ -5,7 +5,7 @@ import { gzipSync } from 'node:zlib';
 import type { ByteSink } from '../base/bytes.ts';
 import { UserError } from '../base/errors.ts';
 import type { Matrix } from '../base/matrix.ts';
-import { fileNameOf } from '../data/drop/paths.ts';
+import { fileNameOf } from '../data/files/paths.ts';
 import type { FeatureVisitor } from '../data/feature-stream.ts';
 import type { UtteranceDetails } from '../data/importer.ts';
 import { encodeHtk } from '../formats/htk/features.ts';

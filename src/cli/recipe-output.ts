@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { readdir, readFile, rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { UserError } from '../base/errors.ts';
-import { withoutEnding } from '../data/drop/paths.ts';
+import { withoutEnding } from '../data/files/paths.ts';
 import { exportRecipe, type RecipeOptions } from '../exchange/recipe/export.ts';
 import { FIRST_LINE } from '../exchange/recipe/export/lua-text.ts';
 import { formatLua } from '../formats/nerv/lua.ts';

@@ -4,7 +4,7 @@ import { UserError } from '../base/errors.ts';
 import type { FileHost } from '../base/host.ts';
 import type { DataFile, FrontEnd } from '../data/config.ts';
 import { dataFilesOf, recognise } from '../data/drop/recognise.ts';
-import { sampleOf } from '../data/drop/sample.ts';
+import { sampleOf } from '../data/files/sample.ts';
 import type { Answers } from '../data/drop/types.ts';
 import { readFeatureConfig } from '../data/importers/feature-config.ts';
 import { LABEL_RULE, TABLE_ROWS } from '../data/importers/options.ts';

@@ -1,9 +1,9 @@
 import type { Watch } from './check/report.ts';
 import type { DataConfig, DataFile, FrontEnd, Role, SetName } from './config.ts';
+import type { InputFiles } from './files/input-files.ts';
 import type { InputFile, Intake } from './importer.ts';
-import { FEATURE_IMPORTERS, LABEL_IMPORTERS } from './importer-table.ts';
+import { FEATURE_IMPORTERS, LABEL_IMPORTERS } from './importers/index.ts';
 import type { Origin } from './importers/origins.ts';
-import type { InputFiles } from './input-files.ts';
 
 /** The part of an intake that receives what importers find. */
 export type Receiver = Pick<Intake, 'addFeatures' | 'addLabels' | 'keys' | 'has' | 'skip'>;

@@ -2,9 +2,9 @@
 import { UserError } from '../base/errors.ts';
 import type { FileHost } from '../base/host.ts';
 import { sum } from '../base/lists.ts';
-import { type Format, formatOf, FORMATS } from '../data/drop/format.ts';
+import { type Format, formatOf, FORMATS } from '../data/files/format.ts';
 import type { InputFile } from '../data/importer.ts';
-import { InputFiles } from '../data/input-files.ts';
+import { InputFiles } from '../data/files/input-files.ts';
 import type { ChainFormat } from './chain-model.ts';
 
 type OwnFormat = 'nerv' | 'safetensors';

@@ -1,7 +1,7 @@
 // Opens models of every format.
 import { UserError } from '../base/errors.ts';
 import type { FileHost } from '../base/host.ts';
-import { FORMATS } from '../data/drop/format.ts';
+import { FORMATS } from '../data/files/format.ts';
 import { readClassCounts } from '../data/kaldi/class-counts.ts';
 import type { Parameters } from '../network/initialise.ts';
 import type { Model } from '../train/model.ts';

@@ -4,7 +4,7 @@ import { pathsToRead } from '../cli/specifiers.ts';
 import { withFiles } from '../cli/unchecked-data.ts';
 import { dataSchema } from '../data/config.ts';
 import { streamFeatures } from '../data/feature-stream.ts';
-import { InputFiles } from '../data/input-files.ts';
+import { InputFiles } from '../data/files/input-files.ts';
 import { readArchive } from '../formats/kaldi/archive.ts';
 import { readMarker } from '../formats/kaldi/basic.ts';
 import { readIntegerList } from '../formats/kaldi/vectors.ts';

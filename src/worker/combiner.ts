@@ -1,4 +1,4 @@
-import { InputFiles } from '../data/input-files.ts';
+import { InputFiles } from '../data/files/input-files.ts';
 import type { CombineReport } from '../data/sequence/combine.ts';
 import type { Combining } from '../data/sequence/packing.ts';
 import { BrowserFiles } from './host/files.ts';

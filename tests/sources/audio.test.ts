@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { Resampler } from '../../src/data/audio/resampler.ts';
 import { openTestSet } from '../../src/data/dataset.ts';
 import { dataSchema, frontEndSchema } from '../../src/data/config.ts';
-import { sampleOf } from '../../src/data/drop/sample.ts';
+import { sampleOf } from '../../src/data/files/sample.ts';
 import { readFeatureConfig } from '../../src/data/importers/feature-config.ts';
 import { readAudioHeader } from '../../src/formats/audio/header.ts';
 import { readSamples } from '../../src/formats/audio/recording.ts';

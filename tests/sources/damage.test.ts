@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { gunzipSync, zipSync } from 'fflate';
 import { expect, test } from 'vitest';
 import { UserError } from '../../src/base/errors.ts';
-import { withBundles } from '../../src/data/drop/bundle-host.ts';
+import { withBundles } from '../../src/data/files/bundle-host.ts';
 import { recognise } from '../../src/data/drop/recognise.ts';
 import { matricesOf, memoryHost } from '../data/support.ts';
 import { htkOf, MADE, toneOf } from './support.ts';

@@ -1,6 +1,6 @@
 import { gzipSync, zipSync } from 'fflate';
 import { describe, expect, test } from 'vitest';
-import { withBundles } from '../../src/data/drop/bundle-host.ts';
+import { withBundles } from '../../src/data/files/bundle-host.ts';
 import { recognise } from '../../src/data/drop/recognise.ts';
 import { encodeNpy } from '../../src/formats/tables/npy.ts';
 import { archiveOf, fixture, matricesOf, memoryHost, open as openRoles } from '../data/support.ts';

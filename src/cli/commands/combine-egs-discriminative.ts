@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { InputFiles } from '../../data/input-files.ts';
+import { InputFiles } from '../../data/files/input-files.ts';
 import { combineExamples } from '../../data/sequence/combine.ts';
 import { type Combining, PACKING } from '../../data/sequence/packing.ts';
 import { quote } from '../../formats/kaldi/basic.ts';

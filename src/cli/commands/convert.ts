@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { UserError } from '../../base/errors.ts';
-import { endingOf } from '../../data/drop/paths.ts';
+import { endingOf } from '../../data/files/paths.ts';
 import { EXPORT_FORMATS, type ExportFormat, formatFor } from '../../exchange/export.ts';
 import type { Model } from '../../train/model.ts';
 import { addFrontEndOptions, type DataOptions } from '../data-options.ts';

@@ -1,12 +1,12 @@
 import type { Command } from 'commander';
 import { UserError } from '../../base/errors.ts';
 import { formatBytes } from '../../base/units.ts';
-import { type BundleHost, withBundles } from '../../data/drop/bundle-host.ts';
-import { detailsOf } from '../../data/drop/details.ts';
-import { formatOf, FORMATS } from '../../data/drop/format.ts';
+import { type BundleHost, withBundles } from '../../data/files/bundle-host.ts';
+import { detailsOf } from '../../data/describe/details.ts';
+import { formatOf, FORMATS } from '../../data/files/format.ts';
 import { recognise } from '../../data/drop/recognise.ts';
 import type { Answers } from '../../data/drop/types.ts';
-import { InputFiles } from '../../data/input-files.ts';
+import { InputFiles } from '../../data/files/input-files.ts';
 import { dropText, questionText } from '../drop-text.ts';
 import { createNodeHost } from '../host.ts';
 import { addAnswer } from '../source-options.ts';

@@ -2,8 +2,8 @@
 import { UserError } from '../../base/errors.ts';
 import type { FileHost } from '../../base/host.ts';
 import type { Role } from '../../data/config.ts';
-import type { Format } from '../../data/drop/format.ts';
-import { endingOf } from '../../data/drop/paths.ts';
+import type { Format } from '../../data/files/format.ts';
+import { endingOf } from '../../data/files/paths.ts';
 import { importRecipe } from '../../exchange/recipe/import.ts';
 import { type FileRole, type NamedFile, withFreshParameters } from '../../exchange/recipe/types.ts';
 import type { Project } from '../../train/project.ts';

@@ -1,8 +1,8 @@
 // The check before training: it indexes the sets, matches their parts, scans their values and reports.
 import { UserError } from '../../base/errors.ts';
 import type { SetName } from '../config.ts';
+import type { InputFiles } from '../files/input-files.ts';
 import { buildClassTable, buildIndex } from '../index/build-index.ts';
-import type { InputFiles } from '../input-files.ts';
 import { transitionsFor } from '../sequence/transitions.ts';
 import { SetFiles, type Setting } from '../set-files.ts';
 import type { Classes } from '../types.ts';

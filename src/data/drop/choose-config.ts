@@ -3,12 +3,12 @@ import { readHtkConfig } from '../../formats/htk/config.ts';
 import { readHtkHeader } from '../../formats/htk/features.ts';
 import { parseKind } from '../../formats/htk/kind.ts';
 import type { FrontEnd } from '../config.ts';
+import type { Format } from '../files/format.ts';
+import { baseName } from '../files/paths.ts';
 import type { InputFile } from '../importer.ts';
 import { readFeatureConfig } from '../importers/feature-config.ts';
 import { planConversion } from '../importers/htk-conversion.ts';
-import type { Format } from './format.ts';
 import type { Family } from './offer.ts';
-import { baseName } from './paths.ts';
 import { type Entry, passedOver, type Plan, type Source } from './plan.ts';
 
 const CONFIG_OF: Partial<Record<Family, Format>> = { htk: 'htk-config', recording: 'kaldi-config' };

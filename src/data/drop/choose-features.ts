@@ -1,9 +1,9 @@
 // Decides which features are trained on, and in which sets.
 import { MAIN_STREAM, SET_NAMES, type SetName } from '../config.ts';
+import { baseName } from '../files/paths.ts';
 import type { Coverage } from './coverage.ts';
 import { distinctFeatures, type Stream } from './distinct-features.ts';
 import { FAMILIES, type Family } from './offer.ts';
-import { baseName } from './paths.ts';
 import { AWAITS_ANSWER, type Plan, type Source } from './plan.ts';
 
 export interface ChosenFeatures extends Stream {

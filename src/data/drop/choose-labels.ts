@@ -2,9 +2,9 @@
 import { readObject } from '../../formats/kaldi/archive.ts';
 import { readTransitionModel } from '../../formats/kaldi/transition-model.ts';
 import { SET_NAMES, type SetName } from '../config.ts';
+import { baseName, commonFolder, endingOf, folderOf } from '../files/paths.ts';
 import type { ChosenFeatures } from './choose-features.ts';
 import type { Coverage } from './coverage.ts';
-import { baseName, commonFolder, endingOf, folderOf } from './paths.ts';
 import { type Entry, passedOver, type Plan, sharedCount, type Source } from './plan.ts';
 
 /** Gives the sources that are used. */

@@ -1,6 +1,6 @@
 // What sequence training needs beyond frame training: lattices and priors.
+import { baseName } from '../files/paths.ts';
 import type { ChosenFeatures } from './choose-features.ts';
-import { baseName } from './paths.ts';
 import { passedOver, type Plan, sourcesOf } from './plan.ts';
 
 /** Under cross entropy, the files of sequence training play no part. */

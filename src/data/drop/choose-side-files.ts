@@ -4,10 +4,10 @@ import { groupsOf } from '../../base/lists.ts';
 import type { Matrix } from '../../base/matrix.ts';
 import { readClassNames } from '../class-names.ts';
 import type { Role } from '../config.ts';
+import { baseName, folderOf, keysOf } from '../files/paths.ts';
+import type { LabelFacts } from '../kaldi/shapes.ts';
 import type { ChosenFeatures } from './choose-features.ts';
 import { firstMatrices } from './kaldi-offer.ts';
-import type { LabelFacts } from './kaldi-values.ts';
-import { baseName, folderOf, keysOf } from './paths.ts';
 import { type Entry, passedOver, type Plan, type Source } from './plan.ts';
 
 const NOT_FOR_THESE = 'It is for none of the utterances in use.';

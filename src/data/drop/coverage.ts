@@ -1,6 +1,6 @@
 // Which utterances each source of labels is for.
+import { folderOf, keysOf } from '../files/paths.ts';
 import { pairByTails } from '../importers/origins.ts';
-import { folderOf, keysOf } from './paths.ts';
 import { sharedCount, type Source } from './plan.ts';
 
 export class Coverage {

@@ -1,5 +1,6 @@
 // The order in which roles are given. Each choice narrows the next.
 import { readSegments } from '../../formats/audio/segments.ts';
+import { baseName } from '../files/paths.ts';
 import { doubtAbout } from '../importers/settle.ts';
 import { chooseConfig } from './choose-config.ts';
 import { type ChosenFeatures, chooseFeatures } from './choose-features.ts';
@@ -7,7 +8,6 @@ import { chooseLabels } from './choose-labels.ts';
 import { chooseClassCounts, chooseLattices, setAsideSequences } from './choose-lattices.ts';
 import { chooseClassNames, chooseCmvn, chooseWeights, assignByKeys } from './choose-side-files.ts';
 import { Coverage } from './coverage.ts';
-import { baseName } from './paths.ts';
 import { Plan, rowOf, sourcesOf } from './plan.ts';
 
 /** Kaldi's data folders have these, which read like labels but are not. */

@@ -1,11 +1,11 @@
 // Real folders hold the same utterances several times: as archive and list, in subsets, packed and unpacked.
 import type { Matrix } from '../../base/matrix.ts';
 import { MAIN_STREAM } from '../config.ts';
+import { TailIndex, withoutEnding } from '../files/paths.ts';
+import { spreadOver } from '../files/survey.ts';
 import { firstMatrices } from './kaldi-offer.ts';
-import { TailIndex, withoutEnding } from './paths.ts';
 import { AWAITS_ANSWER, passedOver, type Plan, sharedCount, type Source } from './plan.ts';
 import { setNamedBy, wordsIn } from './set-hint.ts';
-import { spreadOver } from './survey.ts';
 
 export interface Stream {
   readonly source: Source;

@@ -2,11 +2,11 @@
 import { UserError } from '../../base/errors.ts';
 import { groupsOf } from '../../base/lists.ts';
 import type { SetName } from '../config.ts';
-import type { BundleHost } from './bundle-host.ts';
-import type { Format } from './format.ts';
-import { baseName, commonFolder, endingOf, folderOf, isLitter, partsOf } from './paths.ts';
+import type { BundleHost } from '../files/bundle-host.ts';
+import type { Format } from '../files/format.ts';
+import { baseName, commonFolder, endingOf, folderOf, isLitter, partsOf } from '../files/paths.ts';
+import { FEW_FILES, survey, type Surveyed } from '../files/survey.ts';
 import { setHint } from './set-hint.ts';
-import { FEW_FILES, survey, type Surveyed } from './survey.ts';
 import type { DropOptions } from './types.ts';
 
 export interface Item {

@@ -4,11 +4,11 @@ import { isSingleObject, readArchive, readObject } from '../../formats/kaldi/arc
 import { copyBlock } from '../../formats/kaldi/matrix.ts';
 import { blockOf, readScript } from '../../formats/kaldi/script.ts';
 import { peekValueKind, type ValueKind } from '../../formats/kaldi/value-kind.ts';
+import type { InputFiles } from '../files/input-files.ts';
 import type { InputFile } from '../importer.ts';
-import type { InputFiles } from '../input-files.ts';
+import { ClassRange, readAnyMatrix, readShape, readShapes, sequenceKind } from '../kaldi/shapes.ts';
 import { readTable } from '../kaldi/table.ts';
 import type { Item } from './items.ts';
-import { ClassRange, readAnyMatrix, readShape, readShapes, sequenceKind } from './kaldi-values.ts';
 import { openTargets } from './list-offer.ts';
 import type { Offer } from './offer.ts';
 

@@ -1,13 +1,13 @@
 import { UserError } from '../../base/errors.ts';
 import { readHtkList } from '../../formats/htk/list.ts';
 import { readScript } from '../../formats/kaldi/script.ts';
+import { formatOf, FORMATS } from '../files/format.ts';
+import type { InputFiles } from '../files/input-files.ts';
+import { withoutEnding } from '../files/paths.ts';
+import { spreadOver } from '../files/survey.ts';
 import type { InputFile } from '../importer.ts';
-import type { InputFiles } from '../input-files.ts';
-import { formatOf, FORMATS } from './format.ts';
 import type { Item } from './items.ts';
 import type { Offer } from './offer.ts';
-import { withoutEnding } from './paths.ts';
-import { spreadOver } from './survey.ts';
 
 /** Enough to reach every archive of a usual list, and every folder that makes up much of one. */
 const SAMPLED_TARGETS = 200;

@@ -5,14 +5,14 @@ import { readMlf } from '../../formats/htk/labels.ts';
 import { readCtm } from '../../formats/spans.ts';
 import { holdsText, readNpyHeader } from '../../formats/tables/npy.ts';
 import { Table } from '../../formats/tables/table.ts';
+import type { InputFiles } from '../files/input-files.ts';
+import { withoutEnding } from '../files/paths.ts';
 import { labelColumn } from '../importers/table-labels.ts';
 import { recordPath } from '../importers/timed-labels.ts';
-import type { InputFiles } from '../input-files.ts';
+import type { LabelFacts } from '../kaldi/shapes.ts';
 import type { Item } from './items.ts';
 import { kaldiOffer } from './kaldi-offer.ts';
-import type { LabelFacts } from './kaldi-values.ts';
 import { listOffer } from './list-offer.ts';
-import { withoutEnding } from './paths.ts';
 
 /** Kinds of features, the most finished first: where several have labels, the first is trained on. */
 export const FAMILIES = ['kaldi', 'htk', 'examples', 'table', 'recording'] as const;

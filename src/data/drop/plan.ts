@@ -3,12 +3,12 @@ import { UserError } from '../../base/errors.ts';
 import type { FileHost } from '../../base/host.ts';
 import { groupsOf, sum } from '../../base/lists.ts';
 import { type DataFile, type FrontEnd, MAIN_STREAM, type Role, type SetName } from '../config.ts';
+import type { Format } from '../files/format.ts';
+import { InputFiles } from '../files/input-files.ts';
+import { baseName, endingOf, folderOf } from '../files/paths.ts';
 import type { InputFile } from '../importer.ts';
-import { InputFiles } from '../input-files.ts';
-import type { Format } from './format.ts';
 import { ALWAYS_GROUPED, type Item } from './items.ts';
 import type { Offer } from './offer.ts';
-import { baseName, endingOf, folderOf } from './paths.ts';
 import type { Answers, DropOptions, Question } from './types.ts';
 
 export interface Entry extends Item {

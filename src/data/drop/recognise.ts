@@ -4,13 +4,13 @@ import type { FileHost } from '../../base/host.ts';
 import { formatCount } from '../../base/units.ts';
 import { NETWORK_FORMATS } from '../../formats/model-format.ts';
 import type { DataFile } from '../config.ts';
-import { withBundles } from './bundle-host.ts';
+import { withBundles } from '../files/bundle-host.ts';
+import { type Format, FORMATS } from '../files/format.ts';
+import { AmbiguousPath } from '../files/locate.ts';
+import { baseName } from '../files/paths.ts';
 import { BOOKKEEPING, decide } from './decide.ts';
-import { type Format, FORMATS } from './format.ts';
 import { collectItems } from './items.ts';
-import { AmbiguousPath } from './locate.ts';
 import { type Offer, offerOf } from './offer.ts';
-import { baseName } from './paths.ts';
 import { AWAITS_ANSWER, type Entry, Plan, rowOf } from './plan.ts';
 import type { Drop, DropOptions, DroppedFile } from './types.ts';
 

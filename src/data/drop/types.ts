@@ -1,6 +1,6 @@
 // What dropping files gives. All of it can be sent between threads.
 import type { DataFile, FrontEnd } from '../config.ts';
-import type { Format } from './format.ts';
+import type { Format } from '../files/format.ts';
 
 /** A file, or a folder that stands for all the recordings or feature files in it. */
 export interface DroppedFile extends DataFile {

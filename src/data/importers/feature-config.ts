@@ -4,8 +4,8 @@ import { readKaldiOptions } from '../../formats/audio/kaldi-config.ts';
 import { readHtkConfig } from '../../formats/htk/config.ts';
 import { type AudioOptions, audioSchema } from '../audio/options.ts';
 import type { FrontEnd } from '../config.ts';
-import { formatOf, FORMATS } from '../drop/format.ts';
-import { baseName } from '../drop/paths.ts';
+import { formatOf, FORMATS } from '../files/format.ts';
+import { baseName } from '../files/paths.ts';
 import type { InputFile } from '../importer.ts';
 
 const KALDI_NAMES = new Map<string, keyof AudioOptions>([

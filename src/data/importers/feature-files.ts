@@ -3,8 +3,8 @@
 import { UserError } from '../../base/errors.ts';
 import { type HtkListEntry, readHtkList } from '../../formats/htk/list.ts';
 import { readScript } from '../../formats/kaldi/script.ts';
-import { type Format, formatOf, FORMATS } from '../drop/format.ts';
-import { keysOf, withoutEnding } from '../drop/paths.ts';
+import { type Format, formatOf, FORMATS } from '../files/format.ts';
+import { keysOf, withoutEnding } from '../files/paths.ts';
 import type { Importer, InputFile, Intake } from '../importer.ts';
 import type { HtkFeatures } from './htk-features.ts';
 import { labelByRule } from './label-rule.ts';

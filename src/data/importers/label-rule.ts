@@ -1,5 +1,5 @@
 // Labels that are read from a file's path.
-import { partsOf, stemOf } from '../drop/paths.ts';
+import { partsOf, stemOf } from '../files/paths.ts';
 
 const MAX_PARTS = 12;
 const SHOWN_LABELS = 5;

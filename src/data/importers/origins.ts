@@ -1,7 +1,7 @@
 // Labels name files, and seldom with the same folders or ending as the features have.
 import { countWhile } from '../../base/lists.ts';
 import type { TimedLabel } from '../../formats/spans.ts';
-import { TailIndex, withoutEnding } from '../drop/paths.ts';
+import { TailIndex, withoutEnding } from '../files/paths.ts';
 import type { Intake } from '../importer.ts';
 
 /** An utterance within its file. */

@@ -7,7 +7,7 @@ import { readSegments, type Segment } from '../../formats/audio/segments.ts';
 import { FeatureExtractor } from '../audio/extractor.ts';
 import type { ResolvedAudio } from '../audio/options.ts';
 import { Resampler } from '../audio/resampler.ts';
-import { formatOf } from '../drop/format.ts';
+import { formatOf } from '../files/format.ts';
 import { type InputFile, type Intake } from '../importer.ts';
 import type { Sound } from '../types.ts';
 import type { Origin, Part } from './origins.ts';

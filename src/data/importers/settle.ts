@@ -10,10 +10,10 @@ import type { Table } from '../../formats/tables/table.ts';
 import { audioSchema, commonRate } from '../audio/options.ts';
 import { type DataFile, type FrontEnd, MAIN_STREAM } from '../config.ts';
 import { DEMO_AUDIO, DEMO_DATA, DEMO_STATISTICS } from '../demo.ts';
-import { type Format, formatOf } from '../drop/format.ts';
-import { spreadOver } from '../drop/survey.ts';
+import { type Format, formatOf } from '../files/format.ts';
+import type { InputFiles } from '../files/input-files.ts';
+import { spreadOver } from '../files/survey.ts';
 import type { InputFile } from '../importer.ts';
-import type { InputFiles } from '../input-files.ts';
 import { likelyRules, type RuleChoice } from './label-rule.ts';
 
 /** Recordings whose rates are looked at, in each folder or list. */

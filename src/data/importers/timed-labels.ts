@@ -1,8 +1,8 @@
 import { UserError } from '../../base/errors.ts';
 import { readLab, readMlf } from '../../formats/htk/labels.ts';
 import { readCtm, readLabelTrack, type TimedLabel } from '../../formats/spans.ts';
-import { formatOf } from '../drop/format.ts';
-import { baseName, endingOf, withoutEnding } from '../drop/paths.ts';
+import { formatOf } from '../files/format.ts';
+import { baseName, endingOf, withoutEnding } from '../files/paths.ts';
 import type { Importer, InputFile, Intake } from '../importer.ts';
 import { addTimed, noteUnmatched, type Origin, originsByLabel, originsOf } from './origins.ts';
 

@@ -4,8 +4,8 @@ import { readTransitionModel, type TransitionModel } from '../../formats/kaldi/t
 import { readClassNames } from '../class-names.ts';
 import { ClassTable, classCountOf } from '../class-table.ts';
 import { type DataConfig, type DataFile, MAIN_STREAM, type Role } from '../config.ts';
+import type { InputFiles } from '../files/input-files.ts';
 import type { InputFile } from '../importer.ts';
-import type { InputFiles } from '../input-files.ts';
 import { readWeights } from '../kaldi/labels.ts';
 import { readSpeakers } from '../kaldi/speakers.ts';
 import { readTable } from '../kaldi/table.ts';

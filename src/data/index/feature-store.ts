@@ -1,11 +1,11 @@
 import type { ByteSource } from '../../base/bytes.ts';
 import { groupBy } from '../../base/lists.ts';
 import type { Matrix } from '../../base/matrix.ts';
+import { bytesOf } from '../../formats/byte-reader.ts';
 import { decodeBlock, rangeOf } from '../../formats/kaldi/matrix.ts';
 import { MATRIX_FORMS, type StoredMatrix } from '../../formats/kaldi/matrix-types.ts';
-import { bytesOf } from '../../formats/byte-reader.ts';
+import { type Scratch, Spool } from '../files/scratch.ts';
 import type { DeferredReader, Features } from '../importer.ts';
-import { type Scratch, Spool } from '../scratch.ts';
 import type { Context } from '../types.ts';
 import { Columns } from './columns.ts';
 import { forEachAtOnce, readRanges } from './ranges.ts';

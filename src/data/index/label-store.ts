@@ -1,8 +1,8 @@
 import type { ByteSource } from '../../base/bytes.ts';
 import { carved } from '../../base/slab.ts';
-import { type Posteriors, oneHot } from '../../formats/kaldi/posteriors.ts';
 import { bytesOf } from '../../formats/byte-reader.ts';
-import { type Scratch, Spool } from '../scratch.ts';
+import { type Posteriors, oneHot } from '../../formats/kaldi/posteriors.ts';
+import { type Scratch, Spool } from '../files/scratch.ts';
 import { Columns } from './columns.ts';
 import { readRanges } from './ranges.ts';
 

@@ -6,7 +6,7 @@ import { readMarker } from '../../formats/kaldi/basic.ts';
 import { copyBlock, locateMatrix, readMatrix } from '../../formats/kaldi/matrix.ts';
 import { type ScriptEntry, blockOf, isScript, readScript } from '../../formats/kaldi/script.ts';
 import { peekValueKind, wrongKind } from '../../formats/kaldi/value-kind.ts';
-import { keysOf, stemOf } from '../drop/paths.ts';
+import { keysOf, stemOf } from '../files/paths.ts';
 import type { Importer, InputFile, Intake, LocatedMatrix } from '../importer.ts';
 import { refuseOtherObject } from './objects.ts';
 import { ScriptFollower, tableKind } from './table.ts';

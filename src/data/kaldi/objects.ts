@@ -1,5 +1,5 @@
 import { UserError } from '../../base/errors.ts';
-import { type Format, formatOf, FORMATS } from '../drop/format.ts';
+import { type Format, formatOf, FORMATS } from '../files/format.ts';
 import type { InputFile } from '../importer.ts';
 
 /** Files that are taken for tables by mistake, and that no format of ours covers, by how they start. */

@@ -7,7 +7,7 @@ import {
   readDiscriminativeExample,
   writeDiscriminativeExample,
 } from '../../formats/kaldi/degs.ts';
-import type { InputFiles } from '../input-files.ts';
+import type { InputFiles } from '../files/input-files.ts';
 import { readTable } from '../kaldi/table.ts';
 import { orderLattice } from './lattice-order.ts';
 import { merge } from './merge.ts';

@@ -3,7 +3,7 @@ import { readObject } from '../../formats/kaldi/archive.ts';
 import { readTransitionModel, type TransitionModel } from '../../formats/kaldi/transition-model.ts';
 import { classCountOf } from '../class-table.ts';
 import type { DataConfig } from '../config.ts';
-import type { InputFiles } from '../input-files.ts';
+import type { InputFiles } from '../files/input-files.ts';
 import type { Classes } from '../types.ts';
 
 /** The transition model that lattices are read with. It refuses settings that whole utterances cannot follow. */

@@ -1,7 +1,7 @@
 // Recipes name files by the paths of their author's machine.
 import type { FileHost } from '../../base/host.ts';
-import { join, openIfThere } from '../../data/drop/locate.ts';
-import { baseName, folderOf, isLitter, TailIndex, tailsOf } from '../../data/drop/paths.ts';
+import { join, openIfThere } from '../../data/files/locate.ts';
+import { baseName, folderOf, isLitter, TailIndex, tailsOf } from '../../data/files/paths.ts';
 import { RecipeFault } from './lua/values.ts';
 import type { NamedFile } from './types.ts';
 

@@ -1,7 +1,7 @@
 // A recipe's readers as a project's files and front end.
 import type { FileHost } from '../../base/host.ts';
 import { type DataFile, type FrontEnd, MAIN_STREAM } from '../../data/config.ts';
-import { sampleOf } from '../../data/drop/sample.ts';
+import { sampleOf } from '../../data/files/sample.ts';
 import { readFeatureConfig } from '../../data/importers/feature-config.ts';
 import { type HtkOptions, htkSchema } from '../../data/importers/options.ts';
 import type { FileFinder } from './find-files.ts';

@@ -1,8 +1,8 @@
 import { UserError } from '../../base/errors.ts';
 import type { FileHost } from '../../base/host.ts';
 import { type DataFile, MAIN_STREAM } from '../../data/config.ts';
-import { withBundles } from '../../data/drop/bundle-host.ts';
-import { stemOf } from '../../data/drop/paths.ts';
+import { withBundles } from '../../data/files/bundle-host.ts';
+import { stemOf } from '../../data/files/paths.ts';
 import { analyse } from '../../network/analyse.ts';
 import { parseProject, PROJECT_VERSION } from '../../train/project.ts';
 import { FileFinder } from './find-files.ts';

@@ -4,7 +4,7 @@ import { UserError } from '../../base/errors.ts';
 import type { FileHost } from '../../base/host.ts';
 import { readClassNames } from '../../data/class-names.ts';
 import { frontEndSchema } from '../../data/config.ts';
-import { openIfThere } from '../../data/drop/locate.ts';
+import { openIfThere } from '../../data/files/locate.ts';
 import type { ChunkHeader } from '../../formats/nerv/list.ts';
 import type { Parameters } from '../../network/initialise.ts';
 import { assembleModel, describeModel, type Model } from '../../train/model.ts';

@@ -1,5 +1,5 @@
 // What only the user can settle, before the data can be checked.
-import { baseName } from '../../data/drop/paths.ts';
+import { baseName } from '../../data/files/paths.ts';
 import { type RecipeInUse, useIntake } from '../data/intake.ts';
 import { missingSources } from '../data/sources.ts';
 import { firstFew } from '../words.ts';

@@ -1,7 +1,7 @@
 // Recipes and models among the user's files, and what opening one does to the project.
 import { create } from 'zustand';
 import { messageOf } from '../../base/errors.ts';
-import { baseName } from '../../data/drop/paths.ts';
+import { baseName } from '../../data/files/paths.ts';
 import { parseProject, type Project } from '../../train/project.ts';
 import type { ImportedRecipe, Recognised } from '../../worker/data/intake.ts';
 import type { GraphChoice, OpenedModel, Opening, Proposal } from '../../worker/models/opening.ts';

@@ -1,5 +1,5 @@
 import type { ReactElement } from 'react';
-import { baseName, folderOf } from '../../data/drop/paths.ts';
+import { baseName, folderOf } from '../../data/files/paths.ts';
 
 /** A path as messages give it. When room is short, the folder gives way and the name stays. */
 export function PathName({ path }: { path: string }): ReactElement {

@@ -1,5 +1,5 @@
 import type { ReactElement } from 'react';
-import { baseName } from '../../data/drop/paths.ts';
+import { baseName } from '../../data/files/paths.ts';
 import type { NamedFile } from '../../worker/data/intake.ts';
 import { Section } from '../controls/section.tsx';
 import { ShortList } from '../controls/short-list.tsx';

@@ -1,7 +1,7 @@
 // Adding, reaching again and removing the user's files.
 import { create } from 'zustand';
 import { UserError } from '../../base/errors.ts';
-import { withoutEnding } from '../../data/drop/paths.ts';
+import { withoutEnding } from '../../data/files/paths.ts';
 import type { UserFiles } from '../../worker/host/files.ts';
 import { PROJECT_FILE_NAME } from '../project/id.ts';
 import { useProject } from '../project/store.ts';

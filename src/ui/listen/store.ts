@@ -1,6 +1,6 @@
 import { create } from 'zustand';
 import { messageOf } from '../../base/errors.ts';
-import { baseName } from '../../data/drop/paths.ts';
+import { baseName } from '../../data/files/paths.ts';
 import type { Classes } from '../../data/types.ts';
 import { extended, type Trace } from '../../train/trace.ts';
 import type { Example } from '../../worker/models/example.ts';

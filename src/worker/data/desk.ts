@@ -1,7 +1,7 @@
 // The user's files, and the one dataset that is open. One job runs at a time, and a new one ends the last.
 import { DataRefusal, type DataProgress, type DataReport } from '../../data/check/report.ts';
 import { openDataset } from '../../data/dataset.ts';
-import { type BundleHost, withBundles } from '../../data/drop/bundle-host.ts';
+import { type BundleHost, withBundles } from '../../data/files/bundle-host.ts';
 import type { Answers } from '../../data/drop/types.ts';
 import type { Dataset } from '../../data/types.ts';
 import type { DataShape } from '../../network/definition.ts';

@@ -2,7 +2,7 @@
 import type { FileHost } from '../../base/host.ts';
 import type { DataFile } from '../../data/config.ts';
 import { DEMO_DATA } from '../../data/demo.ts';
-import type { Format } from '../../data/drop/format.ts';
+import type { Format } from '../../data/files/format.ts';
 import { dataFilesOf, recognise } from '../../data/drop/recognise.ts';
 import type { Drop, DropOptions, DroppedFile } from '../../data/drop/types.ts';
 import { type ImportedRecipe, type NamedFile, withFreshParameters } from '../../exchange/recipe/types.ts';

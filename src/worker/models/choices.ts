@@ -1,6 +1,6 @@
 // What can be made of a model.
 import { messageOf } from '../../base/errors.ts';
-import { fileNameOf } from '../../data/drop/paths.ts';
+import { fileNameOf } from '../../data/files/paths.ts';
 import { EXPORT_FORMATS } from '../../exchange/export.ts';
 import { exportRecipe } from '../../exchange/recipe/export.ts';
 import { flatten } from '../../network/flatten.ts';

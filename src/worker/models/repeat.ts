@@ -1,6 +1,6 @@
 // A run of the page, as the command line repeats it.
 import type { BackendChoice } from '../../backends/backend.ts';
-import { fileNameOf } from '../../data/drop/paths.ts';
+import { fileNameOf } from '../../data/files/paths.ts';
 import type { Project } from '../../train/project.ts';
 
 /** The page puts each drop in a numbered folder of its own making. */

@@ -1,6 +1,6 @@
 // The files that an exported recipe's readers name.
 import type { DataFile, FrontEnd } from '../../../data/config.ts';
-import { endingOf } from '../../../data/drop/paths.ts';
+import { endingOf } from '../../../data/files/paths.ts';
 import type { Classes } from '../../../data/types.ts';
 import type { Model } from '../../../train/model.ts';
 import type { RecipeFiles, StreamFiles } from './lua-text.ts';

@@ -7,9 +7,9 @@ import { isTar, untar } from '../../formats/bundles/tar.ts';
 import { isZip, listZip, unzip, unzipInMemory, type ZipMember } from '../../formats/bundles/zip.ts';
 import { gunzip, isGzip } from '../../formats/gzip.ts';
 import { checkUnpacked } from '../../formats/unpacking.ts';
-import { type Scratch, Spool } from '../scratch.ts';
 import { partsOf, pathsBelow } from './paths.ts';
 import { sampleOf } from './sample.ts';
+import { type Scratch, Spool } from './scratch.ts';
 
 const MAX_MEMBERS = 2_000_000;
 const MAX_NESTING = 3;

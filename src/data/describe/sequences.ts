@@ -8,8 +8,8 @@ import {
 import { readTableLattice } from '../../formats/kaldi/lattice.ts';
 import { END, stateCount } from '../../formats/kaldi/lattice-types.ts';
 import { VALUE_KINDS, type ValueKind } from '../../formats/kaldi/value-kind.ts';
+import type { InputFiles } from '../files/input-files.ts';
 import type { InputFile } from '../importer.ts';
-import type { InputFiles } from '../input-files.ts';
 import { readTable } from '../kaldi/table.ts';
 import { orderLattice } from '../sequence/lattice-order.ts';
 import { separate } from '../sequence/merge.ts';

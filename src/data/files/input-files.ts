@@ -1,12 +1,12 @@
-import type { ByteSource } from '../base/bytes.ts';
-import type { FileHost } from '../base/host.ts';
-import { gunzip, isGzip } from '../formats/gzip.ts';
-import type { DataFile } from './config.ts';
-import { type BundleHost, withBundles } from './drop/bundle-host.ts';
-import { Locator } from './drop/locate.ts';
-import { sampleOf, withHead } from './drop/sample.ts';
-import type { InputFile } from './importer.ts';
-import { Folders } from './importers/folder.ts';
+import type { ByteSource } from '../../base/bytes.ts';
+import type { FileHost } from '../../base/host.ts';
+import { gunzip, isGzip } from '../../formats/gzip.ts';
+import type { DataFile } from '../config.ts';
+import type { InputFile } from '../importer.ts';
+import { Folders } from '../importers/folder.ts';
+import { type BundleHost, withBundles } from './bundle-host.ts';
+import { Locator } from './locate.ts';
+import { sampleOf, withHead } from './sample.ts';
 import { Scratch, Spool } from './scratch.ts';
 
 /** A list can name one archive a million times, or a million files once each. */

@@ -1,9 +1,9 @@
 import type { ByteSource } from '../../base/bytes.ts';
 import type { FileHost, ScratchFile } from '../../base/host.ts';
-import { Scratch } from '../scratch.ts';
 import { type Bundle, openBundle } from './bundle.ts';
 import { openIfThere } from './locate.ts';
 import { endingOf, isLitter } from './paths.ts';
+import { Scratch } from './scratch.ts';
 
 /** `dir/*.wav` is the WAV files in a folder. With `**` as a last folder, it is those below it too. */
 const PATTERN = /^((?:.*?\/)??)(\*\*\/)?\*(\.\w+)?$/;

@@ -19,13 +19,13 @@ import { Table } from '../../formats/tables/table.ts';
 import { readTnet } from '../../formats/tnet/read.ts';
 import { readClassNames } from '../class-names.ts';
 import { classCountOf } from '../class-table.ts';
+import type { Format } from '../files/format.ts';
+import type { InputFiles } from '../files/input-files.ts';
 import type { InputFile } from '../importer.ts';
 import { readFeatureConfig } from '../importers/feature-config.ts';
-import type { InputFiles } from '../input-files.ts';
 import { type Facts, listed } from './facts.ts';
-import type { Format } from './format.ts';
-import { objectFacts, tableFacts } from './kaldi-details.ts';
-import { chainFacts, nnet2Facts, tensorFacts } from './network-details.ts';
+import { objectFacts, tableFacts } from './kaldi.ts';
+import { chainFacts, nnet2Facts, tensorFacts } from './networks.ts';
 
 type Reader = (file: InputFile, inputs: InputFiles) => Promise<Facts>;
 

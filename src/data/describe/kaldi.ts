@@ -1,11 +1,11 @@
 import { formatCount } from '../../base/units.ts';
 import { readObject } from '../../formats/kaldi/archive.ts';
 import { VALUE_KINDS } from '../../formats/kaldi/value-kind.ts';
+import type { InputFiles } from '../files/input-files.ts';
 import type { InputFile } from '../importer.ts';
-import type { InputFiles } from '../input-files.ts';
+import { ClassRange, readShape, readShapes, sequenceKind } from '../kaldi/shapes.ts';
 import { type Facts, listed } from './facts.ts';
-import { ClassRange, readShape, readShapes, sequenceKind } from './kaldi-values.ts';
-import { sequenceFacts } from './sequence-details.ts';
+import { sequenceFacts } from './sequences.ts';
 
 export async function tableFacts(file: InputFile, inputs: InputFiles): Promise<Facts> {
   const kind = await sequenceKind(file, inputs);

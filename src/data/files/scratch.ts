@@ -1,6 +1,6 @@
-import { type ByteSink, type ByteSource, memorySource } from '../base/bytes.ts';
-import type { FileHost, ScratchFile } from '../base/host.ts';
-import { withRoom } from '../base/room.ts';
+import { type ByteSink, type ByteSource, memorySource } from '../../base/bytes.ts';
+import type { FileHost, ScratchFile } from '../../base/host.ts';
+import { withRoom } from '../../base/room.ts';
 
 /** Labels and small corpora fit in this, and then cost no reads while training. */
 const MEMORY_BYTES = 48 << 20;

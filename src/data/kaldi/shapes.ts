@@ -10,9 +10,9 @@ import { blockOf } from '../../formats/kaldi/script.ts';
 import { peekValueKind, type ValueKind, wrongKind } from '../../formats/kaldi/value-kind.ts';
 import { readIntegerList, readVector } from '../../formats/kaldi/vectors.ts';
 import { TransitionEvidence } from '../check/transition-evidence.ts';
+import type { InputFiles } from '../files/input-files.ts';
 import type { InputFile } from '../importer.ts';
-import type { InputFiles } from '../input-files.ts';
-import { readTable, refuseRange, tableKind } from '../kaldi/table.ts';
+import { readTable, refuseRange, tableKind } from './table.ts';
 
 /** The kind of a table's first entry, if only sequence training uses that kind. `readShapes` does not read those. */
 export async function sequenceKind(file: InputFile, inputs: InputFiles): Promise<ValueKind | undefined> {
