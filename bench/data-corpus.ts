@@ -1,4 +1,4 @@
-// Writes a corpus of any size for the data benchmarks: tsx bench/data-corpus.ts FOLDER UTTERANCES
+// A corpus of gigabytes, quickly written: a few utterances come again and again under new keys.
 import { join } from 'node:path';
 import { Random } from '../src/base/random.ts';
 import { writeOutput } from '../src/cli/output.ts';
@@ -9,8 +9,10 @@ const CLASSES = 136;
 const COLUMN_COMPRESSION = 2;
 const BLOCK_UTTERANCES = 100;
 
+type Part = 'features' | 'labels';
+
 /** The bytes after the keys of a few utterances. They average 250 frames, or 10 kB compressed. */
-function samples(): { features: Uint8Array; labels: Uint8Array }[] {
+function samples(): Record<Part, Uint8Array>[] {
   const random = new Random(1, 'corpus');
   return Array.from({ length: 301 }, (_, i) => {
     const rows = 100 + i;
@@ -23,15 +25,18 @@ function samples(): { features: Uint8Array; labels: Uint8Array }[] {
   });
 }
 
-const [folder, utterances] = [process.argv[2], Number(process.argv[3])];
-const pool = samples();
-for (const part of ['features', 'labels'] as const) {
-  await writeOutput(join(folder, `${part}.ark`), async (sink) => {
-    const block: Uint8Array[] = [];
-    for (let u = 0; u < utterances; u++) {
-      block.push(Buffer.from(`speaker${u >> 8}-utterance${u} \0B`), pool[(u * 97) % pool.length][part]);
-      if ((u + 1) % BLOCK_UTTERANCES === 0 || u + 1 === utterances)
-        await sink.write(Buffer.concat(block.splice(0)));
-    }
-  });
+export async function writeLargeCorpus(folder: string, utterances: number): Promise<Record<Part, string>> {
+  const paths = { features: join(folder, 'features.ark'), labels: join(folder, 'labels.ark') };
+  const pool = samples();
+  for (const part of ['features', 'labels'] as const) {
+    await writeOutput(paths[part], async (sink) => {
+      const block: Uint8Array[] = [];
+      for (let u = 0; u < utterances; u++) {
+        block.push(Buffer.from(`speaker${u >> 8}-utterance${u} \0B`), pool[(u * 97) % pool.length][part]);
+        if ((u + 1) % BLOCK_UTTERANCES === 0 || u + 1 === utterances)
+          await sink.write(Buffer.concat(block.splice(0)));
+      }
+    });
+  }
+  return paths;
 }

@@ -1,9 +1,9 @@
 // tsx bench/front-end.ts [hours] [executable]
 // MFCC of the same recordings through the built copy-feats, and through compute-mfcc-feats if it is on the PATH.
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { recordingOf } from './files/corpus.ts';
+import { makeScratchFolder } from './scratch.ts';
 import { timeProgram } from './time-program.ts';
 
 const SECONDS = 5;
@@ -24,9 +24,5 @@ function compare(folder: string, rate: number): void {
   timeProgram('  Kaldi, with no dither', 'compute-mfcc-feats', ...options, ...tables);
 }
 
-const folder = mkdtempSync(join(tmpdir(), 'nerv-bench-'));
-try {
-  for (const rate of [8000, 16_000, 44_100]) compare(folder, rate);
-} finally {
-  rmSync(folder, { recursive: true });
-}
+const folder = makeScratchFolder();
+for (const rate of [8000, 16_000, 44_100]) compare(folder, rate);

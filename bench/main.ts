@@ -37,8 +37,8 @@ const SUITES = {
   checkpoints: script('models/main.ts', 'checkpoints', EXECUTABLE),
   sequence: textScript('sequence.ts', EXECUTABLE),
   files: script('files/main.ts', '--executable', EXECUTABLE),
-  'data-copy': textScript('data.ts', 'copy'),
-  'data-scale': textScript('data.ts', 'scale'),
+  'data-copy': textScript('data.ts', 'copy', EXECUTABLE),
+  'data-scale': textScript('data.ts', 'scale', EXECUTABLE),
 };
 
 const { suites, nets, platforms } = program

@@ -1,9 +1,10 @@
 // tsx bench/sequence.ts [executable]
 // Combining examples and a pass of MMI, beside Kaldi's tools if those are on the PATH. It reads ../shared/data.
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { availableParallelism, tmpdir } from 'node:os';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { join, resolve } from 'node:path';
 import { PACKING } from '../src/data/sequence/packing.ts';
+import { makeScratchFolder } from './scratch.ts';
 import { timeProgram } from './time-program.ts';
 
 const COPIES = [1, 2000];
@@ -80,12 +81,8 @@ function printPass(seconds: number): void {
   console.log(`    the pass alone: ${seconds.toFixed(2)} s`);
 }
 
-const folder = mkdtempSync(join(tmpdir(), 'nerv-bench-'));
-try {
-  for (const copies of COPIES) compareCombining(folder, copies);
-  process.chdir(join(DATA, 'fsdd'));
-  for (const net of ['weak', 'final'])
-    for (const threads of new Set([1, availableParallelism()])) compareMmi(folder, net, threads);
-} finally {
-  rmSync(folder, { recursive: true });
-}
+const folder = makeScratchFolder();
+for (const copies of COPIES) compareCombining(folder, copies);
+process.chdir(join(DATA, 'fsdd'));
+for (const net of ['weak', 'final'])
+  for (const threads of new Set([1, availableParallelism()])) compareMmi(folder, net, threads);

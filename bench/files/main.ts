@@ -1,10 +1,10 @@
 // tsx bench/files/main.ts --help
-import { existsSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { program } from 'commander';
 import { formatBytes, formatCount } from '../../src/base/units.ts';
 import { judge, printTable } from '../report.ts';
+import { makeScratchFolder } from '../scratch.ts';
 import { LOG_PEAK, type Measured, measureProgram, peakBytesIn } from '../time-program.ts';
 import { type Utterance, utterancesOf } from './corpus.ts';
 import { INPUTS, NEEDS } from './inputs.ts';
@@ -68,22 +68,18 @@ async function rowOf(job: Job, folder: string, sizes: Utterance[][]): Promise<st
   ];
 }
 
-const root = options.keep ? resolve(options.keep) : mkdtempSync(join(tmpdir(), 'nerv-bench-'));
-try {
-  for (const { name, jobs, utterances, frames } of SHAPES) {
-    const sizes = [utterances, GROWTH * utterances].map((count) => utterancesOf(count, frames));
-    const rows: string[][] = [];
-    for (const job of jobs.filter((own) => new RegExp(options.only).test(`${name} ${own.name}`))) {
-      console.error(`  ${name}: ${job.name}`);
-      rows.push(await rowOf(job, join(root, name), sizes));
-    }
-    printTable(
-      `${formatCount(utterances)} utterances of about ${frames} frames, and ten times as many`,
-      'Seconds of processor for the whole command, and its peak memory.',
-      ['job', '1x', '10x', 'Kaldi, 10x', 'peak, 1x', 'peak, 10x', 'growth'],
-      rows,
-    );
+const root = options.keep ? resolve(options.keep) : makeScratchFolder();
+for (const { name, jobs, utterances, frames } of SHAPES) {
+  const sizes = [utterances, GROWTH * utterances].map((count) => utterancesOf(count, frames));
+  const rows: string[][] = [];
+  for (const job of jobs.filter((own) => new RegExp(options.only).test(`${name} ${own.name}`))) {
+    console.error(`  ${name}: ${job.name}`);
+    rows.push(await rowOf(job, join(root, name), sizes));
   }
-} finally {
-  if (!options.keep) rmSync(root, { recursive: true });
+  printTable(
+    `${formatCount(utterances)} utterances of about ${frames} frames, and ten times as many`,
+    'Seconds of processor for the whole command, and its peak memory.',
+    ['job', '1x', '10x', 'Kaldi, 10x', 'peak, 1x', 'peak, 10x', 'growth'],
+    rows,
+  );
 }
