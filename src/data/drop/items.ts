@@ -35,19 +35,19 @@ export async function collectItems(
   options: DropOptions,
 ): Promise<Item[]> {
   const found = await findFiles(paths, files, options);
-  const items: Item[] = [];
+  const items: Item[][] = [];
   for (const alike of groupsOf(found, (file) =>
     [file.within, file.format, endingOf(file.path), file.fault].join('\n'),
   )) {
     const { format } = alike[0];
     const grouped =
       ALWAYS_GROUPED.includes(format) || (GROUPED_IF_MANY.includes(format) && alike.length > FEW_FILES);
-    if (!grouped) items.push(...alike.map(itemOf));
-    for (const set of grouped ? groupsOf(alike, (file) => setHint(folderOf(file.telling)) ?? '') : []) {
-      for (const item of await patternsFor(set, files)) items.push(item);
-    }
+    if (!grouped) items.push(alike.map(itemOf));
+    else
+      for (const set of groupsOf(alike, (file) => setHint(folderOf(file.telling)) ?? ''))
+        items.push(await patternsFor(set, files));
   }
-  return items.sort((a, b) => (a.path < b.path ? -1 : 1));
+  return items.flat().sort((a, b) => (a.path < b.path ? -1 : 1));
 }
 
 function itemOf({ path, format, fault, telling }: Found): Item {
