@@ -60,6 +60,11 @@ describe('text tables', () => {
     expect((await refusalOf(faulty)).message).toMatch(/row 10002, column f/);
   });
 
+  test('one beyond the limit is refused by its size', async () => {
+    const huge = { name: 'u.csv', size: 2 ** 31 + 1, read: async () => Buffer.from('1,2\n3,4\n') };
+    expect((await refusalOf(read('u.csv', huge))).message).toMatch(/may have 2 GB at most/);
+  });
+
   test('key and label columns make labelled utterances', async () => {
     const text = 'Utterance ID,f1,Label,f2\na,1,x,2\na,3,y,4\nb,5,y,6\n';
     const dataset = await open({ features: 't.csv', labels: [] }, { 't.csv': text });

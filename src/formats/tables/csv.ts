@@ -5,8 +5,6 @@ import type { Matrix } from '../../base/matrix.ts';
 import { MAX_FLOAT_BYTES, writeFloats } from '../decimal.ts';
 import { readLineBlocks } from '../lines.ts';
 
-/** A table's values are held whole. */
-const MAX_BYTES = 1 << 28;
 const SAMPLE_CHARACTERS = 1 << 16;
 const MAX_QUOTED_CHARACTERS = 1 << 22;
 /** A comma comes last but for the space, since the others may stand between numbers with a decimal comma. */
@@ -22,8 +20,6 @@ export interface Row {
 /** Calls `visit` for each row that is not empty, for as long as it returns true. */
 export async function eachRow(source: ByteSource, visit: (row: Row) => boolean): Promise<void> {
   const { name } = source;
-  if (source.size > MAX_BYTES)
-    throw new UserError(`${name}: a text table may have 256 MB at most. Split it, or save it as .npy.`);
   const { default: papa } = await import('papaparse');
   let delimiter: Separator | undefined;
   let [line, going] = [0, true];

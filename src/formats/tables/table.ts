@@ -2,13 +2,16 @@ import type { ByteSource } from '../../base/bytes.ts';
 import { UserError } from '../../base/errors.ts';
 import type { Matrix } from '../../base/matrix.ts';
 import { withRoom } from '../../base/room.ts';
+import { formatCount } from '../../base/units.ts';
 import { detached } from '../lines.ts';
 import { type Columns, columnsOf, isComment, isNumber } from './columns.ts';
 import { eachRow, type Row } from './csv.ts';
+import { DecimalCommas, plainDecimal } from './numbers.ts';
 
+/** A table's values are held whole: these are 1 GB of numbers, and 93 hours of frames. */
+const LIMITS = { bytes: 2 ** 31, numbers: 2 ** 28, rows: 2 ** 25 };
 const LEADING_ROWS = 50;
 const LEADING_CHARACTERS = 1 << 20;
-const POWERS = Float64Array.from({ length: 16 }, (_, power) => Number(`1e${power}`));
 
 /** A CSV or TSV file whose columns are known. */
 export class Table {
@@ -17,6 +20,7 @@ export class Table {
 
   /** Reads only its first rows. */
   static async open(source: ByteSource): Promise<Table> {
+    if (source.size > LIMITS.bytes) throw tooLarge(source, '2 GB');
     return new Table(source, columnsOf(source.name, await leadingRows(source)));
   }
 
@@ -55,10 +59,12 @@ export class Table {
   ): Promise<TableValues<T>> {
     const texts = textColumns.map((column): string[] | undefined => (column === undefined ? undefined : []));
     const cols = numberColumns.length;
+    const mostRows = Math.min(LIMITS.rows, Math.floor(LIMITS.numbers / cols));
     const commas = new DecimalCommas();
     let [seen, rows] = [0, 0];
     await eachRow(this.#source, (row) => {
       if (seen++ < this.columns.skipped || !this.#holdsData(row)) return true;
+      if (rows === mostRows) throw tooLarge(this.#source, `${formatCount(mostRows)} rows of this width`);
       textColumns.forEach((column, i) => texts[i] && keep(texts[i], this.#cell(row, column!)));
       data = withRoom(data, (rows + 1) * cols);
       for (let i = 0; i < cols; i++) data[rows * cols + i] = this.#number(row, numberColumns[i], commas);
@@ -118,6 +124,10 @@ interface TableValues<T> {
   readonly numbers: Omit<Matrix, 'data'> & { readonly data: T };
 }
 
+function tooLarge({ name }: ByteSource, limit: string): UserError {
+  return new UserError(`${name}: a text table may have ${limit} at most. Split it, or save it as .npy.`);
+}
+
 async function leadingRows(source: ByteSource): Promise<Row[]> {
   const leading: Row[] = [];
   let characters = 0;
@@ -132,41 +142,4 @@ async function leadingRows(source: ByteSource): Promise<Row[]> {
 function keep(texts: string[], cell: string): void {
   const last = texts.at(-1);
   texts.push(cell === last ? last : detached(cell));
-}
-
-/** What `Number` gives for up to 15 digits with a sign and a point, in a third of its time. One division is exact. */
-function plainDecimal(cell: string): number | undefined {
-  const negative = +(cell.charCodeAt(0) === 0x2d);
-  let whole = 0;
-  let digits = 0;
-  let point = -1;
-  for (let at = negative; at < cell.length; at++) {
-    const digit = cell.charCodeAt(at) - 0x30;
-    if (digit >>> 0 < 10) {
-      whole = 10 * whole + digit;
-      digits++;
-    } else if (digit === -2 && point < 0) point = digits;
-    else return undefined;
-  }
-  if (digits === 0 || digits >= POWERS.length) return undefined;
-  return ((1 - 2 * negative) * whole) / POWERS[point < 0 ? 0 : digits - point];
-}
-
-/** A comma is a decimal mark if some number shows that it must be, and no number has a point. */
-class DecimalCommas {
-  sawPoint = false;
-  #first?: string;
-  #proven = false;
-
-  saw(cell: string, place: () => string): void {
-    this.#first ??= `${place()}: the comma in "${cell}"`;
-    this.#proven ||= !/^[-+−]?[1-9]\d{0,2},\d{3}$/.test(cell);
-  }
-
-  check(): void {
-    if (this.#first === undefined || (this.#proven && !this.sawPoint)) return;
-    throw new UserError(
-      `${this.#first} could mark decimals or thousands. Save the table with decimal points and no grouping.`,
-    );
-  }
 }
