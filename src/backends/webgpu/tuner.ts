@@ -14,7 +14,8 @@ const BUDGET_MS = 2500;
 const COMPILING_SHARE = 0.6;
 /** Chrome rounds a GPU's clock to a tenth of a millisecond or so. */
 const LEAST_SECONDS = 0.002;
-const MOST_REPEATS = 256;
+/** Enough for a gemm that takes less than one tick. More would use up the time of other shapes. */
+const MOST_REPEATS = 32;
 /** A candidate within this factor of the best is timed again: clocks take a while to rise. */
 const CONTENDER = 1.3;
 
