@@ -18,6 +18,8 @@ import {
 export type Maker = string | ((path: string, utterances: readonly Utterance[]) => void | Promise<void>);
 
 const TICKS_PER_FRAME = 100_000;
+/** A window of 25 ms reaches this many frames beyond its own. */
+const WINDOW_OVERHANG = 2;
 const seconds = (frames: number): string => (frames / 100).toFixed(2);
 
 const lines =
@@ -101,7 +103,7 @@ export const INPUTS: Record<string, Maker> = {
     writeFileSync(path, recordingOf((firstFrame + frames) / 100, 8000));
   },
   segments: lines(({ key, firstFrame, frames }) => [
-    `${key} long ${seconds(firstFrame)} ${seconds(firstFrame + frames)}`,
+    `${key} long ${seconds(firstFrame)} ${seconds(firstFrame + frames + WINDOW_OVERHANG)}`,
   ]),
   'long.ctm': lines((utterance) =>
     spansOf(utterance).map(
