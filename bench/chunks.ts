@@ -3,16 +3,17 @@
  * Run with `npx tsx bench/chunks.ts` and Kaldi on PATH. Fails if a bit changes or a target is missed.
  */
 import { execFileSync } from 'node:child_process';
-import { mkdtemp, open, rm, stat, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { open, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { zeros, type Matrix } from '../src/base/matrix.ts';
 import { Random } from '../src/base/random.ts';
 import type { Chunk } from '../src/formats/nerv/chunk.ts';
 import { readChunks } from '../src/formats/nerv/read.ts';
 import { writeChunks } from '../src/formats/nerv/write.ts';
+import { NETS } from '../src/train/benchmark.ts';
+import { makeScratchFolder } from './scratch.ts';
 
-const WIDTHS = [429, 2048, 2048, 2048, 2048, 2048, 2048, 2048, 3001];
+const WIDTHS = NETS.switchboard;
 const LAYERS = WIDTHS.slice(1).map((outputs, i) => ({ inputs: WIDTHS[i], outputs }));
 const TARGET_SPEEDUP = 2;
 /** Memory beyond the model itself, with room for matrices that wait for the garbage collector. */
@@ -26,7 +27,7 @@ interface Result {
 
 function randomMatrix(rows: number, cols: number, random: Random): Matrix {
   const matrix = zeros(rows, cols);
-  for (let i = 0; i < matrix.data.length; i++) matrix.data[i] = (random.uniform() - 0.5) * 0.4;
+  random.fillUniform(matrix.data, -0.2, 0.2);
   return matrix;
 }
 
@@ -84,21 +85,17 @@ function describe({ writeSeconds, readSeconds, fileMB }: Result): string {
   return `write ${writeSeconds.toFixed(2)} s, read ${readSeconds.toFixed(2)} s, ${fileMB.toFixed(0)} MB`;
 }
 
-const folder = await mkdtemp(join(tmpdir(), 'nerv-bench-'));
-try {
-  const net = randomNet();
-  const before = process.memoryUsage.rss();
-  const ours = await timeChunks(net, join(folder, 'model.nerv'));
-  const extraMB = (process.resourceUsage().maxRSS * 1024 - before) / 1e6;
-  console.log(`Nerv Studio: ${describe(ours)}, ${extraMB.toFixed(0)} MB of memory beyond the model`);
-  const kaldi = await timeKaldi(folder);
-  console.log(`nnet-copy:   ${describe(kaldi)}`);
-  const speedups = [kaldi.writeSeconds / ours.writeSeconds, kaldi.readSeconds / ours.readSeconds];
-  console.log(`Speed-up:    write ${speedups[0].toFixed(1)}x, read ${speedups[1].toFixed(1)}x`);
-  if (Math.min(...speedups) < TARGET_SPEEDUP || extraMB > TARGET_EXTRA_MB) {
-    console.error(`Missed the target: ${TARGET_SPEEDUP}x, within ${TARGET_EXTRA_MB} MB.`);
-    process.exitCode = 1;
-  }
-} finally {
-  await rm(folder, { recursive: true });
+const folder = makeScratchFolder();
+const net = randomNet();
+const before = process.memoryUsage.rss();
+const ours = await timeChunks(net, join(folder, 'model.nerv'));
+const extraMB = (process.resourceUsage().maxRSS * 1024 - before) / 1e6;
+console.log(`Nerv Studio: ${describe(ours)}, ${extraMB.toFixed(0)} MB of memory beyond the model`);
+const kaldi = await timeKaldi(folder);
+console.log(`nnet-copy:   ${describe(kaldi)}`);
+const speedups = [kaldi.writeSeconds / ours.writeSeconds, kaldi.readSeconds / ours.readSeconds];
+console.log(`Speed-up:    write ${speedups[0].toFixed(1)}x, read ${speedups[1].toFixed(1)}x`);
+if (Math.min(...speedups) < TARGET_SPEEDUP || extraMB > TARGET_EXTRA_MB) {
+  console.error(`Missed the target: ${TARGET_SPEEDUP}x, within ${TARGET_EXTRA_MB} MB.`);
+  process.exitCode = 1;
 }

@@ -38,7 +38,10 @@ async function figuresOf({ folder, run }: Trial, widths: readonly number[]): Pro
     if (ending !== '.onnx') figures.set(`from ${ending}`, withPeak(run('convert', out, back)));
     if (ending === '.nnet.txt') {
       figures.set('nnet-copy, from text', secondsOf(measureProgram('nnet-copy', out, back)));
-      figures.set('nnet-copy, to text', secondsOf(measureProgram('nnet-copy', '--binary=false', binary, out)));
+      figures.set(
+        'nnet-copy, to text',
+        secondsOf(measureProgram('nnet-copy', '--binary=false', binary, out)),
+      );
     }
     rmSync(work, { recursive: true });
   }

@@ -1,8 +1,7 @@
 // tsx bench/models/main.ts --help
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Argument, program } from 'commander';
+import { makeScratchFolder } from '../scratch.ts';
 import { checkpoints } from './checkpoints.ts';
 import { convert } from './convert.ts';
 import { forward } from './forward.ts';
@@ -12,16 +11,13 @@ import { trialOf } from './trial.ts';
 const PARTS = { 'start-up': startUp, forward, convert, checkpoints };
 
 program
-  .description('Times the commands on models, at a usual size and ten times that, beside Kaldi if it is on the PATH.')
+  .description(
+    'Times the commands on models, at a usual size and ten times that, beside Kaldi if it is on the PATH.',
+  )
   .addArgument(new Argument('<part>').choices(Object.keys(PARTS)))
   .argument('[executable]', 'the built main.js', join(import.meta.dirname, '../../dist/cli/main.js'))
   .parse();
 const [part, executable] = program.processedArgs as [keyof typeof PARTS, string];
 
 process.env.OPENBLAS_NUM_THREADS = '1';
-const folder = mkdtempSync(join(tmpdir(), 'nerv-bench-'));
-try {
-  await PARTS[part](trialOf(folder, executable));
-} finally {
-  rmSync(folder, { recursive: true });
-}
+await PARTS[part](trialOf(makeScratchFolder(), executable));
