@@ -4,8 +4,8 @@ import { flopsPerFrame, NETS, type Net } from '../src/train/benchmark.ts';
 import { asCell, formatFigure, judge, ratioCells } from './report.ts';
 import type { Outcome, Trial } from './step/trial.ts';
 
-/** Relative. In float32 the libraries agree to about 1e-6; a momentum of 0.85 for 0.9 moves the small net by 5e-5. */
-const LOSS_TOLERANCE = { float32: 1e-5, mixed: 1e-3 };
+/** Relative. All agree to 2e-6 on software adapters; a momentum of 0.85 for 0.9 moves the small net by 5e-5. */
+const LOSS_TOLERANCE = { float32: 1e-5, mixed: 1e-4 };
 
 export const RACE_COLUMNS = ['net', 'library', 'frames/s', 'GFLOP/s', 'third loss', 'ratio', 'target'];
 export const RATIO_NOTE = 'Beside a peer, the ratio is our float32 over it.';
