@@ -6,12 +6,11 @@ import { crashWorker, expect, exported, test } from './support/test.ts';
 
 test.use({ launchOptions: { executablePath: findChromium(), args: WEBGPU_FLAGS } });
 
-/** The names of the whole checkpoints, of all runs. */
+/** The names of the checkpoints, of all runs. */
 async function checkpoints({ page }) {
-  const names = Object.entries(await privateFolders(page)).flatMap(([folder, files]) =>
+  return Object.entries(await privateFolders(page)).flatMap(([folder, files]) =>
     folder.startsWith('nerv-checkpoints-') ? files : [],
   );
-  return names.some((name) => name.endsWith('.crswap')) ? ['being written'] : names.sort();
 }
 
 async function unbrokenModel(studio) {
@@ -129,8 +128,9 @@ test('a run that is cut off before it is listed leaves no checkpoint behind', as
 test('a full quota is a warning, and training goes on', async ({ studio }) => {
   await openSmall(studio, 1);
   await studio.worker.evaluate(() => {
-    FileSystemWritableFileStream.prototype.write = () =>
-      Promise.reject(new DOMException('No room', 'QuotaExceededError'));
+    FileSystemSyncAccessHandle.prototype.write = () => {
+      throw new DOMException('No room', 'QuotaExceededError');
+    };
   });
   await studio.button('Train').click();
   await studio.finished();

@@ -14,6 +14,8 @@ export function firstLoad(): Plugin {
     enforce: 'pre',
     apply: (_, { command, isSsrBuild }) => command === 'build' && !isSsrBuild,
     config: () => ({
+      // React Flow brings a stand-in, for older Reacts, of what ours has.
+      resolve: { alias: { 'react-compiler-runtime': 'react/compiler-runtime' } },
       build: {
         // Preloading works through the document, which a worker lacks.
         modulePreload: false,

@@ -3,12 +3,14 @@
 interface FileSystemSyncAccessHandle {
   read(buffer: Uint8Array, options: { at: number }): number;
   write(buffer: Uint8Array, options: { at: number }): number;
+  flush(): void;
   close(): void;
 }
 
 interface FileSystemFileHandle {
   /** In dedicated workers only. */
   createSyncAccessHandle(): Promise<FileSystemSyncAccessHandle>;
+  move(folder: FileSystemDirectoryHandle, name: string): Promise<void>;
 }
 
 interface FileSystemHandle {

@@ -15,26 +15,13 @@ export default function BenchmarkTab(): ReactElement {
   const benchmark = useBenchmark();
   const { abort, rows, problem } = benchmark;
   const training = useRun(isActive);
-  const button = (
-    <button type="button" disabled={training} onClick={abort ? stopBenchmark : start}>
-      {abort ? 'Stop measuring' : 'Measure this machine'}
-    </button>
-  );
-  if (!abort && !problem && rows.length === 0) {
-    return (
-      <Hint
-        first={training ? 'Wait for the run to end, or stop it.' : 'See how fast this machine trains.'}
-        then="Three networks are timed on each back end, in about a minute. Your project stays as it is."
-      >
-        {button}
-      </Hint>
-    );
-  }
   const done = rows.filter(isDone).length;
   return (
-    <div className="benchmark">
+    <div className="tool-view benchmark">
       <div className="tool-row">
-        {button}
+        <button type="button" disabled={training} onClick={abort ? stopBenchmark : start}>
+          {abort ? 'Stop measuring' : 'Measure this machine'}
+        </button>
         {done > 0 && (
           <CopyButton label="Copy as Markdown" text={markdownOf(benchmark, navigator.userAgent)} />
         )}
@@ -44,7 +31,12 @@ export default function BenchmarkTab(): ReactElement {
         {abort && <Meter label="Benchmark" share={done / rows.length} />}
       </div>
       <Problem message={problem} />
-      {rows.length > 0 && (
+      {rows.length === 0 ? (
+        <Hint
+          first={training ? 'Wait for the run to end, or stop it.' : 'See how fast this machine trains.'}
+          then="Three networks are timed on each back end, in about a minute. Your project stays as it is."
+        />
+      ) : (
         <>
           <Speeds rows={rows} current={abort && done} />
           <dl className="machine">
@@ -94,6 +86,7 @@ function start(): void {
 }
 
 function statusOf(done: number, all: number, running: boolean): string {
-  if (running) return all > 0 ? `Measuring ${Math.min(done + 1, all)} of ${all}…` : 'Looking for back ends…';
-  return all > 0 && done === all ? 'Done.' : `Stopped after ${done} of ${all}.`;
+  if (all === 0) return running ? 'Looking for back ends…' : '';
+  if (done === all) return 'Done.';
+  return running ? `Measuring ${done + 1} of ${all}…` : `Stopped after ${done} of ${all}.`;
 }

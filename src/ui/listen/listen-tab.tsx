@@ -32,7 +32,7 @@ export default function ListenTab(): ReactElement {
     );
   }
   return (
-    <div className="listen" onDragOver={(event) => event.preventDefault()} onDrop={takeDrop}>
+    <div className="tool-view" onDragOver={(event) => event.preventDefault()} onDrop={takeDrop}>
       <Sources />
       <Heard />
     </div>

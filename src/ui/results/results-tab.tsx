@@ -58,7 +58,7 @@ function Scored({ run }: { run: string }): ReactElement {
     if (useResults.getState().about !== about) void score(set, about);
   }, [set, about]);
   return (
-    <div className="results">
+    <div className="tool-view results">
       <div className="tool-row">
         <Select
           aria-label="Scored set"

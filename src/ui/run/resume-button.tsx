@@ -1,6 +1,6 @@
 import { History } from 'lucide-react';
 import { type ReactElement, useEffect, useState } from 'react';
-import { RunCheckpoints } from '../../worker/runs/checkpoints.ts';
+import { checkpointFiles } from '../../worker/runs/checkpoints.ts';
 import { resumeRun } from './actions.ts';
 import { isActive, useRun } from './store.ts';
 
@@ -11,7 +11,7 @@ export function ResumeButton(): ReactElement | false {
   const [resumable, setResumable] = useState<string>();
   useEffect(() => {
     if (!id) return undefined;
-    const listing = new RunCheckpoints(id).list().catch(() => []);
+    const listing = checkpointFiles(id).catch(() => []);
     void listing.then((found) => found.length > 0 && setResumable(id));
     return () => void listing.then(() => setResumable((shown) => (shown === id ? undefined : shown)));
   }, [id]);

@@ -1,6 +1,6 @@
 // Scratch files in the origin's private file system. Each worker has a folder, and holds a lock of the
 // same name for as long as it lives, so a folder with no lock is a leftover and one with a lock is in use.
-import type { ByteSource } from '../../base/bytes.ts';
+import type { ByteSink, ByteSource } from '../../base/bytes.ts';
 import { messageOf, UserError } from '../../base/errors.ts';
 import type { ScratchFile } from '../../base/host.ts';
 import { namesIn } from './private-folders.ts';
@@ -24,6 +24,18 @@ export class PrivateFile implements ScratchFile {
       return new PrivateFile(folder, handle, await handle.createSyncAccessHandle());
     } catch (error) {
       throw noRoom(messageOf(error));
+    }
+  }
+
+  /** If `produce` fails, no file is left. */
+  static async filledBy(produce: (sink: ByteSink) => Promise<void>): Promise<PrivateFile> {
+    const file = await PrivateFile.create();
+    try {
+      await produce(file);
+      return file;
+    } catch (error) {
+      await file.remove();
+      throw error;
     }
   }
 
@@ -62,6 +74,18 @@ export class PrivateFile implements ScratchFile {
   toFile(): Promise<File> {
     this.#access.close();
     return this.#handle.getFile();
+  }
+
+  /** Ends writing, and makes it a lasting file. */
+  async keepAs(folder: FileSystemDirectoryHandle, name: string): Promise<void> {
+    try {
+      this.#access.flush();
+      this.#access.close();
+      await this.#handle.move(folder, name);
+    } catch (error) {
+      await this.remove();
+      throw noRoom(messageOf(error));
+    }
   }
 
   async remove(): Promise<void> {

@@ -2,7 +2,7 @@
 import type { Backend } from '../../backends/backend.ts';
 import type { ByteSink } from '../../base/bytes.ts';
 import type { SetName } from '../../data/config.ts';
-import { fileNameOf } from '../../data/drop/paths.ts';
+import { fileNameOf } from '../../data/files/paths.ts';
 import type { FeatureVisitor } from '../../data/feature-stream.ts';
 import { readClassCounts } from '../../data/kaldi/class-counts.ts';
 import { EXPORT_FORMATS } from '../../exchange/export.ts';
@@ -33,21 +33,16 @@ interface Pass {
 export type Output = { readonly ending: string } | Pass;
 
 export async function writeOutput(model: Model, output: Output, job: JobInHand): Promise<File> {
-  const file = await PrivateFile.create();
-  const sink: ByteSink = {
-    write(bytes) {
-      job.watch.signal.throwIfAborted();
-      return file.write(bytes);
-    },
-  };
-  try {
-    await ('ending' in output
-      ? writeModel(sink, model, output.ending, job)
-      : withBackend(job.backend, (backend) => writePass(sink, model, output, job, backend)));
-  } catch (error) {
-    await file.remove();
-    throw error;
-  }
+  const file = await PrivateFile.filledBy((plain) => {
+    const sink: ByteSink = {
+      write(bytes) {
+        job.watch.signal.throwIfAborted();
+        return plain.write(bytes);
+      },
+    };
+    if ('ending' in output) return writeModel(sink, model, output.ending, job);
+    return withBackend(job.backend, (backend) => writePass(sink, model, output, job, backend));
+  });
   setTimeout(() => file.remove().catch(() => {}), FILE_LIFE_MS);
   return file.toFile();
 }

@@ -13,9 +13,10 @@ export class ProjectDesk {
     const records = await loadRecords(projectId);
     await this.#written?.remove();
     this.#written = undefined;
-    const file = (this.#written = await PrivateFile.create());
-    await writeProjectFile(file, contents, records, loadModel);
-    return file.toFile();
+    this.#written = await PrivateFile.filledBy((sink) =>
+      writeProjectFile(sink, contents, records, loadModel),
+    );
+    return this.#written.toFile();
   }
 
   /** Stores the file's runs as those of `projectId`. If it fails, some may have been stored. */

@@ -11,7 +11,7 @@ import type { Trainer } from '../../train/trainer.ts';
 import type { DataDesk } from '../data/desk.ts';
 import { identityOf } from '../data/identity.ts';
 import { browserCompute } from '../host/compute.ts';
-import { RunCheckpoints } from './checkpoints.ts';
+import { RunCheckpoints } from './checkpoint-store.ts';
 import type { RunEvent, RunRecord } from './record.ts';
 import { Run, type RunResult } from './run.ts';
 import { loadModel, saveRun } from './saved.ts';

@@ -7,7 +7,8 @@ import type { EpochMetrics } from '../../train/events.ts';
 import type { Safekeeping } from '../../train/keeper.ts';
 import type { Model } from '../../train/model.ts';
 import type { Trainer } from '../../train/trainer.ts';
-import { removeCheckpoints, RunCheckpoints } from './checkpoints.ts';
+import { RunCheckpoints } from './checkpoint-store.ts';
+import { removeCheckpoints } from './checkpoints.ts';
 import { bestEpoch, passedBest, type RunEvent, type RunRecord, withEvent } from './record.ts';
 import { saveRun } from './saved.ts';
 
