@@ -99,8 +99,16 @@ describe('nnet1', () => {
     ['<Nnet> <Tanh> 2 2 <!EndOfComponent>', 'ends early, before </Nnet>'],
     ['<Nnet> <Tanh> 2 2 </Nnet> <Nnet>', 'Join networks with nnet-concat'],
     ['<Nnet> <LinearTransform> 1 2 [\n1\n2 ] </Nnet>', 'its data is for 2 and 1'],
+    ['<Nnet> <LinearTransform> 2 2 [\n1 2\n3', 'ends early'],
   ])('refuses %j', async (text, message) => {
     expect(await messageOf(readNnet1, text)).toContain(message);
+  });
+
+  test('a faulty row is named, however many windows lie before it', async () => {
+    const text = `<LinearTransform> 9001 2 [\r${'1 2\r'.repeat(9000)}3 ]`;
+    expect(await messageOf(readNnet1, text)).toContain(
+      'row 9001: it has 1 values, but the rows before it have 2',
+    );
   });
 });
 

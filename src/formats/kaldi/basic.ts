@@ -4,7 +4,7 @@ import type { ByteReader } from '../byte-reader.ts';
 import { isSpace, readFloats } from '../decimal.ts';
 
 export const OPEN = 0x5b;
-const CLOSE = 0x5d;
+export const CLOSE = 0x5d;
 const SPACE = 0x20;
 /** The size byte before a binary INT or float. */
 export const SIZE_32 = 4;

@@ -79,20 +79,21 @@ export function copyBlock(matrix: Matrix, { firstRow, rows, firstCol, cols }: Bl
   return block;
 }
 
-function parseTextMatrix(text: Uint8Array): Matrix {
+/** `above` is the size of what came before, if the text is only some of the rows. */
+export function parseTextMatrix(text: Uint8Array, above = { rows: 0, cols: 0 }): Matrix {
   const data = new Float32Array(mostNumbersIn(text));
-  let [rows, cols] = [0, 0];
+  let [rows, cols] = [0, above.cols];
   for (let start = 0, end = 0; start < text.length; start = ++end) {
     while (end < text.length && !isLineEnd(text[end])) end++;
     try {
       const count = parseNumbersInto(text, start, end, data.subarray(rows * cols));
       if (count === 0) continue;
-      if (rows > 0 && count !== cols)
+      if (cols > 0 && count !== cols)
         throw new UserError(`it has ${count} values, but the rows before it have ${cols}.`);
       cols = count;
       rows++;
     } catch (error) {
-      throw placed(error, `row ${rows + 1}`);
+      throw placed(error, `row ${above.rows + rows + 1}`);
     }
   }
   return { rows, cols, data: data.subarray(0, rows * cols) };

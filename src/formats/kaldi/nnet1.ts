@@ -4,10 +4,9 @@ import { UserError } from '../../base/errors.ts';
 import { ByteReader, placed } from '../byte-reader.ts';
 import { append, malformed, MAX_NESTING, unknownComponent } from '../chain-input.ts';
 import type { Body, Chain, Component, Widths } from '../chain.ts';
-import { transposed } from '../rearrange.ts';
 import { skipByteOrderMark } from './archive.ts';
 import { damaged, expectToken, quote, readInt, readMarker, readReal, readToken, skipSpace } from './basic.ts';
-import { readMatrix } from './matrix.ts';
+import { readWeights } from './nnet1-weights.ts';
 import { readPackedIntegers, readVector } from './vectors.ts';
 
 const LESS_THAN = 0x3c;
@@ -21,8 +20,8 @@ interface Place extends Widths {
 type Read = Body & Pick<Component, 'untrainable'>;
 
 const BODIES: Record<string, (place: Place) => Read | Promise<Read>> = {
-  '<AffineTransform>': parsed((place) => readAffine(place, true)),
-  '<LinearTransform>': parsed((place) => readAffine(place, false)),
+  '<AffineTransform>': (place) => readAffine(place, true),
+  '<LinearTransform>': (place) => readAffine(place, false),
   '<Sigmoid>': () => ({ kind: 'sigmoid' }),
   '<Tanh>': () => ({ kind: 'tanh' }),
   '<Softmax>': ({ inputs }) => ({ kind: 'softmax', sizes: [inputs] }),
@@ -38,7 +37,6 @@ const BODIES: Record<string, (place: Place) => Read | Promise<Read>> = {
 /** Kaldi ignores the case of these tags, and its early versions wrote them in lower case. */
 const TAGS = new Map(Object.keys(BODIES).map((tag) => [tag.toLowerCase(), tag]));
 
-/** Holds the bytes of one component at a time. */
 export async function readNnet1(source: ByteSource): Promise<Chain> {
   const reader = new ByteReader(source);
   try {
@@ -100,14 +98,16 @@ function readTagged<Tag extends string>(
   return values;
 }
 
-function readAffine(place: Place, biased: boolean): Read {
+async function readAffine(place: Place, biased: boolean): Promise<Read> {
   const { reader, binary } = place;
-  const tagged = readTagged(place, { LearnRateCoef: 1, BiasLearnRateCoef: 1, MaxNorm: 0 });
+  const tagged = await reader.parse(() =>
+    readTagged(place, { LearnRateCoef: 1, BiasLearnRateCoef: 1, MaxNorm: 0 }),
+  );
   return {
     kind: 'affine',
     blocks: 1,
-    weights: transposed(readMatrix(reader, binary)),
-    bias: biased ? readVector(reader, binary) : undefined,
+    weights: await readWeights(reader, binary),
+    bias: biased ? await reader.parse(() => readVector(reader, binary)) : undefined,
     rate: tagged.LearnRateCoef,
     biasRate: biased ? tagged.BiasLearnRateCoef : 0,
     untrainable: tagged.MaxNorm > 0 ? 'max-norm (<MaxNorm>)' : undefined,
