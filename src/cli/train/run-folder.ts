@@ -54,10 +54,15 @@ export class RunFolder {
 
   /** Refuses to start from the model that `begin` would remove: a crash before the first checkpoint would lose it. */
   protect(startFiles: readonly string[]): void {
-    const own = [RUN_FILES.weights, RUN_FILES.transform, RECIPE_PARAMETERS].map((name) => join(this.#path, name)).filter(existsSync);
+    const own = [RUN_FILES.weights, RUN_FILES.transform, RECIPE_PARAMETERS]
+      .map((name) => join(this.#path, name))
+      .filter(existsSync);
     const isOwn = (file: string): boolean => own.some((path) => realpathSync(path) === realpathSync(file));
     const doomed = startFiles.filter(existsSync).findLast(isOwn);
-    if (doomed) throw new UserError(`The run starts from ${doomed}, which it would replace. Give --out another folder.`);
+    if (doomed)
+      throw new UserError(
+        `The run starts from ${doomed}, which it would replace. Give --out another folder.`,
+      );
   }
 
   /** Clears away an earlier run; but of one that is `resumed`, only what will be written again. */
