@@ -45,11 +45,15 @@ function multiplyBand(
   const a = transposed ? op.first.at(k, row) : op.first.at(row, k);
   const down: usize = transposed ? 4 : op.first.stride;
   const along: usize = transposed ? op.first.stride : 4;
-  const height = rows === BAND ? op.blockRows : 4;
-  // Called by pointer, a block is not inlined here, which is 3 % faster.
-  const multiply = height === 6 ? sixRows : fourRows;
+  // In a loop over the blocks they would be inlined here, which is 3 % slower.
   for (let j = 0; j < cols; j += PANEL, b += PANEL_BYTES, sums += STEP_BYTES) {
-    for (let r = 0; r < rows; r += height)
-      multiply(a + <usize>r * down, down, along, b, depth, sums + <usize>r * SUM_STRIDE, k > 0);
+    if (rows === BAND && op.blockRows === 6) {
+      sixRows(a, down, along, b, depth, sums, k > 0);
+      sixRows(a + 6 * down, down, along, b, depth, sums + 6 * SUM_STRIDE, k > 0);
+    } else {
+      fourRows(a, down, along, b, depth, sums, k > 0);
+      if (rows > 4) fourRows(a + 4 * down, down, along, b, depth, sums + 4 * SUM_STRIDE, k > 0);
+      if (rows > 8) fourRows(a + 8 * down, down, along, b, depth, sums + 8 * SUM_STRIDE, k > 0);
+    }
   }
 }
