@@ -46,7 +46,7 @@ export function refuseRange(): never {
 export class ScriptFollower {
   #script: ByteSource;
   #opener: Opener;
-  #reader?: ByteReader;
+  #current?: { readonly path: string; readonly reader: ByteReader };
 
   constructor(script: ByteSource, opener: Opener) {
     this.#script = script;
@@ -60,10 +60,13 @@ export class ScriptFollower {
 
   async read<T>(entry: ScriptEntry, parse: ValueParser<T>): Promise<T> {
     try {
-      const { source } = await this.#opener.openListed(entry.path, this.#script);
-      if (this.#reader?.source !== source) this.#reader = new ByteReader(source);
-      this.#reader.position = entry.offset;
-      return await readValue(this.#reader, entry.key, (reader) => {
+      if (this.#current?.path !== entry.path) {
+        const { source } = await this.#opener.openListed(entry.path, this.#script);
+        this.#current = { path: entry.path, reader: new ByteReader(source) };
+      }
+      const { reader } = this.#current;
+      reader.position = entry.offset;
+      return await readValue(reader, entry.key, () => {
         reader.claim(1);
         return parse(skipByteOrderMark(reader));
       });
