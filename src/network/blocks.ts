@@ -8,13 +8,13 @@ export function addUp(ops: OpBuilder, terms: readonly Tensor[]): Tensor {
   return terms.reduce((total, term) => ops.map(term, stage.add(total)));
 }
 
-/** The parts side by side. */
+/** The parts side by side. Each is widened to the whole, so they are joined by halves and not all at once. */
 export function join(ops: OpBuilder, parts: readonly Tensor[]): Tensor {
-  const widths = parts.map(({ cols }) => cols);
-  return addUp(
-    ops,
-    parts.map((part, i) => ops.columns(part, -sum(widths.slice(0, i)), sum(widths))),
-  );
+  if (parts.length === 1) return parts[0];
+  const middle = parts.length >> 1;
+  const [left, right] = [join(ops, parts.slice(0, middle)), join(ops, parts.slice(middle))];
+  const width = left.cols + right.cols;
+  return addUp(ops, [ops.columns(left, 0, width), ops.columns(right, -left.cols, width)]);
 }
 
 /** Part `index` of a tensor that is cut into parts of these widths. */

@@ -68,7 +68,9 @@ describe('the tuner', () => {
   });
 
   it('settles for the tilings that it has had time for', async () => {
-    expect((await tuned({ quickest: 'shared-128x128/2', runMs: 400 })).choice).toBe('shared-128x128/2');
+    expect((await tuned({ quickest: 'shared-128x128/2', runMs: 300 })).choice).toBe('shared-128x128/2');
+    entries.clear();
+    expect((await tuned({ quickest: 'shared-64x128', runMs: 300 })).choice).toBe('shared-64x64');
     entries.clear();
     expect(await tuned({ quickest: 'shared-128x128/2', runMs: 5000 })).toEqual({
       choice: 'shared-64x64',

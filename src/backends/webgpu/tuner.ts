@@ -9,8 +9,8 @@ import { candidatesFor, innerOf, shapeName, tilingsFor, type Candidate } from '.
 import { loadTrial, type Gpu } from './trial.ts';
 
 /** With what is under way when it runs out, this keeps a first use within three seconds on a GPU. */
-const BUDGET_MS = 2500;
-/** The part of it after which no more tilings are compiled. */
+const BUDGET_MS = { hardware: 2500, software: 8000 };
+/** The part of it that may go on compiling. */
 const COMPILING_SHARE = 0.6;
 /** Chrome rounds a GPU's clock to a tenth of a millisecond or so. */
 const LEAST_SECONDS = 0.002;
@@ -21,7 +21,7 @@ const CONTENDER = 1.3;
 
 /** Gives a candidate's name for each shape's. The shapes with most work go first, in case time runs out. */
 export async function tune(gpu: Gpu, jobs: readonly Job[]): Promise<Record<string, string>> {
-  const started = performance.now();
+  const [started, budget] = [performance.now(), BUDGET_MS[gpu.abilities.software ? 'software' : 'hardware']];
   const work = (alike: Job[]): number =>
     alike.length * innerOf(alike[0].op) * alike[0].op.out.rows * alike[0].op.out.cols;
   const shapes = groupsOf(jobs, ({ op, half }) => shapeName(op, half))
@@ -30,7 +30,7 @@ export async function tune(gpu: Gpu, jobs: readonly Job[]): Promise<Record<strin
 
   const check = checkerFor(gpu);
   const checks = groupsOf(shapes, kindOf).map(async ([job]) => {
-    const tilings = await rightTilings(gpu, check, job, started + COMPILING_SHARE * BUDGET_MS);
+    const tilings = await rightTilings(gpu, check, job, started + COMPILING_SHARE * budget);
     return [kindOf(job), tilings] as const;
   });
   const right = new Map(await Promise.all(checks));
@@ -38,7 +38,7 @@ export async function tune(gpu: Gpu, jobs: readonly Job[]): Promise<Record<strin
   const choices: Record<string, string> = {};
   for (const job of shapes) {
     const candidates = candidatesFor(job.op, gpu.abilities, right.get(kindOf(job))!);
-    choices[shapeName(job.op, job.half)] = (await fastest(gpu, job, candidates, started + BUDGET_MS)).name;
+    choices[shapeName(job.op, job.half)] = (await fastest(gpu, job, candidates, started + budget)).name;
   }
   return choices;
 }
@@ -46,7 +46,7 @@ export async function tune(gpu: Gpu, jobs: readonly Job[]): Promise<Record<strin
 /** Gemms of a kind share their pipelines. */
 const kindOf = ({ op, half }: Job): string => `${op.form} ${half}`;
 
-/** Checks the tilings in turn, since each must be compiled, until the deadline has passed and one is right. */
+/** Checks the tilings in turn, since each must be compiled, until one is right and the next would be late. */
 async function rightTilings(
   gpu: Gpu,
   check: Check,
@@ -55,8 +55,10 @@ async function rightTilings(
 ): Promise<Candidate[]> {
   const right: Candidate[] = [];
   for (const tiling of tilingsFor(gpu.abilities, half)) {
-    if (right.length > 0 && performance.now() > deadline) break;
+    const started = performance.now();
     if (await check(tiling, op.form, half)) right.push(tiling);
+    const now = performance.now();
+    if (right.length > 0 && now + (now - started) > deadline) break;
   }
   if (right.length === 0) throw failure('it multiplies matrices wrongly. A newer driver may mend that.');
   return right;
