@@ -14,8 +14,8 @@ import { DESCRIPTION } from './safetensors-model.ts';
 
 export interface Start {
   readonly parameters?: Parameters;
-  /** What the data must fit, if the run goes on from a whole model. */
-  readonly demands?: ReturnType<typeof demandsOf>;
+  /** What the data must fit, if the run goes on from a model. */
+  readonly demands?: Partial<ReturnType<typeof demandsOf>>;
 }
 
 /** The model, unless its toolkit would train it in a way that we cannot. */
@@ -31,16 +31,18 @@ export function startFrom(model: Model): Start {
   return { parameters: startingValues(model), demands: demandsOf(model) };
 }
 
-/** A project that keeps every layer of the model in its `start.files` keeps that model's classes too, in their order. */
+/** A project that keeps the output layer of the model in its `start.files` keeps that model's classes too, in their order. */
 export async function readStart(
   { start, graph }: Pick<Project, 'start' | 'graph'>,
   host: FileHost,
   onProgress?: OnProgress,
 ): Promise<Start> {
   if (start.files.length === 0) return {};
-  const ids = new Set(graph.layers.map(({ id }) => id));
-  const demandsAmong = (models: readonly Description[]): Start['demands'] =>
-    models.filter((model) => model.graph.layers.every(({ id }) => ids.has(id))).map(demandsOf)[0];
+  const scoring = scoringLayerOf(graph);
+  const demandsAmong = (models: readonly Description[]): Start['demands'] => {
+    const kept = scoring && models.find((model) => scoringLayerOf(model.graph) === scoring);
+    return kept ? { classes: kept.classes } : undefined;
+  };
   return withModelFiles(start.files, host, onProgress, async (files) => {
     if (files.every(isOwn)) {
       const described = (await Promise.all(files.map(descriptionOf))).flat();
@@ -49,6 +51,10 @@ export async function readStart(
     const model = trainable(await importFiles(files, host));
     return { parameters: startingValues(model), demands: demandsAmong([model]) };
   });
+}
+
+function scoringLayerOf({ layers }: Project['graph']): string | undefined {
+  return layers.find(({ type }) => type === 'softmaxCe')?.inputs[0];
 }
 
 /** Parameters serve as a start even if another program has dropped or cut their description. */
