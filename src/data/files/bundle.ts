@@ -16,6 +16,7 @@ const MAX_NESTING = 3;
 /** A zip member up to this size is unpacked again whenever it is read, and a larger one once, to scratch. */
 const SMALL_MEMBER = 1 << 20;
 const READ_BYTES = 1 << 20;
+const TAR_HEADER_BYTES = 512;
 
 type Members = Map<string, () => Promise<ByteSource>>;
 type Opener = (path: string, scratch: Scratch, outer?: Bundle) => Promise<Bundle>;
@@ -46,9 +47,9 @@ export class Bundle {
 
 /** If the source is a bundle, what opens it. */
 export async function openBundle(source: ByteSource, host: FileHost): Promise<Opener | undefined> {
-  const head = await source.read(0, 512);
+  const head = await source.read(0, TAR_HEADER_BYTES);
   const packed = isGzip(head);
-  const tar = isTar(packed ? (await sampleOf(source)).head : head);
+  const tar = isTar(packed ? (await sampleOf(source, TAR_HEADER_BYTES)).head : head);
   if (!tar && !isZip(head)) return undefined;
   return async (path, scratch, outer) => {
     const nesting = (outer?.nesting ?? 0) + 1;

@@ -17,15 +17,15 @@ export async function withHead(source: ByteSource): Promise<InputFile> {
 }
 
 /** A file to be recognised. Of a gzipped one only the start is unpacked: lattices can run to gigabytes. */
-export async function sampleOf(source: ByteSource): Promise<InputFile> {
+export async function sampleOf(source: ByteSource, length = SAMPLE_BYTES): Promise<InputFile> {
   const file = await withHead(source);
   if (!isGzip(file.head)) return file;
-  const bytes = new Uint8Array(SAMPLE_BYTES);
+  const bytes = new Uint8Array(length);
   let filled = 0;
   for await (const block of gunzip(source)) {
-    bytes.set(block.subarray(0, SAMPLE_BYTES - filled), filled);
-    filled = Math.min(SAMPLE_BYTES, filled + block.length);
-    if (filled === SAMPLE_BYTES) break;
+    bytes.set(block.subarray(0, length - filled), filled);
+    filled = Math.min(length, filled + block.length);
+    if (filled === length) break;
   }
   return withHead(memorySource(source.name, bytes.subarray(0, filled)));
 }
