@@ -1,6 +1,6 @@
 // Which utterances each source of labels is for.
 import { folderOf, keysOf } from '../files/paths.ts';
-import { pairByTails } from '../importers/origins.ts';
+import { pairByTails } from '../importers/pairing.ts';
 import { sharedCount, type Source } from './plan.ts';
 
 export class Coverage {
@@ -20,7 +20,7 @@ export class Coverage {
       for (const other of others) {
         const own = source.offer.byKey
           ? coveredByKey(names, other)
-          : pairByTails(names, other.names).values();
+          : Array.from(pairByTails(names, other.names), ([, name]) => name);
         for (const name of own) covered.add(name);
       }
       const partner = covered.size === 0 ? partnerOf(source, others) : undefined;

@@ -9,8 +9,8 @@ import { Locator } from './locate.ts';
 import { sampleOf, withHead } from './sample.ts';
 import { Scratch, Spool } from './scratch.ts';
 
-/** A list can name one archive a million times, or a million files once each. */
-const REMEMBERED_FILES = 4096;
+/** A list can name one archive a million times, or a million files once each. So few are forgotten while still young. */
+const REMEMBERED_FILES = 512;
 
 /** Opens files for importers. They stay readable until `close`. */
 export class InputFiles {

@@ -1,8 +1,9 @@
 // Labels name files, and seldom with the same folders or ending as the features have.
 import { countWhile } from '../../base/lists.ts';
 import type { TimedLabel } from '../../formats/spans.ts';
-import { TailIndex, withoutEnding } from '../files/paths.ts';
 import type { Intake } from '../importer.ts';
+import { Keys } from '../index/keys.ts';
+import { pairByTails } from './pairing.ts';
 
 /** An utterance within its file. */
 export interface Part {
@@ -24,16 +25,16 @@ export interface Origin {
 /** What the labels of one set can refer to, by name. An utterance that came from no file stands for itself. */
 export function originsOf(intake: Intake): Map<string, Origin> {
   const origins = new Map<string, Origin>();
-  const covered = new Set<string>();
+  const covered = new Keys();
   // Further streams have the same keys as the first.
   for (const origin of intake.origins.filter(({ parts }) => parts.length > 0)) {
-    if (!covered.has(origin.parts[0].key)) origins.set(origin.name, origin);
+    if (covered.find(origin.parts[0].key) < 0) origins.set(origin.name, origin);
     for (const { key } of origin.parts) covered.add(key);
   }
   const own = (key: string, frames?: number): void => {
     if (!origins.has(key)) origins.set(key, { name: key, parts: [{ key, frames }] });
   };
-  for (const key of intake.keys()) if (!covered.has(key)) own(key);
+  for (const key of intake.keys()) if (covered.find(key) < 0) own(key);
   for (const { parts } of origins.values()) {
     if (parts.length > 1 || parts[0].start !== undefined)
       for (const part of parts) own(part.key, part.frames);
@@ -41,40 +42,11 @@ export function originsOf(intake: Intake): Map<string, Origin> {
   return origins;
 }
 
-/**
- * Pairs labels' names with utterances' names. A pair is equal, or else each shares a longer tail with the other
- * than with any third: TIMIT has 630 files called sa1, and only their folders tell them apart.
- */
-export function pairByTails(
-  labelNames: Iterable<string>,
-  utteranceNames: Iterable<string>,
-): Map<string, string> {
-  const utterances = new Set(utteranceNames);
-  const pairs = new Map<string, string>();
-  const loose = new Map<string, string>();
-  for (const name of new Set(labelNames)) {
-    const bare = withoutEnding(name.replaceAll('\\', '/'));
-    if (utterances.delete(name)) pairs.set(name, name);
-    else if (!loose.has(bare) || name.endsWith('.lab')) loose.set(bare, name);
-  }
-  const [labelIndex, utteranceIndex] = [new TailIndex([...loose.keys()]), new TailIndex([...utterances])];
-  const only = (index: TailIndex, path: string): string | undefined => {
-    const { paths } = index.best(path);
-    return paths.length === 1 ? paths[0] : undefined;
-  };
-  for (const utterance of loose.size > 0 ? utterances : []) {
-    const label = only(labelIndex, utterance);
-    if (label !== undefined && only(utteranceIndex, label) === utterance)
-      pairs.set(loose.get(label)!, utterance);
-  }
-  return pairs;
-}
-
 /** The origin that each label's name stands for, if any. */
 export function originsByLabel(origins: Map<string, Origin>, names: Iterable<string>): Map<string, Origin> {
-  return new Map(
-    Array.from(pairByTails(names, origins.keys()), ([label, name]) => [label, origins.get(name)!]),
-  );
+  const paired = new Map<string, Origin>();
+  for (const [label, name] of pairByTails(names, origins.keys())) paired.set(label, origins.get(name)!);
+  return paired;
 }
 
 /** The check lists these beside the utterances that lack labels, which shows how the two are named. */

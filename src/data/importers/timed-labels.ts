@@ -17,23 +17,35 @@ export const mlfLabels: Importer = {
   async read(file, intake) {
     const names: string[] = [];
     for await (const { name } of readMlf(file)) names.push(name);
-    const served = originsByRecord(file, names, originsOf(intake));
-    await noteUnmatched(intake, names, served);
+    const origins = originsOf(intake);
+    const byPattern = takeByPattern(file, names, origins);
+    const byName = originsByLabel(origins, names.filter((name) => !byPattern.has(name)).map(recordPath));
+    await noteUnmatched(
+      intake,
+      names.filter((name) => !byPattern.has(name) && !byName.has(recordPath(name))),
+    );
     for await (const { name, labels } of readMlf(file)) {
-      for (const origin of served.get(name) ?? []) await addTimed(intake, origin, labels());
-      // The first of two equal names wins.
-      served.delete(name);
+      const named = take(byName, recordPath(name));
+      for (const origin of named ? [named] : (take(byPattern, name) ?? []))
+        await addTimed(intake, origin, labels());
     }
   },
 };
+
+/** Of two records with one name, the first is used. */
+function take<T>(served: Map<string, T>, name: string): T | undefined {
+  const value = served.get(name);
+  served.delete(name);
+  return value;
+}
 
 /** A record's name without the star that stands for any folder. */
 export function recordPath(name: string): string {
   return name.replace(/^\*\/?(?=[^.])/, '');
 }
 
-/** As in TNet, a pattern beats a plain name. */
-function originsByRecord(
+/** Takes out of `origins` those that each name with wildcards fits. As in TNet, a pattern beats a plain name. */
+function takeByPattern(
   file: InputFile,
   names: string[],
   origins: Map<string, Origin>,
@@ -51,12 +63,6 @@ function originsByRecord(
     if (pattern === undefined) continue;
     served.get(pattern)!.push(origin);
     origins.delete(name);
-  }
-  const paired = originsByLabel(origins, names.filter((name) => !served.has(name)).map(recordPath));
-  for (const name of names) {
-    const origin = served.has(name) ? undefined : paired.get(recordPath(name));
-    if (origin) served.set(name, [origin]);
-    paired.delete(recordPath(name));
   }
   return served;
 }

@@ -17,6 +17,8 @@ const SEE_ZIP64 = 0xffffffff;
 const BLOCK_BYTES = 1 << 16;
 const [STORED, DEFLATED] = [0, 8];
 
+let fflate: Promise<typeof import('fflate')> | undefined;
+
 export interface ZipMember {
   readonly path: string;
   readonly size: number;
@@ -129,14 +131,16 @@ async function* blocksOf(source: ByteSource, member: ZipMember, name: string): A
     member.offset + LOCAL_BYTES + viewOf(local).getUint16(26, true) + viewOf(local).getUint16(28, true);
   const end = start + member.packedSize;
   if (end > source.size) throw damagedBundle(name, 'it lies outside the file');
-  const { Inflate } = await import('fflate');
+  const { Inflate, inflateSync } = await (fflate ??= import('fflate'));
   const ready: Uint8Array[] = [];
-  const inflater = new Inflate((block) => ready.push(block));
+  // Setting up a stream costs more than unpacking a small member.
+  const inflater = member.packedSize > BLOCK_BYTES ? new Inflate((block) => ready.push(block)) : undefined;
   for (let at = start; at < end; at += BLOCK_BYTES) {
     const packed = await readExactly(source, at, Math.min(BLOCK_BYTES, end - at));
     try {
       if (member.method === STORED) ready.push(packed);
-      else inflater.push(packed, at + BLOCK_BYTES >= end);
+      else if (inflater) inflater.push(packed, at + BLOCK_BYTES >= end);
+      else ready.push(inflateSync(packed));
     } catch (error) {
       throw damagedBundle(name, messageOf(error));
     }
