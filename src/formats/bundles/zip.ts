@@ -134,13 +134,15 @@ async function* blocksOf(source: ByteSource, member: ZipMember, name: string): A
   const { Inflate, inflateSync } = await (fflate ??= import('fflate'));
   const ready: Uint8Array[] = [];
   // Setting up a stream costs more than unpacking a small member.
-  const inflater = member.packedSize > BLOCK_BYTES ? new Inflate((block) => ready.push(block)) : undefined;
+  const small = Math.max(member.size, member.packedSize) <= BLOCK_BYTES;
+  const inflater = small ? undefined : new Inflate((block) => ready.push(block));
   for (let at = start; at < end; at += BLOCK_BYTES) {
     const packed = await readExactly(source, at, Math.min(BLOCK_BYTES, end - at));
     try {
       if (member.method === STORED) ready.push(packed);
       else if (inflater) inflater.push(packed, at + BLOCK_BYTES >= end);
-      else ready.push(inflateSync(packed));
+      // A byte more than it should need shows up a member that is too long.
+      else ready.push(inflateSync(packed, { out: new Uint8Array(member.size + 1) }));
     } catch (error) {
       throw damagedBundle(name, messageOf(error));
     }
