@@ -12,9 +12,9 @@ export async function chooseBackend(choice: BackendChoice, host: ComputeHost): P
   const adapter = await (await host.gpu())?.requestAdapter({ powerPreference: 'high-performance' });
   if (choice === 'webgpu') {
     if (!adapter) {
-      throw new UserError(
-        'WebGPU offers no adapter on this machine. Choose the wasm back end, which needs no GPU.',
-      );
+      const message =
+        'WebGPU offers no adapter on this machine. Choose the wasm back end, which needs no GPU.';
+      throw new UserError(host.gpuNeeds ? `${message} ${host.gpuNeeds}` : message);
     }
     const warning = isSoftware(adapter) ? ' This adapter is software: wasm is much faster.' : '';
     return createWebGpuBackend(adapter, `You chose WebGPU.${warning}`, host.cache);

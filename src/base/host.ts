@@ -31,6 +31,8 @@ export interface Cache {
 export interface ComputeHost {
   /** The WebGPU entry point, if there is one. */
   gpu(): Promise<GPU | undefined>;
+  /** What must be installed for there to be one, as a sentence. */
+  readonly gpuNeeds?: string;
   /** For the tuner's findings. */
   readonly cache?: Cache;
   /** How many threads may compute, the caller's included. */

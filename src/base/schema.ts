@@ -19,7 +19,11 @@ export function parseVersioned<T>(
   if (version > newest) {
     throw new UserError(`${origin} is from a newer Nerv Studio (format ${version}). Update to open it.`);
   }
-  const result = schema.safeParse(document);
+  return parse(schema, document, origin);
+}
+
+export function parse<T>(schema: z.ZodType<T>, value: unknown, origin: string): T {
+  const result = schema.safeParse(value);
   if (!result.success) throw new UserError(`${origin}: ${describeIssues(result.error)}`);
   return result.data;
 }

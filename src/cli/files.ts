@@ -17,6 +17,7 @@ import { fileURLToPath } from 'node:url';
 import type { ByteSource } from '../base/bytes.ts';
 import { UserError } from '../base/errors.ts';
 import { DEMO_PREFIX, type FileHost, type ScratchFile } from '../base/host.ts';
+import { refuseIfDoomed } from './output.ts';
 
 /** Well under the usual limit of 256 or 1,024 open files; a corpus may have a file an utterance. */
 const MAX_OPEN_FILES = 64;
@@ -158,8 +159,9 @@ export class NodeFiles implements FileHost {
       await setImmediate();
     }
     const descriptor = this.#descriptor(path, name);
-    const { size, mtimeMs } = fstatSync(descriptor);
-    if (size !== file.size || mtimeMs !== file.mtimeMs) throw changed(name);
+    const info = fstatSync(descriptor);
+    refuseIfDoomed(info, name);
+    if (info.size !== file.size || info.mtimeMs !== file.mtimeMs) throw changed(name);
     const bytes = new Uint8Array(Math.max(length, 0));
     for (let done = 0; done < length;) {
       const count = readSync(descriptor, bytes, done, length - done, offset + done);

@@ -33,6 +33,7 @@ export function createNodeHost(threads: number = availableParallelism(), experim
     gunzip: gunzipByZlib,
     close: () => files.close(),
     gpu: () => loadDawn(experimental),
+    gpuNeeds: 'For WebGPU, Node needs the optional package "webgpu" and, on Linux, a Vulkan driver.',
     cache: fileCache,
     threads,
     async startThread(module, memory, argument) {

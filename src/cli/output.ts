@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { rmSync, type Stats } from 'node:fs';
 import { open, readdir, rename, rm, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { ByteSink } from '../base/bytes.ts';
@@ -15,6 +15,19 @@ const standardOutput: ByteSink = {
 const unfinished = new Set<string>();
 process.on('exit', () => unfinished.forEach((path) => rmSync(path, { force: true })));
 
+/** The files that they are to replace. */
+const doomed = new Set<Stats>();
+
+/** What is read to make an output must not be lost to it. */
+export function refuseIfDoomed({ dev, ino }: Stats, name: string): void {
+  for (const file of doomed) {
+    if (file.dev === dev && file.ino === ino)
+      throw new UserError(
+        `${name} is read to make the output, which would replace it. Write to another file.`,
+      );
+  }
+}
+
 /** Gives `produce` a sink for `path`, or standard output for `-`. A file appears whole or not at all. */
 export async function writeOutput<T>(path: string, produce: (sink: ByteSink) => Promise<T>): Promise<T> {
   if (path === '-') return produce(standardOutput);
@@ -28,6 +41,7 @@ export async function writeOutput<T>(path: string, produce: (sink: ByteSink) => 
 
   const draft = `${path}.${process.pid}.part`;
   unfinished.add(draft);
+  if (existing) doomed.add(existing);
   try {
     const result = await writeTo(draft, produce);
     await rename(draft, path);
@@ -35,6 +49,7 @@ export async function writeOutput<T>(path: string, produce: (sink: ByteSink) => 
   } finally {
     rmSync(draft, { force: true });
     unfinished.delete(draft);
+    if (existing) doomed.delete(existing);
   }
 }
 

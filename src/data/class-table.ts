@@ -27,6 +27,8 @@ export interface ClassSources {
 /** Turns the labels of all sets into class numbers. */
 export class ClassTable {
   readonly takesTransitionIds: boolean;
+  /** A name with bytes that are not UTF-8. They all read alike, so different names would become one class. */
+  garbled?: string;
   #sources: ClassSources;
   #numbers: Map<string, number>;
   /** Set when the classes are known beforehand, and so cannot grow with the labels. */
@@ -84,6 +86,7 @@ export class ClassTable {
   #fromName(name: string): number {
     const known = this.#numbers.get(name);
     if (known !== undefined) return known;
+    if (name.includes('\uFFFD')) this.garbled ??= name;
     if (this.#count === undefined) return this.#numbers.set(name, this.#numbers.size).size - 1;
     if (this.#numbers.size === 0 && /^\d+$/.test(name)) return this.#fromNumber(Number(name));
     const cause =

@@ -1,4 +1,7 @@
+import { z } from 'zod';
+import { BACKEND_CHOICES } from '../backends/backend.ts';
 import { chooseBackend } from '../backends/choose.ts';
+import { parse } from '../base/schema.ts';
 import { applyDataOptions } from '../cli/data-options.ts';
 import { createNodeHost } from '../cli/host.ts';
 import { openDataset } from '../data/dataset.ts';
@@ -6,7 +9,7 @@ import { readStart } from '../exchange/start.ts';
 import { RunControl } from '../train/control.ts';
 import type { EpochMetrics, TrainEvent } from '../train/events.ts';
 import type { Model } from '../train/model.ts';
-import { DEFAULT_PRESET, defaultProject, withPreset, type PresetName } from '../train/presets.ts';
+import { DEFAULT_PRESET, defaultProject, PRESETS, withPreset, type PresetName } from '../train/presets.ts';
 import { parseProject, type Project } from '../train/project.ts';
 import { usesLattices } from '../train/sequence/criterion.ts';
 import { Trainer } from '../train/trainer.ts';
@@ -35,12 +38,25 @@ export interface TrainResult {
   readonly epochs: EpochMetrics[];
 }
 
+// A caller in plain JavaScript has no types to stop a mistake.
+const paths = z.array(z.string()).optional();
+const projectOptionsSchema = z.strictObject({
+  preset: z.enum(Object.keys(PRESETS) as PresetName[]).optional(),
+  hidden: z.array(z.int().min(1)).optional(),
+  data: paths,
+  feats: paths,
+  labels: paths,
+  cvFeats: paths,
+  cvLabels: paths,
+});
+const trainOptionsSchema = z.object({
+  backend: z.enum(BACKEND_CHOICES).optional(),
+  threads: z.int().min(1).optional(),
+});
+
 /** A preset fitted to some data. The result is plain JSON, and any of its settings may be changed. */
-export async function createProject({
-  preset = DEFAULT_PRESET,
-  hidden,
-  ...flags
-}: ProjectOptions = {}): Promise<Project> {
+export async function createProject(options: ProjectOptions = {}): Promise<Project> {
+  const { preset = DEFAULT_PRESET, hidden, ...flags } = parse(projectOptionsSchema, options, 'The options');
   const host = createNodeHost();
   try {
     const demo = defaultProject();
@@ -51,11 +67,12 @@ export async function createProject({
   }
 }
 
-/** Checks the project and its data, and trains. It writes no files but temporary ones. */
+/** Checks the project and its data, and trains. It writes only temporary files, and on WebGPU the tuner's cache. */
 export async function train(document: Project, options: TrainOptions = {}): Promise<TrainResult> {
   const project = parseProject(document, 'The project');
-  const host = createNodeHost(options.threads);
-  const backend = await chooseBackend(options.backend ?? 'auto', host);
+  const { backend: choice = 'auto', threads } = parse(trainOptionsSchema, options, 'The options');
+  const host = createNodeHost(threads);
+  const backend = await chooseBackend(choice, host);
   try {
     const { parameters, demands } = await readStart(project, host);
     const dataset = await openDataset(project.data, project.frontEnd, host, {

@@ -5,7 +5,7 @@ import { NodeFiles } from '../../src/cli/files.ts';
 import { distance, FIXTURES, matricesOf, refusalOf } from '../data/support.ts';
 import { MODELS } from '../exchange/fixtures.ts';
 import { hostWith, modelOf } from '../exchange/support.ts';
-import { temporary } from './data-support.ts';
+import { runData, temporary } from './data-support.ts';
 import { runModel } from './model-support.ts';
 
 const model = (name) => join(MODELS, name);
@@ -21,6 +21,22 @@ test('forward gives log-likelihoods when it is given counts', async () => {
   const { log } = await runModel('forward', ...NNET1, FEATS, `ark,t:${file('out')}`, COUNTS, ...WASM);
   expect(log).toContain('Wrote loglike for 132 frames of 4 utterances.');
   expect(distance(await read(file('out')), await read(model('net.loglike.ark')))).toBeLessThan(2e-5);
+});
+
+test('forward refuses to replace its model or its features, named directly or through a list', async () => {
+  const file = temporary();
+  mkdirSync(file('run'));
+  await runModel('convert', ...NNET1, file('run/final.nerv'));
+  await runData('copy-feats', FEATS, `ark,scp:${file('in.ark')},${file('in.scp')}`);
+  for (const target of [file('run/final.nerv'), file('in.ark')]) {
+    const before = readFileSync(target);
+    await expect(runModel('forward', file('run'), file('in.scp'), target, ...WASM)).rejects.toThrow(
+      /would replace it/,
+    );
+    expect(readFileSync(target)).toEqual(before);
+  }
+  await expect(runData('copy-feats', file('in.scp'), file('in.ark'))).rejects.toThrow(/would replace it/);
+  await runData('copy-feats', FEATS, file('in.ark'));
 });
 
 test("a run's folder keeps the priors, and forward writes HTK files", async () => {

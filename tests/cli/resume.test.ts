@@ -63,6 +63,8 @@ describe('--resume', () => {
 
     expect((await nervStudio(args('run'))).stderr).toMatch(/already holds a run.*--resume/);
     expect(await refusal('run', '--seed', '5')).toMatch(/"seed" is not as it was/);
+    const withSeedAlone = await nervStudio(['train', '--out', path('run'), '--resume', '--seed', '5']);
+    expect(withSeedAlone.stderr).toMatch(/"seed" is not as it was/);
     damage(path('feats.ark'));
     expect(await refusal('run')).toMatch(/data is not as it was/);
     copyFileSync(demo('cv/feats.ark'), path('feats.ark'));

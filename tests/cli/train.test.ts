@@ -93,6 +93,37 @@ describe('train', () => {
     expect(computeOf('wasm')).toEqual({ precision: 'mixed' });
   });
 
+  it('sets the audio front end before any recording has been read', async () => {
+    const path = temporary();
+    const recordings = ['--feats', demo('recordings/*.wav'), '--label-from', 'name:1'];
+    const settings = ['--set', 'frontEnd.audio.features=fbank', '--set', 'data.validation.splitBy=none'];
+    const { status, stderr } = await nervStudio([
+      'train',
+      '--out',
+      path('run'),
+      ...recordings,
+      ...tiny,
+      ...settings,
+    ]);
+    expect(status, stderr).toBe(0);
+    expect(JSON.parse(readFileSync(path('run/project.json'), 'utf8')).frontEnd.audio.features).toBe('fbank');
+  });
+
+  it('refuses labels that are not UTF-8, which would all be one class', async () => {
+    const path = temporary();
+    writeFileSync(path('table.csv'), 'x,y,label\n1,2,é\n3,4,è\n5,6,no\n', 'latin1');
+    const { status, stderr } = await nervStudio([
+      'train',
+      '--out',
+      path('run'),
+      '--feats',
+      path('table.csv'),
+      '--table-rows',
+      'examples',
+    ]);
+    expect([status, stderr]).toEqual([1, expect.stringMatching(/table\.csv.*not UTF-8/)]);
+  });
+
   it('never overwrites a run unasked', async () => {
     const path = temporary();
     const args = ['train', '--out', path('run'), ...cv, ...tiny];

@@ -68,5 +68,9 @@ describe('train', () => {
     const onEvent = ({ kind }) => kind === 'epoch' && abort.abort();
     expect((await train(project, { backend: 'wasm', signal: abort.signal, onEvent })).epochs).toHaveLength(1);
     await expect(train({ ...project, seed: -1 })).rejects.toThrow(/seed/);
+    await expect(train(project, { threads: 0 })).rejects.toThrow(/threads/);
+    await expect(train(project, { backend: 'gpu' })).rejects.toThrow(/backend/);
+    await expect(createProject({ preset: 'acurate' })).rejects.toThrow(/preset/);
+    await expect(createProject({ feats: 'feats.ark' })).rejects.toThrow(/feats/);
   });
 });

@@ -44,7 +44,8 @@ export const wasm = (threads = 2) => createWasmBackend(createNodeHost(threads), 
 /** For `describe.each(BACKENDS)('… on $name', ({ create }) => …)`. Dispose of what `create` gives. */
 export const BACKENDS = [
   { name: 'wasm', create: () => wasm() },
-  { name: 'webgpu', create: () => webgpu() },
+  // Without subgroups SwiftShader has one tiling, which compiles quickly and leaves nothing to time.
+  { name: 'webgpu', create: () => webgpu(undefined, { subgroupSize: 0 }) },
 ];
 
 export const tiled = (kind, name) => ({

@@ -47,26 +47,27 @@ export function register(program: Command): void {
 
 async function run(path: string, feats: string, out: string, options: Options): Promise<void> {
   const host = createNodeHost(options.threads);
-  const imported = await openModel(path, options, host);
-  const setting = {
-    ...(await dataFor(imported, { ...options, feats: [feats] }, host)),
-    onProgress: showTask,
-  };
   const output = options.output ?? (options.classFrameCounts ? 'loglike' : 'posterior');
-  const backend = await chooseBackend(options.backend, host);
-  logBackend(backend.info);
   let [utterances, frames] = [0, 0];
-  try {
-    await writeFeatures(out, undefined, (write) =>
-      forward(imported.model, output, setting, host, backend, (key, result, details) => {
+  // The model too is read in here, where the output is kept from replacing it.
+  await writeFeatures(out, undefined, async (write) => {
+    const imported = await openModel(path, options, host);
+    const setting = {
+      ...(await dataFor(imported, { ...options, feats: [feats] }, host)),
+      onProgress: showTask,
+    };
+    const backend = await chooseBackend(options.backend, host);
+    logBackend(backend.info);
+    try {
+      await forward(imported.model, output, setting, host, backend, (key, result, details) => {
         utterances++;
         frames += result.rows;
         return write(key, result, details);
-      }),
-    );
-  } finally {
-    backend.dispose();
-  }
+      });
+    } finally {
+      backend.dispose();
+    }
+  });
   log(
     `Wrote ${output} for ${formatCount(frames)} frames of ${formatCount(utterances)} ${utterances === 1 ? 'utterance' : 'utterances'}.`,
   );

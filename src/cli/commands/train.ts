@@ -53,6 +53,12 @@ const RUNNING_OPTIONS = new Set([
   ...CLUSTER_OPTIONS,
 ]);
 
+/** These change a setting or two, and leave the data and the graph as they are. */
+const SETTING_OPTIONS = new Set(['epochs', 'seed', 'set']);
+
+/** `timeout` and npm pass a signal on to a process that has already had it. */
+const ECHO_MS = 1000;
+
 export function register(program: Command): void {
   const command = program
     .command('train')
@@ -90,12 +96,14 @@ async function train(recipe: string | undefined, options: Options, command: Comm
   const folder = new RunFolder(options.out, Boolean(options.overwrite || options.resume));
   try {
     if (options.resume && folder.isFinished) return log(`The run in ${options.out} has already finished.`);
-    const given = (name: string): boolean =>
-      command.getOptionValueSource(name) === 'cli' && !RUNNING_OPTIONS.has(name);
-    const isBare = options.resume && recipe === undefined && !Object.keys(options).some(given);
-    if (isBare && !folder.projectPath)
+    const given = Object.keys(options).filter(
+      (name) => command.getOptionValueSource(name) === 'cli' && !RUNNING_OPTIONS.has(name),
+    );
+    const ownProject =
+      options.resume && recipe === undefined && given.every((name) => SETTING_OPTIONS.has(name));
+    if (ownProject && given.length === 0 && !folder.projectPath)
       throw new UserError(`${options.out} holds no run to resume. Check the path.`);
-    await trainIn(folder, isBare ? folder.projectPath : recipe, options, createNodeHost(options.threads));
+    await trainIn(folder, ownProject ? folder.projectPath : recipe, options, createNodeHost(options.threads));
   } finally {
     folder.close();
   }
@@ -161,20 +169,23 @@ async function runAndSave(
   team?: Team,
 ): Promise<void> {
   const control = new RunControl();
-  // A second signal finds no listener here, and ends the process.
+  const unlisten = (): void => void process.off('SIGINT', stop).off('SIGTERM', stop);
   const stop = (signal: NodeJS.Signals): void => {
+    if (control.stopped) return;
+    // A later signal finds no listener, and ends the process.
+    setTimeout(unlisten, ECHO_MS).unref();
     log('Stopping, to save the model as it stands. Go on later with --resume.');
     process.exitCode = signal === 'SIGINT' ? 130 : 143;
     control.stop();
   };
-  process.once('SIGINT', stop).once('SIGTERM', stop);
+  process.on('SIGINT', stop).on('SIGTERM', stop);
   const [outcome] = await Promise.allSettled([
     trainer.run(control, (event) => report.add(event), safekeeping, team),
   ]);
   const model = await trainer.model();
   log(`Wrote ${await folder.saveModel(model)}`);
   await folder.saveRecipe(model, project);
-  process.off('SIGINT', stop).off('SIGTERM', stop);
+  unlisten();
   if (outcome.status === 'rejected') throw outcome.reason;
   if (outcome.value === 'finished') await folder.checkpoints.remove();
   console.log(report.summary());

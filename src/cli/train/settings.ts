@@ -2,6 +2,9 @@ import { UserError } from '../../base/errors.ts';
 
 type Container = Record<string, unknown>;
 
+/** A project has it only once it is set, or the data has been opened. */
+const OPTIONAL_GROUP = 'frontEnd.audio';
+
 /**
  * Applies `path.to.key=value` to a copy of a document. In a list, a step is a position or an item's `id`.
  * The value is JSON if it reads as JSON, and otherwise text. The document's schema judges the result.
@@ -13,7 +16,8 @@ export function applySetting(document: object, setting: string): object {
   const steps = path.trim().split('.');
   const last = steps.pop()!;
   let container = copy as Container;
-  for (const step of steps) {
+  for (const [depth, step] of steps.entries()) {
+    if (steps.slice(0, depth + 1).join('.') === OPTIONAL_GROUP) container[step] ??= {};
     const entries = Object.entries(container).map(([key, item]) => [nameOf(container, key, item), key, item]);
     const [, , found] = entries.find(([name, key]) => name === step || key === step) ?? [];
     if (typeof found !== 'object' || found === null) {

@@ -1,5 +1,6 @@
 import { UserError } from '../../base/errors.ts';
 import { readObject } from '../../formats/kaldi/archive.ts';
+import { quote } from '../../formats/kaldi/basic.ts';
 import { readTransitionModel, type TransitionModel } from '../../formats/kaldi/transition-model.ts';
 import { readClassNames } from '../class-names.ts';
 import { ClassTable, classCountOf } from '../class-table.ts';
@@ -94,6 +95,11 @@ async function readAgreeing<T>(
 async function importInto(index: SetIndex, files: SetFiles, file: DataFile): Promise<void> {
   const before = index.received;
   await files.import(file, receiverFor(index, file));
+  const { garbled } = index.classes;
+  if (garbled)
+    throw new UserError(
+      `${file.path}: the label ${quote(garbled)} is not UTF-8 text. Save the file as UTF-8.`,
+    );
   if (index.received === before && file.set !== 'all') index.findings.add('empty-file', file.path);
 }
 

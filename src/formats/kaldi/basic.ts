@@ -53,7 +53,7 @@ export function readToken(reader: ByteReader): string {
   for (let byte = reader.peek(); byte !== -1 && !isSpace(byte); byte = reader.peek(++length)) {
     if (byte < 0x20 || length === MAX_WORD_BYTES) {
       throw new UserError(
-        'a word was expected, but these bytes are not text. The file is damaged, or of another format.',
+        'a word was expected, but these bytes are not text. The file is damaged, of another format, or not saved as UTF-8.',
       );
     }
   }

@@ -1,7 +1,7 @@
 // Projects in and out: new ones, project files and links.
 import { z } from 'zod';
 import { UserError } from '../../base/errors.ts';
-import { describeIssues } from '../../base/schema.ts';
+import { parse } from '../../base/schema.ts';
 import { defaultProject } from '../../train/presets.ts';
 import type { Project } from '../../train/project.ts';
 import { deleteRunsOf } from '../../worker/runs/saved.ts';
@@ -64,8 +64,7 @@ export async function linkToProject(): Promise<string> {
 }
 
 function intakeOf(stored: unknown, project: Project, origin: string): Intake {
-  const { data, error } = intakeSchema.safeParse(stored ?? NO_INTAKE);
-  if (error) throw new UserError(`${origin}: ${describeIssues(error)}`);
+  const data = parse(intakeSchema, stored ?? NO_INTAKE, origin);
   if (data.sources.length === 0) return NO_INTAKE;
   const files = project.data.files.map((file) => ({ ...file, description: '' }));
   return {

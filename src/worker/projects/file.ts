@@ -6,7 +6,7 @@
 import { z } from 'zod';
 import { type ByteSink, type ByteSource, memorySource } from '../../base/bytes.ts';
 import { UserError } from '../../base/errors.ts';
-import { describeIssues, parseVersioned } from '../../base/schema.ts';
+import { parse, parseVersioned } from '../../base/schema.ts';
 import { formatBytes } from '../../base/units.ts';
 import { readSafetensorsModel, writeSafetensorsModel } from '../../exchange/safetensors-model.ts';
 import { type AddMember, writeZip } from '../../formats/bundles/zip-writer.ts';
@@ -93,15 +93,14 @@ export async function readProjectFile(
   let current: string | undefined;
   for (let n = 1; n <= manifest.runs; n++) {
     const file = await open(`runs/${n}/run.json`);
-    const parsed = recordSchema.safeParse(await jsonOf(file));
-    if (!parsed.success) throw new UserError(`${file.name}: ${describeIssues(parsed.error)}`);
+    const stored = parse(recordSchema, await jsonOf(file), file.name);
     const models: { -readonly [Part in keyof RunModels]: Model } = {};
     for (const part of MODELS) {
       const path = `runs/${n}/${part}.safetensors`;
       if (members.has(path)) models[part] = await readSafetensorsModel(await open(path));
     }
     const id = `${projectId}/${n}`;
-    await keep({ ...parsed.data, id } as RunRecord, models);
+    await keep({ ...stored, id } as RunRecord, models);
     if (n === manifest.current) current = id;
   }
   return { project, intake: manifest.intake, current };
