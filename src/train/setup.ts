@@ -1,6 +1,7 @@
 // What a run is made of before its first step.
 import type { Backend } from '../backends/backend.ts';
 import { UserError } from '../base/errors.ts';
+import { rowOf } from '../base/matrix.ts';
 import type { Dataset } from '../data/types.ts';
 import { contextOf, resolveNetwork, type Network } from '../network/analyse.ts';
 import type { Parameters } from '../network/initialise.ts';
@@ -32,8 +33,7 @@ export function setupAt(checkpoint: Checkpoint, current: Project, dataset: Datas
   checkSameRun(checkpoint, current, dataset);
   const project = { ...current, compute: checkpoint.project.compute };
   const network = resolveNetwork(project.graph, shapeOf(dataset));
-  const data = Float32Array.from(checkpoint.classCounts);
-  const priors = new Map([[CLASS_COUNTS, { rows: 1, cols: data.length, data }]]);
+  const priors = new Map([[CLASS_COUNTS, rowOf(Float32Array.from(checkpoint.classCounts))]]);
   return { project, dataset, network, ...feedsOf(project, dataset, contextOf(network), priors) };
 }
 
