@@ -43,6 +43,11 @@ export function bareKnobs(frames: number): Knobs {
   return { ...NO_UPDATE, frames, cursor: 0, random: 0 };
 }
 
+/** The frames of a step in which all the tensor's rows are in use. */
+export function fullFrames({ kind, rows, perFrame }: Tensor): number {
+  return kind === 'batch' ? rows / perFrame : rows;
+}
+
 export function liveRows({ kind, rows, perFrame }: Tensor, frames: number): number {
   return kind === 'batch' ? frames * perFrame : rows;
 }

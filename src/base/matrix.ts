@@ -1,3 +1,5 @@
+import { sum } from './lists.ts';
+
 /** Float32 values, row by row, with no padding. */
 export interface Matrix {
   readonly rows: number;
@@ -32,4 +34,27 @@ export function argmax(values: Float32Array | Float64Array): number {
   let best = 0;
   for (let i = 1; i < values.length; i++) if (values[i] > values[best]) best = i;
   return best;
+}
+
+/** A matrix may be given as bands of rows, from the top. */
+export function transposed(matrix: Matrix | readonly Matrix[]): Matrix {
+  const bands = [matrix].flat();
+  const result = zeros(bands[0]?.cols ?? 0, sum(bands.map(({ rows }) => rows)));
+  let above = 0;
+  for (const band of bands) {
+    transposeInto(result.data.subarray(above), result.cols, band);
+    above += band.rows;
+  }
+  return result;
+}
+
+/** Tiles keep both the reads and the writes in the cache. */
+function transposeInto(out: Float32Array, stride: number, { rows, cols, data }: Matrix): void {
+  const TILE = 32;
+  for (let top = 0; top < rows; top += TILE) {
+    const bottom = Math.min(rows, top + TILE);
+    for (let col = 0; col < cols; col++) {
+      for (let row = top; row < bottom; row++) out[col * stride + row] = data[row * cols + col];
+    }
+  }
 }

@@ -1,5 +1,4 @@
 // Weights in the layouts that other toolkits need. No value changes.
-import { sum } from '../base/lists.ts';
 import { type Matrix, zeros } from '../base/matrix.ts';
 
 /** 1 GiB of float32: the limit for a dense matrix that stands in for a far smaller description. */
@@ -9,29 +8,6 @@ export const MAX_DENSE_VALUES = 2 ** 28;
 export interface Placement {
   readonly places: readonly number[];
   readonly width: number;
-}
-
-/** Kaldi and TNet hold outputs × inputs. A matrix may be given as bands of rows, from the top. */
-export function transposed(matrix: Matrix | readonly Matrix[]): Matrix {
-  const bands = [matrix].flat();
-  const result = zeros(bands[0]?.cols ?? 0, sum(bands.map(({ rows }) => rows)));
-  let above = 0;
-  for (const band of bands) {
-    transposeInto(result.data.subarray(above), result.cols, band);
-    above += band.rows;
-  }
-  return result;
-}
-
-/** Tiles keep both the reads and the writes in the cache. */
-function transposeInto(out: Float32Array, stride: number, { rows, cols, data }: Matrix): void {
-  const TILE = 32;
-  for (let top = 0; top < rows; top += TILE) {
-    const bottom = Math.min(rows, top + TILE);
-    for (let col = 0; col < cols; col++) {
-      for (let row = top; row < bottom; row++) out[col * stride + row] = data[row * cols + col];
-    }
-  }
 }
 
 export function tiled(values: Float32Array, times: number): Float32Array {

@@ -1,6 +1,6 @@
 // Holds a tiling to a product worked out on the host. Drivers have bugs, and some features are experimental.
 import { DeviceFault } from '../../base/errors.ts';
-import { zeros, type Matrix } from '../../base/matrix.ts';
+import { transposed, zeros, type Matrix } from '../../base/matrix.ts';
 import { Random } from '../../base/random.ts';
 import { bareKnobs, type Gemm, type Tensor } from '../ops.ts';
 import { abilitiesOf, requestDevice } from './adapter.ts';
@@ -76,10 +76,6 @@ function productOfWholeNumbers(most: number): Record<'left' | 'right' | 'product
     for (let c = 0; c < COLS; c++) product.data[row * COLS + c] += x * right.data[k * COLS + c];
   });
   return { left, right, product };
-}
-
-function transposed({ rows, cols, data }: Matrix): Matrix {
-  return { rows: cols, cols: rows, data: data.map((_, i) => data[(i % rows) * cols + Math.floor(i / rows)]) };
 }
 
 function tensorLike({ rows, cols }: Matrix): Tensor {

@@ -3,7 +3,7 @@ import { sum } from '../../base/lists.ts';
 import { formatBytes, roundUp } from '../../base/units.ts';
 import { MAX_STEPS_PER_RUN, type Executor } from '../backend.ts';
 import { copyRows, writeKnobs } from '../layout.ts';
-import { bareKnobs, type Knobs, type Tensor } from '../ops.ts';
+import { bareKnobs, fullFrames, type Knobs, type Tensor } from '../ops.ts';
 import type { Kernel } from './kernel.ts';
 import { bytesOf, strideOf } from './layout.ts';
 import type { Pipelines } from './pipelines.ts';
@@ -105,7 +105,7 @@ export class GpuExecutor implements Executor {
 
   #halve(tensor: Tensor): void {
     const halving = this.#dispatches.halving.get(tensor);
-    if (halving) this.#submit([halving], [bareKnobs(tensor.rows / (tensor.perFrame || 1))]);
+    if (halving) this.#submit([halving], [bareKnobs(fullFrames(tensor))]);
   }
 
   #bind({ shape, bindings, workgroups }: Kernel, pipeline: GPUComputePipeline): Dispatch {

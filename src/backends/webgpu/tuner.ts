@@ -1,6 +1,6 @@
 // Finds the fastest right candidate for each shape of gemm, by trying them on the device.
 import { groupsOf } from '../../base/lists.ts';
-import { bareKnobs, type Gemm, type Knobs } from '../ops.ts';
+import { bareKnobs, fullFrames, type Gemm, type Knobs } from '../ops.ts';
 import { checkerFor, type Check } from './check.ts';
 import type { GpuExecutor } from './executor.ts';
 import type { Job } from './plan.ts';
@@ -72,7 +72,7 @@ async function fastest(
 ): Promise<Candidate> {
   if (candidates.length === 1 || performance.now() > deadline) return candidates[0];
   const executor = await loadTrial(gpu, op, half, candidates);
-  const knobs = bareKnobs(op.a.rows / (op.a.perFrame || 1));
+  const knobs = bareKnobs(fullFrames(op.a));
   const seconds = candidates.map(() => Infinity);
   try {
     // The first run also makes the device clear the buffers.

@@ -1,6 +1,5 @@
-import type { Matrix } from '../../base/matrix.ts';
+import { type Matrix, transposed } from '../../base/matrix.ts';
 import type { ByteReader } from '../byte-reader.ts';
-import { transposed } from '../rearrange.ts';
 import { CLOSE, expectToken, isLineEnd, OPEN, skipSpace } from './basic.ts';
 import { parseTextMatrix, readMatrix } from './matrix.ts';
 

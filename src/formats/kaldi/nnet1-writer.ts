@@ -1,7 +1,8 @@
 import type { ByteSink } from '../../base/bytes.ts';
 import { ChainOutput } from '../chain-output.ts';
 import { cannotHold, type Chain, type Component, type ComponentOf, requireDense } from '../chain.ts';
-import { blockDiagonal, tiled, transposed } from '../rearrange.ts';
+import { transposed } from '../../base/matrix.ts';
+import { blockDiagonal, tiled } from '../rearrange.ts';
 
 /** After an error, discard the sink. */
 export async function writeNnet1(

@@ -5,7 +5,7 @@ import { range } from '../../base/lists.ts';
 import { ByteReader, placed } from '../byte-reader.ts';
 import { append, malformed, unknownComponent } from '../chain-input.ts';
 import type { Body, Chain, Component, Widths } from '../chain.ts';
-import { transposed } from '../rearrange.ts';
+import { transposed } from '../../base/matrix.ts';
 import { skipByteOrderMark } from './archive.ts';
 import { expectToken, readInt, readMarker, readReal, readToken } from './basic.ts';
 import { readMatrix } from './matrix.ts';

@@ -1,11 +1,10 @@
 // TNet's networks and transforms: text in which line breaks mean nothing.
 import type { ByteSource } from '../../base/bytes.ts';
 import { UserError } from '../../base/errors.ts';
-import { type Matrix, zeros } from '../../base/matrix.ts';
+import { type Matrix, zeros, transposed } from '../../base/matrix.ts';
 import { ByteReader, placed } from '../byte-reader.ts';
 import { append, malformed, MAX_NESTING, unknownComponent } from '../chain-input.ts';
 import type { Body, Chain, Component, Widths } from '../chain.ts';
-import { transposed } from '../rearrange.ts';
 import { isSpace, MAX_NUMBER_BYTES, readFloats } from '../decimal.ts';
 import { skipByteOrderMark } from '../kaldi/archive.ts';
 import { parseInteger, quote, readToken } from '../kaldi/basic.ts';
