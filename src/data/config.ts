@@ -43,6 +43,15 @@ const validationSchema = z.strictObject({
     title: 'Validation share',
     description: 'The part of the speakers or utterances that is split off.',
   }),
+  seed: z.int().min(0).max(0xffff_ffff).default(1).meta({
+    title: 'Split seed',
+    description: 'Fixes which speakers or utterances are split off. The run’s seed has no part in it.',
+  }),
+  format1: z.boolean().default(false).meta({
+    title: 'Split as format 1 did',
+    description:
+      'Keeps the cv set of an older project. It may share speakers, and copies of utterances, with training.',
+  }),
 });
 export type Validation = z.infer<typeof validationSchema>;
 

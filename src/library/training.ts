@@ -76,7 +76,6 @@ export async function train(document: Project, options: TrainOptions = {}): Prom
   try {
     const { parameters, demands } = await readStart(project, host);
     const dataset = await openDataset(project.data, project.frontEnd, host, {
-      seed: project.seed,
       lattices: usesLattices(project.criterion),
       ...demands,
     });

@@ -3,11 +3,12 @@ import { parseVersioned } from '../base/schema.ts';
 import { batchingSchema, dataSchema, frontEndSchema } from '../data/config.ts';
 import { graphSchema } from '../network/graph.ts';
 import { computeSchema } from './compute.ts';
+import { PROJECT_MIGRATIONS } from './project-migrations.ts';
 import { scheduleSchema } from './schedule.ts';
 import { criterionSchema } from './sequence/criterion.ts';
 import { updateSchema } from './update-rule.ts';
 
-export const PROJECT_VERSION = 1;
+export const PROJECT_VERSION = 2;
 
 /** Where the starting parameters come from, if not all from the initialisers. */
 const startSchema = z.strictObject({
@@ -38,6 +39,7 @@ export const projectSchema = z.strictObject({
 });
 export type Project = z.infer<typeof projectSchema>;
 
+/** Every stored project is opened here, whatever holds it. */
 export function parseProject(document: unknown, origin: string): Project {
-  return parseVersioned(projectSchema, PROJECT_VERSION, document, origin);
+  return parseVersioned(projectSchema, PROJECT_VERSION, document, origin, PROJECT_MIGRATIONS);
 }

@@ -86,6 +86,15 @@ describe('--resume', () => {
     const { status, stderr } = await nervStudio(['train', '--out', path('run'), '--resume']);
     expect([status, stderr]).toEqual([0, expect.stringMatching(/Epoch 1: train CE 2\.8128.*Epoch 3:/s)]);
   });
+
+  it('goes on with the cv set that format 1 split off with the seed 7', async () => {
+    const path = temporary();
+    cpSync(join(import.meta.dirname, '../fixtures/run-v1-split'), path('run'), { recursive: true });
+    const { status, stderr } = await nervStudio(['train', '--out', path('run'), '--resume']);
+    expect([status, stderr]).toEqual([0, expect.stringContaining('cv: 5 utterances, 1,002 frames')]);
+    // As the release that wrote it ends.
+    expect(resultOf(path('run')).metrics.at(-1).cvCe).toBeCloseTo(2.2022, 3);
+  });
 });
 
 describe('a run in progress', () => {

@@ -122,7 +122,11 @@ describe('with no cv set', async () => {
   const contents = await countingCorpus(Array(60).fill(2));
   const speakers = (count) => Array.from({ length: 60 }, (_, u) => `u${u} s${u % count}\n`).join('');
   const split = (utt2spk, validation = {}, seed = 0) =>
-    open(utt2spk && { utt2spk: 'utt2spk' }, { ...contents, utt2spk }, { validation, options: { seed } });
+    open(
+      utt2spk && { utt2spk: 'utt2spk' },
+      { ...contents, utt2spk },
+      { validation: { ...validation, seed } },
+    );
 
   test('utterances are split off by the seed, and stay out of the statistics', async () => {
     const { train, cv, report, streams } = await split(speakers(3));

@@ -65,6 +65,8 @@ describe('a project file', () => {
       readFileSync(new URL('../fixtures/projects/v1.nerv-studio.zip', import.meta.url)),
     );
     expect(project.name).toBe('Demo');
+    for (const { version, data } of [project, runs[0].record.project])
+      expect([version, data.validation.format1]).toEqual([2, true]);
     expect(runs.map(({ record, model }) => [record.name, record.epochs.length, model.classes.count])).toEqual(
       [['Run 1', 2, 39]],
     );

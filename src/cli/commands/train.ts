@@ -125,7 +125,6 @@ async function trainIn(
   logBackend(backend.info, project.compute);
   const start = checkpoint ? {} : await startOf(project, host, tuned);
   const dataset = await openDataset(project.data, project.frontEnd, host, {
-    seed: project.seed,
     lattices: usesLattices(project.criterion),
     classes: checkpoint?.classes,
     ...start.demands,

@@ -24,7 +24,6 @@ import {
 } from './verdict.ts';
 
 export interface CheckSetting extends Setting {
-  readonly seed?: number;
   /** Those of an existing model or a fixed output layer. */
   readonly classes?: Classes;
   /** The columns that an existing model takes from each stream. */
@@ -111,7 +110,7 @@ async function scanSet(
   const { validation } = setting.data;
   const usable = set.usable();
   if (!needsCv || validation.splitBy === 'none' || usable.length === 0) return [await scanPart(name, usable)];
-  const split = splitOff(set.index, usable, validation, setting.seed ?? 0);
+  const split = splitOff(set.index, usable, validation);
   if (
     validation.splitBy === 'auto' &&
     setting.data.files.some((file) => file.role === 'utt2spk' && [name, 'all'].includes(file.set))

@@ -14,12 +14,7 @@ export interface Split {
 }
 
 /** Splits whole speakers or utterances off for validation. Nothing if there are too few to split. */
-export function splitOff(
-  index: SetIndex,
-  utterances: Int32Array,
-  rule: Validation,
-  seed: number,
-): Split | undefined {
+export function splitOff(index: SetIndex, utterances: Int32Array, rule: Validation): Split | undefined {
   const speakers = new Keys();
   const speakerOf = utterances.map((utterance) => {
     const speaker = index.speakerOf(utterance);
@@ -38,7 +33,7 @@ export function splitOff(
   const by = rule.splitBy === 'speaker' || (enough && unknown < 0) ? 'speaker' : 'utterance';
   const units = by === 'speaker' ? speakers.size : utterances.length;
   if (units < 2) return undefined;
-  const rank = new Random(seed, 'validation').permutation(units);
+  const rank = new Random(rule.seed, 'validation').permutation(units);
   const held = Math.max(1, Math.round(units * rule.share));
   const isHeld = (i: number): boolean => rank[by === 'speaker' ? speakerOf[i] : i] < held;
   return {

@@ -45,13 +45,12 @@ export function watchData(): void {
     if (lattices !== wantsLattices() && useIntake.getState().sources.length > 0)
       useIntake.setState({ stale: true });
     lattices = wantsLattices();
-    const { data, frontEnd, seed, start } = useProject.getState();
+    const { data, frontEnd, start } = useProject.getState();
     const { sources, answers, stale, recipe } = useIntake.getState();
     const { open, listing } = useReach.getState();
     const now = JSON.stringify([
       data,
       frontEnd,
-      seed,
       start,
       recipe?.path,
       sources.length,

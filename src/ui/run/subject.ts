@@ -12,9 +12,9 @@ export function currentSubject(): Subject {
 
 /** On the data as it is now. A cv set is split off as it was for the run, so that it holds nothing that was trained on. */
 export function jobOnData(): Job {
-  const { seed, data } = useRun.getState().record!.project;
+  const { data } = useRun.getState().record!.project;
   const now = useProject.getState();
-  const project = { ...now, seed, data: { ...now.data, validation: data.validation } };
+  const project = { ...now, data: { ...now.data, validation: data.validation } };
   return { project, backend: useBackend.getState().choice };
 }
 

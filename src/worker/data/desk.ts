@@ -90,11 +90,10 @@ export class DataDesk {
     return this.#start(async (signal) => {
       if (this.#open && serves(this.#open, project)) return this.#open.dataset;
       await this.#closeDataset();
-      const { data, frontEnd, seed, criterion } = project;
+      const { data, frontEnd, criterion } = project;
       const demands = await this.#demandsOf(project.start.files);
       const dataset = await openDataset(data, frontEnd, this.#files, {
         ...demands,
-        seed,
         lattices: usesLattices(criterion),
         signal,
         onProgress,
@@ -143,10 +142,8 @@ export class DataDesk {
   }
 }
 
-/** The seed matters to a dataset only if it chose a cv set. */
 function serves(open: { project: Project; dataset: Dataset }, wanted: Project): boolean {
-  const split = open.dataset.report.sets.some((set) => set.splitBy);
-  const key = ({ data, frontEnd, seed, start, criterion }: Project): string =>
-    JSON.stringify([data, frontEnd, start.files, split && seed, usesLattices(criterion)]);
+  const key = ({ data, frontEnd, start, criterion }: Project): string =>
+    JSON.stringify([data, frontEnd, start.files, usesLattices(criterion)]);
   return key(open.project) === key(wanted);
 }

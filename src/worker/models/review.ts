@@ -66,7 +66,7 @@ export class Review {
 /** Only a cv set that is split off needs the training set to be read. */
 async function openSet(model: Model, name: SetName, job: JobInHand): Promise<OpenSet> {
   const setting = settingFor(model, job);
-  const options = { ...job.watch, ...demandsOf(model), seed: job.project.seed };
+  const options = { ...job.watch, ...demandsOf(model) };
   if (
     name !== 'cv' ||
     setting.data.files.some(({ set, role }) => set === 'cv' && ['features', 'labels'].includes(role))

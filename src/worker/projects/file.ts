@@ -100,7 +100,7 @@ export async function readProjectFile(
       if (members.has(path)) models[part] = await readSafetensorsModel(await open(path));
     }
     const id = `${projectId}/${n}`;
-    await keep({ ...stored, id } as RunRecord, models);
+    await keep({ ...stored, id, project: parseProject(stored.project, file.name) } as RunRecord, models);
     if (n === manifest.current) current = id;
   }
   return { project, intake: manifest.intake, current };

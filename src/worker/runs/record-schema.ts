@@ -1,6 +1,5 @@
 // What a run's record must look like when it comes from a file.
 import { z } from 'zod';
-import { projectSchema } from '../../train/project.ts';
 import { OUTCOMES } from './record.ts';
 
 const number = z.number();
@@ -49,7 +48,8 @@ const progress = z.looseObject({
 export const recordSchema = z.looseObject({
   name: z.string(),
   startedAt: number,
-  project: projectSchema,
+  /** It has a format of its own, for `parseProject`. */
+  project: z.unknown(),
   dataIdentity: number.optional(),
   from: z.string().optional(),
   backend: z

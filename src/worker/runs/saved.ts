@@ -43,7 +43,6 @@ export function saveRun(record: RunRecord, models: RunModels = {}): Promise<void
 /** A project's runs, oldest first. Throws if one is from a newer release. */
 export async function loadRecords(projectId: string): Promise<RunRecord[]> {
   const stored = await getMany(await keysUnder('run', projectId));
-  // Parsing gives an older run the defaults of settings that have come since.
   return stored
     .map(open<RunRecord>)
     .map((record) => ({
