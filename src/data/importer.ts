@@ -8,7 +8,7 @@ import type { FrontEnd, Role } from './config.ts';
 import type { Origin } from './importers/origins.ts';
 import type { Context, Sound } from './types.ts';
 
-/** An open file. A gzipped one has been unpacked, and keeps its name. */
+/** An open file. A gzipped one has been unpacked, and UTF-16 has become UTF-8, under the same name. */
 export interface InputFile extends ByteSource {
   /** Its first 4 kB. */
   readonly head: Uint8Array;

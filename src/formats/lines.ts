@@ -1,7 +1,7 @@
 import type { ByteSource } from '../base/bytes.ts';
 import { UserError } from '../base/errors.ts';
+import { textBlocks } from './text.ts';
 
-const BLOCK = 1 << 17;
 const MAX_LINE = 1 << 24;
 
 export interface Line {
@@ -11,13 +11,11 @@ export interface Line {
   readonly number: number;
 }
 
-/** A UTF-8 file in pieces of whole lines. Whichever way they ended, `\n` now stands between them, and after none. */
+/** A text file in pieces of whole lines. Whichever way they ended, `\n` now stands between them, and after none. */
 export async function* readLineBlocks(source: ByteSource): AsyncGenerator<string, void> {
-  const decoder = new TextDecoder();
   let rest = '';
   let afterReturn = false;
-  for (let offset = 0; offset < source.size; offset += BLOCK) {
-    const raw = decoder.decode(await source.read(offset, BLOCK), { stream: offset + BLOCK < source.size });
+  for await (const raw of textBlocks(source)) {
     if (raw.includes('\0')) throw new UserError(`${source.name} is not UTF-8 text. Save it as UTF-8.`);
     const block = raw.slice(afterReturn && raw.startsWith('\n') ? 1 : 0).replace(/\r\n?/g, '\n');
     afterReturn = raw.endsWith('\r');

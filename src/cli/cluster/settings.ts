@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { type Command, Option } from 'commander';
 import { z } from 'zod';
 import { UserError } from '../../base/errors.ts';
+import { decodeText } from '../../formats/text.ts';
 import type { Project } from '../../train/project.ts';
 import { usesLattices } from '../../train/sequence/criterion.ts';
 import { collect, wholeNumber } from '../options.ts';
@@ -82,7 +83,7 @@ export function saveClusterSettings(runFolder: string, settings?: ClusterSetting
 
 async function savedSettings(path: string): Promise<ClusterSettings | undefined> {
   if (!existsSync(path)) return undefined;
-  const text = new TextDecoder().decode(await readFile(path));
+  const text = decodeText(await readFile(path));
   try {
     return settingsSchema.parse(JSON.parse(text));
   } catch {

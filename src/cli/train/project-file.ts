@@ -4,6 +4,7 @@ import { dirname, resolve } from 'node:path';
 import { messageOf, UserError } from '../../base/errors.ts';
 import { DEMO_PREFIX } from '../../base/host.ts';
 import { formatBytes } from '../../base/units.ts';
+import { decodeText } from '../../formats/text.ts';
 import { parseProject, type Project } from '../../train/project.ts';
 
 const MAX_PROJECT_BYTES = 64e6;
@@ -17,7 +18,7 @@ export async function readRecipe(path: string): Promise<Project> {
   if (info.size > MAX_PROJECT_BYTES) {
     throw new UserError(`${path} is over ${formatBytes(MAX_PROJECT_BYTES)}, so it is no project. ${advice}`);
   }
-  const text = new TextDecoder().decode(await readFile(path));
+  const text = decodeText(await readFile(path));
   let document: unknown;
   try {
     document = JSON.parse(text);

@@ -11,6 +11,7 @@ import { asciiAt } from '../../formats/magic.ts';
 import { NETWORK_FORMATS, networkFormatOf } from '../../formats/model-format.ts';
 import { isChunkFile } from '../../formats/nerv/opening.ts';
 import { isNpy } from '../../formats/tables/npy.ts';
+import { decodeText } from '../../formats/text.ts';
 import type { InputFile } from '../importer.ts';
 import { textFormatOf } from './text-format.ts';
 
@@ -65,7 +66,7 @@ export function formatOf({ name, head, size }: Pick<InputFile, 'name' | 'head' |
   // A damaged HTK file is still one, so that its reader can say what is wrong.
   if (head.includes(0))
     return htk && size < 4 * htk.bytes && htk.bytes < 64 * size && htk.period % 100 === 0 ? 'htk' : 'binary';
-  const lines = new TextDecoder().decode(head).split(/[\r\n]+/);
+  const lines = decodeText(head).split(/[\r\n]+/);
   if (head.length < size && lines.length > 1) lines.pop();
   const filled = lines.map((line) => line.trim()).filter(Boolean);
   return filled.length === 0 ? 'empty' : textFormatOf(name.replace(/\.gz$/i, ''), filled, head);

@@ -1,12 +1,11 @@
 import type { ByteSource } from '../../base/bytes.ts';
 import type { FileHost } from '../../base/host.ts';
-import { gunzip, isGzip } from '../../formats/gzip.ts';
 import type { DataFile } from '../config.ts';
 import type { InputFile } from '../importer.ts';
 import { Folders } from '../importers/folder.ts';
 import { type BundleHost, withBundles } from './bundle-host.ts';
 import { Locator } from './locate.ts';
-import { sampleOf, withHead } from './sample.ts';
+import { sampleOf, unpacked } from './sample.ts';
 import { Scratch, Spool } from './scratch.ts';
 
 /** A list can name one archive a million times, or a million files once each. So few are forgotten while still young. */
@@ -52,12 +51,13 @@ export class InputFiles {
     return sampleOf(await this.#host.open(path));
   }
 
-  async #unpack(source: ByteSource): Promise<InputFile> {
-    const file = await withHead(source);
-    if (!isGzip(file.head)) return file;
-    const spool = new Spool(this.scratch);
-    for await (const bytes of gunzip(file, this.#host)) await spool.write(bytes);
-    return withHead(await spool.finish(file.name));
+  #unpack(source: ByteSource): Promise<InputFile> {
+    const spooled = async (blocks: AsyncIterable<Uint8Array>): Promise<ByteSource> => {
+      const spool = new Spool(this.scratch);
+      for await (const bytes of blocks) await spool.write(bytes);
+      return spool.finish(source.name);
+    };
+    return unpacked(source, spooled, this.#host);
   }
 
   openListed(path: string, list: ByteSource): Promise<InputFile> {

@@ -1,12 +1,46 @@
 import { type ByteSource, memorySource } from '../../base/bytes.ts';
+import type { FileHost } from '../../base/host.ts';
 import { gunzip, isGzip } from '../../formats/gzip.ts';
+import { guessHtkHeader } from '../../formats/htk/features.ts';
+import { decoderFor, utf8Blocks } from '../../formats/text.ts';
 import type { InputFile } from '../importer.ts';
 
 const HEAD_BYTES = 4096;
 /** Holds the first entry of any usual archive. */
 const SAMPLE_BYTES = 1 << 20;
 
-export async function withHead(source: ByteSource): Promise<InputFile> {
+/** Makes a source of some or all of the blocks. */
+type Store = (blocks: AsyncIterable<Uint8Array>) => Promise<ByteSource>;
+
+/** A file as its readers see it: gzip is unpacked, and text is UTF-8. */
+export async function unpacked(
+  source: ByteSource,
+  store: Store,
+  host?: Pick<FileHost, 'gunzip'>,
+): Promise<InputFile> {
+  let file = await withHead(source);
+  if (isGzip(file.head)) file = await withHead(await store(gunzip(file, host)));
+  // An HTK file starts with its number of frames, which can have the bytes of a byte-order mark.
+  if (decoderFor(file.head).encoding === 'utf-8' || guessHtkHeader(file.head, file.size)?.bytes === file.size)
+    return file;
+  return withHead(await store(utf8Blocks(file)));
+}
+
+/** A file to be recognised. Only its start is unpacked: gzipped lattices can run to gigabytes. */
+export function sampleOf(source: ByteSource, length = SAMPLE_BYTES): Promise<InputFile> {
+  return unpacked(source, async (blocks) => {
+    const bytes = new Uint8Array(length);
+    let filled = 0;
+    for await (const block of blocks) {
+      bytes.set(block.subarray(0, length - filled), filled);
+      filled = Math.min(length, filled + block.length);
+      if (filled === length) break;
+    }
+    return memorySource(source.name, bytes.subarray(0, filled));
+  });
+}
+
+async function withHead(source: ByteSource): Promise<InputFile> {
   const { name, size } = source;
   const head = await source.read(0, HEAD_BYTES);
   const read: ByteSource['read'] = (offset, length) =>
@@ -14,18 +48,4 @@ export async function withHead(source: ByteSource): Promise<InputFile> {
       ? Promise.resolve(head.subarray(offset, offset + length))
       : source.read(offset, length);
   return { name, size, head, source, read };
-}
-
-/** A file to be recognised. Of a gzipped one only the start is unpacked: lattices can run to gigabytes. */
-export async function sampleOf(source: ByteSource, length = SAMPLE_BYTES): Promise<InputFile> {
-  const file = await withHead(source);
-  if (!isGzip(file.head)) return file;
-  const bytes = new Uint8Array(length);
-  let filled = 0;
-  for await (const block of gunzip(source)) {
-    bytes.set(block.subarray(0, length - filled), filled);
-    filled = Math.min(length, filled + block.length);
-    if (filled === length) break;
-  }
-  return withHead(memorySource(source.name, bytes.subarray(0, filled)));
 }

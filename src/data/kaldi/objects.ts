@@ -1,4 +1,5 @@
 import { UserError } from '../../base/errors.ts';
+import { decodeText } from '../../formats/text.ts';
 import { type Format, formatOf, FORMATS } from '../files/format.ts';
 import type { InputFile } from '../importer.ts';
 
@@ -23,7 +24,7 @@ const TABLE_FORMATS: readonly Format[] = [
 ];
 
 export function refuseOtherObject(file: InputFile, wanted: string): void {
-  const text = new TextDecoder().decode(file.head);
+  const text = decodeText(file.head);
   const format = formatOf(file);
   const known = TABLE_FORMATS.includes(format) ? undefined : FORMATS[format];
   const what = OTHER_FILES.find(([start]) => start.test(text))?.[1] ?? known;

@@ -2,6 +2,7 @@ import type { ByteSource } from '../../base/bytes.ts';
 import { UserError } from '../../base/errors.ts';
 import { ByteReader, placed } from '../byte-reader.ts';
 import { isSpace } from '../decimal.ts';
+import { decodeText } from '../text.ts';
 import { quote, readToken, skipSpace, takeLine } from './basic.ts';
 import { type ValueKind, peekValueKind } from './value-kind.ts';
 
@@ -75,7 +76,7 @@ export async function archiveKind(source: ByteSource): Promise<ValueKind> {
 
 /** Whether a file starts with a matrix or a vector where an archive would have a key. */
 export function isSingleObject(head: Uint8Array): boolean {
-  return /^(\0B|\s*\[\s)/.test(new TextDecoder().decode(head));
+  return /^(\0B|\s*\[\s)/.test(decodeText(head));
 }
 
 export function skipByteOrderMark(reader: ByteReader): ByteReader {

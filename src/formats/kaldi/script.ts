@@ -3,6 +3,7 @@ import type { ByteSource } from '../../base/bytes.ts';
 import { UserError } from '../../base/errors.ts';
 import { placed } from '../byte-reader.ts';
 import { readLines } from '../lines.ts';
+import { decodeText } from '../text.ts';
 import { quote } from './basic.ts';
 import type { Block } from './matrix-types.ts';
 
@@ -36,8 +37,7 @@ export async function* readScript(source: ByteSource): AsyncGenerator<ScriptEntr
 
 /** Whether the first line reads as a key and a location, and not as an entry of a text archive. */
 export function isScript(head: Uint8Array): boolean {
-  const [line] = new TextDecoder()
-    .decode(head)
+  const [line] = decodeText(head)
     .trimStart()
     .split(/[\r\n]/, 1);
   const location = /^\S+\s+([^\s[<].*?)\s*$/.exec(line)?.[1];

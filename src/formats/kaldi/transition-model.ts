@@ -1,5 +1,6 @@
 import { UserError } from '../../base/errors.ts';
 import type { ByteReader } from '../byte-reader.ts';
+import { decodeText } from '../text.ts';
 import {
   damaged,
   expectToken,
@@ -24,7 +25,7 @@ const MAX_TRANSITION_IDS = 1 << 24;
 type Hmm = number[][];
 
 export function isTransitionModel(head: Uint8Array): boolean {
-  return /^(\0B|\s*)<TransitionModel>/.test(new TextDecoder().decode(head));
+  return /^(\0B|\s*)<TransitionModel>/.test(decodeText(head));
 }
 
 /** Reads the transition model that opens every `.mdl` file. */

@@ -11,6 +11,7 @@ import { formatBytes } from '../../base/units.ts';
 import { readSafetensorsModel, writeSafetensorsModel } from '../../exchange/safetensors-model.ts';
 import { type AddMember, writeZip } from '../../formats/bundles/zip-writer.ts';
 import { isZip, listZip, unzipInMemory, type ZipMember } from '../../formats/bundles/zip.ts';
+import { decodeText } from '../../formats/text.ts';
 import type { Model } from '../../train/model.ts';
 import { parseProject, type Project } from '../../train/project.ts';
 import { recordSchema } from '../runs/record-schema.ts';
@@ -135,7 +136,7 @@ function jsonWriter(value: unknown, indent?: number): (sink: ByteSink) => Promis
 }
 
 async function jsonOf(file: ByteSource): Promise<unknown> {
-  const text = new TextDecoder().decode(await file.read(0, file.size));
+  const text = decodeText(await file.read(0, file.size));
   try {
     return JSON.parse(text);
   } catch {

@@ -2,6 +2,7 @@ import luaparse, { type Node, type Statement } from 'luaparse';
 import type { ByteSource } from '../../../base/bytes.ts';
 import { messageOf } from '../../../base/errors.ts';
 import { formatBytes } from '../../../base/units.ts';
+import { decodeText } from '../../../formats/text.ts';
 import { RecipeFault } from './values.ts';
 
 /** The Switchboard recipe has 7 kB, and one of 2,000 layers about 300 kB. */
@@ -11,7 +12,7 @@ export async function parseRecipe(source: ByteSource): Promise<Statement[]> {
   if (source.size > MAX_RECIPE_BYTES) {
     throw new RecipeFault(undefined, `it is over ${formatBytes(MAX_RECIPE_BYTES)}, the limit for a recipe.`);
   }
-  const text = new TextDecoder().decode(await source.read(0, source.size));
+  const text = decodeText(await source.read(0, source.size));
   if (text.includes('\0')) throw new RecipeFault(undefined, 'it is not UTF-8 text. Save it as UTF-8.');
   // Lua's strings are bytes, so the parser gets one character for each.
   const bytes = Array.from(new TextEncoder().encode(text), (byte) => String.fromCharCode(byte)).join('');
