@@ -19,6 +19,20 @@ const startSchema = z.strictObject({
   }),
 });
 
+/** The page's record of which layer is which, by name. Training does not read it. */
+const lineageSchema = z.record(
+  z.string(),
+  z.strictObject({
+    /** It lasts through every edit, and is given to no other layer. */
+    id: z.string(),
+    /** It rises when the layer is tied to another. Of layers that are tied, the lowest gives the weights. */
+    rank: z.int().optional(),
+    /** Its parameters came with an edit, so no file in `start` holds them, whatever their ids. */
+    added: z.boolean().optional(),
+  }),
+);
+export type Lineage = z.infer<typeof lineageSchema>;
+
 /** All that defines a run. The page, the command line and `project.json` share it. */
 export const projectSchema = z.strictObject({
   version: z.literal(PROJECT_VERSION),
@@ -26,6 +40,7 @@ export const projectSchema = z.strictObject({
   data: dataSchema.prefault({}),
   frontEnd: frontEndSchema.prefault({}),
   graph: graphSchema,
+  lineage: lineageSchema.optional().meta({ readOnly: true }),
   start: startSchema.prefault({}),
   criterion: criterionSchema.prefault({}),
   update: updateSchema.prefault({}),

@@ -1,5 +1,6 @@
 import type { ReactElement } from 'react';
 import { precisionNote } from '../../train/compute.ts';
+import { commit } from '../graph/history.ts';
 import { useProject } from '../project/store.ts';
 import { unpinned } from '../project/unpinned.ts';
 import { useBackend } from './store.ts';
@@ -14,7 +15,11 @@ export function ComputeNotes(): ReactElement {
       {compute.kernels && (
         <>
           <p className="note">On {compute.kernels.adapter}, the kernels of an earlier run are used.</p>
-          <button type="button" className="link" onClick={() => useProject.setState(unpinned)}>
+          <button
+            type="button"
+            className="link"
+            onClick={() => commit({ compute: unpinned(useProject.getState()).compute })}
+          >
             Let the tuner choose
           </button>
         </>

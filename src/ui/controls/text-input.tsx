@@ -18,6 +18,7 @@ export function TextInput({ value, onCommit, ...rest }: Props): ReactElement {
       type="text"
       spellCheck={false}
       autoComplete="off"
+      data-settled={draft === undefined || undefined}
       value={draft ?? value}
       onChange={(event) => setDraft(event.target.value)}
       onBlur={commit}

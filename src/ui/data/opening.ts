@@ -98,8 +98,7 @@ async function adopt({ project: own, shape, foreign, untrainable }: OpenedModel)
   await addRun(own.start.files.map(baseName).join(' + ').slice(0, MAX_NAME), project, (record) =>
     callWorker((studio) => studio.models.keep({ ...record, foreign })),
   );
-  takeNetwork(project);
-  useProject.setState(project, true);
+  replace(project);
   useIntake.setState({
     model: { shape, foreign, untrainable },
     recipe: undefined,
@@ -117,6 +116,6 @@ function following(recipe: RecipeInUse, imported: ImportedRecipe, { drop }: Reco
 }
 
 /** As an edit, so that Undo brings back what the user had built. */
-function takeNetwork({ graph, update, schedule, batching }: Project): void {
-  replace({ graph, update, schedule, batching });
+function takeNetwork({ graph, criterion, update, schedule, batching, seed }: Project): void {
+  replace({ graph, criterion, update, schedule, batching, seed });
 }

@@ -1,21 +1,23 @@
-// Every edit of the graph passes through here, so that it can be undone.
+// Every edit of the project, be it of the graph or of a setting, passes through here, so that it can be undone.
 import { create } from 'zustand';
 import { UserError } from '../../base/errors.ts';
 import { MAX_NESTING } from '../../network/flatten.ts';
 import { MAX_LAYERS } from '../../network/graph.ts';
 import type { Project } from '../../train/project.ts';
+import { type Change, changesBetween, overlap, withChanges } from '../project/changes.ts';
 import { useProject } from '../project/store.ts';
 import { isActive, useRun } from '../run/store.ts';
 import { showProblem } from '../shell/notices.ts';
 import type { Edited } from './model/edits.ts';
+import { lineageAfter, newLineage } from './model/lineage.ts';
 import { graphOf, ownersOf, type Parts } from './model/parts.ts';
 import { level, reveal, useEditor } from './store.ts';
 
 const MAX_STEPS = 200;
 
-/** Holds only what the edit replaced, so that undoing it leaves alone the settings that were changed since. */
+/** Holds only what the edit replaced, so that undoing it leaves alone the files that were dropped since. */
 interface Step {
-  readonly values: Partial<Project>;
+  readonly changes: readonly Change[];
   readonly scope?: string;
   readonly ids: readonly string[];
 }
@@ -27,20 +29,30 @@ export const useHistory = create<{ past: readonly Step[]; future: readonly Step[
 
 let writing = false;
 
-// A graph that comes from elsewhere, as from a drop, belongs with other data than the steps before it.
+// What a drop sets is no edit, and Undo must not put older values in its place.
 useProject.subscribe((now, before) => {
-  if (!writing && !same(now.graph, before.graph)) useHistory.setState({ past: [], future: [] });
+  if (writing) return;
+  const dropped = changesBetween(before, now);
+  const stands = (change: Change): boolean => !dropped.some((other) => overlap(change, other));
+  const left = (steps: readonly Step[]): Step[] =>
+    steps
+      .map((step) => ({ ...step, changes: step.changes.filter(stands) }))
+      .filter(({ changes }) => changes.length > 0);
+  // A graph with other inputs belongs with other data than all the steps before it.
+  if (dropped.some(({ path }) => path[0] === 'graph')) useHistory.setState({ past: [], future: [] });
+  else useHistory.setState(({ past, future }) => ({ past: left(past), future: left(future) }));
 });
 
 /** Throws a `UserError` if the edit is refused. */
 export function edit(change: (parts: Parts) => Parts | Edited): void {
-  const result = change(level().parts);
+  const before = level().parts;
+  const result = change(before);
   const { parts, ids } = 'parts' in result ? result : { parts: result, ids: undefined };
   if (parts.length > MAX_LAYERS) throw new UserError(`A graph may have at most ${MAX_LAYERS} layers.`);
   const nested = parts.filter(({ type }) => type === 'graph');
   if (nested.some(({ id }) => ownersOf(nested, id).length >= MAX_NESTING))
     throw new UserError(`Graphs may be nested at most ${MAX_NESTING} deep.`);
-  commit({ graph: graphOf(parts) });
+  commit({ graph: graphOf(parts), lineage: lineageAfter(useProject.getState(), before, parts) });
   if (ids) reveal(ids);
 }
 
@@ -53,16 +65,20 @@ export function tryEdit(change: Parameters<typeof edit>[0]): void {
   }
 }
 
+/** One step. A graph that comes without a lineage is another network: none of its layers has weights yet. */
 export function commit(values: Partial<Project>): void {
   if (isActive(useRun.getState()))
-    throw new UserError('The graph is locked during a run. Stop the run first.');
+    throw new UserError('The graph and the settings are locked during a run. Stop the run first.');
   replace(values);
 }
 
-/** With no regard to the lock: a recipe or model that is still being read when Train is pressed comes first. */
+/** With no regard to the lock: for what no run depends on, and a model that is still being read when Train is pressed. */
 export function replace(values: Partial<Project>): void {
-  const step = swapIn(values);
-  if (same(step.values, values)) return;
+  const project = useProject.getState();
+  const lineage = values.graph && !('lineage' in values) && { lineage: newLineage(values.graph) };
+  const changes = changesBetween(project, { ...project, ...lineage, ...values });
+  if (changes.length === 0) return;
+  const step = apply(changes);
   useHistory.setState(({ past }) => ({ past: [...past, step].slice(-MAX_STEPS), future: [] }));
 }
 
@@ -76,26 +92,19 @@ export function redo(): void {
 
 function travel(from: 'past' | 'future', to: 'past' | 'future'): void {
   const history = useHistory.getState();
-  const { values, scope, ids } = history[from].at(-1)!;
-  useHistory.setState({ [from]: history[from].slice(0, -1), [to]: [...history[to], swapIn(values)] });
+  const { changes, scope, ids } = history[from].at(-1)!;
+  useHistory.setState({ [from]: history[from].slice(0, -1), [to]: [...history[to], apply(changes)] });
   useEditor.setState({ scope, ids });
 }
 
 /** Gives the step that leads back. */
-function swapIn(values: Partial<Project>): Step {
-  const project = useProject.getState();
+function apply(changes: readonly Change[]): Step {
+  const before = useProject.getState();
+  const after = withChanges(before, changes);
   const { scope, ids } = useEditor.getState();
-  const replaced = Object.keys(values).map((key) => [key, project[key as keyof Project]]);
   writing = true;
-  useProject.setState(values);
+  useProject.setState(after, true);
   writing = false;
   useEditor.setState({ inlet: undefined });
-  return { values: Object.fromEntries(replaced), scope, ids };
-}
-
-/** A document that has been through its schema again is equal, though its keys may be in another order. */
-function same(a: unknown, b: unknown): boolean {
-  const sorted = (_: string, value: unknown): unknown =>
-    value?.constructor === Object ? Object.fromEntries(Object.entries(value).sort()) : value;
-  return a === b || JSON.stringify(a, sorted) === JSON.stringify(b, sorted);
+  return { changes: changesBetween(after, before), scope, ids };
 }

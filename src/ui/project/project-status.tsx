@@ -4,6 +4,7 @@ import { projectSchema } from '../../train/project.ts';
 import { IconButton } from '../controls/icon-button.tsx';
 import { lazyView } from '../controls/lazy-view.tsx';
 import { TextInput } from '../controls/text-input.tsx';
+import { replace } from '../graph/history.ts';
 import { useStorage } from './storage.ts';
 import { useProject } from './store.ts';
 
@@ -22,7 +23,7 @@ export function ProjectMenu(): ReactElement {
         aria-label="Project name"
         maxLength={MAX_NAME}
         value={useProject(({ name }) => name)}
-        onCommit={(name) => name.trim() && useProject.setState({ name: name.trim().slice(0, MAX_NAME) })}
+        onCommit={(name) => name.trim() && replace({ name: name.trim().slice(0, MAX_NAME) })}
       />
       {listing && <ProjectsDialog onClose={() => setListing(false)} />}
     </div>

@@ -6,6 +6,7 @@ import { ComputeNotes } from '../backend/compute-notes.tsx';
 import { Section } from '../controls/section.tsx';
 import { type Field, fieldsOf } from '../forms/fields.ts';
 import { SchemaForm } from '../forms/schema-form.tsx';
+import { commit } from '../graph/history.ts';
 import { LockedInRun } from '../run/locked-in-run.tsx';
 import { useProject } from './store.ts';
 
@@ -55,10 +56,11 @@ function isGroup(field: Field): boolean {
 
 function ProjectForm(props: { fields: readonly Field[]; within?: readonly Field[] }): ReactElement {
   const project = useProject();
-  return <SchemaForm {...props} schema={projectSchema} document={project} onChange={replaceProject} />;
+  return <SchemaForm {...props} schema={projectSchema} document={project} onChange={commitSettings} />;
 }
 
-function replaceProject(project: Project): void {
+function commitSettings(project: Project): void {
   const turnsToLattices = usesLattices(project.criterion) && !usesLattices(useProject.getState().criterion);
-  useProject.setState(turnsToLattices ? withGentleSteps(project) : project, true);
+  const { graph: _, ...settings } = turnsToLattices ? withGentleSteps(project) : project;
+  commit(settings);
 }

@@ -1,6 +1,7 @@
 import { create } from 'zustand';
 import type { Project } from '../../train/project.ts';
 import type { RunRecord } from '../../worker/runs/record.ts';
+import { same } from '../project/changes.ts';
 import { unpinned } from '../project/unpinned.ts';
 
 export type Phase = 'idle' | 'starting' | 'running' | 'paused' | 'stopping';
@@ -32,6 +33,6 @@ export function allRuns({ runs, record }: Pick<RunState, 'runs' | 'record'>): re
 
 /** In more than their names and kernels. */
 export function differ(a: Project, b: Project): boolean {
-  const settings = (project: Project): string => JSON.stringify({ ...unpinned(project), name: '' });
-  return settings(a) !== settings(b);
+  const settings = (project: Project): Project => ({ ...unpinned(project), name: '', lineage: undefined });
+  return !same(settings(a), settings(b));
 }

@@ -37,8 +37,8 @@ export async function removeRun({ id, name }: RunRecord): Promise<void> {
  * The data stays as it is.
  */
 export function startFrom(record: RunRecord): void {
-  const { graph, start, criterion, update, schedule, batching, compute, seed } = record.project;
-  commit({ graph, start, criterion, update, schedule, batching, compute, seed });
+  const { graph, lineage, start, criterion, update, schedule, batching, compute, seed } = record.project;
+  commit({ graph, lineage, start, criterion, update, schedule, batching, compute, seed });
   useRun.setState({ record });
 }
 

@@ -29,12 +29,14 @@ export function useKeys(arrangement: Arrangement, viewport: Viewport): (event: K
   };
 }
 
-/** Undo and redo work all over the page, but for text fields, which have their own. */
+/** Undo and redo work all over the page, but for text that is being typed, which has its own. */
 export function useUndoKeys(): void {
   useEffect(() => {
     const listen = (event: globalThis.KeyboardEvent): void => {
       const command = withKey<Command>([COMMANDS.undo, COMMANDS.redo], chordOf(event));
-      const typing = (event.target as Element).closest('input[type=text], textarea, dialog');
+      const typing = (event.target as Element).closest(
+        'input[type=text]:not(.panel [data-settled]), textarea, dialog',
+      );
       if (!command || typing || event.defaultPrevented) return;
       event.preventDefault();
       run(command);

@@ -1,4 +1,4 @@
-// Weights are kept from run to run by their parameters' ids, so these must outlast every edit of a name.
+// Layers' names and their parameters' ids. Files hold weights by those ids, so they outlast every edit of a name.
 import { UserError } from '../../../base/errors.ts';
 import { type Layer, layerSchema } from '../../../network/graph.ts';
 import { PLAIN_LAYERS } from '../../../network/layers/index.ts';
