@@ -10,7 +10,7 @@ import { Random } from '../src/base/random.ts';
 import type { Chunk } from '../src/formats/nerv/chunk.ts';
 import { readChunks } from '../src/formats/nerv/read.ts';
 import { writeChunks } from '../src/formats/nerv/write.ts';
-import { NETS } from '../src/train/benchmark.ts';
+import { NETS } from '../src/analysis/benchmark.ts';
 import { makeScratchFolder } from './scratch.ts';
 
 const WIDTHS = NETS.switchboard;

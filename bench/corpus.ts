@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { zeros } from '../src/base/matrix.ts';
 import { Random } from '../src/base/random.ts';
 import { ValueWriter } from '../src/formats/kaldi/value-writer.ts';
-import type { Net } from '../src/train/benchmark.ts';
+import type { Net } from '../src/analysis/benchmark.ts';
 import { classesOf } from './nets.ts';
 
 /** Spliced with five frames on either side, this makes the nets' 429 inputs. */

@@ -1,7 +1,7 @@
 // What a report says first: where and on what it was measured.
 import { availableParallelism, cpus, loadavg, totalmem } from 'node:os';
 import { formatBytes } from '../src/base/units.ts';
-import { BATCH_SIZE, NETS, type Net } from '../src/train/benchmark.ts';
+import { BATCH_SIZE, NETS, type Net } from '../src/analysis/benchmark.ts';
 import type { Adapter } from './step/adapter.ts';
 
 /** From before any of our own work. */

@@ -2,7 +2,7 @@
 import { writeFile } from 'node:fs/promises';
 import { availableParallelism, devNull } from 'node:os';
 import { join } from 'node:path';
-import { BATCH_SIZE, NETS, type Net } from '../src/train/benchmark.ts';
+import { BATCH_SIZE, NETS, type Net } from '../src/analysis/benchmark.ts';
 import { findOnPath } from '../scripts/chromium.ts';
 import { FEATURE_WIDTH, writeCorpus } from './corpus.ts';
 import { run } from './platforms.ts';

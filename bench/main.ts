@@ -2,7 +2,7 @@
 import { program } from 'commander';
 import { offerSwiftShaderToNode } from '../scripts/chromium.ts';
 import { formatDuration } from '../src/base/units.ts';
-import type { Net } from '../src/train/benchmark.ts';
+import type { Net } from '../src/analysis/benchmark.ts';
 import { buildProduct, buildTrials, EXECUTABLE, packageVersions } from './bundles.ts';
 import { printHeading } from './heading.ts';
 import { choice, netsOption } from './options.ts';

@@ -1,5 +1,5 @@
 import { Option } from 'commander';
-import { NETS } from '../src/train/benchmark.ts';
+import { NETS } from '../src/analysis/benchmark.ts';
 
 export function choice(flags: string, help: string, all: readonly string[], usual = all): Option {
   return new Option(flags, help).choices(all).default(usual);

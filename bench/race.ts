@@ -1,6 +1,6 @@
 // Our float32 step beside its rivals', from the same weights and batch.
 import { messageOf, UserError } from '../src/base/errors.ts';
-import { flopsPerFrame, NETS, type Net } from '../src/train/benchmark.ts';
+import { flopsPerFrame, NETS, type Net } from '../src/analysis/benchmark.ts';
 import { asCell, formatFigure, judge, ratioCells } from './report.ts';
 import type { Outcome, Trial } from './step/trial.ts';
 

@@ -1,5 +1,5 @@
 // The small net with one change at a time, on both back ends. Wasm's losses are a check on the GPU's kernels.
-import { flopsPerFrame, NETS } from '../src/train/benchmark.ts';
+import { flopsPerFrame, NETS } from '../src/analysis/benchmark.ts';
 import { checkLosses, describeFault, type Measure } from './race.ts';
 import { formatFigure, printTable } from './report.ts';
 import { VARIATIONS } from './step/variations.ts';

@@ -1,4 +1,4 @@
-import type { Net } from '../src/train/benchmark.ts';
+import type { Net } from '../src/analysis/benchmark.ts';
 import { EXECUTABLE } from './bundles.ts';
 import type { Corpus } from './corpus.ts';
 import { hiddenOf } from './nets.ts';

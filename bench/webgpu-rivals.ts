@@ -1,5 +1,5 @@
 // Whom we race on WebGPU, and by how much we mean to win.
-import type { Net } from '../src/train/benchmark.ts';
+import type { Net } from '../src/analysis/benchmark.ts';
 import type { Rival } from './race.ts';
 import type { Adapter } from './step/adapter.ts';
 

@@ -7,7 +7,7 @@
 {{{.}}};
 {{/directives}}
 
-struct Knobs {
+struct StepParams {
   frames: u32, cursor: u32, random: u32,
   momentum: f32, step: f32, decayBefore: f32, decayAfter: f32, beta2: f32, epsilon: f32,
 }
@@ -17,11 +17,11 @@ struct Shape {
   rows: i32, cols: u32, inner: i32,
   // How many partial sums a gemm gives, one matrix after another.
   parts: u32,
-  // Those of each stage, in x and y.
-  constants: array<vec4f, {{maxStages}}>,
+  // Those of each pointwise function, in x and y.
+  constants: array<vec4f, {{maxEpilogue}}>,
 }
 
-@group(0) @binding(0) var<uniform> knobs: Knobs;
+@group(0) @binding(0) var<uniform> params: StepParams;
 @group(1) @binding(0) var<uniform> shape: Shape;
 {{#bindings}}
 @group(1) @binding({{binding}}) var<storage, {{access}}> {{name}}: array<{{type}}>;
@@ -30,7 +30,7 @@ struct Shape {
 const LANES = {{lanes}}u;
 const LOG_FLOOR = {{logFloor}};
 
-fn live(size: i32) -> u32 { return select(u32(size), u32(-size) * knobs.frames, size < 0); }
+fn live(size: i32) -> u32 { return select(u32(size), u32(-size) * params.frames, size < 0); }
 
 fn quads(size: u32) -> u32 { return (size + 3u) / 4u; }
 
@@ -48,6 +48,6 @@ fn inside(row: u32, quad: u32) -> vec4<bool> {
 {{#writesQuads}}
 fn put(at: u32, x: vec4f) {
   out[at] = x;
-  {{#copy}}copy[at] = halved(x);{{/copy}}
+  {{#copy}}copy[at] = toHalf(x);{{/copy}}
 }
 {{/writesQuads}}

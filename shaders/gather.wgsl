@@ -5,8 +5,8 @@ const NO_PICK = {{noPick}};
 @compute @workgroup_size(16, 4)
 fn main(@builtin(global_invocation_id) id: vec3u) {
   if (id.x >= quads(shape.cols)) { return; }
-  let row = min(id.y, knobs.frames - 1u);
-  let centre = {{#indexed}}examples[knobs.cursor + row].x{{/indexed}}{{^indexed}}i32(row){{/indexed}};
+  let row = min(id.y, params.frames - 1u);
+  let centre = {{#indexed}}examples[params.cursor + row].x{{/indexed}}{{^indexed}}i32(row){{/indexed}};
   let pick = picks[id.x];
   let none = pick == vec4i(NO_PICK);
   let at = centre * shape.inner + select(pick, vec4i(0), none);

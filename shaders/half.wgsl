@@ -1,10 +1,10 @@
-// Mixed precision: the f16 copies that gemms read, and the loss scale by which those of errors are multiplied.
+// Mixed precision: the f16 copies that gemms read, and the loss scale by which those of gradients are multiplied.
 
 const HALF_MAX = vec4f(65504.0);
 
 {{#hasLoss}}
 struct LossScale {
-  // The largest error of recent steps. It is 0 before the first.
+  // The largest gradient of recent steps. It is 0 before the first.
   peak: f32,
   // The bits of this step's largest, if that is a new peak. A maximum does not depend on the order of arrival.
   seen: atomic<u32>,
@@ -21,21 +21,21 @@ fn scaleExponent() -> i32 {
 {{/hasLoss}}
 
 {{#copy}}
-{{#isError}}
-// An error that rises further is cut off, for one step. The update has no need to wait for a check, and stays fused.
-fn halved(x: vec4f) -> vec4h {
+{{#isGradient}}
+// A gradient that rises further is cut off, for one step. The update has no need to wait for a check, and stays fused.
+fn toHalf(x: vec4f) -> vec4h {
   let size = abs(x);
   let largest = max(max(size.x, size.y), max(size.z, size.w));
   if (largest > PEAK_KEPT * loss[0].peak) { atomicMax(&loss[0].seen, bitcast<u32>(largest)); }
   return vec4h(clamp(x * ldexp(1.0, scaleExponent()), -HALF_MAX, HALF_MAX));
 }
-{{/isError}}
-{{^isError}}
+{{/isGradient}}
+{{^isGradient}}
 // A weight or signal that does not fit must stop the run. A plain conversion may give any value for it, and a
 // sigmoid would hide an infinity.
-fn halved(x: vec4f) -> vec4h {
+fn toHalf(x: vec4f) -> vec4h {
   var nans = vec2u(0x7e007e00u);
   return select(vec4h(x), bitcast<vec4h>(nans), abs(x) > HALF_MAX);
 }
-{{/isError}}
+{{/isGradient}}
 {{/copy}}

@@ -1,4 +1,4 @@
-// Applies the stages to each value of the source, or to the sum of its parts.
+// Applies the epilogue to each value of the source, or to the sum of its parts.
 
 @compute @workgroup_size(16, 4)
 fn main(@builtin(global_invocation_id) id: vec3u) {

@@ -37,8 +37,8 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
   }
   loss = sumOfLanes(lane, vec2f(loss)).x;
 
-  if (lane > 0u || row >= knobs.frames) { return; }
-  let at = 3u * (knobs.cursor + row);
+  if (lane > 0u || row >= params.frames) { return; }
+  let at = 3u * (params.cursor + row);
   results[at] = select(sum, loss, isFinite(vec4f(sum)).x);
   results[at + 1u] = select(0.0, weight, top.column == wanted.column);
   results[at + 2u] = weight;

@@ -1,6 +1,6 @@
 // The options of the comparison, which the command that packs it passes on.
 import type { Command } from 'commander';
-import type { Net } from '../../src/train/benchmark.ts';
+import type { Net } from '../../src/analysis/benchmark.ts';
 import { netsOption } from '../options.ts';
 
 export interface CompareOptions {

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { range } from '../../src/base/lists.ts';
 import { formatCount } from '../../src/base/units.ts';
-import { type Net, NETS } from '../../src/train/benchmark.ts';
+import { type Net, NETS } from '../../src/analysis/benchmark.ts';
 import { writeCorpus } from '../corpus.ts';
 import { classesOf } from '../nets.ts';
 import { printTable } from '../report.ts';

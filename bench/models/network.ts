@@ -5,7 +5,7 @@ import { Random } from '../../src/base/random.ts';
 import { writeOutput } from '../../src/cli/output.ts';
 import type { Component } from '../../src/formats/chain.ts';
 import { writeNnet1 } from '../../src/formats/kaldi/nnet1-writer.ts';
-import { NETS } from '../../src/train/benchmark.ts';
+import { NETS } from '../../src/analysis/benchmark.ts';
 import { FEATURE_WIDTH } from '../corpus.ts';
 
 /** The medium net, and one with ten times its weights. */

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { range } from '../../src/base/lists.ts';
-import { NETS } from '../../src/train/benchmark.ts';
+import { NETS } from '../../src/analysis/benchmark.ts';
 import { writeCorpus } from '../corpus.ts';
 import { printTable } from '../report.ts';
 import { type Measured, measureProgram } from '../time-program.ts';

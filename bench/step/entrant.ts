@@ -1,7 +1,7 @@
 // What each library gives a trial, and what the peers need in order to repeat our step.
 import type { Matrix } from '../../src/base/matrix.ts';
 import { parametersOf } from '../../src/network/analyse.ts';
-import { BATCH_SIZE, BENCH_UPDATE, type Problem, type Stepper } from '../../src/train/benchmark.ts';
+import { BATCH_SIZE, BENCH_UPDATE, type Problem, type Stepper } from '../../src/analysis/benchmark.ts';
 
 export interface Entrant extends Stepper {
   /** The adapter or the threads in use. */

@@ -2,7 +2,7 @@
 import * as jax from '@jax-js/jax';
 import { jit, nn, numpy as np, tree, valueAndGrad } from '@jax-js/jax';
 import type { Matrix } from '../../src/base/matrix.ts';
-import type { Problem } from '../../src/train/benchmark.ts';
+import type { Problem } from '../../src/analysis/benchmark.ts';
 import { RULE, startingLayers, threadCount, type Entrant, type Layer } from './entrant.ts';
 import type { Trial } from './trial.ts';
 

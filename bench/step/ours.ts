@@ -1,7 +1,7 @@
 import { chooseBackend } from '../../src/backends/choose.ts';
 import { UserError } from '../../src/base/errors.ts';
 import type { ComputeHost } from '../../src/base/host.ts';
-import { createStepper, type Problem } from '../../src/train/benchmark.ts';
+import { createStepper, type Problem } from '../../src/analysis/benchmark.ts';
 import type { Entrant } from './entrant.ts';
 import type { Trial } from './trial.ts';
 

@@ -4,7 +4,7 @@ import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import { UserError } from '../../src/base/errors.ts';
 import type { ComputeHost } from '../../src/base/host.ts';
-import type { Problem } from '../../src/train/benchmark.ts';
+import type { Problem } from '../../src/analysis/benchmark.ts';
 import { describeAdapter } from './adapter.ts';
 import { RULE, startingLayers, type Entrant } from './entrant.ts';
 import source from './pytorch.py?raw';

@@ -6,7 +6,7 @@ import threaded from '@tensorflow/tfjs-backend-wasm/dist/tfjs-backend-wasm-threa
 import plain from '@tensorflow/tfjs-backend-wasm/dist/tfjs-backend-wasm.wasm?url';
 import * as tf from '@tensorflow/tfjs-core';
 import type { Matrix } from '../../src/base/matrix.ts';
-import type { Problem } from '../../src/train/benchmark.ts';
+import type { Problem } from '../../src/analysis/benchmark.ts';
 import { RULE, startingLayers, threadCount, type Entrant, type Layer } from './entrant.ts';
 import type { Trial } from './trial.ts';
 

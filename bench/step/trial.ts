@@ -1,7 +1,7 @@
 // One library's training step on one net, measured in the page, worker or process that calls this.
 import type { BackendInfo } from '../../src/backends/backend.ts';
 import type { ComputeHost } from '../../src/base/host.ts';
-import { stepsPerSecond, type Net } from '../../src/train/benchmark.ts';
+import { stepsPerSecond, type Net } from '../../src/analysis/benchmark.ts';
 import { problemOf, type Variation } from './variations.ts';
 
 /** The third loss is the first that depends on momentum. */

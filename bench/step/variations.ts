@@ -11,7 +11,7 @@ import {
   randomProblem,
   type Net,
   type Problem,
-} from '../../src/train/benchmark.ts';
+} from '../../src/analysis/benchmark.ts';
 import { stackGraph } from '../../src/train/presets.ts';
 import type { Update } from '../../src/train/update-rule.ts';
 

@@ -3,7 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { StudioPage } from '../../e2e/support/studio-page.ts';
 import { formatCount } from '../../src/base/units.ts';
-import type { Net } from '../../src/train/benchmark.ts';
+import type { Net } from '../../src/analysis/benchmark.ts';
 import { writeCorpus, type Corpus } from '../corpus.ts';
 import { hiddenOf } from '../nets.ts';
 import { inChromium, measureOn, run } from '../platforms.ts';

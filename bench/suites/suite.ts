@@ -1,4 +1,4 @@
-import type { Net } from '../../src/train/benchmark.ts';
+import type { Net } from '../../src/analysis/benchmark.ts';
 import type { Platform } from '../platforms.ts';
 import type { Adapter } from '../step/adapter.ts';
 

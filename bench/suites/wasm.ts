@@ -1,6 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { formatCount } from '../../src/base/units.ts';
-import type { Net } from '../../src/train/benchmark.ts';
+import type { Net } from '../../src/analysis/benchmark.ts';
 import { hasKaldi, measureKaldi } from '../kaldi.ts';
 import { measureOn, type Platform } from '../platforms.ts';
 import { checkLosses, race, RACE_COLUMNS } from '../race.ts';

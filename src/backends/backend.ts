@@ -1,4 +1,4 @@
-import type { Knobs, Program, Tensor } from './ops.ts';
+import type { StepParams, Program, Tensor } from './ops.ts';
 
 export const BACKEND_CHOICES = ['auto', 'webgpu', 'wasm'] as const;
 export type BackendChoice = (typeof BACKEND_CHOICES)[number];
@@ -26,7 +26,7 @@ export function usesMatrices(kernels?: Kernels): boolean {
 }
 
 /**
- * In these lists a gemm multiplies f16 copies of its factors, and adds in float32. The copy of an error, which is
+ * In these lists a gemm multiplies f16 copies of its factors, and adds in float32. The copy of a gradient, which is
  * A in the form NT and B in TN, is scaled so that small values survive. Every tensor keeps its float32 values too.
  */
 export interface MixedPrecision {
@@ -64,10 +64,10 @@ export interface Executor {
   write(tensor: Tensor, values: Float32Array | Int32Array): void;
   clear(tensor: Tensor): void;
   /** Runs one op list once for each entry. Await it before the next; the work may still be under way. */
-  run(list: string, steps: readonly Knobs[]): Promise<void>;
+  run(list: string, steps: readonly StepParams[]): Promise<void>;
   /** Rows as they stand between two steps, all by default. Rejects if earlier work failed. */
   read(tensor: Tensor, firstRow?: number, rows?: number): Promise<Float32Array>;
   /** Runs one step and gives each op's seconds, or nothing if the device has no clock. */
-  time(list: string, knobs: Knobs): Promise<number[] | undefined>;
+  time(list: string, params: StepParams): Promise<number[] | undefined>;
   dispose(): void;
 }

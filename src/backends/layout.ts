@@ -1,6 +1,6 @@
 // How both back ends lay values out for their kernels.
 import { NO_PICK } from './constants.ts';
-import { COEFFICIENTS, type Knobs, type Pick, type Tensor } from './ops.ts';
+import { COEFFICIENTS, type StepParams, type Pick, type Tensor } from './ops.ts';
 
 /** Copies `rows` rows of `cols` values between arrays whose rows are different distances apart. */
 export function copyRows(
@@ -29,7 +29,9 @@ export function rowCode({ kind, rows, perFrame }: Tensor): number {
 }
 
 /** Three integers, then the coefficients. */
-export function writeKnobs(memory: DataView, at: number, knobs: Knobs): void {
-  [knobs.frames, knobs.cursor, knobs.random].forEach((value, i) => memory.setUint32(at + 4 * i, value, true));
-  COEFFICIENTS.forEach((name, i) => memory.setFloat32(at + 12 + 4 * i, knobs[name], true));
+export function writeParams(memory: DataView, at: number, params: StepParams): void {
+  [params.frames, params.cursor, params.random].forEach((value, i) =>
+    memory.setUint32(at + 4 * i, value, true),
+  );
+  COEFFICIENTS.forEach((name, i) => memory.setFloat32(at + 12 + 4 * i, params[name], true));
 }

@@ -1,5 +1,5 @@
 // The closed set of operations that every network lowers to. A back end does this arithmetic and no more.
-import { isUpdate, stageOperands, type Stage } from './stages.ts';
+import { isUpdate, operandsOf, type Pointwise } from './pointwise.ts';
 
 /** A matrix on the device, known by identity. It starts as zeros; its layout there is the back end's affair. */
 export interface Tensor {
@@ -16,7 +16,7 @@ export interface Tensor {
 }
 
 /** What may change from one step to the next, with nothing allocated or compiled. */
-export interface Knobs extends Coefficients {
+export interface StepParams extends Coefficients {
   /** Frames in this step. */
   readonly frames: number;
   /** The row of the example table at which they start. */
@@ -25,7 +25,7 @@ export interface Knobs extends Coefficients {
   readonly random: number;
 }
 
-/** What the update stages read, in the order in which the kernels keep them. */
+/** What the updates read, in the order in which the kernels keep them. */
 export const COEFFICIENTS = ['momentum', 'step', 'decayBefore', 'decayAfter', 'beta2', 'epsilon'] as const;
 export type Coefficients = Readonly<Record<(typeof COEFFICIENTS)[number], number>>;
 
@@ -39,7 +39,7 @@ export const NO_UPDATE: Coefficients = {
 };
 
 /** For a step on the first examples that moves no parameter. */
-export function bareKnobs(frames: number): Knobs {
+export function bareStep(frames: number): StepParams {
   return { ...NO_UPDATE, frames, cursor: 0, random: 0 };
 }
 
@@ -58,39 +58,39 @@ interface Basic {
   readonly out: Tensor;
 }
 
-/** An op whose results pass through stages before they are stored. */
-interface Staged extends Basic {
-  readonly stages: readonly Stage[];
+/** An op whose results pass through epilogue before they are stored. */
+interface WithEpilogue extends Basic {
+  readonly epilogue: readonly Pointwise[];
 }
 
 /** A·B, A·Bᵀ or Aᵀ·B. */
-export interface Gemm extends Staged {
+export interface Gemm extends WithEpilogue {
   readonly kind: 'gemm';
   readonly form: 'NN' | 'NT' | 'TN';
   readonly a: Tensor;
   readonly b: Tensor;
 }
 
-/** The stages alone. */
-export interface MapOp extends Staged {
+/** The epilogue alone. */
+export interface MapOp extends WithEpilogue {
   readonly kind: 'map';
   readonly source: Tensor;
 }
 
 /** One row: the sum of the source's rows. */
-export interface ColumnSum extends Staged {
+export interface ColumnSum extends WithEpilogue {
   readonly kind: 'columnSum';
   readonly source: Tensor;
 }
 
 /** One column: the sum of the source's columns. */
-export interface RowSum extends Staged {
+export interface RowSum extends WithEpilogue {
   readonly kind: 'rowSum';
   readonly source: Tensor;
 }
 
 /** The source's values in the same order, in rows of another length. */
-export interface Reshape extends Staged {
+export interface Reshape extends WithEpilogue {
   readonly kind: 'reshape';
   readonly source: Tensor;
 }
@@ -109,7 +109,7 @@ export interface Pick {
 }
 
 /** Column c of row r is `picks[c]` of the source, or zero if that is null. */
-export interface Gather extends Staged {
+export interface Gather extends WithEpilogue {
   readonly kind: 'gather';
   readonly source: Tensor;
   /** Names the centre row of each frame. Without it, the centre is r. */
@@ -139,7 +139,7 @@ export interface Collect extends Basic {
 export const RESULT_COLUMNS = 3;
 
 /**
- * With P the softmax of a row of scores, T its targets and w = ΣT: `out` gets the error w·P − T, and the
+ * With P the softmax of a row of scores, T its targets and w = ΣT: `out` gets the gradient w·P − T, and the
  * frame's row of `results` its figures. The loss is −ΣT·max(ln P, LOG_FLOOR), and not finite if a score is NaN or +∞.
  * A frame is right if its first highest score is its first highest target.
  */
@@ -173,7 +173,7 @@ export function byKind<Union extends { kind: string }, Args extends unknown[], R
   return entry(item, ...args);
 }
 
-/** The tensors that an op names, other than its output and its stages' operands, in the order declared above. */
+/** The tensors that an op names, other than its output and its epilogue's operands, in the order declared above. */
 export function argumentsOf(op: Op): Tensor[] {
   if (op.kind === 'gemm') return [op.a, op.b];
   if (op.kind === 'softmaxCe') return [op.scores, op.targets, op.results];
@@ -181,16 +181,16 @@ export function argumentsOf(op: Op): Tensor[] {
   return 'examples' in op && op.examples ? [op.source, op.examples] : [op.source];
 }
 
-export function stagesOf(op: Op): readonly Stage[] {
-  return 'stages' in op ? op.stages : [];
+export function epilogueOf(op: Op): readonly Pointwise[] {
+  return 'epilogue' in op ? op.epilogue : [];
 }
 
 export function inputsOf(op: Op): Tensor[] {
-  return [...argumentsOf(op), ...stageOperands(stagesOf(op))];
+  return [...argumentsOf(op), ...operandsOf(epilogueOf(op))];
 }
 
 export function outputsOf(op: Op): Tensor[] {
-  return [op.out, ...stageOperands(stagesOf(op).filter(isUpdate))];
+  return [op.out, ...operandsOf(epilogueOf(op).filter(isUpdate))];
 }
 
 /** Named op lists over shared tensors. */

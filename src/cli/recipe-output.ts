@@ -7,7 +7,7 @@ import { withoutEnding } from '../data/files/paths.ts';
 import { exportRecipe, type RecipeOptions } from '../exchange/recipe/export.ts';
 import { FIRST_LINE } from '../exchange/recipe/export/lua-text.ts';
 import { formatLua } from '../formats/nerv/lua.ts';
-import type { Model } from '../train/model.ts';
+import type { Model } from '../inference/model.ts';
 import { writeOutput } from './output.ts';
 import { log } from './status.ts';
 

@@ -1,6 +1,6 @@
 // Progress, on standard error. A terminal gets one line that changes; a log gets a line now and then.
 import type { BackendInfo } from '../backends/backend.ts';
-import { precisionNote, type Compute } from '../train/compute.ts';
+import { precisionNote, type Compute } from '../engine/compute.ts';
 
 const REDRAW_MS = process.stderr.isTTY ? 100 : 10_000;
 const CLEAR_LINE = '\r\u001b[K';

@@ -6,7 +6,7 @@ import { type Chain, type Component, widthsOf } from '../formats/chain.ts';
 import { readNnet1 } from '../formats/kaldi/nnet1.ts';
 import { readNnet2 } from '../formats/kaldi/nnet2.ts';
 import { readTnet } from '../formats/tnet/read.ts';
-import type { Model } from '../train/model.ts';
+import type { Model } from '../inference/model.ts';
 import { modelOf } from './from-chain.ts';
 import { namesOf } from './repository.ts';
 

@@ -5,7 +5,7 @@ import { writeNnet1 } from '../formats/kaldi/nnet1-writer.ts';
 import { ValueWriter } from '../formats/kaldi/value-writer.ts';
 import { writeOnnx } from '../formats/onnx/write.ts';
 import { writeTnet } from '../formats/tnet/write.ts';
-import type { Model } from '../train/model.ts';
+import type { Model } from '../inference/model.ts';
 import { writeModel } from './nerv-model.ts';
 import { writeSafetensorsModel } from './safetensors-model.ts';
 import { chainOf } from './to-chain.ts';

@@ -6,7 +6,7 @@ import { frontEndSchema, MAIN_STREAM } from '../data/config.ts';
 import { type Chain, type Component, widthsOf } from '../formats/chain.ts';
 import { type Layer, MAX_LAYERS } from '../network/graph.ts';
 import { features, splicePicks } from '../network/layers/features.ts';
-import { assembleModel, describeModel, type Model } from '../train/model.ts';
+import { assembleModel, describeModel, type Model } from '../inference/model.ts';
 import { columnsOf, hoist, offsetsOf, selection, type SplicePick } from './hoist.ts';
 
 const MAX_JOINED = 64;

@@ -4,7 +4,7 @@ import type { FileHost } from '../base/host.ts';
 import { FORMATS } from '../data/files/format.ts';
 import { readClassCounts } from '../data/kaldi/class-counts.ts';
 import type { Parameters } from '../network/initialise.ts';
-import type { Model } from '../train/model.ts';
+import type { Model } from '../inference/model.ts';
 import { type ChainFormat, importChains } from './chain-model.ts';
 import { isOwn, type ModelFile, type OnProgress, withModelFiles } from './model-files.ts';
 import { descriptionIn, listAllChunks, readModel } from './nerv-model.ts';

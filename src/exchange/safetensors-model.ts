@@ -2,7 +2,7 @@
 import type { ByteSink, ByteSource } from '../base/bytes.ts';
 import { UserError } from '../base/errors.ts';
 import { listSafetensors, readMatrices, writeSafetensors } from '../formats/safetensors/safetensors.ts';
-import { assembleModel, describeModel, type Model, startingValues } from '../train/model.ts';
+import { assembleModel, describeModel, type Model, startingValues } from '../inference/model.ts';
 import { storedDescription } from './repository.ts';
 
 /** The key in the metadata. */

@@ -4,7 +4,13 @@ import type { FileHost } from '../base/host.ts';
 import { listChunks } from '../formats/nerv/list.ts';
 import { listSafetensors } from '../formats/safetensors/safetensors.ts';
 import type { Parameters } from '../network/initialise.ts';
-import { demandsOf, type Description, type Model, parseDescription, startingValues } from '../train/model.ts';
+import {
+  demandsOf,
+  type Description,
+  type Model,
+  parseDescription,
+  startingValues,
+} from '../inference/model.ts';
 import type { Project } from '../train/project.ts';
 import { isOwn, type ModelFile, type OnProgress, withModelFiles } from './model-files.ts';
 import { type ImportedModel, importFiles } from './models.ts';

@@ -6,8 +6,8 @@ import { combiner } from '../network/layers/combiner.ts';
 import { features, splicePicks } from '../network/layers/features.ts';
 import { parseColumns, select } from '../network/layers/select.ts';
 import { softmax } from '../network/layers/softmax.ts';
-import { type Model, shapeOf } from '../train/model.ts';
-import { modelFor } from '../train/output.ts';
+import { type Model, shapeOf } from '../inference/model.ts';
+import { modelFor } from '../inference/output.ts';
 import type { SplicePick } from './hoist.ts';
 
 type StepBody =

@@ -11,7 +11,7 @@ import {
   widthsOf,
 } from '../formats/chain.ts';
 import { placeRows, placeValues } from '../formats/rearrange.ts';
-import type { Model } from '../train/model.ts';
+import type { Model } from '../inference/model.ts';
 import { columnsOf, offsetsOf, selection } from './hoist.ts';
 import { type Step, stepsOf } from './steps.ts';
 

@@ -2,7 +2,7 @@
 import { range, sum } from '../base/lists.ts';
 import { MAIN_STREAM } from '../data/config.ts';
 import type { OnnxConstant, OnnxModel, OnnxNode } from '../formats/onnx/write.ts';
-import type { Model } from '../train/model.ts';
+import type { Model } from '../inference/model.ts';
 import { columnsOf, offsetsOf, selection } from './hoist.ts';
 import { type Step, stepsOf } from './steps.ts';
 

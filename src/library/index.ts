@@ -2,7 +2,7 @@
 export { UserError } from '../base/errors.ts';
 export type { Matrix } from '../base/matrix.ts';
 export type { EpochMetrics, TrainEvent } from '../train/events.ts';
-export type { Model } from '../train/model.ts';
+export type { Model } from '../inference/model.ts';
 export type { PresetName } from '../train/presets.ts';
 export type { Project } from '../train/project.ts';
 export { readAlignments, readFeatures } from './archives.ts';

@@ -3,7 +3,7 @@ import { modelPaths } from '../cli/model-options.ts';
 import { writeOutput } from '../cli/output.ts';
 import { formatFor } from '../exchange/export.ts';
 import { importModel } from '../exchange/models.ts';
-import type { Model } from '../train/model.ts';
+import type { Model } from '../inference/model.ts';
 
 /** Opens a run's folder, or a .nerv, .safetensors, TNet, nnet1 or nnet2 file with any feature transform. */
 export async function readModel(

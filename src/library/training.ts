@@ -8,7 +8,7 @@ import { openDataset } from '../data/dataset.ts';
 import { readStart } from '../exchange/start.ts';
 import { RunControl } from '../train/control.ts';
 import type { EpochMetrics, TrainEvent } from '../train/events.ts';
-import type { Model } from '../train/model.ts';
+import type { Model } from '../inference/model.ts';
 import { DEFAULT_PRESET, defaultProject, PRESETS, withPreset, type PresetName } from '../train/presets.ts';
 import { parseProject, type Project } from '../train/project.ts';
 import { usesLattices } from '../train/sequence/criterion.ts';

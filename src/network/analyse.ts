@@ -12,9 +12,8 @@ import {
   type ShapeContext,
 } from './definition.ts';
 import { flatten, type PlainLayer } from './flatten.ts';
-import type { Graph } from './graph.ts';
+import { sortLayers, type Graph } from './graph.ts';
 import { PLAIN_LAYERS } from './layers/index.ts';
-import { sortLayers } from './order.ts';
 
 export interface Parameter extends ParameterSpec {
   readonly id: string;

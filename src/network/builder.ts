@@ -1,5 +1,5 @@
 import type { Gather, Gemm, Op, Tensor } from '../backends/ops.ts';
-import type { Stage } from '../backends/stages.ts';
+import type { Pointwise } from '../backends/pointwise.ts';
 import type { TensorPool } from './tensor-pool.ts';
 
 type Untagged<T> = T extends unknown ? Omit<T, 'layer'> : never;
@@ -19,31 +19,31 @@ export class OpBuilder {
 
   gemm(form: Gemm['form'], a: Tensor, b: Tensor): Tensor {
     const out = form === 'TN' ? this.#fixed(a.cols, b.cols) : this.#like(a, form === 'NN' ? b.cols : b.rows);
-    return this.#emit({ kind: 'gemm', form, a, b, stages: [], out });
+    return this.#emit({ kind: 'gemm', form, a, b, epilogue: [], out });
   }
 
-  map(source: Tensor, ...stages: Stage[]): Tensor {
-    return this.#emit({ kind: 'map', source, stages, out: this.#like(source, source.cols) });
+  map(source: Tensor, ...epilogue: Pointwise[]): Tensor {
+    return this.#emit({ kind: 'map', source, epilogue, out: this.#like(source, source.cols) });
   }
 
-  /** Moves a parameter. The last stage is the update. */
-  update(parameter: Tensor, gradient: Tensor, stages: Stage[]): void {
-    this.#emit({ kind: 'map', source: gradient, stages, out: parameter });
+  /** Moves a parameter. The last pointwise function is the update. */
+  update(parameter: Tensor, gradient: Tensor, epilogue: Pointwise[]): void {
+    this.#emit({ kind: 'map', source: gradient, epilogue, out: parameter });
   }
 
   columnSum(source: Tensor): Tensor {
-    return this.#emit({ kind: 'columnSum', source, stages: [], out: this.#fixed(1, source.cols) });
+    return this.#emit({ kind: 'columnSum', source, epilogue: [], out: this.#fixed(1, source.cols) });
   }
 
   rowSum(source: Tensor): Tensor {
-    return this.#emit({ kind: 'rowSum', source, stages: [], out: this.#like(source, 1) });
+    return this.#emit({ kind: 'rowSum', source, epilogue: [], out: this.#like(source, 1) });
   }
 
   /** Each frame's values, cut into this many rows. */
   reshape(source: Tensor, perFrame: number): Tensor {
     if (perFrame === source.perFrame) return source;
     const out = this.#batch((source.cols * source.perFrame) / perFrame, perFrame);
-    return this.#emit({ kind: 'reshape', source, stages: [], out });
+    return this.#emit({ kind: 'reshape', source, epilogue: [], out });
   }
 
   /** These columns of the source. One that it does not have, such as −1, is zero. */
@@ -52,7 +52,7 @@ export class OpBuilder {
     const picks = columns.map((column) =>
       column >= 0 && column < source.cols ? { offset: 0, column } : null,
     );
-    return this.#emit({ kind: 'gather', source, picks, stages: [], out: this.#batch(picks.length) });
+    return this.#emit({ kind: 'gather', source, picks, epilogue: [], out: this.#batch(picks.length) });
   }
 
   /** `width` columns of the source from `first` on. */
@@ -76,7 +76,7 @@ export class OpBuilder {
       source,
       examples,
       picks,
-      stages: [],
+      epilogue: [],
       out: this.#batch(picks.length),
     });
   }
@@ -93,13 +93,13 @@ export class OpBuilder {
     this.#emit({ kind: 'collect', source, examples: ranges, entries, out: scores });
   }
 
-  /** The errors that the host found for those scores, dense. */
-  slotErrors(classes: number): Tensor {
+  /** The gradients that the host found for those scores, dense. */
+  slotGradients(classes: number): Tensor {
     const { ranges, entries } = this.#pool.slots;
     return this.#emit({ kind: 'scatter', source: entries, examples: ranges, out: this.#batch(classes) });
   }
 
-  /** Records the step's figures as this layer's, and returns the error at the scores. */
+  /** Records the step's figures as this layer's, and returns the gradient at the scores. */
   softmaxCe(scores: Tensor, targets: Tensor): Tensor {
     const results = this.#pool.results(this.#layer);
     return this.#emit({ kind: 'softmaxCe', scores, targets, results, out: this.#batch(scores.cols) });

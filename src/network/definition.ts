@@ -66,7 +66,7 @@ export interface ActivationHints {
   /** The weights' standard deviation, times the root of the number of inputs. */
   readonly gain: number;
   readonly biasRange: readonly [number, number];
-  /** Whether the slope is next to nothing where the output is y. */
+  /** Whether the derivative is next to nothing where the output is y. */
   isFlat?(y: number): boolean;
 }
 
@@ -100,12 +100,12 @@ export interface LowerContext<Options> extends ShapeContext<Options> {
   readonly salt: number;
 }
 
-/** An input or parameter, and how to compute the error there. That is done only if something needs it. */
+/** An input or parameter, and how to compute the gradient there. That is done only if something needs it. */
 export type Gradient = readonly [Tensor, () => Tensor];
 
-/** A layer has an output and passes the error at it back. A criterion has none: errors start there. */
+/** A layer has an output and passes the gradient at it back. A criterion has none: gradients start there. */
 export type Lowered =
-  | { readonly output: Tensor; backward?(error: Tensor): Gradient[] }
+  | { readonly output: Tensor; backward?(gradient: Tensor): Gradient[] }
   | { readonly output?: undefined; backward(): Gradient[] };
 
 /** What an editor needs to know. */

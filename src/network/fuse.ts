@@ -1,9 +1,9 @@
 import { inputsOf, outputsOf, type MapOp, type Op, type Tensor } from '../backends/ops.ts';
-import { MAX_STAGE_OPERANDS, MAX_STAGES, stageOperands } from '../backends/stages.ts';
+import { MAX_EPILOGUE_OPERANDS, MAX_EPILOGUE, operandsOf } from '../backends/pointwise.ts';
 
 /**
  * Folds each `map` into the op that makes its source, so that the source is never stored: bias and activation
- * into the forward gemm, the slope into the backward gemm, the update into the gradient gemm.
+ * into the forward gemm, the derivative into the backward gemm, the update into the gradient gemm.
  * `kept` stays, for the host to read.
  */
 export function fuse(ops: readonly Op[], kept?: Tensor): Op[] {
@@ -23,7 +23,7 @@ export function fuse(ops: readonly Op[], kept?: Tensor): Op[] {
   const canMove = (map: MapOp, at: number): boolean => {
     const before = (uses: Map<Tensor, number>, tensor: Tensor): boolean => (uses.get(tensor) ?? -1) < at;
     return (
-      stageOperands(map.stages).every((tensor) => before(lastWrite, tensor)) &&
+      operandsOf(map.epilogue).every((tensor) => before(lastWrite, tensor)) &&
       outputsOf(map).every((tensor) => before(lastWrite, tensor) && before(lastRead, tensor))
     );
   };
@@ -32,10 +32,10 @@ export function fuse(ops: readonly Op[], kept?: Tensor): Op[] {
     const at = lastWrite.get(map.source);
     if (at === undefined || readers.get(map.source) !== 1 || map.source === kept) return false;
     const maker = fused[at];
-    if (!('stages' in maker) || !canMove(map, at)) return false;
-    const stages = [...maker.stages, ...map.stages];
-    if (stages.length > MAX_STAGES || stageOperands(stages).length > MAX_STAGE_OPERANDS) return false;
-    place({ ...maker, stages, out: map.out }, at);
+    if (!('epilogue' in maker) || !canMove(map, at)) return false;
+    const epilogue = [...maker.epilogue, ...map.epilogue];
+    if (epilogue.length > MAX_EPILOGUE || operandsOf(epilogue).length > MAX_EPILOGUE_OPERANDS) return false;
+    place({ ...maker, epilogue, out: map.out }, at);
     return true;
   };
 

@@ -1,7 +1,6 @@
 import { UserError } from '../base/errors.ts';
 import { flatten, type PlainLayer } from './flatten.ts';
-import type { Graph } from './graph.ts';
-import { sortLayers } from './order.ts';
+import { sortLayers, type Graph } from './graph.ts';
 
 /**
  * The flat graph, without dropout, of just what computes one signal. It ends in an `output` layer.

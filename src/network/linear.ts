@@ -1,6 +1,6 @@
 // What the affine layers have in common: one matrix, applied to each of `blocks` equal parts of a frame.
 import { z } from 'zod';
-import { stage } from '../backends/stages.ts';
+import { pointwise } from '../backends/pointwise.ts';
 import {
   MAX_WIDTH,
   type ActivationHints,
@@ -84,15 +84,15 @@ export function lowerLinear({
   const x = ops.reshape(input, blocks);
   const product = ops.gemm('NN', x, w);
   return {
-    output: ops.reshape(b ? ops.map(product, stage.add(b)) : product, 1),
+    output: ops.reshape(b ? ops.map(product, pointwise.add(b)) : product, 1),
     backward(whole) {
-      const error = ops.reshape(whole, blocks);
+      const gradient = ops.reshape(whole, blocks);
       const gradients: Gradient[] = [
-        // The error goes down before the gradient is taken, so that the update can ride on the gradient's gemm.
-        [input, () => ops.reshape(ops.gemm('NT', error, w), 1)],
-        [w, () => ops.gemm('TN', x, error)],
+        // The gradient goes down before the gradient is taken, so that the update can ride on the gradient's gemm.
+        [input, () => ops.reshape(ops.gemm('NT', gradient, w), 1)],
+        [w, () => ops.gemm('TN', x, gradient)],
       ];
-      return b ? [...gradients, [b, () => ops.columnSum(error)]] : gradients;
+      return b ? [...gradients, [b, () => ops.columnSum(gradient)]] : gradients;
     },
   };
 }

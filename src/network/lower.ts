@@ -1,20 +1,20 @@
 // Turns a network into flat op lists.
 import type { Op, Tensor } from '../backends/ops.ts';
-import { stage, type Stage } from '../backends/stages.ts';
+import { pointwise, type Pointwise } from '../backends/pointwise.ts';
 import { UserError } from '../base/errors.ts';
 import { Random } from '../base/random.ts';
 import { parametersOf, type Network, type Parameter } from './analyse.ts';
-import { addUp } from './blocks.ts';
+import { addUp } from './patterns.ts';
 import { OpBuilder } from './builder.ts';
 import type { Gradient, Lowered } from './definition.ts';
 import { fuse } from './fuse.ts';
 import { throughHost, type LatticeCriterion } from './lattice-criterion.ts';
 import { TensorPool, type Capacity } from './tensor-pool.ts';
 
-/** The part of an update rule that is compiled in. The rest is knobs. */
+/** The part of an update rule that is compiled in. The rest is step parameters. */
 export interface Optimiser {
   /** `state` gives a tensor of the parameter's shape that lasts from step to step. */
-  stageFor(parameter: Parameter, state: (name: string) => Tensor): Stage;
+  updateFor(parameter: Parameter, state: (name: string) => Tensor): Pointwise;
   /** If set, a step's gradients are scaled down together, to at most this norm. */
   readonly clipNorm?: number;
   readonly lattices?: LatticeCriterion;
@@ -29,8 +29,8 @@ export interface Training {
   readonly state: readonly Tensor[];
   /** Both passes, unfused and with no update, so that every one of the `signals` is stored. */
   readonly trace: readonly Op[];
-  /** By layer: its output and the error there, where it has them. */
-  readonly signals: ReadonlyMap<string, { readonly output?: Tensor; readonly error?: Tensor }>;
+  /** By layer: its output and the gradient there, where it has them. */
+  readonly signals: ReadonlyMap<string, { readonly output?: Tensor; readonly gradient?: Tensor }>;
 }
 
 export interface LoweredNetwork {
@@ -85,19 +85,19 @@ function lowerTraining(
   const emitted = forward(network, ops, pool, tensors, true, optimiser.lattices);
   const layers = [...emitted.values()];
   const trained = parametersOf(network).filter(({ rate }) => rate > 0);
-  const errors = backward(layers, new Set(trained.map(({ id }) => tensors.get(id)!)));
+  const gradients = backward(layers, new Set(trained.map(({ id }) => tensors.get(id)!)));
   const trace = [...ops];
 
   const state: Tensor[] = [];
   const updates = trained.flatMap((parameter) => {
     const tensor = tensors.get(parameter.id)!;
-    const gradient = errors.get(tensor);
+    const gradient = gradients.get(tensor);
     const stateOf = (name: string): Tensor => {
       state.push(pool.fixed(`${parameter.id} ${name}`, tensor.rows, tensor.cols));
       return state[state.length - 1];
     };
     const { builder } = layers.find((layer) => layer.parameters.includes(tensor))!;
-    return gradient ? [{ builder, tensor, gradient, update: optimiser.stageFor(parameter, stateOf) }] : [];
+    return gradient ? [{ builder, tensor, gradient, update: optimiser.updateFor(parameter, stateOf) }] : [];
   });
   if (updates.length === 0) {
     throw new UserError('The graph has nothing to train. Add an Affine layer, or unfreeze one.');
@@ -111,7 +111,7 @@ function lowerTraining(
         {
           lowered: { output },
         },
-      ]) => [id, { output, error: output && errors.get(output) }],
+      ]) => [id, { output, gradient: output && gradients.get(output) }],
     ),
   );
   const fused = fuse(ops);
@@ -144,7 +144,7 @@ function forward(
   return emitted.set(id, { ...own, lowered: throughHost(own.builder, own.inputs[0], own.lowered, lattices) });
 }
 
-/** Appends the backward pass, leaving out every error that reaches no trained parameter. */
+/** Appends the backward pass, leaving out every gradient that reaches no trained parameter. */
 function backward(layers: readonly Emitted[], trained: ReadonlySet<Tensor>): Map<Tensor, Tensor> {
   const wanted = new Set(trained);
   for (const { lowered, inputs, parameters } of layers) {
@@ -152,38 +152,38 @@ function backward(layers: readonly Emitted[], trained: ReadonlySet<Tensor>): Map
       wanted.add(lowered.output);
   }
 
-  const errors = new Map<Tensor, Tensor>();
+  const gradients = new Map<Tensor, Tensor>();
   const gradientsOf = ({ lowered, inputs }: Emitted): Gradient[] => {
     if (!lowered.output) return lowered.backward();
-    const error = errors.get(lowered.output);
-    // Where a layer's output is its input, so is the error there.
-    return error && !inputs.includes(lowered.output) ? (lowered.backward?.(error) ?? []) : [];
+    const gradient = gradients.get(lowered.output);
+    // Where a layer's output is its input, so is the gradient there.
+    return gradient && !inputs.includes(lowered.output) ? (lowered.backward?.(gradient) ?? []) : [];
   };
   for (const layer of layers.toReversed()) {
     for (const [tensor, compute] of gradientsOf(layer)) {
       if (!wanted.has(tensor)) continue;
-      const earlier = errors.get(tensor);
-      errors.set(tensor, earlier ? addUp(layer.builder, [earlier, compute()]) : compute());
+      const earlier = gradients.get(tensor);
+      gradients.set(tensor, earlier ? addUp(layer.builder, [earlier, compute()]) : compute());
     }
   }
-  return errors;
+  return gradients;
 }
 
 interface Update {
   readonly builder: OpBuilder;
   readonly tensor: Tensor;
   readonly gradient: Tensor;
-  readonly update: Stage;
+  readonly update: Pointwise;
 }
 
 /** As in NERV, every update follows the whole backward pass. Fusion moves each up as far as is safe. */
 function applyUpdates(updates: readonly Update[], clipNorm: number | undefined): void {
-  const clipping: Stage[] = [];
+  const clipping: Pointwise[] = [];
   if (clipNorm !== undefined) {
     const squares = updates.map(({ builder, gradient }) =>
-      builder.rowSum(builder.columnSum(builder.map(gradient, stage.multiply(gradient)))),
+      builder.rowSum(builder.columnSum(builder.map(gradient, pointwise.multiply(gradient)))),
     );
-    clipping.push(stage.clip(addUp(updates[0].builder, squares), clipNorm));
+    clipping.push(pointwise.clip(addUp(updates[0].builder, squares), clipNorm));
   }
   for (const { builder, tensor, gradient, update } of updates)
     builder.update(tensor, gradient, [...clipping, update]);

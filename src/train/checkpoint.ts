@@ -7,8 +7,8 @@ import type { Dataset } from '../data/types.ts';
 import { openCheckpoint, writeCheckpoint } from '../formats/checkpoint.ts';
 import { updateCrc } from '../formats/crc.ts';
 import type { Parameters } from '../network/initialise.ts';
-import type { Engine } from './engine.ts';
-import { classesSchema } from './model.ts';
+import type { Engine } from '../engine/engine.ts';
+import { classesSchema } from '../inference/model.ts';
 import { positionSchema, type Position } from './position.ts';
 import { parseProject, type Project } from './project.ts';
 

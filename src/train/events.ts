@@ -1,4 +1,4 @@
-import type { Profile } from './profile.ts';
+import type { Profile } from '../engine/profile.ts';
 import type { CriterionKind } from './sequence/criterion.ts';
 
 /** One line of `metrics.jsonl`. Cross entropy is per frame; accuracy runs from 0 to 1. */

@@ -4,16 +4,17 @@ import type { Context, Corpus, Dataset } from '../data/types.ts';
 import type { Parameters } from '../network/initialise.ts';
 import type { Capacity } from '../network/tensor-pool.ts';
 import type { RunControl } from './control.ts';
-import type { Engine, PassName } from './engine.ts';
-import { CLASS_COUNTS } from './model.ts';
-import { logPriors } from './output.ts';
-import { IN_ORDER, type NextKnobs, runPass } from './pass.ts';
+import type { Engine, PassName } from '../engine/engine.ts';
+import { CLASS_COUNTS } from '../inference/model.ts';
+import { logPriors } from '../inference/output.ts';
+import { IN_ORDER, type NextStep } from '../engine/steps.ts';
+import { runPass } from './pass.ts';
 import type { Project } from './project.ts';
 import { usesLattices } from './sequence/criterion.ts';
 import { runSequencePass } from './sequence/pass.ts';
 import { checkPriors } from './sequence/priors.ts';
-import type { StepKnobs } from './step-knobs.ts';
-import type { Results } from './totals.ts';
+import type { StepCounter } from './step-counter.ts';
+import type { Results } from '../engine/totals.ts';
 
 export interface Feed {
   readonly capacity: Capacity;
@@ -23,7 +24,7 @@ export interface Feed {
   pass(
     engine: Engine,
     epoch: number,
-    next: NextKnobs,
+    next: NextStep,
     control: RunControl,
     skipped: number,
   ): AsyncGenerator<Results, void>;
@@ -32,7 +33,12 @@ export interface Feed {
 /** Takes the training pass elsewhere. Each time that it yields, the engine holds the outcome of every step begun. */
 export interface Team {
   readonly jobs: number;
-  pass(engine: Engine, epoch: number, knobs: StepKnobs, control: RunControl): AsyncGenerator<Results, void>;
+  pass(
+    engine: Engine,
+    epoch: number,
+    counter: StepCounter,
+    control: RunControl,
+  ): AsyncGenerator<Results, void>;
 }
 
 export interface Feeds {

@@ -1,4 +1,4 @@
-import type { Model } from './model.ts';
+import type { Model } from '../inference/model.ts';
 import { parseProject, type Project, PROJECT_VERSION } from './project.ts';
 
 const GENTLE = {

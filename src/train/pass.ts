@@ -1,36 +1,12 @@
 // Drives one pass over a corpus, keeping the reader and the device both busy.
 import { MAX_STEPS_PER_RUN } from '../backends/backend.ts';
-import { NO_UPDATE, type Knobs } from '../backends/ops.ts';
+import { awaitedLater, stepsOf, type NextStep } from '../engine/steps.ts';
 import type { Fill } from '../data/types.ts';
 import type { RunControl } from './control.ts';
-import type { Engine, PassName } from './engine.ts';
+import type { Engine, PassName } from '../engine/engine.ts';
 
 /** Long enough to hide the cost of a submission; short enough for a prompt pause, and for a GPU's watchdog. */
 const SLICE_MS = 80;
-
-/** Validation takes every frame, in order. */
-export const IN_ORDER = { shuffleUtterances: false, shuffleFrames: false, dropLastBatch: false };
-
-/** Gives the knobs of the next step, which has this many frames. */
-export type NextKnobs = (frames: number) => Omit<Knobs, 'frames' | 'cursor'>;
-
-export const EVALUATION: NextKnobs = () => ({ ...NO_UPDATE, random: 0 });
-
-/** The steps for up to `steps` batches of a fill of `count` examples, from `first` on. */
-export function stepsOf(
-  first: number,
-  count: number,
-  steps: number,
-  batchSize: number,
-  next: NextKnobs,
-): Knobs[] {
-  const length = Math.min(steps, Math.ceil((count - first) / batchSize));
-  return Array.from({ length }, (_, i) => {
-    const cursor = first + i * batchSize;
-    const frames = Math.min(batchSize, count - cursor);
-    return { ...next(frames), cursor, frames };
-  });
-}
 
 /**
  * Yields the per-frame results of a few steps at a time, leaving out the first `skipped` examples. It ends early if
@@ -40,7 +16,7 @@ export async function* runPass(
   engine: Engine,
   pass: PassName,
   fills: AsyncGenerator<Fill, void>,
-  next: NextKnobs,
+  next: NextStep,
   control: RunControl,
   skipped = 0,
 ): AsyncGenerator<Float32Array[], void> {
@@ -85,10 +61,4 @@ export async function* runPass(
 function resize(steps: number, milliseconds: number): number {
   if (milliseconds > 2 * SLICE_MS) return Math.ceil(steps / 2);
   return milliseconds < SLICE_MS / 2 ? Math.min(Math.ceil(steps * 1.5), MAX_STEPS_PER_RUN) : steps;
-}
-
-/** Keeps a failure from counting as unhandled in the time before the promise is awaited. */
-export function awaitedLater<T>(promise: Promise<T>): Promise<T> {
-  promise.catch(() => {});
-  return promise;
 }

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { LiveSettings } from './control.ts';
 import type { EpochMetrics } from './events.ts';
 import type { ScheduleState } from './schedule.ts';
-import { Totals } from './totals.ts';
+import { Totals } from '../engine/totals.ts';
 
 /** How far an epoch's training pass has come. */
 export interface PassState {

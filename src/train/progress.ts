@@ -1,5 +1,5 @@
 import type { Progress } from './events.ts';
-import { type Results, Totals } from './totals.ts';
+import { type Results, Totals } from '../engine/totals.ts';
 
 const REPORT_SECONDS = 0.2;
 /** Speed is averaged over about this long, so that the figure stands still enough to read. */

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { parseVersioned } from '../base/schema.ts';
 import { batchingSchema, dataSchema, frontEndSchema } from '../data/config.ts';
 import { graphSchema } from '../network/graph.ts';
-import { computeSchema } from './compute.ts';
+import { computeSchema } from '../engine/compute.ts';
 import { PROJECT_MIGRATIONS } from './project-migrations.ts';
 import { scheduleSchema } from './schedule.ts';
 import { criterionSchema } from './sequence/criterion.ts';

@@ -4,28 +4,28 @@ import { firstNotFinite } from '../base/matrix.ts';
 import type { Dataset } from '../data/types.ts';
 import { initialise, type Parameters } from '../network/initialise.ts';
 import { restoreTensors, type Checkpoint } from './checkpoint.ts';
-import type { Compute } from './compute.ts';
+import type { Compute } from '../engine/compute.ts';
 import type { RunControl } from './control.ts';
-import type { Engine } from './engine.ts';
+import type { Engine } from '../engine/engine.ts';
 import type { EpochMetrics, TrainEvent } from './events.ts';
-import { Keeper, type Safekeeping } from './keeper.ts';
+import { Checkpointer, type Checkpointing } from './checkpointer.ts';
 import type { Team } from './feed.ts';
-import { shapeOf, type Model } from './model.ts';
-import { EVALUATION } from './pass.ts';
+import { shapeOf, type Model } from '../inference/model.ts';
+import { EVALUATION } from '../engine/steps.ts';
 import { freshPass, freshPosition, metricsOf } from './position.ts';
 import { ProgressMeter } from './progress.ts';
 import type { Project } from './project.ts';
 import { afterEpoch, scheduleStart, type ScheduleState } from './schedule.ts';
 import { usesLattices } from './sequence/criterion.ts';
 import { loadEngine, setupAt, setupOf, type Setup } from './setup.ts';
-import { StepKnobs } from './step-knobs.ts';
-import { Totals } from './totals.ts';
+import { StepCounter } from './step-counter.ts';
+import { Totals } from '../engine/totals.ts';
 import { restartsEachEpoch } from './update-rule.ts';
 
 /** The caller's side of a run. */
 interface Session {
   readonly control: RunControl;
-  readonly keeper?: Keeper;
+  readonly checkpointer?: Checkpointer;
   readonly team?: Team;
   report(event: TrainEvent): void;
 }
@@ -88,15 +88,15 @@ export class Trainer {
 
   /**
    * Trains until the schedule ends or `control` stops it, then frees the device. Call it once.
-   * With `safekeeping` it takes checkpoints, and goes back to the last if the device fails.
+   * With `checkpointing` it takes checkpoints, and goes back to the last if the device fails.
    */
   async run(
     control: RunControl,
     report: Session['report'],
-    safekeeping?: Safekeeping,
+    checkpointing?: Checkpointing,
     team?: Team,
   ): Promise<'finished' | 'stopped'> {
-    const session = { control, report, team, keeper: safekeeping && new Keeper(safekeeping) };
+    const session = { control, report, team, checkpointer: checkpointing && new Checkpointer(checkpointing) };
     control.live = { ...this.#position.live, ...control.live };
     this.#running = true;
     try {
@@ -132,8 +132,8 @@ export class Trainer {
     try {
       await this.#runEpochs(session);
     } catch (error) {
-      if (!session.keeper) throw error;
-      const { backend, checkpoint } = await session.keeper.recover(error);
+      if (!session.checkpointer) throw error;
+      const { backend, checkpoint } = await session.checkpointer.recover(error);
       this.#engine.dispose();
       this.#engine = await loadEngine({ ...this.#setup, project: checkpoint.project }, backend);
       await this.#restore(checkpoint);
@@ -183,11 +183,11 @@ export class Trainer {
 
   async #train(state: ScheduleState, session: Session): Promise<void> {
     const { project, train, cv } = this.#setup;
-    const { control, keeper, team, report } = session;
+    const { control, checkpointer, team, report } = session;
     const { pass } = this.#position;
     const { totals } = pass;
     const epoch = state.epoch + 1;
-    const knobs = new StepKnobs(project, train.examples, state, this.#position, control, team?.jobs);
+    const counter = new StepCounter(project, train.examples, state, this.#position, control, team?.jobs);
     const work = {
       epochs: project.schedule.epochs,
       trainFrames: train.examples,
@@ -196,8 +196,8 @@ export class Trainer {
     const meter = new ProgressMeter(work, epoch, control.seconds, totals.frames);
     const started = control.seconds - pass.seconds;
     const slices =
-      team?.pass(this.#engine, epoch, knobs, control) ??
-      train.pass(this.#engine, epoch, knobs.next, control, totals.frames);
+      team?.pass(this.#engine, epoch, counter, control) ??
+      train.pass(this.#engine, epoch, counter.next, control, totals.frames);
     for await (const results of slices) {
       if (!totals.add(results).finite) throw this.#diverged(epoch, 'the loss');
       pass.seconds = control.seconds - started;
@@ -209,8 +209,8 @@ export class Trainer {
           step: this.#position.steps,
           learningRate: pass.learningRate,
         });
-      control.checkpointWanted ||= keeper?.due ?? false;
-      const settled = totals.frames === knobs.frames;
+      control.checkpointWanted ||= checkpointer?.due ?? false;
+      const settled = totals.frames === counter.frames;
       if (control.checkpointWanted && settled && !control.stopped) await this.#checkpoint(session);
     }
   }
@@ -226,10 +226,10 @@ export class Trainer {
     return totals;
   }
 
-  async #checkpoint({ control, keeper }: Session): Promise<void> {
+  async #checkpoint({ control, checkpointer }: Session): Promise<void> {
     control.checkpointWanted = false;
     this.#position.live = control.live;
-    await keeper?.save({
+    await checkpointer?.save({
       ...this.#setup,
       project: { ...this.#setup.project, compute: this.compute },
       engine: this.#engine,

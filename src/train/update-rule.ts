@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { NO_UPDATE, type Coefficients } from '../backends/ops.ts';
-import { stage } from '../backends/stages.ts';
+import { pointwise } from '../backends/pointwise.ts';
 import type { Optimiser } from '../network/lower.ts';
 
 export const updateSchema = z.strictObject({
@@ -95,12 +95,12 @@ export function restartsEachEpoch({ rule }: Update): boolean {
 export function optimiserOf({ rule, clipNorm }: Update, batchSize: number): Optimiser {
   return {
     clipNorm: clipNorm > 0 ? clipNorm * batchSize : undefined,
-    stageFor({ role, rate, blocks }, state) {
+    updateFor({ role, rate, blocks }, state) {
       const decay = role === 'weights' && !(rule === 'tnet' && blocks) ? rate : 0;
       // Adam's step does not depend on the gradient's size, so the mean over blocks needs no division.
       return rule === 'adamw'
-        ? stage.adam(state('mean'), state('square'), rate, decay)
-        : stage.sgd(state('velocity'), rate / (blocks ?? 1), decay);
+        ? pointwise.adam(state('mean'), state('square'), rate, decay)
+        : pointwise.sgd(state('velocity'), rate / (blocks ?? 1), decay);
     },
   };
 }

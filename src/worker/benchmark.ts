@@ -1,7 +1,7 @@
 // Times whole training steps. The page calls it in a worker of its own, which it ends to stop.
 import type { BackendInfo, Kernels } from '../backends/backend.ts';
-import type { Net } from '../train/benchmark.ts';
-import type { Precision } from '../train/compute.ts';
+import type { Net } from '../analysis/benchmark.ts';
+import type { Precision } from '../engine/compute.ts';
 import { withBackend } from './host/compute.ts';
 
 const SECONDS = 2;
@@ -24,7 +24,7 @@ export class Benchmarker {
 
   async measure({ kind, precision, net }: Trial): Promise<Speed> {
     const { BATCH_SIZE, createStepper, NETS, randomProblem, stepsPerSecond } =
-      await import('../train/benchmark.ts');
+      await import('../analysis/benchmark.ts');
     return withBackend(kind, async (backend) => {
       const stepper = await createStepper(randomProblem(NETS[net], BATCH_SIZE), backend, precision);
       try {

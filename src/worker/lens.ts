@@ -2,10 +2,10 @@
 import type { Backend, BackendChoice } from '../backends/backend.ts';
 import { chooseBackend } from '../backends/choose.ts';
 import type { Dataset } from '../data/types.ts';
-import { type Model, shapeOf } from '../train/model.ts';
-import type { LayerFigures, Probe } from '../train/probe.ts';
+import { type Model, shapeOf } from '../inference/model.ts';
+import type { LayerFigures, Probe } from '../analysis/probe.ts';
 import type { Project } from '../train/project.ts';
-import type { WeightSummary } from '../train/weight-summary.ts';
+import type { WeightSummary } from '../analysis/weight-summary.ts';
 import type { DataDesk } from './data/desk.ts';
 import { browserCompute } from './host/compute.ts';
 import type { RunDesk } from './runs/desk.ts';
@@ -57,7 +57,7 @@ export class Lens {
     const started = performance.now();
     const model = await this.#runs.model(runId);
     const matrix = parameter === undefined ? undefined : model.parameters.get(parameter);
-    const weights = matrix && (await import('../train/weight-summary.ts')).summariseWeights(matrix);
+    const weights = matrix && (await import('../analysis/weight-summary.ts')).summariseWeights(matrix);
     const measured = figures ? await this.#measure({ ...request, runId }, model, dataset) : {};
     return {
       ...measured,
@@ -74,7 +74,7 @@ export class Lens {
     if (!this.#open) {
       const backend = await chooseBackend(request.backend, browserCompute);
       try {
-        const { Probe } = await import('../train/probe.ts');
+        const { Probe } = await import('../analysis/probe.ts');
         const probe = await Probe.open({ ...request.project, graph: model.graph }, dataset, backend);
         this.#open = { runId: request.runId, dataset, backend, probe };
       } catch (error) {

@@ -1,7 +1,7 @@
 // Each op on tensors of random odd sizes, for a back end to be held to the float64 interpreter.
 import { expect } from 'vitest';
 import { inputsOf, liveRows, outputsOf } from '../../src/backends/ops.ts';
-import { stage } from '../../src/backends/stages.ts';
+import { pointwise } from '../../src/backends/pointwise.ts';
 import { Random } from '../../src/base/random.ts';
 import { interpreter } from '../support/interpreter.ts';
 
@@ -53,67 +53,71 @@ export class Bench {
   }
 }
 
-const gemm = (form, stagesOf) => (t) => {
+const gemm = (form, epilogueOf) => (t) => {
   const [inputs, outputs, blocks] = [t.dim(), t.dim(), 1 + t.random.below(2)];
   const [x, w, y] = [t.batch(inputs, blocks), t.fixed(inputs, outputs), t.batch(outputs, blocks)];
   const [a, b, out] = { NN: [x, w, y], NT: [y, w, x], TN: [x, y, w] }[form];
-  return { kind: 'gemm', form, a, b, out, stages: stagesOf(t, out) };
+  return { kind: 'gemm', form, a, b, out, epilogue: epilogueOf(t, out) };
 };
-const map = (stagesOf) => (t) => {
+const map = (epilogueOf) => (t) => {
   const out = t.batch(t.dim());
-  return { kind: 'map', source: t.batch(out.cols), out, stages: stagesOf(t, out) };
+  return { kind: 'map', source: t.batch(out.cols), out, epilogue: epilogueOf(t, out) };
 };
 const like = (t, { kind, rows, cols, perFrame }, value?) => t.tensor(kind, rows, cols, perFrame, value);
 const rowFor = (t, out) => t.fixed(1, out.cols);
-const sgd = (t, out) => [stage.sgd(like(t, out), 0.5, 2)];
-const adam = (t, out) => [stage.adam(like(t, out), like(t, out, t.positive), 0.5, 2)];
+const sgd = (t, out) => [pointwise.sgd(like(t, out), 0.5, 2)];
+const adam = (t, out) => [pointwise.adam(like(t, out), like(t, out, t.positive), 0.5, 2)];
 
 export const CASES = {
   'gemm NN': gemm('NN', () => []),
-  'gemm NN + bias': gemm('NN', (t, out) => [stage.add(rowFor(t, out))]),
-  'gemm NT + slope': gemm('NT', (t, out) => [stage.sigmoidSlope(like(t, out, () => t.random.uniform()))]),
+  'gemm NN + bias': gemm('NN', (t, out) => [pointwise.add(rowFor(t, out))]),
+  'gemm NT + derivative': gemm('NT', (t, out) => [
+    pointwise.sigmoidDerivative(like(t, out, () => t.random.uniform())),
+  ]),
   'gemm TN + sgd': gemm('TN', sgd),
   'add, multiply and scale': map((t, out) => [
-    stage.add(like(t, out), -0.5),
-    stage.multiply(rowFor(t, out)),
-    stage.scale(3),
-    stage.multiply(like(t, out)),
+    pointwise.add(like(t, out), -0.5),
+    pointwise.multiply(rowFor(t, out)),
+    pointwise.scale(3),
+    pointwise.multiply(like(t, out)),
   ]),
-  ...Object.fromEntries(['sigmoid', 'tanh', 'relu', 'log'].map((name) => [name, map(() => [stage[name]()])])),
   ...Object.fromEntries(
-    ['tanhSlope', 'reluSlope', 'logSlope'].map((name) => [
+    ['sigmoid', 'tanh', 'relu', 'log'].map((name) => [name, map(() => [pointwise[name]()])]),
+  ),
+  ...Object.fromEntries(
+    ['tanhDerivative', 'reluDerivative', 'logDerivative'].map((name) => [
       name,
-      map((t, out) => [stage[name](like(t, out))]),
+      map((t, out) => [pointwise[name](like(t, out))]),
     ]),
   ),
-  dropout: map((t) => [stage.dropout(0.3, t.random.below(2 ** 24))]),
+  dropout: map((t) => [pointwise.dropout(0.3, t.random.below(2 ** 24))]),
   'clip + adam'(t) {
     const out = t.fixed(t.dim(), t.dim());
-    const stages = [stage.clip(t.fixed(1, 1, t.positive), 0.7 * Math.sqrt(t.size)), ...adam(t, out)];
-    return { kind: 'map', source: like(t, out), out, stages };
+    const epilogue = [pointwise.clip(t.fixed(1, 1, t.positive), 0.7 * Math.sqrt(t.size)), ...adam(t, out)];
+    return { kind: 'map', source: like(t, out), out, epilogue };
   },
   'columnSum + sgd'(t) {
     const out = t.fixed(1, t.dim());
-    return { kind: 'columnSum', source: t.batch(out.cols), out, stages: sgd(t, out) };
+    return { kind: 'columnSum', source: t.batch(out.cols), out, epilogue: sgd(t, out) };
   },
-  rowSum: (t) => ({ kind: 'rowSum', source: t.batch(t.dim()), out: t.batch(1), stages: [] }),
+  rowSum: (t) => ({ kind: 'rowSum', source: t.batch(t.dim()), out: t.batch(1), epilogue: [] }),
   reshape(t) {
     const [cols, blocks] = [t.dim(), 2 + t.random.below(4)];
     const sides = [t.batch(cols * blocks), t.batch(cols, blocks)];
     const [source, out] = t.random.below(2) ? sides : sides.toReversed();
-    return { kind: 'reshape', source, out, stages: [] };
+    return { kind: 'reshape', source, out, epilogue: [] };
   },
   'gather with splice and normalisation'(t) {
     const [source, out] = [t.table(t.dim(), undefined, 50), t.batch(t.dim())];
     const pick = () => ({ offset: t.random.below(7) - 3, column: t.random.below(source.cols) });
     const examples = t.examples([() => 3 + t.random.below(44)]);
-    const stages = [stage.add(rowFor(t, out)), stage.multiply(rowFor(t, out))];
-    return { kind: 'gather', source, examples, picks: Array.from({ length: out.cols }, pick), out, stages };
+    const epilogue = [pointwise.add(rowFor(t, out)), pointwise.multiply(rowFor(t, out))];
+    return { kind: 'gather', source, examples, picks: Array.from({ length: out.cols }, pick), out, epilogue };
   },
   'gather of columns'(t) {
     const [source, out] = [t.batch(t.dim()), t.batch(t.dim())];
     const pick = () => (t.random.below(5) ? { offset: 0, column: t.random.below(source.cols) } : null);
-    return { kind: 'gather', source, picks: Array.from({ length: out.cols }, pick), out, stages: [] };
+    return { kind: 'gather', source, picks: Array.from({ length: out.cols }, pick), out, epilogue: [] };
   },
   scatter(t) {
     const out = t.batch(t.dim());
@@ -150,7 +154,7 @@ export const CASES = {
 export async function results(backend, op, bench, frames, options?) {
   const batches = inputsOf(op).filter(({ kind }) => kind === 'batch');
   const raw = new Map(batches.map((tensor) => [tensor, { ...tensor }]));
-  const copies = batches.map((out) => ({ kind: 'map', source: raw.get(out), stages: [], out }));
+  const copies = batches.map((out) => ({ kind: 'map', source: raw.get(out), epilogue: [], out }));
   const executor = await backend.load({ list: [...copies, op] }, options);
   for (const tensor of [...inputsOf(op), op.out])
     executor.write(raw.get(tensor) ?? tensor, bench.values.get(tensor));

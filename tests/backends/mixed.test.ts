@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { newLossScale } from '../../src/backends/backend.ts';
-import { bareKnobs } from '../../src/backends/ops.ts';
-import { stage } from '../../src/backends/stages.ts';
+import { bareStep } from '../../src/backends/ops.ts';
+import { pointwise } from '../../src/backends/pointwise.ts';
 import { abilitiesOf } from '../../src/backends/webgpu/adapter.ts';
 import { tryKernels } from '../../src/backends/webgpu/check.ts';
 import { Pipelines } from '../../src/backends/webgpu/pipelines.ts';
@@ -54,17 +54,17 @@ onLavapipe('mixed precision', () => {
     /** A 1 × 1 product, each of whose factors is first made by an op. `extra` operands crowd the maker of B. */
     async function product(form, extra = 0) {
       const [x, y, a, b, out] = Array.from({ length: 5 }, () => fixed(1, 1));
-      const stages = Array.from({ length: extra }, () => stage.add(fixed(1, 1)));
+      const epilogue = Array.from({ length: extra }, () => pointwise.add(fixed(1, 1)));
       const list = [
-        { kind: 'map', source: x, stages: [], out: a },
-        { kind: 'gemm', form: 'NT', a: y, b: x, stages, out: b },
-        { kind: 'gemm', form, a, b, stages: [], out },
+        { kind: 'map', source: x, epilogue: [], out: a },
+        { kind: 'gemm', form: 'NT', a: y, b: x, epilogue, out: b },
+        { kind: 'gemm', form, a, b, epilogue: [], out },
       ];
       const executor = await backend.load({ list }, mixedList());
       return async (first, second) => {
         executor.write(x, Float32Array.of(first));
         executor.write(y, Float32Array.of(second));
-        await executor.run('list', [bareKnobs(1)]);
+        await executor.run('list', [bareStep(1)]);
         return (await executor.read(out))[0];
       };
     }
@@ -83,7 +83,7 @@ onLavapipe('mixed precision', () => {
 
     it('follows a record of subgroup matrices only while they still compile', async () => {
       const program = {
-        list: [{ kind: 'gemm', form: 'NN', a: fixed(8, 8), b: fixed(8, 8), out: fixed(8, 8), stages: [] }],
+        list: [{ kind: 'gemm', form: 'NN', a: fixed(8, 8), b: fixed(8, 8), out: fixed(8, 8), epilogue: [] }],
       };
       const kernels = { adapter: backend.info.device, gemms: { 'NN 8x8x8 f16': 'matrices-64x64' } };
       expect(await backend.tune(program, { ...mixedList(), kernels })).toEqual(kernels);

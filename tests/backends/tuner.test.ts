@@ -7,7 +7,7 @@ import { adapter, webgpu } from '../support/backends.ts';
 const SHAPE = 'NN 8x256x8';
 const fixed = (rows, cols) => ({ name: 'test', kind: 'fixed', rows, cols, perFrame: 0 });
 const PROGRAM = {
-  list: [{ kind: 'gemm', form: 'NN', a: fixed(8, 256), b: fixed(256, 8), out: fixed(8, 8), stages: [] }],
+  list: [{ kind: 'gemm', form: 'NN', a: fixed(8, 256), b: fixed(256, 8), out: fixed(8, 8), epilogue: [] }],
 };
 
 const entries = new Map();

@@ -1,7 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
 import { chooseBackend } from '../../src/backends/choose.ts';
-import { stage } from '../../src/backends/stages.ts';
+import { pointwise } from '../../src/backends/pointwise.ts';
 import { createWasmBackend } from '../../src/backends/wasm/backend.ts';
 import { createNodeHost } from '../../src/cli/host.ts';
 import { stackGraph } from '../../src/train/presets.ts';
@@ -45,10 +45,10 @@ describe('the wasm back end', () => {
       cols: 3,
       perFrame: 0,
     }));
-    const updates = [stage.sgd(sums[0], 1, 0), stage.adam(sums[1], sums[2], 1, 0)];
+    const updates = [pointwise.sgd(sums[0], 1, 0), pointwise.adam(sums[1], sums[2], 1, 0)];
     const executor = await (
       await wasm(1)
-    ).load({ list: updates.map((update) => ({ kind: 'map', source: gradient, out, stages: [update] })) });
+    ).load({ list: updates.map((update) => ({ kind: 'map', source: gradient, out, epilogue: [update] })) });
     for (const sum of sums) executor.write(sum, new Float32Array(6).fill(1e-28));
     await executor.run('list', Array(250).fill({ ...NO_UPDATE, momentum: 0.9, beta2: 0.9, frames: 1 }));
     for (const sum of sums) expect(await executor.read(sum)).toEqual(new Float32Array(6));

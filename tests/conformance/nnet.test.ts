@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { logPriors } from '../../src/train/output.ts';
+import { logPriors } from '../../src/inference/output.ts';
 import { distance, refusalOf } from '../data/support.ts';
 import { modelOf, onEachBackend, outputsOf } from '../exchange/support.ts';
 import { conformance, shared } from '../support/shared.ts';

@@ -10,9 +10,9 @@ import { readPosteriors } from '../../src/formats/kaldi/posteriors.ts';
 import { readTransitionModel } from '../../src/formats/kaldi/transition-model.ts';
 import { ValueWriter } from '../../src/formats/kaldi/value-writer.ts';
 import { readIntegerList } from '../../src/formats/kaldi/vectors.ts';
-import { CLASS_COUNTS } from '../../src/train/model.ts';
+import { CLASS_COUNTS } from '../../src/inference/model.ts';
 import { criterionSchema } from '../../src/train/sequence/criterion.ts';
-import { judge } from '../../src/train/sequence/objective.ts';
+import { forwardBackward } from '../../src/train/sequence/objective.ts';
 import { entriesOf, runData, temporary } from '../cli/data-support.ts';
 import { runModel } from '../cli/model-support.ts';
 import { distance } from '../data/support.ts';
@@ -171,7 +171,7 @@ conformance('sequence training', () => {
       const [trellis, { cols, data }] = [maker.make(lattice, alignments[u], 1), likelihoods[u]];
       const frameOf = (starts, item) => starts.findLastIndex((start) => start <= item);
       const places = Array.from(trellis.pdfs, (pdf, slot) => frameOf(trellis.firstSlot, slot) * cols + pdf);
-      const { errors } = judge(
+      const { errors } = forwardBackward(
         trellis,
         Float64Array.from(places, (at) => data[at]),
         criterion,

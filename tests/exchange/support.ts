@@ -2,7 +2,7 @@ import { afterAll, beforeAll, describe } from 'vitest';
 import { dataSchema } from '../../src/data/config.ts';
 import { EXPORT_FORMATS } from '../../src/exchange/export.ts';
 import { importModel } from '../../src/exchange/models.ts';
-import { forward } from '../../src/train/forward.ts';
+import { forward } from '../../src/inference/forward.ts';
 import { filesOf, memoryHost } from '../data/support.ts';
 import { BACKENDS, wasm } from '../support/backends.ts';
 import { models } from './fixtures.ts';

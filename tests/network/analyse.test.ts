@@ -4,7 +4,7 @@ import { inferenceGraph } from '../../src/network/inference.ts';
 import { initialise } from '../../src/network/initialise.ts';
 import { lower } from '../../src/network/lower.ts';
 import { PRESETS, stackGraph } from '../../src/train/presets.ts';
-import { profileOf } from '../../src/train/profile.ts';
+import { profileOf } from '../../src/engine/profile.ts';
 import { optimiserOf, updateSchema } from '../../src/train/update-rule.ts';
 import { classifier, input, layer, SHAPE } from '../support/networks.ts';
 
@@ -114,7 +114,7 @@ describe('a network', () => {
       'gemm NN + add': 1,
       scatter: 1,
       softmaxCe: 1,
-      'gemm NT + sigmoidSlope': 1,
+      'gemm NT + sigmoidDerivative': 1,
       'gemm TN + sgd': 2,
       'columnSum + sgd': 2,
     });

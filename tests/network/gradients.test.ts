@@ -92,9 +92,9 @@ async function checkGradients(layers) {
       data[i] = value + 1e-6;
       const above = await loss();
       data[i] = value - 1e-6;
-      const slope = (above - (await loss())) / 2e-6;
+      const derivative = (above - (await loss())) / 2e-6;
       data[i] = value;
-      expect(value - moved.get(id).data[i], `${id}[${i}]`).toBeCloseTo((slope * rate) / blocks, 6);
+      expect(value - moved.get(id).data[i], `${id}[${i}]`).toBeCloseTo((derivative * rate) / blocks, 6);
     }
   }
 }

@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { sum } from '../../src/base/lists.ts';
 import { TrellisMaker } from '../../src/data/sequence/trellis.ts';
 import { criterionSchema } from '../../src/train/sequence/criterion.ts';
-import { judge } from '../../src/train/sequence/objective.ts';
+import { forwardBackward } from '../../src/train/sequence/objective.ts';
 import { latticeOf, MODEL, SEEDED, utterances } from './support.ts';
 
 const { pdfs, phones } = MODEL;
@@ -49,7 +49,7 @@ function byTrellis({ lattice, alignment }, likelihoods, criterion) {
     trellis.pdfs,
     (pdf, slot) => trellis.firstSlot.findLastIndex((first) => first <= slot) * PDFS + pdf,
   );
-  const { objective, errors } = judge(
+  const { objective, errors } = forwardBackward(
     trellis,
     Float64Array.from(places, (at) => likelihoods[at]),
     criterion,

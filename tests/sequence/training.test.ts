@@ -3,7 +3,7 @@ import { recognise } from '../../src/data/drop/recognise.ts';
 import { merge } from '../../src/data/sequence/merge.ts';
 import { newestCheckpoint } from '../../src/train/checkpoint.ts';
 import { RunControl } from '../../src/train/control.ts';
-import { CLASS_COUNTS } from '../../src/train/model.ts';
+import { CLASS_COUNTS } from '../../src/inference/model.ts';
 import { parseProject, PROJECT_VERSION } from '../../src/train/project.ts';
 import { afterEpoch, scheduleSchema, scheduleStart } from '../../src/train/schedule.ts';
 import { Trainer } from '../../src/train/trainer.ts';

@@ -1,7 +1,7 @@
-// The op set in plain float64, written from src/backends/ops.ts and stages.ts. Both back ends are held to it.
+// The op set in plain float64, written from src/backends/ops.ts and pointwise.ts. Both back ends are held to it.
 import { GOLDEN, LOG_FLOOR } from '../../src/backends/constants.ts';
-import { liveRows, stagesOf, tensorsOf } from '../../src/backends/ops.ts';
-import { isBroadcast } from '../../src/backends/stages.ts';
+import { liveRows, epilogueOf, tensorsOf } from '../../src/backends/ops.ts';
+import { isBroadcast } from '../../src/backends/pointwise.ts';
 import { mix } from '../../src/base/random.ts';
 
 const LEAST_NORMAL = 2 ** -126;
@@ -20,92 +20,92 @@ function logSoftmax(row) {
   return row.map((x) => x - top - logSum);
 }
 
-function descend(parameter, direction, [rate, decay], knobs) {
-  const moved = parameter * (1 - decay * knobs.decayBefore) - rate * knobs.step * direction;
-  return moved * (1 - decay * knobs.decayAfter);
+function descend(parameter, direction, [rate, decay], params) {
+  const moved = parameter * (1 - decay * params.decayBefore) - rate * params.step * direction;
+  return moved * (1 - decay * params.decayAfter);
 }
 
 // `y` holds the operands' values at this place. An update rewrites them.
-const STAGES = {
+const POINTWISE = {
   add: (x, { y, constants }) => x + constants[0] * y[0],
   multiply: (x, { y }) => x * y[0],
   scale: (x, { constants }) => x * constants[0],
   sigmoid: (x) => 1 / (1 + Math.exp(-x)),
-  sigmoidSlope: (x, { y }) => x * y[0] * (1 - y[0]),
+  sigmoidDerivative: (x, { y }) => x * y[0] * (1 - y[0]),
   tanh: Math.tanh,
-  tanhSlope: (x, { y }) => x * (1 - y[0] ** 2),
+  tanhDerivative: (x, { y }) => x * (1 - y[0] ** 2),
   relu: (x) => Math.max(x, 0),
-  reluSlope: (x, { y }) => (y[0] > 0 ? x : 0),
+  reluDerivative: (x, { y }) => (y[0] > 0 ? x : 0),
   log: (x) => (x <= LEAST_NORMAL ? LOG_FLOOR : Math.log(x)),
-  logSlope: (x, { y }) => (y[0] <= LEAST_NORMAL ? 0 : x / y[0]),
-  dropout(x, { constants: [rate, salt], index, knobs }) {
-    const draw = mix(mix(knobs.random + salt) + Math.imul(index, GOLDEN)) >>> 8;
+  logDerivative: (x, { y }) => (y[0] <= LEAST_NORMAL ? 0 : x / y[0]),
+  dropout(x, { constants: [rate, salt], index, params }) {
+    const draw = mix(mix(params.random + salt) + Math.imul(index, GOLDEN)) >>> 8;
     return draw < Math.fround(rate) * 2 ** 24 ? 0 : x / (1 - rate);
   },
   clip: (x, { y, constants }) => x * Math.min(1, constants[0] / Math.sqrt(y[0])),
-  sgd(x, { y, constants, knobs, old }) {
-    y[0] = knobs.momentum * y[0] + x;
-    return descend(old, y[0], constants, knobs);
+  sgd(x, { y, constants, params, old }) {
+    y[0] = params.momentum * y[0] + x;
+    return descend(old, y[0], constants, params);
   },
-  adam(x, { y, constants, knobs, old }) {
-    y[0] = knobs.momentum * y[0] + (1 - knobs.momentum) * x;
-    y[1] = knobs.beta2 * y[1] + (1 - knobs.beta2) * x * x;
-    return descend(old, y[0] / (Math.sqrt(y[1]) + knobs.epsilon), constants, knobs);
+  adam(x, { y, constants, params, old }) {
+    y[0] = params.momentum * y[0] + (1 - params.momentum) * x;
+    y[1] = params.beta2 * y[1] + (1 - params.beta2) * x * x;
+    return descend(old, y[0] / (Math.sqrt(y[1]) + params.epsilon), constants, params);
   },
 };
 
-// Each gives row r of the op's output, before any stages.
+// Each gives row r of the op's output, before any epilogue.
 const OPS = {
-  gemm({ form, a, b, out }, r, { at, knobs }) {
-    const inner = form === 'TN' ? liveRows(a, knobs.frames) : a.cols;
+  gemm({ form, a, b, out }, r, { at, params }) {
+    const inner = form === 'TN' ? liveRows(a, params.frames) : a.cols;
     const left = range(inner).map((k) => (form === 'TN' ? at(a, k, r) : at(a, r, k)));
     return range(out.cols).map((c) =>
       sum(inner, (k) => left[k] * (form === 'NT' ? at(b, c, k) : at(b, k, c))),
     );
   },
   map: ({ source }, r, { row }) => row(source, r),
-  columnSum: ({ source }, _, { at, knobs }) =>
-    range(source.cols).map((c) => sum(liveRows(source, knobs.frames), (r) => at(source, r, c))),
+  columnSum: ({ source }, _, { at, params }) =>
+    range(source.cols).map((c) => sum(liveRows(source, params.frames), (r) => at(source, r, c))),
   rowSum: ({ source }, r, { at }) => [sum(source.cols, (c) => at(source, r, c))],
   reshape: ({ source, out }, r, { at }) => range(out.cols).map((c) => at(source, 0, r * out.cols + c)),
-  gather({ source, examples, picks }, r, { at, knobs }) {
-    const centre = examples ? at(examples, knobs.cursor + r, 0) : r;
+  gather({ source, examples, picks }, r, { at, params }) {
+    const centre = examples ? at(examples, params.cursor + r, 0) : r;
     return picks.map((pick) => (pick ? at(source, centre + pick.offset, pick.column) : 0));
   },
-  scatter({ source, examples, out }, r, { at, row, knobs }) {
-    const [, first, count] = row(examples, knobs.cursor + r);
+  scatter({ source, examples, out }, r, { at, row, params }) {
+    const [, first, count] = row(examples, params.cursor + r);
     const dense = new Float64Array(out.cols);
     for (let i = first; i < first + count; i++) dense[at(source, i, 0)] += at(source, i, 1);
     return dense;
   },
-  collect({ source, examples, entries, out }, r, { at, row, knobs }) {
-    const [, first, count] = row(examples, knobs.cursor + r);
+  collect({ source, examples, entries, out }, r, { at, row, params }) {
+    const [, first, count] = row(examples, params.cursor + r);
     for (let i = first; i < first + count; i++) row(out, i)[0] = at(source, r, at(entries, i, 0));
     return [];
   },
   softmax: ({ source }, r, { row }) => logSoftmax(row(source, r)).map(Math.exp),
-  softmaxCe({ scores, targets, results }, r, { row, knobs }) {
+  softmaxCe({ scores, targets, results }, r, { row, params }) {
     const [logP, t] = [logSoftmax(row(scores, r)), row(targets, r)];
     const weight = sum(t.length, (c) => t[c]);
     const loss = -sum(t.length, (c) => t[c] * Math.max(logP[c], LOG_FLOOR));
-    row(results, knobs.cursor + r).set([loss, argmax(row(scores, r)) === argmax(t) ? weight : 0, weight]);
+    row(results, params.cursor + r).set([loss, argmax(row(scores, r)) === argmax(t) ? weight : 0, weight]);
     return logP.map((value, c) => weight * Math.exp(value) - t[c]);
   },
   recordLoss: ({ source }, r, { at }) => [at(source, r, 0), 0, 1],
 };
 
-function execute(op, memory, knobs) {
+function execute(op, memory, params) {
   const at = (tensor, r, c) => memory.get(tensor)[r * tensor.cols + c];
   const row = (tensor, r) => memory.get(tensor).subarray(r * tensor.cols, (r + 1) * tensor.cols);
   const isTable = op.out.kind === 'table';
-  for (const r of range(isTable ? knobs.frames : liveRows(op.out, knobs.frames))) {
-    const out = row(op.out, isTable ? knobs.cursor + r : r);
-    OPS[op.kind](op, r, { at, row, knobs }).forEach((value, c) => {
+  for (const r of range(isTable ? params.frames : liveRows(op.out, params.frames))) {
+    const out = row(op.out, isTable ? params.cursor + r : r);
+    OPS[op.kind](op, r, { at, row, params }).forEach((value, c) => {
       const index = r * op.out.cols + c;
-      out[c] = stagesOf(op).reduce((x, { kind, operands, constants }) => {
+      out[c] = epilogueOf(op).reduce((x, { kind, operands, constants }) => {
         const places = operands.map((operand) => (kind === 'clip' ? 0 : isBroadcast(operand) ? c : index));
         const y = operands.map((operand, i) => memory.get(operand)[places[i]]);
-        const result = STAGES[kind](x, { y, constants, knobs, index, old: out[c] });
+        const result = POINTWISE[kind](x, { y, constants, params, index, old: out[c] });
         operands.forEach((operand, i) => (memory.get(operand)[places[i]] = y[i]));
         return result;
       }, value);
@@ -125,7 +125,7 @@ export const interpreter = {
       write: (tensor, values) => memory.get(tensor).set(values),
       clear: (tensor) => memory.get(tensor).fill(0),
       run: async (list, steps) =>
-        steps.forEach((knobs) => program[list].forEach((op) => execute(op, memory, knobs))),
+        steps.forEach((params) => program[list].forEach((op) => execute(op, memory, params))),
       read: async (tensor, first = 0, rows = tensor.rows) =>
         memory.get(tensor).slice(first * tensor.cols, (first + rows) * tensor.cols),
       time: async () => undefined,

@@ -2,8 +2,8 @@
 import { Random } from '../../src/base/random.ts';
 import { resolveNetwork } from '../../src/network/analyse.ts';
 import { initialise } from '../../src/network/initialise.ts';
-import { Engine } from '../../src/train/engine.ts';
-import { Totals } from '../../src/train/totals.ts';
+import { Engine } from '../../src/engine/engine.ts';
+import { Totals } from '../../src/engine/totals.ts';
 import { coefficientsOf, optimiserOf, updateSchema } from '../../src/train/update-rule.ts';
 
 export const SHAPE = { streams: [{ name: 'main', width: 6 }], classes: 5 };

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { sum } from '../../src/base/lists.ts';
 import { resolveNetwork } from '../../src/network/analyse.ts';
-import { costsOf } from '../../src/train/costs.ts';
+import { costsOf } from '../../src/analysis/costs.ts';
 import { defaultProject, stackGraph } from '../../src/train/presets.ts';
-import { summariseWeights } from '../../src/train/weight-summary.ts';
+import { summariseWeights } from '../../src/analysis/weight-summary.ts';
 
 const SHAPE = { streams: [{ name: 'main', width: 10 }], classes: 5 };
 

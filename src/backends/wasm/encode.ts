@@ -4,7 +4,7 @@ import { pickDistances, rowCode } from '../layout.ts';
 import {
   argumentsOf,
   byKind,
-  stagesOf,
+  epilogueOf,
   tensorsOf,
   type ByKind,
   type Gather,
@@ -12,8 +12,8 @@ import {
   type Program,
   type Tensor,
 } from '../ops.ts';
-import { isBroadcast, type Stage } from '../stages.ts';
-import { FREE_ADDRESS, OpCode, PANEL, SCRATCH_BYTES, StageCode } from './assembly/codes.ts';
+import { isBroadcast, type Pointwise } from '../pointwise.ts';
+import { FREE_ADDRESS, OpCode, PANEL, SCRATCH_BYTES, PointwiseCode } from './assembly/codes.ts';
 import { tilingOf } from './tiling.ts';
 
 const CACHE_LINE = 64;
@@ -71,16 +71,16 @@ export class MemoryPlan {
     const [out, first, second = 0, third = 0] = [op.out, ...argumentsOf(op)].map((tensor) =>
       this.#tensor(tensor),
     );
-    const stages = stagesOf(op).reduceRight((rest, stage) => this.#stage(stage, rest), 0);
+    const epilogue = epilogueOf(op).reduceRight((rest, pointwise) => this.#pointwise(pointwise, rest), 0);
     const last = op.kind === 'gather' ? this.#picks(op) : third;
     const code = byKind(OP_CODES, op);
-    return this.#record([code, rows, cols, this.#blockRows, out, first, second, last, stages, next]);
+    return this.#record([code, rows, cols, this.#blockRows, out, first, second, last, epilogue, next]);
   }
 
-  #stage({ kind, operands, constants }: Stage, next: number): number {
+  #pointwise({ kind, operands, constants }: Pointwise, next: number): number {
     const [first = 0, second = 0] = operands.map((operand) => this.#tensor(operand, isBroadcast(operand)));
     const bits = new Int32Array(Float32Array.from(constants).buffer);
-    return this.#record([StageCode[kind], first, second, ...bits, next]);
+    return this.#record([PointwiseCode[kind], first, second, ...bits, next]);
   }
 
   #tensor(tensor: Tensor, broadcast = false): number {

@@ -1,8 +1,8 @@
 import type { ComputeHost } from '../../base/host.ts';
 import type { Executor } from '../backend.ts';
-import { copyRows, writeKnobs } from '../layout.ts';
-import type { Knobs, Tensor } from '../ops.ts';
-import { KNOBS_ADDRESS } from './assembly/codes.ts';
+import { copyRows, writeParams } from '../layout.ts';
+import type { StepParams, Tensor } from '../ops.ts';
+import { PARAMS_ADDRESS } from './assembly/codes.ts';
 import { bytesOf, strideOf, type MemoryPlan } from './encode.ts';
 
 /** How long steps may keep the caller's thread from its messages and its reading. */
@@ -59,10 +59,10 @@ export class WasmExecutor implements Executor {
     this.#valuesOf(tensor).fill(0);
   }
 
-  async run(list: string, steps: readonly Knobs[]): Promise<void> {
+  async run(list: string, steps: readonly StepParams[]): Promise<void> {
     let turnEnd = performance.now() + TURN_MS;
-    for (const [i, knobs] of steps.entries()) {
-      this.#step(list, knobs);
+    for (const [i, params] of steps.entries()) {
+      this.#step(list, params);
       if (performance.now() < turnEnd && i < steps.length - 1) continue;
       await this.#host.yieldTurn();
       turnEnd = performance.now() + TURN_MS;
@@ -75,9 +75,9 @@ export class WasmExecutor implements Executor {
     return copyRows(from, stride, new Float32Array(rows * cols), cols, { rows, cols });
   }
 
-  async time(list: string, knobs: Knobs): Promise<number[]> {
+  async time(list: string, params: StepParams): Promise<number[]> {
     const stamps = [performance.now()];
-    this.#step(list, knobs, () => stamps.push(performance.now()));
+    this.#step(list, params, () => stamps.push(performance.now()));
     return stamps.slice(1).map((stamp, i) => (stamp - stamps[i]) / 1000);
   }
 
@@ -86,9 +86,9 @@ export class WasmExecutor implements Executor {
     this.#disposed = true;
   }
 
-  #step(list: string, knobs: Knobs, afterEachOp?: () => void): void {
+  #step(list: string, params: StepParams, afterEachOp?: () => void): void {
     if (this.#disposed) throw new Error('The program was disposed of while it ran.');
-    writeKnobs(this.#view, KNOBS_ADDRESS, knobs);
+    writeParams(this.#view, PARAMS_ADDRESS, params);
     for (let op = this.#plan.lists.get(list)!; op !== 0;) {
       op = this.#team.run(this.#plan.scratch[0], op);
       afterEachOp?.();

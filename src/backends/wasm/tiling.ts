@@ -15,7 +15,7 @@ const COLUMN_COST = 4;
 export function tilingOf(op: Op, threads: number): Tiling {
   const { rows, cols } = op.out;
   if (op.out.kind === 'table') return { rows, cols };
-  if (!('stages' in op)) return { rows: Math.ceil(rows / threads), cols };
+  if (!('epilogue' in op)) return { rows: Math.ceil(rows / threads), cols };
 
   let best = { rows: PANEL, cols: PANEL, cost: Infinity };
   for (const height of evenSplits(rows, MAX_TILE_ROWS)) {

@@ -2,7 +2,7 @@
 import { DeviceFault } from '../../base/errors.ts';
 import { transposed, zeros, type Matrix } from '../../base/matrix.ts';
 import { Random } from '../../base/random.ts';
-import { bareKnobs, type Gemm, type Tensor } from '../ops.ts';
+import { bareStep, type Gemm, type Tensor } from '../ops.ts';
 import { abilitiesOf, requestDevice } from './adapter.ts';
 import { Pipelines } from './pipelines.ts';
 import { inParts, tilingsFor, type Candidate } from './tilings.ts';
@@ -29,7 +29,7 @@ export function checkerFor(gpu: Gpu): Check {
     const { left, right, product } = half ? sums.half : sums.full;
     const factors = [form === 'TN' ? transposed(left) : left, form === 'NT' ? transposed(right) : right];
     const [a, b, out] = [...factors, product].map(tensorLike);
-    const gemm: Gemm = { kind: 'gemm', layer: 'check', form, a, b, out, stages: [] };
+    const gemm: Gemm = { kind: 'gemm', layer: 'check', form, a, b, out, epilogue: [] };
     const candidates = [tiling, inParts(tiling, 2)];
     // One that does not compile is not to be had on this device, and no reason to give up the others.
     const executor = await loadTrial(gpu, gemm, half, candidates).catch((error: unknown) => {
@@ -41,7 +41,7 @@ export function checkerFor(gpu: Gpu): Check {
         executor.write(a, factors[0].data);
         executor.write(b, factors[1].data);
         executor.clear(out);
-        await executor.run(name, [bareKnobs(1)]);
+        await executor.run(name, [bareStep(1)]);
         if ((await executor.read(out)).some((value, i) => value !== product.data[i])) return false;
       }
       return true;

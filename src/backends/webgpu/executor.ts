@@ -2,16 +2,16 @@ import { messageOf, UserError } from '../../base/errors.ts';
 import { sum } from '../../base/lists.ts';
 import { formatBytes, roundUp } from '../../base/units.ts';
 import { MAX_STEPS_PER_RUN, type Executor } from '../backend.ts';
-import { copyRows, writeKnobs } from '../layout.ts';
-import { bareKnobs, fullFrames, type Knobs, type Tensor } from '../ops.ts';
+import { copyRows, writeParams } from '../layout.ts';
+import { bareStep, fullFrames, type StepParams, type Tensor } from '../ops.ts';
 import type { Kernel } from './kernel.ts';
 import { bytesOf, strideOf } from './layout.ts';
 import type { Pipelines } from './pipelines.ts';
 import { itemsOf, mapPlan, type Plan } from './plan.ts';
 import { failure, GuardedQueue } from './queue.ts';
 
-/** The distance between two steps' knobs: the alignment that WebGPU asks of a dynamic offset. */
-const KNOB_BYTES = 256;
+/** The distance between two steps' step parameters: the alignment that WebGPU asks of a dynamic offset. */
+const PARAMS_BYTES = 256;
 
 interface Dispatch extends Pick<Kernel, 'workgroups'> {
   readonly pipeline: GPUComputePipeline;
@@ -25,9 +25,9 @@ export class GpuExecutor implements Executor {
   readonly #owned: GPUBuffer[] = [];
   readonly #buffers = new Map<Tensor, GPUBuffer>();
   readonly #dispatches: Plan<Dispatch>;
-  readonly #knobs: GPUBuffer;
-  readonly #knobsGroup: GPUBindGroup;
-  readonly #knobValues = new DataView(new ArrayBuffer(MAX_STEPS_PER_RUN * KNOB_BYTES));
+  readonly #params: GPUBuffer;
+  readonly #paramsGroup: GPUBindGroup;
+  readonly #paramValues = new DataView(new ArrayBuffer(MAX_STEPS_PER_RUN * PARAMS_BYTES));
 
   static async load(pipelines: Pipelines, plan: Plan): Promise<GpuExecutor> {
     const compiling = itemsOf(plan).map(async (kernel) => [kernel, await pipelines.compile(kernel)] as const);
@@ -46,16 +46,16 @@ export class GpuExecutor implements Executor {
   }
 
   private constructor(
-    { device, knobsLayout }: Pipelines,
+    { device, paramsLayout }: Pipelines,
     plan: Plan,
     compiled: Map<Kernel, GPUComputePipeline>,
   ) {
     this.#device = device;
     this.#queue = new GuardedQueue(device);
-    this.#knobs = this.#allocate(this.#knobValues.byteLength, GPUBufferUsage.UNIFORM);
-    this.#knobsGroup = device.createBindGroup({
-      layout: knobsLayout,
-      entries: [{ binding: 0, resource: { buffer: this.#knobs, size: KNOB_BYTES } }],
+    this.#params = this.#allocate(this.#paramValues.byteLength, GPUBufferUsage.UNIFORM);
+    this.#paramsGroup = device.createBindGroup({
+      layout: paramsLayout,
+      entries: [{ binding: 0, resource: { buffer: this.#params, size: PARAMS_BYTES } }],
     });
     this.#dispatches = this.#queue.guard(() =>
       mapPlan(plan, (kernel) => this.#bind(kernel, compiled.get(kernel)!)),
@@ -70,15 +70,15 @@ export class GpuExecutor implements Executor {
         ? values
         : copyRows(values, cols, new Float32Array(rows * stride), stride, { rows, cols });
     this.#queue.upload(this.#bufferOf(tensor), padded);
-    this.#halve(tensor);
+    this.#cast(tensor);
   }
 
   clear(tensor: Tensor): void {
     this.#queue.submit((encoder) => encoder.clearBuffer(this.#bufferOf(tensor)));
-    this.#halve(tensor);
+    this.#cast(tensor);
   }
 
-  async run(list: string, steps: readonly Knobs[]): Promise<void> {
+  async run(list: string, steps: readonly StepParams[]): Promise<void> {
     this.#submit(this.#dispatches.lists.get(list)!.flat(), steps);
   }
 
@@ -90,11 +90,11 @@ export class GpuExecutor implements Executor {
   }
 
   /** With `repeats`, each op is run and timed that many times over. */
-  time(list: string, knobs: Knobs, repeats = 1): Promise<number[] | undefined> {
-    this.#setKnobs([knobs]);
+  time(list: string, params: StepParams, repeats = 1): Promise<number[] | undefined> {
+    this.#setParams([params]);
     return this.#queue.time(
       this.#dispatches.lists.get(list)!.map((dispatches) => (pass) => {
-        for (let n = 0; n < repeats; n++) this.#encode(pass, dispatches, knobs.frames, 0);
+        for (let n = 0; n < repeats; n++) this.#encode(pass, dispatches, params.frames, 0);
       }),
     );
   }
@@ -103,9 +103,9 @@ export class GpuExecutor implements Executor {
     for (const buffer of this.#owned) buffer.destroy();
   }
 
-  #halve(tensor: Tensor): void {
-    const halving = this.#dispatches.halving.get(tensor);
-    if (halving) this.#submit([halving], [bareKnobs(fullFrames(tensor))]);
+  #cast(tensor: Tensor): void {
+    const cast = this.#dispatches.casts.get(tensor);
+    if (cast) this.#submit([cast], [bareStep(fullFrames(tensor))]);
   }
 
   #bind({ shape, bindings, workgroups }: Kernel, pipeline: GPUComputePipeline): Dispatch {
@@ -142,8 +142,8 @@ export class GpuExecutor implements Executor {
     return buffer;
   }
 
-  #submit(dispatches: readonly Dispatch[], steps: readonly Knobs[]): void {
-    this.#setKnobs(steps);
+  #submit(dispatches: readonly Dispatch[], steps: readonly StepParams[]): void {
+    this.#setParams(steps);
     this.#queue.submit((encoder) => {
       const pass = encoder.beginComputePass();
       steps.forEach(({ frames }, i) => this.#encode(pass, dispatches, frames, i));
@@ -151,13 +151,16 @@ export class GpuExecutor implements Executor {
     });
   }
 
-  #setKnobs(steps: readonly Knobs[]): void {
-    steps.forEach((knobs, i) => writeKnobs(this.#knobValues, i * KNOB_BYTES, knobs));
-    this.#queue.upload(this.#knobs, new Uint8Array(this.#knobValues.buffer, 0, steps.length * KNOB_BYTES));
+  #setParams(steps: readonly StepParams[]): void {
+    steps.forEach((params, i) => writeParams(this.#paramValues, i * PARAMS_BYTES, params));
+    this.#queue.upload(
+      this.#params,
+      new Uint8Array(this.#paramValues.buffer, 0, steps.length * PARAMS_BYTES),
+    );
   }
 
   #encode(pass: GPUComputePassEncoder, dispatches: readonly Dispatch[], frames: number, step: number): void {
-    pass.setBindGroup(0, this.#knobsGroup, [step * KNOB_BYTES]);
+    pass.setBindGroup(0, this.#paramsGroup, [step * PARAMS_BYTES]);
     for (const { pipeline, group, workgroups } of dispatches) {
       pass.setPipeline(pipeline);
       pass.setBindGroup(1, group);

@@ -1,12 +1,12 @@
-// Puts a template together with its bindings, its stages and the f16 copy of its output.
+// Puts a template together with its bindings, its epilogue and the f16 copy of its output.
 import Mustache from 'mustache';
 import commonSource from '../../../shaders/common.wgsl?raw';
 import halfSource from '../../../shaders/half.wgsl?raw';
-import stagesSource from '../../../shaders/stages.wgsl?raw';
+import epilogueSource from '../../../shaders/epilogue.wgsl?raw';
 import { GOLDEN, LOG_FLOOR, NO_PICK } from '../constants.ts';
 import { rowCode } from '../layout.ts';
 import { liveRows, type Tensor } from '../ops.ts';
-import { isBroadcast, isUpdate, MAX_STAGES, type Stage, type StageKind } from '../stages.ts';
+import { isBroadcast, isUpdate, MAX_EPILOGUE, type Pointwise, type PointwiseKind } from '../pointwise.ts';
 import type { Abilities } from './adapter.ts';
 import type { GpuTensor } from './layout.ts';
 
@@ -18,7 +18,7 @@ export interface Binding {
   readonly access: 'read' | 'read_write';
 }
 
-/** The f16 copy of a tensor. That of an error is multiplied by a loss scale. */
+/** The f16 copy of a tensor. That of a gradient is multiplied by a loss scale. */
 export interface Copy {
   readonly tensor: GpuTensor;
   readonly lossScale?: Tensor;
@@ -57,9 +57,9 @@ export function writes(name: string, data: GpuTensor, type: Binding['type'] = 'v
 
 export const bindLossScale = (tensor: Tensor): Binding => writes('loss', tensor, 'LossScale');
 
-const CONSTANTS = { maxStages: MAX_STAGES, logFloor: LOG_FLOOR, noPick: NO_PICK, golden: GOLDEN };
+const CONSTANTS = { maxEpilogue: MAX_EPILOGUE, logFloor: LOG_FLOOR, noPick: NO_PICK, golden: GOLDEN };
 
-interface StageTerms {
+interface PointwiseTerms {
   /** The operands' values at the place being stored. */
   readonly operands: readonly string[];
   /** The first operand's array. */
@@ -67,40 +67,40 @@ interface StageTerms {
   readonly constants: string;
 }
 
-/** A line of `store` in shaders/stages.wgsl. */
-const STAGE_CODE: Record<StageKind, (terms: StageTerms) => string> = {
+/** A line of `store` in shaders/epilogue.wgsl. */
+const POINTWISE_CODE: Record<PointwiseKind, (terms: PointwiseTerms) => string> = {
   add: ({ operands: [y], constants }) => `x += ${constants}.x * ${y};`,
   multiply: ({ operands: [y] }) => `x *= ${y};`,
   scale: ({ constants }) => `x *= ${constants}.x;`,
   sigmoid: () => 'x = sigmoid(x);',
-  sigmoidSlope: ({ operands: [y] }) => `x = sigmoidSlope(x, ${y});`,
+  sigmoidDerivative: ({ operands: [y] }) => `x = sigmoidDerivative(x, ${y});`,
   tanh: () => 'x = safeTanh(x);',
-  tanhSlope: ({ operands: [y] }) => `x = tanhSlope(x, ${y});`,
+  tanhDerivative: ({ operands: [y] }) => `x = tanhDerivative(x, ${y});`,
   relu: () => 'x = relu(x);',
-  reluSlope: ({ operands: [y] }) => `x = reluSlope(x, ${y});`,
+  reluDerivative: ({ operands: [y] }) => `x = reluDerivative(x, ${y});`,
   log: () => 'x = flooredLog(x);',
-  logSlope: ({ operands: [input] }) => `x = logSlope(x, ${input});`,
+  logDerivative: ({ operands: [input] }) => `x = logDerivative(x, ${input});`,
   dropout: ({ constants }) => `x = dropout(x, row * shape.cols + columnsOf(quad), ${constants});`,
   clip: ({ array, constants }) => `x = clip(x, ${array}[0].x, ${constants}.x);`,
   sgd: ({ operands: [v], constants }) =>
-    `x += knobs.momentum * ${v}; ${v} = x; x = descend(out[at], x, ${constants});`,
+    `x += params.momentum * ${v}; ${v} = x; x = descend(out[at], x, ${constants});`,
   adam: ({ operands: [m, s], constants }) =>
-    `${m} = blend(${m}, x, knobs.momentum); ${s} = blend(${s}, x * x, knobs.beta2); ` +
-    `x = descend(out[at], ${m} / (sqrt(${s}) + knobs.epsilon), ${constants});`,
+    `${m} = blend(${m}, x, params.momentum); ${s} = blend(${s}, x * x, params.beta2); ` +
+    `x = descend(out[at], ${m} / (sqrt(${s}) + params.epsilon), ${constants});`,
 };
 
 /** Where a kernel's results go. */
 export interface Destination {
   /** Gives the kernel its size. */
   readonly out: Tensor;
-  /** Absent if the template does not store through stages. */
-  readonly stages?: readonly Stage[];
+  /** Absent if the template does not store through epilogue. */
+  readonly epilogue?: readonly Pointwise[];
   readonly copy?: Copy;
 }
 
 export function kernelOf(
   template: Template,
-  { out, stages, copy }: Destination,
+  { out, epilogue, copy }: Destination,
   { software }: Abilities,
 ): Kernel {
   const { source, view, directives = [], inner = 0, parts = 1 } = template;
@@ -109,19 +109,23 @@ export function kernelOf(
   if (copy) bindings.push(writes('copy', copy.tensor, 'vec4h'));
   if (copy?.lossScale && !isBound('loss')) bindings.push(bindLossScale(copy.lossScale));
 
-  const shape = new Int32Array(4 + 4 * MAX_STAGES);
+  const shape = new Int32Array(4 + 4 * MAX_EPILOGUE);
   shape.set([rowCode(out), out.cols, inner, parts]);
-  const stageLines = stages?.map((stage, i) => {
-    new Float32Array(shape.buffer).set(stage.constants, 4 + 4 * i);
-    const operands = stage.operands.map((operand, j) => {
-      bindings.push((isUpdate(stage) ? writes : reads)(`operand${i}_${j}`, operand));
-      return `operand${i}_${j}[${isBroadcast(operand) && !isUpdate(stage) ? 'quad' : 'at'}]`;
+  const epilogueLines = epilogue?.map((pointwise, i) => {
+    new Float32Array(shape.buffer).set(pointwise.constants, 4 + 4 * i);
+    const operands = pointwise.operands.map((operand, j) => {
+      bindings.push((isUpdate(pointwise) ? writes : reads)(`operand${i}_${j}`, operand));
+      return `operand${i}_${j}[${isBroadcast(operand) && !isUpdate(pointwise) ? 'quad' : 'at'}]`;
     });
-    return STAGE_CODE[stage.kind]({ operands, array: `operand${i}_0`, constants: `shape.constants[${i}]` });
+    return POINTWISE_CODE[pointwise.kind]({
+      operands,
+      array: `operand${i}_0`,
+      constants: `shape.constants[${i}]`,
+    });
   });
 
   const half = bindings.some(({ type }) => type === 'vec4h' || type === 'LossScale');
-  const sources = [commonSource, half ? halfSource : '', stages ? stagesSource : '', source];
+  const sources = [commonSource, half ? halfSource : '', epilogue ? epilogueSource : '', source];
   const code = Mustache.render(sources.join('\n'), {
     ...CONSTANTS,
     ...view,
@@ -130,10 +134,10 @@ export function kernelOf(
     lanes: software ? 4 : 64,
     directives: half ? ['enable f16', ...directives] : directives,
     bindings: bindings.map((binding, i) => ({ ...binding, binding: i + 1 })),
-    stages: stageLines,
+    epilogue: epilogueLines,
     writesQuads: isBound('out') && out.kind !== 'table',
     hasLoss: isBound('loss'),
-    copy: copy && { isError: copy.lossScale !== undefined },
+    copy: copy && { isGradient: copy.lossScale !== undefined },
   });
   const rowsFor = (frames: number): number => (out.kind === 'table' ? frames : liveRows(out, frames));
   return { code, bindings, shape, workgroups: (frames) => template.workgroups(rowsFor(frames)) };

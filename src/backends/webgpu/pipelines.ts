@@ -3,13 +3,13 @@ import type { Kernel } from './kernel.ts';
 /** Compiles each distinct kernel once for a device. */
 export class Pipelines {
   readonly device: GPUDevice;
-  /** Group 0 of every kernel: the knobs, at an offset that changes with the step. */
-  readonly knobsLayout: GPUBindGroupLayout;
+  /** Group 0 of every kernel: the step parameters, at an offset that changes with the step. */
+  readonly paramsLayout: GPUBindGroupLayout;
   readonly #byCode = new Map<string, Promise<GPUComputePipeline>>();
 
   constructor(device: GPUDevice) {
     this.device = device;
-    this.knobsLayout = this.#layout([{ type: 'uniform', hasDynamicOffset: true }]);
+    this.paramsLayout = this.#layout([{ type: 'uniform', hasDynamicOffset: true }]);
   }
 
   compile(kernel: Kernel): Promise<GPUComputePipeline> {
@@ -22,7 +22,7 @@ export class Pipelines {
     const storage = bindings.map(({ access }): GPUBufferBindingLayout => ({
       type: access === 'read' ? 'read-only-storage' : 'storage',
     }));
-    const bindGroupLayouts = [this.knobsLayout, this.#layout([{ type: 'uniform' }, ...storage])];
+    const bindGroupLayouts = [this.paramsLayout, this.#layout([{ type: 'uniform' }, ...storage])];
     return this.device.createComputePipelineAsync({
       layout: this.device.createPipelineLayout({ bindGroupLayouts }),
       compute: { module: this.device.createShaderModule({ code }) },

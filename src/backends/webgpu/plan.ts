@@ -5,7 +5,7 @@ import type { Abilities } from './adapter.ts';
 import type { GemmSetting } from './gemm.ts';
 import { kernelOf, type Copy, type Kernel } from './kernel.ts';
 import type { GpuTensor } from './layout.ts';
-import { halvingTemplate, rescalingTemplate, templateOf } from './templates.ts';
+import { castTemplate, rescalingTemplate, templateOf } from './templates.ts';
 import type { Candidate } from './tilings.ts';
 
 /** What WebGPU promises a kernel. */
@@ -15,7 +15,7 @@ export interface Plan<Item = Kernel> {
   /** For each op of each list. */
   readonly lists: ReadonlyMap<string, readonly (readonly Item[])[]>;
   /** For a tensor that has an f16 copy, what brings the copy up to date when the host has written it. */
-  readonly halving: ReadonlyMap<Tensor, Item>;
+  readonly casts: ReadonlyMap<Tensor, Item>;
 }
 
 /** A gemm, and whether its factors are f16. */
@@ -34,29 +34,28 @@ export function planOf(
 ): Plan {
   const copies = copiesOf(program, mixed);
   const partialSums = new Map<string, GpuTensor>();
-  const halving = (out: Tensor, copy: Copy): Kernel =>
-    kernelOf(halvingTemplate(out), { out, copy }, abilities);
+  const cast = (out: Tensor, copy: Copy): Kernel => kernelOf(castTemplate(out), { out, copy }, abilities);
 
   const kernelsOf = (op: Op, setting: GemmSetting): Kernel[] => {
     const template = templateOf(op, setting);
-    const destination = { out: op.out, stages: 'stages' in op ? op.stages : undefined };
+    const destination = { out: op.out, epilogue: 'epilogue' in op ? op.epilogue : undefined };
     const copy = setting.copies.get(op.out);
     const kernel = kernelOf(template, { ...destination, copy }, abilities);
     if (!copy || kernel.bindings.length <= MAX_STORAGE_BUFFERS) return [kernel];
-    return [kernelOf(template, destination, abilities), halving(op.out, copy)];
+    return [kernelOf(template, destination, abilities), cast(op.out, copy)];
   };
 
-  /** A gemm in parts leaves its stages to the op that adds them up. Gemms take turns with the memory. */
+  /** A gemm in parts leaves its epilogue to the op that adds them up. Gemms take turns with the memory. */
   const cut = (op: Op, { candidateFor }: GemmSetting): Op[] => {
     if (op.kind !== 'gemm' || candidateFor(op).parts === 1) return [op];
     const wanted = { ...op.out, name: 'partial sums', parts: candidateFor(op).parts };
     const key = JSON.stringify(wanted);
     const sums = partialSums.get(key) ?? wanted;
     partialSums.set(key, sums);
-    const { layer, stages, out } = op;
+    const { layer, epilogue, out } = op;
     return [
-      { ...op, stages: [], out: sums },
-      { kind: 'map', layer, source: sums, stages, out },
+      { ...op, epilogue: [], out: sums },
+      { kind: 'map', layer, source: sums, epilogue, out },
     ];
   };
 
@@ -68,7 +67,7 @@ export function planOf(
       candidateFor: (op: Gemm) => choose({ op, half }, name),
     };
     const kernels = ops.map((op) => cut(op, setting).flatMap((part) => kernelsOf(part, setting)));
-    if (mixed && half && ops.some(errorOf)) {
+    if (mixed && half && ops.some(gradientOf)) {
       const { lossScale } = mixed;
       kernels.at(-1)!.push(kernelOf(rescalingTemplate(lossScale), { out: lossScale }, abilities));
     }
@@ -76,23 +75,23 @@ export function planOf(
   });
   return {
     lists: new Map(lists),
-    halving: new Map([...copies].map(([tensor, copy]) => [tensor, halving(tensor, copy)])),
+    casts: new Map([...copies].map(([tensor, copy]) => [tensor, cast(tensor, copy)])),
   };
 }
 
-export function itemsOf<Item>({ lists, halving }: Plan<Item>): Item[] {
-  return [...[...lists.values()].flat(2), ...halving.values()];
+export function itemsOf<Item>({ lists, casts }: Plan<Item>): Item[] {
+  return [...[...lists.values()].flat(2), ...casts.values()];
 }
 
-export function mapPlan<From, To>({ lists, halving }: Plan<From>, convert: (item: From) => To): Plan<To> {
+export function mapPlan<From, To>({ lists, casts }: Plan<From>, convert: (item: From) => To): Plan<To> {
   return {
     lists: new Map([...lists].map(([name, ops]) => [name, ops.map((items) => items.map(convert))])),
-    halving: new Map([...halving].map(([tensor, item]) => [tensor, convert(item)])),
+    casts: new Map([...casts].map(([tensor, item]) => [tensor, convert(item)])),
   };
 }
 
-/** The factor that is an error, in the two forms of the backward pass. */
-function errorOf(op: Op): Tensor | undefined {
+/** The factor that is a gradient, in the two forms of the backward pass. */
+function gradientOf(op: Op): Tensor | undefined {
   return op.kind === 'gemm' ? { NN: undefined, NT: op.a, TN: op.b }[op.form] : undefined;
 }
 
@@ -101,7 +100,7 @@ function copiesOf(program: Program, mixed?: MixedPrecision): Map<Tensor, Copy> {
   for (const op of mixed?.lists.flatMap((name) => program[name]) ?? []) {
     if (op.kind !== 'gemm') continue;
     for (const factor of [op.a, op.b]) {
-      const lossScale = factor === errorOf(op) ? mixed!.lossScale : undefined;
+      const lossScale = factor === gradientOf(op) ? mixed!.lossScale : undefined;
       copies.set(factor, { tensor: { ...factor, half: true }, lossScale });
     }
   }

@@ -2,7 +2,7 @@
 import collectSource from '../../../shaders/collect.wgsl?raw';
 import columnSumSource from '../../../shaders/column-sum.wgsl?raw';
 import gatherSource from '../../../shaders/gather.wgsl?raw';
-import halveSource from '../../../shaders/halve.wgsl?raw';
+import castSource from '../../../shaders/cast.wgsl?raw';
 import lanesSource from '../../../shaders/lanes.wgsl?raw';
 import mapSource from '../../../shaders/map.wgsl?raw';
 import recordLossSource from '../../../shaders/record-loss.wgsl?raw';
@@ -98,8 +98,8 @@ export function templateOf(op: Op, setting: GemmSetting): Template {
   return { ...template, bindings: [...template.bindings, out] };
 }
 
-export function halvingTemplate(source: Tensor): Template {
-  return { source: halveSource, bindings: [reads('source', source)], workgroups: byQuad(source) };
+export function castTemplate(source: Tensor): Template {
+  return { source: castSource, bindings: [reads('source', source)], workgroups: byQuad(source) };
 }
 
 export function rescalingTemplate(lossScale: Tensor): Template {

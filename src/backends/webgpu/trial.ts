@@ -12,14 +12,14 @@ export interface Gpu {
   readonly abilities: Abilities;
 }
 
-/** The executor has a list under each candidate's name. Without stages, all shapes share the pipelines. */
+/** The executor has a list under each candidate's name. Without epilogue, all shapes share the pipelines. */
 export function loadTrial(
   { pipelines, abilities }: Gpu,
   gemm: Gemm,
   half: boolean,
   candidates: readonly Candidate[],
 ): Promise<GpuExecutor> {
-  const program = Object.fromEntries(candidates.map(({ name }) => [name, [{ ...gemm, stages: [] }]]));
+  const program = Object.fromEntries(candidates.map(({ name }) => [name, [{ ...gemm, epilogue: [] }]]));
   const mixed = half ? { lists: Object.keys(program), lossScale: newLossScale() } : undefined;
   return GpuExecutor.load(
     pipelines,

@@ -1,6 +1,6 @@
 // Finds the fastest right candidate for each shape of gemm, by trying them on the device.
 import { groupsOf } from '../../base/lists.ts';
-import { bareKnobs, fullFrames, type Gemm, type Knobs } from '../ops.ts';
+import { bareStep, fullFrames, type Gemm, type StepParams } from '../ops.ts';
 import { checkerFor, type Check } from './check.ts';
 import type { GpuExecutor } from './executor.ts';
 import type { Job } from './plan.ts';
@@ -72,17 +72,17 @@ async function fastest(
 ): Promise<Candidate> {
   if (candidates.length === 1 || performance.now() > deadline) return candidates[0];
   const executor = await loadTrial(gpu, op, half, candidates);
-  const knobs = bareKnobs(fullFrames(op.a));
+  const params = bareStep(fullFrames(op.a));
   const seconds = candidates.map(() => Infinity);
   try {
     // The first run also makes the device clear the buffers.
-    await secondsOf(executor, op, candidates[0], knobs, 1);
-    const once = await secondsOf(executor, op, candidates[0], knobs, 1);
+    await secondsOf(executor, op, candidates[0], params, 1);
+    const once = await secondsOf(executor, op, candidates[0], params, 1);
     const repeats = Math.min(Math.ceil(LEAST_SECONDS / once), MOST_REPEATS);
     for (const within of [Infinity, CONTENDER]) {
       for (const [i, candidate] of candidates.entries()) {
         if (performance.now() > deadline || seconds[i] > within * Math.min(...seconds)) continue;
-        seconds[i] = Math.min(seconds[i], await secondsOf(executor, op, candidate, knobs, repeats));
+        seconds[i] = Math.min(seconds[i], await secondsOf(executor, op, candidate, params, repeats));
       }
     }
   } finally {
@@ -96,15 +96,15 @@ async function secondsOf(
   executor: GpuExecutor,
   { out }: Gemm,
   { name }: Candidate,
-  knobs: Knobs,
+  params: StepParams,
   repeats: number,
 ): Promise<number> {
   const started = performance.now();
-  const times = await executor.time(name, knobs, repeats);
+  const times = await executor.time(name, params, repeats);
   if (times) return times[0];
   await executor.run(
     name,
-    Array.from({ length: repeats }, () => knobs),
+    Array.from({ length: repeats }, () => params),
   );
   await executor.read(out, 0, 1);
   return (performance.now() - started) / 1000;

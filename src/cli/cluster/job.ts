@@ -7,8 +7,9 @@ import { resolveNetwork } from '../../network/analyse.ts';
 import type { DataShape } from '../../network/definition.ts';
 import type { Capacity } from '../../network/tensor-pool.ts';
 import { RunControl } from '../../train/control.ts';
-import { Engine } from '../../train/engine.ts';
-import { runPass, type NextKnobs } from '../../train/pass.ts';
+import { Engine } from '../../engine/engine.ts';
+import { type NextStep } from '../../engine/steps.ts';
+import { runPass } from '../../train/pass.ts';
 import type { Project } from '../../train/project.ts';
 import { optimiserOf } from '../../train/update-rule.ts';
 import { createNodeHost } from '../host.ts';
@@ -30,7 +31,7 @@ export interface Order {
 /** One job's part of a round. It has a file of its own, so that no job reads the steps of all the others. */
 export interface Task {
   readonly shard: Shard;
-  readonly steps: ReturnType<NextKnobs>[];
+  readonly steps: ReturnType<NextStep>[];
 }
 
 /** The header of a job's result. Its blocks are the order's tensors, then each slice's table for each criterion. */

@@ -2,9 +2,9 @@
 import { join } from 'node:path';
 import { RESULT_COLUMNS } from '../../backends/ops.ts';
 import { range, sum } from '../../base/lists.ts';
-import type { Engine } from '../../train/engine.ts';
-import type { NextKnobs } from '../../train/pass.ts';
-import type { Results } from '../../train/totals.ts';
+import type { Engine } from '../../engine/engine.ts';
+import type { NextStep } from '../../engine/steps.ts';
+import type { Results } from '../../engine/totals.ts';
 import { type Result, resultFile, type Task } from './job.ts';
 import { readParcel } from './parcel.ts';
 import type { Shard } from './plan.ts';
@@ -14,7 +14,7 @@ export function framesOf(shard: Shard): number {
 }
 
 /** The jobs take the run's next steps in turn, so that all follow the schedule together. */
-export function shareSteps(shards: readonly Shard[], batchSize: number, next: NextKnobs): Task[] {
+export function shareSteps(shards: readonly Shard[], batchSize: number, next: NextStep): Task[] {
   const batches = shards.map((shard) =>
     shard.flatMap(({ count }) =>
       range(Math.ceil(count / batchSize)).map((i) => Math.min(batchSize, count - i * batchSize)),

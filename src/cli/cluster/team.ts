@@ -5,12 +5,12 @@ import { range, sum } from '../../base/lists.ts';
 import type { Dataset, SgdBuffer } from '../../data/types.ts';
 import { contextOf, parametersOf, resolveNetwork, type Network } from '../../network/analyse.ts';
 import type { RunControl } from '../../train/control.ts';
-import type { Engine } from '../../train/engine.ts';
+import type { Engine } from '../../engine/engine.ts';
 import type { Team } from '../../train/feed.ts';
-import { shapeOf } from '../../train/model.ts';
+import { shapeOf } from '../../inference/model.ts';
 import type { Project } from '../../train/project.ts';
-import type { StepKnobs } from '../../train/step-knobs.ts';
-import type { Results } from '../../train/totals.ts';
+import type { StepCounter } from '../../train/step-counter.ts';
+import type { Results } from '../../engine/totals.ts';
 import type { BackendOptions } from '../options.ts';
 import { completeJobs } from './attempts.ts';
 import { shortfallOf } from './batch-split.ts';
@@ -57,15 +57,15 @@ export class JobTeam implements Team {
   async *pass(
     engine: Engine,
     epoch: number,
-    knobs: StepKnobs,
+    counter: StepCounter,
     control: RunControl,
   ): AsyncGenerator<Results, void> {
     const examples = await this.#examplesFor(epoch);
     let frames = 0;
     for (const [round, shards] of dealRounds(examples, this.#settings, this.#project, epoch).entries()) {
       frames += sum(shards.map(framesOf));
-      if (frames <= knobs.frames) continue;
-      const tasks = shareSteps(shards, engine.batchSize, knobs.rehearsal());
+      if (frames <= counter.frames) continue;
+      const tasks = shareSteps(shards, engine.batchSize, counter.rehearsal());
       const results = await this.#runRound(
         `${epoch}.${round + 1}`,
         this.#orderOf(engine, epoch),
@@ -75,7 +75,7 @@ export class JobTeam implements Team {
       );
       if (!results) return;
       // Only now do the steps count: a round that is broken off leaves the run where it stood.
-      shareSteps(shards, engine.batchSize, knobs.next);
+      shareSteps(shards, engine.batchSize, counter.next);
       control.checkpointWanted = true;
       yield results;
     }

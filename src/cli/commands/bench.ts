@@ -8,8 +8,8 @@ import {
   NETS,
   randomProblem,
   stepsPerSecond,
-} from '../../train/benchmark.ts';
-import { PRECISIONS, type Precision } from '../../train/compute.ts';
+} from '../../analysis/benchmark.ts';
+import { PRECISIONS, type Precision } from '../../engine/compute.ts';
 import { createNodeHost } from '../host.ts';
 import { addBackendOptions, wholeNumber, widths, type BackendOptions } from '../options.ts';
 import { logBackend } from '../status.ts';

@@ -3,7 +3,7 @@ import type { Command } from 'commander';
 import { UserError } from '../../base/errors.ts';
 import { endingOf } from '../../data/files/paths.ts';
 import { EXPORT_FORMATS, type ExportFormat, formatFor } from '../../exchange/export.ts';
-import type { Model } from '../../train/model.ts';
+import type { Model } from '../../inference/model.ts';
 import { addFrontEndOptions, type DataOptions } from '../data-options.ts';
 import { createNodeHost } from '../host.ts';
 import {

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { chooseBackend } from '../../backends/choose.ts';
 import { formatCount } from '../../base/units.ts';
-import { forward } from '../../train/forward.ts';
+import { forward } from '../../inference/forward.ts';
 import { addFrontEndOptions, type DataOptions } from '../data-options.ts';
 import { writeFeatures } from '../feature-output.ts';
 import { createNodeHost } from '../host.ts';

@@ -6,7 +6,7 @@ import { openDataset } from '../../data/dataset.ts';
 import { newestCheckpoint } from '../../train/checkpoint.ts';
 import { RunControl } from '../../train/control.ts';
 import type { Team } from '../../train/feed.ts';
-import type { Safekeeping } from '../../train/keeper.ts';
+import type { Checkpointing } from '../../train/checkpointer.ts';
 import { PRESETS } from '../../train/presets.ts';
 import type { Project } from '../../train/project.ts';
 import { usesLattices } from '../../train/sequence/criterion.ts';
@@ -148,7 +148,7 @@ async function trainIn(
 
   const report = new TrainReport(folder);
   for (const metrics of checkpoint?.position.epochs ?? []) report.add({ kind: 'epoch', ...metrics });
-  const safekeeping: Safekeeping = {
+  const safekeeping: Checkpointing = {
     store: folder.checkpoints,
     seconds: options.checkpointSeconds,
     reconnect: (attempt) => replacementFor(options.backend, attempt, host),
@@ -164,7 +164,7 @@ async function runAndSave(
   project: Project,
   folder: RunFolder,
   report: TrainReport,
-  safekeeping: Safekeeping,
+  safekeeping: Checkpointing,
   team?: Team,
 ): Promise<void> {
   const control = new RunControl();

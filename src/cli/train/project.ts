@@ -4,7 +4,7 @@ import { UserError } from '../../base/errors.ts';
 import type { FileHost } from '../../base/host.ts';
 import { readStart, type Start, startFrom, trainable } from '../../exchange/start.ts';
 import { fineTuningProject } from '../../train/fine-tuning.ts';
-import type { Model } from '../../train/model.ts';
+import type { Model } from '../../inference/model.ts';
 import {
   DEFAULT_PRESET,
   defaultProject,

@@ -1,6 +1,6 @@
 import { formatCount, formatDuration, formatPercent } from '../../base/units.ts';
 import type { EpochMetrics, Progress, TrainEvent } from '../../train/events.ts';
-import type { Profile, ProfileEntry } from '../../train/profile.ts';
+import type { Profile, ProfileEntry } from '../../engine/profile.ts';
 import { CRITERION_NAMES } from '../../train/sequence/criterion.ts';
 import type { RunFolder } from './run-folder.ts';
 import { log, showStatus } from '../status.ts';

@@ -5,7 +5,7 @@ import { UserError } from '../../base/errors.ts';
 import { chunksOf } from '../../exchange/nerv-model.ts';
 import { writeChunks } from '../../formats/nerv/write.ts';
 import type { EpochMetrics } from '../../train/events.ts';
-import type { Model } from '../../train/model.ts';
+import type { Model } from '../../inference/model.ts';
 import type { Project } from '../../train/project.ts';
 import { CheckpointFiles } from './checkpoint-files.ts';
 import { lockFolder } from './folder-lock.ts';

@@ -1,7 +1,7 @@
 // A model as a recipe that NERV can run, with the files that the recipe needs.
 import type { ByteSink } from '../../base/bytes.ts';
 import { writeChunks } from '../../formats/nerv/write.ts';
-import type { Model } from '../../train/model.ts';
+import type { Model } from '../../inference/model.ts';
 import type { Project } from '../../train/project.ts';
 import { usesLattices } from '../../train/sequence/criterion.ts';
 import { frontEndNotes } from '../export.ts';

@@ -7,7 +7,7 @@ import { frontEndSchema } from '../../data/config.ts';
 import { openIfThere } from '../../data/files/locate.ts';
 import type { ChunkHeader } from '../../formats/nerv/list.ts';
 import type { Parameters } from '../../network/initialise.ts';
-import { assembleModel, describeModel, type Model } from '../../train/model.ts';
+import { assembleModel, describeModel, type Model } from '../../inference/model.ts';
 import { namesOf, readRepository } from '../repository.ts';
 import { importRecipe } from './import.ts';
 import { type Proposal, proposeGraph } from './propose.ts';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { stage } from '../../backends/stages.ts';
+import { pointwise } from '../../backends/pointwise.ts';
 import { defineLayer } from '../definition.ts';
 
 export const bias = defineLayer({
@@ -23,7 +23,7 @@ export const bias = defineLayer({
   ],
   moments: ({ inputs: [x], parameters: [b] }) => x && { ...x, mean: x.mean.map((mean, i) => mean + b[i]) },
   lower: ({ ops, inputs: [x], parameters: [b] }) => ({
-    output: ops.map(x, stage.add(b)),
-    backward: (error) => [[x, () => error]],
+    output: ops.map(x, pointwise.add(b)),
+    backward: (gradient) => [[x, () => gradient]],
   }),
 });

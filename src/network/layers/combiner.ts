@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { stage } from '../../backends/stages.ts';
-import { scaled } from '../blocks.ts';
+import { pointwise } from '../../backends/pointwise.ts';
+import { scaled } from '../patterns.ts';
 import { commonWidth, defineLayer } from '../definition.ts';
 
 export const combiner = defineLayer({
@@ -20,9 +20,9 @@ export const combiner = defineLayer({
     output: inputs
       .slice(1)
       .reduce(
-        (total, x, i) => ops.map(total, stage.add(x, lambda[i + 1])),
+        (total, x, i) => ops.map(total, pointwise.add(x, lambda[i + 1])),
         scaled(ops, inputs[0], lambda[0]),
       ),
-    backward: (error) => inputs.map((x, i) => [x, () => scaled(ops, error, lambda[i])]),
+    backward: (gradient) => inputs.map((x, i) => [x, () => scaled(ops, gradient, lambda[i])]),
   }),
 });

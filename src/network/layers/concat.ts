@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { sum } from '../../base/lists.ts';
-import { join, partOf } from '../blocks.ts';
+import { join, partOf } from '../patterns.ts';
 import { defineLayer } from '../definition.ts';
 
 export const concat = defineLayer({
@@ -21,6 +21,6 @@ export const concat = defineLayer({
   },
   lower: ({ ops, inputs, inputWidths }) => ({
     output: join(ops, inputs),
-    backward: (error) => inputs.map((x, i) => [x, () => partOf(ops, error, inputWidths, i)]),
+    backward: (gradient) => inputs.map((x, i) => [x, () => partOf(ops, gradient, inputWidths, i)]),
   }),
 });

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { stage } from '../../backends/stages.ts';
+import { pointwise } from '../../backends/pointwise.ts';
 import { defineLayer } from '../definition.ts';
 
 export const dropout = defineLayer({
@@ -20,7 +20,7 @@ export const dropout = defineLayer({
   lower({ ops, options: { rate }, inputs: [x], training, salt }) {
     if (!training || rate === 0) return { output: x };
     // The mask is drawn twice, which costs less than storing it.
-    const mask = stage.dropout(rate, salt);
-    return { output: ops.map(x, mask), backward: (error) => [[x, () => ops.map(error, mask)]] };
+    const mask = pointwise.dropout(rate, salt);
+    return { output: ops.map(x, mask), backward: (gradient) => [[x, () => ops.map(gradient, mask)]] };
   },
 });

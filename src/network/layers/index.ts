@@ -1,4 +1,5 @@
 import type { LayerDefinition, LayerDescription } from '../definition.ts';
+import { log, relu, sigmoid, tanh } from './activations.ts';
 import { affine } from './affine.ts';
 import { bias } from './bias.ts';
 import { combiner } from './combiner.ts';
@@ -7,17 +8,13 @@ import { dropout } from './dropout.ts';
 import { features } from './features.ts';
 import { nestedGraph } from './graph.ts';
 import { labels } from './labels.ts';
-import { log } from './log.ts';
 import { mse } from './mse.ts';
 import { output } from './output.ts';
 import { prelu } from './prelu.ts';
-import { relu } from './relu.ts';
 import { select } from './select.ts';
 import { sharedAffine } from './shared-affine.ts';
-import { sigmoid } from './sigmoid.ts';
 import { softmaxCe } from './softmax-ce.ts';
 import { softmax } from './softmax.ts';
-import { tanh } from './tanh.ts';
 import { windowLayer } from './window.ts';
 
 const TABLE = {

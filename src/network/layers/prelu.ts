@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import type { Tensor } from '../../backends/ops.ts';
-import { stage } from '../../backends/stages.ts';
+import { pointwise } from '../../backends/pointwise.ts';
 import { defineLayer, type ParameterSpec } from '../definition.ts';
 import { TRAINING_OPTIONS } from '../linear.ts';
-import { relu } from './relu.ts';
+import { relu } from './activations.ts';
 
 export const prelu = defineLayer({
   title: 'Parametric ReLU',
@@ -35,20 +35,24 @@ export const prelu = defineLayer({
     return [slopes('alpha', rateFactor, 1), slopes('beta', biasRateFactor, 0.25)];
   },
   lower({ ops, inputs: [x], parameters: [alpha, beta] }) {
-    const above = ops.map(x, stage.relu());
-    const below = ops.map(x, stage.add(above, -1));
+    const above = ops.map(x, pointwise.relu());
+    const below = ops.map(x, pointwise.add(above, -1));
     const weigh = (positive: Tensor, negative: Tensor): Tensor =>
-      ops.map(positive, stage.multiply(alpha), stage.add(ops.map(negative, stage.multiply(beta))));
-    const passDown = (error: Tensor): Tensor => {
-      const whereAbove = ops.map(error, stage.reluSlope(above));
-      return weigh(whereAbove, ops.map(error, stage.add(whereAbove, -1)));
+      ops.map(
+        positive,
+        pointwise.multiply(alpha),
+        pointwise.add(ops.map(negative, pointwise.multiply(beta))),
+      );
+    const passDown = (gradient: Tensor): Tensor => {
+      const whereAbove = ops.map(gradient, pointwise.reluDerivative(above));
+      return weigh(whereAbove, ops.map(gradient, pointwise.add(whereAbove, -1)));
     };
     return {
       output: weigh(above, below),
-      backward: (error) => [
-        [x, () => passDown(error)],
-        [alpha, () => ops.columnSum(ops.map(error, stage.multiply(above)))],
-        [beta, () => ops.columnSum(ops.map(error, stage.multiply(below)))],
+      backward: (gradient) => [
+        [x, () => passDown(gradient)],
+        [alpha, () => ops.columnSum(ops.map(gradient, pointwise.multiply(above)))],
+        [beta, () => ops.columnSum(ops.map(gradient, pointwise.multiply(below)))],
       ],
     };
   },

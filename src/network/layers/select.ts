@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { addUp } from '../blocks.ts';
+import { addUp } from '../patterns.ts';
 import { defineLayer, LayerFault, MAX_WIDTH } from '../definition.ts';
 
 export const select = defineLayer({
@@ -28,13 +28,13 @@ export const select = defineLayer({
     const columns = parseColumns(options.columns);
     return {
       output: ops.select(x, columns),
-      backward: (error) => [
+      backward: (gradient) => [
         [
           x,
           () =>
             addUp(
               ops,
-              inverses(columns, x.cols).map((back) => ops.select(error, back)),
+              inverses(columns, x.cols).map((back) => ops.select(gradient, back)),
             ),
         ],
       ],

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { scaled } from '../blocks.ts';
+import { scaled } from '../patterns.ts';
 import { CRITERION_OPTIONS, defineLayer, LayerFault } from '../definition.ts';
 
 export const softmaxCe = defineLayer({
@@ -17,7 +17,7 @@ export const softmaxCe = defineLayer({
   },
   lower({ ops, options: { weight }, inputs: [scores, targets] }) {
     // A layer may have outputs for classes that this data lacks.
-    const error = ops.softmaxCe(scores, ops.columns(targets, 0, scores.cols));
-    return { backward: () => [[scores, () => scaled(ops, error, weight)]] };
+    const gradient = ops.softmaxCe(scores, ops.columns(targets, 0, scores.cols));
+    return { backward: () => [[scores, () => scaled(ops, gradient, weight)]] };
   },
 });

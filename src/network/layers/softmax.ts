@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import type { Tensor } from '../../backends/ops.ts';
-import { stage } from '../../backends/stages.ts';
+import { pointwise } from '../../backends/pointwise.ts';
 import { sum } from '../../base/lists.ts';
-import { join, partOf } from '../blocks.ts';
+import { join, partOf } from '../patterns.ts';
 import { defineLayer, LayerFault } from '../definition.ts';
 
 export const softmax = defineLayer({
@@ -26,20 +26,20 @@ export const softmax = defineLayer({
     const blocks = options.blocks.length > 0 ? options.blocks : [x.cols];
     const parts = blocks.map((_, i) => ops.softmax(partOf(ops, x, blocks, i)));
     // y ⊙ (e − Σ e ⊙ y)
-    const passDown = (error: Tensor, y: Tensor): Tensor => {
-      const total = ops.rowSum(ops.map(error, stage.multiply(y)));
+    const passDown = (gradient: Tensor, y: Tensor): Tensor => {
+      const total = ops.rowSum(ops.map(gradient, pointwise.multiply(y)));
       const spread = ops.select(total, Array<number>(y.cols).fill(0));
-      return ops.map(error, stage.add(spread, -1), stage.multiply(y));
+      return ops.map(gradient, pointwise.add(spread, -1), pointwise.multiply(y));
     };
     return {
       output: join(ops, parts),
-      backward: (error) => [
+      backward: (gradient) => [
         [
           x,
           () =>
             join(
               ops,
-              parts.map((y, i) => passDown(partOf(ops, error, blocks, i), y)),
+              parts.map((y, i) => passDown(partOf(ops, gradient, blocks, i), y)),
             ),
         ],
       ],

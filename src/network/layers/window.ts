@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { stage } from '../../backends/stages.ts';
+import { pointwise } from '../../backends/pointwise.ts';
 import { defineLayer } from '../definition.ts';
 
 /** A column that varies by less than this share of its mean is constant but for rounding, and is not scaled. */
@@ -34,7 +34,7 @@ export const windowLayer = defineLayer({
       variance: x.variance.map((variance, i) => variance * w[i] ** 2),
     },
   lower: ({ ops, inputs: [x], parameters: [w] }) => ({
-    output: ops.map(x, stage.multiply(w)),
-    backward: (error) => [[x, () => ops.map(error, stage.multiply(w))]],
+    output: ops.map(x, pointwise.multiply(w)),
+    backward: (gradient) => [[x, () => ops.map(gradient, pointwise.multiply(w))]],
   }),
 });

@@ -23,7 +23,11 @@ interface Sums {
 }
 
 /** `likelihoods` has the log-likelihood of each slot. The trellis's weight is left to the caller. */
-export function judge(trellis: Trellis, likelihoods: Float64Array, criterion: Criterion): Judgement {
+export function forwardBackward(
+  trellis: Trellis,
+  likelihoods: Float64Array,
+  criterion: Criterion,
+): Judgement {
   const scores = carve(Float64Array, likelihoods.length);
   for (let slot = 0; slot < scores.length; slot++) scores[slot] = criterion.acousticScale * likelihoods[slot];
   const isMmi = criterion.kind === 'mmi' || criterion.kind === 'bmmi';

@@ -6,11 +6,11 @@ import { carve } from '../../base/slab.ts';
 import type { SequenceStep } from '../../data/sequence/steps.ts';
 import { framesOf, type Trellis } from '../../data/sequence/trellis.ts';
 import type { RunControl } from '../control.ts';
-import type { Engine, PassName } from '../engine.ts';
-import { awaitedLater, type NextKnobs } from '../pass.ts';
-import type { Results } from '../totals.ts';
+import type { Engine, PassName } from '../../engine/engine.ts';
+import { awaitedLater, type NextStep } from '../../engine/steps.ts';
+import type { Results } from '../../engine/totals.ts';
 import type { Criterion } from './criterion.ts';
-import { judge } from './objective.ts';
+import { forwardBackward } from './objective.ts';
 
 export interface Scoring {
   readonly criterion: Criterion;
@@ -23,7 +23,7 @@ export async function* runSequencePass(
   engine: Engine,
   pass: PassName,
   steps: AsyncGenerator<SequenceStep, void>,
-  next: NextKnobs,
+  next: NextStep,
   control: RunControl,
   scoring: Scoring,
   skipped: number,
@@ -35,11 +35,11 @@ export async function* runSequencePass(
       if ((skipped -= step.fill.count) >= 0) continue;
       if (!(await control.mayContinue(pass === 'train'))) return;
       const { fill, trellises } = step;
-      const knobs = [{ ...next(fill.count), frames: fill.count, cursor: 0 }];
+      const params = [{ ...next(fill.count), frames: fill.count, cursor: 0 }];
       const { ranges, slots } = slotsOf(step);
       engine.setFill(fill);
       engine.setSlots(ranges, slots);
-      await engine.run(pass, knobs);
+      await engine.run(pass, params);
       const [scores, results] = await Promise.all([
         engine.slotScores(slots.rows),
         engine.results(0, fill.count),
@@ -47,7 +47,7 @@ export async function* runSequencePass(
       const objective = enterErrors(trellises, scores, slots, scoring);
       if (pass === 'train' && Number.isFinite(objective)) {
         engine.setSlots(ranges, slots);
-        await engine.run('learn', knobs);
+        await engine.run('learn', params);
       }
       yield Object.assign(results, { objective });
     }
@@ -88,7 +88,7 @@ function enterErrors(
     const likelihoods = carve(Float64Array, pdfs.length);
     for (let slot = 0; slot < pdfs.length; slot++)
       likelihoods[slot] = scores[first + slot] - logPriors[pdfs[slot]];
-    const { objective, errors } = judge(trellis, likelihoods, criterion);
+    const { objective, errors } = forwardBackward(trellis, likelihoods, criterion);
     for (let slot = 0; slot < pdfs.length; slot++) slots.data[2 * first++ + 1] = weight * errors[slot];
     total += weight * objective;
   }

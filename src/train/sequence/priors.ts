@@ -1,6 +1,6 @@
 import { UserError } from '../../base/errors.ts';
 import type { Dataset } from '../../data/types.ts';
-import { logPriors } from '../output.ts';
+import { logPriors } from '../../inference/output.ts';
 
 const REMEDY = 'Give the counts of the labels that the model was trained on (--class-frame-counts).';
 

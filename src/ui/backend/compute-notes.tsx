@@ -1,5 +1,5 @@
 import type { ReactElement } from 'react';
-import { precisionNote } from '../../train/compute.ts';
+import { precisionNote } from '../../engine/compute.ts';
 import { commit } from '../graph/history.ts';
 import { useProject } from '../project/store.ts';
 import { unpinned } from '../project/unpinned.ts';

@@ -1,5 +1,5 @@
 import type { BackendChoice, BackendInfo, Kernels } from '../../backends/backend.ts';
-import { type Compute, precisionNote } from '../../train/compute.ts';
+import { type Compute, precisionNote } from '../../engine/compute.ts';
 
 export const BACKEND_NAMES: Record<BackendChoice, string> = { auto: 'Auto', webgpu: 'WebGPU', wasm: 'wasm' };
 

@@ -1,7 +1,7 @@
 // What the benchmark tries on a machine.
 import type { BackendInfo } from '../../backends/backend.ts';
-import { BATCH_SIZE, flopsPerFrame, type Net, NETS } from '../../train/benchmark.ts';
-import { precisionNote, PRECISIONS } from '../../train/compute.ts';
+import { BATCH_SIZE, flopsPerFrame, type Net, NETS } from '../../analysis/benchmark.ts';
+import { precisionNote, PRECISIONS } from '../../engine/compute.ts';
 import type { Speed, Trial } from '../../worker/benchmark.ts';
 
 /** A measurement takes four steps at least, and a software adapter needs seconds for one of the largest net. */

@@ -1,6 +1,6 @@
 import { type ReactElement, useEffect, useRef } from 'react';
 import { formatCount } from '../../base/units.ts';
-import type { WeightSummary } from '../../train/weight-summary.ts';
+import type { WeightSummary } from '../../analysis/weight-summary.ts';
 import { Bars } from '../controls/bars.tsx';
 import { type Figure, formatValue } from '../graph/figures/figures.ts';
 import { useSight, useWanted } from '../graph/figures/watch.ts';

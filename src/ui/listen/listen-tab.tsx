@@ -2,7 +2,7 @@ import { FileAudio, Mic, MicOff } from 'lucide-react';
 import { type DragEvent, type ReactElement, useEffect } from 'react';
 import { DEMO_PREFIX } from '../../base/host.ts';
 import { DEMO_RECORDINGS } from '../../data/demo.ts';
-import { className, leadingClass } from '../../train/trace.ts';
+import { className, leadingClass } from '../../inference/trace.ts';
 import { FileButton } from '../controls/file-button.tsx';
 import { Hint } from '../controls/hint.tsx';
 import { Problem } from '../controls/problem.tsx';

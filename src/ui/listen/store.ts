@@ -2,7 +2,7 @@ import { create } from 'zustand';
 import { messageOf } from '../../base/errors.ts';
 import { baseName } from '../../data/files/paths.ts';
 import type { Classes } from '../../data/types.ts';
-import { extended, type Trace } from '../../train/trace.ts';
+import { extended, type Trace } from '../../inference/trace.ts';
 import type { Example } from '../../worker/models/example.ts';
 import type { Listening } from '../../worker/models/listener.ts';
 import { currentSubject } from '../run/subject.ts';

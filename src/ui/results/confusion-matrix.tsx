@@ -9,7 +9,7 @@ import {
   useState,
 } from 'react';
 import { formatCount } from '../../base/units.ts';
-import type { Cell, Summary } from '../../train/results.ts';
+import type { Cell, Summary } from '../../inference/results.ts';
 import { IconButton } from '../controls/icon-button.tsx';
 import { paintGrid, type Surface, useCanvas } from './canvas.ts';
 import { around, binned, countOf, holds, type View, within } from './matrix-view.ts';

@@ -2,7 +2,7 @@ import { ArrowLeft } from 'lucide-react';
 import { type ReactElement, useMemo, useState } from 'react';
 import { range } from '../../base/lists.ts';
 import { formatCount } from '../../base/units.ts';
-import type { Summary, Tally } from '../../train/results.ts';
+import type { Summary, Tally } from '../../inference/results.ts';
 import { IconButton } from '../controls/icon-button.tsx';
 import { Segments } from '../controls/segments.tsx';
 import { chooseCell, showUtterance, useResults } from './store.ts';

@@ -1,5 +1,5 @@
 // The square part of a confusion matrix that is in view.
-import type { Cell, Summary } from '../../train/results.ts';
+import type { Cell, Summary } from '../../inference/results.ts';
 
 const LEAST_SPAN = 8;
 /** Even one frame in thousands must be seen. */

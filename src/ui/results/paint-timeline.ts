@@ -1,6 +1,6 @@
 // Features, labels and posteriors on one time axis.
-import type { Cell } from '../../train/results.ts';
-import { RANKS } from '../../train/trace.ts';
+import type { Cell } from '../../inference/results.ts';
+import { RANKS } from '../../inference/trace.ts';
 import type { Example } from '../../worker/models/example.ts';
 import { paintGrid, type Surface } from './canvas.ts';
 

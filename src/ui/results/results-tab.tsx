@@ -1,7 +1,7 @@
 import { type ReactElement, useEffect, useState } from 'react';
 import { formatCount, formatPercent } from '../../base/units.ts';
 import type { SetName } from '../../data/config.ts';
-import type { Summary } from '../../train/results.ts';
+import type { Summary } from '../../inference/results.ts';
 import { useCheck } from '../check/store.ts';
 import { Hint } from '../controls/hint.tsx';
 import { Meter } from '../controls/meter.tsx';

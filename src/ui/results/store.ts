@@ -2,7 +2,7 @@ import { create } from 'zustand';
 import { messageOf } from '../../base/errors.ts';
 import type { DataProgress } from '../../data/check/report.ts';
 import type { SetName } from '../../data/config.ts';
-import type { Cell, Summary, Tally } from '../../train/results.ts';
+import type { Cell, Summary, Tally } from '../../inference/results.ts';
 import type { Example } from '../../worker/models/example.ts';
 import { currentSubject, jobOnData } from '../run/subject.ts';
 import { showProblem } from '../shell/notices.ts';

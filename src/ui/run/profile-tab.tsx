@@ -1,7 +1,7 @@
 import type { ReactElement } from 'react';
 import type { Kernels } from '../../backends/backend.ts';
 import { sum } from '../../base/lists.ts';
-import type { ProfileEntry } from '../../train/profile.ts';
+import type { ProfileEntry } from '../../engine/profile.ts';
 import { describeBackend } from '../backend/words.ts';
 import { Hint } from '../controls/hint.tsx';
 import { Meter } from '../controls/meter.tsx';

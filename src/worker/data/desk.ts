@@ -5,7 +5,7 @@ import { type BundleHost, withBundles } from '../../data/files/bundle-host.ts';
 import type { Answers } from '../../data/drop/types.ts';
 import type { Dataset } from '../../data/types.ts';
 import type { DataShape } from '../../network/definition.ts';
-import { demandsOf, type Model, shapeOf } from '../../train/model.ts';
+import { demandsOf, type Model, shapeOf } from '../../inference/model.ts';
 import type { Project } from '../../train/project.ts';
 import { usesLattices } from '../../train/sequence/criterion.ts';
 import { BrowserFiles, type UserFiles } from '../host/files.ts';

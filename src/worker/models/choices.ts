@@ -4,8 +4,8 @@ import { fileNameOf } from '../../data/files/paths.ts';
 import { EXPORT_FORMATS } from '../../exchange/export.ts';
 import { exportRecipe } from '../../exchange/recipe/export.ts';
 import { flatten } from '../../network/flatten.ts';
-import type { Model } from '../../train/model.ts';
-import { modelFor } from '../../train/output.ts';
+import type { Model } from '../../inference/model.ts';
+import { modelFor } from '../../inference/output.ts';
 import type { Project } from '../../train/project.ts';
 import { besideItsFiles } from './repeat.ts';
 

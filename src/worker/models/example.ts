@@ -5,9 +5,9 @@ import { UserError } from '../../base/errors.ts';
 import type { Sound } from '../../data/types.ts';
 import { readAudioHeader } from '../../formats/audio/header.ts';
 import { readSamples } from '../../formats/audio/recording.ts';
-import type { Model } from '../../train/model.ts';
-import type { Trace } from '../../train/trace.ts';
-import { Tracer } from '../../train/tracer.ts';
+import type { Model } from '../../inference/model.ts';
+import type { Trace } from '../../inference/trace.ts';
+import { Tracer } from '../../inference/tracer.ts';
 import { browserCompute } from '../host/compute.ts';
 
 const MAX_SECONDS = 600;

@@ -3,8 +3,8 @@ import type { ByteSource } from '../../base/bytes.ts';
 import { UserError } from '../../base/errors.ts';
 import { liveFeatures } from '../../data/audio/live.ts';
 import type { Classes } from '../../data/types.ts';
-import type { Model } from '../../train/model.ts';
-import type { Trace } from '../../train/trace.ts';
+import type { Model } from '../../inference/model.ts';
+import type { Trace } from '../../inference/trace.ts';
 import { sourceOf } from '../host/file-reads.ts';
 import { type Example, loadTracer, type OwnTracer, readSound } from './example.ts';
 

@@ -4,7 +4,7 @@ import { type GraphChoice, UnconfirmedGraph } from '../../exchange/recipe/model.
 import type { Proposal } from '../../exchange/recipe/propose.ts';
 import type { DataShape } from '../../network/definition.ts';
 import { fineTuningProject } from '../../train/fine-tuning.ts';
-import { type Model, shapeOf } from '../../train/model.ts';
+import { type Model, shapeOf } from '../../inference/model.ts';
 import type { Project } from '../../train/project.ts';
 
 export type { GraphChoice, Proposal };

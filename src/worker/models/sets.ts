@@ -4,7 +4,7 @@ import type { FileHost } from '../../base/host.ts';
 import type { Watch } from '../../data/check/report.ts';
 import type { DataFile, SetName } from '../../data/config.ts';
 import type { Setting } from '../../data/set-files.ts';
-import type { Model } from '../../train/model.ts';
+import type { Model } from '../../inference/model.ts';
 import type { Project } from '../../train/project.ts';
 
 export interface Job {

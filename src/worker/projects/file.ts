@@ -12,7 +12,7 @@ import { readSafetensorsModel, writeSafetensorsModel } from '../../exchange/safe
 import { type AddMember, writeZip } from '../../formats/bundles/zip-writer.ts';
 import { isZip, listZip, unzipInMemory, type ZipMember } from '../../formats/bundles/zip.ts';
 import { decodeText } from '../../formats/text.ts';
-import type { Model } from '../../train/model.ts';
+import type { Model } from '../../inference/model.ts';
 import { parseProject, type Project } from '../../train/project.ts';
 import { recordSchema } from '../runs/record-schema.ts';
 import type { RunRecord } from '../runs/record.ts';

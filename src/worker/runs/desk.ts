@@ -5,7 +5,7 @@ import { UserError } from '../../base/errors.ts';
 import type { Dataset } from '../../data/types.ts';
 import type { Parameters } from '../../network/initialise.ts';
 import type { LiveSettings } from '../../train/control.ts';
-import { CLASS_COUNTS, type Model, startingValues } from '../../train/model.ts';
+import { CLASS_COUNTS, type Model, startingValues } from '../../inference/model.ts';
 import type { Project } from '../../train/project.ts';
 import type { Trainer } from '../../train/trainer.ts';
 import type { DataDesk } from '../data/desk.ts';

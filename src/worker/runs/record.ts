@@ -1,9 +1,9 @@
 // What is kept of a run besides its model. The page and the worker each build it from the run's events.
 import type { BackendInfo } from '../../backends/backend.ts';
-import type { Compute } from '../../train/compute.ts';
+import type { Compute } from '../../engine/compute.ts';
 import type { LiveSettings } from '../../train/control.ts';
 import type { EpochMetrics, Progress, TrainEvent } from '../../train/events.ts';
-import type { Profile } from '../../train/profile.ts';
+import type { Profile } from '../../engine/profile.ts';
 import type { Project } from '../../train/project.ts';
 import { usesLattices } from '../../train/sequence/criterion.ts';
 

@@ -4,8 +4,8 @@ import { messageOf } from '../../base/errors.ts';
 import type { Parameters } from '../../network/initialise.ts';
 import { type LiveSettings, RunControl } from '../../train/control.ts';
 import type { EpochMetrics } from '../../train/events.ts';
-import type { Safekeeping } from '../../train/keeper.ts';
-import type { Model } from '../../train/model.ts';
+import type { Checkpointing } from '../../train/checkpointer.ts';
+import type { Model } from '../../inference/model.ts';
 import type { Trainer } from '../../train/trainer.ts';
 import { RunCheckpoints } from './checkpoint-store.ts';
 import { removeCheckpoints } from './checkpoints.ts';
@@ -59,7 +59,7 @@ export class Run {
   async follow(
     trainer: Trainer,
     dataIdentity: number,
-    reconnect: Safekeeping['reconnect'],
+    reconnect: Checkpointing['reconnect'],
   ): Promise<RunResult> {
     this.#record = { ...this.#record, dataIdentity };
     this.#take({ kind: 'tuned', compute: trainer.compute });
@@ -86,7 +86,7 @@ export class Run {
     return { record, problem: failure ?? unsaved };
   }
 
-  #safekeeping(trainer: Trainer, reconnect: Safekeeping['reconnect']): Safekeeping {
+  #safekeeping(trainer: Trainer, reconnect: Checkpointing['reconnect']): Checkpointing {
     const checkpoints = new RunCheckpoints(this.#record.id);
     const write = async (produce: (sink: ByteSink) => Promise<void>): Promise<void> => {
       if (this.#skipCheckpoint) return void (this.#skipCheckpoint = false);

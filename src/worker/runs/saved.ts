@@ -3,7 +3,7 @@ import { delMany, get, getMany, keys, setMany } from 'idb-keyval';
 import { z } from 'zod';
 import type { Matrix } from '../../base/matrix.ts';
 import { parseVersioned } from '../../base/schema.ts';
-import type { Model } from '../../train/model.ts';
+import type { Model } from '../../inference/model.ts';
 import { parseProject } from '../../train/project.ts';
 import { removeCheckpoints, removeCheckpointsOf } from './checkpoints.ts';
 import type { RunRecord } from './record.ts';

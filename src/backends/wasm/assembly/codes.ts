@@ -16,19 +16,19 @@ export enum OpCode {
   RecordLoss,
 }
 
-/** Named as in ../../stages.ts. */
-export enum StageCode {
+/** Named as in ../../pointwise.ts. */
+export enum PointwiseCode {
   add,
   multiply,
   scale,
   sigmoid,
-  sigmoidSlope,
+  sigmoidDerivative,
   tanh,
-  tanhSlope,
+  tanhDerivative,
   relu,
-  reluSlope,
+  reluDerivative,
   log,
-  logSlope,
+  logDerivative,
   dropout,
   clip,
   sgd,
@@ -49,7 +49,7 @@ export const DEPTH = 256;
 export const TILE_RECORD_BYTES = 64;
 export const SCRATCH_BYTES = TILE_RECORD_BYTES + 4 * (MAX_TILE_ROWS + DEPTH) * MAX_TILE_COLS;
 
-/** The compiler's own constants lie below the knobs. The threads' counters follow, and then the host's memory. */
-export const KNOBS_ADDRESS = 4096;
-export const TEAM_ADDRESS = KNOBS_ADDRESS + 64;
+/** The compiler's own constants lie below the step parameters. The threads' counters follow, and then the host's memory. */
+export const PARAMS_ADDRESS = 4096;
+export const TEAM_ADDRESS = PARAMS_ADDRESS + 64;
 export const FREE_ADDRESS = TEAM_ADDRESS + 256;

@@ -1,6 +1,6 @@
-// The element-wise stages of ../../stages.ts, each over a run of whole vectors. `to` may be `from`.
+// The pointwise functions of ../../pointwise.ts, each over a run of whole vectors. `to` may be `from`.
 import { GOLDEN, LOG_FLOOR } from '../../constants';
-import { knobs } from './records';
+import { params } from './records';
 import { exp, lanes, multiplyAdd, ONE, SIGN_BIT } from './vector';
 
 export function clear(to: usize, bytes: usize): void {
@@ -36,7 +36,7 @@ export function sigmoid(from: usize, to: usize, bytes: usize): void {
   }
 }
 
-export function sigmoidSlope(from: usize, to: usize, bytes: usize, output: usize): void {
+export function sigmoidDerivative(from: usize, to: usize, bytes: usize, output: usize): void {
   for (let i: usize = 0; i < bytes; i += 16) {
     const y = v128.load(output + i);
     v128.store(to + i, f32x4.mul(f32x4.mul(v128.load(from + i), y), f32x4.sub(lanes(ONE), y)));
@@ -53,7 +53,7 @@ export function tanh(from: usize, to: usize, bytes: usize): void {
   }
 }
 
-export function tanhSlope(from: usize, to: usize, bytes: usize, output: usize): void {
+export function tanhDerivative(from: usize, to: usize, bytes: usize, output: usize): void {
   for (let i: usize = 0; i < bytes; i += 16) {
     const y = v128.load(output + i);
     v128.store(to + i, f32x4.mul(v128.load(from + i), f32x4.sub(lanes(ONE), f32x4.mul(y, y))));
@@ -65,7 +65,7 @@ export function relu(from: usize, to: usize, bytes: usize): void {
     v128.store(to + i, f32x4.pmax(v128.load(from + i), f32x4.splat(0)));
 }
 
-export function reluSlope(from: usize, to: usize, bytes: usize, output: usize): void {
+export function reluDerivative(from: usize, to: usize, bytes: usize, output: usize): void {
   for (let i: usize = 0; i < bytes; i += 16) {
     v128.store(to + i, v128.and(v128.load(from + i), f32x4.gt(v128.load(output + i), f32x4.splat(0))));
   }
@@ -78,7 +78,7 @@ export function log(from: usize, to: usize, bytes: usize): void {
   }
 }
 
-export function logSlope(from: usize, to: usize, bytes: usize, input: usize): void {
+export function logDerivative(from: usize, to: usize, bytes: usize, input: usize): void {
   const least = f32x4.splat(f32.MIN_NORMAL_VALUE);
   for (let i: usize = 0; i < bytes; i += 16) {
     const x = v128.load(input + i);
@@ -92,7 +92,7 @@ export function dropout(from: usize, to: usize, bytes: usize, index: i32, rate: 
   const threshold = f32x4.splat(rate * 16777216);
   const gain = f32x4.splat(1 / (1 - rate));
   const indices = i32x4.add(i32x4.splat(index), i32x4(0, 1, 2, 3));
-  let counters = i32x4.add(mix(i32x4.splat(knobs.random + salt)), i32x4.mul(indices, golden));
+  let counters = i32x4.add(mix(i32x4.splat(params.random + salt)), i32x4.mul(indices, golden));
   for (let i: usize = 0; i < bytes; i += 16) {
     const draw = f32x4.convert_i32x4_s(i32x4.shr_u(inline.always(mix(counters)), 8));
     v128.store(to + i, v128.andnot(f32x4.mul(v128.load(from + i), gain), f32x4.lt(draw, threshold)));

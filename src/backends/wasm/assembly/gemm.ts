@@ -3,7 +3,7 @@ import { fourRows, sixRows, SUM_STRIDE } from './block';
 import { DEPTH, MAX_TILE_ROWS, OpCode, PANEL } from './codes';
 import { packColumns, packRows, PANEL_BYTES, STEP_BYTES } from './pack';
 import { Op, Tile } from './records';
-import { finishRow } from './stages';
+import { finishRow } from './epilogue';
 
 /** Rows of A that meet a panel of B while that is in the L1 cache: two blocks of 6, or three of 4. */
 const BAND = 12;

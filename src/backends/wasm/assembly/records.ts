@@ -1,8 +1,8 @@
 // Views of the records that ../encode.ts writes. Every field is one 32-bit word.
-import { KNOBS_ADDRESS, OpCode, StageCode, TILE_RECORD_BYTES } from './codes';
+import { PARAMS_ADDRESS, OpCode, PointwiseCode, TILE_RECORD_BYTES } from './codes';
 
 @unmanaged
-export class Knobs {
+export class StepParams {
   frames: i32;
   cursor: i32;
   random: u32;
@@ -14,7 +14,7 @@ export class Knobs {
   epsilon: f32;
 }
 
-export const knobs = changetype<Knobs>(KNOBS_ADDRESS);
+export const params = changetype<StepParams>(PARAMS_ADDRESS);
 
 @unmanaged
 export class Tensor {
@@ -26,7 +26,7 @@ export class Tensor {
   cols: i32;
 
   get rows(): i32 {
-    return this.rowCode < 0 ? -this.rowCode * knobs.frames : this.rowCode;
+    return this.rowCode < 0 ? -this.rowCode * params.frames : this.rowCode;
   }
 
   at(row: i32, col: i32): usize {
@@ -35,13 +35,13 @@ export class Tensor {
 }
 
 @unmanaged
-export class Stage {
-  code: StageCode;
+export class Pointwise {
+  code: PointwiseCode;
   operand: Tensor;
   secondOperand: Tensor;
   constant: f32;
   secondConstant: f32;
-  next: Stage | null;
+  next: Pointwise | null;
 }
 
 @unmanaged
@@ -56,7 +56,7 @@ export class Op {
   first: Tensor;
   second: Tensor;
   third: Tensor;
-  stages: Stage | null;
+  epilogue: Pointwise | null;
   next: Op | null;
 }
 
@@ -82,5 +82,5 @@ export class Example {
 }
 
 export function exampleOf(examples: Tensor, row: i32): Example {
-  return changetype<Example>(examples.at(knobs.cursor + row, 0));
+  return changetype<Example>(examples.at(params.cursor + row, 0));
 }

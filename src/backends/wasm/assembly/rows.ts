@@ -1,8 +1,8 @@
 // The ops that move rows about, with little arithmetic.
 import { NO_PICK } from '../../constants';
 import { add, clear, copy } from './elements';
-import { exampleOf, knobs, Op, Tile } from './records';
-import { finishRow } from './stages';
+import { exampleOf, params, Op, Tile } from './records';
+import { finishRow } from './epilogue';
 import { total, vectorBytes } from './vector';
 
 export function map(op: Op, tile: Tile): void {
@@ -47,8 +47,8 @@ export function reshape(op: Op, tile: Tile): void {
 
 /** Always one task. */
 export function recordLoss(op: Op): void {
-  for (let row = 0; row < knobs.frames; row++) {
-    const results = op.out.at(knobs.cursor + row, 0);
+  for (let row = 0; row < params.frames; row++) {
+    const results = op.out.at(params.cursor + row, 0);
     store<f32>(results, load<f32>(op.first.at(row, 0)));
     store<f32>(results, 0, 4);
     store<f32>(results, 1, 8);
@@ -98,7 +98,7 @@ export function scatter(op: Op, tile: Tile): void {
 
 /** Always one task. */
 export function collect(op: Op): void {
-  for (let row = 0; row < knobs.frames; row++) {
+  for (let row = 0; row < params.frames; row++) {
     const example = exampleOf(op.second, row);
     for (let i = example.firstTarget; i < example.firstTarget + example.targets; i++) {
       store<f32>(op.out.at(i, 0), load<f32>(op.first.at(row, <i32>load<f32>(op.third.at(i, 0)))));

@@ -1,6 +1,6 @@
 import { LOG_FLOOR } from '../../constants';
 import { scale } from './elements';
-import { knobs, Op, Tile } from './records';
+import { params, Op, Tile } from './records';
 import { exp, multiplyAdd, total, vectorBytes } from './vector';
 
 export function softmax(op: Op, tile: Tile): void {
@@ -15,18 +15,18 @@ export function softmax(op: Op, tile: Tile): void {
 
 export function softmaxCe(op: Op, tile: Tile): void {
   for (let row = tile.row; row < tile.row + tile.rows; row++) {
-    const results = op.third.at(knobs.cursor + row, 0);
+    const results = op.third.at(params.cursor + row, 0);
     scoreRow(op.first.at(row, 0), op.second.at(row, 0), op.out.at(row, 0), op.out.cols, results);
   }
 }
 
-function scoreRow(scores: usize, targets: usize, error: usize, cols: i32, results: usize): void {
+function scoreRow(scores: usize, targets: usize, gradient: usize, cols: i32, results: usize): void {
   const bytes = vectorBytes(cols);
   pad(scores, cols, -f32.MAX_VALUE);
   pad(targets, cols, 0);
 
   const top = highest(scores, bytes);
-  const sum = exponentiate(scores, error, bytes, top);
+  const sum = exponentiate(scores, gradient, bytes, top);
   let weights = f32x4.splat(0);
   for (let i: usize = 0; i < bytes; i += 16) weights = f32x4.add(weights, v128.load(targets + i));
   const weight = total(weights);
@@ -39,7 +39,7 @@ function scoreRow(scores: usize, targets: usize, error: usize, cols: i32, result
     const logP = f32x4.sub(f32x4.sub(v128.load(scores + i), top), logSum);
     // `pmax` gives its first argument if that is NaN.
     likelihood = multiplyAdd(t, f32x4.pmax(logP, f32x4.splat(<f32>LOG_FLOOR)), likelihood);
-    v128.store(error + i, f32x4.sub(f32x4.mul(v128.load(error + i), share), t));
+    v128.store(gradient + i, f32x4.sub(f32x4.mul(v128.load(gradient + i), share), t));
   }
 
   const right = find(scores, bytes, top) === find(targets, bytes, highest(targets, bytes));

@@ -1,15 +1,21 @@
-// The update stages. A stage's constants are its parameter's rate and decay factors.
+// The updates. A pointwise function's constants are its parameter's rate and decay factors.
 // The loops test at their ends: V8 makes better code of that, by 5 % of a step at batches of 32.
-import { knobs, Stage } from './records';
+import { params, Pointwise } from './records';
 import { lanes, multiplyAdd } from './vector';
 
 const NEGLIGIBLE = memory.data<f32>([1e-30]);
 
-export function sgd(stage: Stage, gradient: usize, parameter: usize, bytes: usize, velocity: usize): void {
-  const momentum = f32x4.splat(knobs.momentum);
-  const step = f32x4.splat(stage.constant * knobs.step);
-  const before = f32x4.splat(stage.secondConstant * knobs.decayBefore);
-  const after = f32x4.splat(-stage.secondConstant * knobs.decayAfter);
+export function sgd(
+  pointwise: Pointwise,
+  gradient: usize,
+  parameter: usize,
+  bytes: usize,
+  velocity: usize,
+): void {
+  const momentum = f32x4.splat(params.momentum);
+  const step = f32x4.splat(pointwise.constant * params.step);
+  const before = f32x4.splat(pointwise.secondConstant * params.decayBefore);
+  const after = f32x4.splat(-pointwise.secondConstant * params.decayAfter);
   const least = lanes(NEGLIGIBLE);
   let i: usize = 0;
   do {
@@ -21,21 +27,21 @@ export function sgd(stage: Stage, gradient: usize, parameter: usize, bytes: usiz
 }
 
 export function adam(
-  stage: Stage,
+  pointwise: Pointwise,
   gradient: usize,
   parameter: usize,
   bytes: usize,
   mean: usize,
   square: usize,
 ): void {
-  const beta1 = f32x4.splat(knobs.momentum);
-  const beta2 = f32x4.splat(knobs.beta2);
-  const share1 = f32x4.splat(1 - knobs.momentum);
-  const share2 = f32x4.splat(1 - knobs.beta2);
-  const epsilon = f32x4.splat(knobs.epsilon);
-  const step = f32x4.splat(stage.constant * knobs.step);
-  const before = f32x4.splat(stage.secondConstant * knobs.decayBefore);
-  const after = f32x4.splat(-stage.secondConstant * knobs.decayAfter);
+  const beta1 = f32x4.splat(params.momentum);
+  const beta2 = f32x4.splat(params.beta2);
+  const share1 = f32x4.splat(1 - params.momentum);
+  const share2 = f32x4.splat(1 - params.beta2);
+  const epsilon = f32x4.splat(params.epsilon);
+  const step = f32x4.splat(pointwise.constant * params.step);
+  const before = f32x4.splat(pointwise.secondConstant * params.decayBefore);
+  const after = f32x4.splat(-pointwise.secondConstant * params.decayAfter);
   const least = lanes(NEGLIGIBLE);
   let i: usize = 0;
   do {

@@ -2,7 +2,7 @@
 import type { DataFile, FrontEnd } from '../../../data/config.ts';
 import { endingOf } from '../../../data/files/paths.ts';
 import type { Classes } from '../../../data/types.ts';
-import type { Model } from '../../../train/model.ts';
+import type { Model } from '../../../inference/model.ts';
 import type { RecipeFiles, StreamFiles } from './lua-text.ts';
 import type { Networks } from './networks.ts';
 import { Names } from './nodes.ts';

@@ -3,8 +3,8 @@ import { useMemo } from 'react';
 import { useShallow } from 'zustand/react/shallow';
 import { sum } from '../../../base/lists.ts';
 import { formatBytes, formatCount } from '../../../base/units.ts';
-import { type Costs, costsOf } from '../../../train/costs.ts';
-import type { LayerFigures } from '../../../train/probe.ts';
+import { type Costs, costsOf } from '../../../analysis/costs.ts';
+import type { LayerFigures } from '../../../analysis/probe.ts';
 import { useProject } from '../../project/store.ts';
 import { useAnalysis } from '../store.ts';
 

@@ -1,7 +1,7 @@
 import type { Matrix } from '../base/matrix.ts';
 import type { Fill } from '../data/types.ts';
-import type { Engine } from './engine.ts';
-import { awaitedLater, EVALUATION, stepsOf } from './pass.ts';
+import type { Engine } from '../engine/engine.ts';
+import { awaitedLater, EVALUATION, stepsOf } from '../engine/steps.ts';
 
 /** A network's output for a batch, which starts at example `first` of its fill. */
 export interface Batch extends Matrix {

@@ -4,10 +4,10 @@ import { EXAMPLE_COLUMNS } from '../backends/ops.ts';
 import { type Matrix, zeros } from '../base/matrix.ts';
 import type { Context, Fill } from '../data/types.ts';
 import { contextOf, resolveNetwork } from '../network/analyse.ts';
-import { Engine } from './engine.ts';
+import { Engine } from '../engine/engine.ts';
 import { type Model, shapeOf } from './model.ts';
 import { modelFor } from './output.ts';
-import { EVALUATION, stepsOf } from './pass.ts';
+import { EVALUATION, stepsOf } from '../engine/steps.ts';
 import { RANKS, type Trace } from './trace.ts';
 
 const BATCH_SIZE = 64;

@@ -5,11 +5,11 @@ import { argmax } from '../base/matrix.ts';
 import { batchingSchema } from '../data/config.ts';
 import type { Corpus, Fill } from '../data/types.ts';
 import { contextOf, resolveNetwork } from '../network/analyse.ts';
-import { type Batch, batchesOf } from './batches.ts';
-import { Engine } from './engine.ts';
+import { type Batch, batchesOf } from './session.ts';
+import { Engine } from '../engine/engine.ts';
 import { shapeOf, type Model } from './model.ts';
-import { IN_ORDER } from './pass.ts';
-import { Totals } from './totals.ts';
+import { IN_ORDER } from '../engine/steps.ts';
+import { Totals } from '../engine/totals.ts';
 
 export interface Evaluation {
   readonly utterances: number;

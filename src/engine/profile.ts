@@ -1,4 +1,4 @@
-import { stagesOf, type Op } from '../backends/ops.ts';
+import { epilogueOf, type Op } from '../backends/ops.ts';
 
 export interface ProfileEntry {
   readonly name: string;
@@ -27,7 +27,7 @@ export function profileOf(ops: readonly Op[], seconds: readonly number[]): Profi
 }
 
 function describe(op: Op): string {
-  return [op.kind === 'gemm' ? `gemm ${op.form}` : op.kind, ...stagesOf(op).map(({ kind }) => kind)].join(
+  return [op.kind === 'gemm' ? `gemm ${op.form}` : op.kind, ...epilogueOf(op).map(({ kind }) => kind)].join(
     ' + ',
   );
 }

@@ -1,18 +1,18 @@
 import { Random } from '../base/random.ts';
 import type { RunControl } from './control.ts';
-import type { NextKnobs } from './pass.ts';
+import type { NextStep } from '../engine/steps.ts';
 import type { Position } from './position.ts';
 import type { Project } from './project.ts';
 import { rateScale, type ScheduleState } from './schedule.ts';
 import { coefficientsOf } from './update-rule.ts';
 
 /** Gives each training step of an epoch its rate, coefficients and random word, and counts it in the position. */
-export class StepKnobs {
+export class StepCounter {
   /** Of the steps begun so far. */
   frames: number;
-  readonly next: NextKnobs;
-  /** Gives the knobs that `next` would, and counts nothing. */
-  readonly rehearsal: () => NextKnobs;
+  readonly next: NextStep;
+  /** Gives the step parameters that `next` would, and counts nothing. */
+  readonly rehearsal: () => NextStep;
 
   constructor(
     project: Project,
@@ -39,6 +39,6 @@ export class StepKnobs {
       return { ...coefficientsOf(update, facts), random: masks.below(2 ** 32) };
     };
     this.rehearsal = () =>
-      new StepKnobs(project, examples, state, structuredClone(position), control, jobs).next;
+      new StepCounter(project, examples, state, structuredClone(position), control, jobs).next;
   }
 }

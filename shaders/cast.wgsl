@@ -4,5 +4,5 @@
 fn main(@builtin(global_invocation_id) id: vec3u) {
   if (id.x >= quads(shape.cols)) { return; }
   let at = id.y * quads(shape.cols) + id.x;
-  copy[at] = halved(source[at]);
+  copy[at] = toHalf(source[at]);
 }

@@ -4,8 +4,8 @@ import { sum } from '../base/lists.ts';
 import { parametersOf, type Network, type ResolvedLayer } from '../network/analyse.ts';
 import { OpBuilder } from '../network/builder.ts';
 import { TensorPool } from '../network/tensor-pool.ts';
-import type { Project } from './project.ts';
-import { optimiserOf } from './update-rule.ts';
+import type { Project } from '../train/project.ts';
+import { optimiserOf } from '../train/update-rule.ts';
 
 export interface Costs {
   /** Without the constants of the global transform. Tied ones count once. */
@@ -31,7 +31,7 @@ export function costsOf(layers: Network, { update, batching }: Pick<Project, 'up
       return pool.fixed(name, parameter.rows, parameter.cols);
     };
     copy(parameter.id);
-    if (parameter.rate > 0) optimiser.stageFor(parameter, copy);
+    if (parameter.rate > 0) optimiser.updateFor(parameter, copy);
   }
   return {
     parameters: sum(parameters.map(({ role, rows, cols }) => (role === 'constant' ? 0 : rows * cols))),
@@ -59,7 +59,7 @@ function flopsOf(op: Op): number {
   if (op.kind === 'gemm') return 2 * size * op.a.cols;
   if (op.kind === 'rowSum') return op.source.cols;
   if (op.kind === 'softmax' || op.kind === 'softmaxCe') return SOFTMAX_FLOPS * size;
-  return 'stages' in op ? op.stages.length * size : 0;
+  return 'epilogue' in op ? op.epilogue.length * size : 0;
 }
 
 function framePool(): TensorPool {

@@ -5,7 +5,7 @@ import {
   type Kernels,
   type LoadOptions,
 } from '../backends/backend.ts';
-import { bareKnobs, tensorsOf, type Knobs, type Program, type Tensor } from '../backends/ops.ts';
+import { bareStep, tensorsOf, type StepParams, type Program, type Tensor } from '../backends/ops.ts';
 import type { Matrix } from '../base/matrix.ts';
 import type { Fill } from '../data/types.ts';
 import type { Network } from '../network/analyse.ts';
@@ -124,7 +124,7 @@ export class Engine {
       this.#writeIfUsed(pool.frames(stream, cols), rows, data);
   }
 
-  /** Names the scores that the next step is to keep, or gives their errors: see `TensorPool.slots`. */
+  /** Names the scores that the next step is to keep, or gives their gradients: see `TensorPool.slots`. */
   setSlots(ranges: Int32Array, entries: Matrix): void {
     const { slots } = this.#lowered.pool;
     this.#executor.write(slots.ranges, ranges);
@@ -136,7 +136,7 @@ export class Engine {
   }
 
   /** With lattices, `train` only scores a step, and `learn` finishes it. */
-  run(pass: PassName | 'learn', steps: readonly Knobs[]): Promise<void> {
+  run(pass: PassName | 'learn', steps: readonly StepParams[]): Promise<void> {
     return this.#executor.run(pass, steps);
   }
 
@@ -164,11 +164,11 @@ export class Engine {
    */
   async profile(): Promise<Profile | undefined> {
     if (this.#examples === 0) return undefined;
-    const knobs = bareKnobs(Math.min(this.batchSize, this.#examples));
+    const params = bareStep(Math.min(this.batchSize, this.#examples));
     const runs: number[][] = [];
     const end = performance.now() + PROFILE_MS;
     do {
-      const seconds = await this.#executor.time('train', knobs);
+      const seconds = await this.#executor.time('train', params);
       if (!seconds) return undefined;
       runs.push(seconds);
     } while (runs.length < PROFILE_STEPS && performance.now() < end);
@@ -176,14 +176,16 @@ export class Engine {
     return profileOf(this.#lowered.training!.ops, means);
   }
 
-  /** Runs both passes with no update, and gives each layer's output and the error there. */
-  async signals(knobs: Knobs): Promise<Map<string, { output?: Float32Array; error?: Float32Array }>> {
-    await this.#executor.run('trace', [knobs]);
+  /** Runs both passes with no update, and gives each layer's output and the gradient there. */
+  async signals(
+    params: StepParams,
+  ): Promise<Map<string, { output?: Float32Array; gradient?: Float32Array }>> {
+    await this.#executor.run('trace', [params]);
     const read = (tensor?: Tensor): Promise<Float32Array> | undefined =>
-      tensor && this.#executor.read(tensor, 0, knobs.frames);
+      tensor && this.#executor.read(tensor, 0, params.frames);
     const reads = [...this.#lowered.training!.signals].map(async ([id, tensors]) => {
-      const [output, error] = await Promise.all([read(tensors.output), read(tensors.error)]);
-      return [id, { output, error }] as const;
+      const [output, gradient] = await Promise.all([read(tensors.output), read(tensors.gradient)]);
+      return [id, { output, gradient }] as const;
     });
     return new Map(await Promise.all(reads));
   }

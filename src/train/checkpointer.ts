@@ -9,7 +9,7 @@ import {
 } from './checkpoint.ts';
 
 /** What a host does so that a run outlives its process and its device. */
-export interface Safekeeping {
+export interface Checkpointing {
   readonly store: CheckpointStore;
   /** The usual time between two checkpoints. */
   readonly seconds: number;
@@ -24,13 +24,13 @@ const MOST_TIME_SAVING = 0.05;
 const MAX_RECONNECTIONS = 3;
 
 /** Decides when to take checkpoints, and what to do about a failure. */
-export class Keeper {
-  readonly #host: Safekeeping;
+export class Checkpointer {
+  readonly #host: Checkpointing;
   #dueAt = 0;
   #reconnections = 0;
   #warned = false;
 
-  constructor(host: Safekeeping) {
+  constructor(host: Checkpointing) {
     this.#host = host;
     this.#dueAt = performance.now() + 1000 * host.seconds;
   }

@@ -10,8 +10,8 @@ import type { Fill } from '../data/types.ts';
 import { UnlabelledSet, type Utterance } from '../data/unlabelled.ts';
 import { contextOf, type Network, resolveNetwork } from '../network/analyse.ts';
 import { features } from '../network/layers/features.ts';
-import { batchesOf } from './batches.ts';
-import { Engine } from './engine.ts';
+import { batchesOf } from './session.ts';
+import { Engine } from '../engine/engine.ts';
 import { type Model, shapeOf } from './model.ts';
 import { modelFor } from './output.ts';
 

@@ -6,11 +6,11 @@ import { Random } from '../base/random.ts';
 import { MAIN_STREAM } from '../data/config.ts';
 import { resolveNetwork, type Network } from '../network/analyse.ts';
 import { initialise, type Parameters } from '../network/initialise.ts';
-import type { Precision } from './compute.ts';
-import { Engine } from './engine.ts';
-import { stackGraph } from './presets.ts';
-import { Totals } from './totals.ts';
-import { coefficientsOf, optimiserOf, updateSchema, type Update } from './update-rule.ts';
+import type { Precision } from '../engine/compute.ts';
+import { Engine } from '../engine/engine.ts';
+import { stackGraph } from '../train/presets.ts';
+import { Totals } from '../engine/totals.ts';
+import { coefficientsOf, optimiserOf, updateSchema, type Update } from '../train/update-rule.ts';
 
 /** The standard networks: the input's width, the hidden layers', and the number of classes. */
 export const NETS = {
@@ -86,14 +86,14 @@ export async function createStepper(
     targets: { rows, cols: 2, data: Float32Array.from([...labels].flatMap((label) => [label, 1])) },
   });
   const facts = { rate: update.learningRate, batchSize: rows, frames: rows, age: 1 };
-  const knobs = { ...coefficientsOf(update, facts), frames: rows, cursor: 0, random: 0 };
+  const params = { ...coefficientsOf(update, facts), frames: rows, cursor: 0, random: 0 };
   return {
     kernels: engine.kernels,
     async step(count) {
       for (let left = count; left > 0; left -= MAX_STEPS_PER_RUN) {
         await engine.run(
           'train',
-          Array.from({ length: Math.min(left, MAX_STEPS_PER_RUN) }, () => knobs),
+          Array.from({ length: Math.min(left, MAX_STEPS_PER_RUN) }, () => params),
         );
       }
       return new Totals().add(await engine.results(0, rows)).crossEntropy;

@@ -1,11 +1,11 @@
 // Op patterns that several layers use.
 import type { Tensor } from '../backends/ops.ts';
-import { stage } from '../backends/stages.ts';
+import { pointwise } from '../backends/pointwise.ts';
 import { sum } from '../base/lists.ts';
 import type { OpBuilder } from './builder.ts';
 
 export function addUp(ops: OpBuilder, terms: readonly Tensor[]): Tensor {
-  return terms.reduce((total, term) => ops.map(term, stage.add(total)));
+  return terms.reduce((total, term) => ops.map(term, pointwise.add(total)));
 }
 
 /** The parts side by side. Each is widened to the whole, so they are joined by halves and not all at once. */
@@ -23,5 +23,5 @@ export function partOf(ops: OpBuilder, whole: Tensor, widths: readonly number[],
 }
 
 export function scaled(ops: OpBuilder, x: Tensor, factor: number): Tensor {
-  return factor === 1 ? x : ops.map(x, stage.scale(factor));
+  return factor === 1 ? x : ops.map(x, pointwise.scale(factor));
 }

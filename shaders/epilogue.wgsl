@@ -1,4 +1,4 @@
-// The element-wise stages of src/backends/stages.ts, and the store that applies an op's own.
+// The pointwise functions of src/backends/pointwise.ts, and the store that applies an op's own.
 
 const ZERO = vec4f(0.0);
 const LEAST_NORMAL = vec4f(1.17549435e-38);
@@ -8,20 +8,20 @@ fn sigmoid(x: vec4f) -> vec4f {
   let e = exp(-abs(x));
   return select(vec4f(1.0), e, x < ZERO) / (1.0 + e);
 }
-fn sigmoidSlope(error: vec4f, y: vec4f) -> vec4f { return error * y * (1.0 - y); }
+fn sigmoidDerivative(gradient: vec4f, y: vec4f) -> vec4f { return gradient * y * (1.0 - y); }
 
 // Metal's own tanh gives NaN above 43.
 fn safeTanh(x: vec4f) -> vec4f {
   let e = exp(-2.0 * abs(x));
   return sign(x) * (1.0 - e) / (1.0 + e);
 }
-fn tanhSlope(error: vec4f, y: vec4f) -> vec4f { return error * (1.0 - y * y); }
+fn tanhDerivative(gradient: vec4f, y: vec4f) -> vec4f { return gradient * (1.0 - y * y); }
 
 fn relu(x: vec4f) -> vec4f { return select(x, ZERO, x < ZERO); }
-fn reluSlope(error: vec4f, y: vec4f) -> vec4f { return select(ZERO, error, y > ZERO); }
+fn reluDerivative(gradient: vec4f, y: vec4f) -> vec4f { return select(ZERO, gradient, y > ZERO); }
 
 fn flooredLog(x: vec4f) -> vec4f { return select(log(x), vec4f(LOG_FLOOR), x <= LEAST_NORMAL); }
-fn logSlope(error: vec4f, x: vec4f) -> vec4f { return select(error / x, ZERO, x <= LEAST_NORMAL); }
+fn logDerivative(gradient: vec4f, x: vec4f) -> vec4f { return select(gradient / x, ZERO, x <= LEAST_NORMAL); }
 
 // `mix` of src/base/random.ts.
 fn scramble(word: vec4u) -> vec4u {
@@ -32,7 +32,7 @@ fn scramble(word: vec4u) -> vec4u {
 
 fn dropout(x: vec4f, index: vec4u, constants: vec4f) -> vec4f {
   let rate = constants.x;
-  let key = scramble(vec4u(knobs.random + u32(constants.y)));
+  let key = scramble(vec4u(params.random + u32(constants.y)));
   let draw = vec4f(scramble(key + index * {{golden}}u) >> vec4u(8u));
   return select(x / (1.0 - rate), ZERO, draw < vec4f(rate * 16777216.0));
 }
@@ -45,8 +45,8 @@ fn blend(mean: vec4f, x: vec4f, kept: f32) -> vec4f { return kept * mean + (1.0 
 fn descend(parameter: vec4f, direction: vec4f, constants: vec4f) -> vec4f {
   let rate = constants.x;
   let decay = constants.y;
-  let moved = parameter - (decay * knobs.decayBefore * parameter + rate * knobs.step * direction);
-  return moved - decay * knobs.decayAfter * moved;
+  let moved = parameter - (decay * params.decayBefore * parameter + rate * params.step * direction);
+  return moved - decay * params.decayAfter * moved;
 }
 
 fn store(row: u32, quad: u32, value: vec4f) { storeInPart(0u, row, quad, value); }
@@ -55,8 +55,8 @@ fn storeInPart(part: u32, row: u32, quad: u32, value: vec4f) {
   if (row >= 4u * quads(live(shape.rows)) || quad >= quads(shape.cols)) { return; }
   let at = indexOf(part, row, quad);
   var x = value;
-  {{#stages}}
+  {{#epilogue}}
   {{{.}}}
-  {{/stages}}
+  {{/epilogue}}
   put(at, select(ZERO, x, inside(row, quad)));
 }

@@ -1,12 +1,12 @@
 import type { Backend } from '../backends/backend.ts';
-import { bareKnobs, type Knobs } from '../backends/ops.ts';
+import { bareStep, type StepParams } from '../backends/ops.ts';
 import type { Dataset } from '../data/types.ts';
 import { contextOf, resolveNetwork, type Network } from '../network/analyse.ts';
 import type { Parameters } from '../network/initialise.ts';
-import { Engine } from './engine.ts';
-import { shapeOf } from './model.ts';
-import type { Project } from './project.ts';
-import { optimiserOf } from './update-rule.ts';
+import { Engine } from '../engine/engine.ts';
+import { shapeOf } from '../inference/model.ts';
+import type { Project } from '../train/project.ts';
+import { optimiserOf } from '../train/update-rule.ts';
 
 /** The sample is the first batch of a shuffled buffer of this many frames, so that it spans many utterances. */
 const SAMPLED_FRAMES = 8192;
@@ -19,7 +19,7 @@ export interface LayerFigures {
   readonly deviation?: number;
   /** For an activation, the share of its outputs at which it is flat. */
   readonly saturation?: number;
-  /** The root mean square of the error at the output. Absent where no error passes. */
+  /** The root mean square of the gradient at the output. Absent where no gradient passes. */
   readonly gradient?: number;
 }
 
@@ -30,7 +30,7 @@ export interface LayerFigures {
 export class Probe {
   readonly #network: Network;
   readonly #engine: Engine;
-  readonly #knobs: Knobs;
+  readonly #params: StepParams;
   #seconds?: ReadonlyMap<string, number>;
 
   static async open(project: Project, dataset: Dataset, backend: Backend): Promise<Probe> {
@@ -54,13 +54,13 @@ export class Probe {
       frames = Math.min(fill.count, batchSize);
       break;
     }
-    return new Probe(network, engine, bareKnobs(frames));
+    return new Probe(network, engine, bareStep(frames));
   }
 
-  private constructor(network: Network, engine: Engine, knobs: Knobs) {
+  private constructor(network: Network, engine: Engine, params: StepParams) {
     this.#network = network;
     this.#engine = engine;
-    this.#knobs = knobs;
+    this.#params = params;
   }
 
   /** By the id of each plain layer. It takes about as long as a training step, and the first call some more. */
@@ -68,9 +68,9 @@ export class Probe {
     this.#engine.setParameters(parameters);
     const profile = this.#seconds ? undefined : await this.#engine.profile();
     const seconds = (this.#seconds ??= new Map(profile?.byLayer.map((entry) => [entry.name, entry.seconds])));
-    const signals = await this.#engine.signals(this.#knobs);
+    const signals = await this.#engine.signals(this.#params);
     const figures = this.#network.map(({ layer: { id }, definition }): [string, LayerFigures] => {
-      const { output, error } = signals.get(id) ?? {};
+      const { output, gradient } = signals.get(id) ?? {};
       const isFlat = definition.activation?.isFlat;
       const mean = output && average(output, (y) => y);
       return [
@@ -80,7 +80,7 @@ export class Probe {
           mean,
           deviation: output && Math.sqrt(average(output, (y) => (y - mean!) ** 2)),
           saturation: output && isFlat && average(output, (y) => Number(isFlat(y))),
-          gradient: error && Math.sqrt(average(error, (e) => e * e)),
+          gradient: gradient && Math.sqrt(average(gradient, (e) => e * e)),
         },
       ];
     });

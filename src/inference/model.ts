@@ -4,11 +4,10 @@ import { rowOf } from '../base/matrix.ts';
 import { parseVersioned } from '../base/schema.ts';
 import { frontEndSchema, type FrontEnd } from '../data/config.ts';
 import type { Classes, Dataset } from '../data/types.ts';
-import { parametersOf, resolveNetwork } from '../network/analyse.ts';
+import { parametersOf, resolveNetwork, type Network } from '../network/analyse.ts';
 import { MAX_WIDTH, type DataShape } from '../network/definition.ts';
 import { graphSchema, type Graph } from '../network/graph.ts';
 import type { Parameters } from '../network/initialise.ts';
-import { missingParameters } from './starting.ts';
 
 /** A trained network with all that is needed to apply it. */
 export interface Model {
@@ -78,4 +77,17 @@ export function assembleModel(stored: unknown, matrices: Parameters, origin: str
   }
   const parameters = new Map(parametersOf(network).map(({ id }) => [id, matrices.get(id)!]));
   return { graph, frontEnd, streams, classes, parameters, classCounts: matrices.get(CLASS_COUNTS)?.data };
+}
+
+/** The parameters of a network for which `given` has no values. Throws if one has values of the wrong shape. */
+export function missingParameters(network: Network, given: Parameters, origin: string): string[] {
+  return parametersOf(network).flatMap(({ id, rows, cols }) => {
+    const matrix = given.get(id);
+    if (!matrix) return id;
+    if (matrix.rows === rows && matrix.cols === cols) return [];
+    throw new UserError(
+      `${origin}: "${id}" is ${matrix.rows} × ${matrix.cols}, but its layer needs ${rows} × ${cols}. ` +
+        'Use parameters, data and a graph that belong together.',
+    );
+  });
 }

@@ -1,0 +1,62 @@
+import { z } from 'zod';
+import type { Tensor } from '../../backends/ops.ts';
+import { pointwise, type Pointwise } from '../../backends/pointwise.ts';
+import type { ActivationHints, LayerDefinition } from '../definition.ts';
+
+interface Activation {
+  readonly title: string;
+  readonly help: string;
+  readonly hints?: ActivationHints;
+  apply(): Pointwise;
+  /** Multiplies a gradient by the derivative, given the function's output and input. */
+  derivative(y: Tensor, x: Tensor): Pointwise;
+}
+
+/** A layer that is one function of each value. */
+function defineActivation({ title, help, hints, apply, derivative }: Activation): LayerDefinition {
+  return {
+    title,
+    group: 'activation',
+    help,
+    options: z.strictObject({}),
+    activation: hints,
+    ports: () => ['input'],
+    width: ({ inputWidths: [width] }) => width,
+    lower({ ops, inputs: [x] }) {
+      const y = ops.map(x, apply());
+      return { output: y, backward: (gradient) => [[x, () => ops.map(gradient, derivative(y, x))]] };
+    },
+  };
+}
+
+export const sigmoid = defineActivation({
+  title: 'Sigmoid',
+  help: 'y = 1 / (1 + exp(−x))',
+  // Negative biases keep most units near 0, which spares the next layer a large common input.
+  hints: { gain: 2, biasRange: [-4, 0], isFlat: (y) => Math.abs(y - 0.5) > 0.49 },
+  apply: pointwise.sigmoid,
+  derivative: pointwise.sigmoidDerivative,
+});
+
+export const tanh = defineActivation({
+  title: 'Tanh',
+  help: 'y = tanh x',
+  hints: { gain: 1, biasRange: [0, 0], isFlat: (y) => Math.abs(y) > 0.98 },
+  apply: pointwise.tanh,
+  derivative: pointwise.tanhDerivative,
+});
+
+export const relu = defineActivation({
+  title: 'ReLU',
+  help: 'y = max(x, 0)',
+  hints: { gain: Math.SQRT2, biasRange: [0, 0], isFlat: (y) => y === 0 },
+  apply: pointwise.relu,
+  derivative: pointwise.reluDerivative,
+});
+
+export const log = defineActivation({
+  title: 'Log',
+  help: 'y = ln x, and no less than −87.3.',
+  apply: pointwise.log,
+  derivative: (_, x) => pointwise.logDerivative(x),
+});
