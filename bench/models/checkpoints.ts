@@ -28,7 +28,7 @@ async function rowOf(folder: string, widths: readonly number[]): Promise<string[
   const weights = widths.slice(1).map((outputs, i) => new Float32Array(widths[i] * outputs));
   for (const values of weights) new Random(1, 'weights').fillUniform(values, -0.1, 0.1);
   const blocks = Array.from({ length: COPIES }, () => weights).flat();
-  const store = new CheckpointFiles(folder);
+  const store = new CheckpointFiles(join(folder, 'checkpoint'));
   const plain = join(folder, 'plain');
   const row = [
     widths.join('-'),

@@ -1,6 +1,6 @@
 // Where features can be written: a Kaldi archive, one file of another format, or a folder of such files.
-import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { extname, join, resolve } from 'node:path';
+import { existsSync, writeFileSync } from 'node:fs';
+import { extname, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import type { ByteSink } from '../base/bytes.ts';
 import { UserError } from '../base/errors.ts';
@@ -12,7 +12,7 @@ import { encodeHtk } from '../formats/htk/features.ts';
 import { ArchiveWriter } from '../formats/kaldi/archive-writer.ts';
 import { encodeCsv } from '../formats/tables/csv.ts';
 import { encodeNpy } from '../formats/tables/npy.ts';
-import { writeOutput } from './output.ts';
+import { writeFolder, writeOutput, writeOutputs, writing } from './output.ts';
 import { archiveToWrite, isSpecifier } from './specifiers.ts';
 
 type Encoder = (frames: Matrix, details: UtteranceDetails) => Uint8Array;
@@ -45,7 +45,7 @@ export function writeFeatures(
     );
   }
   if (compression) throw new UserError('Only Kaldi archives are compressed. Leave out --compress.');
-  return prefix ? writeFolder(resolve(folder), format, produce) : writeSingle(target, format, produce);
+  return prefix ? writeEach(folder, format, produce) : writeSingle(target, format, produce);
 }
 
 export function writeArchive<T>(
@@ -62,8 +62,8 @@ export function writeArchive<T>(
     return writeOutput(path, (sink) =>
       fill(new ArchiveWriter(path.endsWith('.gz') ? gzipped(sink) : sink, !text)),
     );
-  return writeOutput(script, (lines) =>
-    writeOutput(path, (sink) => fill(new ArchiveWriter(sink, !text, { sink: lines, path }))),
+  return writeOutputs([path, script], ([sink, lines]) =>
+    fill(new ArchiveWriter(sink, !text, { sink: lines, path })),
   );
 }
 
@@ -87,27 +87,14 @@ function writeSingle(path: string, format: string, produce: Producer): Promise<v
   );
 }
 
-async function writeFolder(folder: string, format: string, produce: Producer): Promise<void> {
-  if (existsSync(folder) && readdirSync(folder).length > 0) {
-    throw new UserError(`${folder} is not empty. Name a new folder, so that nothing is overwritten.`);
-  }
-  const draft = `${folder}.${process.pid}.part`;
-  const discard = (): void => rmSync(draft, { recursive: true, force: true });
-  mkdirSync(draft, { recursive: true });
-  process.once('exit', discard);
-  try {
-    await produce(async (key, frames, details) => {
+function writeEach(folder: string, format: string, produce: Producer): Promise<void> {
+  return writeFolder(folder, (draft) =>
+    produce(async (key, frames, details) => {
       const name = `${fileNameOf(key)}.${format}`;
-      try {
-        writeFileSync(join(draft, name), ENCODERS.get(format)!(frames, details), { flag: 'wx' });
-      } catch (error) {
-        if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
+      if (existsSync(join(draft, name)))
         throw new UserError(`Two utterances would be written to ${name}. Make keys unique.`);
-      }
-    });
-    renameSync(draft, folder);
-  } finally {
-    discard();
-    process.off('exit', discard);
-  }
+      const bytes = ENCODERS.get(format)!(frames, details);
+      await writing(join(folder, name), () => writeFileSync(join(draft, name), bytes));
+    }),
+  );
 }

@@ -1,14 +1,4 @@
-import {
-  closeSync,
-  existsSync,
-  fstatSync,
-  mkdtempSync,
-  openSync,
-  readSync,
-  rmSync,
-  statSync,
-  type Stats,
-} from 'node:fs';
+import { closeSync, existsSync, fstatSync, mkdtempSync, openSync, readSync, rmSync } from 'node:fs';
 import { open, readdir, realpath, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -17,7 +7,8 @@ import { fileURLToPath } from 'node:url';
 import type { ByteSource } from '../base/bytes.ts';
 import { UserError } from '../base/errors.ts';
 import { DEMO_PREFIX, type FileHost, type ScratchFile } from '../base/host.ts';
-import { refuseIfDoomed } from './output.ts';
+import { protectInput, releaseInputs, statOf } from './guard.ts';
+import { writing } from './output.ts';
 
 /** Well under the usual limit of 256 or 1,024 open files; a corpus may have a file an utterance. */
 const MAX_OPEN_FILES = 64;
@@ -38,15 +29,6 @@ function changed(name: string): UserError {
   return new UserError(`${name} has changed while in use. Restore it, and try again.`);
 }
 
-/** Nothing for a path that leads nowhere, for whatever reason. */
-function statOf(path: string): Stats | undefined {
-  try {
-    return statSync(path, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
-}
-
 function openToRead(path: string, name: string): number {
   try {
     return openSync(path, 'r');
@@ -57,7 +39,7 @@ function openToRead(path: string, name: string): number {
 
 interface OpenedFile extends ByteSource {
   readonly path: string;
-  readonly mtimeMs: number;
+  readonly mtimeNs: bigint;
 }
 
 export class NodeFiles implements FileHost {
@@ -105,7 +87,7 @@ export class NodeFiles implements FileHost {
     const path = join(this.#scratchFolder, String(this.#scratchFiles++));
     const handle = await open(path, 'wx');
     return {
-      write: (bytes) => handle.writeFile(bytes),
+      write: (bytes) => writing(`the temporary file ${path}`, () => handle.writeFile(bytes)),
       finish: async (name) => {
         await handle.close();
         return this.#source(path, name);
@@ -121,6 +103,7 @@ export class NodeFiles implements FileHost {
   /** Synchronous, so that it can run as the process exits. */
   readonly close = (): void => {
     process.off('exit', this.close);
+    releaseInputs(this);
     for (const path of this.#descriptors.keys()) this.#release(path);
     if (this.#scratchFolder) rmSync(this.#scratchFolder, { recursive: true, force: true });
     this.#scratchFolder = undefined;
@@ -130,6 +113,7 @@ export class NodeFiles implements FileHost {
     if (process.stdin.isTTY) {
       throw new UserError('"-" means standard input, but nothing is piped in. Pipe data in, or name a file.');
     }
+    protectInput(this, 0);
     const spool = await this.scratch();
     for await (const bytes of process.stdin) await spool.write(bytes as Uint8Array);
     return spool.finish('standard input');
@@ -140,12 +124,12 @@ export class NodeFiles implements FileHost {
     if (!info) throw new UserError(`${name}: no such file. Check the path.`);
     if (info.isDirectory()) throw new UserError(`${name} is a folder. Name a file in it.`);
     if (!info.isFile()) throw new UserError(`${name} is not a regular file. To pipe data in, name "-".`);
-    const { size, mtimeMs } = info;
+    protectInput(this, path, info);
     const file: OpenedFile = {
       name,
-      size,
+      size: Number(info.size),
       path,
-      mtimeMs,
+      mtimeNs: info.mtimeNs,
       read: (offset, length) => this.#read(file, offset, Math.min(length, file.size - offset)),
     };
     return file;
@@ -159,9 +143,8 @@ export class NodeFiles implements FileHost {
       await setImmediate();
     }
     const descriptor = this.#descriptor(path, name);
-    const info = fstatSync(descriptor);
-    refuseIfDoomed(info, name);
-    if (info.size !== file.size || info.mtimeMs !== file.mtimeMs) throw changed(name);
+    const info = fstatSync(descriptor, { bigint: true });
+    if (Number(info.size) !== file.size || info.mtimeNs !== file.mtimeNs) throw changed(name);
     const bytes = new Uint8Array(Math.max(length, 0));
     for (let done = 0; done < length;) {
       const count = readSync(descriptor, bytes, done, length - done, offset + done);

@@ -45,6 +45,19 @@ export function createNodeHost(threads: number = availableParallelism(), experim
   };
 }
 
+/** The files that a host has opened cannot be replaced until it is closed, which this sees to. */
+export async function withNodeHost<T>(
+  threads: number | undefined,
+  work: (host: NodeHost) => Promise<T>,
+): Promise<T> {
+  const host = createNodeHost(threads);
+  try {
+    return await work(host);
+  } finally {
+    host.close();
+  }
+}
+
 /** Held for good: Dawn crashes if its entry point is collected while a device is in use. */
 let dawn: GPU | undefined;
 

@@ -3,6 +3,7 @@ import { constants } from 'node:os';
 import { Command } from 'commander';
 import { description, version } from '../../package.json';
 import { messageOf, UserError } from '../base/errors.ts';
+import { watchStandardOutput } from './standard-output.ts';
 
 /** Only the command that is named is set up: building every schema would slow each start. */
 const COMMANDS = new Map<string, () => Promise<{ register(program: Command): void }>>([
@@ -32,9 +33,8 @@ for (const signal of ['SIGINT', 'SIGTERM'] as const) {
     () => process.listenerCount(signal) === 1 && process.exit(128 + constants.signals[signal]),
   );
 }
-// A reader that has seen enough, such as `head`, is no fault.
-process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : 1));
-// Nor may the loss of whoever read the progress end a run.
+watchStandardOutput();
+// The loss of whoever read the progress must not end a run.
 process.stderr.on('error', () => {});
 
 const program = new Command('nerv-studio')

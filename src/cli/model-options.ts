@@ -13,7 +13,7 @@ import { MAX_CONTEXT } from '../network/layers/features.ts';
 import { applyDataOptions, type DataChoice, type DataOptions } from './data-options.ts';
 import { formatAt } from './format-at.ts';
 import { collect, wholeNumber } from './options.ts';
-import { RUN_FILES } from './train/run-folder.ts';
+import { RUN_FILES } from './train/run-files.ts';
 import { log, showTask } from './status.ts';
 
 export const MODEL_HELP =

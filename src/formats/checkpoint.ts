@@ -30,6 +30,11 @@ export async function writeCheckpoint(
   await sink.write(wordOf(crc));
 }
 
+/** Whether these first bytes are a checkpoint's, however few they are. */
+export function startsAsCheckpoint(head: Uint8Array): boolean {
+  return head.subarray(0, SIGNATURE.length).every((byte, i) => byte === SIGNATURE[i]);
+}
+
 export interface CheckpointFile {
   readonly header: unknown;
   blocks(): AsyncGenerator<Float32Array, void>;

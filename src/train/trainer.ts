@@ -40,6 +40,8 @@ export class Trainer {
   /** Whether the starting weights may be worth more than the first epoch's. */
   #pretrained = false;
   #running = false;
+  /** Whether a stop has put the steps of an unfinished epoch in the snapshot. */
+  #stoppedMidEpoch = false;
 
   /** Checks the graph against the data, and puts the network on the device. `given` holds `project.start.files`. */
   static async prepare(
@@ -84,6 +86,11 @@ export class Trainer {
   /** The weights at the end of the last epoch that was not rolled back. They are never written to. */
   get accepted(): Parameters {
     return this.#snapshot;
+  }
+
+  /** After a run: whether `model` gives anything but the starting weights. */
+  get hasTrained(): boolean {
+    return this.#stoppedMidEpoch || this.#position.epochs.some(({ accepted }) => accepted);
   }
 
   /**
@@ -156,7 +163,9 @@ export class Trainer {
       const cv = await this.#validate(epoch, session);
       if (session.control.stopped) {
         await this.#checkpoint(session);
-        return this.#takeSnapshot(epoch);
+        await this.#takeSnapshot(epoch);
+        this.#stoppedMidEpoch = position.pass.steps > 0;
+        return;
       }
       session.report({ kind: 'epoch', ...(await this.#endEpoch(position.schedule, cv)) });
       await this.#checkpoint(session);
@@ -257,7 +266,8 @@ export class Trainer {
     const range = ' Or use float32: mixed precision holds no weight or signal above 65,504.';
     return new UserError(
       `Training diverged in epoch ${epoch}: ${what} is no longer a finite number. ` +
-        'The model is back at its last good weights. Lower the learning rate or the weight decay.' +
+        (this.hasTrained ? 'The model is back at its last good weights. ' : '') +
+        'Lower the learning rate or the weight decay.' +
         (this.compute.precision === 'mixed' ? range : ''),
     );
   }

@@ -2,6 +2,7 @@ import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { NodeFiles } from '../../src/cli/files.ts';
+import { withNodeHost } from '../../src/cli/host.ts';
 import { distance, FIXTURES, matricesOf, refusalOf } from '../data/support.ts';
 import { MODELS } from '../exchange/fixtures.ts';
 import { hostWith, modelOf } from '../exchange/support.ts';
@@ -10,7 +11,7 @@ import { runModel } from './model-support.ts';
 
 const model = (name) => join(MODELS, name);
 const data = (name) => join(FIXTURES, name);
-const read = (path) => matricesOf(path, new NodeFiles());
+const read = (path) => withNodeHost(1, (host) => matricesOf(path, host));
 const NNET1 = [model('net.nnet'), `--feature-transform=${model('transform.nnet')}`];
 const COUNTS = `--class-frame-counts=${model('counts.txt')}`;
 const FEATS = `ark:${data('feats.ark')}`;
@@ -143,10 +144,12 @@ test('train does not replace the model that it starts from', async () => {
     '--overwrite',
     ...WASM,
   ];
-  expect((await refusalOf(runModel('train', file(), ...args))).message).toContain('which it would replace');
-  expect((await refusalOf(runModel('train', '--context=0', ...args))).message).toContain(
-    '--context goes with a model',
+  expect((await refusalOf(runModel('train', file(), ...args))).message).toContain(
+    'this run would replace it',
   );
+  expect(
+    (await refusalOf(runModel('train', '--context=0', ...args, `--out=${file('new')}`))).message,
+  ).toContain('--context goes with a model');
   expect(readdirSync(file())).toEqual(['final.nerv']);
 });
 

@@ -38,14 +38,21 @@ describe('--resume', () => {
       // Checkpoints as often as may be, so that some kills fall within one.
       const child = launch([...command(path('run'), epochs), '--resume', '--checkpoint-seconds', '0']);
       await printed(child.stderr, /classes; commonest/);
+      await expect.poll(() => existsSync(path('run/project.json')), { timeout: 60_000 }).toBe(true);
       await setTimeout(150 * random.uniform());
       child.kill('SIGKILL');
       expect(await once(child, 'exit')).toEqual([null, 'SIGKILL']);
     }
     expect(existsSync(path('run/final.nerv'))).toBe(false);
-    expect((await nervStudio(['train', '--out', path('run'), '--resume', '--backend', 'wasm'])).status).toBe(
-      0,
-    );
+    const { status, stderr } = await nervStudio([
+      'train',
+      '--out',
+      path('run'),
+      '--resume',
+      '--backend',
+      'wasm',
+    ]);
+    expect(status, stderr).toBe(0);
     expect(resultOf(path('run'))).toEqual(resultOf(path('whole')));
     expect((await nervStudio(['train', '--out', path('run'), '--resume'])).stderr).toMatch(
       /already finished/,

@@ -1,10 +1,10 @@
 // The built executable, which `npm test` builds first.
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 
-const EXECUTABLE = join(import.meta.dirname, '../../dist/cli/main.js');
+export const EXECUTABLE = join(import.meta.dirname, '../../dist/cli/main.js');
 
 export const launch = (args, env = {}) =>
   spawn(process.execPath, [EXECUTABLE, ...args], { env: { ...process.env, ...env } });
@@ -27,3 +27,10 @@ export function printed(stream, pattern) {
     stream.on('end', () => reject(new Error(`Never printed ${pattern}:\n${seen}`)));
   });
 }
+
+/** Runs a line of shell, in which `nerv` is the executable and `$1` and so on are `args`. It blocks this process. */
+export const inShell = (line, ...args) =>
+  spawnSync('sh', ['-c', `nerv() { "$NODE" "$MAIN" "$@"; }\n${line}`, 'sh', ...args], {
+    env: { ...process.env, NODE: process.execPath, MAIN: EXECUTABLE },
+    encoding: 'utf8',
+  });

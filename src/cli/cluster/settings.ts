@@ -1,6 +1,6 @@
 // The flags for training in jobs. The run's folder remembers them, for --resume.
 import { existsSync } from 'node:fs';
-import { readFile, rm } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Command, Option } from 'commander';
 import { z } from 'zod';
@@ -9,12 +9,11 @@ import { decodeText } from '../../formats/text.ts';
 import type { Project } from '../../train/project.ts';
 import { usesLattices } from '../../train/sequence/criterion.ts';
 import { collect, wholeNumber } from '../options.ts';
-import { writeText } from '../output.ts';
+import { RUN_FILES } from '../train/run-files.ts';
 
 /** Slurm's default for the highest index of an array. */
 const MAX_JOBS = 1000;
 const MAX_ROUNDS = 100_000;
-const SETTINGS_FILE = 'jobs.json';
 
 const flagsSchema = z.strictObject({
   jobs: z.int().min(1).max(MAX_JOBS),
@@ -51,7 +50,7 @@ export async function clusterSettingsOf(
   project: Project,
   hasCheckpoint: boolean,
 ): Promise<(Flags & Partial<ClusterSettings>) | undefined> {
-  const saved = options.resume ? await savedSettings(join(options.out, SETTINGS_FILE)) : undefined;
+  const saved = options.resume ? await savedSettings(join(options.out, RUN_FILES.cluster)) : undefined;
   const { jobs = saved?.jobs, rounds = saved?.rounds, launcher = saved?.launcher ?? 'local' } = options;
   if (hasCheckpoint && (jobs !== saved?.jobs || rounds !== saved?.rounds)) {
     throw new UserError(
@@ -74,11 +73,6 @@ export async function clusterSettingsOf(
       `"${word}" is no flag of sbatch. Join a flag and its value, as in --sbatch=--partition=gpu.`,
     );
   return { jobs, rounds, launcher, sbatch, split: hasCheckpoint ? saved?.split : undefined };
-}
-
-export function saveClusterSettings(runFolder: string, settings?: ClusterSettings): Promise<void> {
-  const path = join(runFolder, SETTINGS_FILE);
-  return settings ? writeText(path, `${JSON.stringify(settings, null, 2)}\n`) : rm(path, { force: true });
 }
 
 async function savedSettings(path: string): Promise<ClusterSettings | undefined> {

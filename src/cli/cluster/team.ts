@@ -12,6 +12,7 @@ import type { Project } from '../../train/project.ts';
 import type { StepCounter } from '../../train/step-counter.ts';
 import type { Results } from '../../engine/totals.ts';
 import type { BackendOptions } from '../options.ts';
+import { JOBS_FOLDER } from '../train/run-files.ts';
 import { completeJobs } from './attempts.ts';
 import { shortfallOf } from './batch-split.ts';
 import { addBlockMomentum, blockMomentum, isVelocity } from './block-momentum.ts';
@@ -23,7 +24,8 @@ import { dealRounds, defaultRounds } from './plan.ts';
 import { averageResults, framesOf, shareSteps } from './round.ts';
 import type { ClusterSettings } from './settings.ts';
 
-const WORK = 'exchange-';
+/** Whatever starts so in the jobs' folder is removed, so it must be no name that a user would choose. */
+const WORK = 'nerv-studio-exchange-';
 
 /** Trains each epoch in rounds of jobs, which meet only in the run's folder. */
 export class JobTeam implements Team {
@@ -51,7 +53,7 @@ export class JobTeam implements Team {
     this.#settings = { ...settings, rounds };
     this.#project = project;
     this.#dataset = dataset;
-    this.#folder = resolve(runFolder, 'jobs');
+    this.#folder = resolve(runFolder, JOBS_FOLDER);
   }
 
   async *pass(

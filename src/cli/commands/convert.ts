@@ -1,18 +1,15 @@
-import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import { UserError } from '../../base/errors.ts';
 import { endingOf } from '../../data/files/paths.ts';
 import { EXPORT_FORMATS, type ExportFormat, formatFor } from '../../exchange/export.ts';
 import type { Model } from '../../inference/model.ts';
 import { addFrontEndOptions, type DataOptions } from '../data-options.ts';
-import { createNodeHost } from '../host.ts';
+import { type NodeHost, withNodeHost } from '../host.ts';
 import {
   addModelOptions,
   addPriorOption,
   dataFor,
   MODEL_HELP,
   type ModelOptions,
-  modelPaths,
   openModel,
 } from '../model-options.ts';
 import { writeOutput } from '../output.ts';
@@ -32,14 +29,14 @@ export function register(program: Command): void {
     .argument('<model>', MODEL_HELP)
     .argument('<out>', `a file whose ending gives the format: ${ENDINGS}`)
     .option('--cmvn', 'record that a TNet or Kaldi network takes its features after CMVN');
-  addFrontEndOptions(addPriorOption(addModelOptions(command))).action(convert);
+  addFrontEndOptions(addPriorOption(addModelOptions(command))).action(
+    (path: string, out: string, options: Options) =>
+      withNodeHost(1, (host) => convert(path, out, options, host)),
+  );
 }
 
-async function convert(path: string, out: string, options: Options): Promise<void> {
+async function convert(path: string, out: string, options: Options, host: NodeHost): Promise<void> {
   const format = endingOf(out) === '.lua' ? undefined : formatFor(out, ENDINGS);
-  if (modelPaths(path, options).some((file) => resolve(file) === resolve(out)))
-    throw new UserError(`${out} is part of the model that is read. Write to another file.`);
-  const host = createNodeHost();
   const imported = await openModel(path, options, host);
   const { frontEnd } = await dataFor(imported, { ...options, cmvn: options.cmvn ? [] : undefined }, host);
   const model = { ...imported.model, frontEnd };

@@ -6,7 +6,7 @@ import { openTestSet } from '../../data/dataset.ts';
 import { evaluate, type Evaluation } from '../../inference/evaluate.ts';
 import { demandsOf } from '../../inference/model.ts';
 import { addDataOptions, addFrontEndOptions, type DataOptions } from '../data-options.ts';
-import { createNodeHost } from '../host.ts';
+import { type NodeHost, withNodeHost } from '../host.ts';
 import { addModelOptions, dataFor, MODEL_HELP, type ModelOptions, openModel } from '../model-options.ts';
 import { addBackendOptions, type BackendOptions } from '../options.ts';
 import { log, logBackend, showTask } from '../status.ts';
@@ -24,11 +24,12 @@ export function register(program: Command): void {
   addBackendOptions(command);
   addFrontEndOptions(addDataOptions(command.optionsGroup('Data:'), 'evaluate'));
   addModelOptions(command.optionsGroup('The model:'));
-  command.action(run);
+  command.action((path: string, options: Options) =>
+    withNodeHost(options.threads, (host) => run(path, options, host)),
+  );
 }
 
-async function run(path: string, options: Options): Promise<void> {
-  const host = createNodeHost(options.threads);
+async function run(path: string, options: Options, host: NodeHost): Promise<void> {
   const imported = await openModel(path, options, host);
   const { model } = imported;
   const { data, frontEnd } = await dataFor(imported, options, host);

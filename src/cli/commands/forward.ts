@@ -4,7 +4,7 @@ import { formatCount } from '../../base/units.ts';
 import { forward } from '../../inference/forward.ts';
 import { addFrontEndOptions, type DataOptions } from '../data-options.ts';
 import { writeFeatures } from '../feature-output.ts';
-import { createNodeHost } from '../host.ts';
+import { type NodeHost, withNodeHost } from '../host.ts';
 import {
   addModelOptions,
   addPriorOption,
@@ -42,14 +42,20 @@ export function register(program: Command): void {
     .option('--segments <file>', "Kaldi's list of the utterances within recordings", collect);
   addFrontEndOptions(command);
   addPriorOption(addModelOptions(command.optionsGroup('The model:')));
-  command.action(run);
+  command.action((path: string, feats: string, out: string, options: Options) =>
+    withNodeHost(options.threads, (host) => run(path, feats, out, options, host)),
+  );
 }
 
-async function run(path: string, feats: string, out: string, options: Options): Promise<void> {
-  const host = createNodeHost(options.threads);
+async function run(
+  path: string,
+  feats: string,
+  out: string,
+  options: Options,
+  host: NodeHost,
+): Promise<void> {
   const output = options.output ?? (options.classFrameCounts ? 'loglike' : 'posterior');
   let [utterances, frames] = [0, 0];
-  // The model too is read in here, where the output is kept from replacing it.
   await writeFeatures(out, undefined, async (write) => {
     const imported = await openModel(path, options, host);
     const setting = {

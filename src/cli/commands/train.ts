@@ -17,7 +17,6 @@ import {
   CLUSTER_OPTIONS,
   type ClusterOptions,
   clusterSettingsOf,
-  saveClusterSettings,
 } from '../cluster/settings.ts';
 import { JobTeam } from '../cluster/team.ts';
 import { addCriterionOptions, withSequenceFiles } from '../train/criterion-options.ts';
@@ -93,7 +92,8 @@ export function register(program: Command): void {
 
 async function train(recipe: string | undefined, options: Options, command: Command): Promise<void> {
   if (options.resume && options.overwrite) throw new UserError('Give --resume or --overwrite, not both.');
-  const folder = new RunFolder(options.out, Boolean(options.overwrite || options.resume));
+  const folder = await RunFolder.open(options.out, Boolean(options.overwrite || options.resume));
+  const host = folder.hiddenFrom(createNodeHost(options.threads));
   try {
     if (options.resume && folder.isFinished) return log(`The run in ${options.out} has already finished.`);
     const given = Object.keys(options).filter(
@@ -103,8 +103,9 @@ async function train(recipe: string | undefined, options: Options, command: Comm
       options.resume && recipe === undefined && given.every((name) => SETTING_OPTIONS.has(name));
     if (ownProject && given.length === 0 && !folder.projectPath)
       throw new UserError(`${options.out} holds no run to resume. Check the path.`);
-    await trainIn(folder, ownProject ? folder.projectPath : recipe, options, createNodeHost(options.threads));
+    await trainIn(folder, ownProject ? folder.projectPath : recipe, options, host);
   } finally {
+    host.close();
     folder.close();
   }
 }
@@ -119,7 +120,6 @@ async function trainIn(
   if (checkpoint?.isFallback) log('The last checkpoint is damaged, so the one before it is used.');
   const tuned = await modelToTune(recipe, options, host);
   const project = await withSequenceFiles(await projectOf(recipe, options, host, tuned), options, host);
-  if (!checkpoint) folder.protect(project.start.files);
   const jobs = await clusterSettingsOf(options, project, checkpoint !== undefined);
   const backend = await chooseBackend(options.backend, host);
   logBackend(backend.info, project.compute);
@@ -141,8 +141,7 @@ async function trainIn(
     ? await Trainer.resume(followed, dataset, backend, checkpoint)
     : await Trainer.prepare(followed, dataset, backend, start.parameters);
   const { compute } = trainer;
-  await folder.begin({ ...project, frontEnd: dataset.frontEnd, compute }, checkpoint !== undefined);
-  await saveClusterSettings(options.out, cluster);
+  await folder.begin({ ...project, frontEnd: dataset.frontEnd, compute }, checkpoint !== undefined, cluster);
   const team =
     cluster && new JobTeam({ ...options, ...cluster }, options.out, { ...followed, compute }, dataset);
 
@@ -158,7 +157,7 @@ async function trainIn(
   backend.dispose();
 }
 
-/** The model is saved whatever happens, and before anything is printed to a pipe that may have closed. */
+/** Whatever happens, a model that has been trained is saved, and before anything is printed to a pipe that may have closed. */
 async function runAndSave(
   trainer: Trainer,
   project: Project,
@@ -181,11 +180,11 @@ async function runAndSave(
   const [outcome] = await Promise.allSettled([
     trainer.run(control, (event) => report.add(event), safekeeping, team),
   ]);
-  const model = await trainer.model();
-  log(`Wrote ${await folder.saveModel(model)}`);
-  await folder.saveRecipe(model, project);
+  const finished = outcome.status === 'fulfilled' && outcome.value === 'finished';
+  if (finished || trainer.hasTrained) await folder.saveModel(await trainer.model(), project);
+  else log('No model is written, since no training has been kept.');
   unlisten();
   if (outcome.status === 'rejected') throw outcome.reason;
-  if (outcome.value === 'finished') await folder.checkpoints.remove();
+  if (finished) await folder.checkpoints.remove();
   console.log(report.summary());
 }

@@ -1,52 +1,52 @@
-import { existsSync } from 'node:fs';
-import { open, rename, rm } from 'node:fs/promises';
-import { join } from 'node:path';
+import { existsSync, renameSync } from 'node:fs';
 import type { ByteSink, ByteSource } from '../../base/bytes.ts';
 import type { CheckpointStore } from '../../train/checkpoint.ts';
 import { NodeFiles } from '../files.ts';
+import { removeOutputs, targetOf, writeOutputs } from '../output.ts';
+import type { FolderLock } from './folder-lock.ts';
 
 /** A run folder's two checkpoints. */
 export class CheckpointFiles implements CheckpointStore {
-  readonly #newest: string;
-  readonly #previous: string;
-  readonly #draft: string;
+  /** The newest, and the one before it. */
+  readonly paths: readonly [string, string];
+  readonly #lock: () => FolderLock | undefined;
   readonly #files = new NodeFiles();
 
-  constructor(folder: string) {
-    this.#newest = join(folder, 'checkpoint');
-    this.#previous = `${this.#newest}.previous`;
-    this.#draft = `${this.#newest}.draft`;
+  constructor(path: string, lock: () => FolderLock | undefined = () => undefined) {
+    const newest = targetOf(path);
+    this.paths = [newest, `${newest}.previous`];
+    this.#lock = lock;
   }
 
   get exist(): boolean {
-    return [this.#newest, this.#previous].some(existsSync);
+    return this.paths.some((path) => existsSync(path));
   }
 
   async write(produce: (sink: ByteSink) => Promise<void>): Promise<void> {
-    this.#files.close();
-    const handle = await open(this.#draft, 'w');
-    try {
-      await produce({ write: (bytes) => handle.writeFile(bytes) });
-      await handle.sync();
-    } catch (error) {
-      await rm(this.#draft, { force: true });
-      throw error;
-    } finally {
-      await handle.close();
-    }
-    if (existsSync(this.#newest)) await rename(this.#newest, this.#previous);
-    await rename(this.#draft, this.#newest);
+    this.close();
+    const [newest, previous] = this.paths;
+    const rotate = (): void => {
+      this.#lock()?.check();
+      if (existsSync(newest)) renameSync(newest, previous);
+    };
+    await writeOutputs([newest], ([sink]) => produce(sink), rotate).catch((error: unknown) => {
+      // A lost lock is no cause to warn and go on: the run's next report ends it.
+      if (this.#lock()?.isHeld !== false) throw error;
+    });
   }
 
   list(): Promise<ByteSource[]> {
-    return Promise.all(
-      [this.#newest, this.#previous].filter(existsSync).map((path) => this.#files.open(path)),
-    );
+    return Promise.all(this.paths.filter((path) => existsSync(path)).map((path) => this.#files.open(path)));
   }
 
   /** The newest goes last, so that an interruption leaves no older one in its place. */
   async remove(): Promise<void> {
+    this.close();
+    this.#lock()?.check();
+    removeOutputs(this.paths.toReversed());
+  }
+
+  close(): void {
     this.#files.close();
-    for (const path of [this.#draft, this.#previous, this.#newest]) await rm(path, { force: true });
   }
 }

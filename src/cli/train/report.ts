@@ -16,6 +16,7 @@ export class TrainReport {
   }
 
   add(event: TrainEvent): void {
+    this.#folder.checkLock();
     if (event.kind === 'progress') showStatus(progressLine(event));
     if (event.kind === 'profile') log(profileText(event));
     if (event.kind === 'baseline') log(`At the start: cv objective ${event.cvObjective.toFixed(6)}`);

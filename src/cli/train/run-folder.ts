@@ -1,126 +1,165 @@
-import { appendFileSync, existsSync, realpathSync, statSync } from 'node:fs';
-import { mkdir, rm } from 'node:fs/promises';
-import { join } from 'node:path';
+import { appendFileSync, existsSync, mkdirSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { UserError } from '../../base/errors.ts';
+import type { FileHost } from '../../base/host.ts';
 import { chunksOf } from '../../exchange/nerv-model.ts';
 import { writeChunks } from '../../formats/nerv/write.ts';
 import type { EpochMetrics } from '../../train/events.ts';
 import type { Model } from '../../inference/model.ts';
 import type { Project } from '../../train/project.ts';
-import { CheckpointFiles } from './checkpoint-files.ts';
-import { lockFolder } from './folder-lock.ts';
-import { removeDrafts, writeOutput, writeText } from '../output.ts';
-import { removeRecipe, writeRecipe } from '../recipe-output.ts';
-import { withAbsolutePaths } from './project-file.ts';
+import type { ClusterSettings } from '../cluster/settings.ts';
+import { identityOf, releaseInput, statOf } from '../guard.ts';
+import { removeDrafts, removeOutputs, targetOf, writeFailure, writeOutputs, writing } from '../output.ts';
+import { uneditedRecipeFiles, writeRecipe } from '../recipe-output.ts';
 import { log } from '../status.ts';
-
-export const RUN_FILES = {
-  weights: 'final.nerv',
-  transform: 'transform.nerv',
-  project: 'project.json',
-  metrics: 'metrics.jsonl',
-};
-
-const RECIPE = 'recipe.lua';
-const RECIPE_PARAMETERS = 'recipe_params.nerv';
+import { CheckpointFiles } from './checkpoint-files.ts';
+import { FolderLock, LOCK } from './folder-lock.ts';
+import { withAbsolutePaths } from './project-file.ts';
+import { CHECKPOINT, RECIPE, RUN_FILES, takenNames } from './run-files.ts';
 
 /** The folder that `train` writes. */
 export class RunFolder {
   readonly checkpoints: CheckpointFiles;
   readonly #path: string;
   readonly #mayReplace: boolean;
-  #unlock?: () => void;
+  #lock?: FolderLock;
+  /** What an earlier run left: its own files, and its recipe's. */
+  #earlier: string[] = [];
+  #earlierRecipe: string[] = [];
 
   /** Creates nothing yet, but refuses at once a folder that may not be written. */
-  constructor(path: string, mayReplace: boolean) {
+  static async open(path: string, mayReplace: boolean): Promise<RunFolder> {
+    const info = statOf(path);
+    if (info && !info.isDirectory()) throw new UserError(`${path} is a file. Give --out a folder.`);
+    const folder = await writing(path, () => new RunFolder(path, mayReplace));
+    if (info) await folder.#claim();
+    return folder;
+  }
+
+  private constructor(path: string, mayReplace: boolean) {
     this.#path = path;
     this.#mayReplace = mayReplace;
-    this.checkpoints = new CheckpointFiles(path);
-    if (!existsSync(path)) return;
-    if (!statSync(path).isDirectory()) throw new UserError(`${path} is a file. Give --out a folder.`);
-    this.#claim();
+    this.checkpoints = new CheckpointFiles(this.#at(CHECKPOINT), () => this.#lock);
   }
 
   /** The project of the run that was begun here, if one was. */
   get projectPath(): string | undefined {
-    const path = join(this.#path, RUN_FILES.project);
+    const path = this.#at(RUN_FILES.project);
     return existsSync(path) ? path : undefined;
   }
 
   /** Only a run that has reached its end has a model and no checkpoint. */
   get isFinished(): boolean {
-    return existsSync(join(this.#path, RUN_FILES.weights)) && !this.checkpoints.exist;
+    return existsSync(this.#at(RUN_FILES.weights)) && !this.checkpoints.exist;
   }
 
-  /** Refuses to start from the model that `begin` would remove: a crash before the first checkpoint would lose it. */
-  protect(startFiles: readonly string[]): void {
-    const own = [RUN_FILES.weights, RUN_FILES.transform, RECIPE_PARAMETERS]
-      .map((name) => join(this.#path, name))
-      .filter(existsSync);
-    const isOwn = (file: string): boolean => own.some((path) => realpathSync(path) === realpathSync(file));
-    const doomed = startFiles.filter(existsSync).findLast(isOwn);
-    if (doomed)
-      throw new UserError(
-        `The run starts from ${doomed}, which it would replace. Give --out another folder.`,
-      );
+  /** The run may lie within its data's folder. Its own files are then no part of that data. */
+  hiddenFrom<Host extends FileHost>(host: Host): Host {
+    const own = new Set([...this.#earlier, ...this.#earlierRecipe].map((path) => basename(path)));
+    const folder = identityOf(statOf(this.#path));
+    const isOwn = (path: string): boolean =>
+      (own.has(basename(path)) || LOCK.test(basename(path))) && identityOf(statOf(dirname(path))) === folder;
+    return {
+      ...host,
+      list: async (path) => (await host.list(path)).filter((found) => found === path || !isOwn(found)),
+    };
   }
 
   /** Clears away an earlier run; but of one that is `resumed`, only what will be written again. */
-  async begin(project: Project, resumed: boolean): Promise<void> {
-    await mkdir(this.#path, { recursive: true });
-    this.#claim();
-    await removeRecipe(join(this.#path, RECIPE));
-    if (!resumed) {
-      for (const name of [RUN_FILES.weights, RUN_FILES.transform])
-        await rm(join(this.#path, name), { force: true });
-      await this.checkpoints.remove();
-    }
-    await removeDrafts(this.#path, Object.values(RUN_FILES));
-    await writeText(
-      join(this.#path, RUN_FILES.project),
-      `${JSON.stringify(withAbsolutePaths(project, '.'), null, 2)}\n`,
+  async begin(project: Project, resumed: boolean, cluster?: ClusterSettings): Promise<void> {
+    await writing(this.#path, () => mkdirSync(targetOf(this.#path), { recursive: true }));
+    await this.#claim();
+    this.checkLock();
+    // A run may start from its own project, which it then writes again.
+    releaseInput(this.#at(RUN_FILES.project));
+    const model = [RUN_FILES.weights, RUN_FILES.transform].map(this.#at);
+    removeOutputs([
+      ...(resumed ? [] : [...model, ...this.checkpoints.paths.toReversed()]),
+      ...this.#earlierRecipe,
+      ...(cluster ? [] : [this.#at(RUN_FILES.cluster)]),
+    ]);
+    removeDrafts([...Object.values(RUN_FILES), CHECKPOINT, RECIPE].map(this.#at));
+    const texts = [
+      [RUN_FILES.metrics, ''],
+      [RUN_FILES.project, jsonOf(withAbsolutePaths(project, '.'))],
+      ...(cluster ? [[RUN_FILES.cluster, jsonOf(cluster)]] : []),
+    ];
+    await writeOutputs(
+      texts.map(([name]) => this.#at(name)),
+      (sinks) => Promise.all(sinks.map((sink, i) => sink.write(Buffer.from(texts[i][1])))),
+      this.checkLock,
     );
-    await writeText(join(this.#path, RUN_FILES.metrics), '');
   }
+
+  /** Throws if another process has taken the folder over. */
+  readonly checkLock = (): void => this.#lock!.check();
 
   close(): void {
-    this.#unlock?.();
-  }
-
-  #claim(): void {
-    if (this.#unlock) return;
-    this.#unlock = lockFolder(this.#path);
-    const earlier = Object.values(RUN_FILES).find((name) => existsSync(join(this.#path, name)));
-    if (!earlier || this.#mayReplace) return;
-    this.close();
-    const remedy = this.checkpoints.exist ? 'Go on with --resume, choose' : 'Choose';
-    throw new UserError(
-      `${this.#path} already holds a run (${earlier}). ${remedy} another folder, or add --overwrite.`,
-    );
+    this.checkpoints.close();
+    this.#lock?.release();
   }
 
   addEpoch(metrics: EpochMetrics): void {
-    appendFileSync(join(this.#path, RUN_FILES.metrics), `${JSON.stringify(metrics)}\n`);
-  }
-
-  /** Gives the path of the weights. */
-  async saveModel(model: Model): Promise<string> {
-    const { trained, transform } = chunksOf(model);
-    await writeOutput(join(this.#path, RUN_FILES.transform), (sink) => writeChunks(sink, transform));
-    await writeOutput(join(this.#path, RUN_FILES.weights), (sink) => writeChunks(sink, trained));
-    return join(this.#path, RUN_FILES.weights);
-  }
-
-  /** A network that NERV cannot run gets no recipe, and is none the worse for that. */
-  async saveRecipe(model: Model, project: Project): Promise<void> {
-    const path = join(this.#path, RECIPE);
-    if (existsSync(path)) return log(`${path} is not from an earlier run, and is left as it is.`);
-    const chunkFiles = [RUN_FILES.weights, RUN_FILES.transform];
+    const path = this.#at(RUN_FILES.metrics);
     try {
-      await writeRecipe(path, model, { project: withAbsolutePaths(project, '.'), chunkFiles });
+      appendFileSync(path, `${JSON.stringify(metrics)}\n`);
     } catch (error) {
-      if (!(error instanceof UserError)) throw error;
-      log(`There is no ${RECIPE}. ${error.message}`);
+      throw writeFailure(path, error as Error);
     }
   }
+
+  async saveModel(model: Model, project: Project): Promise<void> {
+    this.checkLock();
+    const { trained, transform } = chunksOf(model);
+    await writeOutputs(
+      [RUN_FILES.transform, RUN_FILES.weights].map(this.#at),
+      async ([first, second]) => {
+        await writeChunks(first, transform);
+        await writeChunks(second, trained);
+      },
+      this.checkLock,
+    );
+    log(`Wrote ${this.#at(RUN_FILES.weights)}`);
+    await this.#saveRecipe(model, project);
+  }
+
+  /** A network that NERV cannot run gets no recipe, and is none the worse for that. A failed write is still a fault. */
+  async #saveRecipe(model: Model, project: Project): Promise<void> {
+    const options = {
+      project: withAbsolutePaths(project, '.'),
+      chunkFiles: [RUN_FILES.weights, RUN_FILES.transform],
+    };
+    try {
+      await writeRecipe(this.#at(RECIPE), model, options, this.checkLock);
+    } catch (error) {
+      if (!(error instanceof UserError) || error.cause) throw error;
+      this.checkLock();
+      log(`No recipe is written for this model. ${error.message}`);
+    }
+  }
+
+  async #claim(): Promise<void> {
+    if (this.#lock) return;
+    this.#lock = await FolderLock.acquire(this.#path);
+    const { earlier, foreign } = takenNames(this.#path, this.checkpoints.paths);
+    this.#earlier = earlier;
+    this.#earlierRecipe = earlier.length > 0 ? await uneditedRecipeFiles(this.#at(RECIPE)) : [];
+    if (foreign.length === 0 && (earlier.length === 0 || this.#mayReplace)) return;
+    this.close();
+    if (foreign.length > 0) {
+      throw new UserError(
+        `${foreign[0]} is not from an earlier run, and this run would replace it. Move it, or choose another folder.`,
+      );
+    }
+    const remedy = this.checkpoints.exist ? 'Go on with --resume, choose' : 'Choose';
+    throw new UserError(
+      `${this.#path} already holds a run (${basename(earlier[0])}). ${remedy} another folder, or add --overwrite.`,
+    );
+  }
+
+  readonly #at = (name: string): string => join(this.#path, name);
+}
+
+function jsonOf(value: object): string {
+  return `${JSON.stringify(value, null, 2)}\n`;
 }

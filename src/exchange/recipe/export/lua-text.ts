@@ -5,9 +5,7 @@ import type { Rates } from '../plan.ts';
 import type { Networks } from './networks.ts';
 import type { Dag, Node } from './nodes.ts';
 
-/** It tells a recipe of ours from one that a person wrote. */
-export const FIRST_LINE =
-  "-- A recipe for NERV's asr_trainer.lua, written by Nerv Studio. Run it from this folder.";
+const FIRST_LINE = "-- A recipe for NERV's asr_trainer.lua, written by Nerv Studio. Run it from this folder.";
 
 export interface StreamFiles {
   readonly train: string;
