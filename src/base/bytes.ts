@@ -20,6 +20,15 @@ export function memorySource(name: string, bytes: Uint8Array): ByteSource {
   };
 }
 
+/** `size` bytes of a source from `offset` on, as a source of their own. */
+export function partOf(source: ByteSource, name: string, offset: number, size: number): ByteSource {
+  return {
+    name,
+    size,
+    read: (at, length) => source.read(offset + at, Math.max(0, Math.min(length, size - at))),
+  };
+}
+
 /** All of a source, in order. */
 export async function* blocksOf(source: ByteSource, blockBytes: number): AsyncGenerator<Uint8Array, void> {
   for (let offset = 0; offset < source.size; offset += blockBytes)

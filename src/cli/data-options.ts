@@ -30,7 +30,9 @@ const FILE_FLAGS = {
 type FileFlag = keyof typeof FILE_FLAGS;
 
 export interface DataOptions
-  extends SourceOptions, Partial<Record<FileFlag | `cv${Capitalize<FileFlag>}` | 'utt2spk', string[]>> {
+  extends
+    SourceOptions,
+    Partial<Record<FileFlag | `cv${Capitalize<FileFlag>}` | 'utt2spk' | 'reco2fileAndChannel', string[]>> {
   readonly classNames?: string;
   readonly transitionModel?: string;
   readonly phones?: boolean;
@@ -52,6 +54,11 @@ export function addDataOptions(command: Command, purpose: Purpose): Command {
   }
   command
     .option('--utt2spk <file>', 'speakers, for CMVN and for splitting off validation data', collect)
+    .option(
+      '--reco2file-and-channel <file>',
+      'the recording that each file and channel of a CTM stands for',
+      collect,
+    )
     .option('--class-names <file>', 'a Kaldi symbol table or an HTK dictionary')
     .option('--transition-model <file>', 'the final.mdl that turns transition-ids into pdfs')
     .option('--phones', 'turn transition-ids into phones instead')
@@ -146,6 +153,7 @@ function filesOf(options: DataOptions, purpose: Purpose): DataFile[] {
     }
   }
   for (const path of options.utt2spk ?? []) add(path, 'utt2spk', 'all');
+  for (const path of options.reco2fileAndChannel ?? []) add(path, 'reco2file-and-channel', 'all');
   add(options.classNames, 'class-names', 'all');
   add(options.transitionModel, 'transition-model', 'all');
   return files;

@@ -17,6 +17,7 @@ export const ROLES = [
   'cmvn',
   'utt2spk',
   'segments',
+  'reco2file-and-channel',
   'ignored',
 ] as const;
 export type Role = (typeof ROLES)[number];

@@ -40,6 +40,17 @@ export async function* readLines(source: ByteSource): AsyncGenerator<Line, void>
   }
 }
 
+/** The same, of a small file. */
+export async function allLines(source: ByteSource): Promise<Line[]> {
+  const lines: Line[] = [];
+  for await (const line of readLines(source)) lines.push(line);
+  return lines;
+}
+
+export function badLine(source: ByteSource, line: number, expected: string): UserError {
+  return new UserError(`${source.name}, line ${line}: expected ${expected}. Mend or remove the line.`);
+}
+
 /** A copy of part of a line, to be kept. The part itself would keep its whole block of text alive. */
 export function detached(text: string): string {
   return ` ${text}`.slice(1);

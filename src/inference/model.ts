@@ -62,6 +62,9 @@ export function startingValues({ parameters, classCounts: data }: Model): Parame
 
 export function parseDescription(stored: unknown, origin: string): Description {
   const { version: _, ...description } = parseVersioned(descriptionSchema, MODEL_VERSION, stored, origin);
+  const { frontEnd } = description;
+  // A model that names no channel was trained on their mean, and must not be given a new project's default.
+  if (frontEnd.audio) frontEnd.audio.channel ??= 'mean';
   return description;
 }
 

@@ -6,7 +6,7 @@ import { type Migration, changeGroup, type StoredDocument } from '../base/schema
 export const PROJECT_MIGRATIONS: readonly Migration[] = [fromFormat1];
 
 function fromFormat1(project: StoredDocument): StoredDocument {
-  return keepSplit(project);
+  return keepAveraging(keepSplit(project));
 }
 
 /** Format 1 drew the cv set with the run's seed, and by a simpler rule. A project without files had none to keep. */
@@ -17,4 +17,11 @@ function keepSplit(project: StoredDocument): StoredDocument {
     return { ...old, validation };
   });
   return { ...project, data };
+}
+
+/** Format 1 averaged the channels of every recording. A front end with a sample rate may have been trained with. */
+function keepAveraging(document: StoredDocument): StoredDocument {
+  const { audio } = Object(document.frontEnd);
+  if (audio?.sampleRate === undefined) return document;
+  return { ...document, frontEnd: { ...Object(document.frontEnd), audio: { channel: 'mean', ...audio } } };
 }

@@ -69,8 +69,15 @@ describe('the front end', () => {
   });
 
   test('an option that would change the features is not passed over', async () => {
-    const error = await refusalOf(configOf(sourceOf('--num-ceps=13\n--htk-compat=true\n', 'mfcc.conf')));
-    expect(error.message).toMatch(/mfcc.conf, line 2: --htk-compat=true is not supported/);
+    const error = await refusalOf(configOf(sourceOf('--num-ceps=13\n--vtln-warp=1.1\n', 'mfcc.conf')));
+    expect(error.message).toMatch(/mfcc.conf, line 2: --vtln-warp=1.1 is not supported/);
+  });
+
+  test('a config for other features is refused, and one with no telling name goes by its options', async () => {
+    expect((await refusalOf(configOf(sourceOf('--sample-frequency=8000', 'plp.conf')))).message).toMatch(
+      /named for plp/,
+    );
+    expect((await configOf(sourceOf('--use-log-fbank=true', 'a.conf'))).audio.features).toBe('fbank');
   });
 
   test.each([

@@ -36,9 +36,25 @@ export function toneOf(hertz, { seconds = 0.1, rate = 8000 } = {}) {
     (_, i) => 8000 * Math.sin((2 * Math.PI * hertz * i) / rate),
   );
   const header = Buffer.from(MADE['s/speech.wav'].subarray(0, 44));
+  header.writeUInt32LE(36 + samples.byteLength, 4);
   header.writeUInt32LE(rate, 24);
+  header.writeUInt32LE(2 * rate, 28);
   header.writeUInt32LE(samples.byteLength, 40);
   return Buffer.concat([header, Buffer.from(samples.buffer)]);
+}
+
+/** The channels of 16-bit recordings of one length, side by side. */
+export function stereoOf(left, right) {
+  const header = Buffer.from(left.subarray(0, 44));
+  header.writeUInt16LE(2, 22);
+  header.writeUInt32LE(4 * header.readUInt32LE(24), 28);
+  header.writeUInt16LE(4, 32);
+  const body = Buffer.alloc(2 * (left.length - 44));
+  for (let at = 0; at < body.length; at += 2)
+    body.writeInt16LE((at % 4 ? right : left).readInt16LE(44 + 2 * (at >> 2)), at);
+  header.writeUInt32LE(36 + body.length, 4);
+  header.writeUInt32LE(body.length, 40);
+  return Buffer.concat([header, body]);
 }
 
 /** Each utterance's class for every frame, by name where the classes have names. */

@@ -87,9 +87,20 @@ export class FeatureExtractor {
 
   #computePair(samples: number): void {
     const { run } = this.#kernels;
-    const { preemphasis, melBins, cepstra } = this.#options;
+    const { preemphasis, melBins, cepstra, removeDcOffset, rawEnergy } = this.#options;
     const [bins, at] = [this.#bins, this.#at];
-    run.shape(samples, this.#shift, this.#length, at.taper, preemphasis, at.frame, 2 * bins, at.logs);
+    run.shape(
+      samples,
+      this.#shift,
+      this.#length,
+      at.taper,
+      preemphasis,
+      at.frame,
+      2 * bins,
+      at.logs,
+      +removeDcOffset,
+      +rawEnergy,
+    );
     run.transform(at.frame, bins, at.turns);
     run.power(at.frame, bins, at.turns, at.places, at.power);
     run.weigh(at.power, at.mels, melBins, at.logs + PAIR_BYTES);
@@ -101,8 +112,12 @@ export class FeatureExtractor {
     const { cosines, cepstra, logs } = this.#at;
     const from = (cosines ? cepstra : logs + (this.#useEnergy ? 0 : PAIR_BYTES)) / 8 + lane;
     for (let k = 0; k < this.width; k++) out[to + k] = doubles[from + 2 * k];
-    if (this.#useEnergy) out[to] = doubles[logs / 8 + lane];
-    const { mean } = this.#options;
+    const { mean, energyFloor, htkCompat } = this.#options;
+    if (this.#useEnergy) out[to] = Math.max(doubles[logs / 8 + lane], Math.log(energyFloor));
+    if (htkCompat && (cosines || this.#useEnergy)) {
+      const last = this.#useEnergy ? out[to] : Math.SQRT2 * out[to];
+      out.copyWithin(to, to + 1, to + this.width)[to + this.width - 1] = last;
+    }
     if (mean) for (let k = 0; k < this.width; k++) out[to + k] -= mean[k];
   }
 }

@@ -7,6 +7,8 @@ const WINDOWS: Record<ResolvedAudio['windowType'], (cosine: number) => number> =
   hamming: (cosine) => 0.54 - 0.46 * cosine,
   hanning: (cosine) => 0.5 - 0.5 * cosine,
   rectangular: () => 1,
+  sine: (cosine) => Math.sqrt(0.5 - 0.5 * cosine),
+  blackman: (cosine) => 0.42 - 0.5 * cosine + 0.08 * (2 * cosine ** 2 - 1),
 };
 
 export function taper({ windowType }: ResolvedAudio, length: number): Float64Array {

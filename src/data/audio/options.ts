@@ -11,6 +11,14 @@ export const audioSchema = z.strictObject({
     title: 'Sample rate',
     description: 'Recordings are resampled to it. Left empty: their lowest rate, and 16,000 Hz at most.',
   }),
+  channel: z
+    .union([z.int().min(0), z.literal('mean')])
+    .optional()
+    .meta({
+      title: 'Channel',
+      description:
+        'Of a recording that has several: 0 for the first, or "mean". Left empty: 0 for a wav.scp, as in Kaldi, and otherwise the mean.',
+    }),
   frameLength: z.number().min(2).max(1000).default(25).meta({
     title: 'Frame length',
     description: 'Milliseconds of sound in one frame.',
@@ -19,13 +27,20 @@ export const audioSchema = z.strictObject({
     title: 'Frame shift',
     description: 'Milliseconds from one frame to the next.',
   }),
-  windowType: z.enum(['povey', 'hamming', 'hanning', 'rectangular']).default('povey').meta({
-    title: 'Window',
-    description: 'The shape that tapers a frame.',
-  }),
+  windowType: z
+    .enum(['povey', 'hamming', 'hanning', 'rectangular', 'sine', 'blackman'])
+    .default('povey')
+    .meta({
+      title: 'Window',
+      description: 'The shape that tapers a frame.',
+    }),
   preemphasis: z.number().min(0).max(1).default(0.97).meta({
     title: 'Pre-emphasis',
     description: 'The share of each sample that is taken from the next.',
+  }),
+  removeDcOffset: z.boolean().default(true).meta({
+    title: 'Remove DC offset',
+    description: 'Take the mean of a frame’s samples from each of them.',
   }),
   snipEdges: z.boolean().default(true).meta({
     title: 'Whole frames only',
@@ -54,6 +69,18 @@ export const audioSchema = z.strictObject({
   useEnergy: z.boolean().optional().meta({
     title: 'Log energy',
     description: 'In place of c0 (on unless set), or in front of the filterbank (off unless set).',
+  }),
+  rawEnergy: z.boolean().default(true).meta({
+    title: 'Raw energy',
+    description: 'Measure the energy before pre-emphasis and the window.',
+  }),
+  energyFloor: z.number().min(0).default(0).meta({
+    title: 'Energy floor',
+    description: 'The least energy of a frame, before the logarithm.',
+  }),
+  htkCompat: z.boolean().default(false).meta({
+    title: 'HTK’s order',
+    description: 'Put the energy or c0 last, and scale c0 as HTK does.',
   }),
   mean: z.array(z.number()).min(1).max(513).optional().meta({
     title: 'Mean to remove',

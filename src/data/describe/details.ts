@@ -39,7 +39,8 @@ const READERS: Partial<Record<Format, Reader>> = {
   'kaldi-config': async (file) => settingFacts((await readFeatureConfig(file)).audio),
   mlf: mlfFacts,
   track: async (file) => labelFacts([await readLabelTrack(file)]),
-  ctm: async (file) => labelFacts((await readCtm(file)).values()),
+  ctm: async (file) =>
+    labelFacts([...(await readCtm(file)).values()].flatMap((channels) => [...channels.values()])),
   segments: segmentFacts,
   archive: tableFacts,
   script: tableFacts,

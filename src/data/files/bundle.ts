@@ -1,5 +1,5 @@
 // An open zip or tar file. Members' names are only keys of a map: nothing is ever written under them.
-import { blocksOf, type ByteSource } from '../../base/bytes.ts';
+import { blocksOf, type ByteSource, partOf } from '../../base/bytes.ts';
 import { UserError } from '../../base/errors.ts';
 import type { FileHost } from '../../base/host.ts';
 import { sum } from '../../base/lists.ts';
@@ -71,11 +71,7 @@ async function tarMembers(
   const spool = new Spool(scratch);
   for await (const { path, offset, size } of untar(source, blocks, spool)) {
     const name = nameOf(path);
-    members.set(name, async () => ({
-      name,
-      size,
-      read: (at, length) => unpacked.read(offset + at, Math.max(0, Math.min(length, size - at))),
-    }));
+    members.set(name, async () => partOf(unpacked, name, offset, size));
     if (members.size > MAX_MEMBERS) throw tooMuch(source, `has more than ${MAX_MEMBERS} files`);
   }
   const unpacked = await spool.finish(source.name);

@@ -27,6 +27,7 @@ export const FORMATS = {
   script: 'a Kaldi list',
   'file-list': 'a list of keys and files',
   segments: 'a list of segments',
+  channels: 'a list of recordings with their files and channels',
   pairs: 'a list of names with one value each',
   object: 'a single Kaldi matrix or vector',
   'kaldi-config': 'a file of Kaldi options',
@@ -46,8 +47,8 @@ export const FORMATS = {
 } as const;
 export type Format = keyof typeof FORMATS;
 
-/** A key, then the marker of a binary value or the first bytes of a lattice. */
-const BINARY_ENTRY = /^(\xef\xbb\xbf)?\s*[!-~\x80-\xff]+ (\0B|\xd6\xfd)/;
+/** A key, then the marker of a binary value or the first bytes of a lattice or a recording. */
+const BINARY_ENTRY = /^(\xef\xbb\xbf)?\s*[!-~\x80-\xff]+ (\0B|\xd6\xfd|RIFF[^]{4}WAVE)/;
 
 export function formatOf({ name, head, size }: Pick<InputFile, 'name' | 'head' | 'size'>): Format {
   if (isWav(head) || isSphere(head)) return 'recording';

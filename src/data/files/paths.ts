@@ -66,9 +66,14 @@ function tailOf(path: string, depth: number): string {
   return depth === 1 ? baseName(path) : partsOf(path).slice(-depth).join('/');
 }
 
-/** The shortest names that tell apart these paths, which have no endings. With no white space, Kaldi's tables can hold them. */
+/** The shortest names that tell apart these paths, which have no endings. */
 export function keysOf(paths: readonly string[]): string[] {
-  return distinctTails(paths).map((tail) => tail.replace(/\s/g, '_'));
+  return distinctTails(paths).map(keyOf);
+}
+
+/** With no white space, so that Kaldi's tables can hold it. */
+export function keyOf(name: string): string {
+  return name.replace(/\s/g, '_');
 }
 
 /** The tails of the least depth at which different paths all differ. */

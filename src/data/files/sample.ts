@@ -40,7 +40,7 @@ export function sampleOf(source: ByteSource, length = SAMPLE_BYTES): Promise<Inp
   });
 }
 
-async function withHead(source: ByteSource): Promise<InputFile> {
+export async function withHead(source: ByteSource): Promise<InputFile> {
   const { name, size } = source;
   const head = await source.read(0, HEAD_BYTES);
   const read: ByteSource['read'] = (offset, length) =>

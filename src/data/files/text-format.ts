@@ -1,12 +1,15 @@
 import { SETTING } from '../../formats/htk/config.ts';
-import { isScript } from '../../formats/kaldi/script.ts';
+import { isScript, isSphereLine } from '../../formats/kaldi/script.ts';
 import { parseTime } from '../../formats/spans.ts';
 import { isNumber } from '../../formats/tables/columns.ts';
+import { isXlabel } from '../../formats/xlabel.ts';
 import type { Format } from './format.ts';
 import { baseName, endingOf } from './paths.ts';
 
-const UTTERANCE_FILE = /\.(wav|sph|htk|mfc|mfcc|plp|fea|fbk|fbank|npy|csv|tsv)"?$/i;
+const UTTERANCE_FILE = /\.(wav|sph|htk|mfc|mfcc|plp|fea|fbk|fbank|np[yz]|csv|tsv)"?$/i;
 const HTK_ENTRY = /\.([a-z]\w*)"?(\[[\d\s,]*\])?(\{[^{]*\})?$/i;
+/** A quote, a root, or HTK's name= before the path. */
+const PATH_START = /^("|\.{0,2}\/|[a-z]:[\\/])|=/i;
 const BRACKETED_ENTRY = /^\S+\s+(\[(\s|$)|<\w*Example>)/;
 const LATTICE_ARC = /^\d+\t\d+\t\d+\t\S+,/;
 /** Kaldi's symbols #0 and #1 are not comments. Audacity's lines of frequencies count as such. */
@@ -33,12 +36,17 @@ const TESTS: readonly [Format, (sample: Sample) => boolean][] = [
   ['htk-config', ({ most, lines }) => most((_, line) => SETTING.test(line)) && lines.some(isHtkSetting)],
   ['archive', ({ lines }) => BRACKETED_ENTRY.test(lines[0]) || LATTICE_ARC.test(lines[1] ?? '')],
   ['table', ({ ending }) => ending === '.csv' || ending === '.tsv'],
+  ['channels', ({ name }) => baseName(name).startsWith('reco2file_and_channel')],
   ['track', isTrack],
   ['ctm', isCtm],
   ['segments', isSegments],
   ['table', ({ most }) => most(isTableRow)],
   ['htk-list', isHtkList],
-  ['file-list', (sample) => isKeyedList(sample) && sample.most((_, line) => UTTERANCE_FILE.test(line))],
+  [
+    'file-list',
+    (sample) =>
+      isKeyedList(sample) && sample.most((_, line) => UTTERANCE_FILE.test(line) || isSphereLine(line)),
+  ],
   ['script', isKeyedList],
   ['names', ({ most }) => most((fields) => fields.length === 1)],
   ['pairs', ({ rows }) => rows.every((fields) => fields.length <= 2)],
@@ -49,6 +57,7 @@ const TESTS: readonly [Format, (sample: Sample) => boolean][] = [
 export function textFormatOf(name: string, all: string[], head: Uint8Array): Format {
   if (all[0].toUpperCase() === '#!MLF!#' || (/\.(lab|rec)"?$/.test(all[0]) && /^\d+ +\d/.test(all[1] ?? '')))
     return 'mlf';
+  if (isXlabel(all)) return 'track';
   const lines = all.filter((line) => !COMMENT.test(line));
   const rows = lines.map((line) => line.split(/\s+/));
   const most: Sample['most'] = (test) =>
@@ -87,12 +96,13 @@ function isCtm({ most, ending }: Sample): boolean {
   });
 }
 
+/** With a numbered recording or with a channel, only its name tells it from a table. */
 function isSegments({ most, name }: Sample): boolean {
+  const named = /^segments(_\w+|\.txt)?$/.test(baseName(name));
   return most(
     (fields) =>
-      fields.length === 4 &&
       areTimes(fields[2], fields[3]) &&
-      (!isNumber(fields[1]) || baseName(name) === 'segments'),
+      (named ? fields.length <= 5 : fields.length === 4 && !isNumber(fields[1])),
   );
 }
 
@@ -112,13 +122,27 @@ function isTableRow(fields: string[], line: string): boolean {
 }
 
 /** Two unlike files on a line are a key and its file, or HCopy's source and target. */
-function isHtkList({ most, ending }: Sample): boolean {
+function isHtkList(sample: Sample): boolean {
+  const { most, ending } = sample;
+  if (hasSpacedPaths(sample)) return true;
   return most((fields, line) => {
     if (fields.length === 1 || /^("[^"]+"|\S+\[[\d\s,]+\]\S*)$/.test(line))
       return ending === '.scp' || HTK_ENTRY.test(line);
     const endings = new Set(fields.map((field) => HTK_ENTRY.exec(field)?.[1]));
     return endings.size === 1 && !endings.has(undefined) && fields[0] !== fields[1];
   });
+}
+
+/** A path with a space reads like a key and its file, but keys differ, have a file each, and do not start at a root. */
+function hasSpacedPaths({ lines, rows }: Sample): boolean {
+  const isEntry = (line: string): boolean => UTTERANCE_FILE.test(line.replace(/\[[\d\s,]+\]$/, ''));
+  if (!lines.every(isEntry) || rows.some((fields) => fields.length > 1 && isEntry(fields[0]))) return false;
+  const isPath = ([first, next]: string[]): boolean =>
+    !next || (PATH_START.test(first) && !PATH_START.test(next));
+  return (
+    2 * Math.min(new Set(rows.map(([first]) => first)).size, rows.filter((row) => !isPath(row)).length) <=
+    rows.length
+  );
 }
 
 /** Keys with numbers or words after them, and not prose, a log or a program. */

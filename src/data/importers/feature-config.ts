@@ -21,22 +21,40 @@ const KALDI_NAMES = new Map<string, keyof AudioOptions>([
   ['num-ceps', 'cepstra'],
   ['cepstral-lifter', 'lifter'],
   ['use-energy', 'useEnergy'],
+  ['raw-energy', 'rawEnergy'],
+  ['energy-floor', 'energyFloor'],
+  ['remove-dc-offset', 'removeDcOffset'],
+  ['htk-compat', 'htkCompat'],
+  ['channel', 'channel'],
 ]);
 
 /** Kaldi's options that have one value here. */
 const FIXED = new Map<string, unknown>([
-  ['energy-floor', 0],
-  ['htk-compat', false],
-  ['raw-energy', true],
-  ['remove-dc-offset', true],
+  ['blackman-coeff', 0.42],
+  ['min-duration', 0],
   ['round-to-power-of-two', true],
   ['subtract-mean', false],
   ['use-log-fbank', true],
   ['use-power', true],
+  ['vtln-warp', 1],
 ]);
 
-/** Recordings are always resampled, and never dithered. */
-const IDLE = ['allow-downsample', 'allow-upsample', 'dither'];
+/** These change no value: recordings are always resampled, and never dithered or warped. */
+const IDLE = [
+  'allow-downsample',
+  'allow-upsample',
+  'dither',
+  'vtln-low',
+  'vtln-high',
+  'utt2spk',
+  'debug-mel',
+  'max-feature-vectors',
+  'output-format',
+  'print-args',
+  'verbose',
+  'write-utt2dur',
+];
+const FBANK_ONLY = ['use-log-fbank', 'use-power'];
 
 export async function readFeatureConfig(file: InputFile): Promise<Pick<FrontEnd, 'audio' | 'htk'>> {
   const format = formatOf(file);
@@ -53,12 +71,20 @@ export async function readFeatureConfig(file: InputFile): Promise<Pick<FrontEnd,
   return { htk: { targetKind, deltaWindow: windows[0], accWindow: windows[1], thirdWindow: windows[2] } };
 }
 
-/** Only a file's name tells which of the two programs it is for. */
+/** The programs share most options, so it is mostly a file's name that tells which one it is for. */
 async function readAudioConfig(file: InputFile): Promise<AudioOptions> {
-  const features = /fbank|filterbank/i.test(baseName(file.name)) ? 'fbank' : 'mfcc';
-  let options = audioSchema.parse({ features, sampleRate: 16_000 });
+  const stem = baseName(file.name);
+  const named = /fbank|filterbank/i.test(stem) ? 'fbank' : /mfcc/i.test(stem) ? 'mfcc' : undefined;
+  const [other] = /plp|pitch|spectrogram/i.exec(stem) ?? [];
+  if (other && !named)
+    throw new UserError(
+      `${file.name} is named for ${other} features, but only MFCC and filterbanks are made here. Give features that Kaldi has made.`,
+    );
+  let options = audioSchema.parse({ features: named, sampleRate: 16_000, channel: 0 });
   for await (const { name, value, place } of readKaldiOptions(file)) {
-    if (IDLE.includes(name) || FIXED.get(name) === value) continue;
+    if (!named && FBANK_ONLY.includes(name)) options = { ...options, features: 'fbank' };
+    // With a channel of −1, Kaldi expects one and takes the first of several.
+    if (IDLE.includes(name) || FIXED.get(name) === value || (name === 'channel' && value === -1)) continue;
     const setting = KALDI_NAMES.get(name);
     const changed = setting && audioSchema.safeParse({ ...options, [setting]: value }).data;
     if (!changed) throw new UserError(`${place}: --${name}=${value} is not supported. Change or remove it.`);

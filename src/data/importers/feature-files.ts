@@ -1,22 +1,17 @@
 // Files that each hold the features of an utterance, whether a list or a folder leads to them.
 // Each format's reader is loaded when it is first needed, which keeps it out of the page's first load.
 import { UserError } from '../../base/errors.ts';
-import { type HtkListEntry, readHtkList } from '../../formats/htk/list.ts';
-import { readScript } from '../../formats/kaldi/script.ts';
 import { type Format, formatOf, FORMATS } from '../files/format.ts';
-import { keysOf, withoutEnding } from '../files/paths.ts';
-import type { Importer, InputFile, Intake } from '../importer.ts';
+import type { InputFile, Intake } from '../importer.ts';
+import { importKaldiFeatures } from '../kaldi/features.ts';
+import { type ListedFile, readFileList } from './file-lists.ts';
 import type { HtkFeatures } from './htk-features.ts';
 import { labelByRule } from './label-rule.ts';
 import type { Origin } from './origins.ts';
 import type { Recordings } from './recordings.ts';
 
-export interface FeatureFile {
-  readonly key: string;
-  /** What labels call it. */
-  readonly name: string;
+export interface FeatureFile extends Omit<ListedFile, 'path'> {
   readonly file: InputFile;
-  readonly segment?: HtkListEntry['segment'];
 }
 
 export class FeatureFiles {
@@ -46,14 +41,14 @@ export class FeatureFiles {
     }
   }
 
-  async #read({ key, file, segment }: FeatureFile, format: Format): Promise<Omit<Origin, 'name'>> {
+  async #read({ key, file, segment, channel }: FeatureFile, format: Format): Promise<Omit<Origin, 'name'>> {
     if (format === 'htk') {
       this.#htk ??= new (await import('./htk-features.ts')).HtkFeatures(this.#intake.frontEnd.htk);
       return { parts: [await this.#htk.add(key, file, this.#intake, segment)] };
     }
     if (segment)
       throw new UserError(`${file.name} is not an HTK feature file, so it cannot have a range of frames.`);
-    if (format === 'recording') return this.#recordings!.add(key, file);
+    if (format === 'recording') return this.#recordings!.add(key, file, channel);
     if (format === 'npy' || format === 'table') {
       const { addCsv, addNpy } = await import('./table-features.ts');
       return { parts: await (format === 'npy' ? addNpy : addCsv)(key, file, this.#intake) };
@@ -72,32 +67,10 @@ export class FeatureFiles {
   }
 }
 
-export const htkListFeatures: Importer = {
-  accepts: (file) => formatOf(file) === 'htk-list',
-  async read(list, intake) {
-    const entries: HtkListEntry[] = [];
-    for await (const entry of readHtkList(list)) entries.push(entry);
-    const keys = keysOf(entries.map(({ logical }) => withoutEnding(logical)));
-    const files = new FeatureFiles(intake, entries.length);
-    for (const [i, { logical, path, segment }] of entries.entries()) {
-      await files.add({
-        key: keys[i],
-        name: withoutEnding(logical),
-        file: await intake.openListed(path, list),
-        segment,
-      });
-    }
-  },
-};
-
-/** Kaldi's `wav.scp`, and lists like it of other files. */
-export const fileListFeatures: Importer = {
-  accepts: (file) => formatOf(file) === 'file-list',
-  async read(list, intake) {
-    const entries: { key: string; path: string }[] = [];
-    for await (const entry of readScript(list)) entries.push(entry);
-    const files = new FeatureFiles(intake, entries.length);
-    for (const { key, path } of entries)
-      await files.add({ key, name: key, file: await intake.openListed(path, list) });
-  },
-};
+/** Reads a list of files, or else one of Kaldi's tables. Those have no magic number, so they take whatever is left. */
+export async function importFeatures(file: InputFile, intake: Intake): Promise<void> {
+  const list = await readFileList(file, intake);
+  if (!list) return importKaldiFeatures(file, intake);
+  const files = new FeatureFiles(intake, list.entries.length);
+  for (const entry of list.entries) await files.add({ ...entry, file: await list.open(entry.path) });
+}

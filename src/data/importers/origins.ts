@@ -12,6 +12,8 @@ export interface Part {
   /** For a segment of a recording, in seconds. */
   readonly start?: number;
   readonly end?: number;
+  /** From 0, if the data's own files choose one of several. */
+  readonly channel?: number;
 }
 
 /** A file that utterances came from. */

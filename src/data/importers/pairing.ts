@@ -1,5 +1,5 @@
 // Pairs labels' names with utterances' names. Names are numbered by `Keys`: maps of them would take 1 kB an utterance.
-import { baseName, TailIndex, withoutEnding } from '../files/paths.ts';
+import { baseName, keyOf, TailIndex, withoutEnding } from '../files/paths.ts';
 import { Columns } from '../index/columns.ts';
 import { Keys } from '../index/keys.ts';
 
@@ -37,16 +37,21 @@ function bare(label: string): string {
   return withoutEnding(label.replaceAll('\\', '/'));
 }
 
+/** A CTM cannot hold a space, so it names a file by its key, which has _ for one. */
+function baseKey(path: string): string {
+  return keyOf(baseName(path));
+}
+
 /** Most names have no rival, and need no look at their folders. */
 function* pairByBaseNames(labels: string[], utterances: string[]): Generator<Pair, void> {
   const bases = new Keys();
   const uses = new Columns({ labels: Int32Array, utterances: Int32Array, utterance: Int32Array });
   const utteranceBases = utterances.map((name, utterance) => {
-    const base = bases.add(baseName(name));
+    const base = bases.add(baseKey(name));
     uses.set(base, { utterances: uses.get(base, 'utterances') + 1, utterance });
     return base;
   });
-  const labelBases = labels.map((name) => bases.find(baseName(bare(name))));
+  const labelBases = labels.map((name) => bases.find(baseKey(bare(name))));
   for (const base of labelBases) if (base >= 0) uses.set(base, { labels: uses.get(base, 'labels') + 1 });
   const pairings = (base: number): number => uses.get(base, 'labels') * uses.get(base, 'utterances');
   for (const [label, base] of labelBases.entries())

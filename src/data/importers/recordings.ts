@@ -2,7 +2,7 @@ import type { ByteSource } from '../../base/bytes.ts';
 import { UserError } from '../../base/errors.ts';
 import { groupBy } from '../../base/lists.ts';
 import { readAudioHeader } from '../../formats/audio/header.ts';
-import { readSamples, type Recording } from '../../formats/audio/recording.ts';
+import { readSamples, type Recording, withChannel } from '../../formats/audio/recording.ts';
 import { readSegments, type Segment } from '../../formats/audio/segments.ts';
 import { FeatureExtractor } from '../audio/extractor.ts';
 import type { ResolvedAudio } from '../audio/options.ts';
@@ -10,6 +10,7 @@ import { Resampler } from '../audio/resampler.ts';
 import { formatOf } from '../files/format.ts';
 import { type InputFile, type Intake } from '../importer.ts';
 import type { Sound } from '../types.ts';
+import { type NamedChannels, namedChannels } from './channels.ts';
 import type { Origin, Part } from './origins.ts';
 
 /** An utterance is held whole: this is 1 GB, or four and a half hours at 16 kHz. */
@@ -26,6 +27,8 @@ export class Recordings {
   readonly #segments?: Map<string, Segment[]>;
   /** By the rate that they come from. */
   readonly #resamplers = new Map<number, Resampler>();
+  /** Read when the first recording with several channels comes. */
+  #named?: NamedChannels;
 
   static async open(intake: Intake): Promise<Recordings> {
     const { audio } = intake.frontEnd;
@@ -57,35 +60,49 @@ export class Recordings {
     this.#segments = segments.length > 0 ? groupBy(segments, ({ recording }) => recording) : undefined;
   }
 
-  /** Where the set has a `segments` file, only what it lists is used. */
-  async add(key: string, opened: InputFile): Promise<Omit<Origin, 'name'>> {
+  /**
+   * Where the set has a `segments` file, only what it lists is used. A channel is chosen by a segment, or else by the
+   * list (`listed`), by the labels or by the front end. Each channel that has labels of its own is an utterance.
+   */
+  async add(key: string, opened: InputFile, listed?: number): Promise<Omit<Origin, 'name'>> {
     const recording = await readAudioHeader(opened);
     const file = opened.source;
-    const { sampleRate, samples } = recording;
-    if (!this.#segments)
-      return { sampleRate, parts: [await this.#addPart(key, file, recording, 0, samples)] };
+    const { sampleRate, samples, channels } = recording;
+    const named = channels > 1 && listed === undefined ? await this.#channelsOf(key) : [];
+    const channel = named.length === 1 ? named[0][1] : listed;
     const parts: Part[] = [];
-    for (const { key: own, start, end } of this.#segments.get(key) ?? []) {
-      const seconds = samples / sampleRate;
-      if (start >= seconds || (end > seconds + MAX_OVERSHOOT && end < Infinity)) {
-        this.#intake.skip(
-          own,
-          `it runs from ${start} to ${end} s, but ${file.name} lasts ${seconds} s. Mend the segments`,
-        );
-        continue;
+    if (this.#segments) {
+      for (const segment of this.#segments.get(key) ?? []) {
+        const fault = segmentFault(segment, recording, file.name);
+        if (fault) this.#intake.skip(segment.key, `${fault}. Mend the segments`);
+        else
+          parts.push(
+            await this.#addSegment({ ...segment, channel: segment.channel ?? channel }, file, recording),
+          );
       }
-      const [first, last] = [start, end].map((time) => Math.min(samples, Math.round(time * sampleRate)));
-      parts.push({
-        ...(await this.#addPart(own, file, recording, first, last)),
-        start,
-        end: last / sampleRate,
-      });
-    }
+    } else if (named.length > 1) {
+      for (const [name, own] of named)
+        parts.push(await this.#addPart({ key: `${key}-${name}`, channel: own }, file, recording, 0, samples));
+    } else parts.push(await this.#addPart({ key, channel }, file, recording, 0, samples));
     return { sampleRate, parts };
   }
 
+  async #channelsOf(key: string): Promise<[name: string, channel: number][]> {
+    this.#named ??= await namedChannels(this.#intake);
+    return [...this.#named(key)];
+  }
+
+  async #addSegment(segment: Segment, file: ByteSource, recording: Recording): Promise<Part> {
+    const { sampleRate, samples } = recording;
+    const [first, last] = [segment.start, segment.end].map((time) =>
+      Math.min(samples, Math.round(time * sampleRate)),
+    );
+    const part = await this.#addPart(segment, file, recording, first, last);
+    return { ...part, start: segment.start, end: last / sampleRate };
+  }
+
   async #addPart(
-    key: string,
+    { key, channel }: Pick<Part, 'key' | 'channel'>,
     file: ByteSource,
     recording: Recording,
     first: number,
@@ -97,12 +114,12 @@ export class Recordings {
         `${file.name} has more than ${MAX_SAMPLES} samples. Cut it, or add a segments file.`,
       );
     }
-    const sound = soundOf(file, recording, first, end);
+    const sound = soundOf(file, withChannel(file, recording, this.#options.channel, channel), first, end);
     const { samples } = await sound();
     const frames = this.#extractor.compute(await this.#resampled(samples, recording.sampleRate));
     const firstCentre = snipEdges ? frameLength / 2000 : undefined;
     await this.#intake.addFeatures(key, frames, { period: this.#extractor.period, firstCentre, sound });
-    return { key, frames: frames.rows };
+    return { key, frames: frames.rows, channel };
   }
 
   async #resampled(samples: Float32Array, from: number): Promise<Float32Array> {
@@ -112,6 +129,18 @@ export class Recordings {
     if (!this.#resamplers.has(from)) this.#resamplers.set(from, await Resampler.create(from, to));
     return this.#resamplers.get(from)!.apply(samples);
   }
+}
+
+function segmentFault(
+  { start, end, channel = 0 }: Segment,
+  recording: Recording,
+  file: string,
+): string | undefined {
+  const seconds = recording.samples / recording.sampleRate;
+  if (channel >= recording.channels)
+    return `it is on channel ${channel}, but ${file} has ${recording.channels}, counted from 0`;
+  const outside = start >= seconds || (end > seconds + MAX_OVERSHOOT && end < Infinity);
+  return outside ? `it runs from ${start} to ${end} s, but ${file} lasts ${seconds} s` : undefined;
 }
 
 /** Made apart from `#addPart`, for the index keeps it, and a closure there could keep the samples too. */

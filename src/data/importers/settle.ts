@@ -1,10 +1,8 @@
 // Fills in the settings that follow from the training files, so that a model can repeat them on others.
 import { unlessUserError, UserError } from '../../base/errors.ts';
 import { readAudioHeader } from '../../formats/audio/header.ts';
-import { readHtkList } from '../../formats/htk/list.ts';
-import { readObject } from '../../formats/kaldi/archive.ts';
+import { archiveKind, readObject } from '../../formats/kaldi/archive.ts';
 import { readCmvnStatistics } from '../../formats/kaldi/cmvn.ts';
-import { readScript } from '../../formats/kaldi/script.ts';
 import { readNpyHeader } from '../../formats/tables/npy.ts';
 import type { Table } from '../../formats/tables/table.ts';
 import { audioSchema, commonRate } from '../audio/options.ts';
@@ -14,6 +12,7 @@ import { type Format, formatOf } from '../files/format.ts';
 import type { InputFiles } from '../files/input-files.ts';
 import { spreadOver } from '../files/survey.ts';
 import type { InputFile } from '../importer.ts';
+import { readFileList } from './file-lists.ts';
 import { likelyRules, type RuleChoice } from './label-rule.ts';
 
 /** Recordings whose rates are looked at, in each folder or list. */
@@ -32,6 +31,7 @@ export const DOUBT_FLAGS = { labelFrom: '--label-from', tableRows: '--table-rows
 interface Reach {
   readonly format: Format;
   readonly paths: readonly string[];
+  readonly kaldi?: boolean;
   open(path: string): Promise<InputFile>;
 }
 
@@ -39,13 +39,13 @@ async function reachOf(row: DataFile, inputs: InputFiles): Promise<Reach | undef
   const folder = await inputs.folders.at(row);
   if (folder) return { ...folder, open: (path) => inputs.open(path) };
   const [first] = await inputs.expand(row.path);
-  const format = formatOf(await inputs.sample(first));
-  if (format !== 'htk-list' && format !== 'file-list') return undefined;
-  const list = await inputs.open(first);
-  const paths: string[] = [];
-  for await (const { path } of (format === 'htk-list' ? readHtkList : readScript)(list)) paths.push(path);
-  const open = (path: string): Promise<InputFile> => inputs.openListed(path, list);
-  return { format: formatOf(await open(paths[0])), paths, open };
+  const sample = await inputs.sample(first);
+  // Only a list is opened whole: a gzipped archive of features would be unpacked for nothing.
+  const isList = formatOf(sample) !== 'archive' || (await archiveKind(sample)) === 'recording';
+  const list = isList && (await readFileList(await inputs.open(first), inputs));
+  if (!list) return undefined;
+  const paths = list.entries.map(({ path }) => path);
+  return { ...list, format: formatOf(await list.open(paths[0])), paths };
 }
 
 /** Its reader stays out of the page's first load. */
@@ -65,17 +65,21 @@ async function trainingReaches(rows: readonly DataFile[], inputs: InputFiles): P
   return reaches.filter((reach) => reach !== undefined);
 }
 
-/** Gives the front end a sample rate, if there are recordings and it has none. */
+/** Gives the front end a sample rate and a channel, if there are recordings and it lacks them. */
 export async function settleAudio(
   rows: readonly DataFile[],
   frontEnd: FrontEnd,
   inputs: InputFiles,
 ): Promise<FrontEnd> {
-  if (frontEnd.audio?.sampleRate !== undefined) return frontEnd;
-  if (rows.some((row) => isTraining(row) && row.path === DEMO_DATA.files[0].path)) {
+  const { sampleRate, channel } = frontEnd.audio ?? {};
+  if (sampleRate !== undefined && channel !== undefined) return frontEnd;
+  if (
+    sampleRate === undefined &&
+    rows.some((row) => isTraining(row) && row.path === DEMO_DATA.files[0].path)
+  ) {
     // Set here and not in the demo's project, so that it cannot pass to data that replaces the demo.
     const { mean } = await readObject(await inputs.open(DEMO_STATISTICS), readCmvnStatistics);
-    return { ...frontEnd, audio: audioSchema.parse({ ...DEMO_AUDIO, mean: [...mean] }) };
+    return { ...frontEnd, audio: audioSchema.parse({ ...DEMO_AUDIO, channel: 'mean', mean: [...mean] }) };
   }
   const recordings = (await trainingReaches(rows, inputs)).filter(({ format }) => format === 'recording');
   if (recordings.length === 0) return frontEnd;
@@ -87,7 +91,11 @@ export async function settleAudio(
       if (header) rates.push(header.sampleRate);
     }
   }
-  return { ...frontEnd, audio: audioSchema.parse({ ...frontEnd.audio, sampleRate: commonRate(rates) }) };
+  const settled = {
+    sampleRate: sampleRate ?? commonRate(rates),
+    channel: channel ?? (recordings.some(({ kaldi }) => kaldi) ? 0 : 'mean'),
+  };
+  return { ...frontEnd, audio: audioSchema.parse({ ...frontEnd.audio, ...settled }) };
 }
 
 /** What has to be known before these files can be labelled, if anything. */

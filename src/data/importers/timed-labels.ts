@@ -1,9 +1,11 @@
-import { UserError } from '../../base/errors.ts';
-import { readLab, readMlf } from '../../formats/htk/labels.ts';
+import { unlessUserError, UserError } from '../../base/errors.ts';
+import { type ByChannel, channelNumbers } from '../../formats/audio/channels.ts';
+import { type LabelRecord, readLab, readMlf } from '../../formats/htk/labels.ts';
 import { readCtm, readLabelTrack, type TimedLabel } from '../../formats/spans.ts';
 import { formatOf } from '../files/format.ts';
-import { baseName, endingOf, withoutEnding } from '../files/paths.ts';
+import { baseName, endingOf, partsOf, tailsOf, withoutEnding } from '../files/paths.ts';
 import type { Importer, InputFile, Intake } from '../importer.ts';
+import { recordingsByChannel } from './channels.ts';
 import { addTimed, noteUnmatched, type Origin, originsByLabel, originsOf } from './origins.ts';
 
 /** Each is tried on every utterance. */
@@ -16,7 +18,11 @@ export const mlfLabels: Importer = {
   accepts: (file) => formatOf(file) === 'mlf',
   async read(file, intake) {
     const names: string[] = [];
-    for await (const { name } of readMlf(file)) names.push(name);
+    const searches: Search[] = [];
+    for await (const { name, search } of readMlf(file)) {
+      if (search) searches.push({ ...search, pattern: name });
+      else names.push(name);
+    }
     const origins = originsOf(intake);
     const byPattern = takeByPattern(file, names, origins);
     const byName = originsByLabel(origins, names.filter((name) => !byPattern.has(name)).map(recordPath));
@@ -24,13 +30,62 @@ export const mlfLabels: Importer = {
       intake,
       names.filter((name) => !byPattern.has(name) && !byName.has(recordPath(name))),
     );
-    for await (const { name, labels } of readMlf(file)) {
+    for (const { name } of byName.values()) origins.delete(name);
+    for await (const { name, labels, search } of readMlf(file)) {
+      if (search) continue;
       const named = take(byName, recordPath(name));
       for (const origin of named ? [named] : (take(byPattern, name) ?? []))
         await addTimed(intake, origin, labels());
     }
+    if (searches.length > 0) await addSearched(file, searches, origins.values(), intake);
   },
 };
+
+type Search = NonNullable<LabelRecord['search']> & { readonly pattern: string };
+
+/** Each utterance gets the first label file that is there, in the folders whose patterns it fits. */
+async function addSearched(
+  mlf: InputFile,
+  searches: Search[],
+  origins: Iterable<Origin>,
+  intake: Intake,
+): Promise<void> {
+  let [sought, found] = [0, 0];
+  for (const origin of origins) {
+    for (const search of searches.filter(({ pattern }) => fits(withoutEnding(pattern), `/${origin.name}`))) {
+      sought++;
+      const file = await labelFileOf(origin, search, mlf, intake);
+      if (!file) continue;
+      found++;
+      await addTimed(intake, origin, await readLab(file));
+      break;
+    }
+  }
+  if (sought > 0 && found === 0) {
+    throw new UserError(
+      `${mlf.name} leads to label files in ${searches[0].folder}, but none is there for these utterances. ` +
+        'Add that folder, or mend its path.',
+    );
+  }
+}
+
+async function labelFileOf(
+  { name }: Origin,
+  { pattern, folder, deep }: Search,
+  mlf: InputFile,
+  intake: Intake,
+): Promise<InputFile | undefined> {
+  const tails = tailsOf(`${deep ? name : baseName(name)}${endingOf(pattern) || '.lab'}`);
+  const last = partsOf(folder.replaceAll('\\', '/'))
+    .filter((part) => part !== '..')
+    .slice(-1);
+  for (const tail of tails) {
+    const file = await intake.openListed(`${folder}/${tail}`, mlf).catch(unlessUserError);
+    // A list's file may be found by its bare name, but here that could be another speaker's.
+    if (file && tails.some((own) => `/${file.name}`.endsWith(['', ...last, own].join('/')))) return file;
+  }
+  return undefined;
+}
 
 /** Of two records with one name, the first is used. */
 function take<T>(served: Map<string, T>, name: string): T | undefined {
@@ -82,12 +137,47 @@ function fits(pattern: string, text: string): boolean {
 export const ctmLabels: Importer = {
   accepts: (file) => formatOf(file) === 'ctm',
   async read(file, intake) {
-    const recordings = await readCtm(file);
-    const served = originsByLabel(originsOf(intake), recordings.keys());
-    await noteUnmatched(intake, recordings.keys(), served);
-    for (const [name, origin] of served) await addTimed(intake, origin, recordings.get(name)!);
+    const recordings = await recordingsByChannel(intake);
+    const labelled: ByChannel<TimedLabel[]> = new Map();
+    for (const [name, channels] of await readCtm(file)) {
+      for (const [channel, labels] of channels) {
+        const recording = recordings.get(name)?.get(channel) ?? name;
+        labelled.set(recording, (labelled.get(recording) ?? new Map()).set(channel, labels));
+      }
+    }
+    const served = originsByLabel(originsOf(intake), labelled.keys());
+    const lost = [...labelled].find(([, channels]) => channels.size > 1);
+    if (lost && served.size === 0 && intake.labelFiles === 1)
+      throw unpairedChannels(file, lost[0], lost[1].keys());
+    await noteUnmatched(intake, labelled.keys(), served);
+    for (const [name, origin] of served) await addChannels(file, labelled.get(name)!, origin, intake);
   },
 };
+
+/** Where a recording has labels or utterances on several channels, each channel's labels go to its own utterances. */
+async function addChannels(
+  file: InputFile,
+  channels: Map<string, TimedLabel[]>,
+  origin: Origin,
+  intake: Intake,
+): Promise<void> {
+  const used = new Set(origin.parts.map(({ channel }) => channel));
+  if (channels.size === 1 && used.size === 1) return addTimed(intake, origin, [...channels.values()][0]);
+  const numbers = channelNumbers(channels.keys());
+  if (channels.size > 1 && (used.has(undefined) || numbers.size === 0))
+    throw unpairedChannels(file, origin.name, channels.keys());
+  for (const [name, labels] of channels) {
+    const parts = origin.parts.filter(({ channel = 0 }) => channel === (numbers.get(name) ?? 0));
+    await addTimed(intake, { ...origin, parts }, labels);
+  }
+}
+
+function unpairedChannels(file: InputFile, name: string, channels: Iterable<string>): UserError {
+  return new UserError(
+    `${file.name} has labels for "${name}" on channels ${[...channels].join(' and ')}, and nothing says which ` +
+      'utterances those are. Add a reco2file_and_channel file, or a channel to each line of the segments.',
+  );
+}
 
 /** The label file of one recording: whole numbers are samples in TIMIT's files, and large ones are HTK's units. */
 export async function addTrack(file: InputFile, origin: Origin, intake: Intake): Promise<void> {

@@ -7,7 +7,7 @@ import { copyBlock, locateMatrix, readMatrix } from '../../formats/kaldi/matrix.
 import { type ScriptEntry, blockOf, isScript, readScript } from '../../formats/kaldi/script.ts';
 import { peekValueKind, wrongKind } from '../../formats/kaldi/value-kind.ts';
 import { keysOf, stemOf } from '../files/paths.ts';
-import type { Importer, InputFile, Intake, LocatedMatrix } from '../importer.ts';
+import type { InputFile, Intake, LocatedMatrix } from '../importer.ts';
 import { refuseOtherObject } from './objects.ts';
 import { ScriptFollower, tableKind } from './table.ts';
 
@@ -17,24 +17,21 @@ const SCRIPT_BATCH = 1 << 15;
 type Value = Matrix | LocatedMatrix;
 
 /** Archives and scripts of matrices or of nnet2 examples of either kind, and files of one matrix. */
-export const kaldiFeatures: Importer = {
-  accepts: () => true,
-  async read(file, intake) {
-    refuseOtherObject(file, 'features');
-    const parse = featureParser();
-    if (isSingleObject(file.head)) {
-      const [key] = keysOf([stemOf(file.name.replace(/\.gz$/, ''))]);
-      return intake.addFeatures(key, await readObject(file, parse));
-    }
-    const kind = await tableKind(file, intake);
-    // The readers of examples and lattices stay out of the page's first load.
-    if (kind === 'example') return (await import('./examples.ts')).importExamples(file, intake);
-    if (kind === 'discriminative-example')
-      return (await import('../sequence/examples.ts')).importDiscriminativeExamples(file, intake);
-    if (isScript(file.head)) return readListed(file, intake);
-    for await (const { key, value } of readArchive(file, parse)) await intake.addFeatures(key, value);
-  },
-};
+export async function importKaldiFeatures(file: InputFile, intake: Intake): Promise<void> {
+  refuseOtherObject(file, 'features');
+  const parse = featureParser();
+  if (isSingleObject(file.head)) {
+    const [key] = keysOf([stemOf(file.name.replace(/\.gz$/, ''))]);
+    return intake.addFeatures(key, await readObject(file, parse));
+  }
+  const kind = await tableKind(file, intake);
+  // The readers of examples and lattices stay out of the page's first load.
+  if (kind === 'example') return (await import('./examples.ts')).importExamples(file, intake);
+  if (kind === 'discriminative-example')
+    return (await import('../sequence/examples.ts')).importDiscriminativeExamples(file, intake);
+  if (isScript(file.head)) return readListed(file, intake);
+  for await (const { key, value } of readArchive(file, parse)) await intake.addFeatures(key, value);
+}
 
 /** Parses the values of one file. A binary matrix is only located. */
 function featureParser(): (reader: ByteReader) => Value {

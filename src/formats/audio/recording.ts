@@ -37,6 +37,24 @@ export interface SampleLayout {
 export interface Recording extends SampleLayout {
   /** In each channel. */
   readonly samples: number;
+  /** The one that is read, from 0. Without it they are averaged. */
+  readonly channel?: number;
+}
+
+/** `preferred` is a front end's choice, which concerns only recordings with several channels. `channel` beats it. */
+export function withChannel(
+  source: ByteSource,
+  recording: Recording,
+  preferred?: number | 'mean',
+  channel?: number,
+): Recording {
+  const { channels } = recording;
+  channel ??= channels > 1 && preferred !== 'mean' ? preferred : undefined;
+  if (channel === undefined) return recording;
+  if (channel < channels) return { ...recording, channel };
+  throw new UserError(
+    `${source.name} has no channel ${channel}: it has ${channels}, counted from 0. Choose one that it has.`,
+  );
 }
 
 export function isEncoding(name: string): name is Encoding {
@@ -69,7 +87,7 @@ export function unreadableAudio(source: ByteSource, coding: string): UserError {
 
 const BLOCK_BYTES = 1 << 22;
 
-/** Samples `start` to `end` − 1, each the mean of the channels. */
+/** Samples `start` to `end` − 1. */
 export async function readSamples(
   source: ByteSource,
   recording: Recording,
@@ -94,12 +112,14 @@ function isNative({ channels, encoding, littleEndian }: Recording): boolean {
   return channels === 1 && encoding === '16-bit' && littleEndian;
 }
 
-function mixDown(view: DataView, { channels, encoding, littleEndian }: Recording, out: Float32Array): void {
+function mixDown(view: DataView, recording: Recording, out: Float32Array): void {
+  const { channels, channel, encoding, littleEndian } = recording;
   const { bytes, decode } = ENCODINGS[encoding];
-  for (let i = 0, at = 0; i < out.length; i++) {
+  const count = channel === undefined ? channels : 1;
+  for (let i = 0, at = (channel ?? 0) * bytes; i < out.length; i++, at += channels * bytes) {
     let sum = 0;
-    for (let channel = 0; channel < channels; channel++, at += bytes) sum += decode(view, at, littleEndian);
-    out[i] = sum / channels;
+    for (let k = 0; k < count; k++) sum += decode(view, at + k * bytes, littleEndian);
+    out[i] = sum / count;
   }
 }
 

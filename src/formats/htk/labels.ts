@@ -1,7 +1,7 @@
 import type { ByteSource } from '../../base/bytes.ts';
 import { UserError } from '../../base/errors.ts';
-import { detached, type Line, readLines } from '../lines.ts';
-import { badLabelLine, parseTime, type TimedLabel, timedLabel } from '../spans.ts';
+import { allLines, badLine, detached, type Line, readLines } from '../lines.ts';
+import { parseTime, type TimedLabel, timedLabel } from '../spans.ts';
 import { TICKS_PER_SECOND } from './features.ts';
 
 /** One utterance of a master label file, with times in seconds. */
@@ -10,8 +10,11 @@ export interface LabelRecord {
   readonly name: string;
   /** Parsed when asked for, since one file often serves several sets. */
   labels(): TimedLabel[];
+  /** In place of labels: the folder that holds a label file for each utterance, `deep` if in folders like theirs. */
+  readonly search?: { readonly folder: string; readonly deep: boolean };
 }
 
+const SEARCH = /^("[^"]+"|[^\s"]+)\s*([-=])>\s*"?([^"]+)"?$/;
 const HVITE_STATE = /^s\d+$/;
 
 export async function* readMlf(source: ByteSource): AsyncGenerator<LabelRecord, void> {
@@ -20,9 +23,12 @@ export async function* readMlf(source: ByteSource): AsyncGenerator<LabelRecord, 
   for await (const line of readLines(source)) {
     const { text } = line;
     if (text.startsWith('#')) continue;
-    if (name === undefined) name = nameIn(source, line);
-    else if (text.startsWith('"'))
-      throw badLabelLine(source, line.number, 'a line with "." before this record');
+    const [, pattern, arrow, folder] = (name === undefined && SEARCH.exec(text)) || [];
+    if (pattern) {
+      const search = { folder, deep: arrow === '=' };
+      yield { name: nameIn(source, { ...line, text: pattern }), labels: () => [], search };
+    } else if (name === undefined) name = nameIn(source, line);
+    else if (text.startsWith('"')) throw badLine(source, line.number, 'a line with "." before this record');
     else if (text !== '.') lines.push(line);
     else {
       yield recordOf(source, name, lines);
@@ -38,15 +44,17 @@ function recordOf(source: ByteSource, name: string, lines: Line[]): LabelRecord 
 
 /** A label file for one utterance. */
 export async function readLab(source: ByteSource): Promise<TimedLabel[]> {
-  const lines: Line[] = [];
-  for await (const line of readLines(source)) if (!line.text.startsWith('#')) lines.push(line);
-  return labelsIn(source, lines);
+  return labelsIn(
+    source,
+    (await allLines(source)).filter(({ text }) => !text.startsWith('#')),
+  );
 }
 
 function nameIn(source: ByteSource, { text, number }: Line): string {
-  const [, quoted, bare] = /^(?:"([^"]+)"|([^\s"]+))$/.exec(text) ?? [];
-  const name = quoted ?? bare;
-  if (name === undefined) throw badLabelLine(source, number, 'the name of a record, such as "*/a.lab"');
+  // Without quotes, only its ending tells a name with spaces from a label.
+  const [, quoted, single, bare] = /^(?:"([^"]+)"|'([^']+)'|([^\s"]+|[^"]+\.(?:lab|rec)))$/.exec(text) ?? [];
+  const name = quoted ?? single ?? bare;
+  if (name === undefined) throw badLine(source, number, 'the name of a record, such as "*/a.lab"');
   return detached(name.replaceAll('\\', '/'));
 }
 
@@ -65,6 +73,6 @@ function labelsIn(source: ByteSource, lines: Line[]): TimedLabel[] {
     }
     const label = timedLabel(parseTime(start) / TICKS_PER_SECOND, parseTime(end) / TICKS_PER_SECOND, name);
     if (label) return label;
-    throw badLabelLine(source, number, 'a start, a later end and a name (HVite -a adds the times)');
+    throw badLine(source, number, 'a start, a later end and a name (HVite -a adds the times)');
   });
 }

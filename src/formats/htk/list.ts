@@ -12,12 +12,12 @@ export interface HtkListEntry {
 }
 
 const ENTRY = /^(?:([^=[]+)=)?([^[{]+)(?:\[\s*(\d+)\s*,\s*(\d+)\s*\])?(?:\{[^}]*\})?$/;
+const ENTRY_END = /(\.[a-z]\w*|["}]|\d\s*\])$/i;
 
-/** Entries are `path`, `logical=path` or `logical=path[first,last]`, split by any white space. */
+/** Entries are `path`, `logical=path` or `logical=path[first,last]`, split by white space. */
 export async function* readHtkList(source: ByteSource): AsyncGenerator<HtkListEntry, void> {
   for await (const { text, number } of readLines(source)) {
-    // HTK itself lets quotes protect a path with spaces.
-    for (const word of text.match(/(?:"[^"]*"|\[[^\]]*\]|\S)+/g)!) {
+    for (const word of entriesIn(text)) {
       const entry = word.replaceAll('"', '').replaceAll('\\', '/');
       const [, logical, path, first, last] = ENTRY.exec(entry) ?? [];
       if (!path || Number(first) > Number(last)) {
@@ -30,4 +30,14 @@ export async function* readHtkList(source: ByteSource): AsyncGenerator<HtkListEn
       yield { logical: logical ?? path, path, segment, line: number };
     }
   }
+}
+
+/** HTK wants quotes round a path with spaces. Without them, an entry runs on to the next word with a file's ending. */
+function entriesIn(line: string): string[] {
+  const words = [...line.matchAll(/(?:"[^"]*"|\[[^\]]*\]|\S)+/g)];
+  if (!ENTRY_END.test(line)) return words.map(([word]) => word);
+  let start = 0;
+  return words
+    .filter(([word]) => ENTRY_END.test(word))
+    .map(({ 0: word, index }) => line.slice(start, (start = index + word.length)).trim());
 }

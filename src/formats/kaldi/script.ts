@@ -10,8 +10,12 @@ import type { Block } from './matrix-types.ts';
 /** Kaldi forgives a row range that ends this far past the matrix, as segment times are rounded. */
 const MAX_OVERSHOOT = 3;
 
-/** A command, a path with an offset, or one word that has a folder or a file's ending. */
-const LOCATION = /\|$|:\d+(\[.*\])?$|^\S*([/\\]\S*|\.[a-z]\w*(\[.*\])?)$/i;
+/** A command, a path with an offset, one word that has a folder or an ending, or several with a data file's ending. */
+const LOCATION =
+  /\|$|:\d+(\[.*\])?"?$|^\S*([/\\]\S*|\.[a-z]\w*(\[.*\])?)$|\.(wav|sph|flac|mp3|htk|mfcc?|plp|fea|fbk|fbank|np[yz]|[ct]sv|ark|mat|vec|txt|gz)(\[.*\])?"?$/i;
+/** Kaldi's recipes read SPHERE files through sph2pipe. With these options it only picks a channel, and is not needed. */
+const SPH2PIPE =
+  /^(?:\S*\/)?sph2pipe((?:\s+(?:-f\s*(?:wav|rif)|-p|-c\s*[12]))*)\s+("[^"]+"|'[^']+'|[^\s"'|-][^\s|]*)\s*\|$/;
 
 /** First and last, both included. */
 type Range = readonly [number, number];
@@ -22,6 +26,8 @@ export interface ScriptEntry {
   readonly offset: number;
   readonly rows?: Range;
   readonly cols?: Range;
+  /** Of a recording, from 0. */
+  readonly channel?: number;
   readonly line: number;
 }
 
@@ -42,6 +48,11 @@ export function isScript(head: Uint8Array): boolean {
     .split(/[\r\n]/, 1);
   const location = /^\S+\s+([^\s[<].*?)\s*$/.exec(line)?.[1];
   return location !== undefined && !/[^\t -\ufffc]/.test(line) && LOCATION.test(location);
+}
+
+/** Whether a line has a recording's path inside a command that need not be run. */
+export function isSphereLine(line: string): boolean {
+  return SPH2PIPE.test(line.replace(/^\S+\s+/, ''));
 }
 
 export function commandRefusal(command: string): UserError {
@@ -70,8 +81,14 @@ export function blockOf(entry: ScriptEntry, size: { rows: number; cols: number }
 }
 
 function parseLine(text: string, line: number): ScriptEntry {
-  const [, key, location] = /^(\S+)\s*(.*)$/s.exec(text)!;
-  if (!location) throw new UserError(`the key ${quote(key)} has no location after it.`);
+  const [, key, written] = /^(\S+)\s*(.*)$/s.exec(text)!;
+  if (!written) throw new UserError(`the key ${quote(key)} has no location after it.`);
+  const [, options, sphere] = (written.endsWith('|') && SPH2PIPE.exec(written)) || [];
+  const location = (sphere ?? written).replace(/^(["'])(.+)\1$/, '$2');
+  if (sphere) {
+    const channel = /-c\s*(\d)/.exec(options)?.[1];
+    return { key, path: location, offset: 0, channel: channel ? Number(channel) - 1 : undefined, line };
+  }
   if (location.endsWith('|')) throw commandRefusal(location);
   const bracket = location.endsWith(']') ? location.lastIndexOf('[') : -1;
   const [rows, cols] = bracket < 0 ? [] : parseRanges(location.slice(bracket + 1, -1));

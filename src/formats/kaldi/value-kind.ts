@@ -1,5 +1,6 @@
 // Nothing in a Kaldi table records the type of its values, so it is told from their first bytes.
 import { UserError } from '../../base/errors.ts';
+import { isWav } from '../audio/wav.ts';
 import type { ByteReader } from '../byte-reader.ts';
 import { isSpace } from '../decimal.ts';
 import {
@@ -28,6 +29,7 @@ export const VALUE_KINDS = {
   example: 'an nnet2 training example',
   'discriminative-example': 'an nnet2 discriminative example',
   lattice: 'a lattice',
+  recording: 'a recording',
   empty: 'empty',
   unknown: 'not any Kaldi value that can be read here',
 } as const;
@@ -35,6 +37,8 @@ export type ValueKind = keyof typeof VALUE_KINDS;
 
 const FST_FIRST_BYTE = 0xd6;
 const FST_SECOND_BYTE = 0xfd;
+/** The E of WAVE. */
+const WAV_LAST_BYTE = 0x45;
 const TOKEN_KINDS = new Map<string, ValueKind>([
   ...MATRIX_FORMS.map((form) => [form, 'matrix'] as const),
   ['FV', 'vector'],
@@ -73,6 +77,7 @@ function binaryKind(reader: ByteReader): ValueKind {
 
 function textKind(reader: ByteReader): ValueKind {
   if (reader.peek() === FST_FIRST_BYTE && reader.peek(1) === FST_SECOND_BYTE) return 'lattice';
+  if (reader.peek(11) === WAV_LAST_BYTE && isWav(reader.bytes.subarray(reader.at))) return 'recording';
   if (isLineEnd(skipBlanks(reader))) {
     if (skipSpace(reader) === OPEN) return 'matrix';
     return /^\d+\t\d+\t/.test(new TextDecoder().decode(takeLine(reader))) ? 'lattice' : 'empty';

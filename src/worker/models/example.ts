@@ -4,7 +4,7 @@ import type { ByteSource } from '../../base/bytes.ts';
 import { UserError } from '../../base/errors.ts';
 import type { Sound } from '../../data/types.ts';
 import { readAudioHeader } from '../../formats/audio/header.ts';
-import { readSamples } from '../../formats/audio/recording.ts';
+import { readSamples, withChannel } from '../../formats/audio/recording.ts';
 import type { Model } from '../../inference/model.ts';
 import type { Trace } from '../../inference/trace.ts';
 import { Tracer } from '../../inference/tracer.ts';
@@ -31,8 +31,8 @@ export async function loadTracer(model: Model): Promise<OwnTracer> {
   return { tracer: await Tracer.load(model, backend), close: () => backend.dispose() };
 }
 
-export async function readSound(source: ByteSource): Promise<Sound> {
-  const recording = await readAudioHeader(source);
+export async function readSound(source: ByteSource, channel?: number | 'mean'): Promise<Sound> {
+  const recording = withChannel(source, await readAudioHeader(source), channel);
   const { samples, sampleRate } = recording;
   if (samples > MAX_SECONDS * sampleRate)
     throw new UserError(`${source.name} lasts over ${MAX_SECONDS / 60} minutes. Cut a part out of it.`);

@@ -52,7 +52,10 @@ export class Listener {
 
   async hearFile(file: File | ByteSource): Promise<Example> {
     const { tracer } = this.#own;
-    const sound = await readSound(file instanceof File ? await sourceOf(file) : file);
+    const sound = await readSound(
+      file instanceof File ? await sourceOf(file) : file,
+      this.#frontEnd.audio.channel,
+    );
     const frames = (await liveFeatures(this.#frontEnd, sound.sampleRate, tracer.context))(
       sound.samples,
       true,

@@ -14,6 +14,8 @@ export function shape(
   frame: usize,
   padded: usize,
   energy: usize,
+  removeMean: bool,
+  rawEnergy: bool,
 ): void {
   let sum = f64x2.splat(0);
   for (let i: usize = 0; i < length; i++) {
@@ -22,15 +24,17 @@ export function shape(
     v128.store(frame + VECTOR * i, x);
     sum = f64x2.add(sum, x);
   }
-  const mean = f64x2.div(sum, f64x2.splat(<f64>length));
+  const mean = removeMean ? f64x2.div(sum, f64x2.splat(<f64>length)) : f64x2.splat(0);
   const share = f64x2.splat(preemphasis);
   let squares = f64x2.splat(0);
   let previous = f64x2.sub(v128.load(frame), mean);
   for (let i: usize = 0; i < length; i++) {
     const x = f64x2.sub(v128.load(frame + VECTOR * i), mean);
-    squares = f64x2.add(squares, f64x2.mul(x, x));
     const emphasised = f64x2.sub(x, f64x2.mul(share, previous));
-    v128.store(frame + VECTOR * i, f64x2.mul(emphasised, v128.load64_splat(taper + 8 * i)));
+    const tapered = f64x2.mul(emphasised, v128.load64_splat(taper + 8 * i));
+    const measured = rawEnergy ? x : tapered;
+    squares = f64x2.add(squares, f64x2.mul(measured, measured));
+    v128.store(frame + VECTOR * i, tapered);
     previous = x;
   }
   memory.fill(frame + VECTOR * length, 0, VECTOR * (padded - length));
