@@ -54,7 +54,7 @@ test('the editor has no serious axe finding in either theme', async ({ studio, p
   await studio.field('Figure on the layers').selectOption('gradient');
   await node(page, 'affine2').click();
   await press(page, 'g', 'Enter', 'ArrowRight', 'ArrowRight');
-  await studio.set('Width', 3);
+  await studio.set('Frozen', true);
   await unfold(page, 'Signals');
   await unfold(page, 'Weights');
   await expect(page.getByRole('img', { name: 'Histogram of the weights' })).toBeVisible();

@@ -1,5 +1,5 @@
 import { findChromium, WEBGPU_FLAGS } from '../scripts/chromium.ts';
-import { openSmall, runRow } from './support/runs.ts';
+import { chooseStart, openSmall, runRow } from './support/runs.ts';
 import { heldLocks, privateFolders } from './support/storage.ts';
 import { StudioPage } from './support/studio-page.ts';
 import { crashWorker, expect, exported, test } from './support/test.ts';
@@ -42,13 +42,12 @@ test('a tab that is hidden and then closed mid-run resumes bit for bit', async (
 }) => {
   await openSmall(studio, 2);
   const bytes = await unbrokenModel(studio);
-  await step(studio, 1);
+  await step(studio, 2);
   await page.evaluate(() => {
     Object.defineProperty(document, 'hidden', { value: true });
     document.dispatchEvent(new Event('visibilitychange'));
   });
-  await studio.button('Step').click();
-  await expect.poll(() => checkpoints(studio)).toEqual(['1', '2']);
+  await expect.poll(() => checkpoints(studio)).toEqual(['2', '3']);
   await studio.button('Step').click();
   await expect(page.getByTestId('Step')).toHaveText('3');
   await page.close();
@@ -78,7 +77,7 @@ test('a stopped run resumes, from the checkpoint before if the last is damaged',
   await page.evaluate(async () => {
     for await (const [name, folder] of await navigator.storage.getDirectory()) {
       if (!name.startsWith('nerv-checkpoints-')) continue;
-      const stream = await (await folder.getFileHandle('2')).createWritable({ keepExistingData: true });
+      const stream = await (await folder.getFileHandle('3')).createWritable({ keepExistingData: true });
       await stream.write({ type: 'write', position: 999, data: 'damage' });
       await stream.close();
     }
@@ -101,8 +100,7 @@ test('a run outlives a crash of the worker', async ({ studio }) => {
   const bytes = await unbrokenModel(studio);
   await step(studio, 1);
   await studio.set('Live momentum', 0.5);
-  await studio.button('Step').click();
-  await expect.poll(() => checkpoints(studio)).toEqual(['1', '2']);
+  await expect(studio.page.getByText('Saved in this browser')).toBeVisible();
   await crashWorker(studio);
   await expect(studio.state).toHaveText('Interrupted');
   await studio.button('Resume').click();
@@ -116,16 +114,59 @@ test('a run outlives a crash of the worker', async ({ studio }) => {
   await finishesAs(studio, 'Continue', resumed);
 });
 
-test('a run that is cut off before it is listed leaves no checkpoint behind', async ({ studio, page }) => {
+test('a live change in a pause outlives a reload', async ({ studio, page }) => {
   await openSmall(studio, 1);
-  await step(studio, 1);
-  await expect.poll(() => checkpoints(studio)).toEqual(['1']);
+  const changeAfterTwoSteps = async () => {
+    await step(studio, 2);
+    await studio.set('Live rate', 0.001);
+  };
+  await changeAfterTwoSteps();
+  await studio.button('Continue').click();
+  await studio.finished();
+  const { bytes } = await exported(studio);
+  await chooseStart(studio, 'Afresh');
+  await changeAfterTwoSteps();
   page.once('dialog', (dialog) => dialog.accept());
   await studio.reload();
-  await expect.poll(() => checkpoints(studio)).toEqual([]);
+  await finishesAs(studio, 'Resume', bytes);
+  await expect(page.getByRole('img', { name: 'Accuracy by epoch' })).toHaveAccessibleDescription(
+    /^rate 0\.001 at/,
+  );
 });
 
-test('a full quota is a warning, and training goes on', async ({ studio }) => {
+test('with the storage full a run is said to be unsaved, is exported, and is stored when there is room', async ({
+  studio,
+  page,
+}) => {
+  await openSmall(studio, 1);
+  const bytes = await unbrokenModel(studio);
+  const session = await page.context().newCDPSession(page);
+  const { origin } = new URL(page.url());
+  await session.send('Storage.overrideQuotaForOrigin', { origin, quotaSize: 1 });
+  // Chrome reads the quota for IndexedDB only now and then.
+  await studio.worker.evaluate(() => {
+    globalThis.put = IDBObjectStore.prototype.put;
+    IDBObjectStore.prototype.put = () => {
+      throw new DOMException('', 'QuotaExceededError');
+    };
+  });
+  await studio.button('Train').click();
+  await studio.finished();
+  await expect(studio.problem).toContainText('could not store the model (QuotaExceededError)');
+  await expect(page.getByText('Not saved', { exact: true })).toBeVisible();
+  expect((await exported(studio)).bytes.equals(bytes)).toBe(true);
+
+  await session.send('Storage.overrideQuotaForOrigin', { origin });
+  await studio.worker.evaluate(() => void (IDBObjectStore.prototype.put = globalThis.put));
+  await studio.tab('Runs');
+  page.once('dialog', (dialog) => dialog.accept());
+  await runRow(studio, 'Run 1').getByLabel('Delete run').click();
+  await expect(page.getByText('Saved in this browser')).toBeVisible();
+  await studio.reload();
+  expect((await exported(studio)).bytes.equals(bytes)).toBe(true);
+});
+
+test('a checkpoint that cannot be written is a warning, and training goes on', async ({ studio }) => {
   await openSmall(studio, 1);
   await studio.worker.evaluate(() => {
     FileSystemSyncAccessHandle.prototype.write = () => {
@@ -135,6 +176,7 @@ test('a full quota is a warning, and training goes on', async ({ studio }) => {
   await studio.button('Train').click();
   await studio.finished();
   await expect(studio.problem).toContainText('A checkpoint could not be written');
+  expect((await exported(studio)).bytes.length).toBeGreaterThan(10_000);
 });
 
 /** Opens a short run's settings on WebGPU. The worker's `lastDevice` is the one that it asked for last. */
@@ -176,8 +218,12 @@ test('a GPU that is gone for good gives way to wasm, and the bottom bar says so'
   await studio.finished();
   const resumed = await exported(studio);
 
-  // The only checkpoint was that of the start, so every step was taken again on wasm.
+  // Only the first step, which has a checkpoint, was not taken again on wasm.
   await studio.useBackend('wasm');
   await studio.button('Reset').click();
-  expect((await unbrokenModel(studio)).equals(resumed.bytes)).toBe(true);
+  await studio.train();
+  const [ours, wasms] = [resumed, await exported(studio)].map(
+    ({ model }) => model.parameters.get('affine0_ltp').data,
+  );
+  expect(Math.max(...ours.map((value, i) => Math.abs(value - wasms[i])))).toBeLessThan(1e-5);
 });

@@ -1,5 +1,5 @@
 import Papa from 'papaparse';
-import { openSmall, runRow, startNote } from './support/runs.ts';
+import { chooseStart, openSmall, runRow, startNote } from './support/runs.ts';
 import { demo, downloaded, expect, exported, test } from './support/test.ts';
 import { inspect } from './support/views.ts';
 
@@ -11,8 +11,8 @@ test('two runs are compared, renamed, downloaded, taken up again and deleted', a
   await studio.set('Learning rate', 0.004);
   await studio.train();
   const [first, accuracy] = [await exported(studio), await studio.figure('cvAccuracy')];
-  await studio.button('Reset').click();
   await studio.set('Learning rate', 0.0005);
+  await expect(startNote(studio)).toHaveText('Starts afresh: new settings');
   await studio.train();
   expect(await studio.figure('cvAccuracy')).toBeLessThan(accuracy);
 
@@ -65,6 +65,7 @@ test('an edit keeps the weights that still fit; Reset and new data forget them',
   // With no rate, a run ends on the weights that it began with.
   await studio.set('Learning rate', 0);
   await studio.set('Width 2', 12);
+  await chooseStart(studio, 'Go on');
   await expect(startNote(studio)).toHaveText('Goes on from part of Run 1');
   await studio.train();
   const edited = await weightsOf(studio);
@@ -90,8 +91,11 @@ test('the best epoch of a run that got worse can be taken as a run', async ({ st
   await studio.train();
   const [last, loss] = [await exported(studio), await studio.figure('cvCe')];
   await studio.tab('Runs');
-  await page.getByRole('button', { name: /Take epoch \d+ as a run/ }).click();
+  await page.getByRole('button', { name: /Take epoch \d+ as a run/ }).dblclick();
   await expect(startNote(studio)).toHaveText(/Goes on from Run 1, epoch \d+/);
+  await studio.reload();
+  await studio.tab('Runs');
+  await expect(page.getByLabel('Run name')).toHaveCount(2);
   await studio.tab('Curves');
   const best = await studio.figure('cvCe');
   expect(best).toBeLessThan(loss);
@@ -130,9 +134,17 @@ test('a sweep trains every value with every seed, each as a run of its own would
   expect(await weightsOf(studio)).not.toEqual(alone);
   await runRow(studio, 'Run 4 · Learning rate 0.004, Seed 1').getByLabel('Current run').check();
   expect(await weightsOf(studio)).toEqual(alone);
+  await runRow(studio, 'Run 1').getByLabel('Current run').check();
+  await studio.tab('Curves');
+  await expect(
+    page.getByRole('group', { name: 'Runs drawn' }).getByRole('button', { pressed: true }),
+  ).toHaveText('Run 1');
 });
 
-test('Stop ends a sweep, and keeps the run that was under way', async ({ studio, page }) => {
+test('a sweep goes on after a reload; Stop ends it, and keeps the run that was under way', async ({
+  studio,
+  page,
+}) => {
   await openSmall(studio, 1000);
   await studio.tab('Runs');
   await studio.button('Sweep…').click();
@@ -141,6 +153,12 @@ test('Stop ends a sweep, and keeps the run that was under way', async ({ studio,
   await expect(startNote(studio)).toHaveText('Run 1 · Seed 1 · 2 more to come');
   await studio.tab('Runs');
   await expect(page.getByRole('cell', { name: 'Queued' })).toHaveCount(2);
+  page.once('dialog', (dialog) => dialog.accept());
+  await studio.reload();
+  await studio.tab('Runs');
+  await expect(page.getByRole('cell', { name: 'Queued' })).toHaveCount(2);
+  await studio.button('Resume sweep').click();
+  await expect(startNote(studio)).toHaveText('Run 1 · Seed 1 · 2 more to come');
   await studio.button('Stop').click();
   await expect(studio.state).toHaveText('Stopped');
   await expect(page.getByLabel('Run name')).toHaveCount(1);

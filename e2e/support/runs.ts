@@ -18,3 +18,8 @@ export async function reopening(studio, act) {
   await Promise.all([studio.page.waitForEvent('load'), act()]);
   await studio.checked();
 }
+
+/** Chooses how Train starts: 'Afresh' or 'Go on'. */
+export function chooseStart(studio, way) {
+  return studio.page.getByRole('radio', { name: way, exact: true }).check();
+}

@@ -9,6 +9,8 @@ export class RunControl {
   live: LiveSettings = {};
   /** Asks for a checkpoint at the next chance. The trainer clears it. */
   checkpointWanted = false;
+  /** Takes the checkpoint that is wanted while the run waits in a pause. The trainer sets it. */
+  checkpointInPause?: () => Promise<void>;
   #paused = false;
   #stopped = false;
   #stepsAllowed = 0;
@@ -26,6 +28,11 @@ export class RunControl {
   /** A clock that stands still while the run waits in `mayContinue`. */
   get seconds(): number {
     return (performance.now() - this.#idleMs) / 1000;
+  }
+
+  requestCheckpoint(): void {
+    this.checkpointWanted = true;
+    this.#wake();
   }
 
   pause(): void {
@@ -55,7 +62,8 @@ export class RunControl {
   async mayContinue(training: boolean): Promise<boolean> {
     const since = performance.now();
     while (this.#paused && !this.#stopped && this.#stepsAllowed === 0) {
-      await new Promise<void>((resolve) => (this.#wake = resolve));
+      if (this.checkpointWanted && this.checkpointInPause) await this.checkpointInPause();
+      else await new Promise<void>((resolve) => (this.#wake = resolve));
     }
     this.#idleMs += performance.now() - since;
     if (training && this.#stepsAllowed > 0) this.#stepsAllowed--;

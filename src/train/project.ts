@@ -3,6 +3,7 @@ import { parseVersioned } from '../base/schema.ts';
 import { batchingSchema, dataSchema, frontEndSchema } from '../data/config.ts';
 import { graphSchema } from '../network/graph.ts';
 import { computeSchema } from '../engine/compute.ts';
+import { classesSchema } from '../inference/model.ts';
 import { PROJECT_MIGRATIONS } from './project-migrations.ts';
 import { scheduleSchema } from './schedule.ts';
 import { criterionSchema } from './sequence/criterion.ts';
@@ -17,6 +18,14 @@ const startSchema = z.strictObject({
     title: 'Initialise missing parameters',
     description: 'Give starting values to parameters that the files lack, rather than stop.',
   }),
+  /** What the data must fit, so that the files need not be read for it. The page notes it for a model that it holds. */
+  demands: z
+    .strictObject({
+      classes: classesSchema.extend({ names: z.array(z.string()).readonly().optional() }).optional(),
+      widths: z.record(z.string(), z.int()).optional(),
+    })
+    .optional()
+    .meta({ readOnly: true }),
 });
 
 /** The page's record of which layer is which, by name. Training does not read it. */

@@ -83,6 +83,11 @@ export class Trainer {
     return { ...this.#setup.project.compute, kernels: this.#engine.kernels };
   }
 
+  /** Begun in the whole run. */
+  get steps(): number {
+    return this.#position.steps;
+  }
+
   /** The weights at the end of the last epoch that was not rolled back. They are never written to. */
   get accepted(): Parameters {
     return this.#snapshot;
@@ -157,6 +162,8 @@ export class Trainer {
       position.schedule = scheduleStart(score);
       await this.#checkpoint(session);
     }
+    // A pass gives the results of every step before it pauses. With a team, steps may be under way elsewhere.
+    if (!session.team) session.control.checkpointInPause = () => this.#checkpoint(session);
     while (!position.schedule.finished) {
       const epoch = position.schedule.epoch + 1;
       await this.#train(position.schedule, session);

@@ -14,13 +14,14 @@ export class Studio {
   readonly models: ModelDesk;
   readonly lens: Lens;
   readonly benchmark = new Benchmarker();
-  readonly projects = new ProjectDesk();
+  readonly projects: ProjectDesk;
 
   constructor(pageUrl: string) {
     this.data = new DataDesk(pageUrl);
     this.combiner = new Combiner(pageUrl);
     this.runs = new RunDesk(this.data);
     this.models = new ModelDesk(this.data, this.runs);
+    this.projects = new ProjectDesk(this.runs);
     this.lens = new Lens(this.data, this.runs);
   }
 }

@@ -4,7 +4,6 @@ import { describe, expect, it } from 'vitest';
 import { range } from '../../src/base/lists.ts';
 import { defaultProject } from '../../src/train/presets.ts';
 import { readLink, writeLink } from '../../src/ui/project/link.ts';
-import { startOf } from '../../src/ui/run/start.ts';
 import { curvesCsv, epochsCsv } from '../../src/ui/runs/csv.ts';
 import { differences, settingsOf } from '../../src/ui/runs/settings.ts';
 import { planSweep, sweepable } from '../../src/ui/runs/sweep-plan.ts';
@@ -28,33 +27,6 @@ describe('the best epoch', () => {
   it('can be cut out as a run that ended there', () => {
     const { curves, epochs } = runWith([3, 1]);
     expect(upToEpoch(runWith([3, 1, 2]), 2)).toMatchObject({ curves, epochs });
-  });
-});
-
-describe('a press of Train', () => {
-  const data = { shape: { streams: [{ name: 'main', width: 13 }], classes: 39 }, identity: 7 };
-  const run = runWith([1], { dataIdentity: 7 });
-
-  it('keeps the parameters whose shapes an edit has left alone', () => {
-    const all = startOf(project, run, data).inheritance.ids;
-    const kept = startOf(changed('graph.affine1.width', 9), run, data).inheritance.ids;
-    expect(all.filter((id) => !kept.includes(id))).toEqual(['affine1_ltp', 'affine1_bp', 'affine2_ltp']);
-  });
-
-  it('makes the normalisation anew, unless it came from a file', () => {
-    const tuned = { ...project, start: { files: ['a.nerv'] } };
-    expect(startOf(project, run, data).inheritance.ids).not.toContain('centre_bias');
-    expect(startOf(tuned, { ...run, project: tuned }, data).inheritance.ids).toContain('centre_bias');
-  });
-
-  it.each([
-    ['Starts afresh', project, undefined, data],
-    ['Starts afresh: new data', project, run, { ...data, identity: 8 }],
-    ['Starts afresh: new seed', changed('seed', 2), run, data],
-    ['Starts from files', { ...project, start: { files: ['a.nerv'] } }, run, data],
-    ['Waits for the data', project, run, {}],
-  ])('inherits nothing when it says "%s"', (words, ...state) => {
-    expect(startOf(...state)).toEqual({ words, help: expect.any(String) });
   });
 });
 

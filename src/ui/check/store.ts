@@ -8,6 +8,8 @@ import { pathOf, useIntake } from '../data/intake.ts';
 import { whyIgnored } from '../data/roles.ts';
 import { useReach } from '../data/sources.ts';
 import { useProject } from '../project/store.ts';
+import { useOpenedModel, withOrigin } from '../run/origin.ts';
+import { isActive, useRun } from '../run/store.ts';
 import { callWorker, followWorker } from '../worker-client.ts';
 import { obstacle } from './obstacles.ts';
 
@@ -30,8 +32,9 @@ export const useCheck = create<Check>(() => ({ status: busy('Opening the data') 
 
 /** The widths that the graph is checked against: the data's, or while there is none a recipe's or model's. */
 export function useShape(): CheckResult['shape'] {
-  const stated = useIntake(({ recipe, model }) => recipe?.reading?.shape ?? model?.shape);
-  return useCheck(({ result }) => result?.shape) ?? stated;
+  const stated = useIntake(({ recipe }) => recipe?.reading?.shape);
+  const model = useOpenedModel();
+  return useCheck(({ result }) => result?.shape) ?? stated ?? model?.shape;
 }
 
 /** Stands for the job whose outcome is wanted. */
@@ -45,7 +48,7 @@ export function watchData(): void {
     if (lattices !== wantsLattices() && useIntake.getState().sources.length > 0)
       useIntake.setState({ stale: true });
     lattices = wantsLattices();
-    const { data, frontEnd, start } = useProject.getState();
+    const { data, frontEnd, start } = withOrigin();
     const { sources, answers, stale, recipe } = useIntake.getState();
     const { open, listing } = useReach.getState();
     const now = JSON.stringify([
@@ -65,6 +68,8 @@ export function watchData(): void {
   };
   // One action may change several stores, and only the state after all of them is sound.
   for (const store of [useProject, useIntake, useReach]) store.subscribe(() => queueMicrotask(look));
+  // The current run may descend from a model that asks for its own classes.
+  useRun.subscribe((run) => isActive(run) || queueMicrotask(look));
   look();
 }
 
@@ -96,7 +101,7 @@ export async function startCheck(): Promise<void> {
     } else {
       publish({ status: busy('Checking the data') });
       const result = await followWorker(show, (studio, onProgress) =>
-        studio.data.check(useProject.getState(), onProgress),
+        studio.data.check(withOrigin(), onProgress),
       );
       publish({ status: { kind: 'done' }, result });
     }

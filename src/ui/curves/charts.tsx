@@ -61,7 +61,8 @@ export default function Charts(): ReactElement {
     return [...(title ? [objective] : []), ...(byFrames || !title ? [loss] : []), accuracy];
   }, [title, byFrames]);
   const readId = useChartView((view) => view.readId);
-  const read = runs.find(({ id }) => id === readId) ?? runs.at(-1);
+  const current = useRun(({ record }) => record?.id);
+  const read = runs.find(({ id }) => id === (readId ?? current)) ?? runs.at(-1);
   const tone = (colour?: string): CSSProperties =>
     colour ? ({ '--run': `var(${colour})` } as CSSProperties) : {};
   return (

@@ -4,7 +4,6 @@ import { groupBy } from '../../base/lists.ts';
 import type { DataFile } from '../../data/config.ts';
 import type { Answers, Drop } from '../../data/drop/types.ts';
 import type { ImportedRecipe } from '../../worker/data/intake.ts';
-import type { OpenedModel } from '../../worker/models/opening.ts';
 import type { Item } from './gather.ts';
 
 /** A file or folder that the user added. */
@@ -41,8 +40,6 @@ export interface Intake {
   /** The paths of what can be opened. */
   readonly offers?: { readonly recipes: readonly string[]; readonly models: readonly string[] };
   readonly recipe?: RecipeInUse;
-  /** The model that the project starts from. */
-  readonly model?: Pick<OpenedModel, 'shape' | 'untrainable' | 'foreign'>;
 }
 
 export const NO_INTAKE: Intake = { sources: [], lastShelf: 0, answers: {}, changes: {}, stale: false };

@@ -5,14 +5,15 @@ import { Problem } from '../controls/problem.tsx';
 import { Section } from '../controls/section.tsx';
 import { Select } from '../controls/select.tsx';
 import { ShortList } from '../controls/short-list.tsx';
-import { useProject } from '../project/store.ts';
+import { useOpenedModel } from '../run/origin.ts';
+import { describeUntrainable } from '../run/start-now.ts';
 import { useIntake } from './intake.ts';
 import { closeOpened, openModel, useOpening } from './opening.ts';
 import { PathName } from './path-name.tsx';
 
 export function ModelSection(): ReactElement | null {
   const offered = useIntake(({ offers }) => offers?.models) ?? [];
-  const model = useIntake((intake) => intake.model);
+  const model = useOpenedModel();
   const { paths, progress, proposal, problem } = useOpening();
   if (offered.length === 0) return null;
   const ticked = paths.filter((path) => offered.includes(path));
@@ -46,9 +47,9 @@ export function ModelSection(): ReactElement | null {
       {model?.foreign && (
         <p className="note">Its file does not say how features are made. Set that under Front end.</p>
       )}
-      {model?.untrainable.map((what) => (
+      {model?.untrainable?.map((what) => (
         <p key={what} className="callout warning">
-          {what} is not supported in training. Export the model as .nerv to train without it.
+          {describeUntrainable(what)}
         </p>
       ))}
     </Section>
@@ -56,12 +57,12 @@ export function ModelSection(): ReactElement | null {
 }
 
 function OpenButton({ paths, busy }: { paths: readonly string[]; busy: boolean }): ReactElement {
-  const start = useProject((project) => project.start.files);
-  const open = useIntake(({ model }) => model !== undefined) && [String(start), ''].includes(String(paths));
+  const model = useOpenedModel();
+  const open = model && [String(model.project.start.files), ''].includes(String(paths));
   if (open && !busy) {
     return (
       <>
-        <p className="muted">Results, Listen and Export use it. Train goes on from its weights.</p>
+        <p className="muted">{model.name} is kept among the runs, and Train starts from its weights.</p>
         <button type="button" className="link" onClick={closeOpened}>
           Keep only the graph
         </button>

@@ -5,9 +5,13 @@ import { baseName } from '../../data/files/paths.ts';
 import { parseProject, type Project } from '../../train/project.ts';
 import type { ImportedRecipe, Recognised } from '../../worker/data/intake.ts';
 import type { GraphChoice, OpenedModel, Opening, Proposal } from '../../worker/models/opening.ts';
+import { newRecord } from '../../worker/runs/record.ts';
 import { replace } from '../graph/history.ts';
+import { newLineage } from '../graph/model/lineage.ts';
 import { useProject } from '../project/store.ts';
-import { addRun } from '../run/list.ts';
+import { listRun, newRunId } from '../run/list.ts';
+import { modelFrontEnd, networkOf, NO_START, openedModel } from '../run/origin.ts';
+import { makeCurrent, useRun } from '../run/store.ts';
 import { callWorker, followWorker } from '../worker-client.ts';
 import { type RecipeInUse, useIntake } from './intake.ts';
 import { applyDrop, type ProjectChange } from './roles.ts';
@@ -22,12 +26,11 @@ interface ModelOpening {
 }
 
 const MAX_NAME = 100;
-const NO_START: Project['start'] = { files: [], initialiseMissing: false };
 
 export const useOpening = create<ModelOpening>(() => ({ paths: [] }));
 
 export function applyRecognised(found: Recognised): void {
-  const { arrivals = [], recipe, model } = useIntake.getState();
+  const { arrivals = [], recipe } = useIntake.getState();
   const isNew = (path: string): boolean => arrivals.some((source) => `${path}/`.startsWith(`${source}/`));
   const { recipes, models } = found;
   useIntake.setState({ arrivals: [], offers: { recipes, models } });
@@ -35,9 +38,9 @@ export function applyRecognised(found: Recognised): void {
   if (first && !second) return openRecipe(first);
   if (recipe && found.recipe) return applyDrop(found, following(recipe, found.recipe, found));
 
-  const gone = recipe ?? (model && !useProject.getState().start.files.every((path) => models.includes(path)));
-  if (gone) useIntake.setState({ recipe: undefined, model: undefined });
-  applyDrop(found, gone ? { start: NO_START, frontEnd: found.drop.frontEnd } : {});
+  // An opened model is a run, and outlasts its file. A recipe does not.
+  if (recipe) useIntake.setState({ recipe: undefined });
+  applyDrop(found, recipe ? { start: NO_START, frontEnd: found.drop.frontEnd } : {});
   const added = found.drop.files.filter(({ path }) => isNew(path));
   if (added.length === 0 || !added.every(({ path, role }) => role === 'ignored' && models.includes(path)))
     return;
@@ -50,7 +53,7 @@ export function applyRecognised(found: Recognised): void {
 
 export function openRecipe(path: string): void {
   useOpening.setState({ paths: [] }, true);
-  useIntake.setState({ recipe: { path, adopted: false, agreed: false }, model: undefined, stale: true });
+  useIntake.setState({ recipe: { path, adopted: false, agreed: false }, stale: true });
 }
 
 export function agreeToInitialise(agreed: boolean): void {
@@ -63,7 +66,8 @@ export function closeOpened(): void {
   const { drop } = useIntake.getState();
   const project = { ...useProject.getState(), start: NO_START, frontEnd: drop?.frontEnd };
   useProject.setState(parseProject(project, 'The project'), true);
-  useIntake.setState({ recipe: undefined, model: undefined, stale: true });
+  useIntake.setState({ recipe: undefined, stale: true });
+  if (openedModel(useProject.getState(), useRun.getState())) makeCurrent(undefined);
 }
 
 export async function openModel(paths: readonly string[], choice: GraphChoice = {}): Promise<void> {
@@ -85,25 +89,30 @@ export async function openModel(paths: readonly string[], choice: GraphChoice = 
   }
 }
 
-/** The model joins the runs, and the project is set to go on from it with the data that it has. */
-async function adopt({ project: own, shape, foreign, untrainable }: OpenedModel): Promise<void> {
+/** The model becomes the current run, and the project takes up its network, with the data that it has. */
+async function adopt({ project: own, foreign, untrainable }: OpenedModel): Promise<void> {
   const { name, data, frontEnd, criterion, compute } = useProject.getState();
-  const { recipe, stale, drop, model } = useIntake.getState();
+  const { recipe, drop } = useIntake.getState();
   // The front end of a model that was open before says nothing of this one's features.
-  const ofData = model?.foreign === false ? drop?.frontEnd : frontEnd;
+  const ofData = modelFrontEnd() ? drop?.frontEnd : frontEnd;
+  const lineage = newLineage(own.graph);
   const project = parseProject(
-    { ...own, name, data, criterion, compute, frontEnd: foreign ? ofData : own.frontEnd },
+    { ...own, lineage, name, data, criterion, compute, frontEnd: foreign ? ofData : own.frontEnd },
     'The project',
   );
-  await addRun(own.start.files.map(baseName).join(' + ').slice(0, MAX_NAME), project, (record) =>
-    callWorker((studio) => studio.models.keep({ ...record, foreign })),
+  const title = own.start.files.map(baseName).join(' + ').slice(0, MAX_NAME);
+  const record = await callWorker((studio) =>
+    studio.models.keep({
+      ...newRecord(newRunId(), title, project),
+      outcome: 'imported',
+      foreign,
+      untrainable,
+    }),
   );
-  replace(project);
-  useIntake.setState({
-    model: { shape, foreign, untrainable },
-    recipe: undefined,
-    stale: stale || Boolean(recipe),
-  });
+  listRun(record);
+  const { update, schedule, batching } = project;
+  replace({ ...networkOf(record), frontEnd: project.frontEnd, update, schedule, batching }, record);
+  if (recipe) useIntake.setState({ recipe: undefined, stale: true });
 }
 
 function following(recipe: RecipeInUse, imported: ImportedRecipe, { drop }: Recognised): ProjectChange {

@@ -5,6 +5,7 @@ import { parseProject, type Project } from '../../train/project.ts';
 import type { Recognised } from '../../worker/data/intake.ts';
 import { withStreams } from '../graph/model/streams.ts';
 import { useProject } from '../project/store.ts';
+import { modelFrontEnd, withOrigin } from '../run/origin.ts';
 import { changeKey, type FileChange, useIntake } from './intake.ts';
 
 export type ProjectChange = Partial<Omit<Project, 'frontEnd'> & { frontEnd: Partial<FrontEnd> }>;
@@ -35,7 +36,7 @@ export function answer(question: string, value: string): void {
 
 /** If features or labels are lacking, why the files that the user may have meant for them are not in use. */
 export function whyIgnored(): string[] {
-  const { data, start } = useProject.getState();
+  const { data, start } = withOrigin();
   const { files } = data;
   if (['features', 'labels'].every((needed) => files.some(({ role }) => role === needed))) return [];
   const ignored = useIntake
@@ -50,14 +51,15 @@ export function whyIgnored(): string[] {
 /** The network and the training settings stay as they are. */
 export function returnToDemo(): void {
   const { name, data, frontEnd, start } = defaultProject();
-  setFiles(data.files, { name, frontEnd, start });
+  setFiles(data.files, { name, frontEnd: modelFrontEnd() ?? frontEnd, start });
 }
 
 function setFiles(files: DataFile[], rest: ProjectChange = {}): void {
   const project = { ...useProject.getState(), ...rest };
+  const { start } = withOrigin(project as Project);
   const data = { ...project.data, files };
   // A graph that came with its parameters keeps the inputs that they fit.
-  const graph = project.start.files.length > 0 ? project.graph : withStreams(project.graph, streamsOf(data));
+  const graph = start.files.length > 0 ? project.graph : withStreams(project.graph, streamsOf(data));
   useProject.setState(parseProject({ ...project, data, graph }, 'The project'), true);
 }
 

@@ -4,9 +4,10 @@ import { UserError } from '../../base/errors.ts';
 import { MAX_NESTING } from '../../network/flatten.ts';
 import { MAX_LAYERS } from '../../network/graph.ts';
 import type { Project } from '../../train/project.ts';
+import type { RunRecord } from '../../worker/runs/record.ts';
 import { type Change, changesBetween, overlap, withChanges } from '../project/changes.ts';
 import { useProject } from '../project/store.ts';
-import { isActive, useRun } from '../run/store.ts';
+import { isActive, makeCurrent, useRun } from '../run/store.ts';
 import { showProblem } from '../shell/notices.ts';
 import type { Edited } from './model/edits.ts';
 import { lineageAfter, newLineage } from './model/lineage.ts';
@@ -18,6 +19,8 @@ const MAX_STEPS = 200;
 /** Holds only what the edit replaced, so that undoing it leaves alone the files that were dropped since. */
 interface Step {
   readonly changes: readonly Change[];
+  /** The current run, if the edit came with another. */
+  readonly current?: { readonly id?: string };
   readonly scope?: string;
   readonly ids: readonly string[];
 }
@@ -65,21 +68,24 @@ export function tryEdit(change: Parameters<typeof edit>[0]): void {
   }
 }
 
-/** One step. A graph that comes without a lineage is another network: none of its layers has weights yet. */
-export function commit(values: Partial<Project>): void {
+/**
+ * One step. A graph that comes without a lineage is another network: none of its layers has weights yet. The `run`
+ * that the values are from becomes the current one with them.
+ */
+export function commit(values: Partial<Project>, run?: RunRecord): void {
   if (isActive(useRun.getState()))
     throw new UserError('The graph and the settings are locked during a run. Stop the run first.');
-  replace(values);
+  replace(values, run);
 }
 
 /** With no regard to the lock: for what no run depends on, and a model that is still being read when Train is pressed. */
-export function replace(values: Partial<Project>): void {
+export function replace(values: Partial<Project>, run?: RunRecord): void {
   const project = useProject.getState();
   const lineage = values.graph && !('lineage' in values) && { lineage: newLineage(values.graph) };
   const changes = changesBetween(project, { ...project, ...lineage, ...values });
-  if (changes.length === 0) return;
-  const step = apply(changes);
-  useHistory.setState(({ past }) => ({ past: [...past, step].slice(-MAX_STEPS), future: [] }));
+  const step = apply({ changes, current: run && !isActive(useRun.getState()) ? run : undefined });
+  if (changes.length > 0)
+    useHistory.setState(({ past }) => ({ past: [...past, step].slice(-MAX_STEPS), future: [] }));
 }
 
 export function undo(): void {
@@ -92,13 +98,14 @@ export function redo(): void {
 
 function travel(from: 'past' | 'future', to: 'past' | 'future'): void {
   const history = useHistory.getState();
-  const { changes, scope, ids } = history[from].at(-1)!;
-  useHistory.setState({ [from]: history[from].slice(0, -1), [to]: [...history[to], apply(changes)] });
+  const { scope, ids, ...step } = history[from].at(-1)!;
+  useHistory.setState({ [from]: history[from].slice(0, -1), [to]: [...history[to], apply(step)] });
   useEditor.setState({ scope, ids });
 }
 
 /** Gives the step that leads back. */
-function apply(changes: readonly Change[]): Step {
+function apply({ changes, current }: Pick<Step, 'changes' | 'current'>): Step {
+  const { record, runs } = useRun.getState();
   const before = useProject.getState();
   const after = withChanges(before, changes);
   const { scope, ids } = useEditor.getState();
@@ -106,5 +113,6 @@ function apply(changes: readonly Change[]): Step {
   useProject.setState(after, true);
   writing = false;
   useEditor.setState({ inlet: undefined });
-  return { changes: changesBetween(after, before), scope, ids };
+  if (current) makeCurrent(runs.find(({ id }) => id === current.id));
+  return { changes: changesBetween(after, before), current: current && { id: record?.id }, scope, ids };
 }

@@ -1,9 +1,11 @@
 import { create } from 'zustand';
 import { analyse, type Analysis } from '../../network/analyse.ts';
-import type { DataShape } from '../../network/definition.ts';
+import type { DataShape, GraphFault } from '../../network/definition.ts';
 import type { Graph } from '../../network/graph.ts';
 import { useShape } from '../check/store.ts';
 import { useProject } from '../project/store.ts';
+import { rememberLast } from '../remember.ts';
+import { useStart } from '../run/start-now.ts';
 import type { Site } from './model/edits.ts';
 import { partNamed, type Parts, partsOf } from './model/parts.ts';
 import { type Box, boxesOf, type Inlet } from './model/view.ts';
@@ -38,21 +40,14 @@ export interface Level {
 
 const NOT_ANALYSED: Analysis = { layers: new Map(), faults: [] };
 
-/** Many components and commands derive the same things from the graph. */
-function rememberLast<Inputs extends unknown[], Result>(
-  derive: (...inputs: Inputs) => Result,
-): (...inputs: Inputs) => Result {
-  let last: { inputs: Inputs; result: Result } | undefined;
-  return (...inputs) => {
-    if (!last?.inputs.every((input, i) => input === inputs[i])) last = { inputs, result: derive(...inputs) };
-    return last.result;
-  };
-}
-
 const partsFor = rememberLast(partsOf);
 const analysisFor = rememberLast((graph: Graph, shape?: DataShape) =>
   shape ? analyse(graph, shape) : NOT_ANALYSED,
 );
+const withFaults = rememberLast((analysis: Analysis, more: readonly GraphFault[]) => ({
+  ...analysis,
+  faults: [...analysis.faults, ...more],
+}));
 const levelFor = rememberLast((graph: Graph, wanted?: string): Level => {
   const parts = partsFor(graph);
   // Undo, a preset or a drop may have done away with the open graph.
@@ -70,10 +65,12 @@ export function useLevel(): Level {
   return levelFor(graph, scope);
 }
 
-/** The graph's widths and faults. It is empty until the data's widths are known. */
+/** The graph's widths and faults, with those of its frozen layers. It is empty until the data's widths are known. */
 export function useAnalysis(): Analysis {
   const graph = useProject((project) => project.graph);
-  return analysisFor(graph, useShape());
+  const analysis = analysisFor(graph, useShape());
+  const faults = useStart()?.faults;
+  return faults?.length ? withFaults(analysis, faults) : analysis;
 }
 
 export function selectedBoxes({ boxes }: Level, ids: readonly string[]): Box[] {

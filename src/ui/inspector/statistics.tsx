@@ -4,7 +4,7 @@ import { lazyView } from '../controls/lazy-view.tsx';
 import { Section } from '../controls/section.tsx';
 import { Select } from '../controls/select.tsx';
 import { SIGNALS, signalsOf } from '../graph/figures/figures.ts';
-import { useSight, useWanted } from '../graph/figures/watch.ts';
+import { useFigures, useSight, useWanted } from '../graph/figures/watch.ts';
 import { parameterIds } from '../graph/model/names.ts';
 import type { Box } from '../graph/model/view.ts';
 import { Facts } from './facts.tsx';
@@ -31,7 +31,8 @@ export function Statistics({ box }: { box: Box }): ReactElement {
 }
 
 function Signals({ box }: { box: Box }): ReactElement {
-  const { figures, problem } = useSight();
+  const figures = useFigures();
+  const problem = useSight((sight) => sight.problem);
   useEffect(() => {
     useWanted.setState({ signals: true });
     return () => useWanted.setState({ signals: false });

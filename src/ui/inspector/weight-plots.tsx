@@ -3,6 +3,7 @@ import { formatCount } from '../../base/units.ts';
 import type { WeightSummary } from '../../analysis/weight-summary.ts';
 import { Bars } from '../controls/bars.tsx';
 import { type Figure, formatValue } from '../graph/figures/figures.ts';
+import { useLikeness } from '../graph/figures/likeness.ts';
 import { useSight, useWanted } from '../graph/figures/watch.ts';
 import { useTheme } from '../shell/theme.ts';
 import { Facts } from './facts.tsx';
@@ -23,8 +24,9 @@ const FIGURES: Record<string, Figure<WeightSummary>> = {
 export default function WeightPlots(): ReactElement {
   const { parameter, weights, problem } = useSight();
   const wanted = useWanted((state) => state.parameter);
-  if (parameter !== wanted) return <p className="muted">{problem ?? 'Measuring…'}</p>;
-  if (!weights) return <p className="muted">Train to see these weights.</p>;
+  const source = useLikeness()?.sources.get(wanted!);
+  if (source === undefined) return <p className="muted">Train to see these weights.</p>;
+  if (parameter !== source || !weights) return <p className="muted">{problem ?? 'Measuring…'}</p>;
   return (
     <>
       <HeatMap weights={weights} />

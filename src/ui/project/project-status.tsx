@@ -5,6 +5,7 @@ import { IconButton } from '../controls/icon-button.tsx';
 import { lazyView } from '../controls/lazy-view.tsx';
 import { TextInput } from '../controls/text-input.tsx';
 import { replace } from '../graph/history.ts';
+import { unsavedRuns, useRun } from '../run/store.ts';
 import { useStorage } from './storage.ts';
 import { useProject } from './store.ts';
 
@@ -31,9 +32,11 @@ export function ProjectMenu(): ReactElement {
 }
 
 export function SaveState(): ReactElement {
+  const unsaved = useRun((run) => unsavedRuns(run).length > 0);
+  const changes = useRun(({ saving }) => saving);
   const state = useStorage(({ problem, writes }) => {
-    if (problem) return 'Not saved';
-    return writes > 0 ? 'Saving in this browser' : 'Saved in this browser';
+    if (problem || unsaved) return 'Not saved';
+    return writes + changes > 0 ? 'Saving in this browser' : 'Saved in this browser';
   });
   return <span className="muted save-state">{state}</span>;
 }

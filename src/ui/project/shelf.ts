@@ -6,17 +6,16 @@ import { parseVersioned } from '../../base/schema.ts';
 import { parseProject, type Project } from '../../train/project.ts';
 import { countRuns, deleteRunsOf } from '../../worker/runs/saved.ts';
 import type { Intake } from '../data/intake.ts';
+import type { StoredRuns } from '../run/stored.ts';
 
 const VERSION = 1;
 const PREFIX = 'nerv-studio/project/';
 /** A page that reloads may start before its own lock has been let go. */
 const LOCK_WAIT_MS = 1500;
 
-export interface StoredProject {
+export interface StoredProject extends StoredRuns {
   readonly project: Project;
   readonly intake?: Intake;
-  /** The id of the current run. */
-  readonly current?: string;
 }
 
 export interface Listing {

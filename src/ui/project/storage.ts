@@ -1,11 +1,13 @@
 // Opens this tab's project, and saves every change to it.
 import { create } from 'zustand';
+import { shallow } from 'zustand/shallow';
 import { messageOf } from '../../base/errors.ts';
 import type { Project } from '../../train/project.ts';
 import { removeCheckpointsOf } from '../../worker/runs/checkpoints.ts';
 import { loadRecords } from '../../worker/runs/saved.ts';
 import { useIntake } from '../data/intake.ts';
 import { useRun } from '../run/store.ts';
+import { restoreRuns, storedRuns } from '../run/stored.ts';
 import { useProjectId } from './id.ts';
 import { claimProject, loadEntry, openEntry, type StoredProject, storeProject } from './shelf.ts';
 import { useProject } from './store.ts';
@@ -38,7 +40,7 @@ export async function restoreProject(): Promise<void> {
   }
   useProject.subscribe(saveSoon);
   useIntake.subscribe(saveSoon);
-  useRun.subscribe(({ record }, before) => record?.id !== before.record?.id && saveSoon());
+  useRun.subscribe((now, before) => shallow(storedRuns(now), storedRuns(before)) || saveSoon());
   addEventListener('hashchange', () => location.hash.startsWith(LINK_PREFIX) && location.reload());
 }
 
@@ -46,7 +48,7 @@ export function presentProject(): StoredProject {
   return {
     project: useProject.getState(),
     intake: useIntake.getState(),
-    current: useRun.getState().record?.id,
+    ...storedRuns(),
   };
 }
 
@@ -88,12 +90,12 @@ async function openStored(id: string): Promise<void> {
   const entry = await loadEntry(id);
   if (entry === undefined) return;
   try {
-    const { project, intake, current } = openEntry(entry);
+    const { project, intake, ...ofRuns } = openEntry(entry);
     const runs = owned ? await loadRecords(id) : [];
     useProject.setState(owned ? project : copyOf(project), true);
     if (intake) useIntake.setState(intake, true);
-    useRun.setState({ runs, record: runs.find((run) => run.id === current) });
     if (!owned) return;
+    restoreRuns(ofRuns, runs);
     useProjectId.setState({ id });
     rememberOpen(id);
     // A run that was cut off in its first moments has a checkpoint, but was never listed.

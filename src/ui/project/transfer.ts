@@ -7,7 +7,7 @@ import type { Project } from '../../train/project.ts';
 import { deleteRunsOf } from '../../worker/runs/saved.ts';
 import { download } from '../controls/download.ts';
 import { type Intake, NO_INTAKE } from '../data/intake.ts';
-import { isActive, useRun } from '../run/store.ts';
+import { isActive, unsavedRuns, useRun } from '../run/store.ts';
 import { callWorker } from '../worker-client.ts';
 import { newId, useProjectId } from './id.ts';
 import { writeLink } from './link.ts';
@@ -23,13 +23,8 @@ const intakeSchema = z.object({
   changes: z.record(z.string(), z.record(z.string(), z.string())),
   drop: z.object({ frontEnd: z.record(z.string(), z.unknown()) }).optional(),
   recipe: z.object({ path: z.string(), adopted: z.boolean(), agreed: z.boolean() }).optional(),
-  model: z
-    .object({
-      shape: z.object({ streams: z.array(z.object({ name: z.string(), width: z.int() })), classes: z.int() }),
-      untrainable: z.array(z.string()),
-      foreign: z.boolean(),
-    })
-    .optional(),
+  /** Only files of the first release have it. */
+  model: z.object({ untrainable: z.array(z.string()) }).optional(),
 });
 
 export async function newProject(): Promise<void> {
@@ -41,7 +36,9 @@ export async function newProject(): Promise<void> {
 export async function downloadProjectFile(): Promise<void> {
   const { project, intake, current } = presentProject();
   const contents = { project, current, intake: intakeSchema.parse(JSON.parse(JSON.stringify(intake))) };
-  const file = await callWorker((studio) => studio.projects.pack(useProjectId.getState().id, contents));
+  const file = await callWorker((studio) =>
+    studio.projects.pack(useProjectId.getState().id, contents, unsavedRuns()),
+  );
   download(file, `${project.name}.nerv-studio.zip`);
 }
 

@@ -2,22 +2,23 @@ import { type ReactElement, useEffect, useState } from 'react';
 import { formatCount, formatPercent } from '../../base/units.ts';
 import type { SetName } from '../../data/config.ts';
 import type { Summary } from '../../inference/results.ts';
+import { useBackend } from '../backend/store.ts';
 import { useCheck } from '../check/store.ts';
 import { Hint } from '../controls/hint.tsx';
 import { Meter } from '../controls/meter.tsx';
 import { Problem } from '../controls/problem.tsx';
 import { Select } from '../controls/select.tsx';
 import { useProject } from '../project/store.ts';
-import { isActive, useRun } from '../run/store.ts';
+import { useRun } from '../run/store.ts';
 import { ConfusionMatrix } from './confusion-matrix.tsx';
 import { Lists } from './lists.tsx';
-import { cancelScoring, score, useResults } from './store.ts';
+import { cancelScoring, score, useResults, weightsKey } from './store.ts';
 import { Timeline } from './timeline.tsx';
 
 const PREFERRED: readonly SetName[] = ['cv', 'test', 'train'];
 
 export default function ResultsTab(): ReactElement {
-  const run = useRun(({ record }) => record && `${record.id} ${record.outcome}`);
+  const run = useRun(weightsKey);
   const status = useCheck((check) => check.status.kind);
   if (!run)
     return (
@@ -51,9 +52,9 @@ function Scored({ run }: { run: string }): ReactElement {
   const sets = useSets();
   const [wanted, setWanted] = useState<SetName>();
   const set = wanted && sets.has(wanted) ? wanted : [...sets.keys()][0];
-  const about = useProject(({ data, frontEnd }) => JSON.stringify([run, set, data, frontEnd]));
-  const active = useRun(isActive);
-  const { summary, progress, problem } = useResults();
+  const backend = useBackend((state) => state.choice);
+  const about = useProject(({ data, frontEnd }) => JSON.stringify([run, set, data, frontEnd, backend]));
+  const { summary, weights, progress, problem } = useResults();
   useEffect(() => {
     if (useResults.getState().about !== about) void score(set, about);
   }, [set, about]);
@@ -69,11 +70,14 @@ function Scored({ run }: { run: string }): ReactElement {
         />
         {summary && <Figures {...summary} />}
         {progress && <span className="muted one-line">{progress.task}</span>}
-        {(active || !summary) && (
-          <button type="button" onClick={() => (progress ? cancelScoring() : score(set, about))}>
-            {progress ? 'Cancel' : 'Score again'}
-          </button>
+        {weights && (
+          <span className="muted one-line" data-testid="scored">
+            {weights}
+          </span>
         )}
+        <button type="button" onClick={() => (progress ? cancelScoring() : score(set, about))}>
+          {progress ? 'Cancel' : 'Score again'}
+        </button>
       </div>
       {progress && <Meter label="Scoring" share={progress.fraction} />}
       <Problem message={problem} />

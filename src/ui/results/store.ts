@@ -4,7 +4,9 @@ import type { DataProgress } from '../../data/check/report.ts';
 import type { SetName } from '../../data/config.ts';
 import type { Cell, Summary, Tally } from '../../inference/results.ts';
 import type { Example } from '../../worker/models/example.ts';
+import { type RunState, useRun } from '../run/store.ts';
 import { currentSubject, jobOnData } from '../run/subject.ts';
+import { describeWeights } from '../run/words.ts';
 import { showProblem } from '../shell/notices.ts';
 import { usePanel } from '../shell/panel-store.ts';
 import { callWorker, followWorker } from '../worker-client.ts';
@@ -15,6 +17,8 @@ interface ResultsState {
   readonly progress?: DataProgress;
   readonly problem?: string;
   readonly summary?: Summary;
+  /** Which weights the summary is of, such as "Run 2, step 300". */
+  readonly weights?: string;
   /** A cell of the matrix, or a whole row, with the utterances that have frames in it. */
   readonly chosen?: { readonly cell: Partial<Cell>; readonly examples: readonly Tally[] };
   readonly shown?: { readonly utterance: Tally; readonly example: Example };
@@ -26,7 +30,14 @@ export const useResults = create<ResultsState>(() => ({}));
 let scoring: symbol | undefined;
 let looking: symbol | undefined;
 
+/** Stands for the current run's weights. Those of a run under way move on all the time, and are scored again only on request. */
+export function weightsKey({ record, phase }: RunState): string | undefined {
+  const moving = phase !== 'idle' && phase !== 'starting';
+  return record && JSON.stringify([record.id, moving || [record.outcome, record.latest?.step]]);
+}
+
 export async function score(set: SetName, about: string): Promise<void> {
+  const record = useRun.getState().record!;
   const job = (scoring = looking = Symbol());
   const publish = (state: ResultsState): void => {
     if (job === scoring) useResults.setState({ about, ...state }, true);
@@ -37,7 +48,7 @@ export async function score(set: SetName, about: string): Promise<void> {
     await followWorker(show, (studio, onProgress) =>
       studio.models.review(currentSubject(), jobOnData(), set, onProgress),
     ).then(
-      (summary) => ({ summary }),
+      ({ summary, step }) => ({ summary, weights: describeWeights(record, step) }),
       (error: unknown) => ({ problem: messageOf(error) }),
     ),
   );

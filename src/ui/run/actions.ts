@@ -3,24 +3,27 @@ import type { LiveSettings } from '../../train/control.ts';
 import type { Project } from '../../train/project.ts';
 import { newRecord, type RunRecord } from '../../worker/runs/record.ts';
 import { prepareBackend } from '../backend/store.ts';
-import { cancelCheck, dataChecked, useCheck } from '../check/store.ts';
+import { cancelCheck, dataChecked } from '../check/store.ts';
 import { missingSources, reconnect } from '../data/sources.ts';
 import { useProject } from '../project/store.ts';
 import { clearProblem, showProblem } from '../shell/notices.ts';
 import { callWorker } from '../worker-client.ts';
 import { runInWorker } from './in-worker.ts';
 import { newRunId, nextRunName } from './list.ts';
-import { startOf } from './start.ts';
-import { type Phase, useRun } from './store.ts';
+import { launchNow } from './start-now.ts';
+import { makeCurrent, type Phase, useRun } from './store.ts';
+
+let sweeping = false;
 
 export function train(): Promise<void> {
   return whenDataIsReady(() => trainProject('running'));
 }
 
-/** Goes on with a run that was stopped or cut off, from its last checkpoint. */
+/** Goes on with a run that was stopped or cut off, from its last checkpoint, and with its sweep if it had one. */
 export function resumeRun(record: RunRecord): Promise<void> {
+  if (useRun.getState().queue[0]?.id === record.id) return resumeSweep();
   return whenDataIsReady(async () => {
-    const problem = await runInWorker({ ...structuredClone(record), outcome: undefined }, 'running');
+    const problem = await runInWorker(reopened(record), 'running');
     if (problem) showProblem(problem);
   });
 }
@@ -41,7 +44,7 @@ export function resume(): void {
 
 /** It ends a sweep too. */
 export function stop(): void {
-  useRun.setState({ queue: [] });
+  if (sweeping) dropQueue();
   steer('stop', 'stopping');
   cancelCheck();
 }
@@ -49,32 +52,63 @@ export function stop(): void {
 /** The run stays in the list. */
 export function reset(): void {
   clearProblem();
-  useRun.setState({ record: undefined, compared: [] });
+  makeCurrent(undefined);
+}
+
+export function chooseStart(goOn: boolean): void {
+  clearProblem();
+  useRun.setState(({ record }) => ({ choice: record && { run: record.id, goOn } }));
 }
 
 export function changeLive(change: LiveSettings): void {
-  callWorker((studio) => studio.runs.change(change)).catch(showProblem);
+  const count = (more: number): void => useRun.setState(({ saving }) => ({ saving: saving + more }));
+  count(1);
+  callWorker((studio) => studio.runs.change(change))
+    .catch(showProblem)
+    .finally(() => count(-1));
 }
 
-/** Trains each project afresh, in turn, and draws them together. One that fails does not hold up the rest. */
-export function sweep(queue: readonly { name: string; project: Project }[]): Promise<void> {
-  return whenDataIsReady(async () => {
-    const problems: string[] = [];
+/** Trains each project afresh, in turn, and draws them together. */
+export function sweep(plan: readonly { name: string; project: Project }[]): Promise<void> {
+  return whenDataIsReady(() => {
+    const queue = plan.map(({ name, project }) => ({ id: newRunId(), name, ...launchNow(project, true) }));
     useRun.setState({ queue, compared: [] });
-    while (useRun.getState().queue.length > 0) {
-      const [{ name, project }, ...rest] = useRun.getState().queue;
-      const record = newRecord(newRunId(), `${nextRunName()} · ${name}`, project);
-      useRun.setState(({ compared }) => ({
-        phase: 'starting',
-        queue: rest,
-        compared: [...compared, record.id],
-      }));
-      const problem = await runInWorker(record, 'running').catch(messageOf);
-      if (!problem) continue;
-      problems.push(`${record.name}: ${problem}`);
-      showProblem(problems.join('\n'));
-    }
+    return workThroughQueue();
   });
+}
+
+export function resumeSweep(): Promise<void> {
+  return whenDataIsReady(workThroughQueue);
+}
+
+export function dropQueue(): void {
+  useRun.setState({ queue: [] });
+}
+
+/** A run that fails does not hold up the rest. One that cannot be stored does, for the rest could not be either. */
+async function workThroughQueue(): Promise<void> {
+  const problems: string[] = [];
+  sweeping = true;
+  while (useRun.getState().queue.length > 0) {
+    const {
+      queue: [{ id, name, project, inheritance }],
+      runs,
+      compared,
+    } = useRun.getState();
+    const begun = runs.find((run) => run.id === id);
+    const record = begun ? reopened(begun) : newRecord(id, `${nextRunName()} · ${name}`, project);
+    useRun.setState({ phase: 'starting', compared: [...new Set([...compared, id])] });
+    const problem = !begun?.outcome && (await runInWorker(record, 'running', inheritance).catch(messageOf));
+    useRun.setState(({ queue }) => ({ queue: queue.slice(1) }));
+    if (!problem) continue;
+    problems.push(`${record.name}: ${problem}`);
+    showProblem(problems.join('\n'));
+    if (useRun.getState().record?.unsaved) return;
+  }
+}
+
+function reopened(record: RunRecord): RunRecord {
+  return { ...structuredClone(record), outcome: undefined };
 }
 
 async function whenDataIsReady(work: () => Promise<void>): Promise<void> {
@@ -86,16 +120,14 @@ async function whenDataIsReady(work: () => Promise<void>): Promise<void> {
   } catch (error) {
     showProblem(error);
   }
-  useRun.setState({ phase: 'idle', queue: [] });
+  sweeping = false;
+  useRun.setState({ phase: 'idle' });
   void prepareBackend();
 }
 
 async function trainProject(phase: Phase): Promise<void> {
-  const project = useProject.getState();
-  const { record: current, compared } = useRun.getState();
-  const { inheritance } = startOf(project, current, useCheck.getState().result);
-  const record = { ...newRecord(newRunId(), nextRunName(), project), from: inheritance && current!.name };
-  if (compared.length > 0) useRun.setState({ compared: [...compared, record.id] });
+  const { project, inheritance, from } = launchNow(useProject.getState());
+  const record = { ...newRecord(newRunId(), nextRunName(), project), from };
   const problem = await runInWorker(record, phase, inheritance);
   if (problem) showProblem(problem);
 }

@@ -6,7 +6,7 @@ import type { RunResult } from '../../worker/runs/run.ts';
 import { useBackend } from '../backend/store.ts';
 import { showProblem } from '../shell/notices.ts';
 import { callWorker } from '../worker-client.ts';
-import { allRuns, type Phase, useRun } from './store.ts';
+import { allRuns, type Phase, type RunState, useRun, withCompared } from './store.ts';
 
 /**
  * A record that has steps already is resumed. `phase` is the one that follows the start. Gives what went wrong
@@ -18,6 +18,12 @@ export async function runInWorker(
   inheritance?: Inheritance,
 ): Promise<string | undefined> {
   let record = first;
+  const { record: current, before: earlier } = useRun.getState();
+  const before = current?.unsaved ? earlier : current?.id;
+  const becomeCurrent = (run: RunState): Partial<RunState> =>
+    run.record?.id === record.id
+      ? { record }
+      : { record, before, compared: withCompared(run.compared, record.id) };
   // Events travel on a channel of their own, so one may come after the result.
   let listening = true;
   const onEvent = proxy((event: RunEvent) => {
@@ -26,7 +32,10 @@ export async function runInWorker(
     record = withEvent(record, event);
     // Until its first step a run has no weights of its own, and the one before stays the current one.
     if (record.latest)
-      useRun.setState((run) => ({ record, phase: run.phase === 'starting' ? phase : run.phase }));
+      useRun.setState((run) => ({
+        ...becomeCurrent(run),
+        phase: run.phase === 'starting' ? phase : run.phase,
+      }));
   });
   const { choice } = useBackend.getState();
   const { record: last, problem }: RunResult = await callWorker((studio) => {
@@ -35,10 +44,7 @@ export async function runInWorker(
     if (phase === 'paused') void studio.runs.steer('step');
     return training;
   }).finally(() => (listening = false));
-  if (last.latest)
-    useRun.setState(({ runs }) => ({
-      record: last,
-      runs: allRuns({ runs, record: last }),
-    }));
+  record = last;
+  if (last.latest) useRun.setState((run) => ({ ...becomeCurrent(run), runs: allRuns({ ...run, record }) }));
   return problem;
 }

@@ -1,9 +1,9 @@
 // The open project's runs.
-import type { Project } from '../../train/project.ts';
-import { newRecord, type RunRecord } from '../../worker/runs/record.ts';
+import type { RunRecord } from '../../worker/runs/record.ts';
 import { loadRecords } from '../../worker/runs/saved.ts';
 import { newId, useProjectId } from '../project/id.ts';
-import { isActive, useRun } from './store.ts';
+import { allRuns, useRun } from './store.ts';
+import { restoreRuns, storedRuns } from './stored.ts';
 
 export function newRunId(): string {
   return `${useProjectId.getState().id}/${newId()}`;
@@ -16,22 +16,13 @@ export function nextRunName(): string {
   return `Run ${Math.max(runs.length, ...numbers) + 1}`;
 }
 
-/** Lists a run that has been stored. It becomes the current one, unless another is under way. */
+/** Lists a run that has been stored. */
 export function listRun(record: RunRecord): void {
-  useRun.setState((run) => ({ runs: [...run.runs, record], record: isActive(run) ? run.record : record }));
-}
-
-/** Makes a run of a model from elsewhere. `store` hands the record to the worker, which has the model. */
-export async function addRun(
-  name: string,
-  project: Project,
-  store: (record: RunRecord) => Promise<RunRecord>,
-): Promise<void> {
-  listRun(await store({ ...newRecord(newRunId(), name, project), outcome: 'imported' }));
+  useRun.setState(({ runs }) => ({ runs: allRuns({ runs, record }) }));
 }
 
 /** Goes back to what is stored, which is all that a new worker has. */
 export async function reloadRuns(): Promise<void> {
   const runs = await loadRecords(useProjectId.getState().id);
-  useRun.setState(({ record }) => ({ runs, record: runs.find(({ id }) => id === record?.id) }));
+  restoreRuns(storedRuns(), runs);
 }

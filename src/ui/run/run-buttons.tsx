@@ -1,12 +1,13 @@
 import { Pause, Play, RotateCcw, Square, StepForward } from 'lucide-react';
-import { type ReactElement, useMemo } from 'react';
-import { useCheck } from '../check/store.ts';
+import type { ReactElement } from 'react';
+import { Segments } from '../controls/segments.tsx';
 import { ExportButtons } from '../export/export-buttons.tsx';
-import { useProject } from '../project/store.ts';
-import { pause, reset, resume, step, stop, train } from './actions.ts';
+import { chooseStart, pause, reset, resume, step, stop, train } from './actions.ts';
 import { ResumeButton } from './resume-button.tsx';
-import { startOf } from './start.ts';
-import { isActive, useRun } from './store.ts';
+import { useStart } from './start-now.ts';
+import { isActive, useRun, waiting } from './store.ts';
+
+const WAYS = ['Afresh', 'Go on'] as const;
 
 /** One button does all of these, so that it keeps its place and the keyboard's focus. */
 const MAIN_BUTTON = {
@@ -66,25 +67,28 @@ export function RunButtons(): ReactElement {
   );
 }
 
-/** Says what a press of Train would start from, and during a run what that run did. */
+/** Says what a press of Train would start from and offers the other way, and during a run says what that run did. */
 export function StartNote(): ReactElement {
-  const project = useProject();
-  const record = useRun((run) => (isActive(run) ? undefined : run.record));
-  const data = useCheck(({ result }) => result);
-  const start = useMemo(() => startOf(project, record, data), [project, record, data]);
-  const running = useRun(({ phase, record: run, queue }) => {
-    if (phase === 'idle') return undefined;
+  const start = useStart();
+  const running = useRun((state) => {
+    const { phase, record: run } = state;
     if (phase === 'starting' || !run) return '';
-    return `${run.name}${run.from ? `, from ${run.from}` : ''}${queue.length > 0 ? ` · ${queue.length} more to come` : ''}`;
+    const more = state.queue[0]?.id === run.id ? waiting(state).length : 0;
+    return `${run.name}${run.from ? `, from ${run.from}` : ''}${more > 0 ? ` · ${more} more to come` : ''}`;
   });
   return (
-    <span
-      id="start-note"
-      className="start-note one-line muted"
-      data-testid="start"
-      title={running ?? start.help}
-    >
-      {running ?? start.words}
-    </span>
+    <div className="start-note">
+      <span id="start-note" className="one-line muted" data-testid="start" title={start?.help ?? running}>
+        {start?.words ?? running}
+      </span>
+      {start?.mayGoOn && (
+        <Segments
+          label="Train starts"
+          choices={WAYS}
+          value={WAYS[Number(start.goesOn)]}
+          onChange={(way) => chooseStart(way === 'Go on')}
+        />
+      )}
+    </div>
   );
 }

@@ -1,7 +1,7 @@
 // What the page does so that a long run is not lost. The project's Web Lock, which the tab holds
 // throughout, keeps Chrome from freezing it while it is hidden.
 import { callWorker } from '../worker-client.ts';
-import { isActive, useRun } from './store.ts';
+import { isActive, unsavedRuns, useRun } from './store.ts';
 
 let wakeLock: Promise<WakeLockSentinel | undefined> | undefined;
 
@@ -18,7 +18,7 @@ export function safeguardRuns(): void {
       callWorker((studio) => studio.runs.requestCheckpoint()).catch(() => {});
   });
   addEventListener('beforeunload', (event) => {
-    if (isActive(useRun.getState())) event.preventDefault();
+    if (isActive(useRun.getState()) || unsavedRuns().length > 0) event.preventDefault();
   });
 }
 

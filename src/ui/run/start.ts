@@ -1,50 +1,185 @@
-// Whether a press of Train starts afresh, or goes on from the current run's weights.
-import { analyse, parametersOf, type Parameter } from '../../network/analyse.ts';
-import type { DataShape } from '../../network/definition.ts';
-import type { Graph } from '../../network/graph.ts';
-import type { Project } from '../../train/project.ts';
-import type { CheckResult } from '../../worker/data/desk.ts';
+// What a press of Train starts from: afresh, or on from the current run; and which layers then keep their weights.
+import { analyse, parametersOf, type ResolvedLayer } from '../../network/analyse.ts';
+import { type DataShape, faultIn, type GraphFault } from '../../network/definition.ts';
+import { parseProject, type Project } from '../../train/project.ts';
+import { usesLattices } from '../../train/sequence/criterion.ts';
 import type { Inheritance } from '../../worker/runs/desk.ts';
 import type { RunRecord } from '../../worker/runs/record.ts';
+import { namesIn } from '../graph/model/lineage.ts';
+import { optionsOf, partsOf } from '../graph/model/parts.ts';
+import { same } from '../project/changes.ts';
+import { hasOutputOf, type Sources, sourcesInFiles, sourcesInRun, unchangedSince } from './inheritance.ts';
+import { openedModel, withOrigin } from './origin.ts';
+import type { Runs } from './store.ts';
+
+/** What is known of the data. */
+export interface DataFacts {
+  readonly shape?: DataShape;
+  /** Present once it has passed its check. */
+  readonly identity?: number;
+  /** The ids that a recipe's files lack. */
+  readonly missing?: readonly string[];
+}
+
+export type Fate = 'kept' | 'part' | 'fresh';
 
 export interface Start {
   /** What the press does, in a few words. */
   readonly words: string;
-  /** The same at length, with what would change it. */
+  /** The same at length. */
   readonly help: string;
-  readonly inheritance?: Inheritance;
+  readonly goesOn: boolean;
+  /** Whether any layer has weights in the current run. */
+  readonly mayGoOn: boolean;
+  /** Whether there is a current run, or start files. */
+  readonly hasWeights?: boolean;
+  /** The run whose weights are taken. */
+  readonly source?: RunRecord;
+  readonly sources: Sources;
+  /** Of each layer that has trained parameters. */
+  readonly fates: ReadonlyMap<string, Fate>;
+  readonly faults: readonly GraphFault[];
 }
 
-export function startOf(project: Project, record?: RunRecord, data?: Omit<CheckResult, 'report'>): Start {
-  const { files } = project.start;
-  const afresh = (reason?: string): Start => ({
-    words: [files.length > 0 ? 'Starts from files' : 'Starts afresh', reason].filter(Boolean).join(': '),
-    help: `Train starts from ${files.length > 0 ? `the parameters in ${files.join(', ')}` : 'random weights'}.`,
-  });
-  if (!record || record.outcome === 'imported') return afresh();
-  if (!data?.shape) return { words: 'Waits for the data', help: 'The data has not passed its check.' };
-  if (record.project.seed !== project.seed) return afresh('new seed');
-  if (record.dataIdentity !== data.identity) return afresh('new data');
-  if (String(record.project.start.files) !== String(files)) return afresh();
+/** All that the worker needs to begin a run. */
+export interface Launch {
+  readonly project: Project;
+  readonly inheritance?: Inheritance;
+  /** The name of the run that it goes on from. */
+  readonly from?: string;
+}
 
-  const before = new Map(parametersIn(record.project.graph, data.shape).map((old) => [old.id, old]));
-  const wanted = parametersIn(project.graph, data.shape);
-  const kept = wanted.filter(
-    ({ id, rows, cols }) => before.get(id)?.rows === rows && before.get(id)?.cols === cols,
+const FROZEN_NOISE = 'it is frozen, but would start from random weights.';
+
+/** A sweep starts `afresh`, whatever was chosen. */
+export function startOf(project: Project, runs: Runs, data: DataFacts, afresh = false): Start {
+  const { record, choice } = runs;
+  const { shape } = data;
+  const waits = record && record.outcome !== 'imported' && data.identity === undefined;
+  if (!shape || waits) {
+    const words = record ? 'Waits for the data' : 'Starts afresh';
+    const nothing = { goesOn: false, mayGoOn: false, sources: new Map(), fates: new Map(), faults: [] };
+    return { words, help: 'The data has not passed its check.', ...nothing };
+  }
+
+  const { layers: resolved, faults: broken } = analyse(project.graph, shape);
+  const layers = [...resolved.values()].filter(({ parameters }) =>
+    parameters.some(({ role }) => role !== 'constant'),
   );
-  const [some, all] = [kept, wanted].map((list) => list.filter(({ role }) => role !== 'constant').length);
-  if (some === 0) return afresh('no weights fit');
-  // Normalisation follows from the data, unless a file gave it. Made anew, it also suits a layer that was rewired.
-  const ids = kept.filter(({ role }) => role !== 'constant' || files.length > 0).map(({ id }) => id);
+  const onward: Sources = record ? sourcesInRun(project, record, shape) : new Map();
+  const mayGoOn = layers.some((layer) => fateOf(layer, onward) !== 'fresh');
+  const reason = record && (mayGoOn ? reasonToBeginAgain(project, record, data, layers) : 'no weights fit');
+  const goesOn = !afresh && mayGoOn && (choice?.run === record!.id ? choice.goOn : !reason);
+
+  const source = goesOn ? record : openedModel(project, runs);
+  const { files } = project.start;
+  const inFiles = (): Sources =>
+    files.length > 0 ? sourcesInFiles(project, shape, data.missing ?? []) : new Map();
+  const sources = goesOn ? onward : source ? sourcesInRun(project, source, shape) : inFiles();
+  const fates = new Map(layers.map((layer) => [layer.layer.id, fateOf(layer, sources)]));
+  const kept = [...fates.values()].filter((fate) => fate === 'kept').length;
+
+  const noise = layers.filter((layer) => isFrozen(layer) && fates.get(layer.layer.id) !== 'kept');
+  const faults = noise.map((layer) => {
+    const remedy =
+      fateOf(layer, onward) === 'kept'
+        ? 'Choose “Go on”'
+        : record
+          ? 'Undo the edit that cost it its weights'
+          : 'Train it first';
+    return faultIn(layer.layer.id, `${FROZEN_NOISE} ${remedy}, or unfreeze it.`);
+  });
+
+  const origin = source ? source.name : files.length > 0 && 'files';
+  const some = kept < fates.size || broken.length > 0 ? 'part of ' : '';
+  const words = goesOn
+    ? `Goes on from ${some}${origin}`
+    : [origin ? `Starts from ${origin}` : 'Starts afresh', choice?.run !== record?.id && reason]
+        .filter(Boolean)
+        .join(': ');
+  const help = origin
+    ? `Train takes the weights of ${kept} of ${fates.size} layers from ${source?.name ?? files.join(', ')}, and begins the schedule.`
+    : 'Train starts from random weights.';
   return {
-    words: `Goes on from ${some < all ? 'part of ' : ''}${record.name}`,
-    help:
-      `Train keeps ${some} of ${all} parameters from ${record.name}, and begins the schedule again. ` +
-      'Press Reset to start afresh.',
-    inheritance: { runId: record.id, ids },
+    words,
+    help,
+    goesOn,
+    mayGoOn,
+    hasWeights: Boolean(record ?? origin),
+    source,
+    sources,
+    fates,
+    faults,
   };
 }
 
-function parametersIn(graph: Graph, shape: DataShape): Parameter[] {
-  return parametersOf([...analyse(graph, shape).layers.values()]);
+/** For a `start` that has no faults, on data that has passed its check. */
+export function launchOf(document: Project, runs: Runs, data: DataFacts, { source, sources }: Start): Launch {
+  const { start, ...rest } = withOrigin(document, runs);
+  const layers = [...analyse(document.graph, data.shape!).layers.values()];
+  const parameters = parametersOf(layers);
+  const ids = new Map(sources);
+  // The normalisation of a layer whose input has changed is made anew from the data, unless a file gave it.
+  if (source?.project.start.files.length === 0) {
+    const unchanged = unchangedSince(source, document, data.shape!);
+    const rewired = parametersOf(layers.filter(({ layer }) => !unchanged.has(layer.id)));
+    for (const { id, role } of rewired) if (role === 'constant') ids.delete(id);
+  }
+
+  const lacking = start.files.length > 0 && parameters.some(({ id }) => !ids.has(id));
+  const files = source || !start.demands ? start.files : [];
+  const project = parseProject(
+    { ...rest, start: { ...start, files, initialiseMissing: lacking } },
+    'The project',
+  );
+  if (!source) return { project, inheritance: files.length > 0 ? { ids } : undefined };
+  const inheritance = { run: source.id, ids, hasOutput: hasOutputOf(source, document) };
+  return { project, inheritance, from: source.outcome === 'imported' ? undefined : source.name };
+}
+
+/**
+ * Why Train does not go on unless it is told to. Whoever changes a setting mostly means to compare two runs, and going
+ * on would favour the second. Frozen layers and sequence training are of no use without trained weights.
+ */
+function reasonToBeginAgain(
+  project: Project,
+  record: RunRecord,
+  { identity }: DataFacts,
+  layers: readonly ResolvedLayer[],
+): string | undefined {
+  const then = record.project;
+  if (record.outcome === 'imported') return undefined;
+  if (record.dataIdentity !== identity) return 'new data';
+  if (project.start.files.length > 0 && !same(project.start.files, then.start.files)) return 'new files';
+  if (layers.some(isFrozen) || usesLattices(project.criterion)) return undefined;
+  if (project.seed !== then.seed) return 'new seed';
+  return settingsDiffer(then, project) ? 'new settings' : undefined;
+}
+
+/** Those of training, or the options of a layer that both have. Adding, removing, naming and freezing layers are no settings. */
+function settingsDiffer(then: Project, now: Project): boolean {
+  const training = ({ criterion, update, schedule, batching, compute }: Project): unknown[] => [
+    criterion,
+    update,
+    schedule,
+    batching,
+    compute.precision,
+  ];
+  const options = ({ graph }: Project): Map<string, object> =>
+    new Map(partsOf(graph).map((part) => [part.id, { ...optionsOf(part), frozen: undefined }]));
+  const [before, after] = [options(then), options(now)];
+  return (
+    !same(training(then), training(now)) ||
+    [...namesIn(then, now)].some(([name, was]) => !same(after.get(name), before.get(was)))
+  );
+}
+
+function fateOf({ parameters }: ResolvedLayer, sources: Sources): Fate {
+  const kept = parameters.filter(({ id }) => sources.has(id)).length;
+  if (kept === 0) return 'fresh';
+  return kept === parameters.length ? 'kept' : 'part';
+}
+
+function isFrozen({ layer }: ResolvedLayer): boolean {
+  return layer.options.frozen === true;
 }

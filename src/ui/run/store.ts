@@ -3,22 +3,44 @@ import type { Project } from '../../train/project.ts';
 import type { RunRecord } from '../../worker/runs/record.ts';
 import { same } from '../project/changes.ts';
 import { unpinned } from '../project/unpinned.ts';
+import type { Launch } from './start.ts';
 
 export type Phase = 'idle' | 'starting' | 'running' | 'paused' | 'stopping';
 
-interface RunState {
-  readonly phase: Phase;
-  /** The current run: it is drawn and exported, and Train goes on from it. */
+export interface Runs {
+  /** The one current model: it is drawn, judged and exported, and Train can go on from it. */
   readonly record?: RunRecord;
   /** The open project's, oldest first. The one under way joins them when it ends. */
   readonly runs: readonly RunRecord[];
-  /** The ids of those that are drawn together. */
-  readonly compared: readonly string[];
-  /** The runs of a sweep that have yet to start. */
-  readonly queue: readonly { readonly name: string; readonly project: Project }[];
+  /** What the user has said of Train. It holds while that run is the current one. */
+  readonly choice?: { readonly run: string; readonly goOn: boolean };
 }
 
-export const useRun = create<RunState>(() => ({ phase: 'idle', runs: [], compared: [], queue: [] }));
+/** A run of a sweep. */
+export interface Queued extends Launch {
+  readonly id: string;
+  readonly name: string;
+}
+
+export interface RunState extends Runs {
+  readonly phase: Phase;
+  /** The id of the last current run that was stored, which a reload falls back on. */
+  readonly before?: string;
+  /** The ids of those that are drawn together. */
+  readonly compared: readonly string[];
+  /** The runs of a sweep that have yet to end. The first may have begun. */
+  readonly queue: readonly Queued[];
+  /** How many live changes are not in a checkpoint yet. */
+  readonly saving: number;
+}
+
+export const useRun = create<RunState>(() => ({
+  phase: 'idle',
+  runs: [],
+  compared: [],
+  queue: [],
+  saving: 0,
+}));
 
 export function isActive({ phase }: RunState): boolean {
   return phase !== 'idle';
@@ -31,8 +53,38 @@ export function allRuns({ runs, record }: Pick<RunState, 'runs' | 'record'>): re
   return place < 0 ? [...runs, record] : runs.with(place, record);
 }
 
-/** In more than their names and kernels. */
+/** Those that the browser would not store. */
+export function unsavedRuns(state = useRun.getState()): RunRecord[] {
+  return allRuns(state).filter(({ unsaved }) => unsaved);
+}
+
+/** Those of a sweep that have not begun. */
+export function waiting(state: RunState): readonly Queued[] {
+  const [first, ...rest] = state.queue;
+  return allRuns(state).some(({ id }) => id === first?.id) ? rest : state.queue;
+}
+
+/** Train then goes on from it, and it is among the curves that are drawn. */
+export function makeCurrent(record: RunRecord | undefined): void {
+  useRun.setState(({ compared }) => ({
+    record,
+    choice: record && { run: record.id, goOn: true },
+    compared: record ? withCompared(compared, record.id) : [],
+  }));
+}
+
+/** While runs are compared, the current one is among them. */
+export function withCompared(compared: readonly string[], id: string): readonly string[] {
+  return compared.length === 0 || compared.includes(id) ? compared : [...compared, id];
+}
+
+/** In more than their names, kernels and where their weights come from. */
 export function differ(a: Project, b: Project): boolean {
-  const settings = (project: Project): Project => ({ ...unpinned(project), name: '', lineage: undefined });
+  const settings = (project: Project): object => ({
+    ...unpinned(project),
+    name: '',
+    lineage: undefined,
+    start: undefined,
+  });
   return !same(settings(a), settings(b));
 }

@@ -8,7 +8,15 @@ import { colourOf } from '../curves/chart-view.ts';
 import { isActive, useRun } from '../run/store.ts';
 import { formatLoss, stateOf } from '../run/words.ts';
 import { showProblem } from '../shell/notices.ts';
-import { MAX_RUN_NAME, removeRun, renameRun, startFrom, takeBest, toggleCompared } from './actions.ts';
+import {
+  chooseRun,
+  MAX_RUN_NAME,
+  removeRun,
+  renameRun,
+  startFrom,
+  takeBest,
+  toggleCompared,
+} from './actions.ts';
 
 export const RunRow = memo(function RunRow({ run }: { run: RunRecord }): ReactElement {
   const { id, name } = run;
@@ -36,7 +44,7 @@ export const RunRow = memo(function RunRow({ run }: { run: RunRecord }): ReactEl
           aria-label="Current run"
           checked={current}
           disabled={busy}
-          onChange={() => useRun.setState({ record: run })}
+          onChange={() => chooseRun(run)}
         />
       </td>
       <td className="run-name" title={`${name}, begun ${new Date(run.startedAt).toLocaleString()}`}>
@@ -48,7 +56,10 @@ export const RunRow = memo(function RunRow({ run }: { run: RunRecord }): ReactEl
           onCommit={(text) => renameRun(run, text.trim()).catch(showProblem)}
         />
       </td>
-      <td className="muted">{stateOf(phase, run)}</td>
+      <td className="muted">
+        {stateOf(phase, run)}
+        {run.unsaved && ', not saved'}
+      </td>
       <td className="number">
         {passed ? (
           <button

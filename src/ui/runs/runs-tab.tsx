@@ -4,7 +4,8 @@ import type { RunRecord } from '../../worker/runs/record.ts';
 import { download } from '../controls/download.ts';
 import { Hint } from '../controls/hint.tsx';
 import { useProject } from '../project/store.ts';
-import { allRuns, isActive, useRun } from '../run/store.ts';
+import { dropQueue, resumeSweep } from '../run/actions.ts';
+import { allRuns, isActive, useRun, waiting } from '../run/store.ts';
 import { showProblem } from '../shell/notices.ts';
 import { showTab } from '../shell/panel-store.ts';
 import { RunRow } from './run-row.tsx';
@@ -18,14 +19,24 @@ export default function RunsTab(): ReactElement {
   const [planning, setPlanning] = useState(false);
   const ticked = useMemo(() => runs.filter(({ id }) => compared.includes(id)), [runs, compared]);
   const chosen = ticked.length > 0 ? ticked : runs;
-  const sweepButton = (
+  const cutOff = useRun(({ queue }) => queue.length > 0) && !busy;
+  const sweepButton = cutOff ? (
+    <>
+      <button type="button" onClick={resumeSweep}>
+        Resume sweep
+      </button>
+      <button type="button" onClick={dropQueue}>
+        End sweep
+      </button>
+    </>
+  ) : (
     <button type="button" disabled={busy} onClick={() => setPlanning(true)}>
       Sweep…
     </button>
   );
   return (
     <>
-      {runs.length === 0 ? (
+      {runs.length === 0 && !cutOff ? (
         <Hint
           first={
             <>
@@ -63,7 +74,7 @@ export default function RunsTab(): ReactElement {
 }
 
 function RunTable({ runs }: { runs: readonly RunRecord[] }): ReactElement {
-  const queue = useRun((run) => run.queue);
+  const queue = useRun(useShallow(waiting));
   const all = useRun(({ compared }) => runs.every(({ id }) => compared.includes(id)));
   return (
     <table className="rows run-table" aria-label="Runs">
@@ -78,7 +89,7 @@ function RunTable({ runs }: { runs: readonly RunRecord[] }): ReactElement {
               onChange={() => useRun.setState({ compared: all ? [] : runs.map(({ id }) => id) })}
             />
           </td>
-          <th title="The current run is exported and judged, and Train goes on from it">Use</th>
+          <th title="The current run is exported and judged, and Train can go on from it">Use</th>
           <th className="run-name">Run</th>
           <th>State</th>
           <th className="number">Best epoch</th>

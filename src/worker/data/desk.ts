@@ -5,7 +5,7 @@ import { type BundleHost, withBundles } from '../../data/files/bundle-host.ts';
 import type { Answers } from '../../data/drop/types.ts';
 import type { Dataset } from '../../data/types.ts';
 import type { DataShape } from '../../network/definition.ts';
-import { demandsOf, type Model, shapeOf } from '../../inference/model.ts';
+import { demandsOf, shapeOf } from '../../inference/model.ts';
 import type { Project } from '../../train/project.ts';
 import { usesLattices } from '../../train/sequence/criterion.ts';
 import { BrowserFiles, type UserFiles } from '../host/files.ts';
@@ -91,7 +91,7 @@ export class DataDesk {
       if (this.#open && serves(this.#open, project)) return this.#open.dataset;
       await this.#closeDataset();
       const { data, frontEnd, criterion } = project;
-      const demands = await this.#demandsOf(project.start.files);
+      const demands = project.start.demands ?? (await this.#demandsOf(project.start.files));
       const dataset = await openDataset(data, frontEnd, this.#files, {
         ...demands,
         lattices: usesLattices(criterion),
@@ -106,11 +106,6 @@ export class DataDesk {
   /** The dataset, if it is open already. Unlike `dataset`, this ends no job. */
   opened(project: Project): Dataset | undefined {
     return this.#open && serves(this.#open, project) ? this.#open.dataset : undefined;
-  }
-
-  /** Spares reading a model's files again for what the data must fit. */
-  expect(paths: readonly string[], model: Model): void {
-    this.#demands.set(String(paths), demandsOf(model));
   }
 
   cancel(): void {
@@ -144,6 +139,6 @@ export class DataDesk {
 
 function serves(open: { project: Project; dataset: Dataset }, wanted: Project): boolean {
   const key = ({ data, frontEnd, start, criterion }: Project): string =>
-    JSON.stringify([data, frontEnd, start.files, usesLattices(criterion)]);
+    JSON.stringify([data, frontEnd, start.files, start.demands, usesLattices(criterion)]);
   return key(open.project) === key(wanted);
 }

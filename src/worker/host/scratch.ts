@@ -11,6 +11,8 @@ const PREFIX = 'nerv-scratch-';
 let ownFolder: Promise<FileSystemDirectoryHandle> | undefined;
 let filesMade = 0;
 
+class NoRoom extends UserError {}
+
 export class PrivateFile implements ScratchFile {
   readonly #folder: FileSystemDirectoryHandle;
   readonly #handle: FileSystemFileHandle;
@@ -94,6 +96,29 @@ export class PrivateFile implements ScratchFile {
   }
 }
 
+/**
+ * A file for the user to download, and the means to remove it. If the browser's storage has no room, it is made in
+ * memory, for a download is then the only way to keep one's work.
+ */
+export async function fileToDownload(
+  produce: (sink: ByteSink) => Promise<void>,
+): Promise<{ file: Blob; remove(): Promise<void> }> {
+  try {
+    const made = await PrivateFile.filledBy(produce);
+    return { file: await made.toFile(), remove: () => made.remove() };
+  } catch (error) {
+    if (!(error instanceof NoRoom)) throw error;
+  }
+  const parts: Blob[] = [];
+  await produce({
+    write(bytes) {
+      parts.push(new Blob([bytes.slice()]));
+      return yieldIfBusy();
+    },
+  });
+  return { file: new Blob(parts), remove: async () => {} };
+}
+
 /** Removes the folders of workers that are gone. */
 export async function removeLeftovers(): Promise<void> {
   const root = await navigator.storage.getDirectory();
@@ -113,7 +138,7 @@ async function claimFolder(): Promise<FileSystemDirectoryHandle> {
 }
 
 function noRoom(cause: string): UserError {
-  return new UserError(
+  return new NoRoom(
     `The browser's storage cannot take a temporary file (${cause}). Free some disk space, ` +
       'and open the studio in an ordinary window, from this machine or over https.',
   );

@@ -24,6 +24,12 @@ export interface Subject {
   readonly frontEnd?: FrontEnd;
 }
 
+export interface Score {
+  readonly summary: Summary;
+  /** Of a run that is under way, the step whose weights were scored. */
+  readonly step?: number;
+}
+
 type OnProgress = (progress: DataProgress) => void;
 
 export class ModelDesk {
@@ -47,7 +53,6 @@ export class ModelDesk {
       onProgress: throttled(onProgress),
     });
     this.#opened = model;
-    if (model) this.#data.expect(paths, model);
     return opening;
   }
 
@@ -68,19 +73,20 @@ export class ModelDesk {
     return choicesFor(await this.#model(subject), job.project);
   }
 
-  async write(subject: Subject, job: Job, output: Output, onProgress: OnProgress): Promise<File> {
+  async write(subject: Subject, job: Job, output: Output, onProgress: OnProgress): Promise<Blob> {
     const watch = this.#watch('writing', onProgress);
     const { writeOutput } = await import('./writing.ts');
     return writeOutput(await this.#model(subject), output, { ...job, files: this.#data.files, watch });
   }
 
-  async review(subject: Subject, job: Job, set: SetName, onProgress: OnProgress): Promise<Summary> {
+  async review(subject: Subject, job: Job, set: SetName, onProgress: OnProgress): Promise<Score> {
+    const step = this.#runs.stepsOf(subject.run);
     const watch = this.#watch('review', onProgress);
     const earlier = this.#review?.then((review) => review.close()).catch(() => {});
     this.#review = Promise.all([import('./review.ts'), this.#model(subject), earlier]).then(
       ([{ Review }, model]) => Review.of(model, set, { ...job, files: this.#data.files, watch }),
     );
-    return (await this.#review).results.summary;
+    return { summary: (await this.#review).results.summary, step };
   }
 
   async examples(cell: Partial<Cell>): Promise<Tally[]> {

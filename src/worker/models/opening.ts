@@ -2,9 +2,8 @@ import type { FileHost } from '../../base/host.ts';
 import { importModel, type ImportOptions } from '../../exchange/models.ts';
 import { type GraphChoice, UnconfirmedGraph } from '../../exchange/recipe/model.ts';
 import type { Proposal } from '../../exchange/recipe/propose.ts';
-import type { DataShape } from '../../network/definition.ts';
 import { fineTuningProject } from '../../train/fine-tuning.ts';
-import { type Model, shapeOf } from '../../inference/model.ts';
+import type { Model } from '../../inference/model.ts';
 import type { Project } from '../../train/project.ts';
 
 export type { GraphChoice, Proposal };
@@ -12,7 +11,6 @@ export type { GraphChoice, Proposal };
 export interface OpenedModel {
   /** It goes on from the model, and has no data. */
   readonly project: Project;
-  readonly shape: DataShape;
   readonly foreign: boolean;
   readonly untrainable: readonly string[];
 }
@@ -27,7 +25,7 @@ export async function openModel(
   try {
     const { model, foreign, untrainable } = await importModel(paths, files, options);
     const project = fineTuningProject(model, paths);
-    return { opening: { project, shape: shapeOf(model), foreign, untrainable }, model };
+    return { opening: { project, foreign, untrainable }, model };
   } catch (error) {
     if (error instanceof UnconfirmedGraph) return { opening: { proposal: error.proposal } };
     throw error;

@@ -10,7 +10,9 @@ const SHELF = /^\d+\//;
  * The project for a folder that holds what was dropped, and the names that must be in that folder. The numbered
  * folders stay only if two drops used one name.
  */
-export function besideItsFiles(project: Project): { project: Project; names: string[] } {
+export function besideItsFiles(run: Project): { project: Project; names: string[] } {
+  // These are the page's own notes.
+  const project = { ...run, lineage: undefined, start: { ...run.start, demands: undefined } };
   const { data, start } = project;
   const paths = [...data.files.map(({ path }) => path), ...start.files];
   const dropped = [

@@ -13,7 +13,7 @@ import { forward } from '../../inference/forward.ts';
 import type { Model } from '../../inference/model.ts';
 import { withBackend } from '../host/compute.ts';
 import { sourceOf } from '../host/file-reads.ts';
-import { PrivateFile } from '../host/scratch.ts';
+import { fileToDownload } from '../host/scratch.ts';
 import { RECIPE_ENDING, recipeOf } from './choices.ts';
 import { asTestSet, type JobInHand, settingFor } from './sets.ts';
 
@@ -32,8 +32,8 @@ interface Pass {
 /** The model in the format with this ending, or its forward pass. */
 export type Output = { readonly ending: string } | Pass;
 
-export async function writeOutput(model: Model, output: Output, job: JobInHand): Promise<File> {
-  const file = await PrivateFile.filledBy((plain) => {
+export async function writeOutput(model: Model, output: Output, job: JobInHand): Promise<Blob> {
+  const { file, remove } = await fileToDownload((plain) => {
     const sink: ByteSink = {
       write(bytes) {
         job.watch.signal.throwIfAborted();
@@ -43,8 +43,8 @@ export async function writeOutput(model: Model, output: Output, job: JobInHand):
     if ('ending' in output) return writeModel(sink, model, output.ending, job);
     return withBackend(job.backend, (backend) => writePass(sink, model, output, job, backend));
   });
-  setTimeout(() => file.remove().catch(() => {}), FILE_LIFE_MS);
-  return file.toFile();
+  setTimeout(() => remove().catch(() => {}), FILE_LIFE_MS);
+  return file;
 }
 
 function writeModel(

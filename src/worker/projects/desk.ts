@@ -1,22 +1,30 @@
 // Carries stored projects into files and back.
 import { sourceOf } from '../host/file-reads.ts';
-import { PrivateFile } from '../host/scratch.ts';
-import { loadModel, loadRecords, saveRun } from '../runs/saved.ts';
+import { fileToDownload } from '../host/scratch.ts';
+import type { RunDesk } from '../runs/desk.ts';
+import type { RunRecord } from '../runs/record.ts';
+import { loadRecords, saveRun } from '../runs/saved.ts';
 import type { ProjectContents } from './file.ts';
 
 export class ProjectDesk {
-  #written?: PrivateFile;
+  readonly #runs: RunDesk;
+  #written?: { remove(): Promise<void> };
 
-  /** Gives a file on disk that lasts until the next is written. */
-  async pack(projectId: string, contents: ProjectContents): Promise<File> {
+  constructor(runs: RunDesk) {
+    this.#runs = runs;
+  }
+
+  /** Gives a file that lasts until the next is written. It has the `unsaved` runs too. */
+  async pack(projectId: string, contents: ProjectContents, unsaved: readonly RunRecord[]): Promise<Blob> {
     const { writeProjectFile } = await import('./file.ts');
-    const records = await loadRecords(projectId);
+    const records = new Map([...(await loadRecords(projectId)), ...unsaved].map((run) => [run.id, run]));
     await this.#written?.remove();
     this.#written = undefined;
-    this.#written = await PrivateFile.filledBy((sink) =>
-      writeProjectFile(sink, contents, records, loadModel),
+    const written = await fileToDownload((sink) =>
+      writeProjectFile(sink, contents, [...records.values()], (id, part) => this.#runs.load(id, part)),
     );
-    return this.#written.toFile();
+    this.#written = written;
+    return written.file;
   }
 
   /** Stores the file's runs as those of `projectId`. If it fails, some may have been stored. */

@@ -5,7 +5,7 @@ import { UserError } from '../../base/errors.ts';
 import type { Dataset } from '../../data/types.ts';
 import type { Parameters } from '../../network/initialise.ts';
 import type { LiveSettings } from '../../train/control.ts';
-import { CLASS_COUNTS, type Model, startingValues } from '../../inference/model.ts';
+import { CLASS_COUNTS, type Model, shapeOf, startingValues } from '../../inference/model.ts';
 import type { Project } from '../../train/project.ts';
 import type { Trainer } from '../../train/trainer.ts';
 import type { DataDesk } from '../data/desk.ts';
@@ -14,20 +14,26 @@ import { browserCompute } from '../host/compute.ts';
 import { RunCheckpoints } from './checkpoint-store.ts';
 import type { RunEvent, RunRecord } from './record.ts';
 import { Run, type RunResult } from './run.ts';
-import { loadModel, saveRun } from './saved.ts';
+import { deleteRun, describedBy, loadModel, type RunModels, saveRun } from './saved.ts';
 
-/** The parameters of an earlier run that a new one starts from. */
+/** The parameters that a run starts from. */
 export interface Inheritance {
-  readonly runId: string;
-  readonly ids: readonly string[];
+  /** The id of the run that has them. Without it they are in the project's start files. */
+  readonly run?: string;
+  /** By a parameter's id, the id that its values have there. */
+  readonly ids: ReadonlyMap<string, string>;
+  /** Whether the layer that scores the run's classes is among them. */
+  readonly hasOutput?: boolean;
 }
 
 export class RunDesk {
   readonly #data: DataDesk;
   #run?: Run;
   #training?: { readonly id: string; readonly trainer: Trainer };
-  /** The last run's, so that it can be exported even if the browser would not store it. */
+  /** The last run's, which is mostly wanted again at once. */
   #last?: { readonly id: string; readonly model: Model };
+  /** Of the runs that the browser would not store, so that they can be exported all the same. */
+  readonly #unsaved = new Map<string, RunModels>();
   /** Chosen ahead, so that Train need not wait for it. */
   #ready?: { readonly choice: BackendChoice; readonly backend: Promise<Backend> };
 
@@ -56,8 +62,8 @@ export class RunDesk {
     const run = (this.#run = new Run(record, report));
     const { project } = record;
     const dataset = await this.#data.dataset(project);
-    const given = await (inheritance ? this.#inherit(inheritance) : this.#readStart(project));
-    const start = inheritance ? { files: [], initialiseMissing: true } : project.start;
+    const given = inheritance && (await this.#inherit(inheritance, project, dataset));
+    const start = inheritance?.run ? { files: [], initialiseMissing: true } : project.start;
     const { Trainer } = await import('../../train/trainer.ts');
     return this.#carryOut(run, dataset, choice, (backend) =>
       Trainer.prepare({ ...project, start }, dataset, backend, given),
@@ -80,7 +86,7 @@ export class RunDesk {
       );
     if (checkpoint.isFallback)
       report({ kind: 'warning', message: 'The last checkpoint is damaged, so the one before it is used.' });
-    const best = (await loadModel(id, 'best')) ?? (await loadModel(id));
+    const best = (await this.load(id, 'best')) ?? (await this.load(id));
     run.takeUp(checkpoint.position.epochs, best?.parameters);
     const dataset = await this.#data.dataset(project);
     const { Trainer } = await import('../../train/trainer.ts');
@@ -90,36 +96,62 @@ export class RunDesk {
   }
 
   requestCheckpoint(): void {
-    if (this.#run) this.#run.control.checkpointWanted = true;
+    this.#run?.control.requestCheckpoint();
   }
 
   steer(command: 'pause' | 'step' | 'resume' | 'stop'): void {
     this.#run?.control[command]();
   }
 
-  change(change: LiveSettings): void {
-    this.#run?.change(change);
+  async change(change: LiveSettings): Promise<void> {
+    await this.#run?.change(change);
+  }
+
+  /** How many steps the `model` of a run that is under way has now. */
+  stepsOf(runId: string): number | undefined {
+    return this.#training?.id === runId ? this.#training.trainer.steps : undefined;
   }
 
   /** Of the run that is under way, the weights as they stand. */
   async model(runId: string): Promise<Model> {
     if (this.#training?.id === runId) return this.#training.trainer.model();
-    const model = this.#last?.id === runId ? this.#last.model : await loadModel(runId);
+    const model = this.#last?.id === runId ? this.#last.model : await this.load(runId);
     if (!model) throw new UserError('The browser no longer has the model of this run. Train it again.');
     return model;
   }
 
   /** Stores a model that was not trained here as a run. */
   async add(record: RunRecord, model: Model): Promise<RunRecord> {
-    await saveRun(record, { model });
-    return record;
+    const described = { ...describedBy(model, record), unsaved: undefined };
+    await saveRun(described, { model });
+    return described;
   }
 
   /** Stores the weights of a run's best epoch as the model of `record`. */
   async addBest(record: RunRecord, runId: string): Promise<RunRecord> {
-    const best = await loadModel(runId, 'best');
+    const best = await this.load(runId, 'best');
     if (!best) throw new UserError('The browser no longer has the weights of that epoch. Train it again.');
     return this.add(record, best);
+  }
+
+  /** Deletes a run, and tries again to store the `unsaved`. Gives the ids of those that it could. */
+  async remove(runId: string, unsaved: readonly RunRecord[]): Promise<string[]> {
+    await deleteRun(runId);
+    this.#unsaved.delete(runId);
+    const stored: string[] = [];
+    for (const record of unsaved.filter(({ id }) => this.#unsaved.has(id))) {
+      await saveRun(record, this.#unsaved.get(record.id)).then(
+        () => stored.push(record.id),
+        () => {},
+      );
+    }
+    for (const id of stored) this.#unsaved.delete(id);
+    return stored;
+  }
+
+  /** As it was last saved, or would have been. */
+  async load(runId: string, part: keyof RunModels = 'model'): Promise<Model | undefined> {
+    return this.#unsaved.has(runId) ? this.#unsaved.get(runId)![part] : loadModel(runId, part);
   }
 
   async #carryOut(
@@ -139,8 +171,15 @@ export class RunDesk {
     try {
       const trainer = await load(adopt(await this.#takeBackend(choice)));
       this.#training = { id: run.id, trainer };
-      const result = await run.follow(trainer, identityOf(dataset), reconnect);
-      if (result.record.latest) this.#last = { id: run.id, model: await trainer.model() };
+      const result = await run.follow(
+        trainer,
+        { dataIdentity: identityOf(dataset), shape: shapeOf(dataset) },
+        reconnect,
+      );
+      const model = await trainer.model();
+      if (result.record.latest) this.#last = { id: run.id, model };
+      if (result.record.unsaved) this.#unsaved.set(run.id, run.modelsWith(model));
+      else this.#unsaved.delete(run.id);
       return result;
     } finally {
       this.#training = undefined;
@@ -149,15 +188,26 @@ export class RunDesk {
     }
   }
 
-  async #inherit({ runId, ids }: Inheritance): Promise<Parameters> {
-    const kept = new Set([...ids, CLASS_COUNTS]);
-    return new Map([...startingValues(await this.model(runId))].filter(([id]) => kept.has(id)));
+  async #inherit(
+    { run, ids, hasOutput }: Inheritance,
+    project: Project,
+    { classes }: Dataset,
+  ): Promise<Parameters> {
+    const model = run === undefined ? undefined : await this.model(run);
+    const [was, is] = [model?.classes.names, classes.names];
+    if (hasOutput && was && is && was.length === is.length && was.some((name, i) => name !== is[i])) {
+      throw new UserError(
+        'The data has other classes than these weights were trained for. Start afresh, or replace the output layer.',
+      );
+    }
+    const values = model ? startingValues(model) : await this.#readStart(project);
+    const pairs = [...ids, [CLASS_COUNTS, CLASS_COUNTS]].filter(([, source]) => values.has(source));
+    return new Map(pairs.map(([id, source]) => [id, values.get(source)!]));
   }
 
-  async #readStart(project: Project): Promise<Parameters | undefined> {
-    if (project.start.files.length === 0) return undefined;
+  async #readStart(project: Project): Promise<Parameters> {
     const { readStart } = await import('../../exchange/start.ts');
-    return (await readStart(project, this.#data.files)).parameters;
+    return (await readStart(project, this.#data.files)).parameters!;
   }
 
   #takeBackend(choice: BackendChoice): Promise<Backend> {

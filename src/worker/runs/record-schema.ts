@@ -51,6 +51,10 @@ export const recordSchema = z.looseObject({
   /** It has a format of its own, for `parseProject`. */
   project: z.unknown(),
   dataIdentity: number.optional(),
+  shape: z
+    .object({ streams: z.array(z.object({ name: z.string(), width: z.int() })), classes: z.int() })
+    .optional(),
+  untrainable: z.array(z.string()).optional(),
   from: z.string().optional(),
   backend: z
     .looseObject({

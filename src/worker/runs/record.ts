@@ -1,5 +1,6 @@
 // What is kept of a run besides its model. The page and the worker each build it from the run's events.
 import type { BackendInfo } from '../../backends/backend.ts';
+import type { DataShape } from '../../network/definition.ts';
 import type { Compute } from '../../engine/compute.ts';
 import type { LiveSettings } from '../../train/control.ts';
 import type { EpochMetrics, Progress, TrainEvent } from '../../train/events.ts';
@@ -33,6 +34,8 @@ export type RunEvent =
   /** At the start, and when another takes the place of a failed GPU. */
   | { readonly kind: 'backend'; readonly info: BackendInfo }
   | { readonly kind: 'tuned'; readonly compute: Compute }
+  /** After each attempt to store the run. */
+  | { readonly kind: 'stored'; readonly failed: boolean }
   /** Of a fault that the run has outlived. */
   | { readonly kind: 'warning'; readonly message: string };
 
@@ -46,10 +49,16 @@ export interface RunRecord {
   readonly project: Project;
   /** The `identityOf` the data that it was trained on. */
   readonly dataIdentity?: number;
+  /** The widths of its model's inputs and classes. Runs of the first release lack it. */
+  readonly shape?: DataShape;
   /** The name of the run whose weights it went on from. */
   readonly from?: string;
   /** Of an imported model whose file does not say how its features are made. */
   readonly foreign?: boolean;
+  /** What an imported model's own toolkit would do in training, and we cannot. */
+  readonly untrainable?: readonly string[];
+  /** Whether the browser would not store it, so that only the worker's memory has its model. */
+  readonly unsaved?: boolean;
   /** The last that it trained on. */
   readonly backend?: BackendInfo;
   readonly curves: Curves;
@@ -104,6 +113,8 @@ export function withEvent(record: RunRecord, event: RunEvent): RunRecord {
       return { ...record, backend: event.info };
     case 'tuned':
       return { ...record, project: { ...record.project, compute: event.compute } };
+    case 'stored':
+      return { ...record, unsaved: event.failed || undefined };
     case 'warning':
       return record;
   }

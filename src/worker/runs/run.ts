@@ -10,7 +10,7 @@ import type { Trainer } from '../../train/trainer.ts';
 import { RunCheckpoints } from './checkpoint-store.ts';
 import { removeCheckpoints } from './checkpoints.ts';
 import { bestEpoch, passedBest, type RunEvent, type RunRecord, withEvent } from './record.ts';
-import { saveRun } from './saved.ts';
+import { type RunModels, saveRun } from './saved.ts';
 
 const CHECKPOINT_SECONDS = 30;
 /** An epoch may take less time than saving it, so its checkpoint is left out if there was one this recently. */
@@ -29,6 +29,8 @@ export class Run {
   #best?: Parameters;
   #savedAt = -Infinity;
   #skipCheckpoint = false;
+  #over = false;
+  readonly #awaitingCheckpoint: (() => void)[] = [];
   readonly #report: (event: RunEvent) => void;
 
   constructor(record: RunRecord, report: (event: RunEvent) => void) {
@@ -40,16 +42,24 @@ export class Run {
     return this.#record.id;
   }
 
+  /** All that is kept of it, if this is its model. */
+  modelsWith(model: Model): RunModels {
+    const parameters = passedBest(this.#record) ? this.#best : undefined;
+    return { model, best: parameters && { ...model, parameters } };
+  }
+
   /** Of a run that is resumed: the epochs up to its checkpoint, and the weights of the best. */
   takeUp(epochs: readonly EpochMetrics[], best: Parameters | undefined): void {
     this.#record = { ...this.#record, epochs: [...epochs] };
     this.#best = best;
   }
 
-  change(change: LiveSettings): void {
+  /** Ends when a checkpoint has the change, or the run is over. */
+  change(change: LiveSettings): Promise<void> {
     this.control.live = { ...this.control.live, ...change };
-    this.control.checkpointWanted = true;
+    this.control.requestCheckpoint();
     this.#take({ kind: 'live', change });
+    return new Promise((kept) => (this.#over ? kept() : this.#awaitingCheckpoint.push(kept)));
   }
 
   noteBackend(info: BackendInfo): void {
@@ -58,12 +68,14 @@ export class Run {
 
   async follow(
     trainer: Trainer,
-    dataIdentity: number,
+    data: Pick<RunRecord, 'dataIdentity' | 'shape'>,
     reconnect: Checkpointing['reconnect'],
   ): Promise<RunResult> {
-    this.#record = { ...this.#record, dataIdentity };
+    this.#record = { ...this.#record, ...data };
     this.#take({ kind: 'tuned', compute: trainer.compute });
     const onEvent = (event: RunEvent): void => {
+      // From its first step a run is the current one, so a reload must find it.
+      if (event.kind === 'progress' && !this.#record.latest) this.control.requestCheckpoint();
       this.#take(event);
       if (event.kind !== 'epoch') return;
       if (bestEpoch(this.#record) === event) this.#best = trainer.accepted;
@@ -77,25 +89,28 @@ export class Run {
       failure = messageOf(error);
       return 'failed' as const;
     });
-    const record = { ...this.#record, outcome, validating: false };
+    this.#record = { ...this.#record, outcome, validating: false };
     // A run that ended before its first step has learnt nothing, and is not kept.
-    const unsaved = record.latest && (await this.#save(trainer.model(), record));
-    const isOver = !record.latest || (outcome === 'finished' && !unsaved);
+    const unsaved = this.#record.latest && (await this.#save(trainer));
+    const isOver = !this.#record.latest || (outcome === 'finished' && !unsaved);
     // Should this fail, they go when the run is deleted.
-    if (isOver) await removeCheckpoints(record.id).catch(() => {});
-    return { record, problem: failure ?? unsaved };
+    if (isOver) await removeCheckpoints(this.id).catch(() => {});
+    this.#over = true;
+    this.#awaitingCheckpoint.forEach((kept) => kept());
+    return { record: this.#record, problem: [failure, unsaved].filter(Boolean).join('\n') || undefined };
   }
 
   #safekeeping(trainer: Trainer, reconnect: Checkpointing['reconnect']): Checkpointing {
     const checkpoints = new RunCheckpoints(this.#record.id);
     const write = async (produce: (sink: ByteSink) => Promise<void>): Promise<void> => {
       if (this.#skipCheckpoint) return void (this.#skipCheckpoint = false);
+      const awaiting = this.#awaitingCheckpoint.splice(0);
       // The curves go first, so that they always reach as far as the checkpoint. A stopped run is about to save them.
       if (this.#record.latest && !this.control.stopped) {
-        await this.#save(trainer.model(), structuredClone(this.#record));
+        await this.#save(trainer);
         this.#savedAt = this.control.seconds;
       }
-      await checkpoints.write(produce);
+      await checkpoints.write(produce).finally(() => awaiting.forEach((kept) => kept()));
     };
     return {
       store: { write, list: () => checkpoints.list() },
@@ -111,17 +126,23 @@ export class Run {
   }
 
   /** Gives a message if it fails. */
-  async #save(coming: Promise<Model>, record: RunRecord): Promise<string | undefined> {
-    const parameters = passedBest(record) ? this.#best : undefined;
-    try {
-      const model = await coming;
-      await saveRun(record, { model, best: parameters && { ...model, parameters } });
-      return undefined;
-    } catch (error) {
-      return (
-        `The browser could not store the model (${messageOf(error)}). ` +
-        'Export it before you train again, and delete some runs to make room.'
-      );
-    }
+  async #save(trainer: Trainer): Promise<string | undefined> {
+    // Reports of progress come only now and then, and the model has every step.
+    this.#record = { ...this.#record, latest: { ...this.#record.latest!, step: trainer.steps } };
+    const record = structuredClone(this.#record);
+    const problem = await trainer
+      .model()
+      .then((model) => saveRun(record, this.modelsWith(model)))
+      .then(() => undefined, noRoom);
+    this.#take({ kind: 'stored', failed: problem !== undefined });
+    return problem;
   }
+}
+
+/** The error for a full disk has a name but no message. */
+function noRoom(error: unknown): string {
+  return (
+    `The browser could not store the model (${messageOf(error) || String(error)}). ` +
+    'Export it, or delete some runs to make room, before you close the page.'
+  );
 }

@@ -3,7 +3,7 @@ import { delMany, get, getMany, keys, setMany } from 'idb-keyval';
 import { z } from 'zod';
 import type { Matrix } from '../../base/matrix.ts';
 import { parseVersioned } from '../../base/schema.ts';
-import type { Model } from '../../inference/model.ts';
+import { demandsOf, type Description, type Model, shapeOf } from '../../inference/model.ts';
 import { parseProject } from '../../train/project.ts';
 import { removeCheckpoints, removeCheckpointsOf } from './checkpoints.ts';
 import type { RunRecord } from './record.ts';
@@ -28,7 +28,7 @@ const keyOf = (part: Part, id: string): string => `nerv-studio/${part}/${id}`;
 /** In one transaction, so that the curves are always those of the models. What is not given stays as it is. */
 export function saveRun(record: RunRecord, models: RunModels = {}): Promise<void> {
   const parts = {
-    run: record,
+    run: { ...record, unsaved: undefined },
     model: models.model && packed(models.model),
     best: models.best && packed(models.best),
   };
@@ -43,13 +43,22 @@ export function saveRun(record: RunRecord, models: RunModels = {}): Promise<void
 /** A project's runs, oldest first. Throws if one is from a newer release. */
 export async function loadRecords(projectId: string): Promise<RunRecord[]> {
   const stored = await getMany(await keysUnder('run', projectId));
-  return stored
-    .map(open<RunRecord>)
-    .map((record) => ({
-      ...record,
-      project: parseProject(record.project, `The stored run “${record.name}”`),
-    }))
-    .sort((a, b) => a.startedAt - b.startedAt);
+  const records = await Promise.all(stored.map((entry) => upToDate(open<RunRecord>(entry))));
+  return records.sort((a, b) => a.startedAt - b.startedAt);
+}
+
+/** An older run gets today's settings, and what only its model used to say. */
+async function upToDate(stored: RunRecord): Promise<RunRecord> {
+  const record = { ...stored, project: parseProject(stored.project, `The stored run “${stored.name}”`) };
+  const entry: unknown = record.shape ? undefined : await get(keyOf('model', record.id));
+  return entry === undefined ? record : describedBy(open<PackedModel>(entry), record);
+}
+
+/** With its model's widths, and if that was imported, with what it asks of the data. */
+export function describedBy(model: Description, record: RunRecord): RunRecord {
+  const { project, outcome } = record;
+  const start = { ...project.start, ...(outcome === 'imported' && { demands: demandsOf(model) }) };
+  return { ...record, shape: shapeOf(model), project: { ...project, start } };
 }
 
 export async function loadModel(id: string, part: keyof RunModels = 'model'): Promise<Model | undefined> {

@@ -5,6 +5,7 @@ import { groupBy } from '../../../base/lists.ts';
 import type { Analysis } from '../../../network/analyse.ts';
 import { LAYERS } from '../../../network/layers/index.ts';
 import { NodeFigure } from '../figures/node-figure.tsx';
+import { WeightsMark } from '../figures/weights-mark.tsx';
 import { type Arrangement, type BoxPlace, placesOf, portY } from '../layout/arrange.ts';
 import type { Box } from '../model/view.ts';
 
@@ -49,6 +50,7 @@ export const BoxView = memo(function BoxView({ data, isConnectable }: NodeProps<
         {box.part?.options.frozen === true && <Snowflake role="img" aria-label="Frozen" />}
       </span>
       <NodeFigure box={box} />
+      <WeightsMark box={box} />
       {handlesOf(place).map(({ id, type, position, y }) => {
         const inlet = type === 'target' ? box.inlets[Number(id)] : undefined;
         return (

@@ -1,7 +1,7 @@
 import type { ReactElement } from 'react';
 import type { Box } from '../model/view.ts';
 import { COSTS, type FigureName, isSignal, SIGNALS, signalsOf, useCosts } from './figures.ts';
-import { useSight, useWanted } from './watch.ts';
+import { useFigures, useSight, useWanted } from './watch.ts';
 
 /** Picks the figure that every node shows. */
 export function FigureChoice(): ReactElement {
@@ -45,7 +45,8 @@ function Cost({ box, name }: { box: Box; name: keyof typeof COSTS }): ReactEleme
 }
 
 function Signal({ box, name }: { box: Box; name: keyof typeof SIGNALS }): ReactElement | undefined {
-  return badge(useSight(({ figures }) => figures && SIGNALS[name].text(signalsOf(box, figures))));
+  const figures = useFigures();
+  return badge(figures && SIGNALS[name].text(signalsOf(box, figures)));
 }
 
 function badge(text: string | false | undefined): ReactElement | undefined {

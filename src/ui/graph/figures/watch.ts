@@ -5,9 +5,12 @@ import type { Sight } from '../../../worker/lens.ts';
 import { useBackend } from '../../backend/store.ts';
 import { useCheck } from '../../check/store.ts';
 import { useProject } from '../../project/store.ts';
+import { rememberLast } from '../../remember.ts';
+import { withOrigin } from '../../run/origin.ts';
 import { useRun } from '../../run/store.ts';
 import { callWorker } from '../../worker-client.ts';
 import { type FigureName, isSignal } from './figures.ts';
+import { type Likeness, likenessNow, useLikeness } from './likeness.ts';
 
 /** During a run, each look is followed by a rest this many times as long, so that looks take under 5 % of it. */
 const REST_FACTOR = 20;
@@ -24,6 +27,24 @@ interface Wanted {
 
 export const useWanted = create<Wanted>(() => ({}));
 export const useSight = create<Sight>(() => ({}));
+
+/** By the layers' present names, and only of those that compute what the run's did. */
+export function useFigures(): Sight['figures'] {
+  return figuresFor(
+    useSight((sight) => sight.figures),
+    useLikeness(),
+  );
+}
+
+const figuresFor = rememberLast((measured: Sight['figures'], likeness?: Likeness): Sight['figures'] => {
+  if (!measured || !likeness) return undefined;
+  // A gradient depends on all that comes after its layer as well.
+  const isWhole = likeness.names.size === measured.size && likeness.names.size === likeness.layers;
+  const entries = [...likeness.names].map(
+    ([name, was]) => [name, { ...measured.get(was), ...(!isWhole && { gradient: undefined }) }] as const,
+  );
+  return new Map(entries);
+});
 
 /** Gives the function that ends the watch. */
 export function watchLayers(): () => void {
@@ -48,7 +69,9 @@ export function watchLayers(): () => void {
     rest = setTimeout(wake, Math.max(LEAST_REST_MS, REST_FACTOR * (sight.milliseconds ?? 0)));
     void look();
   };
-  const stops = [useWanted, useRun, useCheck].map((store) => store.subscribe(() => void look()));
+  const stops = [useWanted, useRun, useCheck, useProject, useBackend].map((store) =>
+    store.subscribe(() => void look()),
+  );
   document.addEventListener('visibilitychange', wake);
   return () => {
     stops.forEach((stop) => stop());
@@ -56,24 +79,25 @@ export function watchLayers(): () => void {
   };
 }
 
+/** The parameter goes by the id that it has in the run, and is left out if the run has no values for it. */
 function wishes(): { figures: boolean; parameter?: string } {
   const { figure, signals = false, parameter } = useWanted.getState();
-  return document.hidden ? { figures: false } : { figures: signals || isSignal(figure), parameter };
+  if (document.hidden) return { figures: false };
+  return {
+    figures: signals || isSignal(figure),
+    parameter: parameter && likenessNow()?.sources.get(parameter),
+  };
 }
 
-/** Changes whenever the model or the data may have. */
+/** Changes whenever the model, the data or the back end may have. */
 function moment(): string {
   const { record, phase } = useRun.getState();
-  return JSON.stringify([record?.id, record?.latest?.step, phase, useCheck.getState().status.kind]);
+  const { status } = useCheck.getState();
+  return JSON.stringify([record?.id, record?.latest?.step, phase, status.kind, useBackend.getState().choice]);
 }
 
 async function fetchSight(): Promise<Sight> {
   const runId = useRun.getState().record?.id;
-  const request = {
-    ...wishes(),
-    runId,
-    project: useProject.getState(),
-    backend: useBackend.getState().choice,
-  };
+  const request = { ...wishes(), runId, project: withOrigin(), backend: useBackend.getState().choice };
   return callWorker((studio) => studio.lens.look(request)).catch((error) => ({ problem: messageOf(error) }));
 }

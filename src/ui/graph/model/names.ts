@@ -70,10 +70,13 @@ export function tiedTo(parts: Parts, part: Part): Part[] {
 
 /** Gives the layer the options and parameters of `other`, or with none, parameters of its own. */
 export function tie(parts: Parts, part: Part, other?: Part): Parts {
+  // Of a pair, the one whose name the parameters bear keeps them, whichever is untied.
+  const [sharer, ...more] = sharersOf(parts, part);
+  const moving = !other && !part.parameters && sharer && more.length === 0 ? sharer : part;
   const tied = other
     ? withParameterIds({ ...part, options: other.options }, parameterIds(other))
-    : withParameterIds(part, ownIds(parts, part));
-  return parts.map((each) => (each.id === part.id ? tied : each));
+    : withParameterIds(moving, ownIds(parts, moving));
+  return parts.map((each) => (each.id === moving.id ? tied : each));
 }
 
 /** Ids for the part's parameters that no other layer has. */
