@@ -1,31 +1,73 @@
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
-import { LAYERS } from '../../src/network/layers/index.ts';
+import { LAYERS, PLAIN_LAYERS } from '../../src/network/layers/index.ts';
+import { combiningSchema } from '../../src/data/sequence/packing.ts';
 import { defaultProject } from '../../src/train/presets.ts';
 import { projectSchema } from '../../src/train/project.ts';
-import { choicesOf, edit, fieldsOf, fromText, toText, valueAt } from '../../src/ui/forms/fields.ts';
+import { choicesOf, edit, fieldsIn, fieldsOf, fromText, toText, valueAt } from '../../src/ui/forms/fields.ts';
 
-const leaves = (fields, within = []) =>
-  fields.flatMap((field) => (field.fields ? leaves(field.fields, [...within, field]) : [[...within, field]]));
+/** These are edited by the Data panel and the graph, and by no form. */
+const NO_FIELDS = ['files', 'layers'];
+const PROJECT = defaultProject();
+const FORMS = [
+  [projectSchema, { ...PROJECT, frontEnd: { ...PROJECT.frontEnd, htkByStream: { target: {} } } }],
+  [combiningSchema, {}],
+  ...Object.values(PLAIN_LAYERS).map(({ options }) => [options, {}]),
+];
+
+const leaves = (document, fields, within = []) =>
+  fields.flatMap((field) => {
+    const path = [...within, field];
+    const members = fieldsIn(document, path);
+    if (members) return leaves(document, members, path);
+    return NO_FIELDS.includes(field.key) ? [] : [path];
+  });
 
 function typeInto(schema, document, key, text) {
-  const path = leaves(fieldsOf(schema)).find((candidate) => candidate.at(-1).key === key);
+  const path = leaves(document, fieldsOf(schema)).find((candidate) => candidate.at(-1).key === key);
   return edit(schema, document, path, fromText(path.at(-1), text));
 }
 
 test('every field of the project and of every layer takes back the text that it shows', () => {
-  const forms = [
-    [projectSchema, defaultProject()],
-    ...Object.values(LAYERS).map(({ options }) => [options, {}]),
-  ];
-  for (const [schema, document] of forms) {
-    for (const path of leaves(fieldsOf(schema))) {
+  for (const [schema, document] of FORMS) {
+    for (const path of leaves(document, fieldsOf(schema))) {
       const value = valueAt(document, path);
       const result = edit(schema, document, path, fromText(path.at(-1), toText(value)));
       expect(result.refusal).toBeUndefined();
       expect(valueAt(result.document, path)).toEqual(value);
     }
   }
+});
+
+test('no field wants JSON: each holds a word, a number, a tick or a list of words or numbers', () => {
+  const isPlain = ({ type, anyOf }) =>
+    anyOf?.every(isPlain) ?? ['string', 'number', 'integer', 'boolean'].includes(type);
+  const fields = FORMS.flatMap(([schema, document]) => leaves(document, fieldsOf(schema))).map((path) =>
+    path.at(-1),
+  );
+  const wanting = fields.filter(
+    ({ schema, description = '' }) =>
+      !isPlain(schema.items ?? schema) || /[{[]"|JSON|brackets/.test(description),
+  );
+  expect(fields.filter(({ key }) => key === 'targetKind')).toHaveLength(2);
+  expect(wanting.map(({ key }) => key)).toEqual([]);
+});
+
+test('a list of names is typed with commas, and any names come back as they were', () => {
+  const [field] = fieldsOf(z.object({ names: z.array(z.string()) }));
+  expect(fromText(field, 'F1 (Hz),F2 , "a, b", 3, 5" disc')).toEqual([
+    'F1 (Hz)',
+    'F2',
+    'a, b',
+    '3',
+    '5" disc',
+  ]);
+  const names = fc.array(fc.string({ unit: fc.constantFrom(...'a1 ,"[é') }), { minLength: 1 });
+  fc.assert(
+    fc.property(names, (list) => void expect(fromText(field, toText(list))).toEqual(list)),
+    { seed: 7, numRuns: 500 },
+  );
 });
 
 test.each(['0', '1.5', '1,024', 'Infinity', 'wide'])('the width %s is refused', (text) => {

@@ -84,7 +84,7 @@ export const audioSchema = z.strictObject({
   }),
   mean: z.array(z.number()).min(1).max(513).optional().meta({
     title: 'Mean to remove',
-    description: 'A number for each column, as a list in brackets. It is taken from every frame.',
+    description: 'A number for each column, with commas between. It is taken from every frame.',
   }),
 });
 export type AudioOptions = z.infer<typeof audioSchema>;

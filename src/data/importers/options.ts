@@ -30,7 +30,7 @@ export const importerSettings = {
   htk: htkSchema.optional().meta({ title: 'HTK features' }),
   htkByStream: z.record(z.string(), htkSchema).optional().meta({
     title: 'HTK features by stream',
-    description: 'For streams that are read otherwise, such as {"target": {"targetKind": "PLP_0"}}.',
+    description: 'Name a stream whose HTK files are read otherwise than the rest.',
   }),
   labelFrom: z.string().regex(LABEL_RULE, 'Give folder, name, name:1, name:2 … or name:-1.').optional().meta({
     title: 'Label from',

@@ -53,7 +53,7 @@ function Control(props: {
   const choices = choicesOf(field);
   if (!choices) {
     const commit = (text: string): void => onChange(fromText(field, text), text.trim());
-    const placeholder = field.schema.type === 'array' ? 'none' : 'auto';
+    const placeholder = String(field.schema.placeholder ?? (field.schema.type === 'array' ? 'none' : 'auto'));
     return <TextInput {...common} value={toText(value)} placeholder={placeholder} onCommit={commit} />;
   }
   const nameOf = (choice: unknown): string => CHOICE_NAMES.get(choice) ?? toText(choice);

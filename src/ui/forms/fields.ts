@@ -12,6 +12,8 @@ export interface Field {
   readonly optional: boolean;
   /** Present for a group. */
   readonly fields?: readonly Field[];
+  /** Present for a set of like groups under names of the user's: the fields of each. */
+  readonly entry?: readonly Field[];
 }
 
 const known = new WeakMap<z.ZodType, Field[]>();
@@ -32,7 +34,19 @@ function membersOf({ properties = {}, required = [] }: Json): Field[] {
     schema,
     optional: schema.default === undefined && !required.includes(key),
     fields: schema.properties && membersOf(schema),
+    entry: schema.propertyNames ? membersOf(schema.additionalProperties as Json) : undefined,
   }));
+}
+
+/** The fields of a group, or the groups that a set of them holds in `document`. */
+export function fieldsIn(document: unknown, path: readonly Field[]): readonly Field[] | undefined {
+  const field = path.at(-1)!;
+  if (!field.entry) return field.fields;
+  return Object.keys(valueAt(document, path) ?? {}).map((name) => entryOf(field, name));
+}
+
+export function entryOf({ entry }: Field, name: string): Field {
+  return { key: name, title: name, schema: {}, optional: true, fields: entry };
 }
 
 /** `frontEnd` and `front-end` become "Front end". */
@@ -47,13 +61,17 @@ export function choicesOf({ schema, optional }: Field): unknown[] | undefined {
   return choices && (optional ? [undefined, ...choices] : choices);
 }
 
+/** A list has commas between its items, and as in a CSV file, quotes around any that would be misread without. */
 export function toText(value: unknown): string {
-  if (Array.isArray(value) && value.every((item) => typeof item === 'number')) return value.join(', ');
-  return typeof value === 'string' ? value : (JSON.stringify(value) ?? '');
+  if (!Array.isArray(value)) return String(value ?? '');
+  const quoted = (item: string): string =>
+    /[",]|^\s|\s$|^$/.test(item) ? `"${item.replaceAll('"', '""')}"` : item;
+  return value.map((item) => quoted(String(item))).join(', ');
 }
 
 /** Empty text unsets the field, which brings its default back. The schema judges the rest. */
-export function fromText({ schema }: Field, typed: string): unknown {
+export function fromText(field: Field, typed: string): unknown {
+  const { schema } = field;
   const text = typed.trim();
   if (text === '') return undefined;
   if (schema.type === 'string') return text;
@@ -62,12 +80,14 @@ export function fromText({ schema }: Field, typed: string): unknown {
       .split(/[\s,;[\]]+/)
       .filter(Boolean)
       .map(Number);
+  if (schema.type === 'array') return namesIn(text);
   if (!Number.isNaN(Number(text))) return Number(text);
-  try {
-    return JSON.parse(text);
-  } catch {
-    return text;
-  }
+  return choicesOf(field)?.find((choice) => toText(choice) === text) ?? text;
+}
+
+function namesIn(text: string): string[] {
+  const items = text.matchAll(/"((?:[^"]|"")*)"(?=\s*(?:,|$))|[^\s,][^,]*/g);
+  return Array.from(items, ([bare, quoted]) => quoted?.replaceAll('""', '"') ?? bare.trim());
 }
 
 function isNumberList({ type, items }: Json): boolean {
@@ -132,5 +152,7 @@ export function applies(
 function withValue(document: unknown, [field, ...rest]: readonly Field[], value: unknown): unknown {
   if (!field) return value;
   const members = document as Record<string, unknown> | undefined;
-  return { ...members, [field.key]: withValue(members?.[field.key], rest, value) };
+  const changed = { ...members, [field.key]: withValue(members?.[field.key], rest, value) };
+  if (changed[field.key] === undefined) delete changed[field.key];
+  return changed;
 }

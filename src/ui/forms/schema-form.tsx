@@ -2,11 +2,13 @@ import type { ReactElement } from 'react';
 import type { z } from 'zod';
 import { Section } from '../controls/section.tsx';
 import { FieldRow } from './field-row.tsx';
-import { applies, edit, type Field, valueAt } from './fields.ts';
+import { applies, edit, entryOf, type Field, fieldsIn, valueAt } from './fields.ts';
 
 export interface Binding<T> {
   readonly schema: z.ZodType<T>;
   readonly document: unknown;
+  /** By key, what an emptied field becomes, where its default would not suit. */
+  readonly emptied?: Readonly<Record<string, unknown>>;
   /** Gets only documents that have passed the schema. */
   onChange(document: T): void;
 }
@@ -22,24 +24,46 @@ export function SchemaForm<T>({ fields, within = [], ...binding }: Props<T>): Re
   const shown = fields.filter((field) => applies(binding.document, within, fields, field));
   return shown.map((field) => {
     const path = [...within, field];
-    if (!field.fields) return <FieldRow key={field.key} field={field} {...bind(binding, path)} />;
+    const members = fieldsIn(binding.document, path);
+    if (!members) return <FieldRow key={field.key} field={field} {...bind(binding, path)} />;
+    const removable = within.at(-1)?.entry !== undefined;
     return (
-      <Section key={field.key} title={field.title} folded>
-        <SchemaForm {...binding} fields={field.fields} within={path} />
+      <Section key={field.key} title={field.title} folded={!removable}>
+        <SchemaForm {...binding} fields={members} within={path} />
+        {field.entry && <EntryAdder binding={binding} path={path} />}
+        {removable && (
+          <button type="button" className="link" onClick={() => bind(binding, path).onChange(undefined)}>
+            Remove {field.title}
+          </button>
+        )}
       </Section>
     );
   });
 }
 
+/** Takes a name, and gives the set of groups at `path` one of that name. */
+function EntryAdder<T>({ binding, path }: { binding: Binding<T>; path: readonly Field[] }): ReactElement {
+  const set = path.at(-1)!;
+  const add = (name: unknown): string | undefined => {
+    if (name === undefined) return undefined;
+    const { value = {}, onChange } = bind(binding, [...path, entryOf(set, String(name))]);
+    return onChange(value);
+  };
+  const field = { key: '', title: 'Add', description: set.description, optional: true };
+  return (
+    <FieldRow field={{ ...field, schema: { type: 'string', placeholder: 'name' } }} value="" onChange={add} />
+  );
+}
+
 /** What a `FieldRow` needs to show and change the value at `path`. */
 export function bind<T>(
-  { schema, document, onChange }: Binding<T>,
+  { schema, document, emptied, onChange }: Binding<T>,
   path: readonly Field[],
 ): { value: unknown; onChange(value: unknown): string | undefined } {
   return {
     value: valueAt(document, path),
     onChange(value) {
-      const result = edit(schema, document, path, value);
+      const result = edit(schema, document, path, value ?? emptied?.[path.at(-1)!.key]);
       if (result.refusal === undefined) onChange(result.document);
       return result.refusal;
     },

@@ -5,7 +5,7 @@ import { LAYERS } from '../../network/layers/index.ts';
 import { type Project, projectSchema } from '../../train/project.ts';
 import type { RunRecord } from '../../worker/runs/record.ts';
 import { describeBackend } from '../backend/words.ts';
-import { applies, edit, type Field, fieldsOf, toText, valueAt } from '../forms/fields.ts';
+import { applies, edit, type Field, fieldsIn, fieldsOf, toText, valueAt } from '../forms/fields.ts';
 import { describeMark } from '../run/words.ts';
 
 export interface Setting {
@@ -99,7 +99,9 @@ function optionsOf({ id, type, options }: Layer): Setting[] {
 function leavesOf(document: unknown, fields: readonly Field[], within: readonly Field[] = []): Field[][] {
   return fields
     .filter((field) => applies(document, within, fields, field))
-    .flatMap((field) =>
-      field.fields ? leavesOf(document, field.fields, [...within, field]) : [[...within, field]],
-    );
+    .flatMap((field) => {
+      const path = [...within, field];
+      const members = fieldsIn(document, path);
+      return members ? leavesOf(document, members, path) : [path];
+    });
 }
