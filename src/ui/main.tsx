@@ -2,6 +2,7 @@ import { StrictMode } from 'react';
 import { createRoot } from 'react-dom/client';
 import { prepareBackend, restoreBackendChoice } from './backend/store.ts';
 import { watchData } from './check/store.ts';
+import { guardControls } from './controls/guards.ts';
 import { reconnect } from './data/sources.ts';
 import { keepOffline } from './offline.ts';
 import { restoreProject } from './project/storage.ts';
@@ -20,6 +21,7 @@ onWorkerCrash((error) => {
 // An edit is most likely the remedy that the message asked for.
 useProject.subscribe(clearProblem);
 safeguardRuns();
+guardControls();
 
 await Promise.all([restoreProject(), restoreBackendChoice()]);
 

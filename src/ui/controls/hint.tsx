@@ -5,7 +5,7 @@ interface Props {
   readonly first: ReactNode;
   /** What will come of it. */
   readonly then: string;
-  /** A button that does it. */
+  /** A button that does it, or a meter. */
   readonly children?: ReactNode;
 }
 

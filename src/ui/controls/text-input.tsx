@@ -1,4 +1,5 @@
 import { type InputHTMLAttributes, type ReactElement, useState } from 'react';
+import { holdPress } from './guards.ts';
 
 interface Props extends Omit<InputHTMLAttributes<HTMLInputElement>, 'value'> {
   readonly value: string;
@@ -9,7 +10,10 @@ interface Props extends Omit<InputHTMLAttributes<HTMLInputElement>, 'value'> {
 export function TextInput({ value, onCommit, ...rest }: Props): ReactElement {
   const [draft, setDraft] = useState<string>();
   const commit = (): void => {
-    if (draft !== undefined) onCommit(draft);
+    if (draft === undefined) return;
+    // The new value may bring or remove a message, which moves what the user is about to click.
+    holdPress();
+    onCommit(draft);
     setDraft(undefined);
   };
   return (

@@ -17,10 +17,10 @@ export function FaultBar(): ReactElement | null {
   };
   return (
     <div className="fault-bar" data-testid="fault">
-      <button type="button" className="link" title={fault.message} onClick={show}>
-        <span className="one-line">{fault.message}</span>
+      <button type="button" className="link" onClick={show}>
+        {fault.message}
+        {others.length > 0 && ` (${others.length} more)`}
       </button>
-      {others.length > 0 && <span className="muted">+{others.length}</span>}
       <FixButton fault={fault} />
     </div>
   );
@@ -37,8 +37,8 @@ export function FixButton({ fault }: { fault: GraphFault }): ReactElement | null
     focusCanvas();
   };
   return (
-    <button type="button" className="fix" title={fix.label} disabled={locked} onClick={apply}>
-      <span className="one-line">{fix.label}</span>
+    <button type="button" className="fix" disabled={locked} onClick={apply}>
+      {fix.label}
     </button>
   );
 }

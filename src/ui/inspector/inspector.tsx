@@ -13,7 +13,12 @@ export function Inspector(): ReactElement {
   const panel = useRef<HTMLElement>(null);
   useEffect(() => void (ids.length > 0 && panel.current!.scrollTo(0, 0)), [ids]);
   return (
-    <aside ref={panel} className="panel inspector" aria-label="Inspector" tabIndex={0}>
+    <aside
+      ref={panel}
+      className={`panel inspector ${boxes.length > 0 ? 'selecting' : ''}`}
+      aria-label="Inspector"
+      tabIndex={0}
+    >
       {box && <LayerSection key={box.id} box={box} part={box.part!} />}
       {box && <Statistics box={box} />}
       {boxes.length > 1 && <SelectionSection boxes={boxes} />}

@@ -23,10 +23,10 @@ export function App(): ReactElement {
         <StartNote />
         <RunButtons />
       </header>
+      <Banners />
       <main className="workspace">
         <DataPanel />
         <div className="centre">
-          <Banners />
           <GraphPanel />
           <BottomPanel />
         </div>

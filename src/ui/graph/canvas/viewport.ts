@@ -54,8 +54,9 @@ export function useViewport(arrangement: Arrangement, room: Size, scope: string 
   });
   const refit = useEffectEvent((always: boolean) => (always || !held.current) && fit());
 
-  useEffect(() => void refit(true), [room, scope, scrolls]);
-  useEffect(() => void refit(false), [width, height]);
+  useEffect(() => void refit(true), [room.width, scope]);
+  // A message that comes or goes changes the room's height, and should not cost the user their view.
+  useEffect(() => void refit(false), [width, height, room.height]);
   useEffect(() => follow(), [latest, arrangement]);
 
   const zoomBy = (zoom: () => unknown) => (): void => {
