@@ -1,3 +1,4 @@
+import { readFileSync, writeFileSync } from 'node:fs';
 import { findChromium } from '../scripts/chromium.ts';
 import { demo, expect, test } from './support/test.ts';
 import { fixture, inspect, trainBriefly } from './support/views.ts';
@@ -5,6 +6,17 @@ import { fixture, inspect, trainBriefly } from './support/views.ts';
 // "You are now muted", over and over.
 const SPEECH = demo('recordings/conf-muted.wav');
 const FAKE_MICROPHONE = ['--use-fake-device-for-media-stream', `--use-file-for-fake-audio-capture=${SPEECH}`];
+
+/** The path of a WAV file that holds the recording this many times over. */
+function repeated(path, times) {
+  const wav = readFileSync(path);
+  const start = wav.indexOf('data') + 8;
+  const long = Buffer.concat([wav, ...Array(times - 1).fill(wav.subarray(start))]);
+  long.writeUint32LE(long.length - 8, 4);
+  long.writeUint32LE(long.length - start, start - 4);
+  writeFileSync(test.info().outputPath('long.wav'), long);
+  return test.info().outputPath('long.wav');
+}
 
 test.use({ launchOptions: { executablePath: findChromium(), args: FAKE_MICROPHONE } });
 
@@ -36,26 +48,39 @@ test('the demo model hears the phones that are spoken into the microphone', asyn
   await expect(studio.button('Use the microphone')).toBeVisible();
 });
 
-test('a recording can be dropped on the view, and is not added to the data', async ({ studio, page }) => {
+test('a recording can be dropped on the view or its tab, and is not added to the data', async ({
+  studio,
+  page,
+}) => {
   await studio.open();
+  const tab = page.getByRole('tab', { name: 'Listen' });
+  await studio.dropOn(tab, SPEECH);
+  await expect(studio.problem).toContainText('There is no model to listen with');
   await trainBriefly(studio);
   await studio.tab('Listen');
   await expect(page.getByText('Speak, or drop a WAV recording here.')).toBeVisible();
   await inspect(page, 'empty', '.bottom-panel');
-  const session = await page.context().newCDPSession(page);
-  const dropOnView = async (path) => {
-    const data = { items: [], files: [path], dragOperationsMask: 1 };
-    for (const type of ['dragEnter', 'dragOver', 'drop'])
-      await session.send('Input.dispatchDragEvent', { type, x: 600, y: 620, data });
-  };
+  const dropOnView = (path) => studio.dropOn(page.getByRole('tabpanel'), path);
   await dropOnView(fixture('kaldi/feats.ark'));
   await expect(page.getByRole('alert')).toContainText('feats.ark: this is not a WAV recording');
-  await dropOnView(SPEECH);
+  await studio.tab('Curves');
+  await studio.dropOn(tab, SPEECH);
   await expect(page.getByText('conf-muted.wav: mostly')).toBeVisible();
   await expect(page.getByText('demo corpus')).toBeVisible();
   await studio.field('Demo recording').selectOption('agent-newlocation');
   await expect(page.getByText('agent-newlocation.wav: mostly')).toBeVisible();
   await inspect(page, 'recording', '.bottom-panel');
+
+  // The page itself notes the progress, which may be over before it is asked for.
+  const shares = await page.getByRole('tabpanel').evaluateHandle((view) => {
+    const seen = [];
+    const note = () => seen.push(view.querySelector('progress')?.value ?? 0);
+    new MutationObserver(note).observe(view, { attributes: true, childList: true, subtree: true });
+    return seen;
+  });
+  await dropOnView(repeated(SPEECH, 300));
+  await expect(page.getByText('long.wav: mostly')).toBeVisible();
+  expect(Math.max(...(await shares.jsonValue()))).toBeGreaterThan(0);
 });
 
 test('a microphone that is refused, and a model with no front end, each say what to do', async ({

@@ -1,8 +1,9 @@
-import { join } from 'node:path';
+import { copyFileSync } from 'node:fs';
 import { inflateSync } from 'node:zlib';
 import { openSmall, reopening, startNote } from './support/runs.ts';
 import { StudioPage } from './support/studio-page.ts';
 import { demo, downloaded, expect, exported, test } from './support/test.ts';
+import { fixture } from './support/views.ts';
 
 const listed = (studio) => studio.page.getByRole('list', { name: 'Projects' }).getByRole('listitem');
 const row = (studio, name) => listed(studio).filter({ has: studio.page.getByText(name, { exact: true }) });
@@ -62,11 +63,15 @@ test('a project file brings back settings, runs and models, and asks for the sam
   await expect(listed(studio)).toHaveCount(2);
 });
 
-test('a project file that is dropped on the page opens as a project', async ({ studio }) => {
+test('a project file that is dropped on the page opens as a project, whatever its name', async ({
+  studio,
+}) => {
+  const renamed = test.info().outputPath('backup.zip');
+  copyFileSync(fixture('projects/v1.nerv-studio.zip'), renamed);
   await studio.open();
-  await reopening(studio, () =>
-    studio.drop(join(import.meta.dirname, '../tests/fixtures/projects/v1.nerv-studio.zip')),
-  );
+  await studio.drop(demo('cv'), renamed);
+  await expect(studio.problem).toContainText('backup.zip is a project file. Drop it alone');
+  await reopening(studio, () => studio.drop(renamed));
   await expect(studio.field('Width 1')).toHaveValue('2');
   await expect(studio.state).toHaveText('Finished');
 });
@@ -114,4 +119,52 @@ test('a second tab works on a copy, and cannot delete what the first has open', 
   await expect(other.field('Project name')).toHaveValue('Demo (copy)');
   await expect(other.field('Epochs')).toHaveValue('9');
   expect(other.errors).toEqual([]);
+});
+
+test('looking at the list stores nothing, and a deleted project is not opened', async ({
+  studio,
+  context,
+}) => {
+  await studio.open();
+  await studio.set('Project name', 'Old');
+  await studio.button('Projects').click();
+  await reopening(studio, () => studio.button('New project').click());
+  await studio.set('Project name', 'Work');
+  const other = new StudioPage(await context.newPage());
+  await other.open();
+  await other.button('Projects').click();
+  await expect(listed(other)).toHaveText([/^Work \(copy\).*not saved/, /^Work/, /^Old/]);
+
+  await studio.button('Projects').click();
+  await expect(listed(studio)).toHaveText([/^Work/, /^Old/]);
+  studio.page.once('dialog', (dialog) => dialog.accept());
+  await row(studio, 'Old').getByLabel('Delete project').click();
+  await expect(listed(studio)).toHaveCount(1);
+  await row(other, 'Old').getByRole('button', { name: 'Open' }).click();
+  await expect(other.page.getByRole('dialog')).toContainText('“Old” has been deleted in another tab');
+  await expect(row(other, 'Old')).toBeHidden();
+
+  await studio.page.close();
+  await other.reload();
+  await expect(other.field('Project name')).toHaveValue('Work');
+  // As a tab that is restored finds it, whose project was deleted while it was closed.
+  await other.page.evaluate(() => sessionStorage.setItem('nerv-studio/open-project', 'gone'));
+  await other.reload();
+  await expect(other.page.getByTestId('notice')).toContainText('has been deleted. This is “Work”');
+  await expect(other.field('Project name')).toHaveValue('Work');
+});
+
+test('a project is named after its files only until the user names it', async ({ studio }) => {
+  await studio.open();
+  for (const [typed, withFiles, without] of [
+    [undefined, 'cv', 'Demo'],
+    ['Vowels', 'Vowels', 'Vowels'],
+  ]) {
+    if (typed) await studio.set('Project name', typed);
+    await studio.drop(demo('cv'));
+    await expect(studio.button('Remove all and use the demo')).toBeVisible();
+    await expect(studio.field('Project name')).toHaveValue(withFiles);
+    await studio.button('Remove all and use the demo').click();
+    await expect(studio.field('Project name')).toHaveValue(without);
+  }
 });

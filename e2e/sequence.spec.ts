@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { degsOf } from '../tests/sequence/support.ts';
-import { expect, fileRow, needsShared, shared, test } from './support/test.ts';
+import { hasKaldi, kaldi } from '../tests/support/kaldi.ts';
+import { downloaded, expect, fileRow, needsShared, shared, test } from './support/test.ts';
 
 needsShared('sequence training in the page');
 
@@ -60,4 +61,30 @@ test('examples are combined, with their lengths and what was discarded', async (
   const paths = [(await studio.download('Download')).path, shared('data/kaldi/degs/len50_hard55.degs')];
   const [ours, kaldis] = await Promise.all(paths.map((path) => degsOf(readFileSync(path))));
   expect(ours).toEqual(kaldis);
+});
+
+test('examples that are dropped on Combine last over a reload, and Kaldi reads what it writes', async ({
+  studio,
+  page,
+}) => {
+  const examples = shared('data/kaldi/degs/in.degs');
+  await studio.dropOn(page.getByRole('tab', { name: 'Combine' }), examples);
+  await expect(page.getByRole('figure', { name: 'Before' })).toContainText('44 examples');
+  await expect(page.getByText('demo corpus')).toBeVisible();
+  await studio.set('Maximum length', 200);
+  const after = page.getByRole('figure', { name: 'After' });
+  await expect(after).toContainText('200 rows');
+  const outcome = await after.textContent();
+
+  await studio.reload();
+  await studio.tab('Combine');
+  await expect(after).toHaveText(outcome);
+  await expect(studio.field('Maximum length')).toHaveValue('200');
+  const { path } = await downloaded(studio);
+
+  test.skip(!hasKaldi('Kaldi reads what Combine writes'), 'needs Kaldi');
+  const asText = (program, ...args) => kaldi(program, ...args, 'ark,t:-').toString();
+  const ours = asText('nnet-copy-egs-discriminative', `ark:${path}`);
+  expect(outcome).toContain(`After: ${ours.split('<DiscriminativeNnetExample>').length - 1} examples`);
+  expect(ours).toBe(asText('nnet-combine-egs-discriminative', '--max-length=200', `ark:${examples}`));
 });

@@ -61,12 +61,18 @@ export class StudioPage {
   }
 
   /** A real drag from the desktop, of files or folders by their absolute paths. */
-  async drop(...paths: string[]): Promise<void> {
+  drop(...paths: string[]): Promise<void> {
+    return this.dropOn(this.page.getByRole('heading', { name: 'Nerv Studio' }), ...paths);
+  }
+
+  async dropOn(target: Locator, ...paths: string[]): Promise<void> {
+    const { x, y, width, height } = (await target.boundingBox())!;
+    const point = { x: x + width / 2, y: y + height / 2 };
     const session = await this.page.context().newCDPSession(this.page);
     const data = { items: [], files: paths, dragOperationsMask: 1 };
-    const veil = this.page.getByText('Drop to add');
+    const veil = this.page.locator('.drop-veil');
     for (const type of ['dragEnter', 'dragOver', 'drop'] as const) {
-      await session.send('Input.dispatchDragEvent', { type, x: 600, y: 200, data });
+      await session.send('Input.dispatchDragEvent', { type, ...point, data });
       if (type !== 'dragEnter') await veil.waitFor({ state: type === 'drop' ? 'hidden' : 'visible' });
     }
     await session.detach();

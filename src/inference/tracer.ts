@@ -40,13 +40,14 @@ export class Tracer {
   }
 
   /** Each stream's frames have the context's rows around them. The first stream's are kept for show. */
-  async trace(frames: Fill['frames']): Promise<Trace> {
+  async trace(frames: Fill['frames'], onProgress?: (share: number) => void): Promise<Trace> {
     const { left, right } = this.context;
     const [shown] = frames.values();
     const length = Math.max(0, shown.rows - left - right);
     const classes = new Int32Array(RANKS * length);
     const posteriors = new Float32Array(RANKS * length);
     for (let first = 0; first < length; first += BATCH_SIZE) {
+      onProgress?.(first / length);
       const { rows, cols, data } = await this.#batch(frames, first, Math.min(BATCH_SIZE, length - first));
       for (let t = 0, at = RANKS * first; t < rows; t++, at += RANKS)
         rank(data.subarray(t * cols, (t + 1) * cols), classes.subarray(at), posteriors.subarray(at));

@@ -4,9 +4,14 @@ import { describe } from 'vitest';
 /** Runs one of Kaldi's programs, and gives its output. */
 export const kaldi = (tool, ...args) => execFileSync(tool, args, { stdio: 'pipe', maxBuffer: 1 << 28 });
 
-/** `describe` for a suite that runs Kaldi. Without it, the suite says that it was skipped. */
+/** Without Kaldi, it says that the test of this name was skipped. */
+export function hasKaldi(name) {
+  const found = !spawnSync('nnet-copy-egs', ['--help']).error;
+  if (!found) process.stderr.write(`SKIPPED: "${name}" needs Kaldi's programs on the PATH\n`);
+  return found;
+}
+
+/** `describe` for a suite that runs Kaldi. */
 export function withKaldi(name, suite) {
-  const hasKaldi = !spawnSync('nnet-copy-egs', ['--help']).error;
-  if (!hasKaldi) process.stderr.write(`SKIPPED: "${name}" needs Kaldi's programs on the PATH\n`);
-  return describe.skipIf(!hasKaldi)(name, suite);
+  return describe.skipIf(!hasKaldi(name))(name, suite);
 }

@@ -1,12 +1,10 @@
 import { type ReactElement, useEffect, useState } from 'react';
-import { isActive, useRun } from '../run/store.ts';
+import { type DropTarget, dropTargetAt } from '../shell/drop-targets.ts';
 import { showProblem } from '../shell/notices.ts';
-import { droppedItems } from './gather.ts';
-import { addItems } from './sources.ts';
 
 /** Takes a drop anywhere in the window. Left to itself, the browser would leave the page for the file. */
-export function DropVeil(): ReactElement | null {
-  const [over, setOver] = useState(false);
+export function DropVeil(): ReactElement | undefined {
+  const [over, setOver] = useState<DropTarget>();
   useEffect(() => {
     const listeners = new AbortController();
     const onFiles = (type: 'dragover' | 'dragleave' | 'drop', handle: (event: DragEvent) => void): void =>
@@ -14,21 +12,26 @@ export function DropVeil(): ReactElement | null {
         type,
         (event) => {
           if (!event.dataTransfer?.types.includes('Files')) return;
-          // A part of the page has taken it for itself.
-          if (event.defaultPrevented) return setOver(false);
           event.preventDefault();
           handle(event);
         },
         { signal: listeners.signal },
       );
-    onFiles('dragover', () => setOver(true));
-    onFiles('dragleave', ({ relatedTarget }) => setOver(relatedTarget !== null));
-    onFiles('drop', ({ dataTransfer }) => {
-      setOver(false);
-      if (isActive(useRun.getState())) showProblem('Stop the run before you add files.');
-      else void addItems(droppedItems(dataTransfer!));
+    onFiles('dragover', ({ target }) => setOver(dropTargetAt(target as Element)));
+    onFiles('dragleave', ({ relatedTarget }) => relatedTarget ?? setOver(undefined));
+    onFiles('drop', ({ target, dataTransfer }) => {
+      setOver(undefined);
+      dropTargetAt(target as Element)
+        .take(dataTransfer!)
+        .catch(showProblem);
     });
     return () => listeners.abort();
   }, []);
-  return over ? <div className="drop-veil">Drop to add. Nothing leaves this machine.</div> : null;
+  return (
+    over && (
+      <div className="drop-veil">
+        <p>{over.words} Nothing leaves this machine.</p>
+      </div>
+    )
+  );
 }

@@ -28,6 +28,8 @@ export interface Intake {
   readonly sources: readonly Source[];
   /** A shelf is never used again, for the answers and changes that name it would pass to other files. */
   readonly lastShelf: number;
+  /** What the page named the project after its first files. */
+  readonly givenName?: string;
   readonly answers: Answers;
   /** The user's own choices by `changeKey`, laid over each new result of recognition. */
   readonly changes: Readonly<Record<string, FileChange>>;

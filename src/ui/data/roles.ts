@@ -4,6 +4,7 @@ import { defaultProject, streamsOf } from '../../train/presets.ts';
 import { parseProject, type Project } from '../../train/project.ts';
 import type { Recognised } from '../../worker/data/intake.ts';
 import { withStreams } from '../graph/model/streams.ts';
+import { nameAfterDemo } from '../project/name.ts';
 import { useProject } from '../project/store.ts';
 import { modelFrontEnd, withOrigin } from '../run/origin.ts';
 import { changeKey, type FileChange, useIntake } from './intake.ts';
@@ -50,8 +51,9 @@ export function whyIgnored(): string[] {
 
 /** The network and the training settings stay as they are. */
 export function returnToDemo(): void {
-  const { name, data, frontEnd, start } = defaultProject();
-  setFiles(data.files, { name, frontEnd: modelFrontEnd() ?? frontEnd, start });
+  const { data, frontEnd, start } = defaultProject();
+  nameAfterDemo();
+  setFiles(data.files, { frontEnd: modelFrontEnd() ?? frontEnd, start });
 }
 
 function setFiles(files: DataFile[], rest: ProjectChange = {}): void {

@@ -1,10 +1,9 @@
 // Adding, reaching again and removing the user's files.
 import { create } from 'zustand';
 import { UserError } from '../../base/errors.ts';
-import { withoutEnding } from '../../data/files/paths.ts';
 import type { UserFiles } from '../../worker/host/files.ts';
-import { PROJECT_FILE_NAME } from '../project/id.ts';
-import { useProject } from '../project/store.ts';
+import { nameAfter } from '../project/name.ts';
+import { projectFileAmong } from '../project/recognise.ts';
 import { clearProblem, showProblem } from '../shell/notices.ts';
 import { callWorker, onWorkerStart } from '../worker-client.ts';
 import { type Item, itemOfHandle } from './gather.ts';
@@ -35,13 +34,12 @@ export function addItems(coming: Promise<Item[]> | Item[]): Promise<void> {
     const items = (await coming).filter(({ files }) => files.size > 0);
     if (items.length === 0)
       throw new UserError('There were no files in that. Add features and their labels.');
-    const [file] = items[0].files.values();
-    if (items.length === 1 && file instanceof File && PROJECT_FILE_NAME.test(items[0].name))
-      return (await import('../project/transfer.ts')).openProjectFile(file);
+    const projectFile = await projectFileAmong(items);
+    if (projectFile) return (await import('../project/transfer.ts')).openProjectFile(projectFile);
     const { sources: known, lastShelf, arrivals = [] } = useIntake.getState();
     const added = shelve(items, lastShelf, missingSources());
     const sources = new Map([...known, ...added].map((source) => [pathOf(source), source]));
-    if (known.length === 0) useProject.setState({ name: nameFor(items) });
+    if (known.length === 0) nameAfter(items);
     useIntake.setState({
       sources: [...sources.values()],
       lastShelf: added.reduce((last, { shelf }) => Math.max(last, shelf), lastShelf),
@@ -99,9 +97,4 @@ async function whileListing(work: () => Promise<void>): Promise<void> {
   useReach.setState(({ listing }) => ({ listing: listing + 1 }));
   await work().catch(showProblem);
   useReach.setState(({ listing }) => ({ listing: listing - 1 }));
-}
-
-function nameFor([first, ...others]: readonly Item[]): string {
-  const name = first.size === undefined ? first.name : withoutEnding(withoutEnding(first.name));
-  return others.length > 0 ? 'Untitled' : name.slice(0, 100);
 }

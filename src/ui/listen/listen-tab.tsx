@@ -1,10 +1,11 @@
 import { FileAudio, Mic, MicOff } from 'lucide-react';
-import { type DragEvent, type ReactElement, useEffect } from 'react';
+import { type ReactElement, useEffect } from 'react';
 import { DEMO_PREFIX } from '../../base/host.ts';
 import { DEMO_RECORDINGS } from '../../data/demo.ts';
 import { className, leadingClass } from '../../inference/trace.ts';
 import { FileButton } from '../controls/file-button.tsx';
 import { Hint } from '../controls/hint.tsx';
+import { Meter } from '../controls/meter.tsx';
 import { Problem } from '../controls/problem.tsx';
 import { Timeline } from '../results/timeline.tsx';
 import { useRun } from '../run/store.ts';
@@ -32,17 +33,11 @@ export default function ListenTab(): ReactElement {
     );
   }
   return (
-    <div className="tool-view" onDragOver={(event) => event.preventDefault()} onDrop={takeDrop}>
+    <div className="tool-view">
       <Sources />
       <Heard />
     </div>
   );
-}
-
-function takeDrop(event: DragEvent): void {
-  event.preventDefault();
-  const [file] = event.dataTransfer.files;
-  if (file) listenToFile(file);
 }
 
 function Sources(): ReactElement {
@@ -75,8 +70,15 @@ function Sources(): ReactElement {
 }
 
 function Heard(): ReactElement {
-  const { heard, live, problem } = useListen();
+  const { heard, hearing, live, problem } = useListen();
   if (problem) return <Problem message={problem} />;
+  if (hearing) {
+    return (
+      <Hint first={`Listening to ${hearing.name}…`} then={`${Math.floor(100 * hearing.share)} % heard`}>
+        <Meter label="Listening to the recording" share={hearing.share} />
+      </Hint>
+    );
+  }
   if (!heard || heard.example.features.rows === 0) {
     return (
       <Hint

@@ -6,7 +6,7 @@ import { extended, type Trace } from '../../inference/trace.ts';
 import type { Example } from '../../worker/models/example.ts';
 import type { Listening } from '../../worker/models/listener.ts';
 import { currentSubject } from '../run/subject.ts';
-import { callWorker } from '../worker-client.ts';
+import { callWorker, followWorker } from '../worker-client.ts';
 import { microphone } from './microphone.ts';
 
 export const LIVE_FRAMES = 300;
@@ -14,6 +14,8 @@ export const LIVE_FRAMES = 300;
 interface ListenState {
   readonly live?: boolean;
   readonly problem?: string;
+  /** The recording that is being heard, and how much of it has been. */
+  readonly hearing?: { readonly name: string; readonly share: number };
   /** A recording has a name, and the microphone none. */
   readonly heard?: { readonly name?: string; readonly example: Example; readonly classes: Classes };
 }
@@ -24,7 +26,7 @@ let session = { abort: new AbortController(), ended: Promise.resolve() };
 
 export function stopListening(): void {
   session.abort.abort();
-  useListen.setState({ live: false });
+  useListen.setState({ live: false, hearing: undefined });
 }
 
 export function listenToMicrophone(): void {
@@ -43,9 +45,12 @@ export function listenToMicrophone(): void {
 
 /** A file of the user's, or the path of one of the demo's. */
 export function listenToFile(file: File | string): void {
-  begin({}, async ({ classes }, signal) => {
-    const example = await callWorker((studio) => studio.models.hearFile(file));
-    const name = file instanceof File ? file.name : baseName(file);
+  const name = file instanceof File ? file.name : baseName(file);
+  begin({ hearing: { name, share: 0 } }, async ({ classes }, signal) => {
+    const example = await followWorker<number, Example>(
+      (share) => signal.aborted || useListen.setState({ hearing: { name, share } }),
+      (studio, onProgress) => studio.models.hearFile(file, onProgress),
+    );
     if (!signal.aborted) useListen.setState({ heard: { name, example, classes } });
   });
 }
@@ -63,7 +68,7 @@ function begin(state: ListenState, work: (model: Listening, signal: AbortSignal)
     } catch (error) {
       if (!signal.aborted) useListen.setState({ problem: messageOf(error) });
     }
-    if (!signal.aborted) useListen.setState({ live: false });
+    if (!signal.aborted) stopListening();
   });
   session = { abort, ended };
 }

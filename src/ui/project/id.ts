@@ -1,8 +1,5 @@
 import { create } from 'zustand';
 
-/** A browser puts a number before `.zip` when the name is taken. */
-export const PROJECT_FILE_NAME = /\.nerv-studio[^.]*\.zip$/i;
-
 /** Not `randomUUID`, which a page that is served over plain http lacks. */
 export function newId(): string {
   return crypto.getRandomValues(new BigUint64Array(1))[0].toString(36);

@@ -1,5 +1,6 @@
 import { Download, Trash2 } from 'lucide-react';
 import type { ReactElement } from 'react';
+import { UserError } from '../../base/errors.ts';
 import { download } from '../controls/download.ts';
 import { IconButton } from '../controls/icon-button.tsx';
 import { counted } from '../words.ts';
@@ -14,7 +15,14 @@ export function ProjectRow(props: { listing: Listing; mayLeave: boolean; attempt
   const { listing, mayLeave, attempt } = props;
   const { id, name, savedAt, runs, problem } = listing;
   const open = useProjectId((project) => project.id === id);
-  const saved = new Date(savedAt).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' });
+  const saved = savedAt
+    ? new Date(savedAt).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' })
+    : 'not saved until you change it';
+  const openHere = async (): Promise<void> => {
+    if ((await loadEntry(id)) === undefined)
+      throw new UserError(`“${name}” has been deleted in another tab.`);
+    switchProject(id);
+  };
   const downloadEntry = async (): Promise<void> =>
     download(new Blob([JSON.stringify(await loadEntry(id), null, 2)]), `${name}.json`);
   const remove = async (): Promise<void> => {
@@ -33,7 +41,7 @@ export function ProjectRow(props: { listing: Listing; mayLeave: boolean; attempt
         <IconButton icon={Download} label="Download it as it is" onClick={() => attempt('', downloadEntry)} />
       )}
       {!open && !problem && (
-        <button type="button" disabled={!mayLeave} onClick={() => switchProject(id)}>
+        <button type="button" disabled={!mayLeave} onClick={() => attempt('', openHere)}>
           Open
         </button>
       )}

@@ -5,9 +5,10 @@ import { Dialog } from '../controls/dialog.tsx';
 import { FileButton } from '../controls/file-button.tsx';
 import { Problem } from '../controls/problem.tsx';
 import { isActive, useRun } from '../run/store.ts';
+import { useProjectId } from './id.ts';
 import { type Attempt, ProjectRow } from './project-row.tsx';
 import { type Listing, listProjects } from './shelf.ts';
-import { saveProject } from './storage.ts';
+import { useProject } from './store.ts';
 import { downloadProjectFile, linkToProject, newProject, openProjectFile } from './transfer.ts';
 
 interface Status {
@@ -25,11 +26,10 @@ export default function ProjectsDialog({ onClose }: { onClose(): void }): ReactE
     setStatus({ doing });
     work().then(
       () => refresh(setStock, setStatus),
-      (error: unknown) => setStatus({ problem: messageOf(error) }),
+      (error: unknown) => refresh(setStock, setStatus, messageOf(error)),
     );
   };
-  // A project that has never been changed is not stored yet, and must be in the list.
-  useEffect(() => void saveProject().then(() => refresh(setStock, setStatus)), []);
+  useEffect(() => void refresh(setStock, setStatus), []);
   const copyLink = async (): Promise<void> => {
     const address = await linkToProject();
     const copied = await navigator.clipboard?.writeText(address).then(
@@ -99,14 +99,25 @@ interface Stock {
   readonly persisted?: boolean;
 }
 
-async function refresh(show: (stock: Stock) => void, tell: (status: Status) => void): Promise<void> {
+async function refresh(
+  show: (stock: Stock) => void,
+  tell: (status: Status) => void,
+  problem?: string,
+): Promise<void> {
   try {
     const [estimate, persisted] = [await navigator.storage?.estimate(), await navigator.storage?.persisted()];
-    show({ projects: await listProjects(), estimate, persisted });
-    tell({});
+    show({ projects: withOpenProject(await listProjects()), estimate, persisted });
+    tell({ problem });
   } catch (error) {
     tell({ problem: messageOf(error) });
   }
+}
+
+/** A project that has never been changed is not stored, and looking at the list must not store it. */
+function withOpenProject(stored: Listing[]): Listing[] {
+  const { id } = useProjectId.getState();
+  if (stored.some((listing) => listing.id === id)) return stored;
+  return [{ id, name: useProject.getState().name, savedAt: 0, runs: 0 }, ...stored];
 }
 
 function storageWords({ estimate: { usage = 0, quota = 0 } = {}, persisted }: Stock): string {

@@ -1,5 +1,5 @@
 // The projects in IndexedDB. A tab holds a Web Lock on the one that it has open, and no other tab writes to that.
-import { del, get, getMany, keys, set } from 'idb-keyval';
+import { delMany, get, getMany, keys, set } from 'idb-keyval';
 import { z } from 'zod';
 import { messageOf, UserError } from '../../base/errors.ts';
 import { parseVersioned } from '../../base/schema.ts';
@@ -21,6 +21,7 @@ export interface StoredProject extends StoredRuns {
 export interface Listing {
   readonly id: string;
   readonly name: string;
+  /** 0 if it has not been saved, or does not say when. */
   readonly savedAt: number;
   readonly runs: number;
   /** Why it cannot be opened. */
@@ -38,6 +39,11 @@ const label = z
 
 export function storeProject(id: string, stored: StoredProject): Promise<void> {
   return set(PREFIX + id, { ...stored, version: VERSION, savedAt: Date.now() });
+}
+
+/** Where the Combine view keeps what it has for the project. */
+export function combineKey(id: string): string {
+  return `nerv-studio/combine/${id}`;
 }
 
 export function loadEntry(id: string): Promise<unknown> {
@@ -77,7 +83,7 @@ export async function deleteProject({ id, name }: Listing): Promise<void> {
   await navigator.locks.request(PREFIX + id, { ifAvailable: true }, async (lock) => {
     if (!lock) throw new UserError(`“${name}” is open in another tab. Close that tab first.`);
     await deleteRunsOf(id);
-    await del(PREFIX + id);
+    await delMany([PREFIX + id, combineKey(id)]);
   });
 }
 

@@ -9,7 +9,14 @@ import { useIntake } from '../data/intake.ts';
 import { useRun } from '../run/store.ts';
 import { restoreRuns, storedRuns } from '../run/stored.ts';
 import { useProjectId } from './id.ts';
-import { claimProject, loadEntry, openEntry, type StoredProject, storeProject } from './shelf.ts';
+import {
+  claimProject,
+  listProjects,
+  loadEntry,
+  openEntry,
+  type StoredProject,
+  storeProject,
+} from './shelf.ts';
 import { useProject } from './store.ts';
 
 /** A tab keeps to its own project over a reload. A new tab takes the one that was opened last. */
@@ -88,7 +95,7 @@ function rememberOpen(id: string): void {
 async function openStored(id: string): Promise<void> {
   const owned = await claimProject(id);
   const entry = await loadEntry(id);
-  if (entry === undefined) return;
+  if (entry === undefined) return openLatest();
   try {
     const { project, intake, ...ofRuns } = openEntry(entry);
     const runs = owned ? await loadRecords(id) : [];
@@ -106,6 +113,13 @@ async function openStored(id: string): Promise<void> {
       notice: `${messageOf(error)}\nIt is left as it is, under Projects. This is a new project.`,
     });
   }
+}
+
+async function openLatest(): Promise<void> {
+  const latest = (await listProjects()).find(({ problem }) => !problem);
+  const instead = latest ? `“${latest.name}”, which was saved last` : 'a new one';
+  useStorage.setState({ notice: `The project that was to be opened has been deleted. This is ${instead}.` });
+  if (latest) await openStored(latest.id);
 }
 
 function copyOf(project: Project): Project {

@@ -11,6 +11,7 @@ import { isActive, unsavedRuns, useRun } from '../run/store.ts';
 import { callWorker } from '../worker-client.ts';
 import { newId, useProjectId } from './id.ts';
 import { writeLink } from './link.ts';
+import { UNTITLED } from './name.ts';
 import { storeProject } from './shelf.ts';
 import { LINK_PREFIX, presentProject, switchProject } from './storage.ts';
 import { useProject } from './store.ts';
@@ -29,7 +30,7 @@ const intakeSchema = z.object({
 
 export async function newProject(): Promise<void> {
   const id = newId();
-  await storeProject(id, { project: { ...defaultProject(), name: 'Untitled' } });
+  await storeProject(id, { project: { ...defaultProject(), name: UNTITLED } });
   switchProject(id);
 }
 

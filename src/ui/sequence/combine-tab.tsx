@@ -17,7 +17,7 @@ import { combineWith, useCombine } from './store.ts';
 const DISCARDS_SHOWN = 4;
 
 export default function CombineTab(): ReactElement {
-  const { files, settings, read, result, problem } = useCombine();
+  const { names, settings, read, result } = useCombine();
   return (
     <div className="combine">
       <fieldset disabled={read !== undefined}>
@@ -39,20 +39,25 @@ export default function CombineTab(): ReactElement {
             <Download /> Download
           </button>
         </div>
-        <p className="muted one-line">{files.map(({ name }) => name).join(', ')}</p>
+        <p className="muted one-line">{names.join(', ')}</p>
       </fieldset>
-      {result ? <Outcome report={result.report} /> : <Waiting read={read} problem={problem} />}
+      {result ? <Outcome report={result.report} /> : <Waiting />}
     </div>
   );
 }
 
-function Waiting({ read, problem }: { read?: number; problem?: string }): ReactElement {
+function Waiting(): ReactElement {
+  const { names, files, read, problem } = useCombine();
   if (problem) return <Problem message={problem} />;
   if (read !== undefined) return <Hint first="Combining…" then={`${counted(read, 'example')} read`} />;
+  if (files.length < names.length)
+    return (
+      <Hint first="Choose or drop the examples again." then="They were too large to keep over a reload." />
+    );
   return (
     <Hint
       first="Pack Kaldi’s discriminative examples (degs) into longer ones."
-      then="Training here needs no such step: it packs them as it goes."
+      then="Drop them here. Training in the studio needs no such step: it packs them as it goes."
     />
   );
 }

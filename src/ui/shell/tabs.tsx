@@ -21,7 +21,11 @@ export function BottomPanel(): ReactElement {
   const { tab, enlarged } = usePanel();
   const { View } = TABS.find(({ name }) => name === tab)!;
   return (
-    <section className={`bottom-panel ${enlarged ? 'enlarged' : ''}`} aria-label="Training and results">
+    <section
+      className={`bottom-panel ${enlarged ? 'enlarged' : ''}`}
+      aria-label="Training and results"
+      data-drop={tab}
+    >
       <div className="tab-bar">
         <div role="tablist" aria-label="Views" onKeyDown={moveByArrow}>
           {TABS.map(({ name }) => (
@@ -29,6 +33,7 @@ export function BottomPanel(): ReactElement {
               key={name}
               type="button"
               role="tab"
+              data-drop={name}
               aria-selected={name === tab}
               tabIndex={name === tab ? 0 : -1}
               onClick={() => showTab(name)}

@@ -111,8 +111,9 @@ export class ModelDesk {
   }
 
   /** A file of the user's, or the path of one of the demo's. */
-  async hearFile(file: File | string): Promise<Example> {
-    return present(this.#listener).hearFile(file instanceof File ? file : await this.#data.files.open(file));
+  async hearFile(file: File | string, onProgress: (share: number) => void): Promise<Example> {
+    const source = file instanceof File ? file : await this.#data.files.open(file);
+    return present(this.#listener).hearFile(source, throttled(onProgress));
   }
 
   cancel(work: 'writing' | 'review'): void {

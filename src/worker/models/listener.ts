@@ -50,7 +50,7 @@ export class Listener {
     return tracer.trace(new Map([[this.#stream, this.#live(samples, false)]]));
   }
 
-  async hearFile(file: File | ByteSource): Promise<Example> {
+  async hearFile(file: File | ByteSource, onProgress: (share: number) => void): Promise<Example> {
     const { tracer } = this.#own;
     const sound = await readSound(
       file instanceof File ? await sourceOf(file) : file,
@@ -62,7 +62,8 @@ export class Listener {
     );
     if (frames.rows === 0)
       throw new UserError(`${file.name} is shorter than one frame. Give a longer recording.`);
-    return { ...(await tracer.trace(new Map([[this.#stream, frames]]))), period: this.facts.period, sound };
+    const trace = await tracer.trace(new Map([[this.#stream, frames]]), onProgress);
+    return { ...trace, period: this.facts.period, sound };
   }
 
   close(): void {

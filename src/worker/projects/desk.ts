@@ -27,6 +27,14 @@ export class ProjectDesk {
     return written.file;
   }
 
+  /** A zip that cannot be listed is left to the data's reader, which says what is wrong with it. */
+  async recognises(file: File): Promise<boolean> {
+    const { isProjectFile } = await import('./file.ts');
+    return sourceOf(file)
+      .then(isProjectFile)
+      .catch(() => false);
+  }
+
   /** Stores the file's runs as those of `projectId`. If it fails, some may have been stored. */
   async unpack(file: File, projectId: string): Promise<ProjectContents> {
     const { readProjectFile } = await import('./file.ts');

@@ -77,6 +77,10 @@ export async function writeProjectFile(
   });
 }
 
+export async function isProjectFile(source: ByteSource): Promise<boolean> {
+  return (await membersOf(source)).has('project.json');
+}
+
 /** Hands each run to `keep`, under an id that begins with `projectId`. */
 export async function readProjectFile(
   source: ByteSource,
@@ -84,6 +88,10 @@ export async function readProjectFile(
   keep: (record: RunRecord, models: RunModels) => Promise<void>,
 ): Promise<ProjectContents> {
   const members = await membersOf(source);
+  if (!members.has(MANIFEST))
+    throw new UserError(`${source.name} is not a project file. To add data or a model, drop it on the page.`);
+  let total = 0;
+  for (const { path, size } of members.values()) checkSize(source.name, path, size, (total += size));
   const open = async (path: string): Promise<ByteSource> => {
     const member = members.get(path);
     if (!member) throw new UserError(`${source.name} lacks ${path}. Download the project file again.`);
@@ -111,11 +119,7 @@ export async function readProjectFile(
 async function membersOf(source: ByteSource): Promise<Map<string, ZipMember>> {
   const members = isZip(await source.read(0, 4)) ? await listZip(source) : [];
   const manifest = members.find(({ path }) => path === MANIFEST || path.endsWith(`/${MANIFEST}`));
-  if (!manifest) {
-    throw new UserError(`${source.name} is not a project file. To add data or a model, drop it on the page.`);
-  }
-  let total = 0;
-  for (const { path, size } of members) checkSize(source.name, path, size, (total += size));
+  if (!manifest) return new Map();
   const folder = manifest.path.slice(0, -MANIFEST.length);
   const inside = members.filter(({ path }) => path.startsWith(folder));
   return new Map(inside.map((member) => [member.path.slice(folder.length), member]));
