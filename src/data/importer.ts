@@ -28,6 +28,8 @@ export interface Importer {
  */
 export interface Intake {
   readonly frontEnd: FrontEnd;
+  /** The stream that features go to. */
+  readonly stream: string;
   /** The files that the set's utterances came from so far, by which label files find them. */
   readonly origins: Origin[];
   /** How many rows of labels serve the set. */

@@ -79,6 +79,7 @@ export class SetFiles {
     return {
       ...receiver,
       frontEnd: { ...frontEnd, htk: frontEnd.htkByStream?.[stream] ?? frontEnd.htk },
+      stream,
       origins: this.origins,
       labelFiles: this.listed('labels').length,
       sideFiles: (role) => this.each(role),

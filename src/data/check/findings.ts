@@ -54,7 +54,11 @@ const KINDS = {
     'Lattices ignored, as their key came before',
     'Give one for an utterance.',
   ],
-  'no-stream': ['warning', 'Skipped for want of a feature stream', 'Give every stream for every utterance.'],
+  'no-stream': [
+    'warning',
+    'Skipped for want of a feature stream',
+    'Give every stream for every utterance. Vectors by speaker need the speakers, as in utt2spk.',
+  ],
   'no-weights': [
     'warning',
     'Skipped for want of frame weights',

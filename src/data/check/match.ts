@@ -2,7 +2,7 @@
 import type { Random } from '../../base/random.ts';
 import { Deltas } from '../audio/deltas.ts';
 import { MAIN_STREAM, type Selection } from '../config.ts';
-import type { FeatureStore } from '../index/feature-store.ts';
+import type { FrameStore } from '../index/feature-store.ts';
 import { FrameReader } from '../index/frame-reader.ts';
 import type { SetIndex } from '../index/set-index.ts';
 import { CmvnTable } from '../kaldi/cmvn.ts';
@@ -110,7 +110,7 @@ export class MatchedSet {
   }
 }
 
-function commonestWidth(store: FeatureStore, utterances: number): number {
+function commonestWidth(store: FrameStore, utterances: number): number {
   const counts = new Map([[0, 0]]);
   for (let u = 0; u < utterances; u++) {
     if (store.frames(u) > 0) counts.set(store.width(u), (counts.get(store.width(u)) ?? 0) + 1);

@@ -3,6 +3,7 @@ import { readObject } from '../../formats/kaldi/archive.ts';
 import { VALUE_KINDS } from '../../formats/kaldi/value-kind.ts';
 import type { InputFiles } from '../files/input-files.ts';
 import type { InputFile } from '../importer.ts';
+import { readFileList } from '../importers/file-lists.ts';
 import { ClassRange, readShape, readShapes, sequenceKind } from '../kaldi/shapes.ts';
 import { type Facts, listed } from './facts.ts';
 import { sequenceFacts } from './sequences.ts';
@@ -10,6 +11,12 @@ import { sequenceFacts } from './sequences.ts';
 export async function tableFacts(file: InputFile, inputs: InputFiles): Promise<Facts> {
   const kind = await sequenceKind(file, inputs);
   if (kind) return sequenceFacts(file, kind, inputs);
+  const waves = await readFileList(file, inputs);
+  if (waves)
+    return [
+      ['each entry', VALUE_KINDS.recording],
+      ['keys', listed(waves.entries.map(({ key }) => key))],
+    ];
   const keys: string[] = [];
   const [kinds, widths] = [new Set<string>(), new Set<number>()];
   const range = new ClassRange();

@@ -70,7 +70,9 @@ export class BundleHost implements FileHost {
     let paths = await this.#files.list(path);
     if (paths.length === 0) paths = (await this.#around(path))?.below(path) ?? [];
     if (paths.length !== 1 || paths[0] !== path) return paths;
-    return (await this.#bundleAt(path))?.below(path) ?? paths;
+    const members = (await this.#bundleAt(path))?.below(path);
+    // An .npz of one array is read as that array, under the file's name.
+    return !members || (members.length === 1 && endingOf(path) === '.npz') ? paths : members;
   }
 
   /** The innermost bundle that is open already and that `path` lies in. */

@@ -71,6 +71,11 @@ async function tarMembers(
   const spool = new Spool(scratch);
   for await (const { path, offset, size } of untar(source, blocks, spool)) {
     const name = nameOf(path);
+    // A later copy of a file replaces the earlier, but names that are not UTF-8 only read alike.
+    if (name.includes('\uFFFD') && members.has(name))
+      throw new UserError(
+        `${source.name} has file names that are not UTF-8, such as ${name}. Pack it as a zip.`,
+      );
     members.set(name, async () => partOf(unpacked, name, offset, size));
     if (members.size > MAX_MEMBERS) throw tooMuch(source, `has more than ${MAX_MEMBERS} files`);
   }
@@ -92,18 +97,13 @@ async function zipMembers(
     if (last?.member !== member) last = { member, bytes: unzipInMemory(source, member) };
     return last.bytes;
   };
-  const large = async (member: ZipMember, name: string): Promise<ByteSource> => {
-    const spool = new Spool(scratch);
-    await unzip(source, member, spool);
-    return spool.finish(name);
-  };
   return new Map(
     listed.map((member) => {
       const name = nameOf(member.path);
       let spooled: Promise<ByteSource> | undefined;
       const read: ByteSource['read'] = async (at, length) => {
         if (member.size <= SMALL_MEMBER) return (await small(member)).subarray(at, at + length);
-        return (await (spooled ??= large(member, name))).read(at, length);
+        return (await (spooled ??= scratch.store(name, unzip(source, member)))).read(at, length);
       };
       return [name, async () => ({ name, size: member.size, read })];
     }),

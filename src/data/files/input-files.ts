@@ -6,7 +6,7 @@ import { Folders } from '../importers/folder.ts';
 import { type BundleHost, withBundles } from './bundle-host.ts';
 import { Locator } from './locate.ts';
 import { sampleOf, unpacked } from './sample.ts';
-import { Scratch, Spool } from './scratch.ts';
+import { Scratch } from './scratch.ts';
 
 /** A list can name one archive a million times, or a million files once each. So few are forgotten while still young. */
 const REMEMBERED_FILES = 512;
@@ -52,12 +52,7 @@ export class InputFiles {
   }
 
   #unpack(source: ByteSource): Promise<InputFile> {
-    const spooled = async (blocks: AsyncIterable<Uint8Array>): Promise<ByteSource> => {
-      const spool = new Spool(this.scratch);
-      for await (const bytes of blocks) await spool.write(bytes);
-      return spool.finish(source.name);
-    };
-    return unpacked(source, spooled, this.#host);
+    return unpacked(source, (blocks) => this.scratch.store(source.name, blocks), this.#host);
   }
 
   openListed(path: string, list: ByteSource): Promise<InputFile> {

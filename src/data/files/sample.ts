@@ -1,9 +1,12 @@
 import { type ByteSource, memorySource } from '../../base/bytes.ts';
 import type { FileHost } from '../../base/host.ts';
+import { isZip, listZip, unzip } from '../../formats/bundles/zip.ts';
 import { gunzip, isGzip } from '../../formats/gzip.ts';
 import { guessHtkHeader } from '../../formats/htk/features.ts';
 import { decoderFor, utf8Blocks } from '../../formats/text.ts';
+import { checkUnpacked } from '../../formats/unpacking.ts';
 import type { InputFile } from '../importer.ts';
+import { endingOf } from './paths.ts';
 
 const HEAD_BYTES = 4096;
 /** Holds the first entry of any usual archive. */
@@ -12,7 +15,7 @@ const SAMPLE_BYTES = 1 << 20;
 /** Makes a source of some or all of the blocks. */
 type Store = (blocks: AsyncIterable<Uint8Array>) => Promise<ByteSource>;
 
-/** A file as its readers see it: gzip is unpacked, and text is UTF-8. */
+/** A file as its readers see it: gzip is unpacked, an .npz of one array is that array, and text is UTF-8. */
 export async function unpacked(
   source: ByteSource,
   store: Store,
@@ -20,6 +23,11 @@ export async function unpacked(
 ): Promise<InputFile> {
   let file = await withHead(source);
   if (isGzip(file.head)) file = await withHead(await store(gunzip(file, host)));
+  const arrays = isZip(file.head) && endingOf(file.name) === '.npz' ? await listZip(file) : [];
+  if (arrays.length === 1) {
+    checkUnpacked(file, file.size, arrays[0].size);
+    return withHead(await store(unzip(file, arrays[0])));
+  }
   // An HTK file starts with its number of frames, which can have the bytes of a byte-order mark.
   if (decoderFor(file.head).encoding === 'utf-8' || guessHtkHeader(file.head, file.size)?.bytes === file.size)
     return file;

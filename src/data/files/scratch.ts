@@ -29,6 +29,13 @@ export class Scratch {
     return file;
   }
 
+  /** Keeps the blocks, to be read anywhere. */
+  async store(name: string, blocks: AsyncIterable<Uint8Array>): Promise<ByteSource> {
+    const spool = new Spool(this);
+    for await (const bytes of blocks) await spool.write(bytes);
+    return spool.finish(name);
+  }
+
   async close(): Promise<void> {
     await Promise.all(this.#files.splice(0).map((file) => file.remove()));
   }

@@ -4,6 +4,7 @@ import { UserError } from '../../base/errors.ts';
 import type { Matrix } from '../../base/matrix.ts';
 import { readNpyHeader, readNpyNumbers } from '../../formats/tables/npy.ts';
 import { Table } from '../../formats/tables/table.ts';
+import { MAIN_STREAM } from '../config.ts';
 import type { Intake } from '../importer.ts';
 import type { Part } from './origins.ts';
 import { classesOf } from './table-labels.ts';
@@ -51,7 +52,9 @@ function featureColumns(name: string, table: Table, wanted: readonly string[] = 
 /** An array of frames by columns, or of utterances by frames by columns. */
 export async function addNpy(key: string, file: ByteSource, intake: Intake): Promise<Part[]> {
   const header = await readNpyHeader(file);
-  const { shape } = header;
+  // In a further stream, a vector is one row.
+  const shape =
+    header.shape.length === 1 && intake.stream !== MAIN_STREAM ? [1, ...header.shape] : header.shape;
   if (shape.length < 2 || shape.length > 3) {
     throw new UserError(
       `${file.name} has the shape (${shape.join(', ')}). Features are (frames, columns) or ` +

@@ -1,4 +1,5 @@
 import { UserError } from '../../base/errors.ts';
+import { groupBy, groupsOf, range } from '../../base/lists.ts';
 import { readObject } from '../../formats/kaldi/archive.ts';
 import { quote } from '../../formats/kaldi/basic.ts';
 import { readTransitionModel, type TransitionModel } from '../../formats/kaldi/transition-model.ts';
@@ -7,6 +8,7 @@ import { ClassTable, classCountOf } from '../class-table.ts';
 import { type DataConfig, type DataFile, MAIN_STREAM, type Role } from '../config.ts';
 import type { InputFiles } from '../files/input-files.ts';
 import type { InputFile } from '../importer.ts';
+import { ivectorPeriod } from '../kaldi/ivector-period.ts';
 import { readWeights } from '../kaldi/labels.ts';
 import { readSpeakers } from '../kaldi/speakers.ts';
 import { readTable } from '../kaldi/table.ts';
@@ -33,7 +35,15 @@ export async function buildIndex(
   const features = files
     .listed('features')
     .sort((a, b) => +(b.stream === MAIN_STREAM) - +(a.stream === MAIN_STREAM));
-  for (const file of features) await importInto(index, files, file);
+  const [main = [], ...others] = groupsOf(features, ({ stream }) => stream);
+  for (const file of main) await importInto(index, files, file);
+  for await (const file of files.each('utt2spk')) {
+    await readSpeakers(file, (key, speaker) => {
+      const utterance = index.keys.find(key);
+      if (utterance >= 0) index.setSpeaker(utterance, speaker);
+    });
+  }
+  for (const rows of others) await importStream(index, files, rows);
   // The index keeps its own copy of everything else, so what is unpacked on the way can go.
   const passing = new SetFiles(files.set, files.setting, files.inputs.fork(), files.origins);
   try {
@@ -42,12 +52,6 @@ export async function buildIndex(
     for await (const file of passing.each('weights')) {
       for await (const { key, value } of readTable(file, passing.inputs, readWeights))
         await index.addWeights(key, value);
-    }
-    for await (const file of passing.each('utt2spk')) {
-      await readSpeakers(file, (key, speaker) => {
-        const utterance = index.keys.find(key);
-        if (utterance >= 0) index.setSpeaker(utterance, speaker);
-      });
     }
   } finally {
     await passing.inputs.close();
@@ -92,9 +96,29 @@ async function readAgreeing<T>(
   return first;
 }
 
-async function importInto(index: SetIndex, files: SetFiles, file: DataFile): Promise<void> {
+/** A further stream. A single vector serves its utterance or its speaker's, and is passed over if the set has neither. */
+async function importStream(index: SetIndex, files: SetFiles, rows: DataFile[]): Promise<void> {
+  const [{ stream, path }] = rows;
+  const bySpeaker = groupBy(range(index.keys.size), (utterance) => index.speakerOf(utterance));
+  const addFeatures: Receiver['addFeatures'] = async (key, features, details) => {
+    if (features.rows !== 1 || index.keys.find(key) >= 0)
+      return index.addFeatures(stream, key, features, details);
+    index.received++;
+    for (const utterance of bySpeaker.get(key) ?? [])
+      await index.addFeatures(stream, index.keys.get(utterance), features);
+  };
+  for (const file of rows) await importInto(index, files, file, { ...receiverFor(index, file), addFeatures });
+  index.align(stream, await ivectorPeriod(path, files.inputs));
+}
+
+async function importInto(
+  index: SetIndex,
+  files: SetFiles,
+  file: DataFile,
+  receiver = receiverFor(index, file),
+): Promise<void> {
   const before = index.received;
-  await files.import(file, receiverFor(index, file));
+  await files.import(file, receiver);
   const { garbled } = index.classes;
   if (garbled)
     throw new UserError(

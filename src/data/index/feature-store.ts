@@ -20,7 +20,10 @@ export interface Rows {
 }
 
 /** `decode` writes the rows that were asked for. It can be called only during the visit. */
-type Visit<T> = (request: T, decode: (out: Float32Array) => void) => void;
+export type Visit<T> = (request: T, decode: (out: Float32Array) => void) => void;
+
+/** What reading a stream needs. */
+export type FrameStore = Pick<FeatureStore, 'has' | 'frames' | 'width' | 'margin' | 'read'>;
 
 const [ABSENT, SPOOLED] = [0, 1];
 

@@ -1,7 +1,7 @@
 import { withRoom } from '../../base/room.ts';
 import type { Deltas } from '../audio/deltas.ts';
 import type { Context } from '../types.ts';
-import { type FeatureStore, NO_CONTEXT, type Rows } from './feature-store.ts';
+import { type FrameStore, NO_CONTEXT, type Rows } from './feature-store.ts';
 
 /** Frames to be placed, with their context around them, from row `row` of a matrix on. */
 export interface Run extends Rows {
@@ -20,11 +20,11 @@ export class FrameReader {
   readonly width: number;
   readonly storedWidth: number;
   readonly reach: number;
-  #store: FeatureStore;
+  #store: FrameStore;
   #steps: FrameSteps;
   #input = new Float32Array(0);
 
-  constructor(store: FeatureStore, storedWidth: number, steps: FrameSteps = {}) {
+  constructor(store: FrameStore, storedWidth: number, steps: FrameSteps = {}) {
     this.#store = store;
     this.#steps = steps;
     this.storedWidth = storedWidth;

@@ -11,7 +11,8 @@ import type { Features, Labels, UtteranceDetails } from '../importer.ts';
 import type { LatticeStore } from '../sequence/lattice-store.ts';
 import type { Context, Sound } from '../types.ts';
 import { Columns } from './columns.ts';
-import { FeatureStore, NO_CONTEXT } from './feature-store.ts';
+import { FeatureStore, type FrameStore, NO_CONTEXT } from './feature-store.ts';
+import { alongside } from './held-stream.ts';
 import { Keys } from './keys.ts';
 import { type FrameLabels, LABEL_CODEC, LabelStore, WEIGHT_CODEC } from './label-store.ts';
 
@@ -20,7 +21,7 @@ const DEFAULT_PERIOD = 0.01;
 /** Everything that the files of one set hold, by utterance number. Utterances are numbered as their features come. */
 export class SetIndex {
   readonly keys = new Keys();
-  readonly streams = new Map<string, FeatureStore>();
+  readonly streams = new Map<string, FrameStore>();
   readonly labels: LabelStore<FrameLabels, Posteriors>;
   readonly weights: LabelStore<Float32Array, Float32Array>;
   readonly sounds = new Map<number, () => Promise<Sound>>();
@@ -35,6 +36,7 @@ export class SetIndex {
   repeats = 0;
   /** Features, labels and faults that importers have handed in, usable or not. */
   received = 0;
+  #stores = new Map<string, FeatureStore>();
   #speakers = new Keys();
   #facts = new Columns({
     skipped: Uint8Array,
@@ -54,6 +56,23 @@ export class SetIndex {
     this.#tolerance = lengthTolerance;
   }
 
+  #storeOf(stream: string): FeatureStore {
+    if (!this.#stores.has(stream)) {
+      const store = new FeatureStore(this.#scratch);
+      this.#stores.set(stream, store);
+      this.streams.set(stream, store);
+    }
+    return this.#stores.get(stream)!;
+  }
+
+  /** Lays a complete stream alongside the first. If it has fewer rows than frames, each stands for `period` or for all. */
+  align(stream: string, period: number): void {
+    const store = this.#storeOf(stream);
+    const [main] = this.streams.values();
+    const holding = { period, tolerance: this.#tolerance };
+    this.streams.set(stream, alongside(main, store, this.keys.size, holding));
+  }
+
   async addFeatures(
     stream: string,
     key: string,
@@ -61,8 +80,7 @@ export class SetIndex {
     details: UtteranceDetails = {},
   ): Promise<void> {
     this.received++;
-    if (!this.streams.has(stream)) this.streams.set(stream, new FeatureStore(this.#scratch));
-    const store = this.streams.get(stream)!;
+    const store = this.#storeOf(stream);
     const utterance = this.keys.add(key);
     if (store.has(utterance)) {
       this.repeats++;
@@ -114,7 +132,7 @@ export class SetIndex {
 
   /** Ends adding and allows reading. */
   async finish(): Promise<void> {
-    for (const store of [...this.streams.values(), this.labels, this.weights]) await store.finish();
+    for (const store of [...this.#stores.values(), this.labels, this.weights]) await store.finish();
   }
 
   /** Leaves an utterance out, and reports the first reason for that. */

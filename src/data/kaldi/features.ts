@@ -1,11 +1,13 @@
 import { range } from '../../base/lists.ts';
-import type { Matrix } from '../../base/matrix.ts';
+import { type Matrix, rowOf } from '../../base/matrix.ts';
 import type { ByteReader } from '../../formats/byte-reader.ts';
 import { isSingleObject, readArchive, readObject } from '../../formats/kaldi/archive.ts';
 import { readMarker } from '../../formats/kaldi/basic.ts';
 import { copyBlock, locateMatrix, readMatrix } from '../../formats/kaldi/matrix.ts';
 import { type ScriptEntry, blockOf, isScript, readScript } from '../../formats/kaldi/script.ts';
 import { peekValueKind, wrongKind } from '../../formats/kaldi/value-kind.ts';
+import { readVector } from '../../formats/kaldi/vectors.ts';
+import { MAIN_STREAM } from '../config.ts';
 import { keysOf, stemOf } from '../files/paths.ts';
 import type { InputFile, Intake, LocatedMatrix } from '../importer.ts';
 import { refuseOtherObject } from './objects.ts';
@@ -19,7 +21,7 @@ type Value = Matrix | LocatedMatrix;
 /** Archives and scripts of matrices or of nnet2 examples of either kind, and files of one matrix. */
 export async function importKaldiFeatures(file: InputFile, intake: Intake): Promise<void> {
   refuseOtherObject(file, 'features');
-  const parse = featureParser();
+  const parse = featureParser(intake);
   if (isSingleObject(file.head)) {
     const [key] = keysOf([stemOf(file.name.replace(/\.gz$/, ''))]);
     return intake.addFeatures(key, await readObject(file, parse));
@@ -33,13 +35,14 @@ export async function importKaldiFeatures(file: InputFile, intake: Intake): Prom
   for await (const { key, value } of readArchive(file, parse)) await intake.addFeatures(key, value);
 }
 
-/** Parses the values of one file. A binary matrix is only located. */
-function featureParser(): (reader: ByteReader) => Value {
+/** Parses the values of one file. A binary matrix is only located. A further stream may be of vectors, as one row each. */
+function featureParser({ stream }: Intake): (reader: ByteReader) => Value {
   let rowWidth: number | undefined;
   return (reader) => {
     if (isBinaryMatrix(reader)) return locate(reader, true);
     const kind = peekValueKind(reader);
     const binary = readMarker(reader);
+    if (binary && kind === 'vector' && stream !== MAIN_STREAM) return rowOf(readVector(reader, true));
     const bracketed =
       !binary && (kind === 'matrix' || kind === 'vector' || (kind === 'empty' && reader.peek() > 0x0d));
     if (!bracketed) throw wrongKind(kind, 'features');
@@ -80,7 +83,7 @@ async function readBatch(script: InputFile, entries: ScriptEntry[], intake: Inta
     return a.path === b.path ? a.offset - b.offset : a.path < b.path ? -1 : 1;
   });
   for (const i of byPlace) located[i] = await follower.read(entries[i], locateIfBinary);
-  const parse = featureParser();
+  const parse = featureParser(intake);
   for (const [i, entry] of entries.entries()) {
     const value = located[i] ?? (await follower.read(entry, parse));
     await intake.addFeatures(entry.key, follower.ranged(value, entry, cut));

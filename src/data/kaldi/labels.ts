@@ -2,11 +2,11 @@ import { UserError } from '../../base/errors.ts';
 import type { Matrix } from '../../base/matrix.ts';
 import type { ByteReader } from '../../formats/byte-reader.ts';
 import { isSingleObject } from '../../formats/kaldi/archive.ts';
-import { readInt, readMarker, takeLine, wordsOf } from '../../formats/kaldi/basic.ts';
+import { OPEN, readInt, readMarker, skipBlanks, takeLine, wordsOf } from '../../formats/kaldi/basic.ts';
 import { readMatrix } from '../../formats/kaldi/matrix.ts';
 import { PosteriorBuilder, type Posteriors, oneHot, readPosteriors } from '../../formats/kaldi/posteriors.ts';
 import { peekValueKind, wrongKind } from '../../formats/kaldi/value-kind.ts';
-import { readIntegerList, readVector } from '../../formats/kaldi/vectors.ts';
+import { readIntegerList, readVector, takeBracketedIntegers } from '../../formats/kaldi/vectors.ts';
 import type { Importer, InputFile, Labels } from '../importer.ts';
 import { refuseOtherObject } from './objects.ts';
 import { type Opener, readTable } from './table.ts';
@@ -14,7 +14,13 @@ import { type Opener, readTable } from './table.ts';
 /** How far from 1 a row of dense posteriors may add up: compression moves every value a little. */
 const SUM_TOLERANCE = 0.1;
 
-type TableLabels = Extract<Labels, { kind: 'frames' | 'posteriors' }>;
+/** Whole numbers in one pair of brackets: an alignment as kaldiio writes it, or the posteriors of one frame. */
+interface Bracketed {
+  readonly kind: 'bracketed';
+  readonly classes: Int32Array;
+}
+
+type TableLabels = Extract<Labels, { kind: 'frames' | 'posteriors' }> | Bracketed;
 
 /** Tables of alignments, of names, of sparse or dense posteriors, or of one label an utterance. */
 export const kaldiLabels: Importer = {
@@ -25,7 +31,7 @@ export const kaldiLabels: Importer = {
       throw new UserError(`${file.name} holds one Kaldi object, not labels with keys.`);
     const form = await formOf(file, intake);
     for await (const { key, value } of readTable(file, intake, readLabels)) {
-      await intake.addLabels(key, value.kind === 'frames' ? interpret(value, form) : value);
+      await intake.addLabels(key, interpret(value, form));
     }
   },
 };
@@ -38,25 +44,42 @@ export function readWeights(reader: ByteReader): Float32Array {
 }
 
 /**
- * Two kinds of entry can be understood only from the others. One label stands for a whole utterance if no entry
- * has more; and in binary, posteriors whose frames are all empty have the same bytes as an alignment of zeros.
+ * Some entries can be understood only from the others. One label stands for a whole utterance if no entry has more.
+ * In binary, posteriors whose frames are all empty have the same bytes as an alignment of zeros. And [ 7 1 ] is a
+ * posterior, unless another entry's brackets can only hold an alignment.
  */
 async function formOf(file: InputFile, opener: Opener): Promise<Labels['kind']> {
   let form: Labels['kind'] = 'utterance';
+  let [bracketed, paired] = [false, true];
   for await (const { value } of readTable(file, opener, readLabels)) {
     if (value.kind === 'posteriors') return 'posteriors';
-    if (value.classes.length < 2) continue;
-    form = 'frames';
-    if (!isAllZeros(value.classes)) break;
+    const { classes } = value;
+    if (classes.length > 1) form = 'frames';
+    if (value.kind === 'bracketed')
+      [bracketed, paired] = [
+        true,
+        paired && (classes.length === 0 || (classes.length === 2 && classes[1] === 1)),
+      ];
+    else if (classes.length > 1 && !isAllZeros(classes)) break;
   }
-  return form;
+  return bracketed && paired ? 'posteriors' : form;
 }
 
-function interpret(labels: Extract<Labels, { kind: 'frames' }>, form: Labels['kind']): Labels {
+function interpret(labels: TableLabels, form: Labels['kind']): Labels {
+  if (labels.kind === 'posteriors') return labels;
   const { classes } = labels;
   if (form === 'utterance' && classes.length === 1) return { kind: 'utterance', label: classes[0] };
-  if (form !== 'posteriors' || !isAllZeros(classes)) return labels;
+  if (form === 'posteriors' && labels.kind === 'bracketed' && classes.length % 2 === 0)
+    return { kind: 'posteriors', posteriors: oneFrame(labels.classes) };
+  if (form !== 'posteriors' || !isAllZeros(classes)) return { kind: 'frames', classes };
   return { kind: 'posteriors', posteriors: oneHot(new Int32Array(classes.length).fill(-1)) };
+}
+
+function oneFrame(pairs: Int32Array): Posteriors {
+  const builder = new PosteriorBuilder();
+  for (let i = 0; i < pairs.length; i += 2) builder.add(pairs[i], pairs[i + 1]);
+  builder.endFrame();
+  return builder.build();
 }
 
 function isAllZeros(classes: Int32Array | readonly string[]): boolean {
@@ -70,6 +93,9 @@ function readLabels(reader: ByteReader): TableLabels {
   if (kind === 'integer') return { kind: 'frames', classes: Int32Array.of(readInt(reader, true)) };
   if (kind === 'words') return { kind: 'frames', classes: readNames(reader) };
   if (kind === 'matrix') return { kind: 'posteriors', posteriors: sparse(readMatrix(reader, binary)) };
+  const bracketed = !binary && (kind === 'vector' || kind === 'empty') && skipBlanks(reader) === OPEN;
+  const classes = bracketed ? takeBracketedIntegers(reader) : undefined;
+  if (classes) return { kind: 'bracketed', classes };
   if (kind !== 'posteriors' && kind !== 'empty' && (binary || kind !== 'vector'))
     throw wrongKind(kind, 'labels');
   const posteriors = readPosteriors(reader, binary);

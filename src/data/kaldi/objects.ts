@@ -1,6 +1,7 @@
 import { UserError } from '../../base/errors.ts';
 import { decodeText } from '../../formats/text.ts';
 import { type Format, formatOf, FORMATS } from '../files/format.ts';
+import { endingOf } from '../files/paths.ts';
 import type { InputFile } from '../importer.ts';
 
 /** Files that are taken for tables by mistake, and that no format of ours covers, by how they start. */
@@ -26,6 +27,11 @@ const TABLE_FORMATS: readonly Format[] = [
 export function refuseOtherObject(file: InputFile, wanted: string): void {
   const text = decodeText(file.head);
   const format = formatOf(file);
+  if (format === 'bundle' && endingOf(file.name) === '.npz') {
+    throw new UserError(
+      `${file.name} holds several arrays, and nothing says which are the ${wanted}. Save one array in each file.`,
+    );
+  }
   const known = TABLE_FORMATS.includes(format) ? undefined : FORMATS[format];
   const what = OTHER_FILES.find(([start]) => start.test(text))?.[1] ?? known;
   if (!what) return;

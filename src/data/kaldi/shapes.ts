@@ -8,7 +8,7 @@ import { locateMatrix, readMatrix } from '../../formats/kaldi/matrix.ts';
 import { readPosteriors } from '../../formats/kaldi/posteriors.ts';
 import { blockOf } from '../../formats/kaldi/script.ts';
 import { peekValueKind, type ValueKind, wrongKind } from '../../formats/kaldi/value-kind.ts';
-import { readIntegerList, readVector } from '../../formats/kaldi/vectors.ts';
+import { readIntegerList, readVector, takeBracketedIntegers } from '../../formats/kaldi/vectors.ts';
 import { TransitionEvidence } from '../check/transition-evidence.ts';
 import type { InputFiles } from '../files/input-files.ts';
 import type { InputFile } from '../importer.ts';
@@ -69,8 +69,11 @@ export function readShape(reader: ByteReader): ValueShape {
       const { starts, classes } = readPosteriors(reader, binary);
       return { kind, length: starts.length - 1, classes };
     }
-    case 'vector':
-      return { kind, length: readVector(reader, binary).length };
+    case 'vector': {
+      // Whole numbers in brackets may be an alignment.
+      const classes = binary ? undefined : takeBracketedIntegers(reader);
+      return { kind, length: (classes ?? readVector(reader, binary)).length, classes };
+    }
     case 'words': {
       const words = wordsOf(takeLine(reader));
       const repeats = words.filter((word, i) => word === words[i - 1]).length;

@@ -1,6 +1,7 @@
 // NIST SPHERE, which is what TIMIT's files hold although they end in .WAV.
 import type { ByteSource } from '../../base/bytes.ts';
 import { asciiAt } from '../magic.ts';
+import { decodeText } from '../text.ts';
 import {
   checkedRecording,
   damagedAudio,
@@ -10,9 +11,12 @@ import {
 } from './recording.ts';
 
 const MAX_HEADER_BYTES = 1 << 16;
-/** By coding and bytes a sample. */
+/** By coding, in lower case and with no hyphen, and bytes a sample. */
 const ENCODINGS = new Map<string, Encoding>([
   ['pcm 2', '16-bit'],
+  ['pcm 3', '24-bit'],
+  ['pcm 4', '32-bit'],
+  ['mulaw 1', 'µ-law'],
   ['ulaw 1', 'µ-law'],
   ['alaw 1', 'A-law'],
 ]);
@@ -26,17 +30,29 @@ export async function readSphereHeader(source: ByteSource, head: Uint8Array): Pr
   if (!(Number.isInteger(offset) && offset >= 16 && offset <= MAX_HEADER_BYTES)) {
     throw damagedAudio(source, 'the SPHERE header has no length');
   }
-  const lines = new TextDecoder().decode(await source.read(0, offset)).split('\n');
-  const fields = new Map(lines.map((line) => line.split(' ')).map(([name, , value]) => [name, value]));
-  const whole = (name: string): number => {
-    if (/^\d+$/.test(fields.get(name) ?? '')) return Number(fields.get(name));
+  const [header] = decodeText(await source.read(0, offset)).split(/^end_head/m, 1);
+  const fields = new Map(
+    header
+      .split('\n')
+      .map((line) => line.trim().split(/\s+/))
+      .map(([name, , value]) => [name, value]),
+  );
+  const whole = (name: string, usual?: number): number => {
+    const value = Number(fields.get(name) ?? usual);
+    if (Number.isInteger(value) && value >= 0) return value;
     throw damagedAudio(source, `the SPHERE header has no ${name}`);
   };
-  const [channels, bytes] = [whole('channel_count'), whole('sample_n_bytes')];
-  const coding = fields.get('sample_coding') ?? 'pcm';
-  const encoding = ENCODINGS.get(`${coding} ${bytes}`);
+  // Before there was a sample_coding, the byte format named a companding law or a compression.
+  const order = fields.get('sample_byte_format') ?? '01';
+  const coding = fields.get('sample_coding') ?? (/^\d+$/.test(order) ? 'pcm' : order);
+  const [channels, bytes] = [
+    whole('channel_count', 1),
+    whole('sample_n_bytes', /law/i.test(coding) ? 1 : undefined),
+  ];
+  const encoding = ENCODINGS.get(`${coding.toLowerCase().replace(/[-_]/, '')} ${bytes}`);
   if (!encoding) throw unreadableAudio(source, `"${coding}" with ${bytes} bytes a sample`);
-  const littleEndian = fields.get('sample_byte_format') !== '10';
+  const littleEndian = !order.endsWith('10');
   const layout = { sampleRate: whole('sample_rate'), channels, encoding, littleEndian, offset };
-  return checkedRecording(source, layout, whole('sample_count') * channels * bytes);
+  // A program that writes to a pipe leaves the count out.
+  return checkedRecording(source, layout, whole('sample_count', 0) * channels * bytes || undefined);
 }

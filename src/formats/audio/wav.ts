@@ -15,37 +15,47 @@ const MAX_CHUNKS = 1000;
 const HEAD_BYTES = 512;
 const LONGEST_FORMAT_CHUNK = 48;
 const EXTENSIBLE = 0xfffe;
+const USUAL_CHUNK = /^(data|fmt |fact|LIST|JUNK|PEAK|bext|iXML|cue |id3 )/i;
 
 export function isWav(head: Uint8Array): boolean {
-  return ['RIFF', 'RIFX', 'RF64'].includes(asciiAt(head, 0, 4)) && asciiAt(head, 8, 4) === 'WAVE';
+  return ['RIFF', 'RIFX', 'RF64', 'BW64'].includes(asciiAt(head, 0, 4)) && asciiAt(head, 8, 4) === 'WAVE';
 }
 
 export async function readWavHeader(source: ByteSource, head: Uint8Array): Promise<Recording> {
   const littleEndian = asciiAt(head, 0, 4) !== 'RIFX';
   let format: Omit<SampleLayout, 'offset'> | undefined;
-  let longSize: number | undefined;
+  let longSize = 0;
+  let data: { readonly offset: number; readonly bytes?: number } | undefined;
+  const from = async (at: number): Promise<Uint8Array> =>
+    at + LONGEST_FORMAT_CHUNK <= head.length ? head.subarray(at) : source.read(at, HEAD_BYTES);
   for (let at = 12, chunks = 0; at + 8 <= source.size && chunks < MAX_CHUNKS; chunks++) {
-    const inHead = at + LONGEST_FORMAT_CHUNK <= head.length;
-    const chunk = inHead ? head.subarray(at) : await source.read(at, HEAD_BYTES);
+    const chunk = await from(at);
     const view = viewOf(chunk);
     const id = asciiAt(chunk, 0, 4);
     const size = view.getUint32(4, littleEndian);
     if (id === 'fmt ' && chunk.length >= 24) format = readFormat(source, view, littleEndian);
-    if (id === 'ds64' && chunk.length >= 24) longSize = Number(view.getBigUint64(16, true));
+    if (id === 'ds64' && chunk.length >= 24) longSize = Number(view.getBigInt64(16, true));
     if (id === 'data') {
-      if (!format) throw damagedAudio(source, 'no format chunk comes before the samples');
-      const bytes = longSize ?? (isPlaceholder(size, source.size) ? undefined : size);
-      return checkedRecording(source, { ...format, offset: at + 8 }, bytes);
+      const isEmpty = size === 0 && USUAL_CHUNK.test(asciiAt(chunk, 8, 4));
+      const known = isEmpty || !isUnknown(size, at + 8, source.size, viewOf(head).getUint32(4, littleEndian));
+      data = { offset: at + 8, bytes: longSize > 0 ? longSize : known ? size : undefined };
     }
-    at += 8 + size + (size % 2);
+    if (format && data) return checkedRecording(source, { ...format, offset: data.offset }, data.bytes);
+    at += 8 + size;
+    // A byte should follow a chunk of odd length, but some writers leave it out.
+    if (size % 2 && at < source.size && !USUAL_CHUNK.test(asciiAt(await from(at), 0, 4))) at++;
   }
-  throw damagedAudio(source, 'there is no chunk of samples');
+  throw damagedAudio(source, `there is no chunk ${data ? 'that gives the format' : 'of samples'}`);
 }
 
-/** A program that writes to a pipe cannot know the length, and puts 0 or a number near 2³¹ or 2³². */
-function isPlaceholder(size: number, fileSize: number): boolean {
-  const nearLimit = Math.min(Math.abs(size - 2 ** 31), 2 ** 32 - size) <= 0x2000;
-  return size === 0 || (nearLimit && size > fileSize);
+/** Whether the size of the samples at `offset` is not their length, so that they run to the end of the file. */
+function isUnknown(size: number, offset: number, fileSize: number, riffSize: number): boolean {
+  // A program that writes to a pipe puts 0, or a number near 2³¹ or 2³².
+  const isPlaceholder = size === 0 || Math.min(Math.abs(size - 2 ** 31), 2 ** 32 - size) <= 0x10000;
+  // Others put the size of the file. Where the two sizes agree with each other, it is the file that was cut.
+  const countsHeader = (size === fileSize || size === fileSize - 8) && riffSize + 8 < offset + size;
+  const hasWrapped = fileSize - offset >= 2 ** 32;
+  return isPlaceholder || countsHeader || hasWrapped;
 }
 
 function readFormat(

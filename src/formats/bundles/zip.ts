@@ -1,9 +1,10 @@
 // Zip files are read through their directory, so that one member costs only its own bytes.
-import type { ByteSink, ByteSource } from '../../base/bytes.ts';
+import type { ByteSource } from '../../base/bytes.ts';
 import { messageOf, UserError } from '../../base/errors.ts';
 import { updateCrc } from '../crc.ts';
 import { readExactly, viewOf } from '../byte-reader.ts';
 import { asciiAt } from '../magic.ts';
+import { memberName } from './zip-names.ts';
 
 const END_BYTES = 22;
 const LOCATOR_BYTES = 20;
@@ -16,6 +17,8 @@ const SEE_ZIP64 = 0xffffffff;
 /** Deflate expands by 1,032 times at most, so one block gives no more than 64 MB. */
 const BLOCK_BYTES = 1 << 16;
 const [STORED, DEFLATED] = [0, 8];
+/** Ids of extra fields. */
+const [ZIP64, UNICODE_PATH] = [0x0001, 0x7075];
 
 let fflate: Promise<typeof import('fflate')> | undefined;
 
@@ -62,16 +65,16 @@ async function readDirectory(source: ByteSource): Promise<Uint8Array> {
 
 function membersIn(directory: Uint8Array): ZipMember[] {
   const members: ZipMember[] = [];
-  const decoder = new TextDecoder();
   for (let at = 0; at < directory.length;) {
     const entry = directory.subarray(at);
     const view = viewOf(entry);
     if (asciiAt(entry, 0, 4) !== 'PK\x01\x02') throw new RangeError();
     const [nameBytes, extraBytes, commentBytes] = [28, 30, 32].map((field) => view.getUint16(field, true));
     const extraAt = ENTRY_BYTES + nameBytes;
-    const path = decoder.decode(entry.subarray(ENTRY_BYTES, extraAt));
+    const extra = entry.subarray(extraAt, extraAt + extraBytes);
+    const path = memberName(entry.subarray(ENTRY_BYTES, extraAt), extraField(extra, UNICODE_PATH));
     const fields = [24, 20, 42].map((field) => view.getUint32(field, true));
-    const [size, packedSize, offset] = widened(fields, viewOf(entry.subarray(extraAt, extraAt + extraBytes)));
+    const [size, packedSize, offset] = widened(fields, extra);
     const [flags, method, crc] = [view.getUint16(8, true), view.getUint16(10, true), view.getInt32(16, true)];
     const isLink = view.getUint16(40, true) >> 12 === 0xa;
     if (!isLink && !/[/\\]$/.test(path)) {
@@ -82,20 +85,27 @@ function membersIn(directory: Uint8Array): ZipMember[] {
   return members;
 }
 
-function widened(fields: number[], extra: DataView): number[] {
+function extraField(extra: Uint8Array, id: number): Uint8Array | undefined {
+  for (let at = 0, end; at + 4 <= extra.length; at = end) {
+    end = at + 4 + viewOf(extra).getUint16(at + 2, true);
+    if (viewOf(extra).getUint16(at, true) === id) return extra.subarray(at + 4, end);
+  }
+  return undefined;
+}
+
+function widened(fields: number[], extra: Uint8Array): number[] {
   if (!fields.includes(SEE_ZIP64)) return fields;
-  let at = 0;
-  while (extra.getUint16(at, true) !== 1) at += 4 + extra.getUint16(at + 2, true);
-  at -= 4;
-  return fields.map((field) => (field === SEE_ZIP64 ? uint64(extra, (at += 8)) : field));
+  const wide = viewOf(extraField(extra, ZIP64) ?? new Uint8Array(0));
+  let at = -8;
+  return fields.map((field) => (field === SEE_ZIP64 ? uint64(wide, (at += 8)) : field));
 }
 
 function uint64(view: DataView, at: number): number {
   return Number(view.getBigUint64(at, true));
 }
 
-/** Writes a member's contents, and tests them against its size and checksum. */
-export async function unzip(source: ByteSource, member: ZipMember, sink: ByteSink): Promise<void> {
+/** A member's contents, piece by piece. They are tested against its size and checksum. */
+export async function* unzip(source: ByteSource, member: ZipMember): AsyncGenerator<Uint8Array, void> {
   const name = `${source.name}/${member.path}`;
   if (member.encrypted || (member.method !== STORED && member.method !== DEFLATED)) {
     throw new UserError(
@@ -107,7 +117,7 @@ export async function unzip(source: ByteSource, member: ZipMember, sink: ByteSin
     size += block.length;
     if (size > member.size) break;
     crc = updateCrc(crc, block);
-    await sink.write(block);
+    yield block;
   }
   if (size !== member.size || crc !== member.crc) throw damagedBundle(name, 'its checksum is wrong');
 }
@@ -115,12 +125,10 @@ export async function unzip(source: ByteSource, member: ZipMember, sink: ByteSin
 export async function unzipInMemory(source: ByteSource, member: ZipMember): Promise<Uint8Array> {
   const bytes = new Uint8Array(member.size);
   let filled = 0;
-  await unzip(source, member, {
-    write: async (block) => {
-      bytes.set(block, filled);
-      filled += block.length;
-    },
-  });
+  for await (const block of unzip(source, member)) {
+    bytes.set(block, filled);
+    filled += block.length;
+  }
   return bytes;
 }
 

@@ -29,6 +29,15 @@ export function readPackedIntegers(reader: ByteReader, binary: boolean): Int32Ar
   return values;
 }
 
+/** A text vector whose numbers are all plain digits. Any other is left unread. */
+export function takeBracketedIntegers(reader: ByteReader): Int32Array | undefined {
+  const start = reader.at;
+  const text = takeBracketed(reader);
+  if (text.every((byte) => isSpace(byte) || (byte >= ZERO && byte <= ZERO + 9))) return parseIntegers(text);
+  reader.at = start;
+  return undefined;
+}
+
 export function readVector(reader: ByteReader, binary: boolean): Float32Array {
   if (!binary) return parseNumbers(takeBracketed(reader));
   const single = expectToken(reader, 'FV', 'DV') === 'FV';
