@@ -25,7 +25,7 @@ export function groupsOf<T>(items: Iterable<T>, keyOf: (item: T) => unknown): T[
 }
 
 /** How many items come before the first that fails `test`, by bisection: none after it may pass. */
-export function countWhile<T>(items: readonly T[], test: (item: T) => boolean): number {
+export function countWhile<T>(items: ArrayLike<T>, test: (item: T) => boolean): number {
   let [low, high] = [0, items.length];
   while (low < high) {
     const middle = (low + high) >>> 1;

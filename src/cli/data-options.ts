@@ -2,7 +2,14 @@
 import type { Command } from 'commander';
 import { UserError } from '../base/errors.ts';
 import type { FileHost } from '../base/host.ts';
-import { type DataConfig, type DataFile, type FrontEnd, MAIN_STREAM, type Role } from '../data/config.ts';
+import {
+  type DataConfig,
+  type DataFile,
+  type FrontEnd,
+  MAIN_STREAM,
+  type Role,
+  withDataFiles,
+} from '../data/config.ts';
 import { collect, realNumber, wholeNumber } from './options.ts';
 import {
   addDropOptions,
@@ -32,7 +39,12 @@ type FileFlag = keyof typeof FILE_FLAGS;
 export interface DataOptions
   extends
     SourceOptions,
-    Partial<Record<FileFlag | `cv${Capitalize<FileFlag>}` | 'utt2spk' | 'reco2fileAndChannel', string[]>> {
+    Partial<
+      Record<
+        FileFlag | `cv${Capitalize<FileFlag>}` | 'utt2spk' | 'utt2uniq' | 'reco2fileAndChannel',
+        string[]
+      >
+    > {
   readonly classNames?: string;
   readonly transitionModel?: string;
   readonly phones?: boolean;
@@ -59,6 +71,7 @@ export function addDataOptions(command: Command, purpose: Purpose): Command {
       'the recording that each file and channel of a CTM stands for',
       collect,
     )
+    .option('--utt2uniq <file>', 'the original of each augmented copy, to keep them in one set', collect)
     .option('--class-names <file>', 'a Kaldi symbol table or an HTK dictionary')
     .option('--transition-model <file>', 'the final.mdl that turns transition-ids into pdfs')
     .option('--phones', 'turn transition-ids into phones instead')
@@ -115,7 +128,7 @@ export async function applyDataOptions(
     );
   }
   return {
-    data: { ...base.data, files, check, transitionIdsAs },
+    data: { ...withDataFiles(project.data, files), check, transitionIdsAs },
     frontEnd: frontEndOf(options, base.frontEnd),
   };
 }
@@ -154,6 +167,7 @@ function filesOf(options: DataOptions, purpose: Purpose): DataFile[] {
   }
   for (const path of options.utt2spk ?? []) add(path, 'utt2spk', 'all');
   for (const path of options.reco2fileAndChannel ?? []) add(path, 'reco2file-and-channel', 'all');
+  for (const path of options.utt2uniq ?? []) add(path, 'utt2uniq', 'all');
   add(options.classNames, 'class-names', 'all');
   add(options.transitionModel, 'transition-model', 'all');
   return files;

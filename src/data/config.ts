@@ -16,6 +16,7 @@ export const ROLES = [
   'weights',
   'cmvn',
   'utt2spk',
+  'utt2uniq',
   'segments',
   'reco2file-and-channel',
   'ignored',
@@ -38,7 +39,7 @@ const validationSchema = z.strictObject({
   splitBy: z.enum(['auto', 'speaker', 'utterance', 'none']).default('auto').meta({
     title: 'Split off validation data by',
     description:
-      'Used when there is no cv set. Auto goes by speaker if there are ten or more, else by utterance.',
+      'Used when there is no cv set. Auto goes by speaker if there are three or more and they are not the classes.',
   }),
   share: z.number().gt(0).max(0.5).default(0.1).meta({
     title: 'Validation share',
@@ -49,12 +50,16 @@ const validationSchema = z.strictObject({
     description: 'Fixes which speakers or utterances are split off. The run’s seed has no part in it.',
   }),
   format1: z.boolean().default(false).meta({
-    title: 'Split as format 1 did',
+    title: 'Split and check as format 1 did',
     description:
-      'Keeps the cv set of an older project. It may share speakers, and copies of utterances, with training.',
+      'Keeps the very sets that an older project had. Its cv set may share speakers, and copies of utterances, with training.',
   }),
 });
 export type Validation = z.infer<typeof validationSchema>;
+
+/** What a model remembers of it. */
+export const splitSchema = validationSchema.omit({ format1: true });
+export type SplitRule = z.infer<typeof splitSchema>;
 
 const checkSchema = z.strictObject({
   lengthTolerance: z.int().min(0).max(1000).default(4).meta({
@@ -63,7 +68,15 @@ const checkSchema = z.strictObject({
   }),
   maxSkipped: z.number().min(0).max(1).default(0.1).meta({
     title: 'Most data to skip',
-    description: 'Stop if more than this share of a set cannot be used.',
+    description: 'Stop if more than this share of a set cannot be used, or has no label.',
+  }),
+  wildValues: z.boolean().default(true).meta({
+    title: 'Look for wild values',
+    description: 'Skip utterances with a value far outside all the rest of its column.',
+  }),
+  labelTimes: z.boolean().default(true).meta({
+    title: 'Check the labels’ times',
+    description: 'Stop if timed labels end long before or after their audio does.',
   }),
   transitionIds: z.boolean().default(true).meta({
     title: 'Look for transition-ids',
@@ -106,6 +119,13 @@ export const dataSchema = z.strictObject({
   selection: selectionSchema.prefault({}).meta({ title: 'Weighted examples' }),
 });
 export type DataConfig = z.infer<typeof dataSchema>;
+
+/** With other features there is no old cv set to keep, so today's rule splits them. */
+export function withDataFiles(data: DataConfig, files: DataFile[]): DataConfig {
+  const old = new Set(data.files.map(({ path }) => path));
+  const isNew = files.some(({ role, path }) => role === 'features' && !old.has(path));
+  return { ...data, files, validation: { ...data.validation, format1: data.validation.format1 && !isNew } };
+}
 
 /** What turns files into frames before splicing. A model carries it, so that applying the model repeats it. */
 export const frontEndSchema = z.strictObject({

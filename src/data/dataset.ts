@@ -2,6 +2,7 @@ import { UserError } from '../base/errors.ts';
 import type { FileHost } from '../base/host.ts';
 import { corpusOf } from './buffer/corpus.ts';
 import { type CheckSetting, checkSets } from './check/check.ts';
+import { fingerprintOf } from './check/fingerprint.ts';
 import type { DataConfig, FrontEnd, SetName } from './config.ts';
 import { InputFiles } from './files/input-files.ts';
 import { settleAudio, settleFrontEnd } from './importers/settle.ts';
@@ -75,8 +76,10 @@ async function open(
       return [name, corpusOf(set, scan, name === 'train' ? setting.data.selection.keepProportion : 1)];
     });
     const counts = setting.data.files.find(({ role }) => role === 'class-counts');
+    const classCounts = counts && (await readClassCounts(await inputs.open(counts.path), report.classes));
     return {
-      classCounts: counts && (await readClassCounts(await inputs.open(counts.path), report.classes)),
+      classCounts,
+      fingerprint: fingerprintOf(parts, report.classes, setting.data.selection.keepProportion, classCounts),
       streams: Array.from(parts[0].scan.moments, ([name, moments]) => ({
         name,
         width: moments.width,

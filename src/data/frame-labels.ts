@@ -19,6 +19,11 @@ export interface Timing {
   readonly firstCentre: number;
 }
 
+/** Only lengths that differ by a little could be mended by trimming. */
+export function lengthFault(shorter: number, longer: number): 'length' | 'far-length' {
+  return longer - shorter <= Math.max(FREE_OVERRUN, longer / 10) ? 'length' : 'far-length';
+}
+
 /** Throws a `LabelFault`. */
 export function frameLabels(
   labels: Labels,
@@ -100,7 +105,7 @@ function placeSpans(
     const stop = frameAfter(end);
     if (stop > timing.frames + overrun) {
       throw new LabelFault(
-        'length',
+        lengthFault(timing.frames, stop),
         `features have ${timing.frames} frames, but ${quote(name)} ends at frame ${stop}`,
       );
     }

@@ -1,6 +1,7 @@
 // What training sees of the data.
 import type { Matrix } from '../base/matrix.ts';
 import type { Batching, FrontEnd } from './config.ts';
+import type { Fingerprint } from './check/fingerprint.ts';
 import type { DataReport } from './check/report.ts';
 import type { SequenceBuffer, SequenceOptions } from './sequence/steps.ts';
 
@@ -27,6 +28,8 @@ export interface Dataset {
   readonly cv?: Corpus;
   readonly test?: Corpus;
   readonly report: DataReport;
+  /** Changes with anything in the data that a run depends on. */
+  readonly fingerprint: Fingerprint;
   /** The priors in a file of class counts, if there is one. */
   readonly classCounts?: Float32Array;
   /** With the sample rate and labelling rule that the files called for. This is what a model carries. */
@@ -41,6 +44,8 @@ export interface Corpus {
   readonly frames: number;
   /** Whether its utterances are Kaldi's examples, and so only pieces of speech. */
   readonly readyMade: boolean;
+  /** Whether each utterance has one class, so that utterance accuracy is the figure that matters. */
+  readonly oneLabelEach: boolean;
   keyOf(utterance: number): string;
   speakerOf(utterance: number): string | undefined;
   /** One utterance, whole, to be looked at. */

@@ -1,7 +1,11 @@
 import { RESULT_COLUMNS } from '../backends/ops.ts';
 
 /** Each criterion's result table for some frames. One step on lattices has its summed objective too. */
-export type Results = readonly Float32Array[] & { readonly objective?: number };
+export type Results = readonly Float32Array[] & {
+  readonly objective?: number;
+  /** Of the whole pass, with the last results of one that judges utterances. */
+  readonly utteranceAccuracy?: number;
+};
 
 /** Sums of per-frame results, in float64 and in the frames' order, so that no timing changes a bit of them. */
 export class Totals {
@@ -12,10 +16,12 @@ export class Totals {
   /** The summed losses of the criteria after the first. */
   readonly otherLosses: number[] = [];
   summedObjective?: number;
+  utteranceAccuracy?: number;
 
   add(tables: Results): this {
     const [results, ...others] = tables;
     if (tables.objective !== undefined) this.summedObjective = (this.summedObjective ?? 0) + tables.objective;
+    this.utteranceAccuracy ??= tables.utteranceAccuracy;
     for (let i = 0; i < results.length; i += RESULT_COLUMNS) {
       this.loss += results[i];
       this.correct += results[i + 1];

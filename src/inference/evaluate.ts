@@ -1,7 +1,5 @@
 import type { Backend } from '../backends/backend.ts';
-import { EXAMPLE_COLUMNS } from '../backends/ops.ts';
 import { UserError } from '../base/errors.ts';
-import { argmax } from '../base/matrix.ts';
 import { batchingSchema } from '../data/config.ts';
 import type { Corpus, Fill } from '../data/types.ts';
 import { contextOf, resolveNetwork } from '../network/analyse.ts';
@@ -10,6 +8,7 @@ import { Engine } from '../engine/engine.ts';
 import { shapeOf, type Model } from './model.ts';
 import { IN_ORDER } from '../engine/steps.ts';
 import { Totals } from '../engine/totals.ts';
+import { UtteranceVerdicts } from './utterance-verdicts.ts';
 
 export interface Evaluation {
   readonly utterances: number;
@@ -61,44 +60,4 @@ export async function scoreFrames(
     );
   }
   return totals;
-}
-
-/**
- * Judges utterances whose frames arrive in order. Summed scores rank the classes as summed log posteriors
- * do, since the two differ by a constant on each frame.
- */
-class UtteranceVerdicts {
-  #open?: number;
-  /** For each class, the sums over the open utterance. */
-  #scores = new Float64Array(0);
-  #targets = new Float64Array(0);
-  #utterances = 0;
-  #right = 0;
-
-  add({ examples, targets }: Fill, { first, rows, cols, data }: Batch): void {
-    if (this.#scores.length === 0)
-      [this.#scores, this.#targets] = [new Float64Array(cols), new Float64Array(cols)];
-    const scores = this.#scores;
-    for (let row = 0; row < rows; row++) {
-      const at = (first + row) * EXAMPLE_COLUMNS;
-      const [firstTarget, count, utterance] = [examples[at + 1], examples[at + 2], examples[at + 3]];
-      if (this.#open !== utterance) this.close();
-      this.#open = utterance;
-      for (let c = 0, from = row * cols; c < cols; c++) scores[c] += data[from + c];
-      for (let t = firstTarget; t < firstTarget + count; t++)
-        this.#targets[targets.data[2 * t]] += targets.data[2 * t + 1];
-    }
-  }
-
-  /** Judges the open utterance, and gives the counts so far. */
-  close(): { utterances: number; right: number } {
-    if (this.#open !== undefined) {
-      this.#utterances++;
-      if (argmax(this.#scores) === argmax(this.#targets)) this.#right++;
-    }
-    this.#open = undefined;
-    this.#scores.fill(0);
-    this.#targets.fill(0);
-    return { utterances: this.#utterances, right: this.#right };
-  }
 }

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { UserError } from '../base/errors.ts';
 import { rowOf } from '../base/matrix.ts';
 import { parseVersioned } from '../base/schema.ts';
-import { frontEndSchema, type FrontEnd } from '../data/config.ts';
+import { frontEndSchema, type FrontEnd, splitSchema, type SplitRule } from '../data/config.ts';
 import type { Classes, Dataset } from '../data/types.ts';
 import { parametersOf, resolveNetwork, type Network } from '../network/analyse.ts';
 import { MAX_WIDTH, type DataShape } from '../network/definition.ts';
@@ -18,6 +18,8 @@ export interface Model {
   readonly parameters: Parameters;
   /** The frames of each class in the training set: its priors. */
   readonly classCounts?: Float32Array;
+  /** How its cv set was split off, if it was, so that the same data gives the same set again. */
+  readonly split?: SplitRule;
 }
 
 export type Description = Omit<Model, 'parameters' | 'classCounts'>;
@@ -33,6 +35,7 @@ const descriptionSchema = z.strictObject({
   frontEnd: frontEndSchema,
   streams: z.array(z.strictObject({ name: z.string(), width })),
   classes: classesSchema,
+  split: splitSchema.optional(),
 });
 
 export function shapeOf({ streams, classes }: Pick<Dataset | Model, 'streams' | 'classes'>): DataShape {
@@ -48,8 +51,8 @@ export function demandsOf({ classes, streams }: Description): {
 }
 
 /** Its description, as JSON can hold it. */
-export function describeModel({ graph, frontEnd, streams, classes }: Description): object {
-  return { version: MODEL_VERSION, graph, frontEnd, streams, classes };
+export function describeModel({ graph, frontEnd, streams, classes, split }: Description): object {
+  return { version: MODEL_VERSION, graph, frontEnd, streams, classes, split };
 }
 
 /** The id under which the class counts are stored beside the parameters. No parameter's default id is like it. */
@@ -70,8 +73,8 @@ export function parseDescription(stored: unknown, origin: string): Description {
 
 /** Joins a stored description with stored matrices, checking each against the other. */
 export function assembleModel(stored: unknown, matrices: Parameters, origin: string): Model {
-  const { graph, frontEnd, streams, classes } = parseDescription(stored, origin);
-  const network = resolveNetwork(graph, shapeOf({ streams, classes }));
+  const description = parseDescription(stored, origin);
+  const network = resolveNetwork(description.graph, shapeOf(description));
   const [missing] = missingParameters(network, matrices, origin);
   if (missing) {
     throw new UserError(
@@ -79,7 +82,7 @@ export function assembleModel(stored: unknown, matrices: Parameters, origin: str
     );
   }
   const parameters = new Map(parametersOf(network).map(({ id }) => [id, matrices.get(id)!]));
-  return { graph, frontEnd, streams, classes, parameters, classCounts: matrices.get(CLASS_COUNTS)?.data };
+  return { ...description, parameters, classCounts: matrices.get(CLASS_COUNTS)?.data };
 }
 
 /** The parameters of a network for which `given` has no values. Throws if one has values of the wrong shape. */

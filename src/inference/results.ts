@@ -1,4 +1,5 @@
 // Where a model is right and wrong on a labelled set. Each example counts once, under its heaviest label.
+// Where each utterance has one label, the classes, the speakers and the confusions count utterances instead.
 import type { Backend } from '../backends/backend.ts';
 import { EXAMPLE_COLUMNS } from '../backends/ops.ts';
 import { argmax, type Matrix } from '../base/matrix.ts';
@@ -7,6 +8,7 @@ import type { Corpus } from '../data/types.ts';
 import { scoreFrames } from './evaluate.ts';
 import type { Model } from './model.ts';
 import { className } from './trace.ts';
+import { UtteranceVerdicts } from './utterance-verdicts.ts';
 
 const MOST_UTTERANCES = 200;
 
@@ -14,11 +16,12 @@ export interface Tally {
   /** The number of the class, speaker or utterance. */
   readonly id: number;
   readonly name: string;
-  readonly frames: number;
+  /** Of frames, or in the summary's `unit`. */
+  readonly count: number;
   readonly right: number;
 }
 
-/** Frames with one label that the model gave to one class. */
+/** Frames or utterances with one label that the model gave to one class. */
 export interface Cell {
   readonly label: number;
   readonly guess: number;
@@ -26,13 +29,17 @@ export interface Cell {
 
 /** It can be sent between threads. */
 export interface Summary {
+  /** What `classes`, `speakers` and `confusion` count. */
+  readonly unit: 'frames' | 'utterances';
   readonly frames: number;
-  readonly accuracy: number;
+  readonly frameAccuracy: number;
+  /** Present if the unit is utterances. */
+  readonly utteranceAccuracy?: number;
   readonly crossEntropy: number;
   /** One for each output of the model. */
   readonly classes: readonly Tally[];
   readonly speakers: readonly Tally[];
-  /** Those with the lowest accuracy. */
+  /** Those with the lowest frame accuracy. */
   readonly utterances: readonly Tally[];
   /** The cells that are not empty, by label and then by guess. */
   readonly confusion: Record<'labels' | 'guesses' | 'counts', Int32Array>;
@@ -40,11 +47,11 @@ export interface Summary {
 
 export interface Results {
   readonly summary: Summary;
-  /** The utterances with most frames in a cell, or in its whole row. `frames` counts only those. */
+  /** The utterances with most in a cell, or in its whole row. `count` is only of that. */
   examples(cell: Partial<Cell>): Tally[];
 }
 
-/** An entry for each example: 12 bytes, however many classes there are. */
+/** An entry for each example or utterance: 12 bytes, however many classes there are. */
 type Verdicts = Record<'utterances' | 'labels' | 'guesses', Int32Array>;
 
 export async function resultsOf(
@@ -53,38 +60,64 @@ export async function resultsOf(
   backend: Backend,
   watch: Watch = {},
 ): Promise<Results> {
-  const [utterances, labels, guesses] = [0, 1, 2].map(() => new Int32Array(corpus.frames));
-  let [count, width] = [0, 0];
-  const totals = await scoreFrames(model, corpus, backend, (fill, { first, rows, cols, data }) => {
-    for (let row = 0; row < rows; row++, count++) {
+  const ofFrames = new VerdictList(corpus.frames);
+  const ofUtterances = corpus.oneLabelEach ? new VerdictList(corpus.utterances) : undefined;
+  const judge = ofUtterances && new UtteranceVerdicts((...verdict) => ofUtterances.add(...verdict));
+  let width = 0;
+  const totals = await scoreFrames(model, corpus, backend, (fill, batch) => {
+    const { first, rows, cols, data } = batch;
+    for (let row = 0; row < rows; row++) {
       const at = (first + row) * EXAMPLE_COLUMNS;
-      utterances[count] = fill.examples[at + 3];
-      labels[count] = heaviest(fill.targets, fill.examples[at + 1], fill.examples[at + 2]);
-      guesses[count] = argmax(data.subarray(row * cols, (row + 1) * cols));
+      const label = heaviest(fill.targets, fill.examples[at + 1], fill.examples[at + 2]);
+      ofFrames.add(fill.examples[at + 3], label, argmax(data.subarray(row * cols, (row + 1) * cols)));
     }
+    judge?.add(fill, batch);
     width = cols;
     watch.signal?.throwIfAborted();
-    watch.onProgress?.({ task: 'Scoring', fraction: count / corpus.frames });
+    watch.onProgress?.({ task: 'Scoring', fraction: ofFrames.count / corpus.frames });
   });
-  const verdicts = { utterances, labels: labels.subarray(0, count), guesses };
-  const byUtterance = (wanted?: (example: number) => boolean): Tally[] =>
-    tallies(verdicts, utterances, corpus.utterances, corpus.keyOf, wanted).filter(({ frames }) => frames > 0);
-  const all = byUtterance();
+  const judged = judge?.close();
+  const verdicts = (ofUtterances ?? ofFrames).finish();
+  const { labels, guesses } = verdicts;
+  const byUtterance = (of: Verdicts, wanted?: (entry: number) => boolean): Tally[] =>
+    tallies(of, of.utterances, corpus.utterances, corpus.keyOf, wanted).filter(({ count }) => count > 0);
   return {
     summary: {
-      frames: count,
-      accuracy: totals.accuracy,
+      unit: judged ? 'utterances' : 'frames',
+      frames: ofFrames.count,
+      frameAccuracy: totals.accuracy,
+      utteranceAccuracy: judged && judged.right / judged.utterances,
       crossEntropy: totals.crossEntropy,
       classes: tallies(verdicts, labels, width, (id) => className(model.classes, id)),
-      speakers: bySpeaker(all, corpus),
-      utterances: worstFirst(all).slice(0, MOST_UTTERANCES),
+      speakers: bySpeaker(byUtterance(verdicts), corpus),
+      utterances: worstFirst(byUtterance(ofFrames.finish())).slice(0, MOST_UTTERANCES),
       confusion: confusionOf(verdicts, width),
     },
     examples: ({ label, guess }) =>
-      byUtterance((i) => labels[i] === label && (guess === undefined || guesses[i] === guess))
-        .sort((a, b) => b.frames - a.frames)
+      byUtterance(verdicts, (i) => labels[i] === label && (guess === undefined || guesses[i] === guess))
+        .sort((a, b) => b.count - a.count)
         .slice(0, MOST_UTTERANCES),
   };
+}
+
+class VerdictList {
+  count = 0;
+  readonly #columns: Int32Array[];
+
+  constructor(most: number) {
+    this.#columns = [0, 1, 2].map(() => new Int32Array(most));
+  }
+
+  add(utterance: number, label: number, guess: number): void {
+    this.#columns[0][this.count] = utterance;
+    this.#columns[1][this.count] = label;
+    this.#columns[2][this.count++] = guess;
+  }
+
+  finish(): Verdicts {
+    const [utterances, labels, guesses] = this.#columns.map((column) => column.subarray(0, this.count));
+    return { utterances, labels, guesses };
+  }
 }
 
 function heaviest({ data }: Matrix, first: number, count: number): number {
@@ -99,32 +132,32 @@ function tallies(
   groups: Int32Array,
   length: number,
   nameOf: (id: number) => string,
-  wanted?: (example: number) => boolean,
+  wanted?: (entry: number) => boolean,
 ): Tally[] {
-  const [frames, right] = [new Int32Array(length), new Int32Array(length)];
+  const [counts, right] = [new Int32Array(length), new Int32Array(length)];
   for (let i = 0; i < labels.length; i++) {
     if (wanted && !wanted(i)) continue;
-    frames[groups[i]]++;
+    counts[groups[i]]++;
     if (labels[i] === guesses[i]) right[groups[i]]++;
   }
-  return Array.from(frames, (count, id) => ({ id, name: nameOf(id), frames: count, right: right[id] }));
+  return Array.from(counts, (count, id) => ({ id, name: nameOf(id), count, right: right[id] }));
 }
 
 function bySpeaker(utterances: readonly Tally[], corpus: Corpus): Tally[] {
   const speakers = new Map<string, Tally>();
-  for (const { id, frames, right } of utterances) {
+  for (const { id, count, right } of utterances) {
     const name = corpus.speakerOf(id);
     if (name === undefined) continue;
-    const sums = speakers.get(name) ?? { id: speakers.size, name, frames: 0, right: 0 };
-    speakers.set(name, { ...sums, frames: sums.frames + frames, right: sums.right + right });
+    const sums = speakers.get(name) ?? { id: speakers.size, name, count: 0, right: 0 };
+    speakers.set(name, { ...sums, count: sums.count + count, right: sums.right + right });
   }
   return worstFirst([...speakers.values()]);
 }
 
 function worstFirst(list: readonly Tally[]): Tally[] {
   return list
-    .filter(({ frames }) => frames > 0)
-    .sort((a, b) => a.right / a.frames - b.right / b.frames || b.frames - a.frames);
+    .filter(({ count }) => count > 0)
+    .sort((a, b) => a.right / a.count - b.right / b.count || b.count - a.count);
 }
 
 function confusionOf({ labels, guesses }: Verdicts, width: number): Summary['confusion'] {

@@ -2,17 +2,18 @@
 import { z } from 'zod';
 import type { ByteSink, ByteSource } from '../base/bytes.ts';
 import { UserError } from '../base/errors.ts';
-import { parseVersioned } from '../base/schema.ts';
+import { type Migration, parseVersioned } from '../base/schema.ts';
 import type { Dataset } from '../data/types.ts';
 import { openCheckpoint, writeCheckpoint } from '../formats/checkpoint.ts';
-import { updateCrc } from '../formats/crc.ts';
 import type { Parameters } from '../network/initialise.ts';
 import type { Engine } from '../engine/engine.ts';
 import { classesSchema } from '../inference/model.ts';
 import { positionSchema, type Position } from './position.ts';
 import { parseProject, type Project } from './project.ts';
 
-const CHECKPOINT_VERSION = 1;
+const CHECKPOINT_VERSION = 2;
+/** The fingerprint of format 1 cannot be made into today's, and is judged as it is. */
+const MIGRATIONS: readonly Migration[] = [(header) => header];
 
 /** A host's place for one run's checkpoints. */
 export interface CheckpointStore {
@@ -27,7 +28,7 @@ const headerSchema = z.object({
   project: z.unknown(),
   classes: classesSchema,
   classCounts: z.array(z.number()),
-  fingerprint: z.int(),
+  fingerprint: z.union([z.record(z.string(), z.number()), z.int()]),
   position: positionSchema,
   /** The matrices that follow: the last weights that the schedule accepted. */
   accepted: z.array(z.object({ id: z.string(), rows: z.int(), cols: z.int() })),
@@ -51,37 +52,6 @@ export interface RunState {
   readonly accepted: Parameters;
 }
 
-/** Changes with nearly any change to the data, as the moments do. */
-function fingerprintOf({ streams, report }: Dataset): number {
-  const facts = [
-    streams.map(({ mean, variance }) => [...mean, ...variance]),
-    report.sets.map((set) => set.histogram),
-  ];
-  return updateCrc(0, new TextEncoder().encode(JSON.stringify(facts)));
-}
-
-/** What may not change in the course of a run. Paths, the name and the kernels may. */
-function settingsOf(project: Project): Record<string, unknown> {
-  const { name: _name, data: _data, frontEnd: _frontEnd, start: _start, compute, ...settings } = project;
-  return { ...settings, 'compute.precision': compute.precision };
-}
-
-/** Refuses to go on with other settings or other data. */
-export function checkSameRun(checkpoint: Checkpoint, project: Project, dataset: Dataset): void {
-  const before = settingsOf(checkpoint.project);
-  for (const [key, value] of Object.entries(settingsOf(project))) {
-    if (JSON.stringify(value) === JSON.stringify(before[key])) continue;
-    throw new UserError(
-      `The setting "${key}" is not as it was in the run to be resumed. Put it back, or start a new run.`,
-    );
-  }
-  if (fingerprintOf(dataset) !== checkpoint.fingerprint) {
-    throw new UserError(
-      'The data is not as it was in the run to be resumed. Restore the files, or start a new run.',
-    );
-  }
-}
-
 /** No step may be under way. */
 export function saveCheckpoint(store: CheckpointStore, state: RunState): Promise<void> {
   const { project, dataset, engine, position, accepted } = state;
@@ -94,7 +64,7 @@ export function saveCheckpoint(store: CheckpointStore, state: RunState): Promise
     project,
     classes: dataset.classes,
     classCounts: [...state.classCounts],
-    fingerprint: fingerprintOf(dataset),
+    fingerprint: dataset.fingerprint,
     position,
     accepted: [...accepted].map(([id, { rows, cols }]) => ({ id, rows, cols })),
     tensors,
@@ -112,7 +82,7 @@ export async function newestCheckpoint(store: CheckpointStore): Promise<Checkpoi
   for (const [i, source] of sources.entries()) {
     const file = await openCheckpoint(source);
     if (!file) continue;
-    const header = parseVersioned(headerSchema, CHECKPOINT_VERSION, file.header, source.name);
+    const header = parseVersioned(headerSchema, CHECKPOINT_VERSION, file.header, source.name, MIGRATIONS);
     return {
       ...header,
       project: parseProject(header.project, source.name),

@@ -1,7 +1,8 @@
+import type { CvSpeakers } from '../data/check/report.ts';
 import type { Profile } from '../engine/profile.ts';
 import type { CriterionKind } from './sequence/criterion.ts';
 
-/** One line of `metrics.jsonl`. Cross entropy is per frame; accuracy runs from 0 to 1. */
+/** One line of `metrics.jsonl`. Cross entropy and accuracy are of frames unless named otherwise, accuracy from 0 to 1. */
 export interface EpochMetrics {
   readonly epoch: number;
   /** Training frames in this epoch. */
@@ -11,6 +12,10 @@ export interface EpochMetrics {
   /** Null when there is no cv set. */
   readonly cvCe: number | null;
   readonly cvAccuracy: number | null;
+  /** The headline where each utterance has one label, and absent elsewhere. See `Evaluation`. */
+  readonly cvUtteranceAccuracy?: number;
+  /** Unless they are held out, the cv figures may not hold for new speakers. */
+  readonly cvSpeakers?: CvSpeakers;
   /** Over the training pass: reading included, validation and pauses not. */
   readonly framesPerSecond: number;
   /** At the epoch's end. */

@@ -1,6 +1,7 @@
 // What a run trains and validates on: shuffled frames, or whole utterances with their lattices.
 import { UserError } from '../base/errors.ts';
-import type { Context, Corpus, Dataset } from '../data/types.ts';
+import type { Corpus, Dataset } from '../data/types.ts';
+import { contextOf, type Network } from '../network/analyse.ts';
 import type { Parameters } from '../network/initialise.ts';
 import type { Capacity } from '../network/tensor-pool.ts';
 import type { RunControl } from './control.ts';
@@ -8,7 +9,7 @@ import type { Engine, PassName } from '../engine/engine.ts';
 import { CLASS_COUNTS } from '../inference/model.ts';
 import { logPriors } from '../inference/output.ts';
 import { IN_ORDER, type NextStep } from '../engine/steps.ts';
-import { runPass } from './pass.ts';
+import { runPass, runUtterancePass } from './pass.ts';
 import type { Project } from './project.ts';
 import { usesLattices } from './sequence/criterion.ts';
 import { runSequencePass } from './sequence/pass.ts';
@@ -50,8 +51,11 @@ export interface Feeds {
   readonly classCounts: Float32Array;
 }
 
-export function feedsOf(project: Project, dataset: Dataset, context: Context, given?: Parameters): Feeds {
+export function feedsOf(project: Project, dataset: Dataset, network: Network, given?: Parameters): Feeds {
   const { batching, criterion, seed } = project;
+  const context = contextOf(network);
+  const judgesUtterances =
+    hasOneLabelEach(dataset) && network.some(({ layer }) => layer.type === 'softmaxCe');
   // Half a frame more, as analyze-counts gives, keeps a class that never came up within a decoder's reach.
   const counted = Float32Array.from(dataset.report.sets[0].histogram, (frames) => frames + 0.5);
   const stated =
@@ -66,7 +70,9 @@ export function feedsOf(project: Project, dataset: Dataset, context: Context, gi
         capacity: { ...buffer.capacity, batchSize: batching.batchSize },
         examples: buffer.examples,
         pass: (engine, epoch, next, control, skipped) =>
-          runPass(engine, pass, buffer.fills(epoch), next, control, skipped),
+          pass === 'evaluate' && judgesUtterances
+            ? runUtterancePass(engine, buffer.fills(epoch), control)
+            : runPass(engine, pass, buffer.fills(epoch), next, control, skipped),
       };
     }
     const buffer = corpus.sequences({ ...options, maxLength: criterion.maxLength });
@@ -93,4 +99,8 @@ export function feedsOf(project: Project, dataset: Dataset, context: Context, gi
     slots: most('slots'),
   };
   return { train, cv, capacity, classCounts };
+}
+
+function hasOneLabelEach({ train, cv }: Dataset): boolean {
+  return train.oneLabelEach && cv?.oneLabelEach === true;
 }

@@ -17,9 +17,10 @@ export function withGentleSteps(project: Project): Project {
 }
 
 /** A project, with no data yet, that goes on from the model in `files`. An epoch that makes it worse is rolled back. */
-export function fineTuningProject({ graph, frontEnd }: Model, files: readonly string[]): Project {
+export function fineTuningProject({ graph, frontEnd, split }: Model, files: readonly string[]): Project {
   const project = {
     version: PROJECT_VERSION,
+    data: { validation: split },
     frontEnd,
     graph,
     start: { files },

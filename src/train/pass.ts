@@ -2,6 +2,9 @@
 import { MAX_STEPS_PER_RUN } from '../backends/backend.ts';
 import { awaitedLater, stepsOf, type NextStep } from '../engine/steps.ts';
 import type { Fill } from '../data/types.ts';
+import type { Results } from '../engine/totals.ts';
+import { batchesOf } from '../inference/session.ts';
+import { UtteranceVerdicts } from '../inference/utterance-verdicts.ts';
 import type { RunControl } from './control.ts';
 import type { Engine, PassName } from '../engine/engine.ts';
 
@@ -61,4 +64,22 @@ export async function* runPass(
 function resize(steps: number, milliseconds: number): number {
   if (milliseconds > 2 * SLICE_MS) return Math.ceil(steps / 2);
   return milliseconds < SLICE_MS / 2 ? Math.min(Math.ceil(steps * 1.5), MAX_STEPS_PER_RUN) : steps;
+}
+
+/** A pass of validation that also judges whole utterances. It ends early if `control` is stopped. */
+export async function* runUtterancePass(
+  engine: Engine,
+  fills: AsyncGenerator<Fill, void>,
+  control: RunControl,
+): AsyncGenerator<Results, void> {
+  const verdicts = new UtteranceVerdicts();
+  for await (const fill of fills) {
+    for await (const scores of batchesOf(engine, fill)) {
+      if (!(await control.mayContinue(false))) return;
+      verdicts.add(fill, scores);
+    }
+    yield await engine.results(0, fill.count);
+  }
+  const { utterances, right } = verdicts.close();
+  yield Object.assign([new Float32Array(0)], { utteranceAccuracy: right / utterances });
 }

@@ -51,6 +51,7 @@ export function metricsOf(
     trainAccuracy: totals.accuracy,
     cvCe: cv?.crossEntropy ?? null,
     cvAccuracy: cv?.accuracy ?? null,
+    ...(cv?.utteranceAccuracy !== undefined && { cvUtteranceAccuracy: cv.utteranceAccuracy }),
     framesPerSecond: totals.frames / seconds || 0,
     learningRate,
     accepted,

@@ -3,13 +3,14 @@ import type { Backend } from '../backends/backend.ts';
 import { UserError } from '../base/errors.ts';
 import { rowOf } from '../base/matrix.ts';
 import type { Dataset } from '../data/types.ts';
-import { contextOf, resolveNetwork, type Network } from '../network/analyse.ts';
+import { resolveNetwork, type Network } from '../network/analyse.ts';
 import type { Parameters } from '../network/initialise.ts';
-import { checkSameRun, type Checkpoint } from './checkpoint.ts';
+import type { Checkpoint } from './checkpoint.ts';
 import { Engine } from '../engine/engine.ts';
 import { feedsOf, type Feeds } from './feed.ts';
-import { CLASS_COUNTS, shapeOf } from '../inference/model.ts';
+import { CLASS_COUNTS, type Model, shapeOf } from '../inference/model.ts';
 import type { Project } from './project.ts';
+import { checkSameRun } from './same-run.ts';
 import { usesLattices } from './sequence/criterion.ts';
 import { checkStart } from './starting.ts';
 import { optimiserOf } from './update-rule.ts';
@@ -25,7 +26,7 @@ export function setupOf(project: Project, dataset: Dataset, given?: Parameters):
   const network = resolveNetwork(project.graph, shapeOf(dataset));
   checkStart(network, project.start, given);
   checkFrameWeights(network, project.data);
-  return { project, dataset, network, ...feedsOf(project, dataset, contextOf(network), given) };
+  return { project, dataset, network, ...feedsOf(project, dataset, network, given) };
 }
 
 /** As it was when the checkpoint was taken, with its priors and its kernels. */
@@ -34,7 +35,15 @@ export function setupAt(checkpoint: Checkpoint, current: Project, dataset: Datas
   const project = { ...current, compute: checkpoint.project.compute };
   const network = resolveNetwork(project.graph, shapeOf(dataset));
   const priors = new Map([[CLASS_COUNTS, rowOf(Float32Array.from(checkpoint.classCounts))]]);
-  return { project, dataset, network, ...feedsOf(project, dataset, contextOf(network), priors) };
+  return { project, dataset, network, ...feedsOf(project, dataset, network, priors) };
+}
+
+/** What a model remembers of its cv set. */
+export function splitOf({ project, dataset: { report } }: Setup): Pick<Model, 'split'> {
+  const { format1, ...split } = project.data.validation;
+  if (!report.split) return {};
+  // Told what to go by, today's rule draws as format 1's did, unless that parted copies or lost a class.
+  return { split: format1 ? { ...split, splitBy: report.split.by } : split };
 }
 
 /** A frame's weight is multiplied into its labels. Softmax CE takes that as a weight, but MSE as another target. */
@@ -47,7 +56,7 @@ function checkFrameWeights(network: Network, { files, selection }: Project['data
     if (type !== 'mse') continue;
     throw new UserError(
       `Layer "${id}": MSE against the labels cannot take frame weights. ` +
-        'Use Softmax CE, or turn off data.selection.useFrameWeights.',
+        'Use Softmax CE, or turn off “Use frame weights”.',
     );
   }
 }

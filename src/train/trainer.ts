@@ -17,7 +17,7 @@ import { ProgressMeter } from './progress.ts';
 import type { Project } from './project.ts';
 import { afterEpoch, scheduleStart, type ScheduleState } from './schedule.ts';
 import { usesLattices } from './sequence/criterion.ts';
-import { loadEngine, setupAt, setupOf, type Setup } from './setup.ts';
+import { loadEngine, setupAt, setupOf, splitOf, type Setup } from './setup.ts';
 import { StepCounter } from './step-counter.ts';
 import { Totals } from '../engine/totals.ts';
 import { restartsEachEpoch } from './update-rule.ts';
@@ -136,6 +136,7 @@ export class Trainer {
       streams: shapeOf(dataset).streams,
       classes: dataset.classes,
       classCounts,
+      ...splitOf(this.#setup),
       parameters: present && allFinite(present) ? present : this.#snapshot,
     };
   }
@@ -190,7 +191,11 @@ export class Trainer {
       this.#engine.resetOptimiser();
       position.age = 0;
     }
-    const metrics = metricsOf(state, position.pass, cv, this.#engine.criteria, criterion.kind);
+    const { cvSpeakers } = this.#setup.dataset.report;
+    const metrics = {
+      ...metricsOf(state, position.pass, cv, this.#engine.criteria, criterion.kind),
+      ...(cvSpeakers && { cvSpeakers }),
+    };
     position.epochs.push(metrics);
     position.schedule = state;
     position.pass = freshPass();

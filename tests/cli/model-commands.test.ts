@@ -104,7 +104,7 @@ test('convert does not write over its input', async () => {
 
 test('train goes on from a foreign model, keeps its transform and counts priors as Kaldi does', async () => {
   const file = temporary();
-  const sets = ['', 'cv-'].flatMap((set) => [`--${set}feats=${FEATS}`, `--${set}labels=${data('pdfs.ark')}`]);
+  const sets = [`--feats=${FEATS}`, `--labels=${data('pdfs.ark')}`, '--set=data.validation.splitBy=none'];
   await runModel('train', ...NNET1, ...sets, '--epochs=3', `--out=${file('run')}`, ...WASM);
   const before = await modelOf(['transform.nnet', 'net.nnet'], hostWith(), { classCounts: 'counts.txt' });
   const after = await modelOf([file('run/transform.nerv'), file('run/final.nerv')], new NodeFiles());

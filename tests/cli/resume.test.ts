@@ -84,6 +84,21 @@ describe('--resume', () => {
     expect(resultOf(path('run'))).toEqual(resultOf(path('whole')));
   });
 
+  it('on a finished run succeeds with the same command, and refuses to pass over a change', async () => {
+    const args = command(temporary()('run'), 1);
+    await nervStudio(args);
+    const outcome = async (...more) => {
+      const { status, stderr } = await nervStudio([...more, '--resume']);
+      return `${status} ${stderr}`;
+    };
+    expect(await outcome(...args)).toMatch(/^0 .*already finished\./);
+    expect(await outcome(...args, '--deltas', '1')).toMatch(/^1 .*another "frontEnd.deltas"/);
+    const folder = args[args.indexOf('--out') + 1];
+    expect(await outcome('train', '--out', folder, '--epochs', '2')).toMatch(
+      /^1 .*another "schedule.epochs"/,
+    );
+  });
+
   it('opens the model, project and checkpoint of a run stored in format 1', async () => {
     const path = temporary();
     cpSync(join(import.meta.dirname, '../fixtures/run-v1'), path('run'), { recursive: true });

@@ -102,8 +102,10 @@ test('the capacity is what the worst fill needs', async () => {
 });
 
 test('a proportion is drawn afresh each epoch, and only for training', async () => {
-  const roles = { 'cv features': 'feats.ark', 'cv labels': 'pdfs.ark' };
-  const { train, cv } = await open(roles, await countingCorpus([2000, 2000]), {
+  const roles = { 'cv features': 'cv.ark', 'cv labels': 'cv.txt' };
+  const { 'feats.ark': feats, 'pdfs.ark': labels } = await countingCorpus([1000, 3000]);
+  const contents = { ...(await countingCorpus([2000, 2000])), 'cv.ark': feats, 'cv.txt': labels };
+  const { train, cv } = await open(roles, contents, {
     selection: { keepProportion: 0.25 },
   });
   const [first, second] = [await examplesOf(train), await examplesOf(train, { epoch: 1 })];

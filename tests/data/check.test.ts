@@ -5,12 +5,12 @@ import { dataSchema, frontEndSchema } from '../../src/data/config.ts';
 import { openTestSet } from '../../src/data/dataset.ts';
 import {
   archiveOf,
-  countingCorpus,
   distance,
   examplesOf,
   filesOf,
   findingOf,
   fixture,
+  keysOf,
   matricesOf,
   memoryHost,
   open,
@@ -18,7 +18,6 @@ import {
 } from './support.ts';
 
 const column = (length, value = 1) => Array.from({ length }, () => [value]);
-const keysOf = (corpus) => Array.from({ length: corpus.utterances }, (_, u) => corpus.keyOf(u));
 
 describe('the report', () => {
   test('counts each set, as plain data and as text', async () => {
@@ -81,9 +80,12 @@ describe('the report', () => {
     const labels = String(fixture('pdfs.txt')).replace(/bob_1.*\n/, '');
     const { message, report } = await refusalOf(open({}, { 'pdfs.ark': labels }));
     expect(message).toMatch(
-      /25.00 % of the utterances and 39.39 % of the frames; the limit is 10.00 %[^]*want of labels \(1\)\n {2}bob_1/,
+      /want of labels \(1\)\n {2}bob_1[^]*25.00 % of the utterances and 39.39 % of the frames; the limit is 10.00 %/,
     );
-    expect(report.findings[0]).toMatchObject({ kind: 'too-much-skipped', severity: 'error', set: 'train' });
+    expect(report.findings).toMatchObject([
+      { kind: 'no-labels', severity: 'error' },
+      { kind: 'too-much-skipped', severity: 'error', set: 'train' },
+    ]);
   });
 
   test('names a file that is empty', async () => {
@@ -97,7 +99,7 @@ describe('the report', () => {
 
   test('shows both kinds of key when none match', async () => {
     const { message } = await refusalOf(open({}, { 'pdfs.ark': 'other 0 1' }));
-    expect(message).toMatch(/Nothing can be used[^]*ann_1[^]*Labels without features \(1\)\n {2}other/);
+    expect(message).toMatch(/ann_1[^]*Nothing can be used[^]*Labels without features \(1\)\n {2}other/);
   });
 
   test('finds a cv set of another width, or one that repeats the training set', async () => {
@@ -116,61 +118,6 @@ test('a small variance survives a large mean, in an utterance too long for one r
   ]);
   const { streams } = await open({}, { 'feats.ark': feats, 'pdfs.ark': 'u 1' });
   expect([...new Set(streams[0].mean), ...new Set(streams[0].variance)]).toEqual([1e7, 1]);
-});
-
-describe('with no cv set', async () => {
-  const contents = await countingCorpus(Array(60).fill(2));
-  const speakers = (count) => Array.from({ length: 60 }, (_, u) => `u${u} s${u % count}\n`).join('');
-  const split = (utt2spk, validation = {}, seed = 0) =>
-    open(
-      utt2spk && { utt2spk: 'utt2spk' },
-      { ...contents, utt2spk },
-      { validation: { ...validation, seed } },
-    );
-
-  test('utterances are split off by the seed, and stay out of the statistics', async () => {
-    const { train, cv, report, streams } = await split(speakers(3));
-    expect(report.sets[1]).toMatchObject({ name: 'cv', splitBy: 'utterance', utterances: 6 });
-    expect(new Set([...keysOf(train), ...keysOf(cv)]).size).toBe(train.utterances + cv.utterances);
-    expect(streams[0].mean[0]).toBeCloseTo(
-      (await examplesOf(train)).reduce((sum, { input }) => sum + input[0], 0) / 108,
-      9,
-    );
-    expect(keysOf((await split()).cv)).toEqual(keysOf(cv));
-    expect(keysOf((await split(undefined, {}, 1)).cv)).not.toEqual(keysOf(cv));
-  });
-
-  test.each([
-    [20, 'auto', 6],
-    [3, 'speaker', 20],
-  ])('%i speakers are kept whole under %s', async (count, splitBy, held) => {
-    const { train, cv } = await split(speakers(count), { splitBy });
-    const speakersOf = (corpus) => new Set(keysOf(corpus).map((key) => key.slice(1) % count));
-    expect(cv.utterances).toBe(held);
-    expect(speakersOf(train).size + speakersOf(cv).size).toBe(count);
-  });
-
-  test('utt2spk may have a comment and commas, but not two speakers for a key', async () => {
-    const plain = await split(speakers(20));
-    const saved = await split(`# who spoke what\n${speakers(20).replaceAll(' ', ',')}`);
-    expect(keysOf(saved.cv)).toEqual(keysOf(plain.cv));
-    expect((await refusalOf(split('u0 a\nu0 a\nu0 b\n'))).message).toMatch(
-      /line 3: "u0" has had another speaker/,
-    );
-  });
-
-  test('an utt2spk that lacks utterances is not passed over in silence', async () => {
-    const { report } = await split(speakers(20).replace('u0 ', 'other '));
-    expect(findingOf(report, 'no-speaker')).toMatchObject({ count: 1, cases: [{ key: 'u0' }] });
-  });
-
-  test('what cannot be split says so', async () => {
-    expect((await refusalOf(split(undefined, { splitBy: 'speaker' }))).message).toMatch(
-      /speaker of u0 is not known/,
-    );
-    const { cv, report } = await open({}, await countingCorpus([5]), { validation: {} });
-    expect([cv, report.findings[0].kind]).toEqual([undefined, 'no-validation']);
-  });
 });
 
 test('features or labels can be shared between sets', async () => {

@@ -12,6 +12,7 @@ const inText = (name) =>
 const two = await countingCorpus([3, 2]);
 const openTwo = (labels, roles = {}, contents = {}, settings = {}) =>
   open(roles, { ...two, 'pdfs.ark': labels, ...contents }, settings);
+const openWithGaps = (labels) => openTwo(labels, {}, {}, { check: { maxSkipped: 1 } });
 const classesIn = async ({ train }) => (await examplesOf(train)).map(({ targets }) => targets[0]);
 
 describe('alignments', () => {
@@ -97,7 +98,7 @@ describe('soft targets and weights', () => {
   });
 
   test('dense posteriors are read, and items of one class are added', async () => {
-    const { train } = await openTwo('u0 [\n 1 0 0\n 0 0.5 0.5\n 0 0 1 ]\nu1 [ 1 0.25 1 0.75 ] [ ]\n');
+    const { train } = await openWithGaps('u0 [\n 1 0 0\n 0 0.5 0.5\n 0 0 1 ]\nu1 [ 1 0.25 1 0.75 ] [ ]\n');
     expect((await examplesOf(train)).map(({ targets }) => targets)).toEqual([
       [0, 1],
       [1, 0.5, 2, 0.5],
@@ -112,7 +113,7 @@ describe('soft targets and weights', () => {
       `u0 \0B${int(3)}${int(0).repeat(3)}u1 \0B${int(2)}${int(0)}${int(1)}${int(5)}\x04\0\0\x80\x3f`,
       'latin1',
     );
-    const dataset = await openTwo(labels);
+    const dataset = await openWithGaps(labels);
     expect(await classesIn(dataset)).toEqual([5]);
     expect(findingOf(dataset.report, 'unlabelled').cases).toEqual([
       { key: 'u0', detail: '3 of 3 frames' },
@@ -194,7 +195,7 @@ describe('timed labels', () => {
         [0.02, 0.06, 'b'],
       ]),
     ).toThrow(expect.objectContaining({ detail: 'frame 2 is labelled twice' }));
-    expect(() => place([[0, 1, 'a']])).toThrow(expect.objectContaining({ kind: 'length' }));
+    expect(() => place([[0, 1, 'a']])).toThrow(expect.objectContaining({ kind: 'far-length' }));
   });
 });
 

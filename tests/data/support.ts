@@ -129,6 +129,8 @@ export function distance(actual, expected) {
   return Array.from(expected).reduce((most, item, i) => Math.max(most, distance(actual[i], item)), 0);
 }
 
+export const keysOf = (corpus) => Array.from({ length: corpus.utterances }, (_, u) => corpus.keyOf(u));
+
 export const findingOf = (report, kind) => report.findings.find((finding) => finding.kind === kind);
 
 /** The error that a promise is rejected with, which must be one for the user. */

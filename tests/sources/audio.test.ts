@@ -254,7 +254,7 @@ describe('timed labels', () => {
       open(
         { features: 'u.wav', labels: 'u.txt' },
         { 'u.wav': toneOf(400), 'u.txt': '0.03\t0.05\tdog bark\n' },
-        { frontEnd },
+        { frontEnd, check: { maxSkipped: 1 } },
       );
     expect((await labelsOf(await labelled({}))).u).toEqual(['dog bark', 'dog bark']);
     expect((await labelsOf(await labelled({ gapLabel: '-' }))).u.join('')).toBe('--dog barkdog bark----');

@@ -48,7 +48,7 @@ describe('Kaldi folders', () => {
   });
 
   test("a recipe's split lists are used, and the unsplit list and the archives are not", async () => {
-    const [one, two] = [await featuresOf(A), await featuresOf(B)];
+    const [one, two] = [await featuresOf(A), await featuresOf(B, [3, 4])];
     const lists = [scriptOf(one, '/far/s5/mfcc/raw.1.ark', A), scriptOf(two, '/far/s5/mfcc/raw.2.ark', B)];
     const { used, reasons, open } = await drop({
       's5/mfcc/raw.1.ark': one,

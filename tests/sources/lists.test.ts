@@ -104,6 +104,7 @@ describe("xlabel's files", () => {
         await open(
           { features: 'u.wav', labels: 'u.lab' },
           { 'u.wav': toneOf(400, { seconds }), 'u.lab': text },
+          { check: { maxSkipped: 1 } },
         ),
       )
     ).u.join('');

@@ -46,7 +46,7 @@ describe('a model of the demo', () => {
     const { frames, frameAccuracy } = await evaluate(model, dataset.cv, backend());
     const { classes, confusion, utterances } = results.summary;
     const right = Math.round(frames * frameAccuracy);
-    expect(classes.map((tally) => tally.frames)).toEqual(dataset.report.sets[1].histogram);
+    expect(classes.map((tally) => tally.count)).toEqual(dataset.report.sets[1].histogram);
     expect(total(confusion.counts)).toBe(frames);
     expect(total(confusion.counts.filter((_, i) => confusion.labels[i] === confusion.guesses[i]))).toBe(
       right,
@@ -58,15 +58,15 @@ describe('a model of the demo', () => {
     const { labels, guesses, counts } = results.summary.confusion;
     const cell = argmax(Float32Array.from(counts, (count, i) => (labels[i] === guesses[i] ? 0 : count)));
     const examples = results.examples({ label: labels[cell], guess: guesses[cell] });
-    expect(total(examples.map(({ frames }) => frames))).toBe(counts[cell]);
+    expect(total(examples.map(({ count }) => count))).toBe(counts[cell]);
     const tracer = await Tracer.load(model, backend());
-    for (const { id, frames } of examples) {
+    for (const { id, count } of examples) {
       const excerpt = await dataset.cv.excerpt(id, tracer.context);
       const { classes } = await tracer.trace(excerpt.frames);
       const inCell = excerpt.labels.filter(
         (label, t) => label === labels[cell] && classes[RANKS * t] === guesses[cell],
       );
-      expect(inCell).toHaveLength(frames);
+      expect(inCell).toHaveLength(count);
     }
   });
 

@@ -143,7 +143,9 @@ describe.each(BACKENDS)('a run on $name', ({ name, create }) => {
     expect(worstDifference((await trainer.model()).parameters, whole.model.parameters)).toBe(0);
 
     const file = await openCheckpoint((await keeping.store.list())[0]);
-    await keeping.store.write((sink) => writeCheckpoint(sink, { ...file.header, version: 2 }, file.blocks()));
+    await keeping.store.write((sink) =>
+      writeCheckpoint(sink, { ...file.header, version: 99 }, file.blocks()),
+    );
     await expect(newestCheckpoint(keeping.store)).rejects.toThrow(/newer Nerv Studio/);
   });
 

@@ -42,19 +42,16 @@ async function run(path: string, options: Options, host: NodeHost): Promise<void
   log(reportText(set.report).trimEnd());
   const evaluation = await evaluate(model, set.corpus, backend);
   backend.dispose();
-  console.log(options.json ? JSON.stringify(evaluation) : describe(evaluation));
+  console.log(options.json ? JSON.stringify(evaluation) : describe(evaluation, set.corpus.oneLabelEach));
 }
 
-function describe({
-  utterances,
-  frames,
-  crossEntropy,
-  frameAccuracy,
-  utteranceAccuracy,
-}: Evaluation): string {
-  return [
+/** With one label for each utterance, their accuracy is the headline. */
+function describe(evaluation: Evaluation, oneLabelEach: boolean): string {
+  const { utterances, frames, crossEntropy, frameAccuracy, utteranceAccuracy } = evaluation;
+  const lines = [
     `Cross entropy       ${crossEntropy.toFixed(4)} per frame`,
     `Frame accuracy      ${formatPercent(frameAccuracy)} of ${formatCount(frames)}`,
     `Utterance accuracy  ${formatPercent(utteranceAccuracy)} of ${formatCount(utterances)}`,
-  ].join('\n');
+  ];
+  return (oneLabelEach ? lines.toReversed() : lines).join('\n');
 }

@@ -85,7 +85,9 @@ function reportErrors(set: MatchedSet): number {
     throw new UserError('The labels are names, but examples hold pdf numbers. Give numbers.');
   for (const finding of index.findings.list().filter(({ severity }) => severity !== 'note')) {
     const text = findingText(
-      finding.kind === 'length' ? { ...finding, remedy: 'Make all three from the same segments.' } : finding,
+      finding.kind.endsWith('length')
+        ? { ...finding, remedy: 'Make all three from the same segments.' }
+        : finding,
     );
     if (finding.kind === 'no-weights')
       throw new UserError(`No weights for utterance ${finding.cases[0].key}. ${finding.remedy}`);

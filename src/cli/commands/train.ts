@@ -9,6 +9,7 @@ import type { Team } from '../../train/feed.ts';
 import type { Checkpointing } from '../../train/checkpointer.ts';
 import { PRESETS } from '../../train/presets.ts';
 import type { Project } from '../../train/project.ts';
+import { changeFrom, withSplitOf } from '../../train/same-run.ts';
 import { usesLattices } from '../../train/sequence/criterion.ts';
 import { Trainer } from '../../train/trainer.ts';
 import { splitFor, withSplitBatch } from '../cluster/batch-split.ts';
@@ -34,6 +35,7 @@ import {
 import { RunFolder } from '../train/run-folder.ts';
 import { log, logBackend, showTask } from '../status.ts';
 import { modelToTune, projectOf, startOf, type ProjectOptions } from '../train/project.ts';
+import { readRecipe, withAbsolutePaths } from '../train/project-file.ts';
 import { TrainReport } from '../train/report.ts';
 
 interface Options extends ProjectOptions, BackendOptions, ClusterOptions {
@@ -95,12 +97,12 @@ async function train(recipe: string | undefined, options: Options, command: Comm
   const folder = await RunFolder.open(options.out, Boolean(options.overwrite || options.resume));
   const host = folder.hiddenFrom(createNodeHost(options.threads));
   try {
-    if (options.resume && folder.isFinished) return log(`The run in ${options.out} has already finished.`);
     const given = Object.keys(options).filter(
       (name) => command.getOptionValueSource(name) === 'cli' && !RUNNING_OPTIONS.has(name),
     );
     const ownProject =
       options.resume && recipe === undefined && given.every((name) => SETTING_OPTIONS.has(name));
+    if (ownProject && given.length === 0 && folder.isFinished) return logFinished(options);
     if (ownProject && given.length === 0 && !folder.projectPath)
       throw new UserError(`${options.out} holds no run to resume. Check the path.`);
     await trainIn(folder, ownProject ? folder.projectPath : recipe, options, host);
@@ -119,7 +121,9 @@ async function trainIn(
   const checkpoint = options.resume ? await newestCheckpoint(folder.checkpoints) : undefined;
   if (checkpoint?.isFallback) log('The last checkpoint is damaged, so the one before it is used.');
   const tuned = await modelToTune(recipe, options, host);
-  const project = await withSequenceFiles(await projectOf(recipe, options, host, tuned), options, host);
+  const asked = await withSequenceFiles(await projectOf(recipe, options, host, tuned), options, host);
+  if (options.resume && folder.isFinished) return confirmFinished(folder, asked, options);
+  const project = checkpoint ? withSplitOf(checkpoint.project, asked) : asked;
   const jobs = await clusterSettingsOf(options, project, checkpoint !== undefined);
   const backend = await chooseBackend(options.backend, host);
   logBackend(backend.info, project.compute);
@@ -155,6 +159,21 @@ async function trainIn(
   };
   await runAndSave(trainer, project, folder, report, safekeeping, team);
   backend.dispose();
+}
+
+/** A job that is queued again repeats its whole command, and succeeds. Other settings would come to nothing. */
+async function confirmFinished(folder: RunFolder, asked: Project, options: Options): Promise<void> {
+  const finished = folder.projectPath && (await readRecipe(folder.projectPath));
+  const change = finished && changeFrom(finished, withSplitOf(finished, withAbsolutePaths(asked, '.')));
+  if (finished && change === undefined) return logFinished(options);
+  throw new UserError(
+    `The run in ${options.out} has already finished${change ? `, and with another "${change}"` : ''}. ` +
+      `To train its model further, use: train ${options.out} --out NEW_FOLDER. To start again, use --overwrite.`,
+  );
+}
+
+function logFinished({ out }: Options): void {
+  log(`The run in ${out} has already finished.`);
 }
 
 /** Whatever happens, a model that has been trained is saved, and before anything is printed to a pipe that may have closed. */

@@ -1,4 +1,5 @@
 import { formatCount, formatDuration, formatPercent } from '../../base/units.ts';
+import { CV_CAVEATS } from '../../data/check/report-text.ts';
 import type { EpochMetrics, Progress, TrainEvent } from '../../train/events.ts';
 import type { Profile, ProfileEntry } from '../../engine/profile.ts';
 import { CRITERION_NAMES } from '../../train/sequence/criterion.ts';
@@ -30,8 +31,7 @@ export class TrainReport {
   /** The totals of that epoch's training pass, under the labels of NERV's report. */
   summary(): string {
     if (!this.#kept) return 'No epoch was both finished and kept.';
-    const { frames, trainCe, trainAccuracy, cvAccuracy, otherLosses = {} } = this.#kept;
-    const percent = (share: number): string => `${(100 * share).toFixed(3)}%`;
+    const { frames, trainCe, trainAccuracy, otherLosses = {} } = this.#kept;
     const { criterion, trainObjective, cvObjective } = this.#kept;
     const rows = [
       ...Object.entries({
@@ -45,10 +45,39 @@ export class TrainReport {
       ['err/frm', trainCe.toFixed(8)],
       ['accuracy', percent(trainAccuracy)],
       ...Object.entries(otherLosses).map(([id, loss]) => [id, (loss * frames).toFixed(8)]),
-      ...(cvAccuracy === null ? [] : [['cv accuracy', percent(cvAccuracy)]]),
+      ...cvRows(this.#kept),
     ];
     return rows.map(([label, value]) => `${`${label}:`.padEnd(15)} ${value}`).join('\n');
   }
+}
+
+function percent(share: number): string {
+  return `${(100 * share).toFixed(3)}%`;
+}
+
+function cvRows({ cvAccuracy, cvUtteranceAccuracy, cvSpeakers }: EpochMetrics): string[][] {
+  if (cvAccuracy === null) return [];
+  const caveat = cvSpeakers && CV_CAVEATS[cvSpeakers];
+  const headline =
+    cvUtteranceAccuracy === undefined
+      ? percent(cvAccuracy)
+      : `${percent(cvUtteranceAccuracy)} of utterances, ${percent(cvAccuracy)} of frames`;
+  return [['cv accuracy', headline], ...(caveat ? [['cv speakers', caveat.long]] : [])];
+}
+
+function cvFigures({
+  cvCe,
+  cvAccuracy,
+  cvUtteranceAccuracy,
+  cvObjective,
+  cvSpeakers,
+}: EpochMetrics): string[] {
+  if (cvCe === null || cvAccuracy === null) return [];
+  const text =
+    cvUtteranceAccuracy === undefined
+      ? figures(cvCe, cvAccuracy, cvObjective)
+      : `${figures(cvCe, cvUtteranceAccuracy)} of utterances, ${formatPercent(cvAccuracy)} of frames`;
+  return [`cv ${text}${cvSpeakers === 'shared' ? ` (${CV_CAVEATS.shared!.short})` : ''}`];
 }
 
 function figures(crossEntropy: number, accuracy: number, objective?: number): string {
@@ -72,12 +101,12 @@ function progressLine({
 }
 
 function epochLine(metrics: EpochMetrics): string {
-  const { epoch, trainCe, trainAccuracy, cvCe, cvAccuracy, framesPerSecond, learningRate, accepted } =
-    metrics;
+  const { epoch, trainCe, trainAccuracy, framesPerSecond, learningRate, accepted } = metrics;
+  const unit = metrics.cvUtteranceAccuracy === undefined ? '' : ' of frames';
   return [
-    `Epoch ${epoch}: train ${figures(trainCe, trainAccuracy, metrics.trainObjective)}`,
+    `Epoch ${epoch}: train ${figures(trainCe, trainAccuracy, metrics.trainObjective)}${unit}`,
     ...Object.entries(metrics.otherLosses ?? {}).map(([id, loss]) => `${id} ${loss.toFixed(4)}`),
-    ...(cvCe === null || cvAccuracy === null ? [] : [`cv ${figures(cvCe, cvAccuracy, metrics.cvObjective)}`]),
+    ...cvFigures(metrics),
     `rate ${Number(learningRate.toPrecision(3))}`,
     `${formatCount(framesPerSecond)} frames/s`,
     ...(accepted ? [] : ['rolled back']),

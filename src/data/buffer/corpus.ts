@@ -17,6 +17,7 @@ export function corpusOf(set: MatchedSet, scan: Scan, keepProportion: number): C
     utterances: scan.utterances.length,
     frames: scan.frames,
     readyMade: set.index.contextLimit !== undefined,
+    oneLabelEach: scan.oneLabelEach && !set.index.contextLimit,
     keyOf: (number) => set.index.keys.get(scan.utterances[number]),
     speakerOf: (number) => set.index.speakerOf(scan.utterances[number]),
     excerpt: (number, context) => excerptOf(set, scan.utterances[number], context),

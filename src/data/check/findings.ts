@@ -2,13 +2,25 @@ import type { SetName } from '../config.ts';
 import type { Finding } from './report.ts';
 
 const MAX_CASES = 1000;
+const CLOCK_CAUSE =
+  'They probably count samples at another sample rate than the audio has, or the features have another frame period than is assumed.';
 
 /** Everything that the check can find: its severity, its title and its remedy, gravest first. */
 const KINDS = {
+  transcripts: [
+    'error',
+    'The labels are transcripts',
+    'Training needs a label for each frame, labels with times, or one label for each recording. Align the transcripts first, with Kaldi or the Montreal Forced Aligner for example, and give the alignments.',
+  ],
+  'wrong-clock': [
+    'error',
+    'The labels’ times do not fit the features',
+    `${CLOCK_CAUSE} Give the audio that the labels were made for, or times in seconds. If the times are right, turn off “Check the labels’ times”.`,
+  ],
   'transition-ids': [
     'error',
     'The labels look like transition-ids',
-    'Add the final.mdl that made them (--transition-model), or convert them with ali-to-pdf. If they really are classes, turn off data.check.transitionIds.',
+    'Add the final.mdl that made them, or convert them with ali-to-pdf. If they really are classes, turn off “Look for transition-ids”.',
   ],
   'not-transition-ids': [
     'error',
@@ -25,7 +37,7 @@ const KINDS = {
   'too-much-skipped': [
     'error',
     'Too much would be skipped',
-    'Mend the data, or raise data.check.maxSkipped (--max-skipped) to go on with the rest.',
+    'Mend the data, or raise “Most data to skip” to go on with the rest.',
   ],
   'empty-file': [
     'warning',
@@ -84,7 +96,17 @@ const KINDS = {
   length: [
     'warning',
     'Skipped, as their lengths differ',
-    'Align with the same segments and frame rate as the features, or raise data.check.lengthTolerance (--length-tolerance).',
+    'Align with the same segments and frame rate as the features, or raise “Length tolerance”.',
+  ],
+  'far-length': [
+    'warning',
+    'Skipped, as their lengths are far apart',
+    'Make all of them from the same segments, at the same frame rate. Trimming would put labels on the wrong frames.',
+  ],
+  misplaced: [
+    'warning',
+    'Skipped, as their labels’ times do not fit',
+    `${CLOCK_CAUSE} If the times are right, turn off “Check the labels’ times”.`,
   ],
   'bad-labels': [
     'warning',
@@ -101,20 +123,40 @@ const KINDS = {
     'Skipped for NaN or infinite features',
     'Make their features again, or remove them.',
   ],
+  wild: [
+    'warning',
+    'Skipped for values far outside all the rest',
+    'Make their features again, or remove them: such a value spoils the normalisation of its column. If they are right, turn off “Look for wild values”.',
+  ],
   unlabelled: [
     'warning',
-    'Frames without a label left out',
-    'Label the gaps, as silence for example, to train on them.',
+    'Frames without a label',
+    'They are left out. To train on them, name their class, such as silence, in “Label for gaps”, or label them in the files.',
   ],
   'also-in-train': [
     'warning',
-    'Also in the training set',
-    'Figures on this set will flatter the model unless these keys name other speech.',
+    'Left out, as the training set has them too',
+    'They would flatter the model. Give each utterance, with its copies, to one set.',
+  ],
+  'perhaps-in-train': [
+    'warning',
+    'Perhaps in the training set too',
+    'Figures on this set will flatter the model unless these keys name other speech there.',
+  ],
+  'other-scale': [
+    'warning',
+    'Columns on another scale than in the training set',
+    'Make all features with the same options, or figures on this set will mean little.',
   ],
   'no-speaker': [
     'warning',
-    'Not split by speaker, as utt2spk lacks these',
-    'Add them, with the utterance first on each line, or validation will share speakers with training.',
+    'Utterances whose speaker is not known',
+    'Give their speakers (utt2spk has the utterance first on each line), or validation may share speakers with training.',
+  ],
+  'flat-column': [
+    'note',
+    'Columns that are all but constant',
+    'They are not scaled up, so the model will learn little from them. If they matter, give them in other units.',
   ],
   trimmed: ['note', 'Trimmed to the shortest length', 'Nothing, if they come from rounding at the ends.'],
   'no-features': ['note', 'Labels without features', 'Nothing, if the features are meant to be a subset.'],
@@ -126,16 +168,36 @@ const KINDS = {
   'no-validation': [
     'note',
     'No validation set',
-    'Give a cv set, or more than one speaker or utterance to split.',
+    'Give a cv set, or more data: training keeps at least half of it, and some of every class.',
   ],
 } as const satisfies Record<string, readonly [Finding['severity'], string, string]>;
 
 export type FindingKind = keyof typeof KINDS;
 
+/** These stop a run for what other findings have led to. */
+const OUTCOMES: readonly FindingKind[] = ['nothing-usable', 'too-much-skipped'];
+/** These warnings leave no utterance out, and so are not why too few are left. */
+const HARMLESS: readonly FindingKind[] = ['repeated-lattices', 'repeated-labels', 'unlabelled'];
+/** What follows from a fault of all the labels, and would only mislead beside it. */
+const SYMPTOMS: Partial<Record<FindingKind, readonly FindingKind[]>> = {
+  transcripts: [
+    ...OUTCOMES,
+    'length',
+    'far-length',
+    'trimmed',
+    'unknown-class',
+    'beyond-classes',
+    'not-transition-ids',
+    'bad-labels',
+  ],
+  'wrong-clock': [...OUTCOMES, 'misplaced', 'length', 'unlabelled'],
+};
+
 /** Gathers the findings about one set. */
 export class Findings {
   readonly set: SetName;
   #found = new Map<FindingKind, { count: number; cases: Finding['cases'][number][] }>();
+  #cause?: FindingKind;
 
   constructor(set: SetName) {
     this.set = set;
@@ -147,15 +209,38 @@ export class Findings {
     if (++found.count <= MAX_CASES) found.cases.push({ key, detail });
   }
 
+  /** Stops the run for what is lost, and makes an error of its cause: by default, what left most out. */
+  stop(outcome: FindingKind, detail: string, cause?: FindingKind): void {
+    const losses = this.list().filter(
+      ({ kind, severity }) => severity !== 'note' && !HARMLESS.includes(kind),
+    );
+    // A file that holds nothing is why utterances lack labels or features.
+    const weightOf = ({ kind, count }: Finding): number => (kind === 'empty-file' ? Infinity : count);
+    this.#cause = cause ?? losses.sort((a, b) => weightOf(b) - weightOf(a) || 0)[0]?.kind;
+    this.add(outcome, undefined, detail);
+  }
+
   list(): Finding[] {
-    return Array.from(this.#found, ([kind, found]) => {
+    const symptoms = [...this.#found.keys()].flatMap((kind) => SYMPTOMS[kind] ?? []);
+    const all = Array.from(this.#found, ([kind, found]): Finding => {
       const [severity, title, remedy] = KINDS[kind];
-      return { kind, severity, set: this.set, title, remedy, ...found };
+      return {
+        kind,
+        severity: kind === this.#cause ? 'error' : severity,
+        set: this.set,
+        title,
+        remedy,
+        ...found,
+      };
     });
+    return all.filter(({ kind }) => !symptoms.includes(kind));
   }
 }
 
+/** Errors first, and of those, causes before their outcomes. */
 export function gravestFirst(findings: Finding[]): Finding[] {
   const order = Object.keys(KINDS);
-  return findings.toSorted((a, b) => order.indexOf(a.kind) - order.indexOf(b.kind));
+  const tierOf = ({ kind, severity }: Finding): number =>
+    severity !== 'error' ? 2 : OUTCOMES.includes(kind) ? 1 : 0;
+  return findings.toSorted((a, b) => tierOf(a) - tierOf(b) || order.indexOf(a.kind) - order.indexOf(b.kind));
 }

@@ -2,6 +2,7 @@
 import type { Random } from '../../base/random.ts';
 import { Deltas } from '../audio/deltas.ts';
 import { MAIN_STREAM, type Selection } from '../config.ts';
+import { lengthFault } from '../frame-labels.ts';
 import type { FrameStore } from '../index/feature-store.ts';
 import { FrameReader } from '../index/frame-reader.ts';
 import type { SetIndex } from '../index/set-index.ts';
@@ -103,7 +104,7 @@ export class MatchedSet {
       // A lattice cannot be trimmed.
       const cutsLattice = index.lattices && shortest < index.labels.frames(u);
       if (shortest === 0 || longest - shortest > tolerance || cutsLattice)
-        return index.skip(u, 'length', detail);
+        return index.skip(u, lengthFault(shortest, longest), detail);
       index.findings.add('trimmed', index.keys.get(u), detail);
     }
     this.lengths[u] = shortest;

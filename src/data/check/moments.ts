@@ -1,3 +1,6 @@
+/** The share of a sum of squares that may be left, by rounding, when all of it is subtracted. */
+const CANCELLATION = 1e-11;
+
 /** The mean and variance of each column, gathered an utterance at a time so that a faulty one can be left out. */
 export class Moments {
   readonly width: number;
@@ -45,6 +48,24 @@ export class Moments {
     }
     this.#pendingCount = 0;
     this.#pending.fill(0);
+  }
+
+  /** Takes out frames that `part` has gathered too, which spares reading the rest again. */
+  remove(part: Moments): void {
+    const { width } = this;
+    const sums = this.#sums;
+    this.#count -= part.#count;
+    for (let col = 0; col < width && part.#count > 0; col++) {
+      const shift = part.#origin[col] - this.#origin[col];
+      const rounding = CANCELLATION * sums[width + col];
+      sums[col] -= part.#sums[col] + part.#count * shift;
+      sums[width + col] -= part.#sums[width + col] + shift * (2 * part.#sums[col] + part.#count * shift);
+      const ofMean = sums[col] ** 2 / this.#count;
+      if (sums[width + col] - ofMean > rounding) continue;
+      // What is left is constant, and must not seem to vary.
+      this.#origin[col] += sums[col] / this.#count;
+      sums[col] = sums[width + col] = 0;
+    }
   }
 
   result(): { mean: Float64Array; variance: Float64Array } {

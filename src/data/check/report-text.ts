@@ -1,12 +1,46 @@
 import { sum } from '../../base/lists.ts';
 import { formatCount, formatPercent } from '../../base/units.ts';
-import type { DataReport, Finding, SetReport } from './report.ts';
+import type { CvSpeakers, DataReport, Finding, SetReport, SplitReport } from './report.ts';
 
 const CASES_SHOWN = 3;
+const SPEAKERS_SHOWN = 8;
+
+/** What is said beside a cv figure that may flatter: in a few words, and in full. */
+export const CV_CAVEATS: Partial<Record<CvSpeakers, { readonly short: string; readonly long: string }>> = {
+  shared: {
+    short: 'shared speakers',
+    long: 'The cv set shares speakers with training, so new speakers may do much worse.',
+  },
+  unknown: {
+    short: 'speakers unknown',
+    long: 'The speakers are not known. If the cv set shares any with training, new speakers may do much worse.',
+  },
+};
 
 /** The report as the command line prints it. */
 export function reportText(report: DataReport): string {
-  return [...report.sets.map(setText), classesText(report), ...report.findings.map(findingText)].join('\n');
+  const { sets, split, findings } = report;
+  const lines = [
+    ...sets.map(setText),
+    split && splitText(split),
+    classesText(report),
+    ...findings.map(findingText),
+  ];
+  return lines.filter(Boolean).join('\n');
+}
+
+export function splitText({ by, seed, heldOut, copies, reason }: SplitReport): string {
+  const more = heldOut.length - SPEAKERS_SHOWN;
+  const speakers =
+    heldOut.slice(0, SPEAKERS_SHOWN).join(', ') + (more > 0 ? ` and ${formatCount(more)} more` : '');
+  return [
+    `The cv set is split off by ${by} (split seed ${seed})${reason ? `, as ${reason}` : ''}.`,
+    speakers && `Held out: ${speakers}.`,
+    copies > 0 &&
+      `${formatCount(copies)} ${copies === 1 ? 'copy stays with its original' : 'copies stay with their originals'}.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
 }
 
 export function findingText({ set, title, remedy, count, cases }: Finding): string {
@@ -28,7 +62,6 @@ function setText(set: SetReport): string {
     ...widths.map(([stream, width]) => `${widths.length > 1 ? `${stream} ` : ''}${width} wide`),
     set.examples !== set.frames && `${formatCount(set.examples)} frames selected`,
     set.skippedUtterances > 0 && `${formatCount(set.skippedUtterances)} utterances skipped`,
-    set.splitBy && `split off by ${set.splitBy}`,
   ];
   return `${set.name}: ${parts.filter(Boolean).join(', ')}`;
 }

@@ -7,14 +7,31 @@ import type { FindingKind } from './findings.ts';
 export interface DataReport {
   readonly sets: readonly SetReport[];
   readonly classes: Classes;
+  /** How the cv set was split off from the training data, if it was. */
+  readonly split?: SplitReport;
+  /** Present if there is a cv set. */
+  readonly cvSpeakers?: CvSpeakers;
   /** Errors first. */
   readonly findings: readonly Finding[];
 }
 
+export interface SplitReport {
+  readonly by: 'speaker' | 'utterance';
+  readonly seed: number;
+  /** The names of the cv speakers, if it went by speaker. */
+  readonly heldOut: readonly string[];
+  /** How many utterances are copies of another, and stayed on its side. */
+  readonly copies: number;
+  /** Why it did not go by speaker, or not by today's rule. */
+  readonly reason?: string;
+}
+
+/** Whether the cv speakers are in the training set too. Only `held-out` ones predict how new speakers will do. */
+export const CV_SPEAKERS = ['held-out', 'shared', 'unknown'] as const;
+export type CvSpeakers = (typeof CV_SPEAKERS)[number];
+
 export interface SetReport {
   readonly name: SetName;
-  /** How a cv set was split off from the training data, if it was. */
-  readonly splitBy?: 'speaker' | 'utterance';
   /** These count what can be used. */
   readonly utterances: number;
   readonly frames: number;

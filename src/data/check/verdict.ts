@@ -1,10 +1,14 @@
 // Findings about a set as a whole.
-import { sum } from '../../base/lists.ts';
+import { UserError } from '../../base/errors.ts';
+import { isScalable } from '../../base/spread.ts';
 import { formatCount, formatPercent } from '../../base/units.ts';
 import type { DataConfig } from '../config.ts';
 import type { Classes } from '../types.ts';
 import type { MatchedSet } from './match.ts';
 import type { Scan } from './scan.ts';
+
+/** Features this many deviations from those of training are of another kind. */
+const FAR_DEVIATIONS = 1000;
 
 export type Widths = Readonly<Record<string, number>>;
 
@@ -13,6 +17,9 @@ export function widthsOf(set: MatchedSet): Widths {
 }
 
 export function judgeLabels({ index }: MatchedSet, check: DataConfig['check']): void {
+  const { transcripts, wrongClock } = index.labelEvidence;
+  if (transcripts) return index.findings.add('transcripts', undefined, transcripts);
+  if (wrongClock) index.findings.add('wrong-clock', undefined, wrongClock);
   const looks = index.transitionEvidence.looksLikeTransitionIds;
   if (!check.transitionIds || looks === undefined || looks === index.classes.takesTransitionIds) return;
   if (looks) index.findings.add('transition-ids');
@@ -38,30 +45,41 @@ export function judgeWidths(set: MatchedSet, expected: Widths, owner: string): v
 }
 
 /** Finds whether enough is left of a set, and gives the number of utterances that were skipped. */
-export function judgeLoss({ index }: MatchedSet, scans: readonly Scan[], maxSkipped: number): number {
-  const kept = sum(scans.map(({ utterances }) => utterances.length));
-  const keptFrames = sum(scans.map(({ frames }) => frames));
+export function judgeLoss(
+  { index, lengths }: MatchedSet,
+  scan: Scan,
+  { check, validation }: DataConfig,
+): number {
+  const { findings } = index;
+  const kept = scan.utterances.length;
   const [main] = index.streams.values();
-  let [skipped, skippedFrames] = [index.repeats, 0];
+  let [skipped, skippedFrames, unlabelled] = [index.repeats, 0, 0];
   for (let utterance = 0; utterance < index.keys.size; utterance++) {
     if (!index.isSkipped(utterance)) continue;
     skipped++;
     skippedFrames += main?.frames(utterance) ?? 0;
   }
-  const shares = [skipped / (skipped + kept), skippedFrames / (skippedFrames + keptFrames)];
-  if (kept === 0) {
-    const cause =
-      index.keys.size === 0
-        ? 'there are no features'
-        : `none of ${formatCount(index.keys.size)} utterances has passed`;
-    index.findings.add('nothing-usable', undefined, cause);
-  } else if (shares.some((share) => share > maxSkipped)) {
-    const [utterances, frames, limit] = [...shares, maxSkipped].map(formatPercent);
-    index.findings.add(
+  for (const utterance of scan.utterances) {
+    const frames = scan.facts.get(utterance, 'unlabelled');
+    if (frames > 0)
+      findings.add('unlabelled', index.keys.get(utterance), `${frames} of ${lengths[utterance]} frames`);
+    if (!validation.format1) unlabelled += frames;
+  }
+  const shares = [skipped / (skipped + kept), (skippedFrames + unlabelled) / (skippedFrames + scan.frames)];
+  const [utterances, frames, limit] = [...shares, check.maxSkipped].map(formatPercent);
+  if (index.keys.size === 0) {
+    findings.stop('nothing-usable', 'there are no features');
+  } else if (kept === 0) {
+    findings.stop('nothing-usable', `none of ${formatCount(index.keys.size)} utterances has passed`);
+  } else if (shares[1] > check.maxSkipped && unlabelled > skippedFrames) {
+    findings.stop('too-much-skipped', `${frames} of the frames; the limit is ${limit}`, 'unlabelled');
+  } else if (shares.some((share) => share > check.maxSkipped)) {
+    findings.stop(
       'too-much-skipped',
-      undefined,
       `${utterances} of the utterances and ${frames} of the frames; the limit is ${limit}`,
     );
+  } else if (scan.examples === 0) {
+    findings.add('nothing-usable', undefined, 'no frame has a label and a weight that passes the threshold');
   }
   return skipped;
 }
@@ -73,14 +91,58 @@ export function judgeClasses({ index }: MatchedSet, scan: Scan, classes: Classes
   });
 }
 
-export function judgeSpeakers({ index }: MatchedSet, utterances: Int32Array): void {
-  for (const utterance of utterances)
-    if (index.speakerOf(utterance) === undefined) index.findings.add('no-speaker', index.keys.get(utterance));
+export function judgeSpeakers(
+  { index }: MatchedSet,
+  utterances: Int32Array,
+  { validation }: DataConfig,
+): void {
+  const unknown = utterances.filter((utterance) => index.speakerOf(utterance) === undefined);
+  if (validation.splitBy === 'speaker' && unknown.length > 0) {
+    throw new UserError(
+      `The speaker of ${index.keys.get(unknown[0])} is not known. ` +
+        'Give an utt2spk that has it, or change “Split off validation data by”.',
+    );
+  }
+  if (validation.splitBy !== 'auto' || (unknown.length === utterances.length && !index.hasSpeakerFile))
+    return;
+  for (const utterance of unknown) index.findings.add('no-speaker', index.keys.get(utterance));
 }
 
-export function judgeOverlap({ index }: MatchedSet, scan: Scan, train: MatchedSet): void {
-  for (const utterance of scan.utterances) {
-    const key = index.keys.get(utterance);
-    if (train.lengths[train.index.keys.find(key)] > 0) index.findings.add('also-in-train', key);
+export function judgeColumns({ index }: MatchedSet, train: Scan): void {
+  for (const [stream, moments] of train.moments) {
+    const { mean, variance } = moments.result();
+    variance.forEach((value, col) => {
+      if (value > 0 && !isScalable(mean[col], value))
+        index.findings.add(
+          'flat-column',
+          columnName(train, stream, col),
+          `it varies by ${roughly(Math.sqrt(value))}`,
+        );
+    });
   }
+}
+
+/** Normalisation is made for the training set, and would blow up features on another scale. */
+export function judgeRange({ index }: MatchedSet, scan: Scan, train: Scan): void {
+  for (const [stream, moments] of train.moments) {
+    if (scan.moments.get(stream)?.width !== moments.width) continue;
+    const [own, { mean, variance }] = [scan.moments.get(stream)!.result(), moments.result()];
+    variance.forEach((value, col) => {
+      const deviations = Math.sqrt((own.variance[col] + (own.mean[col] - mean[col]) ** 2) / value);
+      if (isScalable(mean[col], value) && deviations > FAR_DEVIATIONS)
+        index.findings.add(
+          'other-scale',
+          columnName(train, stream, col),
+          `${roughly(deviations)} deviations away`,
+        );
+    });
+  }
+}
+
+function columnName({ moments }: Scan, stream: string, col: number): string {
+  return moments.size > 1 ? `column ${col} of ${stream}` : `column ${col}`;
+}
+
+function roughly(value: number): number {
+  return Number(value.toPrecision(2));
 }

@@ -10,7 +10,7 @@ import type { InputFiles } from '../files/input-files.ts';
 import type { InputFile } from '../importer.ts';
 import { ivectorPeriod } from '../kaldi/ivector-period.ts';
 import { readWeights } from '../kaldi/labels.ts';
-import { readSpeakers } from '../kaldi/speakers.ts';
+import { readOriginals, readSpeakers } from '../kaldi/speakers.ts';
 import { readTable } from '../kaldi/table.ts';
 import { type Receiver, SetFiles } from '../set-files.ts';
 import type { Classes } from '../types.ts';
@@ -22,12 +22,7 @@ export async function buildIndex(
   classes: ClassTable,
   transitions?: TransitionModel,
 ): Promise<SetIndex> {
-  const index = new SetIndex(
-    files.set,
-    files.inputs.scratch,
-    classes,
-    files.setting.data.check.lengthTolerance,
-  );
+  const index = new SetIndex(files.set, files.inputs.scratch, classes, files.setting.data);
   if (transitions) {
     const { LatticeStore } = await import('../sequence/lattice-store.ts');
     index.lattices = new LatticeStore(index, transitions, files.inputs.scratch);
@@ -38,6 +33,7 @@ export async function buildIndex(
   const [main = [], ...others] = groupsOf(features, ({ stream }) => stream);
   for (const file of main) await importInto(index, files, file);
   for await (const file of files.each('utt2spk')) {
+    index.hasSpeakerFile = true;
     await readSpeakers(file, (key, speaker) => {
       const utterance = index.keys.find(key);
       if (utterance >= 0) index.setSpeaker(utterance, speaker);
@@ -52,6 +48,12 @@ export async function buildIndex(
     for await (const file of passing.each('weights')) {
       for await (const { key, value } of readTable(file, passing.inputs, readWeights))
         await index.addWeights(key, value);
+    }
+    for await (const file of passing.each('utt2uniq')) {
+      await readOriginals(file, (key, original) => {
+        const utterance = index.keys.find(key);
+        if (utterance >= 0) index.setOriginal(utterance, original);
+      });
     }
   } finally {
     await passing.inputs.close();

@@ -32,8 +32,13 @@ export class FrameReader {
     this.width = storedWidth * (steps.deltas?.widening ?? 1);
   }
 
-  /** Context that the store lacks is made of copies of the end frames. */
-  async read(runs: readonly Run[], context: Context, out: Float32Array): Promise<void> {
+  /** Context that the store lacks is made of copies of the end frames. `onStored` sees frames before the front end does. */
+  async read(
+    runs: readonly Run[],
+    context: Context,
+    out: Float32Array,
+    onStored?: (utterance: number, frames: Float32Array) => void,
+  ): Promise<void> {
     const { width, storedWidth } = this;
     const { normalise, deltas } = this.#steps;
     // Kaldi's deltas are those of the bare utterance, whatever context its format could add.
@@ -47,6 +52,7 @@ export class FrameReader {
         if (deltas) this.#input = withRoom(this.#input, count * storedWidth);
         const stored = deltas ? this.#input.subarray(0, count * storedWidth) : real;
         decode(stored);
+        onStored?.(utterance, stored);
         normalise?.(utterance, stored);
         deltas?.apply(stored, storedWidth, lead - first, real);
         for (let row = top; row < start; row++)

@@ -2,9 +2,10 @@ import { firstNotFinite } from '../../base/matrix.ts';
 import { TICKS_PER_SECOND } from '../../formats/htk/features.ts';
 import type { Posteriors } from '../../formats/kaldi/posteriors.ts';
 import { Findings } from '../check/findings.ts';
+import { LabelEvidence } from '../check/label-evidence.ts';
 import { TransitionEvidence } from '../check/transition-evidence.ts';
 import { type ClassTable, LabelFault } from '../class-table.ts';
-import type { SetName } from '../config.ts';
+import type { DataConfig, SetName } from '../config.ts';
 import type { Scratch } from '../files/scratch.ts';
 import { frameLabels } from '../frame-labels.ts';
 import type { Features, Labels, UtteranceDetails } from '../importer.ts';
@@ -28,6 +29,9 @@ export class SetIndex {
   readonly findings: Findings;
   readonly classes: ClassTable;
   readonly transitionEvidence = new TransitionEvidence();
+  readonly labelEvidence: LabelEvidence;
+  /** Whether an `utt2spk` serves the set, however few of its keys it has. */
+  hasSpeakerFile = false;
   /** There for sequence training. */
   lattices?: LatticeStore;
   /** The most context that can be had, if some features are ready-made examples. */
@@ -38,22 +42,25 @@ export class SetIndex {
   received = 0;
   #stores = new Map<string, FeatureStore>();
   #speakers = new Keys();
+  #originals = new Keys();
   #facts = new Columns({
     skipped: Uint8Array,
     speaker: Int32Array,
+    original: Int32Array,
     period: Int32Array,
     firstCentre: Int32Array,
   });
   #scratch: Scratch;
   #tolerance: number;
 
-  constructor(name: SetName, scratch: Scratch, classes: ClassTable, lengthTolerance: number) {
+  constructor(name: SetName, scratch: Scratch, classes: ClassTable, { check, validation }: DataConfig) {
     this.findings = new Findings(name);
     this.labels = new LabelStore(scratch, LABEL_CODEC);
     this.weights = new LabelStore(scratch, WEIGHT_CODEC);
     this.classes = classes;
     this.#scratch = scratch;
-    this.#tolerance = lengthTolerance;
+    this.#tolerance = check.lengthTolerance;
+    this.labelEvidence = new LabelEvidence(check.labelTimes && !validation.format1);
   }
 
   #storeOf(stream: string): FeatureStore {
@@ -113,6 +120,7 @@ export class SetIndex {
       firstCentre: this.#facts.get(utterance, 'firstCentre'),
     };
     try {
+      this.labelEvidence.add(key, labels, timing);
       await this.labels.add(utterance, frameLabels(labels, timing, this.classes, this.#tolerance));
       if (this.lattices) await this.lattices.addLabels(utterance, labels);
     } catch (fault) {
@@ -153,6 +161,16 @@ export class SetIndex {
   speakerOf(utterance: number): string | undefined {
     const speaker = this.#facts.get(utterance, 'speaker');
     return speaker ? this.#speakers.get(speaker - 1) : undefined;
+  }
+
+  /** Notes the key of the utterance that this one is a copy of, as `utt2uniq` gives it. */
+  setOriginal(utterance: number, key: string): void {
+    this.#facts.set(utterance, { original: this.#originals.add(key) + 1 });
+  }
+
+  originalOf(utterance: number): string | undefined {
+    const original = this.#facts.get(utterance, 'original');
+    return original ? this.#originals.get(original - 1) : undefined;
   }
 
   /** Seconds from one frame to the next. */

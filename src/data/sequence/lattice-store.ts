@@ -1,3 +1,4 @@
+import { digest } from '../../base/digest.ts';
 import { UserError } from '../../base/errors.ts';
 import { readTableLattice } from '../../formats/kaldi/lattice.ts';
 import type { Lattice } from '../../formats/kaldi/lattice-types.ts';
@@ -5,6 +6,7 @@ import type { TransitionModel } from '../../formats/kaldi/transition-model.ts';
 import type { MatchedSet } from '../check/match.ts';
 import type { Scratch } from '../files/scratch.ts';
 import type { Labels } from '../importer.ts';
+import { Columns } from '../index/columns.ts';
 import { type Codec, LABEL_CODEC, LabelStore } from '../index/label-store.ts';
 import type { SetIndex } from '../index/set-index.ts';
 import { refuseOtherObject } from '../kaldi/objects.ts';
@@ -40,6 +42,7 @@ export class LatticeStore {
   readonly trellises: LabelStore<Trellis, Trellis>;
   /** The most slots of any utterance, and the most that any has for a frame on average. */
   readonly most = { slots: 0, slotsPerFrame: 0 };
+  readonly #digests = new Columns({ digest: Float64Array });
   readonly #index: SetIndex;
   readonly #maker: TrellisMaker;
   /** The index's own labels are pdfs, which do not always tell the phone. */
@@ -86,6 +89,10 @@ export class LatticeStore {
     await this.trellises.finish();
   }
 
+  digestOf(utterance: number): number {
+    return this.#digests.get(utterance, 'digest');
+  }
+
   /** Plans passes over some utterances of the set that these lattices belong to. */
   buffer(set: MatchedSet, utterances: Int32Array, options: SequenceOptions): SequenceBuffer {
     return sequenceBuffer(set, utterances, options);
@@ -106,6 +113,10 @@ export class LatticeStore {
     const slots = trellis.pdfs.length;
     this.most.slots = Math.max(this.most.slots, slots);
     this.most.slotsPerFrame = Math.max(this.most.slotsPerFrame, slots / alignment.length || 0);
+    const ofWeight = digest(Float64Array.of(weight));
+    this.#digests.set(utterance, {
+      digest: ARRAYS.reduce((before, name) => digest(trellis[name], before), ofWeight),
+    });
     await this.trellises.add(utterance, trellis);
   }
 }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Pick } from '../../backends/ops.ts';
+import { isScalable } from '../../base/spread.ts';
 import { defineLayer, LayerFault, type ShapeContext } from '../definition.ts';
 
 export const MAX_CONTEXT = 100;
@@ -36,7 +37,10 @@ export const features = defineLayer({
     const stream = context.streams.get(context.options.stream);
     const columns = splicePicks(context.options, streamWidth(context)).map((pick) => pick.column);
     const spread = (values: Float64Array): Float64Array => Float64Array.from(columns, (i) => values[i]);
-    return stream && { mean: spread(stream.mean), variance: spread(stream.variance) };
+    if (!stream) return undefined;
+    // Once a Bias has taken the mean away, nothing shows that a variance was only its rounding.
+    const variance = stream.variance.map((value, i) => (isScalable(stream.mean[i], value) ? value : 0));
+    return { mean: spread(stream.mean), variance: spread(variance) };
   },
   lower: (context) => ({
     output: context.ops.features(

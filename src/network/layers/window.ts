@@ -1,9 +1,7 @@
 import { z } from 'zod';
 import { pointwise } from '../../backends/pointwise.ts';
+import { isScalable } from '../../base/spread.ts';
 import { defineLayer } from '../definition.ts';
-
-/** A column that varies by less than this share of its mean is constant but for rounding, and is not scaled. */
-const LEAST_VARIATION = 1e-6;
 
 export const windowLayer = defineLayer({
   title: 'Window',
@@ -22,8 +20,7 @@ export const windowLayer = defineLayer({
       initialise(values, { moments }) {
         values.fill(1);
         moments?.variance.forEach((variance, i) => {
-          const deviation = Math.sqrt(variance);
-          if (deviation > LEAST_VARIATION * Math.abs(moments.mean[i])) values[i] = 1 / deviation;
+          if (isScalable(moments.mean[i], variance)) values[i] = 1 / Math.sqrt(variance);
         });
       },
     },

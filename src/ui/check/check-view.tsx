@@ -1,6 +1,7 @@
 import type { ReactElement } from 'react';
 import { formatCount } from '../../base/units.ts';
 import type { DataReport, SetReport } from '../../data/check/report.ts';
+import { CV_CAVEATS, splitText } from '../../data/check/report-text.ts';
 import { Meter } from '../controls/meter.tsx';
 import { Problem } from '../controls/problem.tsx';
 import { Section } from '../controls/section.tsx';
@@ -58,7 +59,8 @@ function Activity(): ReactElement | null {
 }
 
 function Figures({ report }: { report: DataReport }): ReactElement {
-  const { sets, classes } = report;
+  const { sets, classes, split, cvSpeakers } = report;
+  const caveat = cvSpeakers && CV_CAVEATS[cvSpeakers];
   const streams = Object.keys(sets[0].widths);
   const row = (name: string, cell: (set: SetReport) => string): ReactElement => (
     <tr key={name}>
@@ -68,7 +70,6 @@ function Figures({ report }: { report: DataReport }): ReactElement {
       ))}
     </tr>
   );
-  const split = sets.find((set) => set.splitBy);
   return (
     <>
       <table className="figures" aria-label="Sets">
@@ -97,7 +98,11 @@ function Figures({ report }: { report: DataReport }): ReactElement {
           )}
         </tbody>
       </table>
-      {split && <p className="muted">The cv set is split off by {split.splitBy}.</p>}
+      {(split || caveat) && (
+        <p className="muted" data-testid="split">
+          {split && splitText(split)} {caveat?.long}
+        </p>
+      )}
       {classes.count > 0 && <Histogram weights={sets[0].histogram} classes={classes} />}
     </>
   );

@@ -1,5 +1,6 @@
 import { type ReactElement, useEffect, useMemo, useRef, useState } from 'react';
 import { type Curves, keptEpoch, type RunRecord } from '../../worker/runs/record.ts';
+import { CvCaveat } from '../check/cv-caveat.tsx';
 import { describeMark } from '../run/words.ts';
 import { useChartView, wholeSpan, zoomTo } from './chart-view.ts';
 import { createPlot, type LineStyle, type Plot } from './plot.ts';
@@ -9,13 +10,15 @@ type Column = Exclude<keyof Curves, 'position'>;
 
 export interface Measure {
   readonly title: string;
-  readonly columns: readonly [train: Column, cv: Column];
+  readonly columns: readonly [train: Column | undefined, cv: Column];
   format(value: number): string;
   tick(value: number): string;
   /** Where its scale ends, if anywhere. Such a measure is never drawn on a log scale. */
   readonly top?: number;
   /** Set if 0 means nothing to it. Its scale is linear, and follows its values. */
   readonly floating?: boolean;
+  /** Set on the figure that people quote, which carries any doubt about the cv set. */
+  readonly headline?: boolean;
 }
 
 interface Props {
@@ -56,10 +59,10 @@ export function Chart({ measure, runs, lines, read }: Props): ReactElement {
   useEffect(() => plot.current!.show(picture), [style, picture]);
 
   // At the pointer; else of the epoch that an export would give; else the last in view.
-  const reading = (set: number): number | null | undefined => {
+  const reading = (column: Column, set: number): number | null | undefined => {
     if (!read) return undefined;
     const kept = pointed === undefined && keptEpoch(read);
-    if (kept) return read.epochs[kept - 1][measure.columns[set]];
+    if (kept) return read.epochs[kept - 1][column];
     const [positions, values] = pointsOf(read)[set];
     return values[positions.findLastIndex((position) => position <= (pointed ?? picture.span[1]))];
   };
@@ -68,16 +71,16 @@ export function Chart({ measure, runs, lines, read }: Props): ReactElement {
       <figcaption>
         <span className="chart-title one-line">{measure.title}</span>
         {SETS.map((name, set) => {
-          const value = reading(set);
+          const column = measure.columns[set];
+          if (!column) return undefined;
+          const value = reading(column, set);
           return (
             <span key={name} className={`reading ${name}`}>
-              {name}{' '}
-              <b data-testid={measure.columns[set]}>
-                {typeof value === 'number' ? measure.format(value) : '–'}
-              </b>
+              {name} <b data-testid={column}>{typeof value === 'number' ? measure.format(value) : '–'}</b>
             </span>
           );
         })}
+        {measure.headline && <CvCaveat speakers={read?.epochs.at(-1)?.cvSpeakers} />}
       </figcaption>
       <div
         ref={box}
@@ -102,7 +105,7 @@ function thinner({ columns }: Measure, smoothing: number, zoom?: Span): (run: Ru
       known.set(
         run,
         columns.map((column, set) =>
-          curves[column] ? thin(curves.position, curves[column], span, keeps[set]) : [[], []],
+          column && curves[column] ? thin(curves.position, curves[column], span, keeps[set]) : [[], []],
         ),
       );
     }

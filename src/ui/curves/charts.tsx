@@ -18,7 +18,7 @@ const MEASURES: readonly Measure[] = [
     tick: (value) => (value < 1000 ? String(Number(value.toPrecision(4))) : value.toExponential(0)),
   },
   {
-    title: 'Accuracy',
+    title: 'Frame accuracy',
     columns: ['trainAccuracy', 'cvAccuracy'],
     format: formatPercent,
     tick: (share) => `${Number((100 * share).toFixed(1))} %`,
@@ -48,6 +48,7 @@ export default function Charts(): ReactElement {
   );
   const title = objectiveTitle(runs);
   const byFrames = runs.some(({ project }) => !usesLattices(project.criterion));
+  const byUtterances = runs.some(({ curves }) => curves.cvUtteranceAccuracy);
   const measures = useMemo((): readonly Measure[] => {
     const [loss, accuracy] = MEASURES;
     const format = (value: number): string => value.toFixed(4);
@@ -58,8 +59,19 @@ export default function Charts(): ReactElement {
       format,
       floating: true,
     };
-    return [...(title ? [objective] : []), ...(byFrames || !title ? [loss] : []), accuracy];
-  }, [title, byFrames]);
+    const accuracies: Measure[] = byUtterances
+      ? [
+          {
+            ...accuracy,
+            title: 'Utterance accuracy',
+            columns: [undefined, 'cvUtteranceAccuracy'],
+            headline: true,
+          },
+          accuracy,
+        ]
+      : [{ ...accuracy, headline: true }];
+    return [...(title ? [objective] : []), ...(byFrames || !title ? [loss] : []), ...accuracies];
+  }, [title, byFrames, byUtterances]);
   const readId = useChartView((view) => view.readId);
   const current = useRun(({ record }) => record?.id);
   const read = runs.find(({ id }) => id === (readId ?? current)) ?? runs.at(-1);

@@ -90,8 +90,10 @@ export async function openModel(paths: readonly string[], choice: GraphChoice = 
 }
 
 /** The model becomes the current run, and the project takes up its network, with the data that it has. */
-async function adopt({ project: own, foreign, untrainable }: OpenedModel): Promise<void> {
-  const { name, data, frontEnd, criterion, compute } = useProject.getState();
+async function adopt({ project: own, foreign, untrainable, split }: OpenedModel): Promise<void> {
+  const { name, data: present, frontEnd, criterion, compute } = useProject.getState();
+  // Split as it was for the model, the same data gives a cv set that the model has not seen.
+  const data = split ? { ...present, validation: { ...split, format1: false } } : present;
   const { recipe, drop } = useIntake.getState();
   // The front end of a model that was open before says nothing of this one's features.
   const ofData = modelFrontEnd() ? drop?.frontEnd : frontEnd;
@@ -111,7 +113,7 @@ async function adopt({ project: own, foreign, untrainable }: OpenedModel): Promi
   );
   listRun(record);
   const { update, schedule, batching } = project;
-  replace({ ...networkOf(record), frontEnd: project.frontEnd, update, schedule, batching }, record);
+  replace({ ...networkOf(record), data, frontEnd: project.frontEnd, update, schedule, batching }, record);
   if (recipe) useIntake.setState({ recipe: undefined, stale: true });
 }
 

@@ -1,5 +1,5 @@
 // Carries what was recognised, and what the user says about it, into the project.
-import type { DataFile, FrontEnd } from '../../data/config.ts';
+import { type DataFile, type FrontEnd, withDataFiles } from '../../data/config.ts';
 import { defaultProject, streamsOf } from '../../train/presets.ts';
 import { parseProject, type Project } from '../../train/project.ts';
 import type { Recognised } from '../../worker/data/intake.ts';
@@ -59,7 +59,7 @@ export function returnToDemo(): void {
 function setFiles(files: DataFile[], rest: ProjectChange = {}): void {
   const project = { ...useProject.getState(), ...rest };
   const { start } = withOrigin(project as Project);
-  const data = { ...project.data, files };
+  const data = withDataFiles(project.data, files);
   // A graph that came with its parameters keeps the inputs that they fit.
   const graph = start.files.length > 0 ? project.graph : withStreams(project.graph, streamsOf(data));
   useProject.setState(parseProject({ ...project, data, graph }, 'The project'), true);

@@ -119,7 +119,7 @@ function cellOf({ label = 0, guess = label }: Partial<Cell>): Cell {
 function wordsFor({ classes, confusion }: Summary, cell?: Cell): string {
   if (!cell) return 'Rows are labels, columns guesses';
   const [label, guess] = [classes[cell.label], classes[cell.guess]];
-  return `${label.name} → ${guess.name}: ${formatCount(countOf(confusion, cell))} of ${formatCount(label.frames)}`;
+  return `${label.name} → ${guess.name}: ${formatCount(countOf(confusion, cell))} of ${formatCount(label.count)}`;
 }
 
 function sideOf(width: number, height: number): number {

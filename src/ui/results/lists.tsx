@@ -15,7 +15,7 @@ const MOST_ROWS = 200;
 
 interface Row {
   readonly name: string;
-  readonly frames: number;
+  readonly count: number;
   readonly share?: number;
   readonly current?: boolean;
   open?(): void;
@@ -45,7 +45,7 @@ export function Lists({ summary }: { summary: Summary }): ReactElement {
             {guess === undefined ? `Examples of ${label}` : `${label} taken for ${guess}`}
           </strong>
         </div>
-        <Table name="Examples" rows={examples} />
+        <Table name="Examples" rows={examples} unit={summary.unit} />
       </div>
     );
   }
@@ -64,7 +64,12 @@ export function Lists({ summary }: { summary: Summary }): ReactElement {
       {kind === 'Speakers' && summary.speakers.length === 0 ? (
         <p className="muted">The data names no speakers. Add an utt2spk file.</p>
       ) : (
-        <Table name={kind} rows={rows} share={kind === 'Confusions' ? 'Of the label' : 'Accuracy'} />
+        <Table
+          name={kind}
+          rows={rows}
+          unit={kind === 'Utterances' ? 'frames' : summary.unit}
+          share={kind === 'Confusions' ? 'Of the label' : 'Accuracy'}
+        />
       )}
     </div>
   );
@@ -79,9 +84,9 @@ function rowsOf(summary: Summary, kind: Kind, filter: string): Row[] {
     Utterances: { tallies: summary.utterances, open: showUtterance },
   }[kind];
   return tallies
-    .filter((tally) => tally.frames > 0 && matches(tally))
-    .map((tally) => ({ ...tally, share: tally.right / tally.frames, open: open && (() => open(tally)) }))
-    .sort((a, b) => a.share - b.share || b.frames - a.frames)
+    .filter((tally) => tally.count > 0 && matches(tally))
+    .map((tally) => ({ ...tally, share: tally.right / tally.count, open: open && (() => open(tally)) }))
+    .sort((a, b) => a.share - b.share || b.count - a.count)
     .slice(0, MOST_ROWS);
 }
 
@@ -93,14 +98,21 @@ function confusionsOf({ classes, confusion }: Summary, wanted: readonly boolean[
     .slice(0, MOST_ROWS)
     .map((i) => ({
       name: `${classes[labels[i]].name} → ${classes[guesses[i]].name}`,
-      frames: counts[i],
-      share: counts[i] / classes[labels[i]].frames,
+      count: counts[i],
+      share: counts[i] / classes[labels[i]].count,
       open: () => chooseCell({ label: labels[i], guess: guesses[i] }),
     }));
 }
 
-/** `share` heads the column of shares, if there is one. */
-function Table({ name, rows, share }: { name: string; rows: readonly Row[]; share?: string }): ReactElement {
+interface TableProps {
+  readonly name: string;
+  readonly rows: readonly Row[];
+  readonly unit: Summary['unit'];
+  /** Heads the column of shares, if there is one. */
+  readonly share?: string;
+}
+
+function Table({ name, rows, unit, share }: TableProps): ReactElement {
   if (rows.length === 0) return <p className="muted">There are none.</p>;
   return (
     <div key={name} className="list-body" tabIndex={0}>
@@ -108,7 +120,7 @@ function Table({ name, rows, share }: { name: string; rows: readonly Row[]; shar
         <thead>
           <tr>
             <th>{name === 'Confusions' ? 'Label → taken for' : name}</th>
-            <th className="number">Frames</th>
+            <th className="number">{unit === 'frames' ? 'Frames' : 'Utterances'}</th>
             {share && <th className="number">{share}</th>}
           </tr>
         </thead>
@@ -124,7 +136,7 @@ function Table({ name, rows, share }: { name: string; rows: readonly Row[]; shar
                   row.name
                 )}
               </th>
-              <td className="number">{formatCount(row.frames)}</td>
+              <td className="number">{formatCount(row.count)}</td>
               {share && <td className="number">{(100 * row.share!).toFixed(1)} %</td>}
             </tr>
           ))}

@@ -48,7 +48,7 @@ export function binned(
     const grid = labels[i] === guesses[i] ? right : wrong;
     grid[at] = Math.max(
       grid[at],
-      FAINTEST + (255 - FAINTEST) * Math.sqrt(counts[i] / classes[labels[i]].frames),
+      FAINTEST + (255 - FAINTEST) * Math.sqrt(counts[i] / classes[labels[i]].count),
     );
   }
   return { right, wrong };

@@ -3,6 +3,7 @@ import { formatCount, formatPercent } from '../../base/units.ts';
 import type { SetName } from '../../data/config.ts';
 import type { Summary } from '../../inference/results.ts';
 import { useBackend } from '../backend/store.ts';
+import { CvCaveat } from '../check/cv-caveat.tsx';
 import { useCheck } from '../check/store.ts';
 import { Hint } from '../controls/hint.tsx';
 import { Meter } from '../controls/meter.tsx';
@@ -38,7 +39,7 @@ export default function ResultsTab(): ReactElement {
 function useSets(): Map<SetName, string> {
   const files = useProject(({ data }) => data.files);
   const report = useCheck(({ result }) => result?.report);
-  const split = report?.sets.some(({ splitBy }) => splitBy);
+  const split = report?.split;
   const has = (name: SetName): boolean =>
     name === 'train' ||
     Boolean(report?.sets.some((set) => set.name === name)) ||
@@ -54,6 +55,8 @@ function Scored({ run }: { run: string }): ReactElement {
   const set = wanted && sets.has(wanted) ? wanted : [...sets.keys()][0];
   const backend = useBackend((state) => state.choice);
   const about = useProject(({ data, frontEnd }) => JSON.stringify([run, set, data, frontEnd, backend]));
+  const ofData = useCheck(({ result }) => result?.report.cvSpeakers);
+  const speakers = useRun(({ record }) => record?.epochs.at(-1)?.cvSpeakers) ?? ofData;
   const { summary, weights, progress, problem } = useResults();
   useEffect(() => {
     if (useResults.getState().about !== about) void score(set, about);
@@ -69,6 +72,7 @@ function Scored({ run }: { run: string }): ReactElement {
           onChange={setWanted}
         />
         {summary && <Figures {...summary} />}
+        {summary && set === 'cv' && <CvCaveat speakers={speakers} />}
         {progress && <span className="muted one-line">{progress.task}</span>}
         {weights && (
           <span className="muted one-line" data-testid="scored">
@@ -86,10 +90,16 @@ function Scored({ run }: { run: string }): ReactElement {
   );
 }
 
-function Figures({ accuracy, crossEntropy, frames }: Summary): ReactElement {
+function Figures({ frameAccuracy, utteranceAccuracy, crossEntropy, frames }: Summary): ReactElement {
   return (
     <p className="muted result-figures">
-      Accuracy <b data-testid="result-accuracy">{formatPercent(accuracy)}</b> Cross entropy{' '}
+      {utteranceAccuracy !== undefined && (
+        <>
+          Utterance accuracy{' '}
+          <b data-testid="result-utterance-accuracy">{formatPercent(utteranceAccuracy)}</b>{' '}
+        </>
+      )}
+      Frame accuracy <b data-testid="result-accuracy">{formatPercent(frameAccuracy)}</b> Cross entropy{' '}
       <b>{crossEntropy.toFixed(3)}</b> Frames <b>{formatCount(frames)}</b>
     </p>
   );

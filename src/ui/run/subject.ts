@@ -2,6 +2,7 @@
 import type { Subject } from '../../worker/models/desk.ts';
 import type { Job } from '../../worker/models/sets.ts';
 import { useBackend } from '../backend/store.ts';
+import { useCheck } from '../check/store.ts';
 import { useProject } from '../project/store.ts';
 import { useRun } from './store.ts';
 
@@ -15,7 +16,9 @@ export function jobOnData(): Job {
   const { data } = useRun.getState().record!.project;
   const now = useProject.getState();
   const project = { ...now, data: { ...now.data, validation: data.validation } };
-  return { project, backend: useBackend.getState().choice };
+  const findings = useCheck.getState().result?.report.findings ?? [];
+  const overlapping = findings.filter(({ kind }) => kind === 'also-in-train').map(({ set }) => set);
+  return { project, backend: useBackend.getState().choice, overlapping };
 }
 
 /** With the run's own settings. A model of earlier data must not go out under the present name. */

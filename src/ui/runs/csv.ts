@@ -16,16 +16,16 @@ const METRICS = [
   'accepted',
 ] as const;
 const CURVES = ['position', 'trainCe', 'trainAccuracy', 'cvCe', 'cvAccuracy'] as const;
-const OBJECTIVES = ['trainObjective', 'cvObjective'] as const;
+const OPTIONAL = ['cvUtteranceAccuracy', 'trainObjective', 'cvObjective'] as const;
 
-/** Only runs on lattices have these columns. */
-function objectivesOf(runs: readonly RunRecord[]): readonly (typeof OBJECTIVES)[number][] {
-  return runs.some(({ curves }) => curves.trainObjective) ? OBJECTIVES : [];
+/** The columns that only some kinds of run have. */
+function optionalOf(runs: readonly RunRecord[]): readonly (typeof OPTIONAL)[number][] {
+  return OPTIONAL.filter((column) => runs.some(({ curves }) => curves[column]));
 }
 
 /** A row for each epoch, with the settings in which the runs differ. */
 export function epochsCsv(runs: readonly RunRecord[]): string {
-  const metrics = [...METRICS, ...objectivesOf(runs)];
+  const metrics = [...METRICS, ...optionalOf(runs)];
   const differing = differences(runs);
   const rows = runs.flatMap(({ name, epochs }, run) => {
     const settings = differing.map(({ values }) => asCell(values[run]));
@@ -36,7 +36,7 @@ export function epochsCsv(runs: readonly RunRecord[]): string {
 
 /** A row for each point of the curves, unsmoothed. */
 export function curvesCsv(runs: readonly RunRecord[]): string {
-  const columns = [...CURVES, ...objectivesOf(runs)];
+  const columns = [...CURVES, ...optionalOf(runs)];
   const rows = runs.flatMap(({ name, curves }) =>
     curves.position.map((_, row) => [name, ...columns.map((key) => curves[key]?.[row] ?? null)]),
   );

@@ -1,7 +1,9 @@
 import { CornerUpLeft, Trash2 } from 'lucide-react';
 import { memo, type ReactElement } from 'react';
 import { formatPercent } from '../../base/units.ts';
+import type { EpochMetrics } from '../../train/events.ts';
 import { bestEpoch, passedBest, type RunRecord } from '../../worker/runs/record.ts';
+import { CvCaveat } from '../check/cv-caveat.tsx';
 import { IconButton } from '../controls/icon-button.tsx';
 import { TextInput } from '../controls/text-input.tsx';
 import { colourOf } from '../curves/chart-view.ts';
@@ -77,7 +79,7 @@ export const RunRow = memo(function RunRow({ run }: { run: RunRecord }): ReactEl
         <span className="muted"> of {run.epochs.length}</span>
       </td>
       <td className="number">{best ? formatLoss(best.cvCe!) : '–'}</td>
-      <td className="number">{best ? formatPercent(best.cvAccuracy!) : '–'}</td>
+      <td className="number">{best ? <Accuracy {...best} /> : '–'}</td>
       <td>
         <div className="row-buttons">
           <IconButton
@@ -97,3 +99,19 @@ export const RunRow = memo(function RunRow({ run }: { run: RunRecord }): ReactEl
     </tr>
   );
 });
+
+function Accuracy({ cvAccuracy, cvUtteranceAccuracy, cvSpeakers }: EpochMetrics): ReactElement {
+  const ofFrames = formatPercent(cvAccuracy!);
+  return (
+    <>
+      <CvCaveat speakers={cvSpeakers} />{' '}
+      {cvUtteranceAccuracy === undefined ? (
+        <span title="Of frames">{ofFrames}</span>
+      ) : (
+        <span title={`Of utterances. Frame accuracy is ${ofFrames}`}>
+          {formatPercent(cvUtteranceAccuracy)}
+        </span>
+      )}
+    </>
+  );
+}

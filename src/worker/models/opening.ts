@@ -11,6 +11,7 @@ export type { GraphChoice, Proposal };
 export interface OpenedModel {
   /** It goes on from the model, and has no data. */
   readonly project: Project;
+  readonly split?: Model['split'];
   readonly foreign: boolean;
   readonly untrainable: readonly string[];
 }
@@ -25,7 +26,7 @@ export async function openModel(
   try {
     const { model, foreign, untrainable } = await importModel(paths, files, options);
     const project = fineTuningProject(model, paths);
-    return { opening: { project, foreign, untrainable }, model };
+    return { opening: { project, split: model.split, foreign, untrainable }, model };
   } catch (error) {
     if (error instanceof UnconfirmedGraph) return { opening: { proposal: error.proposal } };
     throw error;

@@ -63,18 +63,17 @@ export class Review {
   }
 }
 
-/** Only a cv set that is split off needs the training set to be read. */
+/** Only a set that is split off, or that must be rid of training data, needs the training set to be read. */
 async function openSet(model: Model, name: SetName, job: JobInHand): Promise<OpenSet> {
   const setting = settingFor(model, job);
   const options = { ...job.watch, ...demandsOf(model) };
-  if (
-    name !== 'cv' ||
-    setting.data.files.some(({ set, role }) => set === 'cv' && ['features', 'labels'].includes(role))
-  ) {
-    return openTestSet(asTestSet(setting, name).data, setting.frontEnd, job.files, options);
-  }
-  const { cv, close } = await openDataset(setting.data, setting.frontEnd, job.files, options);
-  if (cv) return { corpus: cv, close };
+  const isGiven = setting.data.files.some(
+    ({ set, role }) => set === name && ['features', 'labels'].includes(role),
+  );
+  const needsTraining = (name === 'cv' && !isGiven) || job.overlapping?.includes(name);
+  if (!needsTraining) return openTestSet(asTestSet(setting, name).data, setting.frontEnd, job.files, options);
+  const { [name]: corpus, close } = await openDataset(setting.data, setting.frontEnd, job.files, options);
+  if (corpus) return { corpus, close };
   await close();
-  throw new UserError('There is no cv set. Choose another set.');
+  throw new UserError(`There is no ${name} set that the model was not trained on. Choose another set.`);
 }

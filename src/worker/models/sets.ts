@@ -10,6 +10,8 @@ import type { Project } from '../../train/project.ts';
 export interface Job {
   readonly project: Project;
   readonly backend: BackendChoice;
+  /** The sets in which the check has found training data. */
+  readonly overlapping?: readonly SetName[];
 }
 
 export interface JobInHand extends Job {

@@ -1,5 +1,6 @@
 // What a run's record must look like when it comes from a file.
 import { z } from 'zod';
+import { CV_SPEAKERS } from '../../data/check/report.ts';
 import { OUTCOMES } from './record.ts';
 
 const number = z.number();
@@ -29,6 +30,8 @@ const epoch = z.looseObject({
   trainAccuracy: number,
   cvCe: number.nullable(),
   cvAccuracy: number.nullable(),
+  cvUtteranceAccuracy: number.optional(),
+  cvSpeakers: z.enum(CV_SPEAKERS).optional(),
   framesPerSecond: speed,
   learningRate: number,
   accepted: z.boolean(),

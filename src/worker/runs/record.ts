@@ -18,6 +18,8 @@ export interface Curves {
   readonly trainAccuracy: (number | null)[];
   readonly cvCe: (number | null)[];
   readonly cvAccuracy: (number | null)[];
+  /** Only a run with one label for each utterance has this, from its first epoch's end. */
+  cvUtteranceAccuracy?: (number | null)[];
   /** Only a run on lattices has these. */
   readonly trainObjective?: (number | null)[];
   readonly cvObjective?: (number | null)[];
@@ -101,8 +103,11 @@ export function withEvent(record: RunRecord, event: RunEvent): RunRecord {
     case 'profile':
       return { ...record, profile: { byOp: event.byOp, byLayer: event.byLayer } };
     case 'epoch':
+      if (event.cvUtteranceAccuracy !== undefined)
+        record.curves.cvUtteranceAccuracy ??= record.curves.position.map(() => null);
       setRow(record.curves, event.epoch, {
         cvCe: event.cvCe,
+        cvUtteranceAccuracy: event.cvUtteranceAccuracy,
         cvAccuracy: event.cvAccuracy,
         cvObjective: event.cvObjective,
       });
