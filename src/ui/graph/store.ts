@@ -1,10 +1,11 @@
 import { create } from 'zustand';
 import { analyse, type Analysis } from '../../network/analyse.ts';
-import type { DataShape, GraphFault } from '../../network/definition.ts';
+import type { DataShape } from '../../network/definition.ts';
 import type { Graph } from '../../network/graph.ts';
 import { useShape } from '../check/store.ts';
 import { useProject } from '../project/store.ts';
 import { rememberLast } from '../remember.ts';
+import type { Start } from '../run/start.ts';
 import { useStart } from '../run/start-now.ts';
 import type { Site } from './model/edits.ts';
 import { partNamed, type Parts, partsOf } from './model/parts.ts';
@@ -38,15 +39,21 @@ export interface Level {
   readonly boxes: readonly Box[];
 }
 
+export interface GraphState extends Analysis {
+  /** What a press of Train does with the layers' weights, once there are any that it could keep. */
+  readonly fates?: Start['fates'];
+}
+
 const NOT_ANALYSED: Analysis = { layers: new Map(), faults: [] };
 
 const partsFor = rememberLast(partsOf);
 const analysisFor = rememberLast((graph: Graph, shape?: DataShape) =>
   shape ? analyse(graph, shape) : NOT_ANALYSED,
 );
-const withFaults = rememberLast((analysis: Analysis, more: readonly GraphFault[]) => ({
+const withStart = rememberLast((analysis: Analysis, start?: Start): GraphState => ({
   ...analysis,
-  faults: [...analysis.faults, ...more],
+  faults: [...analysis.faults, ...(start?.faults ?? [])],
+  fates: start?.hasWeights ? start.fates : undefined,
 }));
 const levelFor = rememberLast((graph: Graph, wanted?: string): Level => {
   const parts = partsFor(graph);
@@ -66,11 +73,9 @@ export function useLevel(): Level {
 }
 
 /** The graph's widths and faults, with those of its frozen layers. It is empty until the data's widths are known. */
-export function useAnalysis(): Analysis {
+export function useAnalysis(): GraphState {
   const graph = useProject((project) => project.graph);
-  const analysis = analysisFor(graph, useShape());
-  const faults = useStart()?.faults;
-  return faults?.length ? withFaults(analysis, faults) : analysis;
+  return withStart(analysisFor(graph, useShape()), useStart());
 }
 
 export function selectedBoxes({ boxes }: Level, ids: readonly string[]): Box[] {

@@ -2,17 +2,18 @@ import { Handle, type Node, type NodeProps, Position } from '@xyflow/react';
 import { Link2, Snowflake, TriangleAlert } from 'lucide-react';
 import { memo, type ReactElement } from 'react';
 import { groupBy } from '../../../base/lists.ts';
-import type { Analysis } from '../../../network/analyse.ts';
 import { LAYERS } from '../../../network/layers/index.ts';
+import type { Fate } from '../../run/start.ts';
 import { NodeFigure } from '../figures/node-figure.tsx';
-import { WeightsMark } from '../figures/weights-mark.tsx';
+import { fateOf, WeightsMark } from '../figures/weights-mark.tsx';
 import { type Arrangement, type BoxPlace, placesOf, portY } from '../layout/arrange.ts';
 import type { Box } from '../model/view.ts';
+import type { GraphState } from '../store.ts';
 
-type Facts = { place: BoxPlace; fault?: string; tied?: boolean };
+type Facts = { place: BoxPlace; fault?: string; tied?: boolean; fate?: Fate };
 export type BoxNode = Node<Facts, 'box'>;
 
-export function nodesOf(arrangement: Arrangement, { layers, faults }: Analysis): BoxNode[] {
+export function nodesOf(arrangement: Arrangement, { layers, faults, fates }: GraphState): BoxNode[] {
   const messages = new Map(faults.toReversed().map(({ layer, message }) => [layer, message]));
   const parameters = [...layers.values()].flatMap((layer) => layer.parameters);
   const uses = groupBy(parameters, ({ id }) => id);
@@ -28,7 +29,7 @@ export function nodesOf(arrangement: Arrangement, { layers, faults }: Analysis):
       measured: { width, height },
       handles: handlesOf(place),
     };
-    return { id: box.id, type: 'box', ...geometry, data: { place, fault, tied } };
+    return { id: box.id, type: 'box', ...geometry, data: { place, fault, tied, fate: fateOf(box, fates) } };
   });
 }
 
@@ -50,7 +51,7 @@ export const BoxView = memo(function BoxView({ data, isConnectable }: NodeProps<
         {box.part?.options.frozen === true && <Snowflake role="img" aria-label="Frozen" />}
       </span>
       <NodeFigure box={box} />
-      <WeightsMark box={box} />
+      {data.fate && <WeightsMark fate={data.fate} />}
       {handlesOf(place).map(({ id, type, position, y }) => {
         const inlet = type === 'target' ? box.inlets[Number(id)] : undefined;
         return (

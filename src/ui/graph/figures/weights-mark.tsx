@@ -1,7 +1,7 @@
 import type { ReactElement } from 'react';
 import type { Fate } from '../../run/start.ts';
-import { useStart } from '../../run/start-now.ts';
 import type { Box } from '../model/view.ts';
+import type { GraphState } from '../store.ts';
 
 const MARKS: Record<Fate, { word: string; help: string }> = {
   kept: { word: 'kept', help: 'Train starts from its trained weights.' },
@@ -9,12 +9,13 @@ const MARKS: Record<Fate, { word: string; help: string }> = {
   fresh: { word: 'afresh', help: 'Train starts it from random weights.' },
 };
 
-/** What a press of Train does with the box's weights, once there are any that it could keep. */
-export function WeightsMark({ box }: { box: Box }): ReactElement | undefined {
-  const start = useStart();
-  const [first, ...others] = new Set(box.layers.flatMap((id) => start?.fates.get(id) ?? []));
-  if (!first || !start?.hasWeights) return undefined;
-  const fate = others.length > 0 ? 'part' : first;
+/** Of all the layers in a box together. */
+export function fateOf(box: Box, fates: GraphState['fates']): Fate | undefined {
+  const [first, second] = new Set(box.layers.flatMap((id) => fates?.get(id) ?? []));
+  return second ? 'part' : first;
+}
+
+export function WeightsMark({ fate }: { fate: Fate }): ReactElement {
   return (
     <span className={`weights-mark ${fate}`} title={MARKS[fate].help}>
       {MARKS[fate].word}

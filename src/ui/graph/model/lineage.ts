@@ -11,11 +11,17 @@ export type Identity = Lineage[string];
 /** A graph with the identities of its layers. */
 export type KnownGraph = Pick<Project, 'graph' | 'lineage'>;
 
+const found = new WeakMap<KnownGraph, ReadonlyMap<string, Identity>>();
+
 /**
  * By layer name. A layer that the project does not list is known by its parameters' ids, which outlast a change of
  * name, and if it merely shares those of another, by its name.
  */
-export function identitiesOf({ graph, lineage = {} }: KnownGraph): Map<string, Identity> {
+export function identitiesOf(project: KnownGraph): ReadonlyMap<string, Identity> {
+  return found.get(project) ?? found.set(project, findIdentities(project)).get(project)!;
+}
+
+function findIdentities({ graph, lineage = {} }: KnownGraph): Map<string, Identity> {
   const parts = partsOf(graph);
   const stems = new Map(parts.map((part) => [part.id, idsOf(part)[0]?.replace(/_[a-z]+$/, '') ?? part.id]));
   const taken = new Set(parts.map(({ id }) => id).filter((id) => stems.get(id) === id));
