@@ -84,7 +84,7 @@ function tinyDemo() {
 }
 
 const root = privateFolder();
-const demo = tinyDemo();
+export const demo = tinyDemo();
 
 Object.entries({
   crossOriginIsolated: false,

@@ -1,0 +1,55 @@
+import { beforeEach, expect, test } from 'vitest';
+import { firstVisit, reload, settled } from './visit.ts';
+import { withPreset } from '../../../src/train/presets.ts';
+import { changeFile } from '../../../src/ui/data/roles.ts';
+import { commit, undo } from '../../../src/ui/graph/history.ts';
+import { useProject } from '../../../src/ui/project/store.ts';
+import { chooseStart, train } from '../../../src/ui/run/actions.ts';
+import { useRun } from '../../../src/ui/run/store.ts';
+import { useNotice } from '../../../src/ui/shell/notices.ts';
+import { deleteRun } from '../../../src/worker/runs/saved.ts';
+import { demo } from './browser.ts';
+
+beforeEach(async () => {
+  await firstVisit();
+  const { graph, schedule } = withPreset(useProject.getState(), 'quick', [4]);
+  commit({ graph, schedule: { ...schedule, epochs: 1 } });
+});
+
+test('a reload before a run is stored finds the run before it, and the choice that was made', async () => {
+  await train();
+  chooseStart(false);
+  await train();
+  await settled();
+  const [first, second] = useRun.getState().runs;
+  await deleteRun(second.id);
+  await reload();
+  expect(useRun.getState()).toMatchObject({
+    record: { id: first.id },
+    choice: { run: first.id, goOn: false },
+  });
+});
+
+test('Undo of a setting of the data leaves alone the files that were changed since', () => {
+  const { data } = useProject.getState();
+  commit({
+    data: { ...data, selection: { ...data.selection, useFrameWeights: !data.selection.useFrameWeights } },
+  });
+  changeFile(2, { role: 'ignored' });
+  const { files } = useProject.getState().data;
+  undo();
+  expect(useProject.getState().data).toEqual({ ...data, files });
+  expect(files).not.toEqual(data.files);
+});
+
+test('an output layer does not go on with classes in another order', async ({ onTestFinished }) => {
+  await train();
+  await settled();
+  const names = demo['phones.txt'];
+  onTestFinished(() => void (demo['phones.txt'] = names));
+  demo['phones.txt'] = 'b 0\na 1\nc 2\n';
+  await reload();
+  chooseStart(true);
+  await train();
+  expect(useNotice.getState().message).toContain('other classes than these weights were trained for');
+});
