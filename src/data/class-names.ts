@@ -9,6 +9,8 @@ export const MAX_CLASSES = 1 << 20;
 export async function readClassNames(source: ByteSource): Promise<string[]> {
   const rows: Row[] = [];
   for await (const { text, number } of readLines(source)) {
+    if (text.includes('\uFFFD'))
+      throw new UserError(`${source.name}, line ${number}: this is not UTF-8 text. Save the file as UTF-8.`);
     if (rows.push({ fields: text.split(/\s+/), number }) > MAX_CLASSES) throw tooMany(source);
   }
   if (rows.length === 0) throw new UserError(`${source.name} is empty. It should name the classes.`);

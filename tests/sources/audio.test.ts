@@ -136,6 +136,11 @@ describe('the front end', () => {
     expect(error.message).toMatch(/mfcc.conf, line 2: --vtln-warp=1.1 is not supported/);
   });
 
+  test("a config with only a comment gives Kaldi's defaults", async () => {
+    const { audio } = await configOf(sourceOf('# No other options.\n', 'conf/fbank.conf'));
+    expect(audio).toMatchObject({ features: 'fbank', sampleRate: 16000, channel: 0 });
+  });
+
   test('a config for other features is refused, and one with no telling name goes by its options', async () => {
     expect((await refusalOf(configOf(sourceOf('--sample-frequency=8000', 'plp.conf')))).message).toMatch(
       /named for plp/,

@@ -68,6 +68,17 @@ describe('decoding text', () => {
     expect([rows.length, rows.at(-1)]).toEqual([0xfeff, [0xfefe]]);
   });
 
+  it.each([
+    ['class-names', 'ä\nö\n', /^x, line 1: this is not UTF-8/],
+    ['utt2spk', 'a Jörg\n', /^x, line 1: this is not UTF-8/],
+    ['utt2spk', '', /^x names no speakers/],
+  ])('refuses %s of %j in a code page', async (role, text, message) => {
+    const files = { f: 'a [\n 1\n 2 ]\n', l: 'a 0 1\n', x: Buffer.from(text, 'latin1') };
+    expect((await refusalOf(open({ features: 'f', labels: 'l', [role]: 'x' }, files))).message).toMatch(
+      message,
+    );
+  });
+
   it('refuses labels in a code page, whose classes would merge', async () => {
     const files = { f: 'a [\n 1\n 2 ]\n', l: Buffer.from('a ä ö\n', 'latin1') };
     const { message } = await refusalOf(open({ features: 'f', labels: 'l' }, files));

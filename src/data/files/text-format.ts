@@ -59,6 +59,8 @@ export function textFormatOf(name: string, all: string[], head: Uint8Array): For
     return 'mlf';
   if (isXlabel(all)) return 'track';
   const lines = all.filter((line) => !COMMENT.test(line));
+  // Kaldi's recipes keep a config with only a comment where the defaults will do.
+  if (lines.length === 0 && /(mfcc|fbank)[^/]*\.conf$/i.test(name)) return 'kaldi-config';
   const rows = lines.map((line) => line.split(/\s+/));
   const most: Sample['most'] = (test) =>
     rows.filter((fields, i) => test(fields, lines[i])).length >= 0.6 * rows.length;

@@ -22,6 +22,7 @@ async function readPairs(file: ByteSource, noun: string, remedy: string, visit: 
   for await (const { text, number } of readLines(file)) {
     if (text.startsWith('# ')) continue;
     const fault = (what: string): UserError => new UserError(`${file.name}, line ${number}: ${what}`);
+    if (text.includes('\uFFFD')) throw fault('this is not UTF-8 text. Save the file as UTF-8.');
     const pair = /^(\S+?)[,;]?\s+(\S+)$/.exec(text) ?? /^([^\s,;]+)[,;]([^\s,;]+)$/.exec(text);
     if (!pair) throw fault(`expected an utterance and its ${noun}, one word each. ${remedy}`);
     const [, key, value] = pair;
@@ -31,4 +32,5 @@ async function readPairs(file: ByteSource, noun: string, remedy: string, visit: 
     seen.set(utterance, { value: own });
     visit(key, value);
   }
+  if (keys.size === 0) throw new UserError(`${file.name} names no speakers. Make it again, or remove it.`);
 }
