@@ -60,3 +60,24 @@ nnet-init "$work/config" nnet2.raw
 nnet-am-init ../kaldi/final.mdl nnet2.raw - | nnet-adjust-priors - counts.txt nnet2.mdl
 nnet-am-copy --binary=false nnet2.mdl nnet2.txt
 nnet-am-compute nnet2.mdl $feats ark:nnet2.posterior.ark
+
+## nnet2: the other affine components of the stock recipes, and "constant" columns that change
+matrix() { awk -v rows="$1" -v cols="$2" 'BEGIN { print "["; for (r = 0; r < rows; r++) { for (c = 0; c < cols; c++) printf "%f ", sin(r * cols + c) / 40; print "" }; print "]" }'; }
+matrix 8 15 >"$work/lda" && matrix 6 6 >"$work/linear"
+cat >"$work/config" <<CONFIG
+SpliceComponent input-dim=5 left-context=2 right-context=1 const-component-dim=2
+FixedAffineComponent matrix=$work/lda
+PermuteComponent dim=8
+BlockAffineComponentPreconditioned input-dim=8 output-dim=6 num-blocks=2
+TanhComponent dim=6
+FixedLinearComponent matrix=$work/linear
+ScaleComponent dim=6 scale=20
+BlockAffineComponent input-dim=6 output-dim=9 num-blocks=3
+AffineComponentPreconditioned input-dim=9 output-dim=5 max-change=10
+TanhComponent dim=5
+AffineComponentPreconditionedOnline input-dim=5 output-dim=4 rank-in=2 rank-out=2
+SoftmaxComponent dim=4
+CONFIG
+nnet-init "$work/config" stock.raw
+raw-nnet-copy --binary=false stock.raw stock.txt
+nnet-compute stock.raw $feats ark:stock.posterior.ark

@@ -8,7 +8,7 @@ import type { Model } from '../inference/model.ts';
 import { type ChainFormat, importChains } from './chain-model.ts';
 import { isOwn, type ModelFile, type OnProgress, withModelFiles } from './model-files.ts';
 import { descriptionIn, listAllChunks, readModel } from './nerv-model.ts';
-import { type GraphChoice, proposedModel, recipeModel } from './recipe/model.ts';
+import { type GraphChoice, namelessModel, proposedModel, recipeModel } from './recipe/model.ts';
 import { readRepository } from './repository.ts';
 import { readSafetensorsModel } from './safetensors-model.ts';
 
@@ -69,9 +69,27 @@ export async function importFiles(
   }
   if (own.format === 'safetensors') return imported(await readSafetensorsModel(own), false);
   const headers = await listAllChunks(files);
-  return descriptionIn(headers)
-    ? imported(await readModel(files), false)
+  const json = descriptionIn(headers);
+  if (isJson(json)) return imported(await readModel(files), false);
+  const nameless = withoutClassNames(json);
+  return nameless
+    ? imported(await namelessModel(files, nameless, choice), false)
     : imported(await proposedModel(files, headers, choice), true);
+}
+
+function isJson(text: string): boolean {
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** The names come last in a description, so the rest may be whole though NERV has dropped or garbled some of them. */
+function withoutClassNames(json: string): string | undefined {
+  const [rest] = /^.*?"classes":\{"count":\d+(?=[,}])/s.exec(json) ?? [];
+  return rest && isJson(`${rest}}}`) ? `${rest}}}` : undefined;
 }
 
 function imported(model: Model, foreign: boolean): ImportedModel {

@@ -19,9 +19,21 @@ const TYPES: Record<Parameter['role'], ChunkType> = {
 };
 
 const pieceSchema = z.object({ piece: z.int(), text: z.string() });
+const spareSchema = z.object({ spare: z.int(), text: z.string() });
 
-/** The trained parameters, with the description, and the global transform's, with the class counts. */
-export function chunksOf(model: Model): { trained: Chunk[]; transform: Chunk[] } {
+/** NERV garbles a backslash when it saves `info`, and keeps a tab. JSON has no tab of its own, so one stands in. */
+const BACKSLASH = '\t';
+
+interface ModelChunks {
+  /** With the description. */
+  readonly trained: Chunk[];
+  /** The global transform's parameters, and the class counts. */
+  readonly transform: Chunk[];
+  /** NERV saves only what it trains. Kept with the transform, these copies make the description whole again. */
+  readonly spare: Chunk[];
+}
+
+export function chunksOf(model: Model): ModelChunks {
   const network = resolveNetwork(model.graph, shapeOf(model));
   const input = network.find(({ layer }) => layer.type === 'features');
   const spliceOrder = input && features.options.parse(input.layer.options).order;
@@ -40,7 +52,15 @@ export function chunksOf(model: Model): { trained: Chunk[]; transform: Chunk[] }
   const transform: Chunk[] = distinct.filter(({ type }) => type === TYPES.constant);
   if (model.classCounts)
     transform.push({ id: CLASS_COUNTS, type: TYPES.constant, matrix: rowOf(model.classCounts) });
-  return { trained: spread(JSON.stringify(describeModel(model)), trained), transform };
+  const described = spread(JSON.stringify(describeModel(model)).replaceAll('\\', BACKSLASH), trained);
+  const saved = new Set(
+    network.flatMap(({ parameters }) => parameters.flatMap(({ id, rate }) => (rate > 0 ? id : []))),
+  );
+  const spare = described.flatMap(({ id, info }) => {
+    const { piece, text } = pieceSchema.safeParse(info).data ?? {};
+    return text === undefined || saved.has(id) ? [] : filler(`spare_${piece}`, { spare: piece, text });
+  });
+  return { trained: described, transform, spare };
 }
 
 /** Writes the whole model as one file. */
@@ -57,13 +77,20 @@ export async function listAllChunks(sources: readonly ByteSource[]): Promise<Chu
   return (await Promise.all(sources.map(listChunks))).flat();
 }
 
-/** The JSON of the description. It is empty for NERV's own chunks, which say nothing of their network. */
-export function descriptionIn(headers: readonly ChunkHeader[]): string {
-  const pieces = headers.flatMap(({ info }) => pieceSchema.safeParse(info).data ?? []);
-  return pieces
-    .sort((a, b) => a.piece - b.piece)
-    .map(({ text }) => text)
-    .join('');
+/**
+ * The JSON of the description, as far as its pieces go without a gap. It is empty for NERV's own chunks, which say
+ * nothing of their network. `beside` are the chunks among which spare pieces are looked for.
+ */
+export function descriptionIn(headers: readonly ChunkHeader[], beside = headers): string {
+  const own = headers.flatMap(({ info }) => pieceSchema.safeParse(info).data ?? []);
+  const spares = own.length > 0 ? beside.flatMap(({ info }) => spareSchema.safeParse(info).data ?? []) : [];
+  const texts = new Map([
+    ...spares.map(({ spare, text }) => [spare, text] as const),
+    ...own.map(({ piece, text }) => [piece, text] as const),
+  ]);
+  let json = '';
+  for (let piece = 0; texts.has(piece); piece++) json += texts.get(piece);
+  return json.replaceAll(BACKSLASH, '\\');
 }
 
 /** Reopens a model from the file or files that hold its chunks. */
@@ -78,8 +105,7 @@ function spread(description: string, chunks: readonly (Chunk & { info: object })
   const characters = Array.from(description);
   const result: Chunk[] = [...chunks];
   for (let piece = 0, start = 0; start < characters.length; piece++) {
-    const filler = { id: `description_${piece}`, type: TYPES.constant, info: {}, matrix: zeros(1, 1) };
-    const bare = chunks[piece] ?? filler;
+    const bare = chunks[piece] ?? filler(`description_${piece}`, {});
     const holding = (length: number): Chunk => {
       const text = characters.slice(start, start + length).join('');
       return { ...bare, info: { ...bare.info, piece, text } };
@@ -90,4 +116,8 @@ function spread(description: string, chunks: readonly (Chunk & { info: object })
     start += length;
   }
   return result;
+}
+
+function filler(id: string, info: Record<string, number | string | undefined>): Chunk & { info: object } {
+  return { id, type: TYPES.constant, info, matrix: zeros(1, 1) };
 }

@@ -1,7 +1,7 @@
 // What training starts from.
 import { UserError } from '../base/errors.ts';
 import type { FileHost } from '../base/host.ts';
-import { listChunks } from '../formats/nerv/list.ts';
+import { type ChunkHeader, listChunks } from '../formats/nerv/list.ts';
 import { listSafetensors } from '../formats/safetensors/safetensors.ts';
 import type { Parameters } from '../network/initialise.ts';
 import {
@@ -14,7 +14,7 @@ import {
 import type { Project } from '../train/project.ts';
 import { isOwn, type ModelFile, type OnProgress, withModelFiles } from './model-files.ts';
 import { type ImportedModel, importFiles } from './models.ts';
-import { descriptionIn } from './nerv-model.ts';
+import { descriptionIn, listAllChunks } from './nerv-model.ts';
 import { readRepository, storedDescription } from './repository.ts';
 import { DESCRIPTION } from './safetensors-model.ts';
 
@@ -51,7 +51,8 @@ export async function readStart(
   };
   return withModelFiles(start.files, host, onProgress, async (files) => {
     if (files.every(isOwn)) {
-      const described = (await Promise.all(files.map(descriptionOf))).flat();
+      const chunks = await listAllChunks(files.filter(({ format }) => format === 'nerv'));
+      const described = (await Promise.all(files.map((file) => descriptionOf(file, chunks)))).flat();
       return { parameters: await readRepository(files), demands: demandsAmong(described) };
     }
     const model = trainable(await importFiles(files, host));
@@ -64,10 +65,10 @@ function scoringLayerOf({ layers }: Project['graph']): string | undefined {
 }
 
 /** Parameters serve as a start even if another program has dropped or cut their description. */
-async function descriptionOf(file: ModelFile): Promise<Description[]> {
+async function descriptionOf(file: ModelFile, beside: readonly ChunkHeader[]): Promise<Description[]> {
   const json =
     file.format === 'nerv'
-      ? descriptionIn(await listChunks(file))
+      ? descriptionIn(await listChunks(file), beside)
       : ((await listSafetensors(file)).metadata[DESCRIPTION] ?? '');
   try {
     return [parseDescription(storedDescription(json, file.name), file.name)];

@@ -18,6 +18,9 @@ export function networkFormatOf(head: Uint8Array): NetworkFormat | undefined {
   if (/^[^]{4}\0{4}\{/.test(opening)) return 'safetensors';
   // Protobuf's fields 1 and 2: the version of the format, and the name of the producer.
   if (head[0] === 0x08 && head[2] === 0x12 && /^[ -~]{3}/.test(opening.slice(4))) return 'onnx';
+  // What Kaldi makes networks from goes to their readers, which say how.
+  if (/^(\xef\xbb\xbf)?\s*\w+Component\w* +[\w-]+=/.test(opening)) return 'nnet2';
+  if (/^(\xef\xbb\xbf)?\s*(<NnetProto>|<\w+> +<InputDim>)/.test(opening)) return 'nnet1';
   const [, marker, text] = /^(?:\xef\xbb\xbf)?(\0B)?\s*(<[^]*)/.exec(opening) ?? [];
   if (!text) return undefined;
   if (text.startsWith('<Nnet3>')) return 'nnet3';

@@ -78,7 +78,7 @@ export function assembleModel(stored: unknown, matrices: Parameters, origin: str
   const [missing] = missingParameters(network, matrices, origin);
   if (missing) {
     throw new UserError(
-      `${origin} lacks the parameter "${missing}". A run's final.nerv needs its transform.nerv beside it.`,
+      `${origin} lacks the parameter "${missing}". A run's final.nerv, or what NERV has saved of it, needs its transform.nerv.`,
     );
   }
   const parameters = new Map(parametersOf(network).map(({ id }) => [id, matrices.get(id)!]));

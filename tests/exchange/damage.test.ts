@@ -7,7 +7,7 @@ import { exported, reopen } from './support.ts';
 
 const ours = (ending) => () => exported(randomModel(4, ['relu', 'prelu']), ending);
 const FILES = [
-  ...['net.nnet', 'net.txt', 'late.nnet', 'nnet2.mdl', 'nnet2.txt'].map((name) => [
+  ...['net.nnet', 'net.txt', 'late.nnet', 'nnet2.mdl', 'nnet2.txt', 'stock.raw'].map((name) => [
     name,
     async () => models[name],
   ]),

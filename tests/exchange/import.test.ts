@@ -17,6 +17,8 @@ onEachBackend((backend) => {
     [['late.nnet'], 'posterior', 'late.posterior.ark'],
     [['nnet2.mdl'], 'posterior', 'nnet2.posterior.ark'],
     [['nnet2.txt'], 'posterior', 'nnet2.posterior.ark'],
+    [['stock.raw'], 'posterior', 'stock.posterior.ark'],
+    [['stock.txt'], 'posterior', 'stock.posterior.ark'],
   ])('%j gives the %s that Kaldi gives', async (paths, output, expected, classCounts) => {
     const model = await modelOf(paths, hostWith(), { classCounts });
     const kaldi = await matricesOf(expected, hostWith());
@@ -63,16 +65,23 @@ describe('graphs', () => {
     ]);
   });
 
-  test("nnet2's constant columns are not spliced", async () => {
-    const splice = '<InputDim> 5 <Context> [ -1 0 1 ] <ConstComponentDim> 2';
-    const text = `<Nnet> <NumComponents> 1 <Components> <SpliceComponent> ${splice} </SpliceComponent> </Components> </Nnet>`;
-    expect(layersOf(await reopen(text))[0][1]).toEqual({
-      stream: 'main',
-      left: 1,
-      right: 1,
-      order: 'by-frame',
-      constantColumns: 2,
-    });
+  test("nnet2's fixed components are frozen, and the files of its early versions open", async () => {
+    const frozen = layersOf(await modelOf('stock.raw')).filter(([, options]) => options.frozen);
+    expect(frozen.map(([id]) => id)).toEqual(['affine0', 'affine3']);
+    const early = String(models['stock.txt'])
+      .replace(/<Context> \[.*?\]/, '<LeftContext> 2 <RightContext> 1')
+      .replace('<MaxChange> 10', '')
+      .replace('<RankIn> 2 <RankOut> 2 <UpdatePeriod> 1', '<Rank> 2');
+    expect(early).not.toMatch(/<Context>|<MaxChange>|<RankIn>/);
+    expect(await reopen(early)).toEqual(await modelOf('stock.txt'));
+  });
+
+  test.each([
+    ['<NnetProto>\n<Softmax> <InputDim> 2 <OutputDim> 2\n</NnetProto>\n', 'with nnet-initialize.'],
+    ['<Softmax> <InputDim> 2 <OutputDim> 2\n', 'with nnet-initialize.'],
+    ['AffineComponentPreconditioned input-dim=2 output-dim=2\nSoftmaxComponent dim=2\n', 'with nnet-init.'],
+  ])('what Kaldi makes a network from is refused with the tool that does: %j', async (text, remedy) => {
+    expect(await messageOf(reopen(text))).toContain(remedy);
   });
 
   test('gzip and an empty transform change nothing', async () => {

@@ -110,11 +110,11 @@ export class RunFolder {
 
   async saveModel(model: Model, project: Project): Promise<void> {
     this.checkLock();
-    const { trained, transform } = chunksOf(model);
+    const { trained, transform, spare } = chunksOf(model);
     await writeOutputs(
       [RUN_FILES.transform, RUN_FILES.weights].map(this.#at),
       async ([first, second]) => {
-        await writeChunks(first, transform);
+        await writeChunks(first, [...transform, ...spare]);
         await writeChunks(second, trained);
       },
       this.checkLock,

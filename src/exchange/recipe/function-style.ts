@@ -1,11 +1,12 @@
 // A function-style recipe only defines things. This asks for them as NERV's trainer does.
+import { MAX_CONTEXT } from '../../network/layers/features.ts';
 import { checkInputs, type Experiment } from './experiment.ts';
 import type { FlatStyle } from './flat-style.ts';
 import { Field } from './lua/field.ts';
 import type { Reading } from './lua/reading.ts';
 import { RecipeFault, Table, type Value } from './lua/values.ts';
-import type { BufferSpec } from './readers.ts';
-import { ParamRepo, RecipeLayer } from './repos.ts';
+import { type BufferSpec, Slot } from './readers.ts';
+import { fileOf, LayerRepo, ParamRepo, RecipeLayer } from './repos.ts';
 import { SgdBuffer } from './toolkit.ts';
 
 const OVERRIDES = { batch_size: 256, buffer_size: 81_920, randomize: true };
@@ -30,6 +31,7 @@ export function readFunctionStyle(reading: Reading, totalsRead: FlatStyle['total
     ? [call(reading, 'make_sublayer_repo', params).value]
     : [];
   const repo = call(reading, 'make_layer_repo', ...plain, params).value;
+  if (!defines(reading, 'make_readers')) return readDecoding(reading, gconf, [...plain, repo]);
   const trains = defines(reading, 'get_network') || !defines(reading, 'get_decode_network');
   const network = call(reading, trains ? 'get_network' : 'get_decode_network', repo).instance(
     RecipeLayer,
@@ -57,6 +59,51 @@ export function readFunctionStyle(reading: Reading, totalsRead: FlatStyle['total
   const judge = readStatistics(reading, plain[0] ?? repo, totalsRead);
   const outputErrors = network.dimOut.map(() => 1);
   return { style: 'function', network, trains, inputs, outputErrors, buffer, cvBuffer, judge };
+}
+
+/** With no reader, the features are spliced as `gconf` says, and pass through the global transform. */
+function readDecoding(reading: Reading, gconf: Field, repos: readonly Value[]): Experiment {
+  const layerFrom = (getter: string): RecipeLayer =>
+    call(reading, getter, repos.at(-1)).instance(RecipeLayer, 'a layer');
+  const network = layerFrom(defines(reading, 'get_decode_network') ? 'get_decode_network' : 'get_network');
+  if (network.dimIn.length !== 1) {
+    throw network.fault(
+      `it has ${network.dimIn.length} inputs, and nothing says what feeds them. Define make_readers, or a get_decode_network with one input.`,
+    );
+  }
+  const transform = defines(reading, 'get_global_transf') ? layerFrom('get_global_transf') : undefined;
+  if (!transform) refuseIdleTransform(network, repos);
+  const { line } = network;
+  const config = gconf.at('htk_conf').given;
+  const reader = {
+    id: 'features',
+    line,
+    config: config && fileOf(config, 'htk-config'),
+    context: gconf.at('frm_ext').whole(0, MAX_CONTEXT),
+    transform,
+    labels: new Map(),
+  };
+  const slot = new Slot(reader.id, new Field('dim_in', network.dimIn[0], line), reader);
+  const buffer = {
+    gconf,
+    size: gconf.at('buffer_size'),
+    randomize: false,
+    slots: new Map([[slot.name, slot]]),
+  };
+  return { style: 'function', network, trains: false, inputs: [slot], outputErrors: [], buffer };
+}
+
+/** To go without the normalisation that a recipe defines would give wrong posteriors, and no sign of it. */
+function refuseIdleTransform(network: RecipeLayer, repos: readonly Value[]): void {
+  const used = new Set([network]);
+  for (const layer of used) for (const member of layer.wiring?.order() ?? []) used.add(member);
+  const idle = repos
+    .flatMap((repo) => (repo instanceof LayerRepo ? [...repo.layers.values()] : []))
+    .find((layer) => !used.has(layer) && /^nerv\.(Bias|Window)Layer$/.test(layer.className));
+  if (idle)
+    throw idle.fault(
+      'it is not in the network. If it is part of a global transform, define get_global_transf.',
+    );
 }
 
 /** The trainer calls these between steps, so a setting that they change is no longer known. */

@@ -27,9 +27,9 @@ export async function dataFilesOf(
   const inCv = (slot: Slot): Slot | undefined => cvTwinOf(slot, experiment.cvBuffer?.slots);
 
   for (const { name, slot } of streams) {
-    await add(slot.reader.list, 'features', 'train', name);
+    if (slot.reader.list) await add(slot.reader.list, 'features', 'train', name);
     const twin = inCv(slot);
-    if (twin) await add(twin.reader.list, 'features', 'cv', name);
+    if (twin?.reader.list) await add(twin.reader.list, 'features', 'cv', name);
   }
   if (!labels) return rows;
   const [own, cv] = [labels.labels!, inCv(labels)?.labels];
@@ -81,7 +81,7 @@ export function noteReaders(
   reading: Reading,
 ): void {
   const readers = experiment.inputs.map(({ reader }) => reader);
-  const otherList = readers.find(({ list }) => list.path !== readers[0].list.path);
+  const otherList = readers.find(({ list }) => list?.path !== readers[0].list?.path);
   if (otherList)
     reading.note(
       otherList.line,

@@ -6,9 +6,10 @@ import { readClassNames } from '../../data/class-names.ts';
 import { frontEndSchema } from '../../data/config.ts';
 import { openIfThere } from '../../data/files/locate.ts';
 import type { ChunkHeader } from '../../formats/nerv/list.ts';
+import { contextOf, resolveNetwork } from '../../network/analyse.ts';
 import type { Parameters } from '../../network/initialise.ts';
-import { assembleModel, describeModel, type Model } from '../../inference/model.ts';
-import { namesOf, readRepository } from '../repository.ts';
+import { assembleModel, describeModel, type Model, shapeOf } from '../../inference/model.ts';
+import { namesOf, readRepository, storedDescription } from '../repository.ts';
 import { importRecipe } from './import.ts';
 import { type Proposal, proposeGraph } from './propose.ts';
 import { withFreshParameters } from './types.ts';
@@ -28,7 +29,7 @@ export class UnconfirmedGraph extends UserError {
     const steps = proposal.steps.map((step) => `  ${step}`);
     super(
       [
-        `There is no graph in ${origin}. Shapes, types and names suggest this one:`,
+        `${origin}: the model is not fully described. This graph is proposed:`,
         ...steps,
         ...proposal.doubts,
       ].join('\n'),
@@ -54,6 +55,32 @@ export async function proposedModel(
     classes: { count: shape.classes },
   };
   return assembleModel(describeModel(description), await readRepository(sources), origin);
+}
+
+/** For a model of ours that has lost its class names on the way through NERV. */
+export async function namelessModel(
+  sources: readonly ByteSource[],
+  json: string,
+  { acceptGraph, context }: GraphChoice,
+): Promise<Model> {
+  const origin = namesOf(sources);
+  const model = assembleModel(storedDescription(json, origin), await readRepository(sources), origin);
+  const shape = shapeOf(model);
+  const network = resolveNetwork(model.graph, shape);
+  const own = Math.max(...Object.values(contextOf(network)));
+  if (context !== undefined && context !== own)
+    throw new UserError(`${origin} records a context of ${own}, which cannot be changed.`);
+  if (acceptGraph) return model;
+  throw new UnconfirmedGraph(origin, {
+    graph: model.graph,
+    shape,
+    context: own,
+    contexts: [own],
+    steps: network.map(({ layer, definition }) => `${definition.title}: ${layer.id}`),
+    doubts: [
+      'The graph and the front end are recorded, but the class names are cut short, as when NERV saves a model. The classes go by their numbers.',
+    ],
+  });
 }
 
 /** A recipe's network with the parameters that `read` gives for its files. */

@@ -92,7 +92,7 @@ function streamOf(slot: Slot, streams: Stream[]): Stream {
   const width = spliced / frames;
   const same = streams.find((stream) => {
     const other = stream.slot.reader;
-    return other.list.path === list.path && other.config?.path === config?.path && stream.width === width;
+    return other.list?.path === list?.path && other.config?.path === config?.path && stream.width === width;
   });
   if (same) return same;
   const name =

@@ -13,6 +13,11 @@ export interface LabelFiles {
   readonly dictionary: NamedFile;
 }
 
+/** How a slot's frames are made. A recipe that only decodes has no list, since its features are given to it. */
+export type Source = Pick<Reader, 'id' | 'line' | 'config' | 'context' | 'transform' | 'labels'> & {
+  readonly list?: NamedFile;
+};
+
 export class Reader extends Handle {
   readonly id: string;
   readonly line: number;
@@ -65,11 +70,11 @@ export class Slot extends Handle {
   readonly name: string;
   readonly line: number;
   readonly width: number;
-  readonly reader: Reader;
+  readonly reader: Source;
   /** Absent for features. */
   readonly labels?: LabelFiles;
 
-  constructor(name: string, width: Field, reader: Reader) {
+  constructor(name: string, width: Field, reader: Source) {
     super({ create: () => [new WorkMatrix()], nrow: harmless, ncol: harmless });
     this.name = name;
     this.line = width.line;

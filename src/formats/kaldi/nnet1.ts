@@ -41,12 +41,23 @@ export async function readNnet1(source: ByteSource): Promise<Chain> {
   const reader = new ByteReader(source);
   try {
     const binary = await reader.parse(() => readMarker(skipByteOrderMark(reader)));
+    if (!binary) await reader.parse(refusePrototype);
     const chain = await readChain(reader, binary, 0);
     if ((await reader.parse(skipSpace)) === -1) return chain;
     throw new UserError('more follows </Nnet>, and Kaldi would ignore it. Join networks with nnet-concat.');
   } catch (error) {
     throw placed(error, source.name);
   }
+}
+
+function refusePrototype(reader: ByteReader): void {
+  const { at } = reader;
+  if (readToken(reader) === '<NnetProto>' || readToken(reader) === '<InputDim>') {
+    throw new UserError(
+      'this is the prototype of an nnet1 network, and holds no weights. Make the network with nnet-initialize.',
+    );
+  }
+  reader.at = at;
 }
 
 async function readChain(reader: ByteReader, binary: boolean, depth: number): Promise<Chain> {

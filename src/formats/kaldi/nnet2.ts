@@ -5,25 +5,48 @@ import { range } from '../../base/lists.ts';
 import { ByteReader, placed } from '../byte-reader.ts';
 import { append, malformed, unknownComponent } from '../chain-input.ts';
 import type { Body, Chain, Component, Widths } from '../chain.ts';
-import { transposed } from '../../base/matrix.ts';
+import { type Matrix, transposed } from '../../base/matrix.ts';
 import { skipByteOrderMark } from './archive.ts';
 import { expectToken, readInt, readMarker, readReal, readToken } from './basic.ts';
 import { readMatrix } from './matrix.ts';
 import { readTransitionModel } from './transition-model.ts';
 import { readPackedIntegers, readVector } from './vectors.ts';
 
-/** Reads a value and the tag before it. */
-type Field = <T>(tag: string, read: (reader: ByteReader, binary: boolean) => T) => T;
+type Read<T> = (reader: ByteReader, binary: boolean) => T;
+interface Field {
+  /** Reads a value and the tag before it. */
+  <T>(tag: string, read: Read<T>): T;
+  /** The tag that comes next. */
+  next(): string;
+}
 type Part = Body & Widths;
 
-/** A splice of any width takes a few bytes, so the file's size does not limit it. */
+/** A splice or scale of any width takes a few bytes, so the file's size does not limit it. */
 const MAX_SPLICED = 1 << 20;
+
+/** What follows the parameters of the affine components, in any version of Kaldi. None of it changes their output. */
+const TRAINING_STATE = new Map<string, Read<unknown>>([
+  ['<IsGradient>', (reader, binary) => (binary ? reader.skip(1) : readToken(reader))],
+  ['<AvgInput>', readVector],
+  ...['<Rank>', '<RankIn>', '<RankOut>', '<UpdatePeriod>'].map((tag) => [tag, readInt] as const),
+  ...['<AvgInputCount>', '<Alpha>', '<MaxChange>', '<MaxChangePerSample>', '<NumSamplesHistory>'].map(
+    (tag) => [tag, readReal] as const,
+  ),
+]);
 
 const BODIES = new Map<string, (field: Field) => Part[]>([
   ['<SpliceComponent>', readSplice],
   ['<FixedBiasComponent>', (field) => elementwise('shift', field('<Bias>', readVector))],
   ['<FixedScaleComponent>', (field) => elementwise('scale', field('<Scales>', readVector))],
+  ['<ScaleComponent>', readScale],
+  ['<PermuteComponent>', readPermutation],
   ['<AffineComponent>', readAffine],
+  ['<AffineComponentPreconditioned>', readAffine],
+  ['<AffineComponentPreconditionedOnline>', readAffine],
+  ['<BlockAffineComponent>', readBlockAffine],
+  ['<BlockAffineComponentPreconditioned>', readBlockAffine],
+  ['<FixedAffineComponent>', (field) => [affine(0, ...readParameters(field))]],
+  ['<FixedLinearComponent>', (field) => [affine(0, field('<CuMatrix>', readMatrix))]],
   ['<SigmoidComponent>', (field) => [{ kind: 'sigmoid', ...readNonlinearity(field) }]],
   ['<TanhComponent>', (field) => [{ kind: 'tanh', ...readNonlinearity(field) }]],
   ['<RectifiedLinearComponent>', (field) => [{ kind: 'relu', ...readNonlinearity(field) }]],
@@ -50,7 +73,12 @@ export async function readNnet2(source: ByteSource): Promise<{ chain: Chain; pri
 function readOpening(reader: ByteReader): { binary: boolean; raw: boolean; count: number } {
   const start = skipByteOrderMark(reader).at;
   const binary = readMarker(reader);
-  const raw = readToken(reader) === '<Nnet>';
+  const first = readToken(reader);
+  if (/^\w+Component/.test(first))
+    throw new UserError(
+      'this is the config of an nnet2 network, and holds no weights. Make the network with nnet-init.',
+    );
+  const raw = first === '<Nnet>';
   if (!raw) {
     reader.at = start;
     readTransitionModel(reader);
@@ -71,10 +99,17 @@ function requireNnet2(token: string): void {
 }
 
 function fieldsOf(reader: ByteReader, binary: boolean): Field {
-  return (tag, read) => {
+  const field = <T>(tag: string, read: Read<T>): T => {
     expectToken(reader, tag);
     return read(reader, binary);
   };
+  const next = (): string => {
+    const { at } = reader;
+    const tag = readToken(reader);
+    reader.at = at;
+    return tag;
+  };
+  return Object.assign(field, { next });
 }
 
 async function readComponent(
@@ -96,10 +131,13 @@ async function readComponent(
   }
 }
 
-/** The last columns, such as an i-vector, can be constant. They are then taken once, after all the others. */
+/**
+ * The last columns, such as an i-vector, can be declared constant. They are then taken once, after all the others, and
+ * from the first frame of the context. That matters for online i-vectors, which do change.
+ */
 function readSplice(field: Field): Part[] {
   const inputs = field('<InputDim>', readInt);
-  const offsets = [...field('<Context>', readPackedIntegers)];
+  const offsets = readContext(field);
   const constant = field('<ConstComponentDim>', readInt);
   const outputs = inputs * offsets.length;
   if (constant < 0 || constant >= inputs || outputs > MAX_SPLICED)
@@ -107,9 +145,32 @@ function readSplice(field: Field): Part[] {
   const splice: Part = { kind: 'splice', offsets, inputs, outputs };
   if (constant === 0) return [splice];
   const varying = offsets.flatMap((_, frame) => range(inputs - constant, frame * inputs));
-  const centre = Math.max(0, offsets.indexOf(0));
-  const columns = [...varying, ...range(constant, (centre + 1) * inputs - constant)];
+  const columns = [...varying, ...range(constant, inputs - constant)];
   return [splice, { kind: 'select', columns, inputs: outputs, outputs: columns.length }];
+}
+
+/** Early versions of Kaldi give only its ends. */
+function readContext(field: Field): number[] {
+  if (field.next() !== '<LeftContext>') return [...field('<Context>', readPackedIntegers)];
+  const [left, right] = [field('<LeftContext>', readInt), field('<RightContext>', readInt)];
+  if (left < 0 || right < 0 || left + right >= MAX_SPLICED)
+    throw malformed(`it cannot have a context of ${left} and ${right}`);
+  return range(left + 1 + right).map((frame) => frame - left);
+}
+
+function readScale(field: Field): Part[] {
+  const width = field('<Dim>', readInt);
+  if (width < 1 || width > MAX_SPLICED) throw malformed(`it cannot have ${width} columns`);
+  return elementwise('scale', new Float32Array(width).fill(field('<Scale>', readReal)));
+}
+
+/** Kaldi lists where each column goes, and a selection where each comes from. */
+function readPermutation(field: Field): Part[] {
+  const places = field('<Reorder>', readPackedIntegers);
+  const columns = range(places.length).sort((a, b) => places[a] - places[b]);
+  if (columns.some((column, place) => places[column] !== place))
+    throw malformed('its order is no permutation');
+  return [{ kind: 'select', columns, inputs: columns.length, outputs: columns.length }];
 }
 
 function elementwise(kind: 'shift' | 'scale', values: Float32Array): Part[] {
@@ -119,11 +180,41 @@ function elementwise(kind: 'shift' | 'scale', values: Float32Array): Part[] {
 /** Its learning rate is the trainer's state, and no factor on ours. */
 function readAffine(field: Field): Part[] {
   field('<LearningRate>', readReal);
-  const weights = transposed(field('<LinearParams>', readMatrix));
-  const bias = field('<BiasParams>', readVector);
-  field('<IsGradient>', (reader, binary) => (binary ? reader.skip(1) : readToken(reader)));
-  const widths = { inputs: weights.rows, outputs: weights.cols };
-  return [{ kind: 'affine', blocks: 1, weights, bias, rate: 1, biasRate: 1, ...widths }];
+  return [affine(1, ...readParameters(field))];
+}
+
+/** The blocks' matrices are stacked. Unlike those of a shared layer, they differ. */
+function readBlockAffine(field: Field): Part[] {
+  field('<LearningRate>', readReal);
+  const blocks = field('<NumBlocks>', readInt);
+  const [{ rows, cols, data }, bias] = readParameters(field);
+  const height = rows / blocks;
+  if (!(height >= 1 && Number.isInteger(height)) || bias.length !== rows)
+    throw malformed(`its ${rows} rows and ${bias.length} biases do not make ${blocks} blocks`);
+  const branches = range(blocks).map((block) => {
+    const [first, end] = [block * height, (block + 1) * height];
+    const matrix = { rows: height, cols, data: data.subarray(first * cols, end * cols) };
+    const branch: Component[] = [];
+    append(branch, { ...affine(1, matrix, bias.slice(first, end)), name: `block ${block + 1}` });
+    return branch;
+  });
+  return [{ kind: 'parallel', branches, inputs: blocks * cols, outputs: rows }];
+}
+
+function readParameters(field: Field): [Matrix, Float32Array] {
+  const parameters: [Matrix, Float32Array] = [
+    field('<LinearParams>', readMatrix),
+    field('<BiasParams>', readVector),
+  ];
+  for (let tag = field.next(); TRAINING_STATE.has(tag); tag = field.next())
+    field(tag, TRAINING_STATE.get(tag)!);
+  return parameters;
+}
+
+/** Kaldi's matrix has a row for each output. */
+function affine(rate: number, matrix: Matrix, bias?: Float32Array): Part {
+  const widths = { inputs: matrix.cols, outputs: matrix.rows };
+  return { kind: 'affine', blocks: 1, weights: transposed(matrix), bias, rate, biasRate: rate, ...widths };
 }
 
 /** All but the width is statistics. */

@@ -80,7 +80,7 @@ function ProposedGraph({ paths, proposal }: { paths: readonly string[]; proposal
   const { steps, doubts, context, contexts } = proposal;
   return (
     <div ref={bringIntoView} className="callout warning proposal" role="group" aria-label="Proposed graph">
-      <strong>The file holds no graph. Is it this one?</strong>
+      <strong>The file does not fully describe its model. Is this the graph?</strong>
       <ol>
         {steps.map((step, i) => (
           <li key={i}>{step}</li>
