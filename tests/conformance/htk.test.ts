@@ -23,7 +23,7 @@ const LABEL_DIFFERENCES = {
   full_path_name: { labels: A_TO_C },
   rec_extension: { labels: A_TO_C },
   // TNet warns and goes on. Labels this much longer than the features were made for other audio.
-  labels_11_frames_too_long: { refusal: /10 frames, but "b" ends at frame 21/ },
+  labels_11_frames_too_long: { refusal: /labels end at 0.21 s, and the features at 0.10 s/ },
 };
 
 /** What we say of the cases that TNet refuses too. */

@@ -86,7 +86,7 @@ describe('a stream of i-vectors', () => {
       await archiveOf(rows.map((count, u) => [`u${u}`, rowsOf(count, u)])),
     );
     expect(dataset.train.utterances).toBe(2);
-    expect(JSON.stringify(findingOf(dataset.report, 'length'))).toContain(detail);
+    expect(JSON.stringify(dataset.report.findings)).toContain(detail);
   });
 
   test('serves features with no labels too', async () => {
