@@ -79,6 +79,7 @@ test('recordings wait for the answer to a question', async ({ studio, page }) =>
   await page.getByRole('radio', { name: /ann, bob, cy/ }).check();
   await expect(page.getByRole('figure').getByText('3 classes')).toBeVisible();
   await expect(figures(studio, 'Utterances')).toHaveText(['5', '1']);
+  await expect(page.getByRole('group', { name: 'Speakers' })).toContainText('2 speakers (no, yes)');
   await studio.set('Cepstra', 20);
   await expect(figures(studio, 'Width').first()).toHaveText('20');
 });

@@ -24,3 +24,9 @@ export function formatPercent(share: number): string {
 export function roundUp(value: number, multiple: number): number {
   return Math.ceil(value / multiple) * multiple;
 }
+
+/** "a, b and 3 more". */
+export function firstFew(names: readonly string[], most: number): string {
+  const rest = names.length > most ? ` and ${formatCount(names.length - most)} more` : '';
+  return names.slice(0, most).join(', ') + rest;
+}

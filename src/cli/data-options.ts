@@ -13,11 +13,14 @@ import {
 import { collect, realNumber, wholeNumber } from './options.ts';
 import {
   addDropOptions,
-  addLabelRuleOption,
+  addLabelOptions,
+  addReadingOptions,
+  type DropContext,
   readSourceOptions,
   type SourceOptions,
 } from './source-options.ts';
 import { pathsToRead } from './specifiers.ts';
+import { dataFilesOf } from '../data/drop/recognise.ts';
 
 /** `train` may choose the front end and give a cv set. `evaluate` gives the test set, and keeps the model's front end. */
 export type Purpose = 'train' | 'evaluate';
@@ -81,13 +84,12 @@ export function addDataOptions(command: Command, purpose: Purpose): Command {
       wholeNumber(0, 1000),
     )
     .option('--max-skipped <share>', 'stop if more of a set is unusable (default: 0.1)', realNumber(0, 1));
-  addLabelRuleOption(command);
+  addLabelOptions(command);
   return purpose === 'train' ? addFrontEndOptions(addDropOptions(command)) : command;
 }
 
 export function addFrontEndOptions(command: Command): Command {
-  return command
-    .option('--feature-config <file>', "an HTK config, or Kaldi's mfcc.conf or fbank.conf for recordings")
+  return addReadingOptions(command)
     .option('--norm-vars', 'with --cmvn, normalise variances too')
     .option('--deltas <order>', 'append deltas: 2 is what add-deltas gives', wholeNumber(0, 3));
 }
@@ -98,13 +100,11 @@ export async function applyDataOptions(
   project: DataChoice,
   purpose: Purpose,
   host: FileHost,
+  context?: DropContext,
 ): Promise<DataChoice> {
   if (options.data && options.feats) throw new UserError('Give either --data or --feats.');
-  const found = await readSourceOptions(options, host);
-  const base = {
-    data: { ...project.data, files: found.files ?? project.data.files },
-    frontEnd: { ...project.frontEnd, ...found.frontEnd },
-  };
+  const { drop, frontEnd } = await readSourceOptions(options, project.frontEnd, host, context);
+  const base = { data: { ...project.data, files: drop ? dataFilesOf(drop) : project.data.files }, frontEnd };
   const given = filesOf(options, purpose);
   if (given.filter((file) => file.path === '-').length > 1) {
     throw new UserError('Standard input can serve only one flag. Give the others as files.');
@@ -115,6 +115,17 @@ export async function applyDataOptions(
         role === old.role && stream === old.stream && (set === old.set || set === 'all'),
     );
   const files = [...(options.feats ? [] : base.data.files.filter((old) => !isReplaced(old))), ...given];
+  const stray = given.find(({ set }) => set === 'cv');
+  if (
+    stray &&
+    !files.some(
+      ({ role, set, stream }) =>
+        role === 'features' && stream === MAIN_STREAM && set !== 'train' && set !== 'test',
+    )
+  )
+    throw new UserError(
+      `${stray.path} is for the cv set, and there is none. Add --cv-feats, or leave it out.`,
+    );
   if (options.phones && !files.some((file) => file.role === 'transition-model')) {
     throw new UserError('--phones needs --transition-model.');
   }
@@ -122,15 +133,21 @@ export async function applyDataOptions(
     options;
   const check = { ...base.data.check, lengthTolerance, maxSkipped };
   const transitionIdsAs = options.phones ? 'phones' : base.data.transitionIdsAs;
-  if (purpose === 'evaluate' && options.cmvn && base.frontEnd.cmvn === 'none') {
-    throw new UserError(
-      'The model was trained without CMVN, so it must be given features as they are. Leave out --cmvn.',
-    );
-  }
   return {
     data: { ...withDataFiles(project.data, files), check, transitionIdsAs },
     frontEnd: frontEndOf(options, base.frontEnd),
   };
+}
+
+/** A stream that the network does not read would be checked and carried along for nothing. */
+export function requireStreams({ stream = [], cvStream = [] }: DataOptions, read: readonly string[]): void {
+  const unknown = [...stream, ...cvStream]
+    .map((value) => splitStream(value)[0])
+    .find((name) => !read.includes(name));
+  if (unknown)
+    throw new UserError(
+      `The network has no input "${unknown}" for --stream. It reads: ${[...new Set(read)].join(', ')}.`,
+    );
 }
 
 function frontEndOf(options: DataOptions, base: FrontEnd): FrontEnd {

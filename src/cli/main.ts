@@ -21,9 +21,9 @@ const COMMANDS = new Map<string, () => Promise<{ register(program: Command): voi
 ]);
 
 /** A fault of ours, unlike bad input or a refusal by the system, is shown with its stack. */
-function describe(error: unknown): string {
-  const expected = error instanceof UserError || (error instanceof Error && 'syscall' in error);
-  return !expected && error instanceof Error ? (error.stack ?? error.message) : messageOf(error);
+async function describe(error: unknown): Promise<string> {
+  if (error instanceof UserError) return (await import('./messages.ts')).errorText(error);
+  return error instanceof Error && !('syscall' in error) ? (error.stack ?? error.message) : messageOf(error);
 }
 
 // Leaving through `exit` lets scratch and half-written files be removed. A command may listen too, and take over.
@@ -51,7 +51,7 @@ for (const load of named ? [named] : COMMANDS.values()) (await load()).register(
 try {
   await program.parseAsync(args, { from: 'user' });
 } catch (error) {
-  console.error(`nerv-studio: ${describe(error)}`);
+  console.error(`nerv-studio: ${await describe(error)}`);
   process.exitCode = 1;
 }
 // Dawn keeps the event loop alive, so leave once the output has drained.

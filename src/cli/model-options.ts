@@ -1,7 +1,6 @@
 // How commands name a model.
 import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
 import type { Command } from 'commander';
 import { UserError } from '../base/errors.ts';
 import type { FileHost } from '../base/host.ts';
@@ -10,21 +9,17 @@ import { isModelFormat } from '../exchange/model-files.ts';
 import { type ImportedModel, importModel } from '../exchange/models.ts';
 import { type GraphChoice, UnconfirmedGraph } from '../exchange/recipe/model.ts';
 import { MAX_CONTEXT } from '../network/layers/features.ts';
-import { applyDataOptions, type DataChoice, type DataOptions } from './data-options.ts';
+import { applyDataOptions, type DataOptions, requireStreams } from './data-options.ts';
 import { formatAt } from './format-at.ts';
 import { collect, wholeNumber } from './options.ts';
 import { RUN_FILES } from './train/run-files.ts';
 import { log, showTask } from './status.ts';
+import { requireSameFrontEnd } from '../data/plan/record.ts';
+import type { Setting } from '../data/set-files.ts';
+import { streamsReadBy } from '../train/presets.ts';
 
 export const MODEL_HELP =
   "a run's folder, or a .nerv, .safetensors, TNet, nnet1 or nnet2 file, or a NERV recipe";
-
-const FRONT_END_FLAGS = [
-  ['cmvn', '--norm-vars'],
-  ['deltas', '--deltas'],
-  ['audio', '--feature-config'],
-  ['htk', '--feature-config'],
-] as const;
 
 export interface ModelOptions extends GraphChoice {
   readonly params?: string[];
@@ -106,15 +101,11 @@ export async function dataFor(
   { model, foreign }: ImportedModel,
   options: DataOptions,
   host: FileHost,
-): Promise<DataChoice> {
-  const frontEnd = foreign && options.cmvn ? { ...model.frontEnd, cmvn: 'mean' as const } : model.frontEnd;
-  const choice = await applyDataOptions(options, { data: dataSchema.parse({}), frontEnd }, 'evaluate', host);
-  for (const [setting, flag] of FRONT_END_FLAGS) {
-    const own = model.frontEnd[setting];
-    if (foreign || own === undefined || isDeepStrictEqual(own, choice.frontEnd[setting])) continue;
-    throw new UserError(
-      `The model repeats the front end that it was trained with, which ${flag} would change. Leave it out.`,
-    );
-  }
-  return choice;
+): Promise<Setting> {
+  const base = { data: dataSchema.parse({}), frontEnd: model.frontEnd };
+  const choice = await applyDataOptions(options, base, 'evaluate', host);
+  requireStreams(options, streamsReadBy(model.graph));
+  if (foreign) return choice;
+  requireSameFrontEnd(model.frontEnd, choice.frontEnd);
+  return { ...choice, record: model.frontEnd };
 }

@@ -3,6 +3,8 @@ import { quote } from '../formats/kaldi/basic.ts';
 import type { FindingKind } from './check/findings.ts';
 import { MAX_CLASSES } from './class-names.ts';
 import type { Classes } from './types.ts';
+import { groupsOf } from '../base/lists.ts';
+import type { FrontEnd } from './config.ts';
 
 /** What is wrong with one utterance's labels. It is thrown often, so it is not an `Error` with a stack. */
 export class LabelFault {
@@ -22,15 +24,26 @@ export interface ClassSources {
   readonly names?: readonly string[];
   /** The class of each transition-id. */
   readonly transitions?: Int32Array;
+  readonly letterCase?: FrontEnd['letterCase'];
 }
 
-/** Turns the labels of all sets into class numbers. */
+const NUMERAL = /^\d+$/;
+
+/**
+ * Turns the labels of all sets into class numbers. The numbers in an alignment are positions, and every other label
+ * is a name. But among classes that are all called by numerals a number is a name, and where none is, a position.
+ */
 export class ClassTable {
   readonly takesTransitionIds: boolean;
   /** A name with bytes that are not UTF-8. They all read alike, so different names would become one class. */
   garbled?: string;
   #sources: ClassSources;
-  #numbers: Map<string, number>;
+  /** By `#keyOf` their names, which `#names` has as they were first spelt. */
+  #numbers = new Map<string, number>();
+  #names: string[] = [];
+  /** Of the classes that are known beforehand, whether any is called by a numeral, and whether numbers name them. */
+  #hasNumerals: boolean;
+  #numbersAreNames: boolean;
   /** Set when the classes are known beforehand, and so cannot grow with the labels. */
   #count?: number;
   #highest = -1;
@@ -39,7 +52,13 @@ export class ClassTable {
   constructor(sources: ClassSources) {
     const { fixed, names, transitions } = (this.#sources = sources);
     this.takesTransitionIds = transitions !== undefined;
-    this.#numbers = new Map((fixed?.names ?? names)?.map((name, number) => [name, number]));
+    const known = fixed?.names ?? names ?? [];
+    // A list may tell apart what `#keyOf` does not, so its very spellings come last and win.
+    known.forEach((name, number) => this.#numbers.set(this.#keyOf(name), number));
+    known.forEach((name, number) => this.#numbers.set(name, number));
+    this.#hasNumerals = known.some((name) => NUMERAL.test(name));
+    this.#numbersAreNames =
+      this.#hasNumerals && !names && !transitions && known.every((name) => NUMERAL.test(name));
     this.#count = fixed?.count ?? names?.length ?? (transitions && classCountOf(transitions));
   }
 
@@ -54,7 +73,6 @@ export class ClassTable {
         `it has class ${number}, but ${range} ${limit} classes, counted from 0`,
       );
     }
-    if (typeof label === 'number') this.#highest = Math.max(this.#highest, number);
     return number;
   }
 
@@ -65,16 +83,21 @@ export class ClassTable {
       const known = fixed?.names ?? (names?.length === this.#count ? names : undefined);
       return known ? { count: this.#count, names: known } : { count: this.#count };
     }
-    if (this.#numbers.size === 0) return { count: this.#highest + 1 };
+    if (this.#names.length === 0) return { count: this.#highest + 1 };
     if (this.#highest >= 0) {
       throw new UserError(
         'Some labels are names and others are numbers. Add a file of class names that relates them.',
       );
     }
-    const sorted = [...this.#numbers.keys()].sort().sort(new Intl.Collator('en', { numeric: true }).compare);
+    const sorted = this.#names.toSorted().sort(new Intl.Collator('en', { numeric: true }).compare);
     this.#sorted = new Int32Array(sorted.length);
-    sorted.forEach((name, number) => (this.#sorted![this.#numbers.get(name)!] = number));
+    sorted.forEach((name, number) => (this.#sorted![this.#numbers.get(this.#keyOf(name))!] = number));
     return { count: sorted.length, names: sorted };
+  }
+
+  /** Two names that the labels have brought, and that differ only in their case. */
+  caseTwins(): string[] | undefined {
+    return groupsOf(this.#names, (name) => name.toLowerCase()).find((twins) => twins.length > 1);
   }
 
   /** Turns the results of `numberOf` into the numbers of `finish`, in place. */
@@ -83,12 +106,22 @@ export class ClassTable {
     if (sorted) for (let i = 0; i < classes.length; i++) classes[i] = sorted[classes[i]];
   }
 
+  /** Names that differ only in how Unicode composes them, or in leading zeros, are one. */
+  #keyOf(name: string): string {
+    const key = NUMERAL.test(name) ? name.replace(/^0+(?=.)/, '') : name.normalize();
+    return this.#sources.letterCase === 'ignore' ? key.toLowerCase() : key;
+  }
+
   #fromName(name: string): number {
-    const known = this.#numbers.get(name);
+    const known = this.#numbers.get(name) ?? this.#numbers.get(this.#keyOf(name));
     if (known !== undefined) return known;
     if (name.includes('\uFFFD')) this.garbled ??= name;
-    if (this.#count === undefined) return this.#numbers.set(name, this.#numbers.size).size - 1;
-    if (this.#numbers.size === 0 && /^\d+$/.test(name)) return this.#fromNumber(Number(name));
+    const arePositions = this.#count === undefined ? this.#highest >= 0 : !this.#hasNumerals;
+    if (arePositions && NUMERAL.test(name)) return this.#fromNumber(Number(name));
+    if (this.#count === undefined) {
+      this.#numbers.set(this.#keyOf(name), this.#names.length);
+      return this.#names.push(name.normalize()) - 1;
+    }
     const cause =
       this.#numbers.size > 0
         ? 'is not among the class names'
@@ -106,7 +139,9 @@ export class ClassTable {
         `it has ${label}, but ids go from 1 to ${transitions.length - 1}`,
       );
     }
+    if (this.#numbersAreNames) return this.#fromName(String(label));
     const number = transitions ? transitions[label] : label;
+    if (number < MAX_CLASSES) this.#highest = Math.max(this.#highest, number);
     // The data's own list may number the classes otherwise than the model does.
     return fixed?.names && names && number < names.length ? this.#fromName(names[number]) : number;
   }

@@ -17,6 +17,7 @@ export const ROLES = [
   'cmvn',
   'utt2spk',
   'utt2uniq',
+  'metadata',
   'segments',
   'reco2file-and-channel',
   'ignored',
@@ -32,6 +33,8 @@ const dataFileSchema = z.strictObject({
   stream: z.string().default(MAIN_STREAM),
   /** For a list whose paths end like files in several places: the folder that it means. */
   searchIn: z.string().optional(),
+  /** Why its role is `ignored`, unless that was the user's choice. */
+  reason: z.string().optional(),
 });
 export type DataFile = z.infer<typeof dataFileSchema>;
 
@@ -125,6 +128,15 @@ export function withDataFiles(data: DataConfig, files: DataFile[]): DataConfig {
   const old = new Set(data.files.map(({ path }) => path));
   const isNew = files.some(({ role, path }) => role === 'features' && !old.has(path));
   return { ...data, files, validation: { ...data.validation, format1: data.validation.format1 && !isNew } };
+}
+
+/** The training set, and the others that have features. Features that serve all sets are given to one by its labels. */
+export function setsOf({ files }: DataConfig): SetName[] {
+  const has = (set: DataFile['set'], role: Role): boolean =>
+    files.some((file) => file.set === set && file.role === role);
+  return SET_NAMES.filter(
+    (set) => set === 'train' || has(set, 'features') || (has('all', 'features') && has(set, 'labels')),
+  );
 }
 
 /** What turns files into frames before splicing. A model carries it, so that applying the model repeats it. */

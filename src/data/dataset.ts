@@ -3,14 +3,18 @@ import type { FileHost } from '../base/host.ts';
 import { corpusOf } from './buffer/corpus.ts';
 import { type CheckSetting, checkSets } from './check/check.ts';
 import { fingerprintOf } from './check/fingerprint.ts';
-import type { DataConfig, FrontEnd, SetName } from './config.ts';
+import { type DataConfig, type FrontEnd, type SetName, setsOf } from './config.ts';
 import { InputFiles } from './files/input-files.ts';
-import { settleAudio, settleFrontEnd } from './importers/settle.ts';
 import { readClassCounts } from './kaldi/class-counts.ts';
 import { SetFiles, type Setting } from './set-files.ts';
 import type { Corpus, Dataset } from './types.ts';
+import { type DataPlan, isOpen, OpenQuestions } from './plan/plan.ts';
+import { settle, type Subject } from './plan/settle.ts';
 
-export type DatasetOptions = Omit<CheckSetting, 'data' | 'frontEnd'>;
+export interface DatasetOptions extends Omit<CheckSetting, 'data' | 'frontEnd'> {
+  /** Hears the plan before the files are read through, and before its open questions are thrown. */
+  readonly onPlan?: (plan: DataPlan) => void;
+}
 
 /** One labelled set, for evaluation. Its means and variances are its own. */
 export interface TestSet extends Omit<Dataset, SetName> {
@@ -24,10 +28,8 @@ export async function openDataset(
   files: FileHost,
   options: DatasetOptions = {},
 ): Promise<Dataset> {
-  const others = (options.lattices ? (['cv'] as const) : (['cv', 'test'] as const)).filter((set) =>
-    data.files.some((file) => file.set === set && (file.role === 'features' || file.role === 'labels')),
-  );
-  const { corpora, ...common } = await open(['train', ...others], { ...options, data, frontEnd }, files);
+  const sets = setsOf(data).filter((set) => set !== 'test' || !options.lattices);
+  const { corpora, ...common } = await open(sets, { ...options, data, frontEnd }, files);
   return { ...common, ...corpora, train: corpora.train! };
 }
 
@@ -51,16 +53,28 @@ export async function withSetFiles<T>(
 ): Promise<T> {
   const inputs = new InputFiles(host, setting.data.files);
   try {
-    const frontEnd = await settleAudio(setting.data.files, setting.frontEnd, inputs);
+    const frontEnd = (await settled({ ...setting, sets: [set], labelled: false }, inputs)).frontEnd;
     return await read(new SetFiles(set, { ...setting, frontEnd }, inputs));
   } finally {
     await inputs.close();
   }
 }
 
+async function settled(
+  subject: Subject,
+  inputs: InputFiles,
+  onPlan?: DatasetOptions['onPlan'],
+): ReturnType<typeof settle> {
+  const result = await settle(subject, inputs);
+  onPlan?.(result.plan);
+  const questions = result.plan.decisions.filter(isOpen);
+  if (questions.length > 0) throw new OpenQuestions(questions);
+  return result;
+}
+
 async function open(
   names: SetName[],
-  setting: CheckSetting,
+  setting: CheckSetting & DatasetOptions,
   host: FileHost,
 ): Promise<Omit<Dataset, SetName> & { corpora: Partial<Record<SetName, Corpus>> }> {
   if (!setting.data.files.some((file) => file.role === 'features')) {
@@ -68,9 +82,11 @@ async function open(
   }
   const inputs = new InputFiles(host, setting.data.files);
   try {
-    const frontEnd = names.includes('train')
-      ? await settleFrontEnd(setting.data.files, setting.frontEnd, inputs)
-      : setting.frontEnd;
+    const { plan, frontEnd } = await settled(
+      { ...setting, sets: names, labelled: true },
+      inputs,
+      setting.onPlan,
+    );
     const { parts, report } = await checkSets(names, { ...setting, frontEnd }, inputs);
     const corpora = parts.map(({ name, set, scan }) => {
       return [name, corpusOf(set, scan, name === 'train' ? setting.data.selection.keepProportion : 1)];
@@ -86,6 +102,7 @@ async function open(
         ...moments.result(),
       })),
       classes: report.classes,
+      plan,
       report,
       frontEnd,
       corpora: Object.fromEntries(corpora),

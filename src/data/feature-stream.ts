@@ -26,6 +26,7 @@ export async function streamFeatures(files: SetFiles, visit: FeatureVisitor): Pr
         await visit(key, applyFrontEnd(key, await decode(features)), details);
       },
       addLabels: async () => {},
+      addSpeaker: () => {},
       keys: () => [],
       has: () => false,
       skip(key, problem) {

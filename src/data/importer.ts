@@ -1,4 +1,4 @@
-// How a file format plugs into the data layer. The formats themselves are listed in importer-table.ts.
+// How a file format plugs into the data layer. The formats themselves are listed in importers/index.ts.
 import type { ByteSource } from '../base/bytes.ts';
 import type { Matrix } from '../base/matrix.ts';
 import type { Lattice } from '../formats/kaldi/lattice-types.ts';
@@ -41,6 +41,8 @@ export interface Intake {
   /** A `Matrix` is copied to scratch, so its memory may be reused once the promise settles. */
   addFeatures(key: string, features: Features, details?: UtteranceDetails): Promise<void>;
   addLabels(key: string, labels: Labels): Promise<void>;
+  /** For an utterance that has features. An `utt2spk` file overrides it. */
+  addSpeaker(key: string, speaker: string): void;
   /** The keys that have features so far. */
   keys(): Iterable<string>;
   has(key: string): boolean;
@@ -92,7 +94,7 @@ export type Labels =
       readonly denominator?: { readonly lattice: Lattice; readonly weight: number };
     }
   | { readonly kind: 'posteriors'; readonly posteriors: Posteriors }
-  | { readonly kind: 'utterance'; readonly label: number | string }
+  | { readonly kind: 'utterance'; readonly label: string }
   | {
       readonly kind: 'timed';
       readonly spans: readonly Span[];

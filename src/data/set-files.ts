@@ -4,14 +4,19 @@ import type { InputFiles } from './files/input-files.ts';
 import type { InputFile, Intake } from './importer.ts';
 import { FEATURE_IMPORTERS, LABEL_IMPORTERS } from './importers/index.ts';
 import type { Origin } from './importers/origins.ts';
+import { speakerByRule } from './importers/path-rule.ts';
+import { reachOf } from './files/reach.ts';
+import type { Folder } from './importers/folder.ts';
 
 /** The part of an intake that receives what importers find. */
-export type Receiver = Pick<Intake, 'addFeatures' | 'addLabels' | 'keys' | 'has' | 'skip'>;
+export type Receiver = Pick<Intake, 'addFeatures' | 'addLabels' | 'addSpeaker' | 'keys' | 'has' | 'skip'>;
 
 /** What reading any set needs. */
 export interface Setting extends Watch {
   readonly data: DataConfig;
   readonly frontEnd: FrontEnd;
+  /** The front end that the model in hand was trained with. */
+  readonly record?: FrontEnd;
 }
 
 /** The project's files as one set sees them. */
@@ -48,7 +53,7 @@ export class SetFiles {
     const { path, role } = row;
     const intake = this.#intake(receiver, row.stream);
     const report = (fraction: number): void => this.#report(path, fraction);
-    const folder = await this.inputs.folders.at(row);
+    const folder = await this.#folderOf(row);
     if (folder) {
       const open = (member: string, done: number): Promise<InputFile> => {
         report(done / folder.paths.length);
@@ -69,6 +74,20 @@ export class SetFiles {
     }
   }
 
+  /** A file that a cv or test list names is not trained on, though it lies in the training folder. */
+  async #folderOf(row: DataFile): Promise<Folder | undefined> {
+    const folder = await this.inputs.folders.at(row);
+    if (!folder || row.role !== 'features' || row.set !== 'train') return folder;
+    const held = new Set<string>();
+    for (const other of this.setting.data.files.filter(
+      ({ role, set }) => role === 'features' && ['cv', 'test'].includes(set),
+    )) {
+      const reach = await reachOf(other, this.inputs);
+      for (const path of reach.list ? reach.paths : []) held.add((await reach.open(path)).name);
+    }
+    return { ...folder, paths: folder.paths.filter((path) => !held.has(path)) };
+  }
+
   #report(path: string, fraction: number): void {
     this.setting.signal?.throwIfAborted();
     this.setting.onProgress?.({ task: `Reading ${path}`, fraction });
@@ -76,8 +95,15 @@ export class SetFiles {
 
   #intake(receiver: Receiver, stream: string): Intake {
     const { frontEnd, signal } = this.setting;
+    const { framePeriod } = frontEnd;
     return {
       ...receiver,
+      addFeatures: (key, features, details) =>
+        receiver.addFeatures(key, features, {
+          ...details,
+          period: details?.period ?? (framePeriod && framePeriod / 1000),
+          speaker: details?.speaker ?? speakerByRule(key, frontEnd),
+        }),
       frontEnd: { ...frontEnd, htk: frontEnd.htkByStream?.[stream] ?? frontEnd.htk },
       stream,
       origins: this.origins,

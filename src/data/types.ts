@@ -4,6 +4,7 @@ import type { Batching, FrontEnd } from './config.ts';
 import type { Fingerprint } from './check/fingerprint.ts';
 import type { DataReport } from './check/report.ts';
 import type { SequenceBuffer, SequenceOptions } from './sequence/steps.ts';
+import type { DataPlan } from './plan/plan.ts';
 
 export interface StreamSummary {
   readonly name: string;
@@ -27,6 +28,7 @@ export interface Dataset {
   readonly train: Corpus;
   readonly cv?: Corpus;
   readonly test?: Corpus;
+  readonly plan: DataPlan;
   readonly report: DataReport;
   /** Changes with anything in the data that a run depends on. */
   readonly fingerprint: Fingerprint;

@@ -3,26 +3,14 @@ import { UserError } from '../base/errors.ts';
 import type { FileHost } from '../base/host.ts';
 import { type ChunkHeader, listChunks } from '../formats/nerv/list.ts';
 import { listSafetensors } from '../formats/safetensors/safetensors.ts';
-import type { Parameters } from '../network/initialise.ts';
-import {
-  demandsOf,
-  type Description,
-  type Model,
-  parseDescription,
-  startingValues,
-} from '../inference/model.ts';
+import { type Description, type Model, parseDescription, startingValues } from '../inference/model.ts';
 import type { Project } from '../train/project.ts';
 import { isOwn, type ModelFile, type OnProgress, withModelFiles } from './model-files.ts';
 import { type ImportedModel, importFiles } from './models.ts';
 import { descriptionIn, listAllChunks } from './nerv-model.ts';
+import { demandsOn, type Start } from '../train/open-run.ts';
 import { readRepository, storedDescription } from './repository.ts';
 import { DESCRIPTION } from './safetensors-model.ts';
-
-export interface Start {
-  readonly parameters?: Parameters;
-  /** What the data must fit, if the run goes on from a model. */
-  readonly demands?: Partial<ReturnType<typeof demandsOf>>;
-}
 
 /** The model, unless its toolkit would train it in a way that we cannot. */
 export function trainable({ model, untrainable }: ImportedModel): Model {
@@ -33,35 +21,26 @@ export function trainable({ model, untrainable }: ImportedModel): Model {
   );
 }
 
-export function startFrom(model: Model): Start {
-  return { parameters: startingValues(model), demands: demandsOf(model) };
+export function startFrom({ graph }: Pick<Project, 'graph'>, imported: ImportedModel): Start {
+  return {
+    parameters: startingValues(trainable(imported)),
+    ...demandsOn(graph, [imported.model], imported.foreign),
+  };
 }
 
-/** A project that keeps the output layer of the model in its `start.files` keeps that model's classes too, in their order. */
+/** The parameters in a project's `start.files`, and what they demand of its data. */
 export async function readStart(
   { start, graph }: Pick<Project, 'start' | 'graph'>,
   host: FileHost,
   onProgress?: OnProgress,
 ): Promise<Start> {
   if (start.files.length === 0) return {};
-  const scoring = scoringLayerOf(graph);
-  const demandsAmong = (models: readonly Description[]): Start['demands'] => {
-    const kept = scoring && models.find((model) => scoringLayerOf(model.graph) === scoring);
-    return kept ? { classes: kept.classes } : undefined;
-  };
   return withModelFiles(start.files, host, onProgress, async (files) => {
-    if (files.every(isOwn)) {
-      const chunks = await listAllChunks(files.filter(({ format }) => format === 'nerv'));
-      const described = (await Promise.all(files.map((file) => descriptionOf(file, chunks)))).flat();
-      return { parameters: await readRepository(files), demands: demandsAmong(described) };
-    }
-    const model = trainable(await importFiles(files, host));
-    return { parameters: startingValues(model), demands: demandsAmong([model]) };
+    if (!files.every(isOwn)) return startFrom({ graph }, await importFiles(files, host));
+    const chunks = await listAllChunks(files.filter(({ format }) => format === 'nerv'));
+    const described = (await Promise.all(files.map((file) => descriptionOf(file, chunks)))).flat();
+    return { parameters: await readRepository(files), ...demandsOn(graph, described, false) };
   });
-}
-
-function scoringLayerOf({ layers }: Project['graph']): string | undefined {
-  return layers.find(({ type }) => type === 'softmaxCe')?.inputs[0];
 }
 
 /** Parameters serve as a start even if another program has dropped or cut their description. */

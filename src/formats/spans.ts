@@ -2,7 +2,7 @@
 import type { ByteSource } from '../base/bytes.ts';
 import type { ByChannel } from './audio/channels.ts';
 import { allLines, badLine, readLines } from './lines.ts';
-import { isComment } from './tables/columns.ts';
+import { isComment } from './tables/layout.ts';
 import { isXlabel, xlabelsIn } from './xlabel.ts';
 
 /** In the file's own unit of time. */

@@ -36,7 +36,7 @@ function withLikelihoods(model: Model): Model {
   }
   if (!model.classCounts) {
     throw new UserError(
-      'Log-likelihoods need priors, and the model has none. Give the counts of its training labels (--class-frame-counts).',
+      'Log-likelihoods need priors, and the model has none. Give the counts of its training labels, as “class-counts”.',
     );
   }
   const layers: Layer[] = network.slice(0, -1).map(({ layer }) => layer);

@@ -10,11 +10,14 @@ import { readMarker } from '../formats/kaldi/basic.ts';
 import { readIntegerList } from '../formats/kaldi/vectors.ts';
 
 /** The utterances of anything that `copy-feats` reads, one at a time and in order. A row is a frame. */
-export async function* readFeatures(specifier: string): AsyncGenerator<[key: string, frames: Matrix], void> {
+export async function* readFeatures(
+  specifier: string,
+  { sampleRate }: { sampleRate?: number } = {},
+): AsyncGenerator<[key: string, frames: Matrix], void> {
   const { readable, writable } = new TransformStream<[string, Matrix], [string, Matrix]>();
   const writer = writable.getWriter();
   // Leaving the loop early cancels the stream, which fails the next write and so closes the files.
-  const reading = withFiles({ feats: [specifier] }, dataSchema.parse({}), (files) =>
+  const reading = withFiles({ feats: [specifier], sampleRate }, dataSchema.parse({}), (files) =>
     streamFeatures(files, (key, { rows, cols, data }) =>
       writer.write([key, { rows, cols, data: data.slice() }]),
     ),

@@ -1,6 +1,8 @@
 // What `import … from 'nerv-studio'` gives. It runs in Node.
 export { UserError } from '../base/errors.ts';
 export type { Matrix } from '../base/matrix.ts';
+export type { DataReport } from '../data/check/report.ts';
+export { type DataPlan, type Decision, OpenQuestions } from '../data/plan/plan.ts';
 export type { EpochMetrics, TrainEvent } from '../train/events.ts';
 export type { Model } from '../inference/model.ts';
 export type { PresetName } from '../train/presets.ts';
@@ -8,7 +10,9 @@ export type { Project } from '../train/project.ts';
 export { readAlignments, readFeatures } from './archives.ts';
 export { readModel, writeModel } from './models.ts';
 export {
+  check,
   createProject,
+  type DataCheck,
   train,
   type ProjectOptions,
   type TrainOptions,

@@ -1,18 +1,23 @@
 import { z } from 'zod';
-import { BACKEND_CHOICES } from '../backends/backend.ts';
+import { type Backend, BACKEND_CHOICES } from '../backends/backend.ts';
 import { chooseBackend } from '../backends/choose.ts';
+import { UserError } from '../base/errors.ts';
 import { parse } from '../base/schema.ts';
 import { applyDataOptions } from '../cli/data-options.ts';
-import { createNodeHost } from '../cli/host.ts';
-import { openDataset } from '../data/dataset.ts';
+import { createNodeHost, type NodeHost } from '../cli/host.ts';
+import type { DataReport } from '../data/check/report.ts';
+import { frontEndSchema } from '../data/config.ts';
+import { type Choice, type DataPlan, type Decision, OpenQuestions, withChange } from '../data/plan/plan.ts';
+import { questionText } from '../data/plan/plan-text.ts';
+import { loadTrainer, openRunData } from '../train/open-run.ts';
 import { readStart } from '../exchange/start.ts';
 import { RunControl } from '../train/control.ts';
 import type { EpochMetrics, TrainEvent } from '../train/events.ts';
 import type { Model } from '../inference/model.ts';
 import { DEFAULT_PRESET, defaultProject, PRESETS, withPreset, type PresetName } from '../train/presets.ts';
 import { parseProject, type Project } from '../train/project.ts';
-import { usesLattices } from '../train/sequence/criterion.ts';
-import { Trainer } from '../train/trainer.ts';
+import { withSettingNames } from '../train/setting-names.ts';
+import type { Trainer } from '../train/trainer.ts';
 
 /** Each is as the flag of that name. With no data named, the project is on the demo corpus. */
 export interface ProjectOptions {
@@ -23,17 +28,27 @@ export interface ProjectOptions {
   readonly labels?: string[];
   readonly cvFeats?: string[];
   readonly cvLabels?: string[];
+  /** By the id of the question about `data` that each answers. */
+  readonly answers?: Readonly<Record<string, string>>;
+  readonly frontEnd?: Partial<Project['frontEnd']>;
+}
+
+export interface DataCheck {
+  readonly plan: DataPlan;
+  readonly report: DataReport;
 }
 
 export interface TrainOptions {
   readonly backend?: 'auto' | 'webgpu' | 'wasm';
   readonly threads?: number;
+  /** Hears the plan and the check's findings, before training starts. */
+  readonly onCheck?: (check: DataCheck) => void;
   readonly onEvent?: (event: TrainEvent) => void;
   /** Ends the run early. It then gives the weights as they stand. */
   readonly signal?: AbortSignal;
 }
 
-export interface TrainResult {
+export interface TrainResult extends DataCheck {
   readonly model: Model;
   readonly epochs: EpochMetrics[];
 }
@@ -48,6 +63,8 @@ const projectOptionsSchema = z.strictObject({
   labels: paths,
   cvFeats: paths,
   cvLabels: paths,
+  answers: z.record(z.string(), z.string()).optional(),
+  frontEnd: frontEndSchema.prefault({}),
 });
 const trainOptionsSchema = z.object({
   backend: z.enum(BACKEND_CHOICES).optional(),
@@ -56,41 +73,78 @@ const trainOptionsSchema = z.object({
 
 /** A preset fitted to some data. The result is plain JSON, and any of its settings may be changed. */
 export async function createProject(options: ProjectOptions = {}): Promise<Project> {
-  const { preset = DEFAULT_PRESET, hidden, ...flags } = parse(projectOptionsSchema, options, 'The options');
-  const host = createNodeHost();
-  try {
-    const demo = defaultProject();
-    const choice = await applyDataOptions(flags, demo, 'train', host);
-    return withPreset(choice, preset, hidden);
-  } finally {
-    host.close();
-  }
+  const {
+    preset = DEFAULT_PRESET,
+    hidden,
+    answers,
+    frontEnd,
+    ...flags
+  } = parse(projectOptionsSchema, options, 'The options');
+  return withHost(undefined, async (host) => {
+    const given = { ...flags, answer: answers, labelFrom: frontEnd.labelFrom };
+    return withPreset(
+      await applyDataOptions(given, { ...defaultProject(), frontEnd }, 'train', host),
+      preset,
+      hidden,
+    );
+  });
+}
+
+/** Plans and checks a project's data, as `train` does first. */
+export async function check(document: Project): Promise<DataCheck> {
+  const project = parseProject(document, 'The project');
+  return withHost(undefined, async (host) => {
+    const { plan, report, close } = await openRunData(project, await readStart(project, host), host);
+    await close();
+    return { plan, report };
+  });
 }
 
 /** Checks the project and its data, and trains. It writes only temporary files, and on WebGPU the tuner's cache. */
 export async function train(document: Project, options: TrainOptions = {}): Promise<TrainResult> {
   const project = parseProject(document, 'The project');
   const { backend: choice = 'auto', threads } = parse(trainOptionsSchema, options, 'The options');
-  const host = createNodeHost(threads);
-  const backend = await chooseBackend(choice, host);
-  try {
-    const { parameters, demands } = await readStart(project, host);
-    const dataset = await openDataset(project.data, project.frontEnd, host, {
-      lattices: usesLattices(project.criterion),
-      ...demands,
-    });
+  return withHost(threads, async (host) => {
+    const start = await readStart(project, host);
+    const dataset = await openRunData(project, start, host);
+    const { plan, report } = dataset;
+    let backend: Backend | undefined;
     try {
-      return await run(await Trainer.prepare(project, dataset, backend, parameters), options);
+      options.onCheck?.({ plan, report });
+      backend = await chooseBackend(choice, host);
+      return { plan, report, ...(await run(await loadTrainer(project, start, dataset, backend), options)) };
     } finally {
+      backend?.dispose();
       await dataset.close();
     }
+  });
+}
+
+/** A message then says where in the project each setting is that it names, and how to answer each question. */
+async function withHost<T>(threads: number | undefined, work: (host: NodeHost) => Promise<T>): Promise<T> {
+  const host = createNodeHost(threads);
+  try {
+    return await work(host);
+  } catch (error) {
+    if (error instanceof OpenQuestions)
+      error.message = error.questions.map((question) => questionText(question, codeFor)).join('\n');
+    if (error instanceof UserError) error.message = withSettingNames(error.message, (path) => path);
+    throw error;
   } finally {
-    backend.dispose();
     host.close();
   }
 }
 
-async function run(trainer: Trainer, { onEvent, signal }: TrainOptions): Promise<TrainResult> {
+function codeFor({ value, change }: Choice, { id }: Decision): string {
+  if (!change) return `answers: ${JSON.stringify({ [id]: value })}`;
+  if (change.value === undefined) return `Remove ${change.path.join('.')}.`;
+  return `frontEnd: ${JSON.stringify(withChange<{ frontEnd?: object }>({}, change).frontEnd)}`;
+}
+
+async function run(
+  trainer: Trainer,
+  { onEvent, signal }: TrainOptions,
+): Promise<Omit<TrainResult, keyof DataCheck>> {
   const control = new RunControl();
   const stop = (): void => control.stop();
   if (signal?.aborted) stop();

@@ -126,6 +126,14 @@ export function streamsOf({ files }: DataConfig): string[] {
   return names.size > 0 ? [...names] : [MAIN_STREAM];
 }
 
+/** The names of the streams that a graph takes. */
+export function streamsReadBy({ layers }: Graph): string[] {
+  return layers.flatMap(({ type, options }) => {
+    if (type === 'graph') return streamsReadBy(options as Graph);
+    return type === 'features' ? String(options.stream ?? MAIN_STREAM) : [];
+  });
+}
+
 /** The project with a preset's graph, update rule and schedule, fitted to its data. */
 export function withPreset(
   project: Pick<Project, 'data'> & Partial<Project>,

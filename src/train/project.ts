@@ -23,6 +23,7 @@ const startSchema = z.strictObject({
     .strictObject({
       classes: classesSchema.extend({ names: z.array(z.string()).readonly().optional() }).optional(),
       widths: z.record(z.string(), z.int()).optional(),
+      record: frontEndSchema.optional(),
     })
     .optional()
     .meta({ readOnly: true }),

@@ -19,6 +19,6 @@ export function checkStart(
   const more = missing.length > MOST_LISTED ? ` and ${missing.length - MOST_LISTED} more` : '';
   throw new UserError(
     `${origin}: no values for ${missing.slice(0, MOST_LISTED).join(', ')}${more}. Add the file that holds them, ` +
-      'or agree to initialise them (start.initialiseMissing).',
+      'or choose “Initialise missing parameters”.',
   );
 }

@@ -4,9 +4,3 @@ import { formatCount } from '../base/units.ts';
 export function counted(count: number, noun: string): string {
   return `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
 }
-
-/** "a, b and 3 more". */
-export function firstFew(names: readonly string[], most: number): string {
-  const rest = names.length > most ? ` and ${formatCount(names.length - most)} more` : '';
-  return names.slice(0, most).join(', ') + rest;
-}

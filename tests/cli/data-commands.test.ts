@@ -229,7 +229,8 @@ describe('the data flags', () => {
     ['--stream a.ark', 'train', /NAME=SPEC/],
     ['--phones', 'train', /needs --transition-model/],
     ['--norm-vars', 'train', /needs --cmvn/],
-    ['--cmvn a', 'evaluate', /trained without CMVN/],
+    ['--cv-labels a', 'train', /a is for the cv set, and there is none/],
+    ['--answer a=b', 'train', /--answer goes with --data/],
   ])('refuse %s for %s', async (line, purpose, message) => {
     await expect(apply(line, purpose)).rejects.toThrow(message);
   });

@@ -4,7 +4,9 @@ import { Command } from 'commander';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { register } from '../../src/cli/commands/info.ts';
 import { readSourceOptions } from '../../src/cli/source-options.ts';
-import { memoryHost } from '../data/support.ts';
+import { errorText } from '../../src/cli/messages.ts';
+import { frontEndSchema } from '../../src/data/config.ts';
+import { memoryHost, refusalOf } from '../data/support.ts';
 import { htkOf, toneOf } from '../sources/support.ts';
 import { temporary } from './data-support.ts';
 
@@ -42,7 +44,12 @@ test('a folder is shown with its reasons and questions', async () => {
   for (const name of ['a_x', 'a_y', 'b_x', 'b_y']) writeFileSync(at(`d/${name}.wav`), toneOf(400));
   writeFileSync(at('d/song.flac'), 'fLaC\0\0\0"');
   expect(await info(at('d'))).toMatch(
-    /train features .*\*.wav: 4 files[^]*song.flac.*Convert it[^]*--label-from name:2/,
+    /train features .*\*.wav: 4 files[^]*song.flac.*Convert it[^]*--answer 'without/,
+  );
+  const without = ['--answer', `without ${at('d/song.flac')}=yes`];
+  expect(await info(at('d'), ...without)).toMatch(/--label-from name:2/);
+  expect(await info(at('d'), ...without, '--label-from', 'name:1')).toMatch(
+    /labels +part 1.*\nspeakers +part 2.*\nsample rate +8,000 Hz/,
   );
 });
 
@@ -55,13 +62,12 @@ test('damage is an error, and names cannot steer the terminal', async () => {
 });
 
 test('--data stops at a question, takes its answer, and refuses a stray one', async () => {
-  silence('error');
   const host = memoryHost({ 'd/f.txt': 'u [\n1\n2 ]\n', 'd/a b': 'u 0 1\n', 'd/c': 'u 1 1\n' });
-  const read = (answer) => readSourceOptions({ data: ['d'], answer }, host);
-  await expect(read()).rejects.toThrow("--answer 'train labels=d/a b'");
-  const { files } = await read({ 'train labels': 'd/c' });
+  const read = (answer) => readSourceOptions({ data: ['d'], answer }, frontEndSchema.parse({}), host);
+  expect(errorText(await refusalOf(read()))).toContain("--answer 'train labels=d/a b'");
+  const { files } = (await read({ 'train labels': 'd/c' })).drop;
   expect(files.filter(({ role }) => role === 'labels').map(({ path }) => path)).toEqual(['d/c']);
-  await expect(read({ 'train labels': 'd/c', other: 'x' })).rejects.toThrow(/answers nothing/);
+  await expect(read({ 'train labels': 'd/c', other: 'x' })).rejects.toThrow(/fits nothing that was asked/);
 });
 
 test('counts only the frames that the ranges of a list select', async () => {

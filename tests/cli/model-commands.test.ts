@@ -60,7 +60,7 @@ test('flags give a foreign model its front end, convert records it, and it canno
     expect(distance(await read(file(name)), await read(file('expected')))).toBeLessThan(2e-5);
   expect((await refusalOf(runModel(...ours))).message).toContain('--cmvn');
   expect((await refusalOf(runModel(...ours, cmvn, '--norm-vars'))).message).toContain(
-    '--norm-vars would change',
+    '“CMVN” is not as it was',
   );
   expect((await runModel('convert', file('x.safetensors'), file('x.onnx'))).log).toContain(
     'after mean normalisation',

@@ -2,11 +2,12 @@ import { expect, test } from 'vitest';
 import { dataSchema } from '../../src/data/config.ts';
 import { openTestSet } from '../../src/data/dataset.ts';
 import { bufferOf, filesOf, open } from '../data/support.ts';
-import { drop } from '../sources/support.ts';
+import { drop, questionsOf } from '../sources/support.ts';
 import { conformance, shared } from '../support/shared.ts';
 import { disk } from './sources-support.ts';
 
-const dropped = (path, answers) => drop({}, { paths: [shared('data', path)], host: disk, answers });
+const dropped = (path, answers, frontEnd) =>
+  drop({}, { paths: [shared('data', path)], host: disk, answers, frontEnd });
 const fsdd = (path) => shared('data/fsdd', path);
 
 /** The bytes of a shuffled epoch, as the trainer gets them. */
@@ -60,9 +61,10 @@ conformance('dropping', () => {
   });
 
   test('the bundle of takes asks for the label, and its rule serves the loose recordings', async () => {
-    const { questions } = await dropped('fsdd/wav_takes_05-29.tar.gz');
-    expect(questions[0].choices.map(({ value }) => value)).toEqual(['name:1', 'name:2', 'name:3']);
-    const dataset = await (await dropped('fsdd/wav_takes_05-29.tar.gz', { labelFrom: 'name:1' })).open();
+    const [[, ...rules]] = await questionsOf((await dropped('fsdd/wav_takes_05-29.tar.gz')).open());
+    expect(rules).toEqual(['name:1', 'name:2', 'name:3']);
+    const dataset = await (await dropped('fsdd/wav_takes_05-29.tar.gz', {}, { labelFrom: 'name:1' })).open();
+    expect(dataset.frontEnd.speakerFrom).toBe('name:2');
     expect([dataset.train.utterances, dataset.classes.names.join('')]).toEqual([1500, '0123456789']);
     const data = dataSchema.parse({ files: filesOf({ 'test features': fsdd('wav') }) });
     const { corpus } = await openTestSet(data, dataset.frontEnd, disk, { classes: dataset.classes });

@@ -131,7 +131,7 @@ describe('classes', () => {
 
   test('one label for each key stands for the whole utterance', async () => {
     expect(await classesIn(await openTwo('u0 yes\nu1 no'))).toEqual([1, 1, 1, 0, 0]);
-    expect(await classesIn(await openTwo('u0 3\nu1 0'))).toEqual([3, 3, 3, 0, 0]);
+    expect((await openTwo('u0 3\nu1 0')).classes).toEqual({ count: 2, names: ['0', '3'] });
   });
 
   test.each(['b 1\r\nc 0\r\na 2\r\n#0 3\r\n', 'c b\na'])('%j fixes the numbers', async (names) => {

@@ -204,8 +204,8 @@ describe('labels from paths', () => {
   });
 
   test('a choice of rules is put to the user', async () => {
-    const { message } = await refusalOf(openRecordings({ features: 'd' }, named));
-    expect(message).toMatch(/--label-from name:1 .*2 classes \(a, b\)\n.*--label-from name:2 .*\(x, y\)/);
+    const { questions } = await refusalOf(openRecordings({ features: 'd' }, named));
+    expect(questions[0].choices.map(({ label }) => label).join()).toMatch(/2 classes \(a, b\).*\(x, y\)/);
     const dataset = await openRecordings({ features: 'd' }, named, { labelFrom: 'name:-1' });
     expect(firstOf(await labelsOf(dataset))).toEqual(['a_x x', 'a_y y', 'b_x x', 'b_y y']);
   });

@@ -65,7 +65,7 @@ test.each(Object.keys(FEATURES))('%s, cut and corrupted', async (name) => {
   const outcomes = await outcomesOf(FEATURES[name], async (bytes) => {
     const host = memoryHost({ [name]: bytes });
     expect((await recognise([name], host)).files).toHaveLength(1);
-    await matricesOf(name, host, {}, { audio: { sampleRate: 8000 } });
+    await matricesOf(name, host, {}, /wav|sph/.test(name) ? { audio: { sampleRate: 8000 } } : {});
   });
   expect(outcomes).toEqual(new Set(['read', 'refused']));
 });

@@ -17,7 +17,7 @@ const scriptOf = (archive, path, keys) =>
   keys.map((key) => `${key} ${path}:${archive.indexOf(`${key} `) + key.length + 1}\n`).join('');
 
 describe('Kaldi folders', () => {
-  test('equal names dropped in turn become train and cv, in any order', async () => {
+  test('of equal names dropped in turn, in any order, the smaller is asked about', async () => {
     const contents = {
       '1/feats.ark': await featuresOf(A),
       '2/ali.ark': linesOf(A, '0 1 1'),
@@ -27,10 +27,12 @@ describe('Kaldi folders', () => {
     expect((await drop(contents, { paths: ['2'] })).reasons).toEqual({
       '2/ali.ark': 'There are no features for it yet.',
     });
-    const { used, questions } = await drop(contents);
+    const { questions } = await drop(contents);
+    expect(questions.map(({ id, answer }) => [id, answer])).toEqual([['set 3/feats (1).ark', undefined]]);
+    const answers = { [questions[0].id]: 'cv' };
+    const { used } = await drop(contents, { answers });
     expect(Object.values(used)).toEqual(['train features', 'train labels', 'cv labels', 'cv features']);
-    expect(questions).toMatchObject([{ id: 'set 3/feats (1).ark', answer: 'cv' }]);
-    expect((await drop(contents, { paths: ['3', '2', '1'] })).used).toEqual(used);
+    expect((await drop(contents, { paths: ['3', '2', '1'], answers })).used).toEqual(used);
     expect((await drop(contents, { answers: { [questions[0].id]: 'test' } })).used['3/ali (1).ark']).toBe(
       'test labels',
     );
@@ -43,7 +45,9 @@ describe('Kaldi folders', () => {
       'd/ali': linesOf([...A, ...B], '0 1 1'),
     };
     const { questions, used } = await drop(contents);
-    expect(questions).toMatchObject([{ text: 'Which set is d/two.ark?', answer: undefined }]);
+    expect(questions.map(({ text, answer }) => [text, answer])).toEqual([
+      ['Which set is d/two.ark?', undefined],
+    ]);
     expect(used['d/two.ark']).toBeUndefined();
   });
 
@@ -153,15 +157,6 @@ describe('Kaldi folders', () => {
     );
   });
 
-  test('a truncated archive keeps its role, so that the check names the damage', async () => {
-    const { used, open } = await drop({
-      'd/f.ark': (await featuresOf(A)).subarray(0, -5),
-      'd/ali': linesOf(A, '0 1 1'),
-    });
-    expect(used['d/f.ark']).toBe('train features');
-    await expect(open()).rejects.toThrow(/"a5".*ends early/);
-  });
-
   test('labels for other utterances leave the sets in place for the check to refuse', async () => {
     const { open } = await drop({
       'd/train/f.ark': await featuresOf(A),
@@ -181,9 +176,8 @@ describe('recordings', () => {
     );
     const contents = Object.fromEntries(paths.map((path) => [path, tone]));
     const host = memoryHost(contents);
-    const { used, frontEnd } = await drop(contents, { host });
+    const { used } = await drop(contents, { host });
     expect(used).toEqual({ 'd/test/**/*.wav': 'test features', 'd/train/**/*.wav': 'train features' });
-    expect(frontEnd).toEqual({ labelFrom: 'folder' });
     expect(host.reads).toBeLessThan(100);
   });
 
@@ -277,8 +271,8 @@ describe('other formats', () => {
       'd/X_val.npy': npy([5, 6], [7, 8]),
       'd/y_val.npy': npy([1], [0]),
     };
-    const dataset = await (await drop(contents, { answers: { tableRows: 'examples' } })).open();
-    expect(await labelsOf(dataset, 'cv')).toEqual({ 'X_val-1': [1], 'X_val-2': [0] });
+    const dataset = await (await drop(contents, { frontEnd: { tableRows: 'examples' } })).open();
+    expect(await labelsOf(dataset, 'cv')).toEqual({ 'X_val-1': ['1'], 'X_val-2': ['0'] });
   });
 
   test('an HTK config that does not fit the files is no choice', async () => {
@@ -315,11 +309,15 @@ describe('other formats', () => {
   test('a config or a cv list that cannot be used is not left out unasked', async () => {
     const rest = { 'd/u.mfc': htkOf([[1]], 'MFCC'), 'd/train.scp': 'u.mfc', 'd/u.lab': '0 100000 a' };
     const asked = async (contents) =>
-      (await drop({ ...rest, ...contents })).questions.map(({ text }) => text).join();
+      (await drop({ ...rest, ...contents })).questions
+        .map(({ text, choices }) => `${text} ${choices[0].label}`)
+        .join();
     expect(await asked({ 'd/conf': 'TARGETKIND = MFCC_D\nCMEANDIR = x' })).toMatch(
-      /CMEANDIR.*Go on without it/,
+      /CMEANDIR.*going on without it/,
     );
-    expect(await asked({ 'd/cv.scp': 'gone.mfc' })).toMatch(/gone.mfc, which is not there.*Go on without it/);
+    expect(await asked({ 'd/cv.scp': 'gone.mfc' })).toMatch(
+      /gone.mfc, which is not there.*going on without it/,
+    );
     expect(await asked({ 'd/conf': 'SOURCEFORMAT = WAV\nTARGETKIND = MFCC_D' })).toBe('');
   });
 

@@ -6,7 +6,7 @@ import { openDataset } from '../../src/data/dataset.ts';
 import { dataFilesOf, recognise } from '../../src/data/drop/recognise.ts';
 import { encodeHtk } from '../../src/formats/htk/features.ts';
 import { parseKind } from '../../src/formats/htk/kind.ts';
-import { examplesOf, memoryHost } from '../data/support.ts';
+import { examplesOf, memoryHost, refusalOf } from '../data/support.ts';
 
 const folder = join(import.meta.dirname, '../fixtures/sources');
 
@@ -67,15 +67,40 @@ export async function labelsOf(dataset, set = 'train') {
 }
 
 /** Drops `paths`, by default the first folder of every file. `used` maps each path in use to its set and role. */
-export async function drop(contents, { paths, answers, host = memoryHost(contents) } = {}) {
+export async function drop(
+  contents,
+  { paths, answers, frontEnd, validation = { splitBy: 'none' }, host = memoryHost(contents) } = {},
+) {
   const tops = [...new Set(Object.keys(contents).map((path) => path.split('/')[0]))];
-  const result = await recognise(paths ?? tops, host, { answers });
+  const result = await recognise(paths ?? tops, host, { answers, frontEnd });
   const rows = (inUse) => result.files.filter(({ role }) => (role !== 'ignored') === inUse);
-  const data = dataSchema.parse({ files: dataFilesOf(result), validation: { splitBy: 'none' } });
+  const data = dataSchema.parse({ files: dataFilesOf(result), validation });
   return {
     ...result,
     used: Object.fromEntries(rows(true).map(({ path, set, role }) => [path, `${set} ${role}`])),
     reasons: Object.fromEntries(rows(false).map(({ path, reason }) => [path, reason])),
-    open: () => openDataset(data, frontEndSchema.parse(result.frontEnd), host),
+    open: () => openDataset(data, frontEndSchema.parse({ ...result.frontEnd, ...frontEnd }), host),
   };
 }
+
+/** The questions that opening the data stops at, each as its text and the values of its choices. */
+export async function questionsOf(opening) {
+  const { questions } = await refusalOf(opening);
+  return questions.map(({ text, choices }) => [text, ...choices.map(({ value }) => value)]);
+}
+
+/** The plan's decisions, as the choice in force by title. */
+export const decided = ({ plan }) =>
+  Object.fromEntries(plan.decisions.map(({ title, answer }) => [title, answer]));
+
+let hertz = 200;
+/** A recording of its own for each path. */
+export const takes = (paths, options?) =>
+  Object.fromEntries(paths.map((path) => [path, toneOf((hertz += 7), options)]));
+export const cross = (pattern, ...lists) =>
+  lists.reduce(
+    (paths, list) => paths.flatMap((path) => list.map((item) => path.replace('*', item))),
+    [pattern],
+  );
+export const opened = async (contents, options?) => (await drop(contents, options)).open();
+export const classesOf = async (contents, options?) => (await opened(contents, options)).classes.names;

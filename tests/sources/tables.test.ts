@@ -4,7 +4,7 @@ import { encodeHtk } from '../../src/formats/htk/features.ts';
 import { encodeCsv } from '../../src/formats/tables/csv.ts';
 import { encodeNpy } from '../../src/formats/tables/npy.ts';
 import { examplesOf, matricesOf, memoryHost, open, refusalOf } from '../data/support.ts';
-import { labelsOf, MADE, matrixOf } from './support.ts';
+import { labelsOf, MADE, matrixOf, questionsOf } from './support.ts';
 
 const read = (name, content) => matricesOf(name, memoryHost({ [name]: content }));
 
@@ -32,7 +32,7 @@ describe('text tables', () => {
     ['a,b\n1,2\n3,n/a\n', /row 3, column b: "n\/a" is not a number/],
     ['a;b\n1,234;2\n3;4\n', /row 2, column a: the comma in "1,234" could mark decimals or thousands/],
     ['a,b\n"1,2\n3,4\n', /quoted cell/],
-    ['class,target,a\nx,y,1\n', /class and target could be the label/],
+    ['class,target,a\nx,y,1\n', /"target" is one of 2 that could be the label/],
     ['0,1,2\n3,4,5\n', /could be a header or data/],
     ['1,(2.25),3\n4,5,6\n', /row 1, column 2: "\(2.25\)" is not a number/],
     ['1,2\n#DIV/0!,3\n', /row 2, column 1/],
@@ -86,7 +86,9 @@ describe('text tables', () => {
   test('rows with no keys are asked about', async () => {
     const as = (tableRows) =>
       open({ features: 't.csv', labels: [] }, { 't.csv': '1,2,cat\n3,4,dog\n' }, { frontEnd: { tableRows } });
-    expect((await refusalOf(as(undefined))).message).toMatch(/--table-rows examples[^]*--table-rows frames/);
+    expect(await questionsOf(as(undefined))).toEqual([
+      [expect.stringMatching(/What are its rows/), 'examples', 'frames'],
+    ]);
     expect(await labelsOf(await as('examples'))).toEqual({ 't-1': ['cat'], 't-2': ['dog'] });
     expect(await labelsOf(await as('frames'))).toEqual({ t: ['cat', 'dog'] });
   });
@@ -131,9 +133,9 @@ describe('label tables', () => {
 
   test.each([
     ['s/strings.npy', undefined, both(['yes', 'yes', 'yes'], ['nö', 'nö', 'nö'])],
-    ['y.txt', '1.000e+00\n0.000e+00\n', both([1, 1, 1], [0, 0, 0])],
+    ['y.txt', '1.000e+00\n0.000e+00\n', both([...'111'], [...'000'])],
     ['y.csv', 'emotion\na\nb\nb\nb\na\na\n', both([...'abb'], [...'baa'])],
-    ['y.tsv', 'key\tlabel\nfortran-2\t1\nfortran-1\t0\nother\t5\n', both([0, 0, 0], [1, 1, 1])],
+    ['y.tsv', 'key\tlabel\nfortran-2\t1\nfortran-1\t0\nother\t5\n', both([...'000'], [...'111'])],
   ])('%s', async (name, content, expected) => {
     expect(await labelsOf(await labelled(name, content))).toEqual(expected);
   });

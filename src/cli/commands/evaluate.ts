@@ -1,7 +1,6 @@
 import type { Command } from 'commander';
 import { chooseBackend } from '../../backends/choose.ts';
 import { formatCount, formatPercent } from '../../base/units.ts';
-import { reportText } from '../../data/check/report-text.ts';
 import { openTestSet } from '../../data/dataset.ts';
 import { evaluate, type Evaluation } from '../../inference/evaluate.ts';
 import { demandsOf } from '../../inference/model.ts';
@@ -9,7 +8,8 @@ import { addDataOptions, addFrontEndOptions, type DataOptions } from '../data-op
 import { type NodeHost, withNodeHost } from '../host.ts';
 import { addModelOptions, dataFor, MODEL_HELP, type ModelOptions, openModel } from '../model-options.ts';
 import { addBackendOptions, type BackendOptions } from '../options.ts';
-import { log, logBackend, showTask } from '../status.ts';
+import { logPlan, logReport } from '../messages.ts';
+import { logBackend, showTask } from '../status.ts';
 
 interface Options extends DataOptions, BackendOptions, ModelOptions {
   readonly json?: boolean;
@@ -32,14 +32,16 @@ export function register(program: Command): void {
 async function run(path: string, options: Options, host: NodeHost): Promise<void> {
   const imported = await openModel(path, options, host);
   const { model } = imported;
-  const { data, frontEnd } = await dataFor(imported, options, host);
+  const { data, frontEnd, record } = await dataFor(imported, options, host);
   const backend = await chooseBackend(options.backend, host);
   logBackend(backend.info);
   const set = await openTestSet(data, frontEnd, host, {
     ...demandsOf(model),
+    record,
+    onPlan: logPlan,
     onProgress: showTask,
   });
-  log(reportText(set.report).trimEnd());
+  logReport(set.report);
   const evaluation = await evaluate(model, set.corpus, backend);
   backend.dispose();
   console.log(options.json ? JSON.stringify(evaluation) : describe(evaluation, set.corpus.oneLabelEach));

@@ -4,40 +4,63 @@ import { formatBytes } from '../../base/units.ts';
 import { type BundleHost, withBundles } from '../../data/files/bundle-host.ts';
 import { detailsOf } from '../../data/describe/details.ts';
 import { formatOf, FORMATS } from '../../data/files/format.ts';
-import { recognise } from '../../data/drop/recognise.ts';
-import type { Answers } from '../../data/drop/types.ts';
+import { dataSchema, frontEndSchema, setsOf } from '../../data/config.ts';
+import { dataFilesOf } from '../../data/drop/recognise.ts';
+import type { Drop } from '../../data/drop/types.ts';
 import { InputFiles } from '../../data/files/input-files.ts';
-import { dropText, questionText } from '../drop-text.ts';
+import { isOpen, OpenQuestions } from '../../data/plan/plan.ts';
+import { planText } from '../../data/plan/plan-text.ts';
+import { settle } from '../../data/plan/settle.ts';
 import { createNodeHost } from '../host.ts';
-import { addAnswer } from '../source-options.ts';
+import { errorText, printable, questionsText } from '../messages.ts';
+import {
+  addAnswerOption,
+  addLabelOptions,
+  addReadingOptions,
+  readSourceOptions,
+  type SourceOptions,
+} from '../source-options.ts';
 import { pathsToRead } from '../specifiers.ts';
 
 export function register(program: Command): void {
-  program
+  const command = program
     .command('info')
     .description('say what a file holds, or what "train --data" would make of a folder')
-    .argument('<paths...>', 'files, Kaldi specifiers, folders, zip or tar.gz files, or -')
-    .option('--answer <question=choice>', 'answer a question about a folder', addAnswer)
-    .action(run);
+    .argument('<paths...>', 'files, Kaldi specifiers, folders, zip or tar.gz files, or -');
+  addReadingOptions(addLabelOptions(addAnswerOption(command))).action(run);
 }
 
-async function run(specifiers: string[], { answer }: { answer?: Answers }): Promise<void> {
+async function run(specifiers: string[], options: SourceOptions): Promise<void> {
   const host = createNodeHost();
   const files = withBundles(host);
   try {
     const paths = specifiers.flatMap(pathsToRead);
     const listings = await Promise.all(paths.map((path) => files.list(path)));
     const hasFolder = listings.some((listed, i) => listed.some((member) => member !== paths[i]));
-    if (hasFolder) print(await folderText(paths, files, answer));
+    if (hasFolder || Object.keys(options).length > 0) await printPlan({ ...options, data: paths }, files);
     else for (const path of paths) print(await fileText(path, new InputFiles(files, [])));
   } finally {
     host.close();
   }
 }
 
-async function folderText(paths: string[], files: BundleHost, answers?: Answers): Promise<string> {
-  const drop = await recognise(paths, files, { answers });
-  return [dropText(drop, true), ...drop.questions.map(questionText)].join('\n');
+/** What `train --data` would print before it reads the files through. A question is no fault here. */
+async function printPlan(options: SourceOptions, files: BundleHost): Promise<void> {
+  try {
+    const onDrop = (drop: Drop): void =>
+      print(planText({ files: drop.files, decisions: drop.questions, tables: [] }));
+    const { drop, frontEnd } = await readSourceOptions(options, frontEndSchema.parse({}), files, { onDrop });
+    const data = dataSchema.parse({ files: dataFilesOf(drop!) });
+    const { plan } = await settle(
+      { data, frontEnd, sets: setsOf(data), labelled: true },
+      new InputFiles(files, data.files),
+    );
+    print(planText({ ...plan, files: [] }));
+    print(questionsText(plan.decisions.filter(isOpen)));
+  } catch (error) {
+    if (!(error instanceof OpenQuestions)) throw error;
+    print(errorText(error));
+  }
 }
 
 async function fileText(path: string, inputs: InputFiles): Promise<string> {
@@ -54,7 +77,6 @@ async function fileText(path: string, inputs: InputFiles): Promise<string> {
   return [`${file.name}: ${FORMATS[format]}, ${formatBytes(file.size)}`, ...lines].join('\n');
 }
 
-/** Names come from the files, and must not be able to steer the terminal. */
 function print(text: string): void {
-  console.log(text.replace(/[^\P{Cc}\n]/gu, '\ufffd'));
+  if (text) console.log(printable(text));
 }

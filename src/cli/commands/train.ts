@@ -1,17 +1,16 @@
 import type { Command } from 'commander';
 import { chooseBackend, replacementFor } from '../../backends/choose.ts';
 import { UserError } from '../../base/errors.ts';
-import { reportText } from '../../data/check/report-text.ts';
-import { openDataset } from '../../data/dataset.ts';
+import type { DataPlan } from '../../data/plan/plan.ts';
+import { loadTrainer, openRunData } from '../../train/open-run.ts';
 import { newestCheckpoint } from '../../train/checkpoint.ts';
 import { RunControl } from '../../train/control.ts';
 import type { Team } from '../../train/feed.ts';
 import type { Checkpointing } from '../../train/checkpointer.ts';
-import { PRESETS } from '../../train/presets.ts';
+import { PRESETS, streamsReadBy } from '../../train/presets.ts';
 import type { Project } from '../../train/project.ts';
 import { changeFrom, withSplitOf } from '../../train/same-run.ts';
-import { usesLattices } from '../../train/sequence/criterion.ts';
-import { Trainer } from '../../train/trainer.ts';
+import type { Trainer } from '../../train/trainer.ts';
 import { splitFor, withSplitBatch } from '../cluster/batch-split.ts';
 import {
   addClusterOptions,
@@ -21,8 +20,9 @@ import {
 } from '../cluster/settings.ts';
 import { JobTeam } from '../cluster/team.ts';
 import { addCriterionOptions, withSequenceFiles } from '../train/criterion-options.ts';
-import { addDataOptions } from '../data-options.ts';
+import { addDataOptions, requireStreams } from '../data-options.ts';
 import { createNodeHost, type NodeHost } from '../host.ts';
+import { logPlan, logReport } from '../messages.ts';
 import { addModelOptions, addPriorOption } from '../model-options.ts';
 import {
   addBackendOptions,
@@ -124,26 +124,23 @@ async function trainIn(
   const asked = await withSequenceFiles(await projectOf(recipe, options, host, tuned), options, host);
   if (options.resume && folder.isFinished) return confirmFinished(folder, asked, options);
   const project = checkpoint ? withSplitOf(checkpoint.project, asked) : asked;
+  requireStreams(options, streamsReadBy(project.graph));
   const jobs = await clusterSettingsOf(options, project, checkpoint !== undefined);
   const backend = await chooseBackend(options.backend, host);
   logBackend(backend.info, project.compute);
-  const start = checkpoint ? {} : await startOf(project, host, tuned);
-  const dataset = await openDataset(project.data, project.frontEnd, host, {
-    lattices: usesLattices(project.criterion),
-    classes: checkpoint?.classes,
-    ...start.demands,
-    onProgress: showTask,
-  });
-  log(reportText(dataset.report).trimEnd());
+  const origin = checkpoint ? { checkpoint } : await startOf(project, host, tuned);
+  // --data has listed the files already.
+  const onPlan = (plan: DataPlan): void => logPlan(options.data ? { ...plan, files: [] } : plan);
+  const dataset = await openRunData(project, origin, host, { onPlan, onProgress: showTask });
+  logReport(dataset.report);
+
   const cluster = jobs && {
     ...jobs,
     split: jobs.split ?? splitFor(project, dataset.train.frames, jobs.jobs),
   };
   const followed = withSplitBatch(project, cluster?.split ?? 1);
   if (cluster) log(`Each job takes batches of ${followed.batching.batchSize}.`);
-  const trainer = checkpoint
-    ? await Trainer.resume(followed, dataset, backend, checkpoint)
-    : await Trainer.prepare(followed, dataset, backend, start.parameters);
+  const trainer = await loadTrainer(followed, origin, dataset, backend);
   const { compute } = trainer;
   await folder.begin({ ...project, frontEnd: dataset.frontEnd, compute }, checkpoint !== undefined, cluster);
   const team =

@@ -2,9 +2,8 @@
 import { basename, resolve } from 'node:path';
 import { UserError } from '../../base/errors.ts';
 import type { FileHost } from '../../base/host.ts';
-import { readStart, type Start, startFrom, trainable } from '../../exchange/start.ts';
+import { readStart, startFrom, trainable } from '../../exchange/start.ts';
 import { fineTuningProject } from '../../train/fine-tuning.ts';
-import type { Model } from '../../inference/model.ts';
 import {
   DEFAULT_PRESET,
   defaultProject,
@@ -22,6 +21,9 @@ import { isNervRecipe, projectOfNervRecipe } from './nerv-recipe.ts';
 import { readRecipe } from './project-file.ts';
 import { applySetting } from './settings.ts';
 import { showTask } from '../status.ts';
+import type { ImportedModel } from '../../exchange/models.ts';
+import { logDrop } from '../messages.ts';
+import type { Start } from '../../train/open-run.ts';
 
 export interface ProjectOptions extends DataOptions, ModelOptions, CriterionOptions {
   readonly out: string;
@@ -36,10 +38,10 @@ export async function modelToTune(
   recipe: string | undefined,
   options: ProjectOptions,
   files: FileHost,
-): Promise<Model | undefined> {
+): Promise<ImportedModel | undefined> {
   if (recipe !== undefined && !isPreset(recipe) && (await isModel(recipe, files))) {
     if (options.hidden) throw new UserError('A model keeps its own layers. Leave out --hidden.');
-    return trainable(await openModel(recipe, options, files));
+    return openModel(recipe, options, files);
   }
   const { featureTransform, params, acceptGraph, context } = options;
   const flags = { 'feature-transform': featureTransform, params, 'accept-graph': acceptGraph, context };
@@ -49,8 +51,8 @@ export async function modelToTune(
   return undefined;
 }
 
-export async function startOf(project: Project, files: FileHost, tuned?: Model): Promise<Start> {
-  if (tuned) return startFrom(tuned);
+export async function startOf(project: Project, files: FileHost, tuned?: ImportedModel): Promise<Start> {
+  if (tuned) return startFrom(project, tuned);
   return readStart(project, files, (fraction) => showTask({ task: 'Reading the parameters', fraction }));
 }
 
@@ -58,19 +60,23 @@ export async function projectOf(
   recipe: string | undefined,
   options: ProjectOptions,
   files: FileHost,
-  tuned?: Model,
+  tuned?: ImportedModel,
 ): Promise<Project> {
   const preset = recipe === undefined ? DEFAULT_PRESET : isPreset(recipe) && recipe;
   if (!preset && !tuned && (await isNervRecipe(recipe!, files))) {
     if (options.hidden) throw new UserError('A recipe keeps its own layers. Leave out --hidden.');
     return projectOfNervRecipe(recipe!, options, files, (project) => withSettings(project, options));
   }
-  const fresh = tuned ? fineTuningProject(tuned, modelPaths(recipe!, options)) : preset && defaultProject();
+  const fresh = tuned
+    ? fineTuningProject(trainable(tuned), modelPaths(recipe!, options))
+    : preset && defaultProject();
   const base = fresh ? { ...fresh, name: basename(resolve(options.out)) } : await readRecipe(recipe!);
-  // What --data makes of a folder depends on the criterion.
-  const set = options.set?.filter((setting) => setting.trimStart().startsWith('criterion'));
-  const forLattices = usesLattices(withSettings(base, { ...options, set }).criterion);
-  let project = { ...base, ...(await applyDataOptions({ ...options, forLattices }, base, 'train', files)) };
+  // What --data makes of a folder depends on the criterion, and on the use of columns.
+  const set = options.set?.filter((setting) => /^\s*(criterion|frontEnd\.columns)/.test(setting));
+  const early = withSettings(base, { ...options, set });
+  const model = tuned && !tuned.foreign ? tuned.model : undefined;
+  const context = { lattices: usesLattices(early.criterion), model, onDrop: logDrop };
+  let project = { ...base, ...(await applyDataOptions(options, early, 'train', files, context)) };
   if (preset) project = withPreset(project, preset, options.hidden);
   else if (options.hidden) project.graph = stackGraph(options.hidden, streamsOf(project.data));
   return withSettings(project, options);

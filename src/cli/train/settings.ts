@@ -2,8 +2,8 @@ import { UserError } from '../../base/errors.ts';
 
 type Container = Record<string, unknown>;
 
-/** A project has it only once it is set, or the data has been opened. */
-const OPTIONAL_GROUP = 'frontEnd.audio';
+/** A project has these only once they are set, or the data has been opened. */
+const OPTIONAL_GROUPS = ['frontEnd.audio', 'frontEnd.htk', 'frontEnd.columns'];
 
 /**
  * Applies `path.to.key=value` to a copy of a document. In a list, a step is a position or an item's `id`.
@@ -17,7 +17,7 @@ export function applySetting(document: object, setting: string): object {
   const last = steps.pop()!;
   let container = copy as Container;
   for (const [depth, step] of steps.entries()) {
-    if (steps.slice(0, depth + 1).join('.') === OPTIONAL_GROUP) container[step] ??= {};
+    if (OPTIONAL_GROUPS.includes(steps.slice(0, depth + 1).join('.'))) container[step] ??= {};
     const entries = Object.entries(container).map(([key, item]) => [nameOf(container, key, item), key, item]);
     const [, , found] = entries.find(([name, key]) => name === step || key === step) ?? [];
     if (typeof found !== 'object' || found === null) {

@@ -9,7 +9,7 @@ export const audioSchema = z.strictObject({
   }),
   sampleRate: z.int().min(MIN_SAMPLE_RATE).max(MAX_SAMPLE_RATE).optional().meta({
     title: 'Sample rate',
-    description: 'Recordings are resampled to it. Left empty: their lowest rate, and 16,000 Hz at most.',
+    description: 'Recordings are resampled to it. Left empty: their own rate, and 16,000 Hz at most.',
   }),
   channel: z
     .union([z.int().min(0), z.literal('mean')])
@@ -89,10 +89,3 @@ export const audioSchema = z.strictObject({
 });
 export type AudioOptions = z.infer<typeof audioSchema>;
 export type ResolvedAudio = AudioOptions & { readonly sampleRate: number };
-
-/** Speech has little above 8 kHz, and a band that only some recordings fill would tell them apart. */
-export function commonRate(rates: Iterable<number>): number {
-  let lowest = 16_000;
-  for (const rate of rates) lowest = Math.min(lowest, rate);
-  return lowest;
-}

@@ -12,12 +12,15 @@ import { type Part, type Parts, scanSets } from './parts.ts';
 import { DataRefusal, type DataReport, type SetReport } from './report.ts';
 import { findingText } from './report-text.ts';
 import { judgeLabels, judgeWidths, type Widths, widthsOf } from './verdict.ts';
+import { askAboutCase } from '../plan/labels.ts';
 
 export interface CheckSetting extends Setting {
   /** Those of an existing model or a fixed output layer. */
   readonly classes?: Classes;
   /** The columns that an existing model takes from each stream. */
   readonly widths?: Widths;
+  /** Whether the run goes on from a checkpoint, and so is asked nothing. */
+  readonly resumed?: boolean;
   /** Whether lattices are read, for sequence training. The test set is then left out, as it needs none. */
   readonly lattices?: boolean;
 }
@@ -28,7 +31,7 @@ export async function checkSets(
   setting: CheckSetting,
   inputs: InputFiles,
 ): Promise<{ parts: Parts['parts']; report: DataReport }> {
-  const table = await buildClassTable(setting.data, inputs, setting.classes);
+  const table = await buildClassTable(setting, inputs, setting.classes);
   const transitions = setting.lattices
     ? await transitionsFor(setting.data, inputs, setting.classes)
     : undefined;
@@ -50,6 +53,7 @@ export async function checkSets(
       setting.widths ? 'the model takes' : `the ${names[0]} set has`,
     );
   }
+  if (!setting.frontEnd.letterCase && !setting.resumed) askAboutCase(table.caseTwins());
   const classes = table.finish();
   const { parts, ...validation } = await scanSets(sets, classes, setting);
   const report = {

@@ -15,7 +15,7 @@ const KINDS = {
   'wrong-clock': [
     'error',
     'The labels’ times do not fit the features',
-    `${CLOCK_CAUSE} Give the audio that the labels were made for, or times in seconds. If the times are right, turn off “Check the labels’ times”.`,
+    `${CLOCK_CAUSE} Set “Frame period” or “Sample rate of labels”, or give the audio that the labels were made for. If the times are right, turn off “Check the labels’ times”.`,
   ],
   'transition-ids': [
     'error',

@@ -26,6 +26,8 @@ import { readFeatureConfig } from '../importers/feature-config.ts';
 import { type Facts, listed } from './facts.ts';
 import { objectFacts, tableFacts } from './kaldi.ts';
 import { chainFacts, nnet2Facts, tensorFacts } from './networks.ts';
+import { readTextGrid } from '../../formats/textgrid.ts';
+import { columnsOf, placeOf, placesOf } from '../importers/columns.ts';
 
 type Reader = (file: InputFile, inputs: InputFiles) => Promise<Facts>;
 
@@ -41,6 +43,7 @@ const READERS: Partial<Record<Format, Reader>> = {
   track: async (file) => labelFacts([await readLabelTrack(file)]),
   ctm: async (file) =>
     labelFacts([...(await readCtm(file)).values()].flatMap((channels) => [...channels.values()])),
+  textgrid: textGridFacts,
   segments: segmentFacts,
   archive: tableFacts,
   script: tableFacts,
@@ -152,15 +155,30 @@ async function npyFacts(file: InputFile): Promise<Facts> {
 
 async function csvFacts(file: InputFile): Promise<Facts> {
   const table = await Table.open(file);
-  const { key, label, header, others } = table.columns;
-  const { texts, numbers } = await table.read([key, label], others);
-  const [keys, labels] = texts;
+  const asLabels = columnsOf(table.layout, 'labels', {});
+  const columns =
+    placeOf(asLabels, 'start') === undefined ? columnsOf(table.layout, 'features', {}) : asLabels;
+  const uses = ['key', 'label', 'speaker', 'tier'] as const;
+  const features = placesOf(columns, 'feature');
+  const { texts, numbers } = await table.read(
+    uses.map((use) => placeOf(columns, use)),
+    features,
+  );
   return [
     ['rows', formatCount(numbers.rows)],
-    ['columns of numbers', listed(others.map((column) => header?.[column] ?? String(column + 1)))],
-    ...(keys ? [['keys', listed(new Set(keys))] as const] : []),
-    ...(labels ? [['classes', listed([...new Set(labels)].sort())] as const] : []),
+    ['columns of numbers', listed(features.map((i) => columns[i].name))],
+    ...['keys', 'classes', 'speakers', 'tiers'].flatMap((name, i) =>
+      texts[i] ? [[name, listed([...new Set(texts[i])].sort())] as const] : [],
+    ),
   ];
+}
+
+async function textGridFacts(file: InputFile): Promise<Facts> {
+  const tiers = await readTextGrid(file);
+  return tiers.map(({ name, labels }) => [
+    `tier ${name}`,
+    listed(new Set(labels.map((label) => label.name))),
+  ]);
 }
 
 async function chunkFacts(file: InputFile): Promise<Facts> {

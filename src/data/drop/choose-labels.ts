@@ -5,22 +5,30 @@ import { SET_NAMES, type SetName } from '../config.ts';
 import { baseName, commonFolder, endingOf, folderOf } from '../files/paths.ts';
 import type { ChosenFeatures } from './choose-features.ts';
 import type { Coverage } from './coverage.ts';
-import { type Entry, passedOver, type Plan, sharedCount, type Source } from './plan.ts';
+import { type Entry, passedOver, type Sorting, sharedCount, type Source } from './sorting.ts';
+import { ruleName } from '../importers/path-rule.ts';
 
 /** Gives the sources that are used. */
 export async function chooseLabels(
-  plan: Plan,
+  sorting: Sorting,
   sources: Source[],
   features: ChosenFeatures[],
   coverage: Coverage,
 ): Promise<Source[]> {
   const covers = (labels: Source, set: SetName): boolean =>
     features.some((own) => own.set === set && coverage.joins(labels, own.source));
-  const unfit = plan.forLattices ? sources.filter((labels) => !holdsTransitionIds(labels)) : [];
-  plan.setAside(
+  const unfit = sorting.forLattices ? sources.filter((labels) => !holdsTransitionIds(labels)) : [];
+  sorting.setAside(
     unfit.flatMap(({ entries }) => entries),
     'Sequence training needs alignments of transition-ids.',
   );
+  if (sorting.fixed.labelFrom !== undefined) {
+    unfit.push(...sources);
+    sorting.setAside(
+      sources.flatMap(({ entries }) => entries),
+      `The labels are to come from ${ruleName(sorting.fixed.labelFrom)}.`,
+    );
+  }
   const chosen = new Set<Source>();
   for (const set of SET_NAMES) {
     const fitting = sources.filter((labels) => covers(labels, set) && !unfit.includes(labels));
@@ -28,8 +36,8 @@ export async function chooseLabels(
     const own = fitting.some(({ hint }) => hint === set)
       ? fitting.filter(({ hint }) => !hint || hint === set)
       : fitting;
-    for (const labels of distinctLabels(plan, own, set, coverage)) {
-      plan.assign(labels.entries, 'labels', set);
+    for (const labels of distinctLabels(sorting, own, set, coverage)) {
+      sorting.assign(labels.entries, 'labels', set);
       chosen.add(labels);
     }
   }
@@ -37,12 +45,12 @@ export async function chooseLabels(
     features.length > 0
       ? 'It has labels for none of the utterances in use.'
       : 'There are no features for it yet.';
-  plan.setAside(
+  sorting.setAside(
     sources.filter(({ offer }) => !offer.features).flatMap(({ entries }) => entries),
     reason,
   );
   const examples = features.map(({ source }) => source).filter(({ offer }) => offer.sequences);
-  await chooseModel(plan, [...[...chosen].filter(holdsTransitionIds), ...examples]);
+  await chooseModel(sorting, [...[...chosen].filter(holdsTransitionIds), ...examples]);
   return [...chosen];
 }
 
@@ -52,7 +60,7 @@ function holdsTransitionIds({ path, offer }: Source): boolean {
 }
 
 /** One of every group that labels the same utterances. */
-function distinctLabels(plan: Plan, sources: Source[], set: SetName, coverage: Coverage): Source[] {
+function distinctLabels(sorting: Sorting, sources: Source[], set: SetName, coverage: Coverage): Source[] {
   const groups: Source[][] = [];
   for (const source of sources) {
     const group = groups.find((members) =>
@@ -62,10 +70,10 @@ function distinctLabels(plan: Plan, sources: Source[], set: SetName, coverage: C
     else groups.push([source]);
   }
   return groups.flatMap((group, number) => {
-    const rivals = withoutLesser(plan, group, coverage);
+    const rivals = withoutLesser(sorting, group, coverage);
     const id = number === 0 ? `${set} labels` : `${set} labels ${number + 1}`;
-    const chosen = plan.pick(id, `Several files label the ${set} set. Which is to be learnt?`, rivals);
-    plan.setAside(
+    const chosen = sorting.pick(id, `Several files label the ${set} set. Which is to be learnt?`, rivals);
+    sorting.setAside(
       rivals.filter((rival) => rival !== chosen).flatMap(({ entries }) => entries),
       passedOver(chosen),
     );
@@ -73,7 +81,7 @@ function distinctLabels(plan: Plan, sources: Source[], set: SetName, coverage: C
   });
 }
 
-function withoutLesser(plan: Plan, group: Source[], coverage: Coverage): Source[] {
+function withoutLesser(sorting: Sorting, group: Source[], coverage: Coverage): Source[] {
   let left = group.toSorted((a, b) => Number(Boolean(a.offer.targets)) - Number(Boolean(b.offer.targets)));
   for (const source of left.toReversed()) {
     for (const other of left.filter((candidate) => candidate !== source)) {
@@ -81,7 +89,7 @@ function withoutLesser(plan: Plan, group: Source[], coverage: Coverage): Source[
       const asFull = sharedCount(coverage.of(source), coverage.of(other)) >= 0.9 * coverage.of(source).size;
       const reason = asFull ? whyLesser(source, other) : undefined;
       if (!reason) continue;
-      plan.setAside(source.entries, reason);
+      sorting.setAside(source.entries, reason);
       left = left.filter((candidate) => candidate !== source);
       break;
     }
@@ -118,27 +126,27 @@ function determines(ids: Int32Array, classes: Int32Array): boolean {
   return ids.length === classes.length && ids.every((id, t) => classOf.get(id) === classes[t]);
 }
 
-async function chooseModel(plan: Plan, alignments: Source[]): Promise<void> {
-  const models = plan.undecided('transition-model');
+async function chooseModel(sorting: Sorting, alignments: Source[]): Promise<void> {
+  const models = sorting.undecided('transition-model');
   if (alignments.length === 0)
-    return plan.setAside(models, 'The labels in use are not transition-ids, so need no model.');
+    return sorting.setAside(models, 'The labels in use are not transition-ids, so need no model.');
   const nearness = ({ path }: Entry): number =>
     2 * commonFolder([path, alignments[0].path]).length +
     Number(baseName(path) === 'final.mdl') +
     2 * Number(folderOf(path) === folderOf(alignments[0].path));
   const fitting: Entry[] = [];
   for (const model of models) {
-    const read = await plan.attempt(model, (file) => readObject(file, readTransitionModel));
+    const read = await sorting.attempt(model, (file) => readObject(file, readTransitionModel));
     if (read && alignments.every(({ offer }) => (offer.classes?.highest ?? 0) < read.pdfs.length))
       fitting.push(model);
-    else plan.setAside([model], 'It has fewer transition-ids than the alignments use.');
+    else sorting.setAside([model], 'It has fewer transition-ids than the alignments use.');
   }
   const nearest = Math.max(...fitting.map(nearness));
-  const chosen = plan.pick(
+  const chosen = sorting.pick(
     'model',
     'Which model made the alignments?',
     fitting.filter((model) => nearness(model) === nearest),
   );
-  if (chosen) plan.assign([chosen], 'transition-model', 'all');
-  plan.setAside(fitting, passedOver(chosen));
+  if (chosen) sorting.assign([chosen], 'transition-model', 'all');
+  sorting.setAside(fitting, passedOver(chosen));
 }

@@ -1,17 +1,17 @@
 // What sequence training needs beyond frame training: lattices and priors.
 import { baseName } from '../files/paths.ts';
 import type { ChosenFeatures } from './choose-features.ts';
-import { passedOver, type Plan, sourcesOf } from './plan.ts';
+import { passedOver, type Sorting, sourcesOf } from './sorting.ts';
 
 /** Under cross entropy, the files of sequence training play no part. */
-export function setAsideSequences(plan: Plan): void {
-  const entries = plan.undecided().filter(({ offer }) => offer.sequences);
-  plan.setAside(entries, 'It is for sequence training. Choose such a criterion to use it.');
+export function setAsideSequences(sorting: Sorting): void {
+  const entries = sorting.undecided().filter(({ offer }) => offer.sequences);
+  sorting.setAside(entries, 'It is for sequence training. Choose such a criterion to use it.');
 }
 
 /** They go by their paths: their keys would take a pass over gigabytes, and the check reports any that are missing. */
-export function chooseLattices(plan: Plan, features: ChosenFeatures[]): void {
-  const entries = plan.undecided().filter(({ offer }) => offer.sequences === 'lattices');
+export function chooseLattices(sorting: Sorting, features: ChosenFeatures[]): void {
+  const entries = sorting.undecided().filter(({ offer }) => offer.sequences === 'lattices');
   const listed = new Set(entries.flatMap(({ offer }) => offer.targets ?? []));
   const sources = sourcesOf(entries.filter(({ path }) => !listed.has(path)));
   for (const set of ['train', 'cv'] as const) {
@@ -21,19 +21,19 @@ export function chooseLattices(plan: Plan, features: ChosenFeatures[]): void {
       ({ hint }) => !hint || features.some((own) => own.set === set && own.source.hint === hint),
     );
     const rivals = named.length > 0 ? named : others;
-    const chosen = plan.pick(`${set} lattices`, `Which are the lattices of the ${set} set?`, rivals);
-    if (chosen) plan.assign(chosen.entries, 'lattices', set);
-    plan.setAside(
+    const chosen = sorting.pick(`${set} lattices`, `Which are the lattices of the ${set} set?`, rivals);
+    if (chosen) sorting.assign(chosen.entries, 'lattices', set);
+    sorting.setAside(
       rivals.flatMap((rival) => rival.entries),
       passedOver(chosen),
     );
   }
-  plan.setAside(entries, 'The train and cv sets have no need of it.');
+  sorting.setAside(entries, 'The train and cv sets have no need of it.');
 }
 
-export function chooseClassCounts(plan: Plan): void {
-  const rivals = plan.undecided('object').filter(({ path }) => /counts/i.test(baseName(path)));
-  const chosen = plan.pick('class counts', 'Which file has the priors?', rivals);
-  if (chosen) plan.assign([chosen], 'class-counts', 'all');
-  plan.setAside(rivals, passedOver(chosen));
+export function chooseClassCounts(sorting: Sorting): void {
+  const rivals = sorting.undecided('object').filter(({ path }) => /counts/i.test(baseName(path)));
+  const chosen = sorting.pick('class counts', 'Which file has the priors?', rivals);
+  if (chosen) sorting.assign([chosen], 'class-counts', 'all');
+  sorting.setAside(rivals, passedOver(chosen));
 }

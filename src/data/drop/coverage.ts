@@ -1,7 +1,7 @@
 // Which utterances each source of labels is for.
 import { folderOf, keysOf } from '../files/paths.ts';
 import { pairByTails } from '../importers/pairing.ts';
-import { sharedCount, type Source } from './plan.ts';
+import { sharedCount, type Source } from './sorting.ts';
 
 export class Coverage {
   /** For each source of labels, the names that features have for its utterances. */
@@ -14,7 +14,10 @@ export class Coverage {
     recordingOf: ReadonlyMap<string, string>,
   ) {
     for (const source of labels) {
-      const others = features.filter((other) => other.path !== source.path);
+      // Tables that each have features and labels may number their rows alike, and say nothing of one another.
+      const others = features.filter(
+        ({ path, offer }) => path !== source.path && !(offer.selfLabelled && source.offer.features),
+      );
       const names = new Set([...source.names].map((name) => recordingOf.get(name) ?? name));
       const covered = new Set<string>();
       for (const other of others) {

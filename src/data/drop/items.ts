@@ -15,6 +15,8 @@ export interface Item {
   readonly members: readonly string[];
   readonly format: Format;
   readonly hint?: SetName;
+  /** Present if its folder has the name of a set, but lies among folders of classes: its set as one of those. */
+  readonly asClass?: { readonly hint?: SetName };
   readonly fault?: string;
 }
 
@@ -25,8 +27,11 @@ interface Found extends Surveyed {
   readonly within: string;
 }
 
+/** The fault of a bundle that has been read whole. */
+export const NO_DATA = 'It holds no files of data.';
+
 /** These are grouped from two files on, and other formats only when there are many. */
-export const ALWAYS_GROUPED: readonly Format[] = ['recording', 'other-audio', 'htk', 'track'];
+export const ALWAYS_GROUPED: readonly Format[] = ['recording', 'other-audio', 'htk', 'track', 'textgrid'];
 const GROUPED_IF_MANY: readonly Format[] = ['npy', 'table', 'names', 'text', 'binary', 'empty'];
 
 export async function collectItems(
@@ -43,11 +48,30 @@ export async function collectItems(
     const grouped =
       ALWAYS_GROUPED.includes(format) || (GROUPED_IF_MANY.includes(format) && alike.length > FEW_FILES);
     if (!grouped) items.push(alike.map(itemOf));
-    else
-      for (const set of groupsOf(alike, (file) => setHint(folderOf(file.telling)) ?? ''))
-        items.push(await patternsFor(set, files));
+    else {
+      const doubtful = setsAmongClasses(alike);
+      const groupOf = ({ telling }: Found): unknown =>
+        doubtful.has(folderOf(telling)) ? folderOf(telling) : setHint(folderOf(telling));
+      for (const set of groupsOf(alike, groupOf)) {
+        const folder = folderOf(set[0].telling);
+        const asClass = doubtful.has(folder) ? { hint: setHint(parentOf(folder)) } : undefined;
+        items.push((await patternsFor(set, files)).map((item) => ({ ...item, asClass })));
+      }
+    }
   }
   return items.flat().sort((a, b) => (a.path < b.path ? -1 : 1));
+}
+
+function parentOf(folder: string): string {
+  return folderOf(folder.slice(0, -1));
+}
+
+/** The folders, such as test beside yes and no, that are named like a set but lie among others that are not. */
+function setsAmongClasses(found: readonly Found[]): Set<string> {
+  const folders = new Set(found.map(({ telling }) => folderOf(telling)));
+  const namesSet = (folder: string): boolean => setHint(folder.slice(parentOf(folder).length)) !== undefined;
+  const mixed = groupsOf(folders, parentOf).filter((siblings) => !siblings.every(namesSet));
+  return new Set(mixed.flat().filter(namesSet));
 }
 
 function itemOf({ path, format, fault, telling }: Found): Item {
@@ -80,8 +104,8 @@ async function findFiles(
     try {
       const members = (await files.list(path)).filter((member) => !isLitter(member, path));
       if (members.some((member) => baseName(member) === '[Content_Types].xml'))
-        return 'Save the sheet as CSV.';
-      if (members.length === 0) return 'It holds no files.';
+        return members.some((member) => member.includes('/xl/')) ? 'Save the sheet as CSV.' : NO_DATA;
+      if (members.length === 0) return NO_DATA;
       await add(new Map(members.map((member) => [member, start])), path);
       return undefined;
     } catch (error) {

@@ -65,7 +65,7 @@ async function tableOffer(
       return {
         ...facts,
         detail: 'words',
-        advice: 'Words with no times cannot label frames. Align them first.',
+        advice: 'It holds transcripts, and words with no times cannot label frames. Align them first.',
       };
     }
     const range = new ClassRange();
@@ -94,25 +94,19 @@ export async function firstMatrices(file: InputFile, inputs: InputFiles, count: 
   return (await takeFrom(entries, count)).map(({ value }) => value);
 }
 
-/** Stops at damage after the first item: the file keeps its role, and the check says what is wrong with it. */
 async function takeFrom<T>(items: AsyncIterable<T>, count: number): Promise<T[]> {
   const taken: T[] = [];
-  try {
-    for await (const item of items) if (taken.push(item) >= count) break;
-  } catch (error) {
-    if (!(error instanceof UserError) || taken.length === 0) throw error;
-  }
+  for await (const item of items) if (taken.push(item) >= count) break;
   return taken;
 }
 
-function keysOf(file: InputFile, signal?: AbortSignal): Promise<string[]> {
-  async function* keys(): AsyncGenerator<string, void> {
-    for await (const { key } of readArchive(file, readShape)) {
-      signal?.throwIfAborted();
-      yield key;
-    }
+async function keysOf(file: InputFile, signal?: AbortSignal): Promise<string[]> {
+  const keys: string[] = [];
+  for await (const { key } of readArchive(file, readShape)) {
+    signal?.throwIfAborted();
+    keys.push(key);
   }
-  return takeFrom(keys(), Infinity);
+  return keys;
 }
 
 async function scriptReach(file: InputFile, inputs: InputFiles): Promise<Reach> {

@@ -7,14 +7,14 @@ import { holdsText, readNpyHeader } from '../../formats/tables/npy.ts';
 import { Table } from '../../formats/tables/table.ts';
 import type { InputFiles } from '../files/input-files.ts';
 import { withoutEnding } from '../files/paths.ts';
-import { labelColumn } from '../importers/table-labels.ts';
+import { type ColumnSettings, columnsOf, ONLY_COLUMN, placeOf, placesOf } from '../importers/columns.ts';
 import { recordPath } from '../importers/timed-labels.ts';
 import type { LabelFacts } from '../kaldi/shapes.ts';
 import type { Item } from './items.ts';
 import { kaldiOffer } from './kaldi-offer.ts';
 import { listOffer } from './list-offer.ts';
 
-/** Kinds of features, the most finished first: where several have labels, the first is trained on. */
+/** Kinds of features, the most finished first. */
 export const FAMILIES = ['kaldi', 'htk', 'examples', 'table', 'recording'] as const;
 export type Family = (typeof FAMILIES)[number];
 
@@ -22,6 +22,8 @@ export interface Offer {
   readonly features?: Family;
   /** Whether its labels are by frame or time, or one for each utterance. */
   readonly labels?: 'frames' | 'utterances';
+  /** Whether it is a table that names utterances, and has no column that is plainly their label. */
+  readonly notes?: boolean;
   /** Set if only sequence training has a use for it. */
   readonly sequences?: 'lattices' | 'examples';
   readonly side?: 'cmvn' | 'vectors';
@@ -48,7 +50,12 @@ export interface Offer {
 /** Records whose labels are read to learn their names. */
 const SAMPLED_RECORDS = 200;
 
-export async function offerOf(item: Item, inputs: InputFiles, signal?: AbortSignal): Promise<Offer> {
+export async function offerOf(
+  item: Item,
+  inputs: InputFiles,
+  settings: ColumnSettings,
+  signal?: AbortSignal,
+): Promise<Offer> {
   const stems = item.members.map(withoutEnding);
   switch (item.format) {
     case 'recording':
@@ -56,6 +63,7 @@ export async function offerOf(item: Item, inputs: InputFiles, signal?: AbortSign
     case 'htk':
       return { features: 'htk', names: stems, width: await htkWidth(item, inputs) };
     case 'track':
+    case 'textgrid':
       return { labels: 'frames', names: item.members };
     case 'htk-list':
     case 'file-list':
@@ -73,7 +81,7 @@ export async function offerOf(item: Item, inputs: InputFiles, signal?: AbortSign
       return npyOffer(item, inputs);
     case 'table':
     case 'names':
-      return tableOffer(item, inputs);
+      return tableOffer(item, inputs, settings);
     default:
       return { names: [] };
   }
@@ -110,20 +118,32 @@ async function npyOffer({ members }: Item, inputs: InputFiles): Promise<Offer> {
 }
 
 /** A table with keys and labels is offered both ways: it may describe other files, or hold features itself. */
-async function tableOffer({ members }: Item, inputs: InputFiles): Promise<Offer> {
+async function tableOffer({ members }: Item, inputs: InputFiles, settings: ColumnSettings): Promise<Offer> {
   const table = await Table.open(await inputs.open(members[0]));
-  const { key, label, start, end, others } = table.columns;
-  const keys = await table.read([key]);
+  const [asFeatures, asLabels] = (['features', 'labels'] as const).map((role) =>
+    columnsOf(table.layout, role, settings),
+  );
+  const width = placesOf(asFeatures, 'feature').length;
+  const selfLabelled = placeOf(asFeatures, 'label') !== undefined;
+  const hasFeatures = width > (selfLabelled ? 0 : 1);
+  const key = asLabels.findIndex(
+    ({ use }, i) => use === 'key' && !(hasFeatures && asFeatures[i].use !== 'key'),
+  );
+  const keys = await table.read([key < 0 ? undefined : key]);
   const own = members.length === 1 && keys.texts[0] && [...new Set(keys.texts[0])];
-  const hasFeatures = others.length > (label === undefined ? 1 : 0) && start === undefined;
-  const hasLabels = labelColumn(table.columns) !== undefined && (!hasFeatures || Boolean(own));
-  const byFrame = end !== undefined || !own || own.length < keys.numbers.rows;
+  const timed = placeOf(asLabels, 'start') !== undefined;
+  const label = asLabels.find(({ use }) => use === 'label');
+  // Among files of all kinds, a header that says something else is not overruled.
+  const isSpare = Boolean(own && table.layout.header) && label?.reason === ONLY_COLUMN;
+  const hasLabels = label !== undefined && !isSpare && (!hasFeatures || timed || Boolean(own));
+  const byFrame = timed || !own || own.length < keys.numbers.rows;
   return {
     features: hasFeatures ? 'table' : undefined,
     labels: hasLabels ? (byFrame ? 'frames' : 'utterances') : undefined,
-    names: own || (hasFeatures ? members.map(withoutEnding) : members),
-    selfLabelled: label !== undefined,
-    width: hasFeatures ? others.length : undefined,
+    notes: Boolean(own) && !hasLabels,
+    names: own || (hasFeatures && !timed ? members.map(withoutEnding) : members),
+    selfLabelled,
+    width: hasFeatures ? width : undefined,
     rows: own ? undefined : keys.numbers.rows,
   };
 }

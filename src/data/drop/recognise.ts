@@ -11,12 +11,11 @@ import { baseName } from '../files/paths.ts';
 import { BOOKKEEPING, decide } from './decide.ts';
 import { collectItems } from './items.ts';
 import { type Offer, offerOf } from './offer.ts';
-import { AWAITS_ANSWER, type Entry, Plan, rowOf } from './plan.ts';
+import { AWAITS_ANSWER, type Entry, Sorting, rowOf } from './sorting.ts';
 import type { Drop, DropOptions, DroppedFile } from './types.ts';
 
 const OFFERS = new WeakMap<FileHost, Map<string, Offer>>();
 const NO_USE: Partial<Record<Format, string>> = {
-  'other-audio': 'Convert it to WAV, for example with sox or ffmpeg.',
   nerv: 'It holds parameters, not data.',
   recipe: 'It describes a run and names its own data. Open it as the project.',
   ...Object.fromEntries(Object.keys(NETWORK_FORMATS).map((format) => [format, 'It is a model, not data.'])),
@@ -33,19 +32,19 @@ export async function recognise(
 ): Promise<Drop> {
   const host = withBundles(files);
   try {
-    const entries = (await collectItems(paths, host, options)).map((item): Entry => ({
-      ...item,
-      offer: { names: [] },
-      reason: item.fault,
-    }));
-    const plan = new Plan(entries, host, options);
+    const entries = (await collectItems(paths, host, options)).map((item): Entry => {
+      const fault =
+        item.format === 'other-audio' ? 'Convert it to WAV, for example with sox or ffmpeg.' : item.fault;
+      return { ...item, offer: { names: [] }, fault, reason: fault };
+    });
+    const sorting = new Sorting(entries, host, options);
     try {
-      await readOffers(plan, options);
-      await decide(plan);
+      await readOffers(sorting, options);
+      await decide(sorting);
     } finally {
-      await plan.inputs.close();
+      await sorting.inputs.close();
     }
-    return { files: entries.map(describe), questions: plan.questions, frontEnd: plan.frontEnd };
+    return { files: entries.map(describe), questions: sorting.questions, frontEnd: sorting.frontEnd };
   } finally {
     if (host !== files) await host.close();
   }
@@ -53,21 +52,21 @@ export async function recognise(
 
 /** The rows of a drop as a project stores them. */
 export function dataFilesOf({ files }: Pick<Drop, 'files'>): DataFile[] {
-  return files.map(({ format: _format, description: _description, reason: _reason, ...file }) => file);
+  return files.map(({ format: _format, description: _description, ...file }) => file);
 }
 
-async function readOffers(plan: Plan, { signal, onProgress }: DropOptions): Promise<void> {
-  const entries = plan.undecided();
+async function readOffers(sorting: Sorting, { signal, onProgress }: DropOptions): Promise<void> {
+  const entries = sorting.undecided();
   for (const [done, entry] of entries.entries()) {
     signal?.throwIfAborted();
     onProgress?.(done, entries.length);
-    await readOffer(plan, entry, signal);
+    await readOffer(sorting, entry, signal);
   }
 }
 
-async function readOffer(plan: Plan, entry: Entry, signal?: AbortSignal): Promise<void> {
+async function readOffer(sorting: Sorting, entry: Entry, signal?: AbortSignal): Promise<void> {
   try {
-    entry.offer = await rememberedOffer(plan, entry, signal);
+    entry.offer = await rememberedOffer(sorting, entry, signal);
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     if (!(error instanceof AmbiguousPath) || entry.searchIn) {
@@ -75,24 +74,25 @@ async function readOffer(plan: Plan, entry: Entry, signal?: AbortSignal): Promis
       return;
     }
     const choices = error.roots.map((root) => ({ value: root, label: root }));
-    const folder = plan.ask(
-      `paths ${entry.path}`,
-      `The files of ${entry.path} are there more than once. Which folder does it mean?`,
-      choices,
-    );
-    if (!folder) return plan.setAside([entry], AWAITS_ANSWER);
-    await plan.searchIn(entry, folder);
-    return readOffer(plan, entry, signal);
+    const text = `The files of ${entry.path} are there more than once. Which folder does it mean?`;
+    const folder = sorting.ask({ id: `paths ${entry.path}`, text, choices });
+    if (!folder) return sorting.setAside([entry], AWAITS_ANSWER);
+    await sorting.searchIn(entry, folder);
+    return readOffer(sorting, entry, signal);
   }
 }
 
 /** An archive's keys take a pass over it, and the page asks again after every drop and answer. */
-async function rememberedOffer({ files, inputs }: Plan, entry: Entry, signal?: AbortSignal): Promise<Offer> {
-  if (entry.format !== 'archive' && entry.format !== 'mlf') return offerOf(entry, inputs, signal);
+async function rememberedOffer(
+  { files, inputs, fixed }: Sorting,
+  entry: Entry,
+  signal?: AbortSignal,
+): Promise<Offer> {
+  if (entry.format !== 'archive' && entry.format !== 'mlf') return offerOf(entry, inputs, fixed, signal);
   const known = OFFERS.get(files) ?? new Map<string, Offer>();
   const { size, head } = await inputs.sample(entry.path);
   const id = `${entry.path}\n${size}\n${head.join()}`;
-  OFFERS.set(files, known.set(id, known.get(id) ?? (await offerOf(entry, inputs, signal))));
+  OFFERS.set(files, known.set(id, known.get(id) ?? (await offerOf(entry, inputs, fixed, signal))));
   return known.get(id)!;
 }
 

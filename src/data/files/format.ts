@@ -35,6 +35,7 @@ export const FORMATS = {
   npy: 'a NumPy array',
   table: 'a table',
   track: 'a file of timed labels',
+  textgrid: 'a Praat TextGrid',
   ctm: 'a CTM file of timed labels',
   names: 'a list of names',
   nerv: 'a NERV chunk file',

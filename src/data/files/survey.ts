@@ -10,7 +10,16 @@ import { sampleOf } from './sample.ts';
 export const FEW_FILES = 20;
 const SAMPLES = 7;
 /** The formats in which each utterance has a file of its own. */
-const BY_UTTERANCE: readonly Format[] = ['recording', 'other-audio', 'htk', 'npy', 'table', 'track', 'names'];
+const BY_UTTERANCE: readonly Format[] = [
+  'recording',
+  'other-audio',
+  'htk',
+  'npy',
+  'table',
+  'track',
+  'textgrid',
+  'names',
+];
 
 export interface Surveyed {
   readonly path: string;

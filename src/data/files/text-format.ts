@@ -1,10 +1,12 @@
 import { SETTING } from '../../formats/htk/config.ts';
 import { isScript, isSphereLine } from '../../formats/kaldi/script.ts';
 import { parseTime } from '../../formats/spans.ts';
-import { isNumber } from '../../formats/tables/columns.ts';
+import { isNumber } from '../../formats/tables/layout.ts';
 import { isXlabel } from '../../formats/xlabel.ts';
 import type { Format } from './format.ts';
 import { baseName, endingOf } from './paths.ts';
+import { isJsonLines } from '../../formats/tables/json-lines.ts';
+import { isTextGrid } from '../../formats/textgrid.ts';
 
 const UTTERANCE_FILE = /\.(wav|sph|htk|mfc|mfcc|plp|fea|fbk|fbank|np[yz]|csv|tsv)"?$/i;
 const HTK_ENTRY = /\.([a-z]\w*)"?(\[[\d\s,]*\])?(\{[^{]*\})?$/i;
@@ -31,6 +33,8 @@ interface Sample {
 
 /** The first that fits wins. */
 const TESTS: readonly [Format, (sample: Sample) => boolean][] = [
+  ['textgrid', ({ lines }) => isTextGrid(lines.slice(0, 2).join('\n'))],
+  ['table', ({ lines }) => isJsonLines(lines[0])],
   ['recipe', isRecipe],
   ['kaldi-config', ({ most }) => most(([first]) => /^--[a-z]/i.test(first))],
   ['htk-config', ({ most, lines }) => most((_, line) => SETTING.test(line)) && lines.some(isHtkSetting)],

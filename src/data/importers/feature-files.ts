@@ -6,8 +6,8 @@ import type { InputFile, Intake } from '../importer.ts';
 import { importKaldiFeatures } from '../kaldi/features.ts';
 import { type ListedFile, readFileList } from './file-lists.ts';
 import type { HtkFeatures } from './htk-features.ts';
-import { labelByRule } from './label-rule.ts';
 import type { Origin } from './origins.ts';
+import { partByRule, speakerByRule } from './path-rule.ts';
 import type { Recordings } from './recordings.ts';
 
 export interface FeatureFile extends Omit<ListedFile, 'path'> {
@@ -60,10 +60,12 @@ export class FeatureFiles {
 
   async #label(path: string, { parts }: Origin): Promise<void> {
     const { frontEnd, labelFiles } = this.#intake;
-    if (frontEnd.labelFrom === undefined || labelFiles > 0) return;
-    const label = labelByRule(path, frontEnd.labelFrom);
-    if (label === undefined) return;
-    for (const { key } of parts) await this.#intake.addLabels(key, { kind: 'utterance', label });
+    const label = frontEnd.labelFrom && labelFiles === 0 ? partByRule(path, frontEnd.labelFrom) : undefined;
+    const speaker = speakerByRule(path, frontEnd);
+    for (const { key } of parts) {
+      if (label !== undefined) await this.#intake.addLabels(key, { kind: 'utterance', label });
+      if (speaker !== undefined) this.#intake.addSpeaker(key, speaker);
+    }
   }
 }
 

@@ -9,10 +9,10 @@ import { survey, type Surveyed } from '../files/survey.ts';
 import type { InputFile, Intake } from '../importer.ts';
 import { FeatureFiles } from './feature-files.ts';
 import { noteUnmatched, originsByLabel, originsOf } from './origins.ts';
-import { addTrack } from './timed-labels.ts';
+import { addTextGrid, addTrack } from './timed-labels.ts';
 
 const FEATURE_FORMATS: readonly Format[] = ['recording', 'htk', 'npy', 'table'];
-const LABEL_FORMATS: readonly Format[] = ['track', 'npy', 'table', 'names'];
+const LABEL_FORMATS: readonly Format[] = ['track', 'textgrid', 'npy', 'table', 'names'];
 const AUDIO_FORMATS: readonly Format[] = ['recording', 'other-audio'];
 
 export interface Folder {
@@ -43,7 +43,7 @@ export class Folders {
   }
 
   async import(row: DataFile, { format, paths }: Folder, open: OpenMember, intake: Intake): Promise<void> {
-    if (row.role !== 'features') return importLabels(format, paths, open, intake);
+    if (row.role !== 'features') return importLabels(row.role, format, paths, open, intake);
     const keys = await this.#keysIn(row.stream);
     const features = new FeatureFiles(intake, paths.length);
     for (const [done, path] of paths.entries()) {
@@ -51,7 +51,7 @@ export class Folders {
     }
   }
 
-  /** A folder holds notes and lists too, so it stands for the files with its commonest ending. */
+  /** A folder may hold notes and a table too, but it stands for files of one kind. */
   async #find(path: string, formats: readonly Format[]): Promise<Folder | undefined> {
     const listed = await this.#files.list(path);
     const paths = listed.length > 0 ? listed.filter((member) => !isLitter(member, path)) : [path];
@@ -59,7 +59,8 @@ export class Folders {
     const kinds = groupsOf(surveyed, (file) => endingOf(file.path)).sort((a, b) => b.length - a.length);
     const formatIn = (files: Surveyed[]): Format | undefined =>
       formats.find((format) => files.some((file) => file.format === format));
-    const [kind, rival] = kinds.filter(formatIn);
+    const readable = kinds.filter(formatIn);
+    const [kind, rival] = [...readable.filter((files) => formatIn(files) === 'recording'), ...readable];
     const hasArchives = surveyed.some(({ format }) => format === 'archive' || format === 'mlf');
     if (!kind || (hasArchives && kind.length < 3)) return undefined;
     const format = formatIn(kind)!;
@@ -68,7 +69,7 @@ export class Folders {
       const audio = kinds.filter((files) => files.some((file) => AUDIO_FORMATS.includes(file.format)));
       return { format, paths: audio.flatMap((files) => files.map((file) => file.path)).sort() };
     }
-    if (rival && rival.length > 1 && 2 * rival.length >= kind.length) {
+    if (rival && rival.length > 1) {
       const [a, b] = [kind, rival].map((files) => endingOf(files[0].path));
       throw new UserError(
         `${path} holds both ${a} and ${b} files. Name the ones to use, as in '${path}/**/*${a}'.`,
@@ -93,12 +94,13 @@ export class Folders {
 }
 
 async function importLabels(
+  role: DataFile['role'],
   format: Format,
   paths: readonly string[],
   open: OpenMember,
   intake: Intake,
 ): Promise<void> {
-  const { addTableLabels } = await import('./table-labels.ts');
+  const { addTableLabels, addTableSpeakers } = await import('./table-labels.ts');
   const origins = originsOf(intake);
   const paired = originsByLabel(origins, paths);
   // One table of features and one of labels belong together, whatever they are called.
@@ -108,8 +110,13 @@ async function importLabels(
       : undefined;
   for (const [done, path] of paths.entries()) {
     const own = paired.get(path) ?? partner;
-    if (format !== 'track') await addTableLabels(await open(path, done), own, origins, intake);
-    else if (own) await addTrack(await open(path, done), own, intake);
-    else await noteUnmatched(intake, [path]);
+    if (format === 'track' || format === 'textgrid') {
+      if (own) await (format === 'track' ? addTrack : addTextGrid)(await open(path, done), own, intake);
+      else await noteUnmatched(intake, [path]);
+      continue;
+    }
+    const file = await open(path, done);
+    if (role === 'labels') await addTableLabels(file, own, origins, intake);
+    if (format === 'table') await addTableSpeakers(file, own, origins, intake);
   }
 }

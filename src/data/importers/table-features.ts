@@ -6,24 +6,23 @@ import { readNpyHeader, readNpyNumbers } from '../../formats/tables/npy.ts';
 import { Table } from '../../formats/tables/table.ts';
 import { MAIN_STREAM } from '../config.ts';
 import type { Intake } from '../importer.ts';
+import { type Column, columnsOf, foldName, placeOf, placesOf } from './columns.ts';
 import type { Part } from './origins.ts';
-import { classesOf } from './table-labels.ts';
+import { classNamesOf } from './table-labels.ts';
 
 /** Rows are frames, and those in a run with one key are an utterance. */
 export async function addCsv(key: string, file: ByteSource, intake: Intake): Promise<Part[]> {
   const table = await Table.open(file);
-  const { columns } = table;
-  if (columns.others.length === 0)
-    throw new UserError(`${file.name} has no columns of features. Is it labels?`);
+  const columns = columnsOf(table.layout, 'features', intake.frontEnd);
   const { texts, numbers } = await table.read(
-    [columns.key, columns.label, columns.speaker],
-    featureColumns(file.name, table, intake.frontEnd.tableColumns),
+    (['key', 'label', 'speaker'] as const).map((use) => placeOf(columns, use)),
+    featureColumns(file.name, columns, intake.frontEnd.tableColumns),
   );
   const [ownKeys, labels, speakers] = texts;
   const separate = intake.frontEnd.tableRows === 'examples';
   const keyOf = (row: number): string => ownKeys?.[row] ?? (separate ? `${key}-${row + 1}` : key);
   // Label files take the place of a label column.
-  const classes = labels && intake.labelFiles === 0 ? classesOf(file.name, labels) : undefined;
+  const classes = labels && intake.labelFiles === 0 ? classNamesOf(file.name, labels) : undefined;
   const { rows, cols } = numbers;
   const parts: Part[] = [];
   for (let first = 0, end = 1; first < rows; first = end++) {
@@ -38,13 +37,14 @@ export async function addCsv(key: string, file: ByteSource, intake: Intake): Pro
 }
 
 /** Named columns are taken in the order of the first training table, however this one has them. */
-function featureColumns(name: string, table: Table, wanted: readonly string[] = []): readonly number[] {
-  const { others } = table.columns;
-  const places = new Map(table.featureNames?.map((own, i) => [own.toLowerCase(), others[i]]));
-  const found = wanted.flatMap((column) => places.get(column.toLowerCase()) ?? []);
+function featureColumns(name: string, columns: readonly Column[], wanted: readonly string[] = []): number[] {
+  const others = placesOf(columns, 'feature');
+  if (others.length === 0) throw new UserError(`${name} has no columns of features. Is it labels?`);
+  const places = new Map(others.map((i) => [foldName(columns[i].name), i]));
+  const found = wanted.flatMap((column) => places.get(foldName(column)) ?? []);
   // A table that shares no name is of another stream.
   if (found.length === 0) return others;
-  const missing = wanted.find((column) => !places.has(column.toLowerCase()));
+  const missing = wanted.find((column) => !places.has(foldName(column)));
   if (missing === undefined) return found;
   throw new UserError(`${name} lacks the column "${missing}", which the front end takes. Add it.`);
 }

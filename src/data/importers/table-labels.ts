@@ -2,34 +2,23 @@
 import { UserError } from '../../base/errors.ts';
 import { groupBy, sum } from '../../base/lists.ts';
 import { type TimedLabel, timedLabel } from '../../formats/spans.ts';
-import { type Columns, isNumber } from '../../formats/tables/columns.ts';
+import { isNumber } from '../../formats/tables/layout.ts';
 import { holdsText, isNpy, readNpyHeader, readNpyNumbers, readNpyStrings } from '../../formats/tables/npy.ts';
 import { Table } from '../../formats/tables/table.ts';
 import type { InputFile, Intake } from '../importer.ts';
+import { columnsOf, placeOf } from './columns.ts';
 import { addTimed, noteUnmatched, type Origin, originsByLabel } from './origins.ts';
 
-type Classes = Int32Array | string[];
-
-/** Whole numbers from 0, however they are spelt, are class numbers. Anything else is a name. */
-export function classesOf(name: string, labels: readonly (string | number)[]): Classes {
-  const numbers = labels.map((label) =>
-    isNumber(String(label)) ? Number(String(label).replace(',', '.')) : NaN,
-  );
-  if (numbers.some(Number.isNaN) && typeof labels[0] === 'string') return labels.map(String);
-  const odd = numbers.findIndex((label) => !Number.isInteger(label));
-  if (odd >= 0) {
-    throw new UserError(
-      `${name}: label ${odd + 1} is ${labels[odd]}, but a class is a whole number or a name.`,
-    );
-  }
-  return numbers.every((label) => label >= 0 && label < 2 ** 31)
-    ? Int32Array.from(numbers)
-    : numbers.map(String);
-}
-
-/** The column so named, or the only one that has no other purpose. */
-export function labelColumn({ label, others }: Columns): number | undefined {
-  return label ?? (others.length === 1 ? others[0] : undefined);
+/** A table's labels are names, numbers too: a whole number is the same name however it is spelt. */
+export function classNamesOf(name: string, labels: readonly (string | number)[]): string[] {
+  const names = labels.map(String);
+  if (!names.every(isNumber)) return names;
+  return names.map((label, row) => {
+    if (/^\d+$/.test(label)) return label;
+    const number = Number(label.replace(',', '.').replace('−', '-'));
+    if (Number.isInteger(number)) return String(number);
+    throw new UserError(`${name}: label ${row + 1} is ${label}, but a class is a whole number or a name.`);
+  });
 }
 
 /** `own` is what the file's name ties it to, which serves if its rows have no keys. */
@@ -41,27 +30,33 @@ export async function addTableLabels(
 ): Promise<void> {
   if (isNpy(file.head)) return own && addInOrder(file.name, await npyLabels(file), own, intake);
   const table = await Table.open(file);
-  const { key, header, others } = table.columns;
-  // With no header, two numbers before a name are its times, as in a label track.
-  const { start, end } =
-    !header && others.length === 2 ? { start: others[0], end: others[1] } : table.columns;
-  const label = labelColumn(table.columns);
+  const columns = columnsOf(table.layout, 'labels', intake.frontEnd);
+  const [key, label, tier, start, end, duration] = (
+    ['key', 'label', 'tier', 'start', 'end', 'duration'] as const
+  ).map((use) => placeOf(columns, use));
   if (label === undefined) throw new UserError(`${file.name}: call the column with the labels "label".`);
-  const timed = start !== undefined && end !== undefined;
-  const { texts, numbers } = await table.readTimes([key, label], timed ? [start, end] : []);
-  const [keys, labels] = [texts[0], texts[1]!];
+  const timed = start !== undefined && (end ?? duration) !== undefined;
+  const { texts, numbers } = await table.readTimes(
+    [key, label, tier],
+    timed ? [start, (end ?? duration)!] : [],
+  );
+  const [keys, labels, tiers] = [texts[0], texts[1]!, texts[2]];
   if (!keys && !timed) return own && addInOrder(file.name, labels, own, intake);
 
   const rowsOf = groupBy(labels.keys(), (row) => keys?.[row] ?? '');
   const served = keys ? originsByLabel(origins, rowsOf.keys()) : new Map(own && [['', own]]);
   if (keys) await noteUnmatched(intake, rowsOf.keys(), served);
   if (timed) {
-    const spanAt = (row: number): TimedLabel => spanIn(file.name, numbers.data, labels, row);
-    for (const [name, origin] of served) await addTimed(intake, origin, rowsOf.get(name)!.map(spanAt));
+    const spanAt = (row: number): TimedLabel => {
+      const [from, to] = numbers.data.subarray(2 * row);
+      return spanOf(file.name, from, end === undefined ? from + to : to, labels[row]);
+    };
+    const inTier = (row: number): boolean => !tiers || tiers[row] === (intake.frontEnd.tier ?? tiers[0]);
+    for (const [name, origin] of served)
+      await addTimed(intake, origin, rowsOf.get(name)!.filter(inTier).map(spanAt));
     return;
   }
-  // A header that was not known for one matches no utterance, and must not turn the numbers into names.
-  const classes = classesOf(
+  const classes = classNamesOf(
     file.name,
     [...served.keys()].flatMap((name) => rowsOf.get(name)!.map((row) => labels[row])),
   );
@@ -70,11 +65,31 @@ export async function addTableLabels(
     await spread(file.name, classes.slice(next, (next += rowsOf.get(name)!.length)), origin, intake);
 }
 
-function spanIn(name: string, times: Float64Array, labels: string[], row: number): TimedLabel {
-  const [start, end] = times.subarray(2 * row);
-  const span = timedLabel(start, end, labels[row]);
+/** The column of speakers in a table that names its utterances, or of one recording's timed labels. */
+export async function addTableSpeakers(
+  file: InputFile,
+  own: Origin | undefined,
+  origins: Map<string, Origin>,
+  intake: Intake,
+): Promise<void> {
+  const table = await Table.open(file);
+  const columns = columnsOf(table.layout, 'labels', intake.frontEnd);
+  const [key, speaker] = [placeOf(columns, 'key'), placeOf(columns, 'speaker')];
+  if (speaker === undefined) return;
+  const [keys, speakers] = (await table.read([key, speaker])).texts;
+  const speakerOf = new Map(speakers!.map((name, row) => [keys?.[row] ?? '', name]));
+  for (const [name, { parts }] of keys
+    ? originsByLabel(origins, speakerOf.keys())
+    : own
+      ? [['', own] as const]
+      : [])
+    for (const part of parts) intake.addSpeaker(part.key, speakerOf.get(name)!);
+}
+
+function spanOf(name: string, start: number, end: number, label: string): TimedLabel {
+  const span = timedLabel(start, end, label);
   if (span) return span;
-  throw new UserError(`${name}: "${labels[row]}" cannot run from ${start} to ${end} seconds. Mend that row.`);
+  throw new UserError(`${name}: "${label}" cannot run from ${start} to ${end} seconds. Mend that row.`);
 }
 
 async function npyLabels(file: InputFile): Promise<(string | number)[]> {
@@ -94,7 +109,10 @@ function addInOrder(
 ): Promise<void> {
   const fits = [origin.parts.length, framesOf(origin)].includes(labels.length - 1);
   const headed = fits && !isNumber(String(labels[0])) && labels.lastIndexOf(labels[0]) === 0;
-  return spread(name, classesOf(name, headed ? labels.slice(1) : labels), origin, intake);
+  const names = classNamesOf(name, headed ? labels.slice(1) : labels);
+  // An array with a number for each frame is an alignment, as in Kaldi's archives.
+  const isAlignment = typeof labels[0] === 'number' && labels.length > origin.parts.length;
+  return spread(name, isAlignment ? Int32Array.from(names, Number) : names, origin, intake);
 }
 
 function framesOf({ parts }: Origin): number {
@@ -102,11 +120,16 @@ function framesOf({ parts }: Origin): number {
 }
 
 /** One label for the whole file, one for each of its utterances, or one for each frame. */
-async function spread(name: string, classes: Classes, origin: Origin, intake: Intake): Promise<void> {
+async function spread(
+  name: string,
+  classes: Int32Array | string[],
+  origin: Origin,
+  intake: Intake,
+): Promise<void> {
   const { parts } = origin;
   if (classes.length === 1 || classes.length === parts.length) {
     for (const [i, { key }] of parts.entries()) {
-      await intake.addLabels(key, { kind: 'utterance', label: classes[i % classes.length] });
+      await intake.addLabels(key, { kind: 'utterance', label: String(classes[i % classes.length]) });
     }
     return;
   }

@@ -7,10 +7,13 @@ import { baseName, endingOf, partsOf, tailsOf, withoutEnding } from '../files/pa
 import type { Importer, InputFile, Intake } from '../importer.ts';
 import { recordingsByChannel } from './channels.ts';
 import { addTimed, noteUnmatched, type Origin, originsByLabel, originsOf } from './origins.ts';
+import { readTextGrid } from '../../formats/textgrid.ts';
 
 /** Each is tried on every utterance. */
 const MAX_PATTERNS = 1000;
-const TIMIT_RATE = 16_000;
+export const TIMIT_RATE = 16_000;
+/** The label files whose whole numbers count samples. */
+export const SAMPLE_ENDINGS = ['.phn', '.wrd'];
 /** One frame of 10 ms in HTK's units. As seconds it would be more than a day. */
 const LEAST_TICKS = 100_000;
 
@@ -183,8 +186,8 @@ function unpairedChannels(file: InputFile, name: string, channels: Iterable<stri
 export async function addTrack(file: InputFile, origin: Origin, intake: Intake): Promise<void> {
   const labels = await readLabelTrack(file);
   const whole = labels.every(({ start, end }) => Number.isInteger(start) && Number.isInteger(end));
-  if (whole && ['.phn', '.wrd'].includes(endingOf(file.name))) {
-    const rate = origin.sampleRate ?? TIMIT_RATE;
+  if (whole && SAMPLE_ENDINGS.includes(endingOf(file.name))) {
+    const rate = intake.frontEnd.labelRate ?? origin.sampleRate ?? TIMIT_RATE;
     const inSeconds = ({ start, end, name }: TimedLabel): TimedLabel => ({
       start: start / rate,
       end: end / rate,
@@ -194,4 +197,13 @@ export async function addTrack(file: InputFile, origin: Origin, intake: Intake):
   }
   const inTicks = whole && labels.some(({ end }) => end >= LEAST_TICKS);
   return addTimed(intake, origin, inTicks ? await readLab(file) : labels);
+}
+
+export async function addTextGrid(file: InputFile, origin: Origin, intake: Intake): Promise<void> {
+  const tiers = await readTextGrid(file);
+  const { tier: wanted } = intake.frontEnd;
+  const fitting = tiers.filter(({ name }) => name === (wanted ?? name));
+  if (fitting.length === 1) return addTimed(intake, origin, fitting[0].labels);
+  const problem = `${file.name} has ${fitting.length} tiers of intervals${wanted ? ` called "${wanted}"` : ''}, not one. Mend it, or choose a “Tier”`;
+  for (const { key } of origin.parts) intake.skip(key, problem);
 }

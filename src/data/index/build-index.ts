@@ -5,14 +5,14 @@ import { quote } from '../../formats/kaldi/basic.ts';
 import { readTransitionModel, type TransitionModel } from '../../formats/kaldi/transition-model.ts';
 import { readClassNames } from '../class-names.ts';
 import { ClassTable, classCountOf } from '../class-table.ts';
-import { type DataConfig, type DataFile, MAIN_STREAM, type Role } from '../config.ts';
+import { type DataFile, MAIN_STREAM, type Role } from '../config.ts';
 import type { InputFiles } from '../files/input-files.ts';
 import type { InputFile } from '../importer.ts';
 import { ivectorPeriod } from '../kaldi/ivector-period.ts';
 import { readWeights } from '../kaldi/labels.ts';
 import { readOriginals, readSpeakers } from '../kaldi/speakers.ts';
 import { readTable } from '../kaldi/table.ts';
-import { type Receiver, SetFiles } from '../set-files.ts';
+import { type Receiver, SetFiles, type Setting } from '../set-files.ts';
 import type { Classes } from '../types.ts';
 import { SetIndex } from './set-index.ts';
 
@@ -44,6 +44,7 @@ export async function buildIndex(
   const passing = new SetFiles(files.set, files.setting, files.inputs.fork(), files.origins);
   try {
     for (const file of passing.listed('labels')) await importInto(index, passing, file);
+    for (const file of passing.listed('metadata')) await passing.import(file, receiverFor(index, file));
     await index.lattices?.import(passing);
     for await (const file of passing.each('weights')) {
       for await (const { key, value } of readTable(file, passing.inputs, readWeights))
@@ -64,7 +65,7 @@ export async function buildIndex(
 
 /** The classes are common to all sets, so class names and a transition model serve them all. */
 export async function buildClassTable(
-  data: DataConfig,
+  { data, frontEnd: { letterCase } }: Setting,
   inputs: InputFiles,
   fixed?: Classes,
 ): Promise<ClassTable> {
@@ -77,10 +78,13 @@ export async function buildClassTable(
   const transitions = await readAll('transition-model', async (file) => {
     return (await readObject(file, readTransitionModel))[data.transitionIdsAs];
   });
-  // A phones.txt lies beside every model, and does not name its pdfs.
-  const namesPhones =
-    transitions && data.transitionIdsAs === 'pdfs' && names?.length !== classCountOf(transitions);
-  return new ClassTable({ fixed, names: namesPhones ? undefined : names, transitions });
+  if (names && transitions && data.transitionIdsAs === 'pdfs' && names.length !== classCountOf(transitions)) {
+    throw new UserError(
+      `The ${names.length} class names are not those of the model's ${classCountOf(transitions)} pdfs. ` +
+        'Leave them out, or choose phones under “Transition-ids become”.',
+    );
+  }
+  return new ClassTable({ fixed, names, transitions, letterCase });
 }
 
 async function readAgreeing<T>(
@@ -133,6 +137,10 @@ function receiverFor(index: SetIndex, file: DataFile): Receiver {
   return {
     addFeatures: (key, features, details) => index.addFeatures(file.stream, key, features, details),
     addLabels: (key, labels) => index.addLabels(key, labels, file.set === 'all'),
+    addSpeaker(key, speaker) {
+      const utterance = index.keys.find(key);
+      if (utterance >= 0) index.setSpeaker(utterance, speaker);
+    },
     has: (key) => index.keys.find(key) >= 0,
     keys: () => index.keys.all(),
     skip(key, problem) {

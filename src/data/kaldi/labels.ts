@@ -68,7 +68,7 @@ async function formOf(file: InputFile, opener: Opener): Promise<Labels['kind']> 
 function interpret(labels: TableLabels, form: Labels['kind']): Labels {
   if (labels.kind === 'posteriors') return labels;
   const { classes } = labels;
-  if (form === 'utterance' && classes.length === 1) return { kind: 'utterance', label: classes[0] };
+  if (form === 'utterance' && classes.length === 1) return { kind: 'utterance', label: String(classes[0]) };
   if (form === 'posteriors' && labels.kind === 'bracketed' && classes.length % 2 === 0)
     return { kind: 'posteriors', posteriors: oneFrame(labels.classes) };
   if (form !== 'posteriors' || !isAllZeros(classes)) return { kind: 'frames', classes };

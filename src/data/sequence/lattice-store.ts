@@ -72,10 +72,7 @@ export class LatticeStore {
     const index = this.#index;
     await this.#alignments.finish();
     if (this.#alignments.size > 0 && files.listed('lattices').length === 0) {
-      const flag = files.set === 'cv' ? '--cv-lattices' : '--lattices';
-      throw new UserError(
-        `The ${files.set} set has no lattices. Add them (${flag}), or train by cross entropy.`,
-      );
+      throw new UserError(`The ${files.set} set has no “lattices”. Add them, or train by cross entropy.`);
     }
     for await (const file of files.each('lattices')) {
       refuseOtherObject(file, 'lattices');

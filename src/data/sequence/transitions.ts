@@ -16,7 +16,7 @@ export async function transitionsFor(
   if (!row) {
     throw new UserError(
       'Sequence training needs lattices, alignments of transition-ids and the final.mdl that made them ' +
-        '(--transition-model). Add them, or train by cross entropy.',
+        'as “transition-model”. Add them, or train by cross entropy.',
     );
   }
   if (data.transitionIdsAs !== 'pdfs')

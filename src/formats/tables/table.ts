@@ -4,36 +4,35 @@ import type { Matrix } from '../../base/matrix.ts';
 import { withRoom } from '../../base/room.ts';
 import { formatCount } from '../../base/units.ts';
 import { detached } from '../lines.ts';
-import { type Columns, columnsOf, isComment, isNumber } from './columns.ts';
+import { decodeText } from '../text.ts';
 import { eachRow, type Row } from './csv.ts';
+import { eachObject, isJsonLines } from './json-lines.ts';
+import { isNumber, type Layout, layoutOf } from './layout.ts';
 import { DecimalCommas, plainDecimal } from './numbers.ts';
 
 /** A table's values are held whole: these are 1 GB of numbers, and 93 hours of frames. */
 const LIMITS = { bytes: 2 ** 31, numbers: 2 ** 28, rows: 2 ** 25 };
+const HEAD_BYTES = 4096;
 const LEADING_ROWS = 50;
 const LEADING_CHARACTERS = 1 << 20;
 
-/** A CSV or TSV file whose columns are known. */
+/** A CSV, TSV or JSON Lines file. */
 export class Table {
-  readonly columns: Columns;
+  readonly layout: Layout;
   readonly #source: ByteSource;
+  readonly #eachRow: typeof eachRow;
 
   /** Reads only its first rows. */
   static async open(source: ByteSource): Promise<Table> {
     if (source.size > LIMITS.bytes) throw tooLarge(source, '2 GB');
-    return new Table(source, columnsOf(source.name, await leadingRows(source)));
+    const each = isJsonLines(decodeText(await source.read(0, HEAD_BYTES))) ? eachObject : eachRow;
+    return new Table(source, each, layoutOf(source.name, await leadingRows(source, each)));
   }
 
-  private constructor(source: ByteSource, columns: Columns) {
+  private constructor(source: ByteSource, each: typeof eachRow, layout: Layout) {
     this.#source = source;
-    this.columns = columns;
-  }
-
-  /** The names of the columns of features, if they have any but numbers. */
-  get featureNames(): string[] | undefined {
-    const { header, others } = this.columns;
-    const names = header && others.map((column) => header[column]);
-    return names?.some(isNumber) || new Set(names).size < others.length ? undefined : names;
+    this.#eachRow = each;
+    this.layout = layout;
   }
 
   /** The cells of some columns, and the numbers in others. */
@@ -62,8 +61,8 @@ export class Table {
     const mostRows = Math.min(LIMITS.rows, Math.floor(LIMITS.numbers / cols));
     const commas = new DecimalCommas();
     let [seen, rows] = [0, 0];
-    await eachRow(this.#source, (row) => {
-      if (seen++ < this.columns.skipped || !this.#holdsData(row)) return true;
+    await this.#eachRow(this.#source, (row) => {
+      if (seen++ < this.layout.skipped || !this.#holdsData(row)) return true;
       if (rows === mostRows) throw tooLarge(this.#source, `${formatCount(mostRows)} rows of this width`);
       textColumns.forEach((column, i) => texts[i] && keep(texts[i], this.#cell(row, column!)));
       data = withRoom(data, (rows + 1) * cols);
@@ -75,11 +74,10 @@ export class Table {
     return { texts, numbers: { rows, cols, data: data.subarray(0, rows * cols) as T } };
   }
 
-  #holdsData({ cells, line }: Row): boolean {
-    const { width, header } = this.columns;
-    // Tables that were joined end to end repeat their header.
-    const repeated = header?.every((cell, column) => cell === cells[column]) && !cells.every(isNumber);
-    if (isComment(cells[0]) || repeated) return false;
+  #holdsData(row: Row): boolean {
+    const { cells, line } = row;
+    const { width, isData } = this.layout;
+    if (!isData(row)) return false;
     if (cells.length <= width) return true;
     throw new UserError(
       `${this.#source.name}, row ${line}: it has ${cells.length} cells, and others have ${width}.`,
@@ -87,7 +85,7 @@ export class Table {
   }
 
   #place({ line }: Row, column: number): string {
-    return `${this.#source.name}, row ${line}, column ${this.columns.header?.[column] ?? column + 1}`;
+    return `${this.#source.name}, row ${line}, column ${this.layout.header?.[column] ?? column + 1}`;
   }
 
   #cell(row: Row, column: number): string {
@@ -105,7 +103,7 @@ export class Table {
     if (!isNumber(cell)) {
       throw new UserError(
         `${this.#place(row, column)}: "${cell.slice(0, 40)}" is not a number. ` +
-          'Mend the cell, or remove the column, or call it "key", "label" or "speaker".',
+          'Mend the cell, or give the column another use under “Columns”.',
       );
     }
     if (cell.includes(',')) commas.saw(cell, () => this.#place(row, column));
@@ -128,10 +126,10 @@ function tooLarge({ name }: ByteSource, limit: string): UserError {
   return new UserError(`${name}: a text table may have ${limit} at most. Split it, or save it as .npy.`);
 }
 
-async function leadingRows(source: ByteSource): Promise<Row[]> {
+async function leadingRows(source: ByteSource, each: typeof eachRow): Promise<Row[]> {
   const leading: Row[] = [];
   let characters = 0;
-  await eachRow(source, (row) => {
+  await each(source, (row) => {
     characters += row.cells.join('').length;
     return leading.push(row) < LEADING_ROWS && (leading.length < 3 || characters < LEADING_CHARACTERS);
   });

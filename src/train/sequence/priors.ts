@@ -2,7 +2,7 @@ import { UserError } from '../../base/errors.ts';
 import type { Dataset } from '../../data/types.ts';
 import { logPriors } from '../../inference/output.ts';
 
-const REMEDY = 'Give the counts of the labels that the model was trained on (--class-frame-counts).';
+const REMEDY = 'Give the counts of the labels that the model was trained on, as “class-counts”.';
 
 /** `stated` are the class counts of a file or of the starting model. Without them, the training set is counted. */
 export function checkPriors({ train, report, classes }: Dataset, stated?: Float32Array): void {

@@ -7,7 +7,9 @@ import { Problem } from '../controls/problem.tsx';
 import { Section } from '../controls/section.tsx';
 import { Findings } from './findings.tsx';
 import { Histogram } from './histogram.tsx';
-import { cancelCheck, startCheck, useCheck } from './store.ts';
+import { cancelCheck, checkAgain, useCheck } from './store.ts';
+import { useIntake } from '../data/intake.ts';
+import { LockedInRun } from '../run/locked-in-run.tsx';
 
 export function CheckView(): ReactElement {
   const report = useCheck((check) => check.result?.report);
@@ -35,8 +37,8 @@ function Verdict(): ReactElement {
 
 function Activity(): ReactElement | null {
   const status = useCheck((check) => check.status);
-  if (status.kind === 'done') return null;
-  if (status.kind === 'waiting') return <p className="muted">It starts when the points above are settled.</p>;
+  const isDemo = useIntake(({ sources }) => sources.length === 0);
+  if (status.kind === 'done' && isDemo) return null;
   if (status.kind === 'busy') {
     return (
       <div className="activity">
@@ -51,9 +53,12 @@ function Activity(): ReactElement | null {
   return (
     <>
       {status.kind === 'failed' && <Problem message={status.message} />}
-      <button type="button" onClick={startCheck}>
-        Check again
-      </button>
+      {status.kind === 'waiting' && <p className="muted">It starts when the points above are settled.</p>}
+      <LockedInRun>
+        <button type="button" title="Reads the files again, as they are on disk now" onClick={checkAgain}>
+          Check again
+        </button>
+      </LockedInRun>
     </>
   );
 }

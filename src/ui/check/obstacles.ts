@@ -2,15 +2,20 @@
 import { baseName } from '../../data/files/paths.ts';
 import { type RecipeInUse, useIntake } from '../data/intake.ts';
 import { missingSources } from '../data/sources.ts';
-import { firstFew } from '../words.ts';
+import { firstFew } from '../../base/units.ts';
+import { type Decision, isOpen } from '../../data/plan/plan.ts';
 
 export function obstacle(): string | undefined {
   const missing = missingSources().map(({ name }) => name);
   if (missing.length > 0) return `The page cannot read your files yet. Add ${firstFew(missing, 4)} again.`;
   const { drop, stale, recipe } = useIntake.getState();
   if (stale) return undefined;
-  const question = drop?.questions.find(({ answer }) => answer === undefined);
-  return question ? `Answer this first: ${question.text}` : recipe && recipeObstacle(recipe);
+  const question = drop?.questions.find(isOpen);
+  return question ? awaitsAnswer(question) : recipe && recipeObstacle(recipe);
+}
+
+export function awaitsAnswer({ text, choices }: Decision): string {
+  return choices.length > 1 ? `Answer this first: ${text}` : text;
 }
 
 function recipeObstacle({ reading, agreed }: RecipeInUse): string | undefined {

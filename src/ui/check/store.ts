@@ -3,15 +3,16 @@ import { create } from 'zustand';
 import { messageOf, UserError } from '../../base/errors.ts';
 import type { DataProgress } from '../../data/check/report.ts';
 import { usesLattices } from '../../train/sequence/criterion.ts';
-import type { CheckResult } from '../../worker/data/desk.ts';
+import type { Checked, CheckResult, DropSettings } from '../../worker/data/desk.ts';
 import { pathOf, useIntake } from '../data/intake.ts';
 import { whyIgnored } from '../data/roles.ts';
-import { useReach } from '../data/sources.ts';
+import { rereadSources, useReach } from '../data/sources.ts';
 import { useProject } from '../project/store.ts';
 import { useOpenedModel, withOrigin } from '../run/origin.ts';
 import { isActive, useRun } from '../run/store.ts';
 import { callWorker, followWorker } from '../worker-client.ts';
-import { obstacle } from './obstacles.ts';
+import { awaitsAnswer, obstacle } from './obstacles.ts';
+import { isOpen } from '../../data/plan/plan.ts';
 
 type Status =
   | { readonly kind: 'busy'; readonly progress: DataProgress }
@@ -20,15 +21,16 @@ type Status =
   | { readonly kind: 'failed'; readonly message: string }
   | { readonly kind: 'cancelled' | 'done' };
 
-interface Check {
+interface Check extends Pick<Checked, 'decisions' | 'tables'> {
   readonly status: Status;
   /** While a changed setting is checked, that of the setting before, so that the page holds still. */
   readonly result?: CheckResult;
 }
 
+const NO_PLAN = { decisions: [], tables: [] };
 const busy = (task: string): Status => ({ kind: 'busy', progress: { task, fraction: 0 } });
 
-export const useCheck = create<Check>(() => ({ status: busy('Opening the data') }));
+export const useCheck = create<Check>(() => ({ status: busy('Opening the data'), ...NO_PLAN }));
 
 /** The widths that the graph is checked against: the data's, or while there is none a recipe's or model's. */
 export function useShape(): CheckResult['shape'] {
@@ -42,12 +44,11 @@ let latest: symbol | undefined;
 
 export function watchData(): void {
   let seen: string | undefined;
-  let lattices = wantsLattices();
+  let sorting = JSON.stringify(sortingSettings());
   const look = (): void => {
-    // Files have other roles in sequence training.
-    if (lattices !== wantsLattices() && useIntake.getState().sources.length > 0)
-      useIntake.setState({ stale: true });
-    lattices = wantsLattices();
+    const before = sorting;
+    sorting = JSON.stringify(sortingSettings());
+    if (sorting !== before && useIntake.getState().sources.length > 0) useIntake.setState({ stale: true });
     const { data, frontEnd, start } = withOrigin();
     const { sources, answers, stale, recipe } = useIntake.getState();
     const { open, listing } = useReach.getState();
@@ -59,7 +60,7 @@ export function watchData(): void {
       sources.length,
       answers,
       stale,
-      lattices,
+      sorting,
       open.size,
       listing > 0,
     ]);
@@ -73,8 +74,15 @@ export function watchData(): void {
   look();
 }
 
-function wantsLattices(): boolean {
-  return usesLattices(useProject.getState().criterion);
+/** What the roles of files depend on, beside the files and the answers. */
+function sortingSettings(): DropSettings {
+  const { criterion, frontEnd } = useProject.getState();
+  return { lattices: usesLattices(criterion), frontEnd: { columns: frontEnd.columns } };
+}
+
+function startingModel(): DropSettings['model'] {
+  const { record, widths = {} } = withOrigin().start.demands ?? {};
+  return record && { frontEnd: record, streams: Object.keys(widths).map((name) => ({ name })) };
 }
 
 export async function startCheck(): Promise<void> {
@@ -87,23 +95,34 @@ export async function startCheck(): Promise<void> {
   if (useReach.getState().listing > 0)
     return publish({ status: busy('Listing the files'), result: undefined });
   const message = obstacle();
-  if (message) return publish({ status: { kind: 'waiting', message }, result: undefined });
+  if (message) return publish({ status: { kind: 'waiting', message }, result: undefined, ...NO_PLAN });
   const { sources, answers, stale, recipe } = useIntake.getState();
   try {
     if (stale) {
       publish({ status: busy('Looking at the files'), result: undefined });
       const recognised = await followWorker(show, (studio, onProgress) =>
-        studio.data.recognise(sources.map(pathOf), answers, recipe?.path, wantsLattices(), onProgress),
+        studio.data.recognise(
+          sources.map(pathOf),
+          recipe?.path,
+          { ...sortingSettings(), answers, model: startingModel() },
+          onProgress,
+        ),
       );
       const { applyRecognised } = await import('../data/opening.ts');
       // This starts the next job, which is the check.
       if (job === latest) applyRecognised(recognised);
     } else {
       publish({ status: busy('Checking the data') });
-      const result = await followWorker(show, (studio, onProgress) =>
+      const { failure, result, ...plan } = await followWorker(show, (studio, onProgress) =>
         studio.data.check(withOrigin(), onProgress),
       );
-      publish({ status: { kind: 'done' }, result });
+      const question = plan.decisions.find(isOpen);
+      publish(plan);
+      if (failure) throw new UserError(failure);
+      publish({
+        status: question ? { kind: 'waiting', message: awaitsAnswer(question) } : { kind: 'done' },
+        result,
+      });
     }
   } catch (error) {
     publish({
@@ -111,6 +130,11 @@ export async function startCheck(): Promise<void> {
       result: undefined,
     });
   }
+}
+
+/** From the files as they are on disk now. */
+export function checkAgain(): Promise<void> {
+  return useIntake.getState().sources.length > 0 ? rereadSources() : startCheck();
 }
 
 export function cancelCheck(): void {

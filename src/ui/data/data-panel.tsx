@@ -8,9 +8,11 @@ import { LockedInRun } from '../run/locked-in-run.tsx';
 import { DropZone } from './drop-zone.tsx';
 import { FileList } from './file-list.tsx';
 import { useIntake } from './intake.ts';
-import { Questions } from './questions.tsx';
+import { PlanView } from './plan-view.tsx';
 import { SourceList } from './source-list.tsx';
+import { useCheck } from '../check/store.ts';
 
+const ColumnsView = lazyView(() => import('./columns-view.tsx'));
 const Openings = lazyView(() => import('./openings.tsx'));
 
 export function DataPanel(): ReactElement {
@@ -18,6 +20,7 @@ export function DataPanel(): ReactElement {
   const offered = useIntake(({ offers, recipe }) =>
     Boolean(recipe ?? offers?.recipes[0] ?? offers?.models[0]),
   );
+  const tables = useCheck((check) => check.tables);
   return (
     <aside className="panel data-panel" aria-label="Data">
       <LockedInRun>
@@ -26,7 +29,8 @@ export function DataPanel(): ReactElement {
           <DropZone />
         </Section>
         {offered && <Openings />}
-        <Questions />
+        <PlanView folded={demo} />
+        {tables.length > 0 && <ColumnsView tables={tables} />}
       </LockedInRun>
       <CheckView />
       <LockedInRun>

@@ -50,7 +50,7 @@ function FileRow({ index, file }: { index: number; file: DataFile }): ReactEleme
         )}
       </div>
       {found && <p className="muted">{found.description}</p>}
-      {ignored && <p className="reason">{found?.reason ?? 'You chose to ignore it.'}</p>}
+      {ignored && <p className="reason">{file.reason ?? found?.reason ?? 'You chose to ignore it.'}</p>}
       <div className="file-controls">
         <Select
           aria-label="Role"

@@ -62,10 +62,14 @@ export function changeKey({ path, role }: DataFile): string {
  * except that a name which is on it already goes to the next.
  */
 export function shelve(items: readonly Item[], lastShelf: number, awaited: readonly Source[]): Source[] {
-  const vacant = groupBy(awaited, ({ name, size }) => `${name}/${size}`);
+  const vacant = groupBy(awaited, ({ name }) => name);
+  const only = new Set([...vacant].flatMap(([name, { length }]) => (length === 1 ? name : [])));
   const uses = new Map<string, number>();
   return items.map(({ name, size, handle }) => {
-    const place = vacant.get(`${name}/${size}`)?.shift();
+    // A file that has been mended has another size, but among several of one name only the size tells which is which.
+    const places = vacant.get(name) ?? [];
+    const at = places.findIndex((source) => only.has(name) || source.size === size);
+    const [place] = at < 0 ? [] : places.splice(at, 1);
     if (place) return { name, size, handle, shelf: place.shelf };
     const used = uses.get(name) ?? 0;
     uses.set(name, used + 1);

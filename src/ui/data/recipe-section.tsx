@@ -3,7 +3,7 @@ import { baseName } from '../../data/files/paths.ts';
 import type { NamedFile } from '../../worker/data/intake.ts';
 import { Section } from '../controls/section.tsx';
 import { ShortList } from '../controls/short-list.tsx';
-import { firstFew } from '../words.ts';
+import { firstFew } from '../../base/units.ts';
 import { type RecipeInUse, useIntake } from './intake.ts';
 import { agreeToInitialise, closeOpened, openRecipe } from './opening.ts';
 import { PathName } from './path-name.tsx';

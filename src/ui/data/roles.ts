@@ -8,6 +8,9 @@ import { nameAfterDemo } from '../project/name.ts';
 import { useProject } from '../project/store.ts';
 import { modelFrontEnd, withOrigin } from '../run/origin.ts';
 import { changeKey, type FileChange, useIntake } from './intake.ts';
+import type { Drop } from '../../data/drop/types.ts';
+import { READING_SETTINGS } from '../../data/importers/options.ts';
+import { type Change, type Choice, withChange } from '../../data/plan/plan.ts';
 
 export type ProjectChange = Partial<Omit<Project, 'frontEnd'> & { frontEnd: Partial<FrontEnd> }>;
 
@@ -17,7 +20,7 @@ const REASONS_QUOTED = 3;
 export function applyDrop({ drop, files }: Recognised, rest: ProjectChange): void {
   const { changes } = useIntake.getState();
   const changed = files.map((file) => ({ ...file, ...changes[changeKey(file)] }));
-  setFiles(changed, { frontEnd: frontEndAfter(drop.frontEnd), ...rest });
+  setFiles(changed, { frontEnd: frontEndAfter(drop), ...rest });
   useIntake.setState({ drop, stale: false });
 }
 
@@ -31,8 +34,13 @@ export function changeFile(index: number, change: FileChange): void {
   setFiles(files.with(index, { ...files[index], ...change }));
 }
 
-export function answer(question: string, value: string): void {
-  useIntake.setState(({ answers }) => ({ answers: { ...answers, [question]: value }, stale: true }));
+export function choose(question: string, { value, change }: Choice): void {
+  if (change) changeSetting(change);
+  else useIntake.setState(({ answers }) => ({ answers: { ...answers, [question]: value }, stale: true }));
+}
+
+export function changeSetting(change: Change): void {
+  useProject.setState(parseProject(withChange(useProject.getState(), change), 'The project'), true);
 }
 
 /** If features or labels are lacking, why the files that the user may have meant for them are not in use. */
@@ -66,12 +74,18 @@ function setFiles(files: DataFile[], rest: ProjectChange = {}): void {
 }
 
 /** A setting follows the files only when their call for it changes, so that the user's own edit lasts. */
-function frontEndAfter(called: Partial<FrontEnd>): Partial<FrontEnd> {
-  const before = useIntake.getState().drop?.frontEnd ?? {};
+function frontEndAfter({ frontEnd: called, files }: Drop): Partial<FrontEnd> {
+  const { drop: earlier } = useIntake.getState();
+  const before = earlier?.frontEnd ?? {};
+  // How one corpus is laid out says nothing of the next.
+  const paths = new Set(files.map(({ path }) => path));
+  const isReplaced =
+    !modelFrontEnd() && earlier?.files.some(({ role, path }) => role === 'features' && !paths.has(path));
   const keys = Object.keys({ ...before, ...called }) as (keyof FrontEnd)[];
   const changed = keys.filter((key) => JSON.stringify(before[key]) !== JSON.stringify(called[key]));
   return {
     ...useProject.getState().frontEnd,
+    ...Object.fromEntries(isReplaced ? READING_SETTINGS.map((setting) => [setting, undefined]) : []),
     ...Object.fromEntries(changed.map((key) => [key, called[key]])),
   };
 }

@@ -21,7 +21,7 @@ export function SourceList(): ReactElement {
           <p>
             {remembered
               ? 'The browser needs your permission to read the marked files again. Give it, or drop them again.'
-              : 'The browser does not keep files over a reload. Drop the marked ones again; their settings are kept.'}
+              : 'The browser cannot read files again after a reload, or once they have changed. Drop the marked ones again; their settings are kept.'}
           </p>
           {remembered && (
             <button type="button" onClick={() => reconnect('requestPermission')}>

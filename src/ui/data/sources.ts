@@ -64,6 +64,31 @@ export function reconnect(how: 'queryPermission' | 'requestPermission'): Promise
   });
 }
 
+/** A folder is listed again. A file that came with no handle cannot be read once it has changed, and must be added again. */
+export function rereadSources(): Promise<void> {
+  return whileListing(async () => {
+    const open = new Map(useReach.getState().open);
+    const found: [Source, Item][] = [];
+    for (const source of useIntake.getState().sources.filter((own) => open.has(pathOf(own)))) {
+      const item = source.handle && (await itemOfHandle(source.handle).catch(() => undefined));
+      if (item) found.push([source, item]);
+      else if (source.handle || (await hasChanged(open.get(pathOf(source))!))) open.delete(pathOf(source));
+    }
+    useReach.setState({ open });
+    useIntake.setState({ stale: true });
+    reach(found, true);
+  });
+}
+
+async function hasChanged(files: UserFiles): Promise<boolean> {
+  try {
+    for (const file of files.values()) if (file instanceof File) await file.slice(0, 1).arrayBuffer();
+    return false;
+  } catch {
+    return true;
+  }
+}
+
 export function removeSources(unwanted: readonly Source[]): void {
   clearProblem();
   const gone = new Set(unwanted.map(pathOf));
@@ -76,17 +101,17 @@ export function removeSources(unwanted: readonly Source[]): void {
   setOpen(new Map([...useReach.getState().open].filter(([path]) => !gone.has(path))));
 }
 
-function reach(found: readonly [Source, Item][]): void {
+function reach(found: readonly [Source, Item][], afresh?: boolean): void {
   const open = new Map(useReach.getState().open);
   for (const [source, { files }] of found) {
     open.set(pathOf(source), new Map(Array.from(files, ([path, file]) => [`${source.shelf}/${path}`, file])));
   }
-  setOpen(open);
+  setOpen(open, afresh);
 }
 
-function setOpen(open: Reach['open']): void {
+function setOpen(open: Reach['open'], afresh?: boolean): void {
   useReach.setState({ open });
-  callWorker((studio) => studio.data.setFiles(allFiles())).catch(showProblem);
+  callWorker((studio) => studio.data.setFiles(allFiles(), afresh)).catch(showProblem);
 }
 
 function allFiles(): UserFiles {

@@ -5,7 +5,7 @@ import { CopyButton } from '../controls/copy-button.tsx';
 import { download } from '../controls/download.ts';
 import { useRun } from '../run/store.ts';
 import { jobOfRun } from '../run/subject.ts';
-import { firstFew } from '../words.ts';
+import { firstFew } from '../../base/units.ts';
 
 const NAMES_QUOTED = 8;
 

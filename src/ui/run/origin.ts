@@ -34,7 +34,11 @@ export function withOrigin(project = useProject.getState(), runs: Runs = useRun.
   if (!holder) return project;
   const { files, demands } = holder.project.start;
   const classes = hasOutputOf(holder, project) ? demands?.classes : undefined;
-  return { ...project, start: { ...NO_START, files, demands: { widths: demands?.widths, classes } } };
+  const own = holder.outcome === 'imported' && !holder.foreign ? holder.project.frontEnd : demands?.record;
+  return {
+    ...project,
+    start: { ...NO_START, files, demands: { widths: demands?.widths, classes, record: own } },
+  };
 }
 
 /** The one that the opened model's weights were made for, if its file says. */

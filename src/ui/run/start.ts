@@ -133,7 +133,12 @@ export function launchOf(document: Project, runs: Runs, data: DataFacts, { sourc
     'The project',
   );
   if (!source) return { project, inheritance: files.length > 0 ? { ids } : undefined };
-  const inheritance = { run: source.id, ids, hasOutput: hasOutputOf(source, document) };
+  const inheritance = {
+    run: source.id,
+    ids,
+    hasOutput: hasOutputOf(source, document),
+    foreign: source.foreign,
+  };
   return { project, inheritance, from: source.outcome === 'imported' ? undefined : source.name };
 }
 

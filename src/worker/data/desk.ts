@@ -1,17 +1,20 @@
 // The user's files, and the one dataset that is open. One job runs at a time, and a new one ends the last.
 import { DataRefusal, type DataProgress, type DataReport } from '../../data/check/report.ts';
-import { openDataset } from '../../data/dataset.ts';
 import { type BundleHost, withBundles } from '../../data/files/bundle-host.ts';
-import type { Answers } from '../../data/drop/types.ts';
+import type { DropOptions } from '../../data/drop/types.ts';
 import type { Dataset } from '../../data/types.ts';
 import type { DataShape } from '../../network/definition.ts';
-import { demandsOf, shapeOf } from '../../inference/model.ts';
+import { shapeOf } from '../../inference/model.ts';
 import type { Project } from '../../train/project.ts';
 import { usesLattices } from '../../train/sequence/criterion.ts';
 import { BrowserFiles, type UserFiles } from '../host/files.ts';
 import { throttled } from '../throttle.ts';
 import { identityOf } from './identity.ts';
 import type { Recognised } from './intake.ts';
+import { messageOf } from '../../base/errors.ts';
+import { type DataPlan, type Decision, isOpen, OpenQuestions, type TablePlan } from '../../data/plan/plan.ts';
+import type { ImportedModel } from '../../exchange/models.ts';
+import { demandsOn, openRunData, type RunOrigin, type RunWatch, type Start } from '../../train/open-run.ts';
 
 export interface CheckResult {
   readonly report: DataReport;
@@ -23,7 +26,15 @@ export interface CheckResult {
   readonly refusal?: string;
 }
 
-type Demands = ReturnType<typeof demandsOf>;
+/** The plan is there as far as it could be made, whatever else has gone wrong. */
+export interface Checked {
+  readonly decisions: readonly Decision[];
+  readonly tables: readonly TablePlan[];
+  readonly result?: CheckResult;
+  readonly failure?: string;
+}
+
+export type DropSettings = Pick<DropOptions, 'answers' | 'frontEnd' | 'lattices' | 'model'>;
 type OnProgress = (progress: DataProgress) => void;
 
 export class DataDesk {
@@ -32,7 +43,7 @@ export class DataDesk {
   #files: BundleHost;
   #open?: { readonly project: Project; readonly dataset: Dataset };
   /** Of the model that a project starts from, by its files. */
-  readonly #demands = new Map<string, Demands | undefined>();
+  readonly #models = new Map<string, ImportedModel | undefined>();
   #job = { abort: new AbortController(), ended: Promise.resolve<unknown>(undefined) };
 
   constructor(pageUrl: string) {
@@ -46,11 +57,11 @@ export class DataDesk {
   }
 
   /** What was unpacked is kept while files are only added. Once one goes, its path may come to mean another. */
-  setFiles(files: UserFiles): Promise<void> {
+  setFiles(files: UserFiles, afresh = false): Promise<void> {
     return this.#start(async () => {
       await this.#closeDataset();
-      if (this.#plain.growTo(files)) return;
-      this.#demands.clear();
+      if (!afresh && this.#plain.growTo(files)) return;
+      this.#models.clear();
       const old = this.#files;
       this.#plain = new BrowserFiles(this.#pageUrl);
       this.#plain.growTo(files);
@@ -61,9 +72,8 @@ export class DataDesk {
 
   recognise(
     paths: string[],
-    answers: Answers,
     recipe: string | undefined,
-    lattices: boolean,
+    settings: DropSettings,
     onProgress: OnProgress,
   ): Promise<Recognised> {
     const tell = throttled((done: number, total: number) =>
@@ -72,32 +82,39 @@ export class DataDesk {
     return this.#start(async (signal) => {
       // A first visit has no need of it.
       const { takeIn } = await import('./intake.ts');
-      return takeIn(paths, recipe, this.#files, { answers, lattices, signal, onProgress: tell });
+      return takeIn(paths, recipe, this.#files, { ...settings, signal, onProgress: tell });
     });
   }
 
-  async check(project: Project, onProgress: OnProgress): Promise<CheckResult> {
+  async check(project: Project, onProgress: OnProgress): Promise<Checked> {
+    let plan: Checked = { decisions: [], tables: [] };
+    const onPlan = ({ decisions, tables }: DataPlan): void => void (plan = { decisions, tables });
     try {
-      const dataset = await this.dataset(project, throttled(onProgress));
-      return { report: dataset.report, shape: shapeOf(dataset), identity: identityOf(dataset) };
+      const dataset = await this.dataset(project, { onProgress: throttled(onProgress), onPlan });
+      onPlan(dataset.plan);
+      return {
+        ...plan,
+        result: { report: dataset.report, shape: shapeOf(dataset), identity: identityOf(dataset) },
+      };
     } catch (error) {
-      if (error instanceof DataRefusal) return { report: error.report, refusal: error.message };
-      throw error;
+      if (error instanceof DataRefusal)
+        return { ...plan, result: { report: error.report, refusal: error.message } };
+      if (!(error instanceof OpenQuestions)) return { ...plan, failure: messageOf(error) };
+      return { ...plan, decisions: [...plan.decisions.filter((own) => !isOpen(own)), ...error.questions] };
     }
   }
 
-  dataset(project: Project, onProgress?: OnProgress): Promise<Dataset> {
+  dataset(
+    project: Project,
+    { checkpoint, ...watch }: RunWatch & Pick<RunOrigin, 'checkpoint'> = {},
+  ): Promise<Dataset> {
     return this.#start(async (signal) => {
       if (this.#open && serves(this.#open, project)) return this.#open.dataset;
       await this.#closeDataset();
-      const { data, frontEnd, criterion } = project;
-      const demands = project.start.demands ?? (await this.#demandsOf(project.start.files));
-      const dataset = await openDataset(data, frontEnd, this.#files, {
-        ...demands,
-        lattices: usesLattices(criterion),
-        signal,
-        onProgress,
-      });
+      const origin = checkpoint
+        ? { checkpoint }
+        : (project.start.demands ?? (await this.#demandsOf(project)));
+      const dataset = await openRunData(project, origin, this.#files, { ...watch, signal });
       this.#open = { project, dataset };
       return dataset;
     });
@@ -120,14 +137,20 @@ export class DataDesk {
     return result;
   }
 
-  /** Training goes on from a model with its classes, in its order. Bare parameters, which are no model, demand nothing. */
-  async #demandsOf(paths: readonly string[]): Promise<Demands | undefined> {
-    if (paths.length > 0 && !this.#demands.has(String(paths))) {
+  /** Bare parameters, which are no model, demand nothing. */
+  async #demandsOf({ start: { files }, graph }: Project): Promise<Start> {
+    if (files.length === 0) return {};
+    if (!this.#models.has(String(files))) {
       const { importModel } = await import('../../exchange/models.ts');
-      const imported = await importModel(paths, this.#files).catch(() => undefined);
-      this.#demands.set(String(paths), imported && demandsOf(imported.model));
+      const imported = await importModel(files, this.#files).catch(() => undefined);
+      // Its weights are not kept.
+      this.#models.set(
+        String(files),
+        imported && { ...imported, model: { ...imported.model, parameters: new Map() } },
+      );
     }
-    return this.#demands.get(String(paths));
+    const known = this.#models.get(String(files));
+    return known ? demandsOn(graph, [known.model], known.foreign) : {};
   }
 
   async #closeDataset(): Promise<void> {

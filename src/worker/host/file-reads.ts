@@ -58,5 +58,5 @@ function readBlob(name: string, blob: Blob): Uint8Array {
 }
 
 function unreadable(name: string): never {
-  throw new UserError(`${name} has changed or moved since it was added. Remove it, and add it again.`);
+  throw new UserError(`${name} has changed or moved since it was added. Press “Check again”.`);
 }

@@ -1,7 +1,7 @@
 // A model's results on one set, which stays open so that its utterances can be looked at.
 import { UserError } from '../../base/errors.ts';
 import { DEMO_PREFIX } from '../../base/host.ts';
-import type { SetName } from '../../data/config.ts';
+import { type SetName, setsOf } from '../../data/config.ts';
 import { openDataset, openTestSet, type TestSet } from '../../data/dataset.ts';
 import { DEMO_RECORDINGS } from '../../data/demo.ts';
 import type { Sound } from '../../data/types.ts';
@@ -66,10 +66,8 @@ export class Review {
 /** Only a set that is split off, or that must be rid of training data, needs the training set to be read. */
 async function openSet(model: Model, name: SetName, job: JobInHand): Promise<OpenSet> {
   const setting = settingFor(model, job);
-  const options = { ...job.watch, ...demandsOf(model) };
-  const isGiven = setting.data.files.some(
-    ({ set, role }) => set === name && ['features', 'labels'].includes(role),
-  );
+  const options = { ...job.watch, ...demandsOf(model), record: setting.record };
+  const isGiven = setsOf(setting.data).includes(name);
   const needsTraining = (name === 'cv' && !isGiven) || job.overlapping?.includes(name);
   if (!needsTraining) return openTestSet(asTestSet(setting, name).data, setting.frontEnd, job.files, options);
   const { [name]: corpus, close } = await openDataset(setting.data, setting.frontEnd, job.files, options);

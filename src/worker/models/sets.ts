@@ -6,6 +6,7 @@ import type { DataFile, SetName } from '../../data/config.ts';
 import type { Setting } from '../../data/set-files.ts';
 import type { Model } from '../../inference/model.ts';
 import type { Project } from '../../train/project.ts';
+import { READING_SETTINGS } from '../../data/importers/options.ts';
 
 export interface Job {
   readonly project: Project;
@@ -21,9 +22,13 @@ export interface JobInHand extends Job {
 
 /** Features are made as the model says. How files are labelled is a matter of the data at hand. */
 export function settingFor(model: Model, { project, watch }: JobInHand): Setting {
-  const { labelFrom = model.frontEnd.labelFrom, tableRows = model.frontEnd.tableRows } = project.frontEnd;
-  const { gapLabel = model.frontEnd.gapLabel } = project.frontEnd;
-  return { ...watch, data: project.data, frontEnd: { ...model.frontEnd, labelFrom, tableRows, gapLabel } };
+  const reading = READING_SETTINGS.map((setting) => [
+    setting,
+    project.frontEnd[setting] ?? model.frontEnd[setting],
+  ]);
+  const frontEnd = { ...model.frontEnd, ...Object.fromEntries(reading) };
+  // The project's settings have passed its check, though one set alone may have no use for some.
+  return { ...watch, data: project.data, frontEnd, record: frontEnd };
 }
 
 /** The files of the other sets stay as ignored ones, for lists may lead to them. */

@@ -15,6 +15,7 @@ import { RunCheckpoints } from './checkpoint-store.ts';
 import type { RunEvent, RunRecord } from './record.ts';
 import { Run, type RunResult } from './run.ts';
 import { deleteRun, describedBy, loadModel, type RunModels, saveRun } from './saved.ts';
+import { loadTrainer } from '../../train/open-run.ts';
 
 /** The parameters that a run starts from. */
 export interface Inheritance {
@@ -24,6 +25,8 @@ export interface Inheritance {
   readonly ids: ReadonlyMap<string, string>;
   /** Whether the layer that scores the run's classes is among them. */
   readonly hasOutput?: boolean;
+  /** Whether the run is another toolkit's model, which does not know its front end. */
+  readonly foreign?: boolean;
 }
 
 export class RunDesk {
@@ -64,9 +67,10 @@ export class RunDesk {
     const dataset = await this.#data.dataset(project);
     const given = inheritance && (await this.#inherit(inheritance, project, dataset));
     const start = inheritance?.run ? { files: [], initialiseMissing: true } : project.start;
-    const { Trainer } = await import('../../train/trainer.ts');
+    const frontEnd =
+      inheritance?.run && !inheritance.foreign ? (await this.model(inheritance.run)).frontEnd : undefined;
     return this.#carryOut(run, dataset, choice, (backend) =>
-      Trainer.prepare({ ...project, start }, dataset, backend, given),
+      loadTrainer({ ...project, start }, { parameters: given, record: frontEnd }, dataset, backend),
     );
   }
 
@@ -88,10 +92,9 @@ export class RunDesk {
       report({ kind: 'warning', message: 'The last checkpoint is damaged, so the one before it is used.' });
     const best = (await this.load(id, 'best')) ?? (await this.load(id));
     run.takeUp(checkpoint.position.epochs, best?.parameters);
-    const dataset = await this.#data.dataset(project);
-    const { Trainer } = await import('../../train/trainer.ts');
+    const dataset = await this.#data.dataset(project, { checkpoint });
     return this.#carryOut(run, dataset, choice, (backend) =>
-      Trainer.resume(project, dataset, backend, checkpoint),
+      loadTrainer(project, { checkpoint }, dataset, backend),
     );
   }
 

@@ -3,19 +3,21 @@ import { UserError } from '../../base/errors.ts';
 import type { FileHost } from '../../base/host.ts';
 import { groupsOf, sum } from '../../base/lists.ts';
 import { type DataFile, type FrontEnd, MAIN_STREAM, type Role, type SetName } from '../config.ts';
-import type { Format } from '../files/format.ts';
+import { type Format, FORMATS } from '../files/format.ts';
 import { InputFiles } from '../files/input-files.ts';
 import { baseName, endingOf, folderOf } from '../files/paths.ts';
 import type { InputFile } from '../importer.ts';
+import type { Decision } from '../plan/plan.ts';
 import { ALWAYS_GROUPED, type Item } from './items.ts';
 import type { Offer } from './offer.ts';
-import type { Answers, DropOptions, Question } from './types.ts';
+import type { Answers, DropOptions } from './types.ts';
 
 export interface Entry extends Item {
   fault?: string;
+  hint?: SetName;
   offer: Offer;
   /** Its part in the project, once it has one. */
-  use?: Omit<DataFile, 'path' | 'searchIn'>;
+  use?: Pick<DataFile, 'role' | 'set' | 'stream'>;
   searchIn?: string;
   reason?: string;
 }
@@ -63,24 +65,26 @@ export function sharedCount(a: ReadonlySet<string>, b: ReadonlySet<string>): num
   return count;
 }
 
-export class Plan {
+export class Sorting {
   readonly entries: readonly Entry[];
   readonly files: FileHost;
   inputs: InputFiles;
-  readonly questions: Question[] = [];
+  questions: Decision[] = [];
   readonly frontEnd: Partial<FrontEnd> = {};
   /** Settings that the user has fixed, which are neither asked about nor changed. */
   readonly fixed: Partial<FrontEnd>;
+  readonly model: DropOptions['model'];
   readonly forLattices: boolean;
   readonly #answers: Answers;
 
   constructor(
     entries: readonly Entry[],
     files: FileHost,
-    { answers = {}, frontEnd = {}, lattices = false }: DropOptions,
+    { answers = {}, frontEnd = {}, model, lattices = false }: DropOptions,
   ) {
     this.forLattices = lattices;
     this.fixed = frontEnd;
+    this.model = model;
     this.entries = entries;
     this.files = files;
     this.inputs = new InputFiles(files, entries.map(rowOf));
@@ -104,28 +108,32 @@ export class Plan {
     for (const entry of entries) entry.reason ??= reason;
   }
 
-  /** The answer, if there is one. `assumed` is for what the files make likely and is plain to see when wrong. */
-  ask(id: string, text: string, choices: Question['choices'], assumed?: string): string | undefined {
-    const answer = choices.find(({ value }) => value === this.#answers[id])?.value ?? assumed;
-    if (!this.questions.some((question) => question.id === id))
-      this.questions.push({ id, text, choices, answer });
-    return answer;
+  /** The user's answer; or else that of the convention, where the files have one reading. */
+  ask(
+    question: Omit<Decision, 'answer' | 'reason'>,
+    convention?: Required<Pick<Decision, 'answer' | 'reason'>>,
+  ): string | undefined {
+    const { id, choices } = question;
+    const answer = choices.find(({ value }) => value === this.#answers[id])?.value;
+    const decision = {
+      ...question,
+      ...(answer === undefined ? convention : { answer, reason: 'as answered' }),
+    };
+    if (!this.questions.some((own) => own.id === id)) this.questions.push(decision);
+    return decision.answer;
   }
 
-  /** For a faulty file whose absence would change the run without stopping it. */
-  confirmWithout({ path, fault }: Entry): void {
+  /** For a file that cannot be read, and whose absence would change the run without stopping it. */
+  confirmWithout({ path, format, fault }: Entry): void {
     const choices = [{ value: 'yes', label: 'going on without it' }];
-    this.ask(`without ${path}`, `${path} cannot be used. ${fault} Go on without it?`, choices);
+    const text = `${fault!.includes(path) ? '' : `${path} (${FORMATS[format]}) cannot be used. `}${fault}`;
+    this.ask({ id: `${WITHOUT}${path}`, title: path, text, choices });
   }
 
   /** The only one, or the one that the user names. */
   pick<T extends { readonly path: string }>(id: string, text: string, rivals: readonly T[]): T | undefined {
     if (rivals.length < 2) return rivals[0];
-    const answer = this.ask(
-      id,
-      text,
-      rivals.map(({ path }) => ({ value: path, label: path })),
-    );
+    const answer = this.ask({ id, text, choices: rivals.map(({ path }) => ({ value: path, label: path })) });
     return rivals.find(({ path }) => path === answer);
   }
 
@@ -156,6 +164,8 @@ export function rowOf({ path, use, hint, searchIn }: Entry): DataFile {
   };
 }
 
+/** Starts the id of a question about a file that cannot be read. */
+export const WITHOUT = 'without ';
 export const AWAITS_ANSWER = 'It waits for an answer to a question.';
 
 /** Why a rival was passed over, where `chosen` may be unknown as yet. */

@@ -1,0 +1,91 @@
+// Shared code speaks of settings as the page names them. Here they get their flags.
+import { type Change, type Choice, type DataPlan, type Decision, OpenQuestions } from '../data/plan/plan.ts';
+import { planText, questionText } from '../data/plan/plan-text.ts';
+import { withSettingNames } from '../train/setting-names.ts';
+import type { DataReport } from '../data/check/report.ts';
+import { reportText } from '../data/check/report-text.ts';
+import type { Drop } from '../data/drop/types.ts';
+import { log } from './status.ts';
+
+/** By the path of their setting. Every other is reached with --set. */
+const FLAGS: Readonly<Record<string, string>> = {
+  'data.check.lengthTolerance': '--length-tolerance',
+  'data.check.maxSkipped': '--max-skipped',
+  'data.transitionIdsAs': '--phones',
+  'frontEnd.audio': '--feature-config',
+  'frontEnd.audio.sampleRate': '--sample-rate',
+  'frontEnd.cmvn': '--cmvn, --norm-vars',
+  'frontEnd.columns': '--column',
+  'frontEnd.deltas': '--deltas',
+  'frontEnd.framePeriod': '--frame-period',
+  'frontEnd.gapLabel': '--gap-label',
+  'frontEnd.htk': '--feature-config',
+  'frontEnd.labelFrom': '--label-from',
+  'frontEnd.labelRate': '--label-rate',
+  'frontEnd.letterCase': '--letter-case',
+  'frontEnd.speakerFrom': '--speaker-from',
+  'frontEnd.tableRows': '--table-rows',
+  'frontEnd.tier': '--tier',
+  'start.initialiseMissing': '--initialise-missing',
+};
+/** For the files of a role, which the page's messages call by these words. */
+const FILE_FLAGS: Readonly<Record<string, string>> = {
+  'class-counts': '--class-frame-counts',
+  'class-names': '--class-names',
+  labels: '--labels, --cv-labels',
+  lattices: '--lattices, --cv-lattices',
+  'transition-model': '--transition-model',
+};
+
+export function withFlags(message: string): string {
+  const withRoles = message.replace(/“([a-z-]+)”/g, (whole, role: string) =>
+    Object.hasOwn(FILE_FLAGS, role) ? `${whole} (${FILE_FLAGS[role]})` : whole,
+  );
+  return withSettingNames(withRoles, (path) => FLAGS[path] ?? `--set ${path}`);
+}
+
+export function logPlan(plan: DataPlan): void {
+  const text = planText(plan);
+  if (text) log(printable(text));
+}
+
+/** The part of the plan that `--data` makes. */
+export function logDrop({ files, questions }: Drop): void {
+  logPlan({ files, decisions: questions, tables: [] });
+}
+
+export function logReport(report: DataReport): void {
+  log(printable(withFlags(reportText(report).trimEnd())));
+}
+
+/** Names come from the files, and must not be able to steer the terminal. */
+export function printable(text: string): string {
+  return text.replace(/[^\P{Cc}\n\t]/gu, '\ufffd');
+}
+
+export function errorText(error: Error): string {
+  return printable(
+    withFlags(error instanceof OpenQuestions ? questionsText(error.questions) : error.message),
+  );
+}
+
+export function questionsText(questions: readonly Decision[]): string {
+  return questions.map((question) => questionText(question, flagFor)).join('\n');
+}
+
+function flagFor({ value, change }: Choice, { id }: Decision): string {
+  if (change) return flagOf(change);
+  return id === 'config' ? `--feature-config ${quoted(value)}` : `--answer ${quoted(`${id}=${value}`)}`;
+}
+
+function flagOf({ path, value }: Change): string {
+  if (value === undefined) return `Leave it out, or remove ${path.join('.')} from the project.`;
+  return path[1] === 'columns'
+    ? `--column ${quoted(`${path[2]}=${value}`)}`
+    : `${FLAGS[path.join('.')]} ${quoted(String(value))}`;
+}
+
+/** So that a path can be pasted into a shell, whatever it has in it. */
+function quoted(word: string): string {
+  return /^[\w./:=-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+}

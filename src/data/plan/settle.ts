@@ -1,0 +1,59 @@
+// Decides how a project's files are read. Each decision narrows the next.
+import type { DataConfig, DataFile, FrontEnd, SetName } from '../config.ts';
+import type { InputFiles } from '../files/input-files.ts';
+import { isLitter } from '../files/paths.ts';
+import { decideColumns, decideRows } from './columns.ts';
+import { refuseIdleSettings } from './idle-settings.ts';
+import { decideLabels, decideSpeakers } from './labels.ts';
+import { type DataPlan, isOpen } from './plan.ts';
+import { Planner } from './planner.ts';
+import { decideFramePeriod, decideLabelRate, decideAudio, decideTier } from './times.ts';
+
+export interface Subject {
+  readonly data: DataConfig;
+  readonly frontEnd: FrontEnd;
+  /** The front end that the model in hand was trained with. */
+  readonly record?: FrontEnd;
+  /** The first decides for the others. */
+  readonly sets: readonly SetName[];
+  /** A run that is resumed is asked nothing: its checkpoint tells whether the data is as it was. */
+  readonly resumed?: boolean;
+  /** Whether labels are read too. */
+  readonly labelled: boolean;
+}
+
+/** The plan, and the front end with all that a model needs to repeat it on other files. */
+export async function settle(
+  { data, frontEnd, record, sets, resumed = false, labelled }: Subject,
+  inputs: InputFiles,
+): Promise<{ plan: DataPlan; frontEnd: FrontEnd }> {
+  const planner = new Planner(data, frontEnd, inputs, record);
+  await planner.survey(sets);
+  if (!resumed) await refuseIdleSettings(planner);
+  const files = [...data.files, ...(await leftOver(planner))];
+  if (labelled || !record) await decideColumns(planner, labelled);
+  if (labelled && !planner.decisions.some(isOpen)) {
+    if (await decideLabels(planner, files)) await decideSpeakers(planner, sets);
+    await decideRows(planner);
+    await decideTier(planner);
+    await decideLabelRate(planner);
+  }
+  // How a model's ready-made features were made is not known, and the importer says so.
+  if (frontEnd.audio || (sets[0] === 'train' && !record)) await decideAudio(planner, resumed);
+  await decideFramePeriod(planner);
+  const decisions = planner.decisions.filter((decision) => !resumed || !isOpen(decision));
+  return { plan: { files, decisions, tables: planner.tablePlans }, frontEnd: planner.frontEnd };
+}
+
+/** The files in a folder of features that are not among them, and have no role of their own. */
+async function leftOver({ data, features, labels, inputs }: Planner): Promise<DataFile[]> {
+  const known = new Set([...features, ...labels].flatMap(({ paths }) => paths));
+  for (const { path } of data.files) known.add(path);
+  const rows: DataFile[] = [];
+  for (const { row } of features) {
+    const reason = `It lies in ${row.path}, which is given as features, but is not one of those.`;
+    for (const path of await inputs.expand(row.path))
+      if (!known.has(path) && !isLitter(path, row.path)) rows.push({ ...row, path, role: 'ignored', reason });
+  }
+  return rows;
+}
