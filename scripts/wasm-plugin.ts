@@ -9,8 +9,8 @@ import type { Plugin } from 'vite';
 
 const ROOT = join(import.meta.dirname, '..');
 const COMPILER = join(ROOT, 'node_modules/assemblyscript');
-// Warning 112 is of vectors in exports, but those are exports between our own files.
-const FLAGS = '--optimizeLevel 3 --runtime stub --noAssert --use abort= --disableWarning 112'.split(' ');
+// Warning 112 is of vectors in exports, but those are exports between our own files. 201 is of 64-bit addresses.
+const FLAGS = '--optimizeLevel 3 --runtime stub --noAssert --use abort= --disableWarning 112,201'.split(' ');
 const SHARED_MEMORY = ['--importMemory', '--noExportMemory', '--sharedMemory', '--maximumMemory', '65536'];
 
 /** Each module exports the bytes of its builds, which differ in the features that they may use. */

@@ -2,7 +2,7 @@
 
 @compute @workgroup_size(LANES)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
-  if (group.x >= params.frames) { return; }
+  if (group.x >= frames()) { return; }
   let example = examples[params.cursor + group.x];
   let start = group.x * u32(shape.inner);
   for (var i = example.y + i32(lane); i < example.y + example.z; i += i32(LANES)) {

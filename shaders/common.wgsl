@@ -8,7 +8,9 @@
 {{/directives}}
 
 struct StepParams {
-  frames: u32, cursor: u32, random: u32,
+  // On each axis.
+  rows: array<vec4u, 2>,
+  cursor: u32, firstSegment: u32, random: u32,
   momentum: f32, step: f32, decayBefore: f32, decayAfter: f32, beta2: f32, epsilon: f32,
 }
 
@@ -30,7 +32,10 @@ struct Shape {
 const LANES = {{lanes}}u;
 const LOG_FLOOR = {{logFloor}};
 
-fn live(size: i32) -> u32 { return select(u32(size), u32(-size) * params.frames, size < 0); }
+// The step's rows on the one axis whose rows this kernel counts.
+fn frames() -> u32 { return params.rows[{{axis}} / 4][{{axis}} % 4]; }
+
+fn live(size: i32) -> u32 { return select(u32(size), u32(-size) * frames(), size < 0); }
 
 fn quads(size: u32) -> u32 { return (size + 3u) / 4u; }
 

@@ -5,7 +5,7 @@ const NO_PICK = {{noPick}};
 @compute @workgroup_size(16, 4)
 fn main(@builtin(global_invocation_id) id: vec3u) {
   if (id.x >= quads(shape.cols)) { return; }
-  let row = min(id.y, params.frames - 1u);
+  let row = min(id.y, frames() - 1u);
   let centre = {{#indexed}}examples[params.cursor + row].x{{/indexed}}{{^indexed}}i32(row){{/indexed}};
   let pick = picks[id.x];
   let none = pick == vec4i(NO_PICK);

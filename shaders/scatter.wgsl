@@ -4,7 +4,7 @@
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
   let start = group.x * quads(shape.cols);
   for (var quad = lane; quad < quads(shape.cols); quad += LANES) { put(start + quad, vec4f(0.0)); }
-  if (group.x >= params.frames) { return; }
+  if (group.x >= frames()) { return; }
 
   let example = examples[params.cursor + group.x];
   for (var i = example.y; i < example.y + example.z; i++) {

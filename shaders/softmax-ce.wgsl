@@ -37,7 +37,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
   }
   loss = sumOfLanes(lane, vec2f(loss)).x;
 
-  if (lane > 0u || row >= params.frames) { return; }
+  if (lane > 0u || row >= frames()) { return; }
   let at = 3u * (params.cursor + row);
   results[at] = select(sum, loss, isFinite(vec4f(sum)).x);
   results[at + 1u] = select(0.0, weight, top.column == wanted.column);

@@ -29,13 +29,21 @@ export interface Variation {
 
 const SIGMOID: Part = ['sigmoid'];
 /** The plain net has these already, but for `output`, which computes nothing. */
-type Untimed = 'features' | 'labels' | 'affine' | 'sigmoid' | 'softmaxCe' | 'output';
+type Untimed = 'features' | 'labels' | 'affine' | 'sigmoid' | 'softmaxCe' | 'output' | AlongTime;
+/** These need utterances, and the plain net's batch is single frames. */
+type AlongTime =
+  'convolution' | 'depthwise' | 'splice' | 'lstm' | 'gru' | 'attention' | 'pooling' | 'upsample';
 
 /** For hidden layers of 256. */
 const LAYERS: Record<Exclude<PlainType, Untimed>, Part[]> = {
   tanh: [['tanh']],
   relu: [['relu']],
   prelu: [['prelu']],
+  gelu: [['gelu']],
+  swish: [['swish']],
+  glu: [['concat', {}, [0, 0]], ['glu']],
+  layerNorm: [SIGMOID, ['layerNorm']],
+  batchNorm: [SIGMOID, ['batchNorm']],
   softmax: [['softmax']],
   log: [SIGMOID, ['log'], ['combiner', { lambda: [0.1] }]],
   dropout: [SIGMOID, ['dropout']],

@@ -3,6 +3,7 @@ import { MAX_STEPS_PER_RUN, type Backend, type Kernels } from '../backends/backe
 import { sum } from '../base/lists.ts';
 import { zeros, type Matrix } from '../base/matrix.ts';
 import { Random } from '../base/random.ts';
+import { wholeUtterance } from '../data/buffer/planner.ts';
 import { MAIN_STREAM } from '../data/config.ts';
 import { resolveNetwork, type Network } from '../network/analyse.ts';
 import { initialise, type Parameters } from '../network/initialise.ts';
@@ -40,6 +41,8 @@ export interface Problem {
   readonly update?: Update;
   readonly frames: Matrix;
   readonly labels: Int32Array;
+  /** For a network that looks along time: the utterances that the frames make up. */
+  readonly lengths?: readonly number[];
   parameters(): Parameters;
 }
 
@@ -66,7 +69,7 @@ export function randomProblem(dims: readonly number[], batchSize: number): Probl
 }
 
 export async function createStepper(
-  { network, update = BENCH_UPDATE, frames, labels, parameters }: Problem,
+  { network, update = BENCH_UPDATE, frames, labels, lengths, parameters }: Problem,
   backend: Backend,
   precision: Precision = 'float32',
 ): Promise<Stepper> {
@@ -74,19 +77,29 @@ export async function createStepper(
   const engine = await Engine.load(
     backend,
     network,
-    { batchSize: rows, examples: rows, rows, targets: rows },
+    {
+      batchSize: rows,
+      examples: rows,
+      rows,
+      targets: rows,
+      segments: lengths?.length,
+      batchSegments: lengths?.length,
+    },
     optimiserOf(update, rows),
     { compute: { precision } },
   );
   engine.setParameters(parameters());
-  engine.setFill({
+  const fill = {
     count: rows,
+    segments: lengths && [lengths.map((length, i) => wholeUtterance(i, length))],
     frames: new Map([[MAIN_STREAM, frames]]),
     examples: Int32Array.from([...labels.keys()].flatMap((row) => [row, row, 1, 0])),
     targets: { rows, cols: 2, data: Float32Array.from([...labels].flatMap((label) => [label, 1])) },
-  });
+  };
+  engine.setFill(fill);
+  const batches = engine.batchesOf(fill);
   const facts = { rate: update.learningRate, batchSize: rows, frames: rows, age: 1 };
-  const params = { ...coefficientsOf(update, facts), frames: rows, cursor: 0, random: 0 };
+  const params = engine.stepOf(batches[0], () => ({ ...coefficientsOf(update, facts), random: 0 }));
   return {
     kernels: engine.kernels,
     async step(count) {
@@ -96,7 +109,7 @@ export async function createStepper(
           Array.from({ length: Math.min(left, MAX_STEPS_PER_RUN) }, () => params),
         );
       }
-      return new Totals().add(await engine.results(0, rows)).crossEntropy;
+      return new Totals().add(await engine.results(batches)).crossEntropy;
     },
     dispose: () => engine.dispose(),
   };

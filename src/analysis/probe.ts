@@ -1,9 +1,10 @@
 import type { Backend } from '../backends/backend.ts';
-import { bareStep, type StepParams } from '../backends/ops.ts';
+import type { StepParams } from '../backends/ops.ts';
 import type { Dataset } from '../data/types.ts';
-import { contextOf, resolveNetwork, type Network } from '../network/analyse.ts';
+import { resolveNetwork, type Network } from '../network/analyse.ts';
 import type { Parameters } from '../network/initialise.ts';
-import { Engine } from '../engine/engine.ts';
+import { Engine, EVALUATION } from '../engine/engine.ts';
+import { readingOf } from '../engine/reading.ts';
 import { shapeOf } from '../inference/model.ts';
 import type { Project } from '../train/project.ts';
 import { optimiserOf } from '../train/update-rule.ts';
@@ -37,24 +38,22 @@ export class Probe {
     const { batchSize } = project.batching;
     const network = resolveNetwork(project.graph, shapeOf(dataset));
     const batching = {
-      batchSize,
+      ...project.batching,
       bufferSize: SAMPLED_FRAMES,
       shuffleUtterances: true,
       shuffleFrames: true,
       dropLastBatch: false,
     };
-    const buffer = dataset.train.buffer({ ...batching, context: contextOf(network), seed: project.seed });
+    const buffer = dataset.train.buffer({ ...batching, ...readingOf(network, batching), seed: project.seed });
     const optimiser = optimiserOf(project.update, batchSize);
-    const engine = await Engine.load(backend, network, { ...buffer.capacity, batchSize }, optimiser, {
+    const engine = await Engine.load(backend, network, buffer.capacity, optimiser, {
       traced: true,
     });
-    let frames = 1;
-    for await (const fill of buffer.fills(0)) {
-      engine.setFill(fill);
-      frames = Math.min(fill.count, batchSize);
-      break;
-    }
-    return new Probe(network, engine, bareStep(frames));
+    const fills = buffer.fills(0);
+    const fill = (await fills.next()).value!;
+    engine.setFill(fill);
+    await fills.return();
+    return new Probe(network, engine, engine.stepOf(engine.batchesOf(fill)[0], EVALUATION));
   }
 
   private constructor(network: Network, engine: Engine, params: StepParams) {

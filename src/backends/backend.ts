@@ -26,8 +26,8 @@ export function usesMatrices(kernels?: Kernels): boolean {
 }
 
 /**
- * In these lists a gemm multiplies f16 copies of its factors, and adds in float32. The copy of a gradient, which is
- * A in the form NT and B in TN, is scaled so that small values survive. Every tensor keeps its float32 values too.
+ * In these lists a gemm multiplies f16 copies of its factors, and adds in float32. The copy of the factor that it
+ * declares a gradient is scaled, so that small values survive. Every tensor keeps its float32 values too.
  */
 export interface MixedPrecision {
   readonly lists: readonly string[];

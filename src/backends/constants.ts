@@ -8,3 +8,6 @@ export const NO_PICK = 0x7fffffff;
 
 /** 2³² over the golden ratio: multiples of it spread consecutive numbers evenly. */
 export const GOLDEN = 0x9e3779b9;
+
+/** The row axes that a program may have: frames, segments, and six strides. */
+export const MAX_AXES = 8;

@@ -1,6 +1,6 @@
 // How both back ends lay values out for their kernels.
-import { NO_PICK } from './constants.ts';
-import { COEFFICIENTS, type StepParams, type Pick, type Tensor } from './ops.ts';
+import { MAX_AXES, NO_PICK } from './constants.ts';
+import { COEFFICIENTS, rowsOn, type StepParams, type Pick, type Tensor } from './ops.ts';
 
 /** Copies `rows` rows of `cols` values between arrays whose rows are different distances apart. */
 export function copyRows(
@@ -28,9 +28,10 @@ export function rowCode({ kind, rows, perFrame }: Tensor): number {
   return kind === 'batch' ? -perFrame : rows;
 }
 
-/** Three integers, then the coefficients. */
+/** The rows on each axis, three more integers, then the coefficients. */
 export function writeParams(memory: DataView, at: number, params: StepParams): void {
-  [params.frames, params.cursor, params.random].forEach((value, i) =>
+  for (let axis = 0; axis < MAX_AXES; axis++, at += 4) memory.setUint32(at, rowsOn(params, axis), true);
+  [params.cursor, params.firstSegment ?? 0, params.random].forEach((value, i) =>
     memory.setUint32(at + 4 * i, value, true),
   );
   COEFFICIENTS.forEach((name, i) => memory.setFloat32(at + 12 + 4 * i, params[name], true));

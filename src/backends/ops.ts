@@ -1,11 +1,12 @@
 // The closed set of operations that every network lowers to. A back end does this arithmetic and no more.
 import { isUpdate, operandsOf, type Pointwise } from './pointwise.ts';
+import type { TimeOp } from './time-ops.ts';
 
 /** A matrix on the device, known by identity. It starts as zeros; its layout there is the back end's affair. */
 export interface Tensor {
   readonly name: string;
   /**
-   * - `batch`: `perFrame` rows for each frame of a step. Only those of the step's frames are in use.
+   * - `batch`: `perFrame` rows for each row that a step has on the tensor's axis. Only those are in use.
    * - `fixed`: a parameter, its gradient or its optimiser state.
    * - `table`: part of the SGD buffer, looked up by row number. Only a table may hold integers.
    */
@@ -13,6 +14,8 @@ export interface Tensor {
   readonly rows: number;
   readonly cols: number;
   readonly perFrame: number;
+  /** Of a batch: which of `StepParams.rows` counts its rows. The default, 0, is that of the frames. */
+  readonly axis?: number;
 }
 
 /** What may change from one step to the next, with nothing allocated or compiled. */
@@ -23,6 +26,10 @@ export interface StepParams extends Coefficients {
   readonly cursor: number;
   /** 32 random bits, from which the step's masks are drawn. */
   readonly random: number;
+  /** With segments: the rows on each axis, of which the first is `frames` and the second the number of segments. */
+  readonly rows?: readonly number[];
+  /** The row of the segment tables at which they start. */
+  readonly firstSegment?: number;
 }
 
 /** What the updates read, in the order in which the kernels keep them. */
@@ -48,18 +55,22 @@ export function fullFrames({ kind, rows, perFrame }: Tensor): number {
   return kind === 'batch' ? rows / perFrame : rows;
 }
 
-export function liveRows({ kind, rows, perFrame }: Tensor, frames: number): number {
-  return kind === 'batch' ? frames * perFrame : rows;
+export function rowsOn({ frames, rows }: StepParams, axis = 0): number {
+  return rows?.[axis] ?? frames;
 }
 
-interface Basic {
+export function liveRows({ kind, rows, perFrame, axis }: Tensor, params: StepParams): number {
+  return kind === 'batch' ? rowsOn(params, axis) * perFrame : rows;
+}
+
+export interface Basic {
   /** The layer that it works for, for profiles. */
   readonly layer: string;
   readonly out: Tensor;
 }
 
-/** An op whose results pass through epilogue before they are stored. */
-interface WithEpilogue extends Basic {
+/** An op whose results pass through an epilogue before they are stored. */
+export interface WithEpilogue extends Basic {
   readonly epilogue: readonly Pointwise[];
 }
 
@@ -69,6 +80,8 @@ export interface Gemm extends WithEpilogue {
   readonly form: 'NN' | 'NT' | 'TN';
   readonly a: Tensor;
   readonly b: Tensor;
+  /** The factor that is a gradient, if one is. Mixed precision scales it. */
+  readonly gradient?: 'a' | 'b';
 }
 
 /** The epilogue alone. */
@@ -81,6 +94,8 @@ export interface MapOp extends WithEpilogue {
 export interface ColumnSum extends WithEpilogue {
   readonly kind: 'columnSum';
   readonly source: Tensor;
+  /** If set, the sum is divided by the number of rows less this, or by 1 if that is more. */
+  readonly lessRows?: number;
 }
 
 /** One column: the sum of the source's columns. */
@@ -93,6 +108,29 @@ export interface RowSum extends WithEpilogue {
 export interface Reshape extends WithEpilogue {
   readonly kind: 'reshape';
   readonly source: Tensor;
+}
+
+/** Two tensors side by side. */
+export interface Concat extends WithEpilogue {
+  readonly kind: 'concat';
+  readonly source: Tensor;
+  readonly second: Tensor;
+}
+
+/** Each row less its mean, over the root of its variance plus `epsilon`. */
+export interface LayerNorm extends WithEpilogue {
+  readonly kind: 'layerNorm';
+  readonly source: Tensor;
+  readonly epsilon: number;
+}
+
+/** The gradient at that op's source, given the one at its output times the row `gain`. */
+export interface LayerNormGradient extends WithEpilogue {
+  readonly kind: 'layerNormGradient';
+  readonly source: Tensor;
+  readonly gradient: Tensor;
+  readonly gain: Tensor;
+  readonly epsilon: number;
 }
 
 /** The softmax of each row. */
@@ -150,14 +188,28 @@ export interface SoftmaxCe extends Basic {
   readonly results: Tensor;
 }
 
-/** Enters a column of losses in the result table `out`, as frames of weight 1 that are not right. */
+/** Enters rows of (loss, weight) in the result table `out`, as frames that are not right. */
 export interface RecordLoss extends Basic {
   readonly kind: 'recordLoss';
   readonly source: Tensor;
 }
 
 export type Op =
-  Gemm | MapOp | ColumnSum | RowSum | Reshape | Gather | Scatter | Collect | Softmax | SoftmaxCe | RecordLoss;
+  | Gemm
+  | MapOp
+  | ColumnSum
+  | RowSum
+  | Reshape
+  | Gather
+  | Scatter
+  | Collect
+  | Softmax
+  | SoftmaxCe
+  | RecordLoss
+  | Concat
+  | LayerNorm
+  | LayerNormGradient
+  | TimeOp;
 
 /** A table with an entry for every kind, so that a missing one does not compile. */
 export type ByKind<Union extends { kind: string }, Args extends unknown[], Result> = {
@@ -173,12 +225,75 @@ export function byKind<Union extends { kind: string }, Args extends unknown[], R
   return entry(item, ...args);
 }
 
-/** The tensors that an op names, other than its output and its epilogue's operands, in the order declared above. */
-export function argumentsOf(op: Op): Tensor[] {
-  if (op.kind === 'gemm') return [op.a, op.b];
-  if (op.kind === 'softmaxCe') return [op.scores, op.targets, op.results];
-  if (op.kind === 'collect') return [op.source, op.examples, op.entries];
-  return 'examples' in op && op.examples ? [op.source, op.examples] : [op.source];
+type Access = 'reads' | 'writes' | 'rewrites';
+type TensorField<O> = { [Key in keyof O]-?: NonNullable<O[Key]> extends Tensor ? Key : never }[keyof O];
+
+const SOURCE = { source: 'reads' } as const;
+const ACROSS = { ...SOURCE, places: 'reads', segments: 'reads' } as const;
+const ATTENDING = { ...SOURCE, bias: 'reads', places: 'reads', segments: 'reads' } as const;
+const RECURRING = { weights: 'reads', vector: 'reads', segments: 'reads' } as const;
+
+/** What each op does with each tensor that it names beside `out`. The wasm kernels get them in this order. */
+const ARGUMENTS: { [O in Op as O['kind']]: Record<Exclude<TensorField<O>, 'out'>, Access> } = {
+  gemm: { a: 'reads', b: 'reads' },
+  map: SOURCE,
+  columnSum: SOURCE,
+  rowSum: SOURCE,
+  reshape: SOURCE,
+  concat: { ...SOURCE, second: 'reads' },
+  gather: { ...SOURCE, examples: 'reads' },
+  scatter: { ...SOURCE, examples: 'reads' },
+  collect: { ...SOURCE, examples: 'reads', entries: 'reads' },
+  layerNorm: SOURCE,
+  layerNormGradient: { ...SOURCE, gradient: 'reads', gain: 'reads' },
+  softmax: SOURCE,
+  softmaxCe: { scores: 'reads', targets: 'reads', results: 'rewrites' },
+  recordLoss: SOURCE,
+  locate: { segments: 'reads' },
+  unfold: ACROSS,
+  fold: ACROSS,
+  pool: ACROSS,
+  spread: ACROSS,
+  depthwise: { ...SOURCE, weights: 'reads', places: 'reads' },
+  depthwiseGradient: { ...SOURCE, gradient: 'reads', places: 'reads' },
+  rotate: { ...SOURCE, places: 'reads' },
+  attention: { ...ATTENDING, logSums: 'writes' },
+  attentionGradient: {
+    ...ATTENDING,
+    logSums: 'rewrites',
+    result: 'reads',
+    gradient: 'reads',
+    biasGradient: 'writes',
+  },
+  recurrence: { ...RECURRING, gates: 'writes', cells: 'writes', ...SOURCE },
+  recurrenceGradient: {
+    ...RECURRING,
+    gates: 'reads',
+    cells: 'reads',
+    gradient: 'reads',
+    carried: 'writes',
+    productGradient: 'writes',
+  },
+};
+
+/** `tensor` is absent where the op does without an optional one. */
+export function argumentsOf(op: Op): { name: string; access: Access; tensor?: Tensor }[] {
+  return Object.entries<Access>(ARGUMENTS[op.kind]).map(([name, access]) => ({
+    name,
+    access,
+    tensor: Reflect.get(op, name),
+  }));
+}
+
+function argumentsBut(op: Op, unwanted: Access): Tensor[] {
+  return argumentsOf(op).flatMap(({ access, tensor }) => (tensor && access !== unwanted ? tensor : []));
+}
+
+/** The same op on other tensors. */
+export function withTensors(op: Op, replace: (tensor: Tensor) => Tensor): Op {
+  const named = argumentsOf(op).map(({ name, tensor }) => [name, tensor && replace(tensor)]);
+  const epilogue = epilogueOf(op).map((each) => ({ ...each, operands: each.operands.map(replace) }));
+  return { ...op, ...Object.fromEntries(named), ...('epilogue' in op && { epilogue }), out: replace(op.out) };
 }
 
 export function epilogueOf(op: Op): readonly Pointwise[] {
@@ -186,11 +301,11 @@ export function epilogueOf(op: Op): readonly Pointwise[] {
 }
 
 export function inputsOf(op: Op): Tensor[] {
-  return [...argumentsOf(op), ...operandsOf(epilogueOf(op))];
+  return [...argumentsBut(op, 'writes'), ...operandsOf(epilogueOf(op))];
 }
 
 export function outputsOf(op: Op): Tensor[] {
-  return [op.out, ...operandsOf(epilogueOf(op).filter(isUpdate))];
+  return [op.out, ...argumentsBut(op, 'reads'), ...operandsOf(epilogueOf(op).filter(isUpdate))];
 }
 
 /** Named op lists over shared tensors. */

@@ -27,6 +27,11 @@ export const pointwise = {
   /** x + factor · operand */
   add: (operand: Tensor, factor = 1): Pointwise<'add'> => make('add', [operand], factor),
   multiply: (operand: Tensor): Pointwise<'multiply'> => make('multiply', [operand]),
+  divide: (operand: Tensor): Pointwise<'divide'> => make('divide', [operand]),
+  /** 1 where x equals the operand, and otherwise 0. */
+  equals: (operand: Tensor): Pointwise<'equals'> => make('equals', [operand]),
+  /** √(x + epsilon) */
+  root: (epsilon: number): Pointwise<'root'> => make('root', [], epsilon),
   scale: (factor: number): Pointwise<'scale'> => make('scale', [], factor),
 
   // Each function, and x times its derivative at the point where its output was y.
@@ -36,9 +41,17 @@ export const pointwise = {
   tanhDerivative: (y: Tensor): Pointwise<'tanhDerivative'> => make('tanhDerivative', [y]),
   relu: (): Pointwise<'relu'> => make('relu'),
   reluDerivative: (y: Tensor): Pointwise<'reluDerivative'> => make('reluDerivative', [y]),
+
+  // The derivatives of these take the function's input.
+  /** x · Φ(x), with Φ good to 1e-7. */
+  gelu: (): Pointwise<'gelu'> => make('gelu'),
+  geluDerivative: (input: Tensor): Pointwise<'geluDerivative'> => make('geluDerivative', [input]),
+  /** x · sigmoid(x) */
+  swish: (): Pointwise<'swish'> => make('swish'),
+  swishDerivative: (input: Tensor): Pointwise<'swishDerivative'> => make('swishDerivative', [input]),
   /** ln x, and no less than `LOG_FLOOR`. */
   log: (): Pointwise<'log'> => make('log'),
-  /** Unlike the others it takes the function's input. Below the floor the derivative is 0. */
+  /** Below the floor the derivative is 0. */
   logDerivative: (input: Tensor): Pointwise<'logDerivative'> => make('logDerivative', [input]),
 
   /**
@@ -50,6 +63,9 @@ export const pointwise = {
 
   /** x · min(1, limit / √s), where s is the one value of `squaredNorm`. */
   clip: (squaredNorm: Tensor, limit: number): Pointwise<'clip'> => make('clip', [squaredNorm], limit),
+
+  /** Moves what the op's output holds this share of the way to x: a running mean. It comes last. */
+  track: (share: number): Pointwise<'track'> => make('track', [], share),
 
   // The updates. x is a gradient and the op's output the parameter P; the operands are rewritten. Each finds a
   // direction D, and gives (P·(1 − decay·decayBefore) − rate·step·D) · (1 − decay·decayAfter), from the step parameters.

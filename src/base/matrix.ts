@@ -16,6 +16,11 @@ export function rowOf(data: Float32Array): Matrix {
   return { rows: 1, cols: data.length, data };
 }
 
+/** A view of some rows. */
+export function rowsOf({ cols, data }: Matrix, first: number, rows: number): Matrix {
+  return { rows, cols, data: data.subarray(first * cols, (first + rows) * cols) };
+}
+
 /** The index of the first NaN or infinity, or −1. A plain loop: `findIndex` takes several times as long. */
 export function firstNotFinite(values: Float32Array): number {
   for (let i = 0; i < values.length; i++) if (!Number.isFinite(values[i])) return i;
@@ -23,10 +28,17 @@ export function firstNotFinite(values: Float32Array): number {
 }
 
 export function joined(first: Float32Array, second: Float32Array): Float32Array {
-  const both = new Float32Array(first.length + second.length);
-  both.set(first);
-  both.set(second, first.length);
-  return both;
+  return joinedAll([first, second]);
+}
+
+export function joinedAll(parts: readonly Float32Array[]): Float32Array {
+  const all = new Float32Array(sum(parts.map(({ length }) => length)));
+  let at = 0;
+  for (const part of parts) {
+    all.set(part, at);
+    at += part.length;
+  }
+  return all;
 }
 
 /** The first index of the greatest value. */

@@ -157,7 +157,8 @@ export type FrontEnd = z.infer<typeof frontEndSchema>;
 export const batchingSchema = z.strictObject({
   batchSize: z.int().min(1).max(16_384).default(256).meta({
     title: 'Batch size',
-    description: 'Frames in one training step.',
+    description:
+      'Frames in one training step. A network that looks along time takes as many whole chunks as fit, or one.',
   }),
   bufferSize: z.int().min(1).max(4_194_304).default(81_920).meta({
     title: 'Buffer size',
@@ -169,11 +170,26 @@ export const batchingSchema = z.strictObject({
   }),
   shuffleFrames: z.boolean().default(true).meta({
     title: 'Shuffle frames',
-    description: 'Shuffle the frames within the buffer.',
+    description: 'Shuffle the frames, or the chunks, within the buffer.',
   }),
   dropLastBatch: z.boolean().default(false).meta({
     title: 'Drop the last part batch',
     description: 'Leave out the frames that do not fill a last training batch, as NERV and Kaldi do.',
+  }),
+  chunkLength: z.int().min(1).max(16_384).default(400).meta({
+    title: 'Chunk length',
+    description:
+      'For a network that looks along time: a longer utterance is trained on in chunks of up to this many frames.',
+  }),
+  chunkMargin: z.int().min(0).max(4096).default(40).meta({
+    title: 'Chunk margin',
+    description:
+      'The most frames on either side of a chunk that such a network sees without being trained on them.',
+  }),
+  bucketByLength: z.boolean().default(false).meta({
+    title: 'Bucket by length',
+    description:
+      'Put chunks of like length in a step. That speeds a recurrence up, but makes batches less mixed.',
   }),
 });
 export type Batching = z.infer<typeof batchingSchema>;

@@ -1,5 +1,6 @@
 // What training sees of the data.
 import type { Matrix } from '../base/matrix.ts';
+import type { Chunking, Segment } from './buffer/planner.ts';
 import type { Batching, FrontEnd } from './config.ts';
 import type { Fingerprint } from './check/fingerprint.ts';
 import type { DataReport } from './check/report.ts';
@@ -80,8 +81,14 @@ export interface Context {
   readonly right: number;
 }
 
-export interface BufferOptions extends Batching {
+/** How a network needs its data. */
+export interface Reading {
   readonly context: Context;
+  /** Set if it looks along time, and so takes segments in place of frames. */
+  readonly chunking?: Chunking;
+}
+
+export interface BufferOptions extends Batching, Reading {
   readonly seed: number;
 }
 
@@ -101,6 +108,11 @@ export interface FillCapacity {
   readonly examples: number;
   readonly rows: number;
   readonly targets: number;
+  /** Frames in a step. */
+  readonly batchSize: number;
+  /** In a fill, and in a step. */
+  readonly segments?: number;
+  readonly batchSegments?: number;
 }
 
 /** The examples of one filling of the SGD buffer, with their frames unspliced. */
@@ -118,4 +130,6 @@ export interface Fill {
   readonly examples: Int32Array;
   /** Rows of (class, weight), frame weights multiplied in. A plain label is one row of weight 1. */
   readonly targets: Matrix;
+  /** If the examples are the frames of segments, in order: those of each step. Otherwise a step takes a batch's worth. */
+  readonly segments?: readonly (readonly Segment[])[];
 }

@@ -2,17 +2,17 @@
 import { UserError } from '../base/errors.ts';
 import { firstNotFinite, type Matrix } from '../base/matrix.ts';
 import { quote } from '../formats/kaldi/basic.ts';
-import { EXAMPLE_FIELDS } from './buffer/layout.ts';
+import { EXAMPLE_FIELDS, examplesIn } from './buffer/layout.ts';
+import { anywhere, SegmentPlanner } from './buffer/planner.ts';
 import { gravestFirst } from './check/findings.ts';
 import { MatchedSet } from './check/match.ts';
 import { findingText } from './check/report-text.ts';
 import { judgeWidths, type Widths } from './check/verdict.ts';
 import { ClassTable } from './class-table.ts';
 import { buildIndex } from './index/build-index.ts';
-import type { Rows } from './index/feature-store.ts';
 import { layOut, type Run } from './index/frame-reader.ts';
 import type { SetFiles } from './set-files.ts';
-import type { Context, Fill, FillCapacity } from './types.ts';
+import type { Fill, FillCapacity, Reading } from './types.ts';
 
 const FILL_FRAMES = 8192;
 const NO_TARGETS: Matrix = { rows: 0, cols: 2, data: new Float32Array(0) };
@@ -24,15 +24,21 @@ export interface Utterance {
   readonly period: number;
 }
 
-/** Every frame of a set, in order, packed into fills with no regard to where utterances end. */
+/** Every frame of a set, in order. */
 export class UnlabelledSet {
   readonly capacity: FillCapacity;
   readonly frames: number;
   readonly #set: MatchedSet;
-  readonly #context: Context;
+  readonly #reading: Reading;
+  readonly #planner: SegmentPlanner;
 
   /** Nothing is left out: an utterance that does not suit a model which takes `widths` is an error. */
-  static async open(files: SetFiles, widths: Widths, context: Context): Promise<UnlabelledSet> {
+  static async open(
+    files: SetFiles,
+    widths: Widths,
+    reading: Reading,
+    batchSize: number,
+  ): Promise<UnlabelledSet> {
     const index = await buildIndex(files, new ClassTable({}));
     if (index.contextLimit)
       throw new UserError('These are training examples, not utterances. Give the features.');
@@ -47,18 +53,19 @@ export class UnlabelledSet {
     const faults = index.findings
       .list()
       .filter(({ severity, kind }) => severity !== 'note' && kind !== 'empty');
-    if (faults.length === 0) return new UnlabelledSet(set, context);
+    if (faults.length === 0) return new UnlabelledSet(set, reading, batchSize);
     throw new UserError(
       ['Not all the features can be used.', ...gravestFirst(faults).map(findingText)].join('\n'),
     );
   }
 
-  private constructor(set: MatchedSet, context: Context) {
-    this.#set = set;
-    this.#context = context;
+  private constructor(set: MatchedSet, reading: Reading, batchSize: number) {
+    const { context, chunking = anywhere(batchSize) } = reading;
+    const sizes = { context, chunking, batchSize, bufferSize: FILL_FRAMES };
+    [this.#set, this.#reading] = [set, reading];
+    this.#planner = new SegmentPlanner(set.lengths, sizes, (number) => set.index.keys.get(number));
     this.frames = set.lengths.reduce((total, length) => total + length, 0);
-    const examples = Math.max(1, Math.min(FILL_FRAMES, this.frames));
-    this.capacity = { examples, rows: 2 * examples + context.left + context.right, targets: 1 };
+    this.capacity = { ...this.#planner.capacity, targets: 1 };
   }
 
   *utterances(): Generator<Utterance, void> {
@@ -69,46 +76,23 @@ export class UnlabelledSet {
 
   /** A fill stays valid until the next is asked for. */
   async *fills(): AsyncGenerator<Fill, void> {
-    const examples = new Int32Array(EXAMPLE_FIELDS * this.capacity.examples);
+    const { context, chunking } = this.#reading;
     const streams = Array.from(this.#set.streams, ([name, reader]) => {
       return { name, reader, values: new Float32Array(this.capacity.rows * reader.width) };
     });
-    for (const parts of this.#plan()) {
-      const { runs, rows } = layOut(parts, this.#context);
+    for (const parts of this.#planner.fills()) {
+      const { runs, rows } = layOut(parts, context);
       const frames = new Map<string, Matrix>();
       for (const { name, reader, values } of streams) {
-        await reader.read(runs, this.#context, values);
+        await reader.read(runs, context, values);
         const matrix = { rows, cols: reader.width, data: values.subarray(0, rows * reader.width) };
         this.#requireFinite(matrix, runs);
         frames.set(name, matrix);
       }
-      let count = 0;
-      for (const run of runs) {
-        for (let t = 0; t < run.count; t++)
-          examples[EXAMPLE_FIELDS * count++] = run.row + this.#context.left + t;
-      }
-      yield { count, frames, examples, targets: NO_TARGETS };
+      const examples = examplesIn(runs, context);
+      const segments = chunking && this.#planner.steps(parts);
+      yield { count: examples.length / EXAMPLE_FIELDS, frames, examples, targets: NO_TARGETS, segments };
     }
-  }
-
-  *#plan(): Generator<Rows[], void> {
-    const extra = this.#context.left + this.#context.right;
-    let parts: Rows[] = [];
-    let taken = 0;
-    const room = (): number =>
-      Math.min(this.capacity.examples, this.capacity.rows - extra * (parts.length + 1)) - taken;
-    for (const [utterance, length] of this.#set.lengths.entries()) {
-      for (let first = 0; first < length;) {
-        const count = Math.min(length - first, room());
-        parts.push({ utterance, first, count });
-        first += count;
-        taken += count;
-        if (room() > 0) continue;
-        yield parts;
-        [parts, taken] = [[], 0];
-      }
-    }
-    if (parts.length > 0) yield parts;
   }
 
   #requireFinite({ cols, data }: Matrix, runs: readonly Run[]): void {

@@ -5,8 +5,21 @@ import {
   type Kernels,
   type LoadOptions,
 } from '../backends/backend.ts';
-import { bareStep, tensorsOf, type StepParams, type Program, type Tensor } from '../backends/ops.ts';
-import type { Matrix } from '../base/matrix.ts';
+import {
+  EXAMPLE_COLUMNS,
+  liveRows,
+  NO_UPDATE,
+  RESULT_COLUMNS,
+  rowsOn,
+  tensorsOf,
+  type Coefficients,
+  type StepParams,
+  type Program,
+  type Tensor,
+} from '../backends/ops.ts';
+import { sum } from '../base/lists.ts';
+import { joinedAll, rowsOf, type Matrix } from '../base/matrix.ts';
+import { batchesOf, type Batch } from '../data/buffer/planner.ts';
 import type { Fill } from '../data/types.ts';
 import type { Network } from '../network/analyse.ts';
 import type { Parameters } from '../network/initialise.ts';
@@ -14,8 +27,21 @@ import { lower, type LoweredNetwork, type Optimiser } from '../network/lower.ts'
 import type { Capacity } from '../network/tensor-pool.ts';
 import type { Compute } from './compute.ts';
 import { profileOf, type Profile } from './profile.ts';
+import type { Results } from './totals.ts';
 
 export type PassName = 'train' | 'evaluate';
+
+/** Gives the coefficients and the random word of the next step, in which this many frames count. */
+export type NextStep = (frames: number) => Coefficients & Pick<StepParams, 'random'>;
+
+export const EVALUATION: NextStep = () => ({ ...NO_UPDATE, random: 0 });
+
+/** A network's output for `frames` examples from `first` on. A row stands for `stride` of them. */
+export interface Output extends Matrix {
+  readonly first: number;
+  readonly frames: number;
+  readonly stride: number;
+}
 
 interface EngineOptions {
   /** With it, kernels are tuned. A short job leaves it out, and gets float32 and kernels that suit most. */
@@ -39,8 +65,8 @@ export class Engine {
   readonly #state: readonly Tensor[];
   /** What an optimiser on the host keeps beside the device's state, under names of its own. */
   readonly #hostState = new Map<string, Float32Array>();
-  /** How many rows of the example table have been written. */
-  #examples = 0;
+  /** A batch that the device holds, to be profiled. */
+  #sample?: Batch;
 
   /** With no optimiser it can only evaluate. */
   static async load(
@@ -115,13 +141,38 @@ export class Engine {
     else this.#hostState.set(name, values);
   }
 
-  setFill({ count, frames, examples, targets }: Fill): void {
+  setFill(fill: Fill): void {
+    const { count, frames, examples, targets, segments } = fill;
     const { pool } = this.#lowered;
-    this.#examples = Math.max(this.#examples, count);
     this.#writeIfUsed(pool.examples, count, examples);
     this.#writeIfUsed(pool.targets, targets.rows, targets.data);
     for (const [stream, { rows, cols, data }] of frames)
       this.#writeIfUsed(pool.frames(stream, cols), rows, data);
+    if (this.#loaded.has(pool.counted))
+      this.#executor.write(pool.counted, countedRows(fill, pool.counted.rows));
+    pool.strides.forEach((stride, axis) => {
+      if (!this.#loaded.has(pool.segments(axis))) return;
+      if (!segments)
+        throw new Error('A network that looks along time was given frames that are in no segment.');
+      this.#executor.write(pool.segments(axis), segmentTable(segments, stride));
+    });
+    // A small fill of frames leaves the rest of a larger one as it was.
+    const [first] = this.batchesOf({
+      count: Math.min(count, this.batchSize),
+      segments: segments?.slice(0, 1),
+    });
+    if (segments || first.frames > (this.#sample?.frames ?? 0)) this.#sample = first;
+  }
+
+  batchesOf(fill: Pick<Fill, 'count' | 'segments'>): Batch[] {
+    return batchesOf(fill, this.batchSize);
+  }
+
+  stepOf({ cursor, frames, counted, segments, firstSegment }: Batch, next: NextStep): StepParams {
+    const rows =
+      segments &&
+      this.#lowered.pool.strides.map((stride) => sum(segments.map(({ count }) => rowsAt(stride, count))));
+    return { ...next(counted), cursor, frames, rows, firstSegment };
   }
 
   /** Names the scores that the next step is to keep, or gives their gradients: see `TensorPool.slots`. */
@@ -142,20 +193,46 @@ export class Engine {
 
   /** The criteria's ids, the run's own first. */
   get criteria(): readonly string[] {
-    return this.#lowered.criteria;
+    return this.#lowered.criteria.map(({ id }) => id);
   }
 
-  /** Each criterion's figures for examples of the present fill, `RESULT_COLUMNS` to an example. */
-  results(first: number, count: number): Promise<Float32Array[]> {
-    return Promise.all(
-      this.criteria.map((id) => this.#executor.read(this.#lowered.pool.results(id), first, count)),
+  /** The figures of neighbouring batches of the present fill. */
+  async results(batches: readonly Batch[]): Promise<Results> {
+    const [{ cursor: first }] = batches;
+    const rows = sum(batches.map(({ frames }) => frames));
+    const reads = this.#lowered.criteria.map(async ({ results, axis }) => {
+      const table = { rows, cols: RESULT_COLUMNS, data: await this.#executor.read(results, first, rows) };
+      if (axis === 0) return table.data;
+      // A step's rows start at its cursor on every axis, so at a lower rate there are gaps between them.
+      const parts = batches.map((batch) =>
+        rowsOf(table, batch.cursor - first, rowsOn(this.stepOf(batch, EVALUATION), axis)),
+      );
+      return joinedAll(parts.map(({ data }) => data));
+    });
+    return { frames: sum(batches.map(({ counted }) => counted)), tables: await Promise.all(reads) };
+  }
+
+  /** What the run's criterion, or else the output layer, was given in the batch last evaluated: by segment, less margins. */
+  async outputs(batch: Batch): Promise<Output[]> {
+    const { output, pool } = this.#lowered;
+    const stride = pool.strides[output.axis ?? 0];
+    const rows = liveRows(output, this.stepOf(batch, EVALUATION));
+    const all = { rows, cols: output.cols, data: await this.#executor.read(output, 0, rows) };
+    let [cursor, row] = [batch.cursor, 0];
+    return (batch.segments ?? [{ count: batch.frames, before: 0, after: 0 }]).map(
+      ({ count, before, after }) => {
+        const frames = count - before - after;
+        const own = {
+          ...rowsOf(all, row + before / stride, rowsAt(stride, frames)),
+          first: cursor + before,
+          frames,
+          stride,
+        };
+        cursor += count;
+        row += rowsAt(stride, count);
+        return own;
+      },
     );
-  }
-
-  /** What the run's criterion, or else the output layer, was given in the last step of evaluation. */
-  async output(rows: number): Promise<Matrix> {
-    const { output } = this.#lowered;
-    return { rows, cols: output.cols, data: await this.#executor.read(output, 0, rows) };
   }
 
   /**
@@ -163,8 +240,8 @@ export class Engine {
    * Nothing, if the device has no clock or has had no examples.
    */
   async profile(): Promise<Profile | undefined> {
-    if (this.#examples === 0) return undefined;
-    const params = bareStep(Math.min(this.batchSize, this.#examples));
+    if (!this.#sample) return undefined;
+    const params = this.stepOf(this.#sample, EVALUATION);
     const runs: number[][] = [];
     const end = performance.now() + PROFILE_MS;
     do {
@@ -182,7 +259,7 @@ export class Engine {
   ): Promise<Map<string, { output?: Float32Array; gradient?: Float32Array }>> {
     await this.#executor.run('trace', [params]);
     const read = (tensor?: Tensor): Promise<Float32Array> | undefined =>
-      tensor && this.#executor.read(tensor, 0, params.frames);
+      tensor && this.#executor.read(tensor, 0, liveRows(tensor, params));
     const reads = [...this.#lowered.training!.signals].map(async ([id, tensors]) => {
       const [output, gradient] = await Promise.all([read(tensors.output), read(tensors.gradient)]);
       return [id, { output, gradient }] as const;
@@ -201,4 +278,34 @@ export class Engine {
   #writeIfUsed(table: Tensor, rows: number, values: Float32Array | Int32Array): void {
     if (this.#loaded.has(table)) this.#executor.write(table, values.subarray(0, rows * table.cols));
   }
+}
+
+/** The rows that this many frames have at a stride. */
+export function rowsAt(stride: number, frames: number): number {
+  return Math.max(Math.ceil(frames / stride), Math.min(frames, 1));
+}
+
+function segmentTable(steps: NonNullable<Fill['segments']>, stride: number): Int32Array {
+  const table: number[] = [];
+  for (const segments of steps) {
+    let first = 0;
+    for (const { count } of segments) {
+      table.push(first, rowsAt(stride, count));
+      first += rowsAt(stride, count);
+    }
+  }
+  return Int32Array.from(table);
+}
+
+function countedRows({ count, examples }: Fill, rows: number): Float32Array {
+  const counted = new Float32Array(rows);
+  for (let at = 0; at < count * EXAMPLE_COLUMNS; at += EXAMPLE_COLUMNS)
+    if (examples[at + 2] > 0) counted[examples[at]] = 1;
+  return counted;
+}
+
+/** Keeps a failure from counting as unhandled in the time before the promise is awaited. */
+export function awaitedLater<T>(promise: Promise<T>): Promise<T> {
+  promise.catch(() => {});
+  return promise;
 }

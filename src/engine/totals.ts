@@ -1,13 +1,18 @@
 import { RESULT_COLUMNS } from '../backends/ops.ts';
 
-/** Each criterion's result table for some frames. One step on lattices has its summed objective too. */
-export type Results = readonly Float32Array[] & {
+/** What some steps came to. */
+export interface Results {
+  /** How far they take their pass. */
+  readonly frames: number;
+  /** Each criterion's rows of results, which may be fewer than the frames, or more. */
+  readonly tables: readonly Float32Array[];
+  /** Of a step on lattices, summed. */
   readonly objective?: number;
   /** Of the whole pass, with the last results of one that judges utterances. */
   readonly utteranceAccuracy?: number;
-};
+}
 
-/** Sums of per-frame results, in float64 and in the frames' order, so that no timing changes a bit of them. */
+/** Sums of results, in float64 and in the frames' order, so that no timing changes a bit of them. */
 export class Totals {
   frames = 0;
   loss = 0;
@@ -18,16 +23,16 @@ export class Totals {
   summedObjective?: number;
   utteranceAccuracy?: number;
 
-  add(tables: Results): this {
+  add({ frames, tables, objective, utteranceAccuracy }: Results): this {
     const [results, ...others] = tables;
-    if (tables.objective !== undefined) this.summedObjective = (this.summedObjective ?? 0) + tables.objective;
-    this.utteranceAccuracy ??= tables.utteranceAccuracy;
+    if (objective !== undefined) this.summedObjective = (this.summedObjective ?? 0) + objective;
+    this.utteranceAccuracy ??= utteranceAccuracy;
     for (let i = 0; i < results.length; i += RESULT_COLUMNS) {
       this.loss += results[i];
       this.correct += results[i + 1];
       this.weight += results[i + 2];
     }
-    this.frames += results.length / RESULT_COLUMNS;
+    this.frames += frames;
     others.forEach((other, n) => {
       this.otherLosses[n] ??= 0;
       for (let i = 0; i < other.length; i += RESULT_COLUMNS) this.otherLosses[n] += other[i];

@@ -16,6 +16,7 @@ const TYPES: Record<Parameter['role'], ChunkType> = {
   weights: 'nerv.LinearTransParam',
   bias: 'nerv.BiasParam',
   constant: 'nerv.MatrixParam',
+  state: 'nerv.BiasParam',
 };
 
 const pieceSchema = z.object({ piece: z.int(), text: z.string() });

@@ -1,4 +1,5 @@
 // The layers that compute a model's output, each with its values, in the terms of other formats.
+import { UserError } from '../base/errors.ts';
 import { sum } from '../base/lists.ts';
 import type { Body, Widths } from '../formats/chain.ts';
 import { resolveNetwork, type ResolvedLayer } from '../network/analyse.ts';
@@ -34,7 +35,7 @@ export function stepsOf(whole: Model, output: 'posterior' | 'loglike'): Step[] {
     }));
 }
 
-function bodyOf({ layer, parameters, width }: ResolvedLayer, model: Model): StepBody {
+function bodyOf({ layer, definition, parameters, width }: ResolvedLayer, model: Model): StepBody {
   const [first, second] = parameters.map(({ id }) => model.parameters.get(id)!);
   const [rate = 0, biasRate = 0] = parameters.map((parameter) => parameter.rate);
   switch (layer.type) {
@@ -78,6 +79,8 @@ function bodyOf({ layer, parameters, width }: ResolvedLayer, model: Model): Step
     case 'concat':
       return { kind: layer.type };
     default:
-      throw new Error(`An inference graph has no ${layer.type} layer here`);
+      throw new UserError(
+        `Layer "${layer.id}": this format has no ${definition.title} layers. Use .nerv or safetensors.`,
+      );
   }
 }

@@ -2,13 +2,12 @@ import type { Backend } from '../backends/backend.ts';
 import { UserError } from '../base/errors.ts';
 import { batchingSchema } from '../data/config.ts';
 import type { Corpus, Fill } from '../data/types.ts';
-import { contextOf, resolveNetwork } from '../network/analyse.ts';
-import { type Batch, batchesOf } from './session.ts';
-import { Engine } from '../engine/engine.ts';
-import { shapeOf, type Model } from './model.ts';
-import { IN_ORDER } from '../engine/steps.ts';
+import type { Model } from './model.ts';
 import { Totals } from '../engine/totals.ts';
 import { UtteranceVerdicts } from './utterance-verdicts.ts';
+import type { Output } from '../engine/engine.ts';
+import { IN_ORDER } from '../engine/reading.ts';
+import { scoresOf, Session } from './session.ts';
 
 export interface Evaluation {
   readonly utterances: number;
@@ -34,25 +33,23 @@ export async function scoreFrames(
   model: Model,
   corpus: Corpus,
   backend: Backend,
-  visit: (fill: Fill, scores: Batch) => void,
+  visit: (fill: Fill, scores: Output) => void,
 ): Promise<Totals> {
-  const network = resolveNetwork(model.graph, shapeOf(model));
-  if (!network.some(({ layer }) => layer.type === 'softmaxCe')) {
+  const session = new Session(model, backend);
+  if (!session.network.some(({ definition }) => definition.criterion?.metrics.includes('accuracy'))) {
     throw new UserError('The model has no Softmax CE to score labels with. Apply it with "forward".');
   }
-  const batching = batchingSchema.parse(IN_ORDER);
-  const { batchSize } = batching;
-  const buffer = corpus.buffer({ ...batching, context: contextOf(network), seed: 0 });
-  const engine = await Engine.load(backend, network, { ...buffer.capacity, batchSize });
+  const batching = batchingSchema.parse({ ...IN_ORDER, batchSize: session.batchSize });
+  const buffer = corpus.buffer({ ...batching, ...session.reading, seed: 0 });
   const totals = new Totals();
   try {
-    engine.setParameters(model.parameters);
+    const engine = await session.engineFor(buffer.capacity);
     for await (const fill of buffer.fills(0)) {
-      for await (const scores of batchesOf(engine, fill)) visit(fill, scores);
-      totals.add(await engine.results(0, fill.count));
+      for await (const scores of scoresOf(engine, fill)) visit(fill, scores);
+      totals.add(await engine.results(engine.batchesOf(fill)));
     }
   } finally {
-    engine.dispose();
+    session.dispose();
   }
   if (!totals.finite) {
     throw new UserError(

@@ -8,14 +8,12 @@ import type { FeatureVisitor } from '../data/feature-stream.ts';
 import type { Setting } from '../data/set-files.ts';
 import type { Fill } from '../data/types.ts';
 import { UnlabelledSet, type Utterance } from '../data/unlabelled.ts';
-import { contextOf, type Network, resolveNetwork } from '../network/analyse.ts';
 import { features } from '../network/layers/features.ts';
-import { batchesOf } from './session.ts';
-import { Engine } from '../engine/engine.ts';
-import { type Model, shapeOf } from './model.ts';
 import { modelFor } from './output.ts';
-
-const BATCH_SIZE = 512;
+import { rowsAt, type Engine } from '../engine/engine.ts';
+import type { Network } from '../network/analyse.ts';
+import type { Model } from './model.ts';
+import { outputsOf, Session } from './session.ts';
 
 /**
  * Visits each utterance of the setting's test set, in order, with its `output`: `posterior`, `loglike`, `scores`
@@ -29,30 +27,29 @@ export async function forward(
   backend: Backend,
   visit: FeatureVisitor,
 ): Promise<void> {
-  const { graph, parameters } = modelFor(model, output);
-  const network = resolveNetwork(graph, shapeOf(model));
+  const session = new Session(modelFor(model, output), backend);
+  const { network, reading, batchSize, stride } = session;
   const unlabelled = { ...setting, frontEnd: { ...setting.frontEnd, labelFrom: undefined } };
   await withSetFiles('test', unlabelled, host, async (files) => {
-    const set = await UnlabelledSet.open(files, widthsRead(network, model), contextOf(network));
-    const batchSize = Math.min(BATCH_SIZE, set.capacity.examples);
-    const engine = await Engine.load(backend, network, { ...set.capacity, batchSize });
+    const set = await UnlabelledSet.open(files, widthsRead(network, model), reading, batchSize);
     try {
-      engine.setParameters(parameters);
+      const engine = await session.engineFor(set.capacity);
       let done = 0;
-      for await (const [{ key, period }, result] of byUtterance(
+      for await (const [{ key, frames, period }, result] of byUtterance(
         set.utterances(),
         allBatches(engine, set.fills()),
+        stride,
       )) {
         setting.signal?.throwIfAborted();
         requireFinite(key, result);
-        await visit(key, result, { period });
+        await visit(key, result, { period: period * (stride < Infinity ? stride : frames) });
         setting.onProgress?.({
           task: 'Forward pass',
-          fraction: (done += result.rows) / Math.max(1, set.frames),
+          fraction: (done += frames) / Math.max(1, set.frames),
         });
       }
     } finally {
-      engine.dispose();
+      session.dispose();
     }
   });
 }
@@ -68,22 +65,24 @@ function widthsRead(network: Network, { streams }: Model): Record<string, number
 }
 
 async function* allBatches(engine: Engine, fills: AsyncIterable<Fill>): AsyncGenerator<Matrix, void> {
-  for await (const fill of fills) yield* batchesOf(engine, fill);
+  for await (const fill of fills) yield* outputsOf(engine, fill);
 }
 
 /** Cuts and joins batches of rows into utterances. Each result lasts until the next is asked for. */
 async function* byUtterance(
   utterances: Iterable<Utterance>,
   batches: AsyncIterator<Matrix, void>,
+  stride: number,
 ): AsyncGenerator<[Utterance, Matrix], void> {
   const next = async (): Promise<Matrix> => (await batches.next()).value ?? zeros(0, 0);
   const { cols, data } = await next();
   let rest = data;
   let room = new Float32Array(0);
   for (const utterance of utterances) {
-    const length = utterance.frames * cols;
+    const rows = rowsAt(stride, utterance.frames);
+    const length = rows * cols;
     if (length > room.length) room = new Float32Array(length);
-    const result = { rows: utterance.frames, cols, data: room.subarray(0, length) };
+    const result = { rows, cols, data: room.subarray(0, length) };
     for (let filled = 0; filled < result.data.length;) {
       if (rest.length === 0) rest = (await next()).data;
       const part = rest.subarray(0, result.data.length - filled);

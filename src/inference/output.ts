@@ -4,6 +4,7 @@ import { rowOf } from '../base/matrix.ts';
 import { resolveNetwork } from '../network/analyse.ts';
 import type { Layer } from '../network/graph.ts';
 import { inferenceGraph } from '../network/inference.ts';
+import { LAYERS } from '../network/layers/index.ts';
 import { type Model, shapeOf } from './model.ts';
 
 /** Kaldi adds this to a posterior before it takes the logarithm. */
@@ -15,9 +16,7 @@ const DISABLING = 1.8446743e19;
 /** The model cut down to what computes `loglike`, or any output that `inferenceGraph` knows. */
 export function modelFor(model: Model, output: string): Model {
   const graph = inferenceGraph(model.graph, output === 'loglike' ? 'posterior' : output);
-  const needsLabels = graph.layers.find(
-    ({ type }) => type === 'labels' || type === 'softmaxCe' || type === 'mse',
-  );
+  const needsLabels = graph.layers.find(({ type }) => type === 'labels' || LAYERS[type].criterion);
   if (needsLabels) {
     throw new UserError(
       `The output "${output}" needs layer "${needsLabels.id}", which only training has. Ask for another.`,

@@ -1,7 +1,7 @@
 import { EXAMPLE_COLUMNS } from '../backends/ops.ts';
 import { argmax } from '../base/matrix.ts';
 import type { Fill } from '../data/types.ts';
-import type { Batch } from './session.ts';
+import type { Output } from '../engine/engine.ts';
 
 /** An utterance's number, its commonest label, and the class with the highest sum of log posteriors. */
 type Visit = (utterance: number, label: number, guess: number) => void;
@@ -23,7 +23,7 @@ export class UtteranceVerdicts {
     this.#visit = visit;
   }
 
-  add({ examples, targets }: Fill, { first, rows, cols, data }: Batch): void {
+  add({ examples, targets }: Fill, { first, rows, cols, data }: Output): void {
     if (this.#scores.length === 0)
       [this.#scores, this.#targets] = [new Float64Array(cols), new Float64Array(cols)];
     const scores = this.#scores;

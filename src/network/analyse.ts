@@ -1,19 +1,25 @@
 // Checks a graph against the data, and works out its order, widths and parameters.
+import { MAX_AXES } from '../backends/constants.ts';
 import { UserError } from '../base/errors.ts';
 import { describeIssues } from '../base/schema.ts';
 import {
   faultIn,
   LayerFault,
   MAX_WIDTH,
+  rateName,
   type DataShape,
   type GraphFault,
   type LayerDefinition,
   type ParameterSpec,
   type ShapeContext,
+  type Span,
 } from './definition.ts';
 import { flatten, type PlainLayer } from './flatten.ts';
 import { sortLayers, type Graph } from './graph.ts';
 import { PLAIN_LAYERS } from './layers/index.ts';
+import { unroll } from './repeat.ts';
+
+const MAX_STRIDE = 4096;
 
 export interface Parameter extends ParameterSpec {
   readonly id: string;
@@ -24,6 +30,8 @@ export interface ResolvedLayer {
   readonly definition: LayerDefinition;
   readonly shape: ShapeContext<unknown>;
   readonly width: number;
+  /** Of its output, with the reach of all that feeds it added up. */
+  readonly span: Span;
   readonly parameters: readonly Parameter[];
 }
 
@@ -37,7 +45,7 @@ export interface Analysis {
 export type Network = readonly ResolvedLayer[];
 
 export function analyse(graph: Graph, data: DataShape): Analysis {
-  const flat = flatten(graph);
+  const flat = flatten(unroll(graph));
   const faults = [...flat.faults];
   const { sorted, looped } = sortLayers(flat.layers);
   const read = new Set(sorted.flatMap((layer) => layer.inputs));
@@ -75,7 +83,29 @@ export function parametersOf(network: Network): Parameter[] {
   return [...new Map(all.map((parameter) => [parameter.id, parameter])).values()];
 }
 
-/** The frames on either side of an example that the network reads. */
+/** How far the network looks before and after a frame: its context and its look-ahead. */
+export function reachOf(network: Network): Pick<Span, 'left' | 'right'> {
+  return {
+    left: Math.max(...network.map(({ span }) => span.left)),
+    right: Math.max(...network.map(({ span }) => span.right)),
+  };
+}
+
+/** Whether it needs frames in their order, and cannot take them shuffled. */
+export function isTemporal(network: Network): boolean {
+  return network.some(({ definition }) => definition.span || definition.criterion?.wholeUtterances);
+}
+
+/** The criteria, and then the output layers. The first is the run's own: one that gives posteriors, if any does. */
+export function sinksOf<Item extends Pick<PlainLayer, 'type'>>(layers: Iterable<Item>): Item[] {
+  const rank = ({ type }: Item): number => {
+    const { criterion } = PLAIN_LAYERS[type];
+    return criterion ? Number(!criterion.softmax) : 2;
+  };
+  return [...layers].filter(isSink).sort((a, b) => rank(a) - rank(b));
+}
+
+/** The frames on either side of an example that the network splices. */
 export function contextOf(network: Network): { left: number; right: number } {
   const contexts = network.flatMap(({ definition, shape }) => definition.context?.(shape.options) ?? []);
   return {
@@ -84,7 +114,7 @@ export function contextOf(network: Network): { left: number; right: number } {
   };
 }
 
-function isSink({ type }: PlainLayer): boolean {
+function isSink({ type }: Pick<PlainLayer, 'type'>): boolean {
   return PLAIN_LAYERS[type].group === 'criterion' || PLAIN_LAYERS[type].group === 'output';
 }
 
@@ -113,7 +143,42 @@ function resolveLayer(
     ...spec,
     id: layer.parameters?.[spec.key] ?? `${layer.id}_${spec.key}`,
   }));
-  return { layer, definition, shape, width, parameters };
+  const span = spanOf(
+    definition,
+    options.data,
+    layer.inputs.map((id) => resolved.get(id)!.span),
+  );
+  if (definition.span) checkStride(span.stride, resolved);
+  return { layer, definition, shape, width, span, parameters };
+}
+
+function spanOf(definition: LayerDefinition, options: unknown, inputs: readonly Span[]): Span {
+  const stride = inputs[0]?.stride ?? 1;
+  const odd = inputs.findIndex((input) => input.stride !== stride);
+  if (odd >= 0) {
+    throw new LayerFault(
+      `port ${odd + 1} has ${rateName(inputs[odd].stride)}, but port 1 has ${rateName(stride)}. ` +
+        'Bring them to one rate, with Pooling or Upsampling.',
+    );
+  }
+  if (definition.span && stride === Infinity && !definition.takesPooled)
+    throw new LayerFault(`it works along time, but port 1 has ${rateName(stride)}.`);
+  const own = definition.span?.(options, stride) ?? {
+    stride,
+    left: 0,
+    right: 0,
+    ...definition.context?.(options),
+  };
+  const reach = (side: 'left' | 'right'): number =>
+    own[side] + Math.max(0, ...inputs.map((input) => input[side]));
+  return { stride: own.stride, left: reach('left'), right: reach('right') };
+}
+
+function checkStride(stride: number, earlier: ReadonlyMap<string, ResolvedLayer>): void {
+  if (stride > MAX_STRIDE && stride < Infinity)
+    throw new LayerFault(`it has ${rateName(stride)}, and the limit is ${MAX_STRIDE}.`);
+  const strides = new Set([1, Infinity, stride, ...Array.from(earlier.values(), ({ span }) => span.stride)]);
+  if (strides.size > MAX_AXES) throw new LayerFault(`a graph may have at most ${MAX_AXES - 1} frame rates.`);
 }
 
 function checkPorts(

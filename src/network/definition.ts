@@ -40,6 +40,35 @@ export function commonWidth(widths: readonly number[]): number {
   );
 }
 
+/** Where the rows of a signal lie in time. All are counted in frames of the features. */
+export interface Span {
+  /** From one row to the next. Infinite for one row an utterance. */
+  readonly stride: number;
+  /** How far before and after its own frame a row looks. Infinite if that is to the utterance's end. */
+  readonly left: number;
+  readonly right: number;
+}
+
+export function rateName(stride: number): string {
+  if (stride === Infinity) return 'one row an utterance';
+  return stride === 1 ? 'a row for every frame' : `a row for every ${stride} frames`;
+}
+
+/**
+ * What a criterion says of itself, so that no other code need name one. Its first port takes the network's output. It
+ * writes rows of results, and its loss is normalised by the sum of the weights that it gives them.
+ */
+export interface CriterionDescription {
+  /** A weight for each class at each row, which a frame's weight may scale; or values to match, which it may not. */
+  readonly targets: 'classes' | 'values';
+  /** Whether it takes scores whose softmax is the model's posteriors. */
+  readonly softmax: boolean;
+  /** The columns of its results that mean something. */
+  readonly metrics: readonly ('loss' | 'accuracy')[];
+  /** Set if its targets belong to the whole utterance, which then cannot be cut into chunks. */
+  readonly wholeUtterances?: boolean;
+}
+
 export const CRITERION_OPTIONS = {
   weight: z
     .number()
@@ -73,8 +102,8 @@ export interface ActivationHints {
 export interface ParameterSpec {
   /** Ends the parameter's id: `affine0_ltp`. */
   readonly key: string;
-  /** Only `weights` decay. A `constant` belongs to the global transform. */
-  readonly role: 'weights' | 'bias' | 'constant';
+  /** Only `weights` decay. A `constant` belongs to the global transform. Its layer moves a `state` as it trains. */
+  readonly role: 'weights' | 'bias' | 'constant' | 'state';
   /** Multiplies the learning rate. 0 is not trained. */
   readonly rate: number;
   /** Set if it is shared by this many blocks of each frame. */
@@ -108,23 +137,42 @@ export type Lowered =
   | { readonly output: Tensor; backward?(gradient: Tensor): Gradient[] }
   | { readonly output?: undefined; backward(): Gradient[] };
 
+export interface Transform {
+  readonly output: Tensor;
+  backward(gradient: Tensor): Gradient[];
+}
+
 /** What an editor needs to know. */
 export interface LayerDescription<Options = unknown> {
   readonly title: string;
-  readonly group: 'input' | 'transform' | 'trained' | 'activation' | 'structure' | 'criterion' | 'output';
+  readonly group:
+    | 'input'
+    | 'transform'
+    | 'trained'
+    | 'time'
+    | 'normalisation'
+    | 'activation'
+    | 'structure'
+    | 'criterion'
+    | 'output';
   readonly help: string;
   /** Each field has a default, and a `title` and `description` in its metadata. */
   readonly options: z.ZodType<Options>;
   /** The input ports' names. */
   ports(options: Options): readonly string[];
   readonly activation?: ActivationHints;
+  readonly criterion?: CriterionDescription;
 }
 
 export interface LayerDefinition<Options = unknown> extends LayerDescription<Options> {
   /** The output's width, 0 if it has none. Throws a `LayerFault` if the inputs do not suit. */
   width(context: ShapeContext<Options>): number;
   parameters?(context: ShapeContext<Options>): ParameterSpec[];
-  /** Frames before and after the present one that the layer reads. */
+  /** Only for a layer that looks along time: its output's stride and its own reach, given its input's stride. */
+  span?(options: Options, stride: number): Span;
+  /** Whether that input may have only one row an utterance. */
+  readonly takesPooled?: boolean;
+  /** Frames before and after the present one that the layer splices from the features. */
   context?(options: Options): { left: number; right: number };
   /** Of the output, where they follow from the data's. */
   moments?(context: MomentContext<Options>): Moments | undefined;

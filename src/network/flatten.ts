@@ -4,7 +4,7 @@ import { describeIssues } from '../base/schema.ts';
 import { faultIn, LayerFault, type GraphFault } from './definition.ts';
 import { layerSchema, MAX_LAYERS, type Graph, type Layer } from './graph.ts';
 import type { PlainType } from './layers/index.ts';
-import { GRAPH_INPUT } from './layers/graph.ts';
+import { GRAPH_INPUT, repeatSchema } from './layers/graph.ts';
 
 export const MAX_NESTING = 32;
 
@@ -18,6 +18,8 @@ export interface Flattened {
   readonly layers: ReadonlyMap<string, PlainLayer>;
   /** For every layer, nested graphs too, the id of the graph that it lies in. */
   readonly owners: ReadonlyMap<string, string | undefined>;
+  /** The nested graphs that are to be repeated, and how often. That is for `unroll` to do first. */
+  readonly repeats: ReadonlyMap<string, number>;
   readonly faults: readonly GraphFault[];
 }
 
@@ -27,9 +29,10 @@ interface Scope {
   readonly owner?: { readonly layer: Layer; readonly scope: Scope };
 }
 
-const insideSchema = z.strictObject({
+export const insideSchema = z.strictObject({
   layers: z.array(layerSchema).default([]),
   outputs: z.array(z.string()).default([]),
+  repeat: repeatSchema,
 });
 
 /** Stands for an input whose fault has been reported. No layer can have this name. */
@@ -42,6 +45,7 @@ export function flatten(graph: Graph): Flattened {
 class Flattener implements Flattened {
   readonly layers = new Map<string, PlainLayer>();
   readonly owners = new Map<string, string | undefined>();
+  readonly repeats = new Map<string, number>();
   readonly faults: GraphFault[] = [];
   readonly #scopes = new Map<Layer, Scope>();
   readonly #insides = new Map<Layer, { scope: Scope; outputs: readonly string[] }>();
@@ -82,7 +86,8 @@ class Flattener implements Flattened {
     if (depth > MAX_NESTING) return this.#report(layer, `graphs are nested more than ${MAX_NESTING} deep.`);
     const inside = insideSchema.safeParse(layer.options);
     if (!inside.success) return this.#report(layer, describeIssues(inside.error));
-    const { layers, outputs } = inside.data;
+    const { layers, outputs, repeat } = inside.data;
+    if (repeat > 1) this.repeats.set(layer.id, repeat);
     this.#insides.set(layer, { scope: this.#open(layers, { layer, scope }, depth), outputs });
   }
 

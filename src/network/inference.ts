@@ -1,6 +1,9 @@
 import { UserError } from '../base/errors.ts';
+import { sinksOf } from './analyse.ts';
 import { flatten, type PlainLayer } from './flatten.ts';
 import { sortLayers, type Graph } from './graph.ts';
+import { PLAIN_LAYERS } from './layers/index.ts';
+import { unroll } from './repeat.ts';
 
 /**
  * The flat graph, without dropout, of just what computes one signal. It ends in an `output` layer.
@@ -9,7 +12,7 @@ import { sortLayers, type Graph } from './graph.ts';
  * `scores` is the same before a last softmax. Anything else is a layer's id.
  */
 export function inferenceGraph(graph: Graph, output: string): Graph {
-  const { layers, faults } = flatten(graph);
+  const { layers, faults } = flatten(unroll(graph));
   if (faults.length > 0) throw new UserError(faults.map(({ message }) => message).join('\n'));
   const all = new Map(layers);
   const append = (type: PlainLayer['type'], input: string): PlainLayer => {
@@ -33,20 +36,22 @@ export function inferenceGraph(graph: Graph, output: string): Graph {
 }
 
 function signalOf(layers: ReadonlyMap<string, PlainLayer>, output: string): { id: string; softmax: boolean } {
-  const first = (type: PlainLayer['type']): PlainLayer | undefined =>
-    [...layers.values()].find((l) => l.type === type);
   if (output !== 'posterior' && output !== 'scores') {
     if (layers.has(output)) return { id: output, softmax: false };
     throw new UserError(
       `The model has no layer "${output}". Its layers are: ${[...layers.keys()].join(', ')}.`,
     );
   }
-  const sink = first('output') ?? first('softmaxCe') ?? first('mse');
+  const sinks = sinksOf(layers.values());
+  const sink = sinks.find(({ type }) => type === 'output') ?? sinks.at(0);
   if (!sink)
     throw new UserError('The graph has neither a criterion nor an Output layer. Name a layer to output.');
   const source = layers.get(sink.inputs[0]);
   if (output === 'scores' && sink.type === 'output' && source?.type === 'softmax') {
     return { id: source.inputs[0], softmax: false };
   }
-  return { id: sink.inputs[0], softmax: output === 'posterior' && sink.type === 'softmaxCe' };
+  return {
+    id: sink.inputs[0],
+    softmax: output === 'posterior' && PLAIN_LAYERS[sink.type].criterion?.softmax === true,
+  };
 }

@@ -1,12 +1,14 @@
 // What the affine layers have in common: one matrix, applied to each of `blocks` equal parts of a frame.
 import { z } from 'zod';
+import type { Tensor } from '../backends/ops.ts';
 import { pointwise } from '../backends/pointwise.ts';
+import type { OpBuilder } from './builder.ts';
 import {
   MAX_WIDTH,
   type ActivationHints,
   type Gradient,
   type LowerContext,
-  type Lowered,
+  type Transform,
   type ParameterSpec,
   type ShapeContext,
 } from './definition.ts';
@@ -24,6 +26,8 @@ export const TRAINING_OPTIONS = {
   }),
   biasRateFactor: rateFactor.meta({ title: 'Bias rate factor', description: 'The same for the bias.' }),
 };
+
+export type TrainingOptions = z.infer<z.ZodObject<typeof TRAINING_OPTIONS>>;
 
 export const LINEAR_OPTIONS = {
   width: z
@@ -46,31 +50,78 @@ export function linearWidth({ options: { width }, data }: ShapeContext<Options>)
   return width === 'features' ? data.streams[0].width : width;
 }
 
-export function linearParameters(context: ShapeContext<Options>): ParameterSpec[] {
-  const { blocks, bias, frozen, rateFactor, biasRateFactor } = context.options;
-  const rows = context.inputWidths[0] / (blocks ?? 1);
-  const common = { cols: linearWidth(context) / (blocks ?? 1), blocks };
+export function rateOf(
+  { frozen, rateFactor, biasRateFactor }: TrainingOptions,
+  role: 'weights' | 'bias',
+): number {
+  if (frozen) return 0;
+  return role === 'weights' ? rateFactor : biasRateFactor;
+}
+
+/** A parameter of one row, whose values all start alike. */
+export function constantRow(
+  key: string,
+  role: ParameterSpec['role'],
+  rate: number,
+  cols: number,
+  start: number,
+): ParameterSpec {
+  return { key, role, rate, rows: 1, cols, initialise: (values) => void values.fill(start) };
+}
+
+/** A matrix that starts at the scale which suits the next activation, and its bias unless that is turned off. */
+export function weightsAndBias(
+  options: TrainingOptions & { bias?: boolean },
+  rows: number,
+  cols: number,
+): ParameterSpec[] {
   const weights: ParameterSpec = {
-    ...common,
     key: 'ltp',
     role: 'weights',
-    rate: frozen ? 0 : rateFactor,
+    rate: rateOf(options, 'weights'),
     rows,
+    cols,
     initialise(values, { random, activation = NO_ACTIVATION }) {
       const bound = activation.gain * Math.sqrt(3 / rows);
       random.fillUniform(values, -bound, bound);
     },
   };
   const biases: ParameterSpec = {
-    ...common,
     key: 'bp',
     role: 'bias',
-    rate: frozen ? 0 : biasRateFactor,
+    rate: rateOf(options, 'bias'),
     rows: 1,
+    cols,
     initialise: (values, { random, activation = NO_ACTIVATION }) =>
       random.fillUniform(values, ...activation.biasRange),
   };
-  return bias ? [weights, biases] : [weights];
+  return options.bias === false ? [weights] : [weights, biases];
+}
+
+export function linearParameters(context: ShapeContext<Options>): ParameterSpec[] {
+  const { blocks } = context.options;
+  const [rows, cols] = [context.inputWidths[0], linearWidth(context)].map((width) => width / (blocks ?? 1));
+  return weightsAndBias(context.options, rows, cols).map((spec) => ({ ...spec, blocks }));
+}
+
+export function applyAffine(ops: OpBuilder, x: Tensor, w: Tensor, b?: Tensor): Tensor {
+  const product = ops.gemm(x, w);
+  return b ? ops.map(product, pointwise.add(b)) : product;
+}
+
+/** The input's comes first, so that the weights are done with, and their update can ride on their gradient's gemm. */
+export function affineGradients(
+  ops: OpBuilder,
+  x: Tensor,
+  w: Tensor,
+  b: Tensor | undefined,
+  gradient: Tensor,
+): Gradient[] {
+  const gradients: Gradient[] = [
+    [x, () => ops.inputGradient(gradient, w)],
+    [w, () => ops.weightGradient(x, gradient)],
+  ];
+  return b ? [...gradients, [b, () => ops.columnSum(gradient)]] : gradients;
 }
 
 /** Each block becomes a row, so that all go through one gemm. */
@@ -79,20 +130,14 @@ export function lowerLinear({
   options,
   inputs: [input],
   parameters: [w, b],
-}: LowerContext<Options>): Lowered {
+}: LowerContext<Options>): Transform {
   const { blocks = 1 } = options;
   const x = ops.reshape(input, blocks);
-  const product = ops.gemm('NN', x, w);
   return {
-    output: ops.reshape(b ? ops.map(product, pointwise.add(b)) : product, 1),
-    backward(whole) {
-      const gradient = ops.reshape(whole, blocks);
-      const gradients: Gradient[] = [
-        // The gradient goes down before the gradient is taken, so that the update can ride on the gradient's gemm.
-        [input, () => ops.reshape(ops.gemm('NT', gradient, w), 1)],
-        [w, () => ops.gemm('TN', x, gradient)],
-      ];
-      return b ? [...gradients, [b, () => ops.columnSum(gradient)]] : gradients;
+    output: ops.reshape(applyAffine(ops, x, w, b), 1),
+    backward(gradient) {
+      const [[, atBlocks], ...atParameters] = affineGradients(ops, x, w, b, ops.reshape(gradient, blocks));
+      return [[input, () => ops.reshape(atBlocks(), 1)], ...atParameters];
     },
   };
 }

@@ -3,12 +3,13 @@ import type { Op, Tensor } from '../backends/ops.ts';
 import { pointwise, type Pointwise } from '../backends/pointwise.ts';
 import { UserError } from '../base/errors.ts';
 import { Random } from '../base/random.ts';
-import { parametersOf, type Network, type Parameter } from './analyse.ts';
+import { parametersOf, sinksOf, type Network, type Parameter } from './analyse.ts';
 import { addUp } from './patterns.ts';
 import { OpBuilder } from './builder.ts';
 import type { Gradient, Lowered } from './definition.ts';
 import { fuse } from './fuse.ts';
 import { throughHost, type LatticeCriterion } from './lattice-criterion.ts';
+import { MemorySharer } from './liveness.ts';
 import { TensorPool, type Capacity } from './tensor-pool.ts';
 
 /** The part of an update rule that is compiled in. The rest is step parameters. */
@@ -40,8 +41,8 @@ export interface LoweredNetwork {
   /** Holds the SGD buffer's tables and the criteria's results. */
   readonly pool: TensorPool;
   readonly parameters: ReadonlyMap<string, Tensor>;
-  /** The criteria's ids. The first is the one whose figures are the run's: a Softmax CE, if there is one. */
-  readonly criteria: readonly string[];
+  /** The first is the one whose figures are the run's. Each writes a row of results for each row on its axis. */
+  readonly criteria: readonly { readonly id: string; readonly results: Tensor; readonly axis: number }[];
   /** What that criterion is given in evaluation, or with no criterion the first output layer. */
   readonly output: Tensor;
 }
@@ -58,9 +59,7 @@ export function lower(network: Network, capacity: Capacity, optimiser?: Optimise
   const parameters = new Map(
     parametersOf(network).map(({ id, rows, cols }) => [id, pool.fixed(id, rows, cols)]),
   );
-  const sinks = (['softmaxCe', 'mse', 'output'] as const).flatMap((type) =>
-    network.map(({ layer }) => layer).filter((layer) => layer.type === type),
-  );
+  const sinks = sinksOf(network.map(({ layer }) => layer));
   const criteria = sinks.filter(({ type }) => type !== 'output').map(({ id }) => id);
 
   if (optimiser && criteria.length === 0) {
@@ -68,11 +67,18 @@ export function lower(network: Network, capacity: Capacity, optimiser?: Optimise
   }
 
   const ops: Op[] = [];
-  const [output] = forward(network, ops, pool, parameters, false, optimiser?.lattices).get(
-    sinks[0].id,
-  )!.inputs;
-  const training = optimiser && lowerTraining(network, pool, parameters, optimiser);
-  return { evaluation: fuse(ops, output), training, pool, parameters, criteria, output };
+  const emitted = forward(network, ops, pool, parameters, false, optimiser?.lattices);
+  const inputOf = (id: string): Tensor => emitted.get(id)!.inputs[0];
+  const output = inputOf(sinks[0].id);
+  const sharer = new MemorySharer();
+  return {
+    training: optimiser && lowerTraining(network, pool, parameters, optimiser, sharer),
+    evaluation: sharer.share(fuse(ops, output), output),
+    pool,
+    parameters,
+    criteria: criteria.map((id) => ({ id, results: pool.results(id), axis: inputOf(id).axis ?? 0 })),
+    output,
+  };
 }
 
 function lowerTraining(
@@ -80,6 +86,7 @@ function lowerTraining(
   pool: TensorPool,
   tensors: ReadonlyMap<string, Tensor>,
   optimiser: Optimiser,
+  sharer: MemorySharer,
 ): Training {
   const ops: Op[] = [];
   const emitted = forward(network, ops, pool, tensors, true, optimiser.lattices);
@@ -114,9 +121,13 @@ function lowerTraining(
       ]) => [id, { output, gradient: output && gradients.get(output) }],
     ),
   );
-  const fused = fuse(ops);
+  const fused = sharer.share(fuse(ops));
   const cut = optimiser.lattices ? fused.findIndex(({ kind }) => kind === 'collect') + 1 : fused.length;
   return { ops: fused.slice(0, cut), afterHost: fused.slice(cut), state, trace, signals };
+}
+
+export function saltOf(layer: string): number {
+  return new Random(0, layer).below(2 ** 24);
 }
 
 function forward(
@@ -132,14 +143,16 @@ function forward(
     const builder = new OpBuilder(ops, pool, layer.id);
     const inputs = layer.inputs.map((id) => emitted.get(id)!.lowered.output!);
     const parameters = specs.map(({ id }) => tensors.get(id)!);
-    const salt = new Random(0, layer.id).below(2 ** 24);
+    const salt = saltOf(layer.id);
     const lowered = definition.lower({ ...shape, ops: builder, inputs, parameters, training, salt });
     emitted.set(layer.id, { lowered, builder, inputs, parameters });
   }
   if (!lattices) return emitted;
-  const id = network.find(({ layer }) => layer.type === 'softmaxCe')?.layer.id;
-  if (id === undefined)
-    throw new UserError('Sequence training takes its scores from a Softmax CE layer. Add one.');
+  const scorer = network.find(({ definition }) => definition.criterion?.targets === 'classes');
+  if (!scorer) throw new UserError('Sequence training takes its scores from a Softmax CE layer. Add one.');
+  const { id } = scorer.layer;
+  if (scorer.span.stride !== 1)
+    throw new UserError(`Layer "${id}": lattices need scores for every frame. Add Upsampling before it.`);
   const own = emitted.get(id)!;
   return emitted.set(id, { ...own, lowered: throughHost(own.builder, own.inputs[0], own.lowered, lattices) });
 }

@@ -8,13 +8,11 @@ export function addUp(ops: OpBuilder, terms: readonly Tensor[]): Tensor {
   return terms.reduce((total, term) => ops.map(term, pointwise.add(total)));
 }
 
-/** The parts side by side. Each is widened to the whole, so they are joined by halves and not all at once. */
+/** The parts side by side. They are joined by halves, so that no value is copied many times. */
 export function join(ops: OpBuilder, parts: readonly Tensor[]): Tensor {
   if (parts.length === 1) return parts[0];
   const middle = parts.length >> 1;
-  const [left, right] = [join(ops, parts.slice(0, middle)), join(ops, parts.slice(middle))];
-  const width = left.cols + right.cols;
-  return addUp(ops, [ops.columns(left, 0, width), ops.columns(right, -left.cols, width)]);
+  return ops.concat(join(ops, parts.slice(0, middle)), join(ops, parts.slice(middle)));
 }
 
 /** Part `index` of a tensor that is cut into parts of these widths. */

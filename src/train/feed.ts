@@ -1,14 +1,10 @@
-// What a run trains and validates on: shuffled frames, or whole utterances with their lattices.
+// What a run trains and validates on: shuffled frames or chunks, or whole utterances with their lattices.
 import { UserError } from '../base/errors.ts';
 import type { Corpus, Dataset } from '../data/types.ts';
-import { contextOf, type Network } from '../network/analyse.ts';
 import type { Parameters } from '../network/initialise.ts';
-import type { Capacity } from '../network/tensor-pool.ts';
 import type { RunControl } from './control.ts';
-import type { Engine, PassName } from '../engine/engine.ts';
 import { CLASS_COUNTS } from '../inference/model.ts';
 import { logPriors } from '../inference/output.ts';
-import { IN_ORDER, type NextStep } from '../engine/steps.ts';
 import { runPass, runUtterancePass } from './pass.ts';
 import type { Project } from './project.ts';
 import { usesLattices } from './sequence/criterion.ts';
@@ -16,6 +12,10 @@ import { runSequencePass } from './sequence/pass.ts';
 import { checkPriors } from './sequence/priors.ts';
 import type { StepCounter } from './step-counter.ts';
 import type { Results } from '../engine/totals.ts';
+import type { Engine, NextStep, PassName } from '../engine/engine.ts';
+import { IN_ORDER, readingOf } from '../engine/reading.ts';
+import type { Network } from '../network/analyse.ts';
+import { enoughFor, type Capacity } from '../network/tensor-pool.ts';
 
 export interface Feed {
   readonly capacity: Capacity;
@@ -53,9 +53,9 @@ export interface Feeds {
 
 export function feedsOf(project: Project, dataset: Dataset, network: Network, given?: Parameters): Feeds {
   const { batching, criterion, seed } = project;
-  const context = contextOf(network);
   const judgesUtterances =
-    hasOneLabelEach(dataset) && network.some(({ layer }) => layer.type === 'softmaxCe');
+    hasOneLabelEach(dataset) &&
+    network.some(({ definition }) => definition.criterion?.metrics.includes('accuracy'));
   // Half a frame more, as analyze-counts gives, keeps a class that never came up within a decoder's reach.
   const counted = Float32Array.from(dataset.report.sets[0].histogram, (frames) => frames + 0.5);
   const stated =
@@ -63,11 +63,12 @@ export function feedsOf(project: Project, dataset: Dataset, network: Network, gi
   const classCounts = stated ?? counted;
 
   const feedOf = (corpus: Corpus, pass: PassName): Feed => {
-    const options = { ...batching, context, seed, ...(pass === 'evaluate' && IN_ORDER) };
+    const reading = pass === 'train' ? readingOf(network, batching) : { ...readingOf(network), ...IN_ORDER };
+    const options = { ...batching, ...reading, seed };
     if (!usesLattices(criterion)) {
       const buffer = corpus.buffer(options);
       return {
-        capacity: { ...buffer.capacity, batchSize: batching.batchSize },
+        capacity: buffer.capacity,
         examples: buffer.examples,
         pass: (engine, epoch, next, control, skipped) =>
           pass === 'evaluate' && judgesUtterances
@@ -78,7 +79,7 @@ export function feedsOf(project: Project, dataset: Dataset, network: Network, gi
     const buffer = corpus.sequences({ ...options, maxLength: criterion.maxLength });
     const scoring = { criterion, logPriors: logPriors(classCounts, dataset.classes.count) };
     return {
-      capacity: { ...buffer.capacity, batchSize: buffer.capacity.examples },
+      capacity: buffer.capacity,
       examples: buffer.examples,
       pass: (engine, epoch, next, control, skipped) =>
         runSequencePass(engine, pass, buffer.steps(epoch), next, control, scoring, skipped),
@@ -90,15 +91,7 @@ export function feedsOf(project: Project, dataset: Dataset, network: Network, gi
   if (train.examples === 0) {
     throw new UserError('The training set does not fill one batch. Lower the batch size, or add data.');
   }
-  const most = (key: keyof Capacity): number => Math.max(train.capacity[key] ?? 0, cv?.capacity[key] ?? 0);
-  const capacity = {
-    batchSize: most('batchSize'),
-    examples: most('examples'),
-    rows: most('rows'),
-    targets: most('targets'),
-    slots: most('slots'),
-  };
-  return { train, cv, capacity, classCounts };
+  return { train, cv, capacity: enoughFor(train.capacity, cv?.capacity), classCounts };
 }
 
 function hasOneLabelEach({ train, cv }: Dataset): boolean {

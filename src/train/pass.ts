@@ -1,18 +1,17 @@
 // Drives one pass over a corpus, keeping the reader and the device both busy.
 import { MAX_STEPS_PER_RUN } from '../backends/backend.ts';
-import { awaitedLater, stepsOf, type NextStep } from '../engine/steps.ts';
 import type { Fill } from '../data/types.ts';
-import type { Results } from '../engine/totals.ts';
-import { batchesOf } from '../inference/session.ts';
+import { scoresOf } from '../inference/session.ts';
 import { UtteranceVerdicts } from '../inference/utterance-verdicts.ts';
 import type { RunControl } from './control.ts';
-import type { Engine, PassName } from '../engine/engine.ts';
+import { awaitedLater, type Engine, type NextStep, type PassName } from '../engine/engine.ts';
+import type { Results } from '../engine/totals.ts';
 
 /** Long enough to hide the cost of a submission; short enough for a prompt pause, and for a GPU's watchdog. */
 const SLICE_MS = 80;
 
 /**
- * Yields the per-frame results of a few steps at a time, leaving out the first `skipped` examples. It ends early if
+ * Yields the results of a few steps at a time, leaving out the first `skipped` frames. It ends early if
  * `control` is stopped. Before a pause, a stop or a checkpoint, it yields the results of every step that it has begun.
  */
 export async function* runPass(
@@ -22,19 +21,17 @@ export async function* runPass(
   next: NextStep,
   control: RunControl,
   skipped = 0,
-): AsyncGenerator<Float32Array[], void> {
+): AsyncGenerator<Results, void> {
   let stepsPerSlice = 1;
-  let queued: Promise<Float32Array[]> | undefined;
+  let queued: Promise<Results> | undefined;
   try {
     let upcoming = fills.next();
     for (let fill = (await upcoming).value; fill; fill = (await upcoming).value) {
-      const { count } = fill;
-      const start = Math.min(skipped, count);
-      skipped -= start;
-      if (start < count) engine.setFill(fill);
+      const batches = engine.batchesOf(fill).filter(({ counted }) => (skipped -= counted) < 0);
+      if (batches.length > 0) engine.setFill(fill);
       upcoming = awaitedLater(fills.next());
 
-      for (let first = start; first < count;) {
+      for (let done = 0; done < batches.length;) {
         if (queued && (control.paused || control.stopped || (control.checkpointWanted && pass === 'train'))) {
           yield await queued;
           queued = undefined;
@@ -42,15 +39,16 @@ export async function* runPass(
         if (!(await control.mayContinue(pass === 'train'))) return;
 
         const started = performance.now();
-        const steps = stepsOf(first, count, control.paused ? 1 : stepsPerSlice, engine.batchSize, next);
-        const frames = Math.min(steps.length * engine.batchSize, count - first);
-        await engine.run(pass, steps);
+        const slice = batches.slice(done, (done += control.paused ? 1 : stepsPerSlice));
+        await engine.run(
+          pass,
+          slice.map((batch) => engine.stepOf(batch, next)),
+        );
         // Waiting for the slice before this one leaves a GPU with work in hand.
         const earlier = queued;
-        queued = awaitedLater(engine.results(first, frames));
+        queued = awaitedLater(engine.results(slice));
         const results = await earlier;
         if (!control.paused) stepsPerSlice = resize(stepsPerSlice, performance.now() - started);
-        first += frames;
         if (results) yield results;
       }
     }
@@ -74,12 +72,12 @@ export async function* runUtterancePass(
 ): AsyncGenerator<Results, void> {
   const verdicts = new UtteranceVerdicts();
   for await (const fill of fills) {
-    for await (const scores of batchesOf(engine, fill)) {
+    for await (const scores of scoresOf(engine, fill)) {
       if (!(await control.mayContinue(false))) return;
       verdicts.add(fill, scores);
     }
-    yield await engine.results(0, fill.count);
+    yield await engine.results(engine.batchesOf(fill));
   }
   const { utterances, right } = verdicts.close();
-  yield Object.assign([new Float32Array(0)], { utteranceAccuracy: right / utterances });
+  yield { frames: 0, tables: [new Float32Array(0)], utteranceAccuracy: right / utterances };
 }

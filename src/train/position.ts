@@ -7,6 +7,8 @@ import { Totals } from '../engine/totals.ts';
 /** How far an epoch's training pass has come. */
 export interface PassState {
   steps: number;
+  /** The frames of the steps begun: where in the epoch's data the next one starts. */
+  cursor: number;
   /** Time spent, pauses apart. */
   seconds: number;
   /** Of the last step. */
@@ -28,7 +30,7 @@ export interface Position {
 }
 
 export function freshPass(): PassState {
-  return { steps: 0, seconds: 0, learningRate: 0, totals: new Totals() };
+  return { steps: 0, cursor: 0, seconds: 0, learningRate: 0, totals: new Totals() };
 }
 
 export function freshPosition(): Position {
@@ -69,5 +71,10 @@ export const positionSchema = z
   .custom<Position>((value) => typeof value === 'object' && value !== null && 'pass' in value)
   .transform((stored) => ({
     ...stored,
-    pass: { ...stored.pass, totals: Object.assign(new Totals(), stored.pass.totals) },
+    // Format 1 had no cursor, and went by the rows of results, which were then one a frame.
+    pass: {
+      ...stored.pass,
+      cursor: stored.pass.cursor ?? stored.pass.totals.frames,
+      totals: Object.assign(new Totals(), stored.pass.totals),
+    },
   }));

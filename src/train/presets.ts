@@ -11,6 +11,8 @@ interface Preset {
   graph(hidden: readonly number[], streams: readonly string[]): Graph;
   readonly update: Partial<Project['update']>;
   readonly schedule: Partial<Project['schedule']>;
+  /** Without it, the project keeps its own. */
+  readonly batching?: Partial<Project['batching']>;
 }
 
 const QUICK = { activation: 'sigmoid', dropout: 0.1 } as const;
@@ -30,6 +32,14 @@ export function stackGraph(
 ): Graph {
   return new Stack(streams, style).hidden(hidden).classify();
 }
+
+/** Normalised features through a convolution of five frames: how the presets that look along time begin. */
+function convolved(streams: readonly string[], width: number): Stack {
+  const stack = new Stack(streams, { activation: 'relu', splice: { left: 0, right: 0 } });
+  return stack.append('convolution', 'convolution', { width, kernel: 5 });
+}
+
+const SEGMENT_BATCHES = { batchSize: 1024 };
 
 const TABLE = {
   quick: {
@@ -109,6 +119,47 @@ const TABLE = {
     update: adamw(0.002, 0.1),
     schedule: cosine(10),
   },
+  tdnn: {
+    title: 'TDNN',
+    description: 'Five factored time-delay blocks, which see 17 frames on either side.',
+    hidden: Array<number>(5).fill(256),
+    graph: (hidden, streams) =>
+      convolved(streams, hidden[0])
+        .append('relu', 'relu')
+        .append('norm', 'batchNorm')
+        .blocks('tdnnf', hidden, { dropout: 0.15 })
+        .classify(),
+    update: adamw(0.003, 0.1),
+    schedule: cosine(30),
+    batching: SEGMENT_BATCHES,
+  },
+  lstm: {
+    title: 'LSTM',
+    description: 'Two LSTM layers that read each utterance in both directions.',
+    hidden: [160, 160],
+    graph(hidden, streams) {
+      const stack = convolved(streams, hidden[0]).append('gelu', 'gelu');
+      hidden.forEach((width, i) =>
+        stack
+          .append(`lstm${i}`, 'lstm', { width, direction: 'both' })
+          .append(`dropout${i}`, 'dropout', { rate: 0.25 }),
+      );
+      return stack.classify();
+    },
+    update: { ...adamw(0.003, 0.1), clipNorm: 5 },
+    schedule: cosine(16),
+    batching: SEGMENT_BATCHES,
+  },
+  conformer: {
+    title: 'Conformer',
+    description: 'Three blocks of self-attention and convolution.',
+    hidden: [96, 96, 96],
+    graph: (hidden, streams) =>
+      convolved(streams, hidden[0]).blocks('conformer', hidden, { window: 40 }).classify(),
+    update: adamw(0.003, 0.1),
+    schedule: { ...cosine(20), warmup: 0.1 },
+    batching: SEGMENT_BATCHES,
+  },
 } satisfies Record<string, Preset>;
 
 export type PresetName = keyof typeof TABLE;
@@ -141,7 +192,8 @@ export function withPreset(
   hidden = PRESETS[name].hidden,
 ): Project {
   const { graph, update, schedule } = PRESETS[name];
-  const network = { graph: graph(hidden, streamsOf(project.data)), update, schedule, start: {} };
+  const batching = { ...project.batching, ...PRESETS[name].batching };
+  const network = { graph: graph(hidden, streamsOf(project.data)), update, schedule, batching, start: {} };
   return parseProject({ ...project, version: PROJECT_VERSION, ...network }, `The preset "${name}"`);
 }
 

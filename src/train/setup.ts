@@ -50,12 +50,13 @@ export function splitOf({ project, dataset: { report } }: Setup): Pick<Model, 's
 function checkFrameWeights(network: Network, { files, selection }: Project['data']): void {
   if (!selection.useFrameWeights || !files.some(({ role }) => role === 'weights')) return;
   const fromLabels = new Set<string>();
-  for (const { id, type, inputs } of network.map(({ layer }) => layer)) {
+  for (const { layer, definition } of network) {
+    const { id, type, inputs } = layer;
     if (type !== 'labels' && !inputs.some((input) => fromLabels.has(input))) continue;
     fromLabels.add(id);
-    if (type !== 'mse') continue;
+    if (definition.criterion?.targets !== 'values') continue;
     throw new UserError(
-      `Layer "${id}": MSE against the labels cannot take frame weights. ` +
+      `Layer "${id}": ${definition.title} against the labels cannot take frame weights. ` +
         'Use Softmax CE, or turn off “Use frame weights”.',
     );
   }

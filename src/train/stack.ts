@@ -1,3 +1,4 @@
+import { blockOptions, type BlockName, type BlockSettings } from '../network/blocks.ts';
 import type { Graph, Layer } from '../network/graph.ts';
 
 export interface StackStyle {
@@ -46,6 +47,22 @@ export class Stack {
       const i = this.#depth++;
       this.append(`affine${i}`, 'affine', { width }).append(`${activation}${i}`, activation);
       if (dropout) this.append(`dropout${i}`, 'dropout', { rate: dropout });
+    }
+    return this;
+  }
+
+  /** A block for each width. Neighbours of one width are one nested graph, with a repeat count. */
+  blocks(
+    name: BlockName,
+    widths: readonly number[],
+    settings: Omit<BlockSettings, 'width' | 'repeat'>,
+  ): this {
+    for (let first = 0, end = 0; first < widths.length; first = end) {
+      const width = widths[first];
+      while (widths[end] === width) end++;
+      const id = `${name}${this.#depth++}`;
+      if (first > 0) this.append(`${id}_input`, 'affine', { width });
+      this.append(id, 'graph', blockOptions(name, id, { ...settings, width, repeat: end - first }));
     }
     return this;
   }

@@ -1,15 +1,14 @@
 import { Random } from '../base/random.ts';
 import type { RunControl } from './control.ts';
-import type { NextStep } from '../engine/steps.ts';
-import type { Position } from './position.ts';
+import type { NextStep } from '../engine/engine.ts';
+import type { PassState, Position } from './position.ts';
 import type { Project } from './project.ts';
 import { rateScale, type ScheduleState } from './schedule.ts';
 import { coefficientsOf } from './update-rule.ts';
 
 /** Gives each training step of an epoch its rate, coefficients and random word, and counts it in the position. */
 export class StepCounter {
-  /** Of the steps begun so far. */
-  frames: number;
+  readonly pass: Readonly<PassState>;
   readonly next: NextStep;
   /** Gives the step parameters that `next` would, and counts nothing. */
   readonly rehearsal: () => NextStep;
@@ -25,12 +24,12 @@ export class StepCounter {
   ) {
     const { pass } = position;
     const masks = new Random(project.seed, 'masks', state.epoch + 1).skip(pass.steps);
-    this.frames = pass.totals.frames;
+    this.pass = pass;
     this.next = (frames) => {
       const update = { ...project.update, ...control.live };
       const rate =
-        update.learningRate * rateScale(project.schedule, state, (this.frames + frames / 2) / examples);
-      this.frames += frames;
+        update.learningRate * rateScale(project.schedule, state, (pass.cursor + frames / 2) / examples);
+      pass.cursor += frames;
       position.steps++;
       pass.steps++;
       pass.learningRate = rate;

@@ -6,12 +6,10 @@ import { initialise, type Parameters } from '../network/initialise.ts';
 import { restoreTensors, type Checkpoint } from './checkpoint.ts';
 import type { Compute } from '../engine/compute.ts';
 import type { RunControl } from './control.ts';
-import type { Engine } from '../engine/engine.ts';
 import type { EpochMetrics, TrainEvent } from './events.ts';
 import { Checkpointer, type Checkpointing } from './checkpointer.ts';
 import type { Team } from './feed.ts';
 import { shapeOf, type Model } from '../inference/model.ts';
-import { EVALUATION } from '../engine/steps.ts';
 import { freshPass, freshPosition, metricsOf } from './position.ts';
 import { ProgressMeter } from './progress.ts';
 import type { Project } from './project.ts';
@@ -21,6 +19,7 @@ import { loadEngine, setupAt, setupOf, splitOf, type Setup } from './setup.ts';
 import { StepCounter } from './step-counter.ts';
 import { Totals } from '../engine/totals.ts';
 import { restartsEachEpoch } from './update-rule.ts';
+import { EVALUATION, type Engine } from '../engine/engine.ts';
 
 /** The caller's side of a run. */
 interface Session {
@@ -214,11 +213,11 @@ export class Trainer {
       trainFrames: train.examples,
       cvFrames: cv?.examples ?? 0,
     };
-    const meter = new ProgressMeter(work, epoch, control.seconds, totals.frames);
+    const meter = new ProgressMeter(work, epoch, control.seconds, pass.cursor);
     const started = control.seconds - pass.seconds;
     const slices =
       team?.pass(this.#engine, epoch, counter, control) ??
-      train.pass(this.#engine, epoch, counter.next, control, totals.frames);
+      train.pass(this.#engine, epoch, counter.next, control, pass.cursor);
     for await (const results of slices) {
       if (!totals.add(results).finite) throw this.#diverged(epoch, 'the loss');
       pass.seconds = control.seconds - started;
@@ -231,7 +230,7 @@ export class Trainer {
           learningRate: pass.learningRate,
         });
       control.checkpointWanted ||= checkpointer?.due ?? false;
-      const settled = totals.frames === counter.frames;
+      const settled = totals.frames === pass.cursor;
       if (control.checkpointWanted && settled && !control.stopped) await this.#checkpoint(session);
     }
   }

@@ -57,7 +57,15 @@ const gemm = (form, epilogueOf) => (t) => {
   const [inputs, outputs, blocks] = [t.dim(), t.dim(), 1 + t.random.below(2)];
   const [x, w, y] = [t.batch(inputs, blocks), t.fixed(inputs, outputs), t.batch(outputs, blocks)];
   const [a, b, out] = { NN: [x, w, y], NT: [y, w, x], TN: [x, y, w] }[form];
-  return { kind: 'gemm', form, a, b, out, epilogue: epilogueOf(t, out) };
+  return {
+    kind: 'gemm',
+    form,
+    a,
+    b,
+    gradient: { NT: 'a', TN: 'b' }[form],
+    out,
+    epilogue: epilogueOf(t, out),
+  };
 };
 const map = (epilogueOf) => (t) => {
   const out = t.batch(t.dim());
@@ -144,7 +152,7 @@ export const CASES = {
     const targets = like(t, out, () => Math.max(t.random.below(8) - 5, 0) / 4);
     return { kind: 'softmaxCe', scores, targets, results: t.table(3), out };
   },
-  recordLoss: (t) => ({ kind: 'recordLoss', source: t.batch(1), out: t.table(3) }),
+  recordLoss: (t) => ({ kind: 'recordLoss', source: t.batch(2), out: t.table(3) }),
 };
 
 /**
@@ -161,7 +169,7 @@ export async function results(backend, op, bench, frames, options?) {
   await executor.run('list', [{ ...COEFFICIENTS, frames, cursor: bench.cursor, random: 0xfedcba98 }]);
   const written = [...outputsOf(op), ...(op.results ? [op.results] : [])];
   const values = await Promise.all(
-    written.map((tensor) => executor.read(tensor, 0, liveRows(tensor, frames))),
+    written.map((tensor) => executor.read(tensor, 0, liveRows(tensor, { frames }))),
   );
   executor.dispose();
   return values;

@@ -65,9 +65,10 @@ test('the average is weighted by frames, and keeps to the bit what no job change
   const written = {};
   const engine = { criteria: ['loss'], writeNamed: (name, values) => (written[name] = values) };
   const shards = results.map(({ count }) => [{ count }]);
-  expect(await averageResults(folder, ['w'], shards, engine)).toEqual([
-    Float32Array.of(1, 1, 1, 2, 0, 1, 3, 1, 1),
-  ]);
+  expect(await averageResults(folder, ['w'], shards, engine)).toEqual({
+    frames: 3,
+    tables: [Float32Array.of(1, 1, 1, 2, 0, 1, 3, 1, 1)],
+  });
   expect(written).toEqual({ w: Float32Array.of(5, 0.1) });
 });
 

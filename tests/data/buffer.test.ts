@@ -94,11 +94,12 @@ test('the capacity is what the worst fill needs', async () => {
   const { train } = await open({}, await countingCorpus(Array(50).fill(10)));
   const context = { left: 5, right: 5 };
   expect(bufferOf(train, { batchSize: 4, bufferSize: 102, context }).capacity).toEqual({
+    batchSize: 4,
     examples: 100,
     rows: 210,
     targets: 100,
   });
-  expect(bufferOf(train, { context }).capacity).toEqual({ examples: 500, rows: 1000, targets: 500 });
+  expect(bufferOf(train, { context }).capacity).toMatchObject({ examples: 500, rows: 1000, targets: 500 });
 });
 
 test('a proportion is drawn afresh each epoch, and only for training', async () => {

@@ -10,9 +10,51 @@ const first = [input(), layer('a', 'affine', ['x'], { width: 6 })];
 const through = (...layers) => [...first, ...layers, ...classifier(layers.at(-1).id)];
 const plain = (type, options = {}) => through(layer('it', type, ['a'], options));
 
+const wide = (type, options) =>
+  through(layer('b', 'affine', ['a'], { width: 8 }), layer('it', type, ['b'], options));
+const pooled = (options) => through(layer('p', 'pooling', ['a'], options), layer('it', 'upsample', ['p']));
+
 const CASES = {
+  'frozen batch norm': plain('batchNorm', { frozen: true }),
+  'strided convolution': through(
+    layer('c', 'convolution', ['a'], { width: 5, stride: 2, offsets: [-2, 1] }),
+    layer('it', 'upsample', ['c']),
+  ),
+  'splice that repeats the edges': plain('splice', { dilation: 2, edges: 'repeat' }),
+  depthwise: plain('depthwise', { causal: true }),
+  'LSTM with all its options': plain('lstm', {
+    width: 4,
+    direction: 'both',
+    projection: 3,
+    peepholes: true,
+    cellLimit: 0.6,
+  }),
+  gru: plain('gru', { width: 4, direction: 'both' }),
+  'rotary attention': wide('attention', { heads: 1 }),
+  'relative attention in a window': wide('attention', {
+    heads: 2,
+    positions: 'relative',
+    maxDistance: 1,
+    left: 2,
+    right: 1,
+  }),
+  'maximum over pairs': pooled({ statistic: 'max', window: 2 }),
+  'mean and deviation': pooled({ statistic: 'mean-deviation' }),
   ...Object.fromEntries(
-    ['sigmoid', 'tanh', 'relu', 'prelu', 'softmax', 'bias', 'window'].map((t) => [t, plain(t)]),
+    [
+      'sigmoid',
+      'tanh',
+      'relu',
+      'prelu',
+      'softmax',
+      'bias',
+      'window',
+      'gelu',
+      'swish',
+      'glu',
+      'layerNorm',
+      'batchNorm',
+    ].map((t) => [t, plain(t)]),
   ),
   'affine with no bias': plain('affine', { width: 7, bias: false }),
   'affine with rate factors': plain('affine', { width: 7, rateFactor: 0.5, biasRateFactor: 2 }),
@@ -86,7 +128,7 @@ async function checkGradients(layers) {
   await step();
   const moved = await engine.getParameters();
 
-  for (const { id, rate, blocks = 1 } of parametersOf(network)) {
+  for (const { id, rate, blocks = 1 } of parametersOf(network).filter(({ role }) => role !== 'state')) {
     const { data } = values.get(id);
     for (const [i, value] of data.entries()) {
       data[i] = value + 1e-6;

@@ -1,5 +1,6 @@
 // Small networks and batches for tests of the engine.
 import { Random } from '../../src/base/random.ts';
+import { wholeUtterance } from '../../src/data/buffer/planner.ts';
 import { resolveNetwork } from '../../src/network/analyse.ts';
 import { initialise } from '../../src/network/initialise.ts';
 import { Engine } from '../../src/engine/engine.ts';
@@ -7,6 +8,9 @@ import { Totals } from '../../src/engine/totals.ts';
 import { coefficientsOf, optimiserOf, updateSchema } from '../../src/train/update-rule.ts';
 
 export const SHAPE = { streams: [{ name: 'main', width: 6 }], classes: 5 };
+
+/** Every step has the same masks. */
+export const STEP_RANDOM = 12345;
 
 export const layer = (id, type, inputs = [], options = {}, parameters?) => ({
   id,
@@ -43,11 +47,16 @@ export function randomFill(rows, shape = SHAPE) {
   );
 }
 
+/** The fill's frames as one step of utterances of these lengths. */
+export function asUtterances(fill, lengths) {
+  return { ...fill, segments: [lengths.map((length, i) => wholeUtterance(i, length))] };
+}
+
 /** An engine with the fill and starting weights loaded, and `step`, which trains on one batch and gives its totals. */
 export async function rig(
   backend,
   layers,
-  { fill = randomFill(9), batchSize = fill.count, shape = SHAPE, ...rest } = {},
+  { fill = asUtterances(randomFill(9), [5, 1, 3]), batchSize = fill.count, shape = SHAPE, ...rest } = {},
 ) {
   const network = resolveNetwork({ layers }, shape);
   const update = updateSchema.parse({
@@ -57,7 +66,14 @@ export async function rig(
     weightDecay: 0,
     ...rest.update,
   });
-  const capacity = { batchSize, examples: fill.count, rows: fill.count, targets: fill.count };
+  const capacity = {
+    batchSize,
+    examples: fill.count,
+    rows: fill.count,
+    targets: fill.count,
+    segments: fill.segments?.flat().length,
+    batchSegments: fill.segments?.[0].length,
+  };
   const engine = await Engine.load(backend, network, capacity, optimiserOf(update, batchSize), {
     compute: rest.compute,
   });
@@ -67,8 +83,9 @@ export async function rig(
   let age = 0;
   async function step({ cursor = 0, rate = update.learningRate } = {}) {
     const coefficients = coefficientsOf(update, { rate, batchSize, frames: batchSize, age: ++age });
-    await engine.run('train', [{ ...coefficients, frames: batchSize, cursor, random: 12345 }]);
-    return new Totals().add(await engine.results(cursor, batchSize));
+    const batch = engine.batchesOf(fill).find((each) => each.cursor === cursor);
+    await engine.run('train', [engine.stepOf(batch, () => ({ ...coefficients, random: STEP_RANDOM }))]);
+    return new Totals().add(await engine.results([batch]));
   }
   return { network, engine, start, step };
 }

@@ -59,7 +59,7 @@ describe('a model of the demo', () => {
     const cell = argmax(Float32Array.from(counts, (count, i) => (labels[i] === guesses[i] ? 0 : count)));
     const examples = results.examples({ label: labels[cell], guess: guesses[cell] });
     expect(total(examples.map(({ count }) => count))).toBe(counts[cell]);
-    const tracer = await Tracer.load(model, backend());
+    const tracer = new Tracer(model, backend());
     for (const { id, count } of examples) {
       const excerpt = await dataset.cv.excerpt(id, tracer.context);
       const { classes } = await tracer.trace(excerpt.frames);
@@ -74,7 +74,7 @@ describe('a model of the demo', () => {
     'gives the recording %s the posteriors of its stored features',
     async (key, path) => {
       const [[, rows]] = await outputsOf(backend(), model, { host, features: path });
-      const tracer = await Tracer.load(model, backend());
+      const tracer = new Tracer(model, backend());
       const { classes, posteriors } = await tracer.trace(
         (await dataset.cv.excerpt(numberOf(key), tracer.context)).frames,
       );

@@ -7,14 +7,14 @@ import {
   epilogueOf,
   tensorsOf,
   type ByKind,
-  type Gather,
   type Op,
   type Program,
   type Tensor,
 } from '../ops.ts';
 import { isBroadcast, type Pointwise } from '../pointwise.ts';
+import type { Attending, Recurring, Taps } from '../time-ops.ts';
 import { FREE_ADDRESS, OpCode, PANEL, SCRATCH_BYTES, PointwiseCode } from './assembly/codes.ts';
-import { tilingOf } from './tiling.ts';
+import { scratchBytesOf, tilingOf } from './tiling.ts';
 
 const CACHE_LINE = 64;
 
@@ -26,22 +26,57 @@ export function strideOf({ kind, cols }: Tensor): number {
   return stride % 128 === 0 ? stride + CACHE_LINE / 4 : stride;
 }
 
+/** A kernel may read on for a panel, and from the last segment of a batch that may start at any row. */
 export function bytesOf(tensor: Tensor): number {
-  return 4 * strideOf(tensor) * roundUp(tensor.rows, PANEL);
+  return 4 * strideOf(tensor) * (roundUp(tensor.rows, PANEL) + (tensor.kind === 'batch' ? PANEL : 0));
 }
 
-const OP_CODES: ByKind<Op, [], OpCode> = {
-  gemm: ({ form }) => OpCode[`Gemm${form}`],
-  map: () => OpCode.Map,
-  columnSum: () => OpCode.ColumnSum,
-  rowSum: () => OpCode.RowSum,
-  reshape: () => OpCode.Reshape,
-  gather: () => OpCode.Gather,
-  scatter: () => OpCode.Scatter,
-  collect: () => OpCode.Collect,
-  softmax: () => OpCode.Softmax,
-  softmaxCe: () => OpCode.SoftmaxCe,
-  recordLoss: () => OpCode.RecordLoss,
+/** An array stands for its address. */
+type Word = number | boolean | Int32Array;
+
+const bitsOf = (value: number): number => new Int32Array(Float32Array.of(value).buffer)[0];
+const listOf = (values: readonly number[]): Word[] => [Int32Array.from(values), values.length];
+const tapsOf = ({ offsets, stride, edges }: Taps): Word[] => [...listOf(offsets), stride, edges === 'repeat'];
+const windowOf = ({ heads, left, right }: Attending): Word[] => [heads, left, right];
+const cellOf = ({ cell, reversed, cellLimit }: Recurring): Word[] => [
+  cell === 'gru',
+  reversed,
+  bitsOf(cellLimit),
+];
+
+/** Each op's code, then the words that follow its tensors. A pass that shares a record with its gradient has nulls there. */
+const ENCODINGS: ByKind<Op, [], [OpCode, ...Word[]]> = {
+  gemm: ({ form }) => [OpCode[`Gemm${form}`]],
+  map: () => [OpCode.Map],
+  columnSum: ({ lessRows = -1 }) => [OpCode.ColumnSum, lessRows],
+  rowSum: () => [OpCode.RowSum],
+  reshape: () => [OpCode.Reshape],
+  concat: () => [OpCode.Concat],
+  gather: ({ picks, source }) => [OpCode.Gather, pickDistances(picks, strideOf(source), picks.length)],
+  scatter: () => [OpCode.Scatter],
+  collect: () => [OpCode.Collect],
+  layerNorm: ({ epsilon }) => [OpCode.LayerNorm, bitsOf(epsilon)],
+  layerNormGradient: ({ epsilon }) => [OpCode.LayerNormGradient, bitsOf(epsilon)],
+  softmax: () => [OpCode.Softmax],
+  softmaxCe: () => [OpCode.SoftmaxCe],
+  recordLoss: () => [OpCode.RecordLoss],
+  locate: () => [OpCode.Locate],
+  unfold: (op) => [OpCode.Unfold, ...tapsOf(op)],
+  fold: (op) => [OpCode.Fold, ...tapsOf(op)],
+  pool: ({ window, reduction }) => [OpCode.Pool, window, reduction === 'mean', reduction === 'max'],
+  spread: ({ window, shared }) => [OpCode.Spread, window, shared],
+  depthwise: ({ offsets }) => [OpCode.Depthwise, ...listOf(offsets)],
+  depthwiseGradient: ({ offsets }) => [OpCode.DepthwiseGradient, ...listOf(offsets)],
+  rotate: ({ angles, headSize, inverse }) => [
+    OpCode.Rotate,
+    new Int32Array(angles.buffer),
+    headSize,
+    bitsOf(inverse ? -1 : 1),
+  ],
+  attention: (op) => [OpCode.Attention, 0, 0, 0, ...windowOf(op)],
+  attentionGradient: (op) => [OpCode.AttentionGradient, ...windowOf(op)],
+  recurrence: (op) => [OpCode.Recurrence, 0, 0, ...cellOf(op)],
+  recurrenceGradient: (op) => [OpCode.RecurrenceGradient, ...cellOf(op)],
 };
 
 /** Addresses are in bytes. Nothing is allocated here, so a program of any size can be measured. */
@@ -58,7 +93,10 @@ export class MemoryPlan {
 
   constructor(program: Program, threads: number, blockRows: number) {
     this.#blockRows = blockRows;
-    this.scratch = Array.from({ length: threads }, () => this.#reserve(SCRATCH_BYTES));
+    const scratchBytes = Object.values(program)
+      .flat()
+      .reduce((most, op) => Math.max(most, scratchBytesOf(op)), SCRATCH_BYTES);
+    this.scratch = Array.from({ length: threads }, () => this.#reserve(scratchBytes));
     for (const tensor of tensorsOf(program)) this.tensors.set(tensor, this.#reserve(bytesOf(tensor)));
     for (const [name, ops] of Object.entries(program)) {
       const first = ops.reduceRight((next, op) => this.#op(op, next), 0);
@@ -68,30 +106,31 @@ export class MemoryPlan {
 
   #op(op: Op, next: number): number {
     const { rows, cols } = tilingOf(op, this.scratch.length);
-    const [out, first, second = 0, third = 0] = [op.out, ...argumentsOf(op)].map((tensor) =>
-      this.#tensor(tensor),
-    );
+    const tensors = argumentsOf(op).map(({ tensor }) => (tensor ? this.#tensor(tensor) : 0));
     const epilogue = epilogueOf(op).reduceRight((rest, pointwise) => this.#pointwise(pointwise, rest), 0);
-    const last = op.kind === 'gather' ? this.#picks(op) : third;
-    const code = byKind(OP_CODES, op);
-    return this.#record([code, rows, cols, this.#blockRows, out, first, second, last, epilogue, next]);
+    const [code, ...settings] = byKind(ENCODINGS, op);
+    const words = settings.map((word) => (word instanceof Int32Array ? this.#record(word) : Number(word)));
+    return this.#record([
+      code,
+      rows,
+      cols,
+      this.#blockRows,
+      this.#tensor(op.out),
+      epilogue,
+      next,
+      ...tensors,
+      ...words,
+    ]);
   }
 
   #pointwise({ kind, operands, constants }: Pointwise, next: number): number {
     const [first = 0, second = 0] = operands.map((operand) => this.#tensor(operand, isBroadcast(operand)));
-    const bits = new Int32Array(Float32Array.from(constants).buffer);
-    return this.#record([PointwiseCode[kind], first, second, ...bits, next]);
+    return this.#record([PointwiseCode[kind], first, second, ...constants.map(bitsOf), next]);
   }
 
   #tensor(tensor: Tensor, broadcast = false): number {
     const stride = broadcast ? 0 : 4 * strideOf(tensor);
-    return this.#record([this.tensors.get(tensor)!, stride, rowCode(tensor), tensor.cols]);
-  }
-
-  /** As a tensor of one row. */
-  #picks({ picks, source }: Gather): number {
-    const distances = this.#record(pickDistances(picks, strideOf(source), picks.length));
-    return this.#record([distances, 0, 1, picks.length]);
+    return this.#record([this.tensors.get(tensor)!, stride, rowCode(tensor), tensor.cols, tensor.axis ?? 0]);
   }
 
   #record(words: ArrayLike<number>): number {

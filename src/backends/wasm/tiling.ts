@@ -1,6 +1,13 @@
 import { roundUp } from '../../base/units.ts';
 import type { Op } from '../ops.ts';
-import { MAX_TILE_COLS, MAX_TILE_ROWS, PANEL } from './assembly/codes.ts';
+import {
+  ATTENDING_ROWS,
+  MAX_TILE_COLS,
+  MAX_TILE_ROWS,
+  PANEL,
+  RECURRING_ROWS,
+  SCRATCH_BYTES,
+} from './assembly/codes.ts';
 
 export interface Tiling {
   readonly rows: number;
@@ -14,8 +21,9 @@ const COLUMN_COST = 4;
 /** The size of the pieces in which an op's output is shared out. It changes the time taken, never the result. */
 export function tilingOf(op: Op, threads: number): Tiling {
   const { rows, cols } = op.out;
-  if (op.out.kind === 'table') return { rows, cols };
-  if (!('epilogue' in op)) return { rows: Math.ceil(rows / threads), cols };
+  if (op.out.kind === 'table' || op.kind === 'locate') return { rows, cols };
+  if ('cell' in op) return { rows: threads, cols };
+  if (!('epilogue' in op) || 'epsilon' in op) return { rows: Math.ceil(rows / threads), cols };
 
   let best = { rows: PANEL, cols: PANEL, cost: Infinity };
   for (const height of evenSplits(rows, MAX_TILE_ROWS)) {
@@ -32,4 +40,17 @@ export function tilingOf(op: Op, threads: number): Tiling {
 function evenSplits(size: number, most: number): Set<number> {
   const candidates = Array.from({ length: most / PANEL }, (_, i) => Math.ceil(size / ((i + 1) * PANEL)));
   return new Set(candidates.map((parts) => roundUp(size / parts, PANEL)));
+}
+
+/** No less than the memory that a thread needs of its own for the op. */
+export function scratchBytesOf(op: Op): number {
+  const padded = (count: number): number => roundUp(count, 16) + 16;
+  const beyond = (floats: number): number => SCRATCH_BYTES + 4 * floats;
+  if ('epsilon' in op) return beyond(padded(op.out.cols));
+  // The packed weights, and for each segment a state and its product with them.
+  if ('cell' in op) return beyond(padded(op.weights.cols) * (padded(op.weights.rows) + 2 * RECURRING_ROWS));
+  if (!('heads' in op)) return SCRATCH_BYTES;
+  // Three packed matrices and two of sums, and for each query two rows of scores and one of sums.
+  const [length, size] = [padded(op.source.rows), padded(op.source.cols / 3 / op.heads)];
+  return beyond(5 * length * size + ATTENDING_ROWS * (2 * length + size));
 }

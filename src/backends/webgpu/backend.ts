@@ -7,6 +7,9 @@ import { abilitiesOf, adapterName, requestDevice } from './adapter.ts';
 import { bytesOf } from './layout.ts';
 import type { Loader } from './loader.ts';
 
+/** WebGPU starts at most 65,535 workgroups in a line, and most kernels give four rows to one. */
+const MAX_ROWS = 4 * 65_535;
+
 export async function createWebGpuBackend(
   adapter: GPUAdapter,
   reason: string,
@@ -43,6 +46,13 @@ function checkSizes(
   { maxBufferSize, maxStorageBufferBindingSize }: GPUSupportedLimits,
 ): void {
   const limit = Math.min(maxBufferSize, maxStorageBufferBindingSize);
+  const long = tensorsOf(program).find(({ kind, rows }) => kind === 'batch' && rows > MAX_ROWS);
+  if (long) {
+    throw new UserError(
+      `"${long.name}" has ${formatCount(long.rows)} rows in a step, and a GPU takes at most ${formatCount(MAX_ROWS)}. ` +
+        'Lower the batch size, or use wasm.',
+    );
+  }
   const tensor = tensorsOf(program).find((candidate) => bytesOf(candidate) > limit);
   if (!tensor) return;
   const { name, rows, cols, kind } = tensor;

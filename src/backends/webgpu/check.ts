@@ -12,6 +12,9 @@ import { loadTrial, type Gpu } from './trial.ts';
 const [ROWS, INNER, COLS] = [133, 75, 139];
 const FORMS = ['NN', 'NT', 'TN'] as const;
 
+/** As in a backward pass, so that the pipelines which are checked are those that will be used. */
+const USUAL_GRADIENT = { NN: undefined, NT: 'a', TN: 'b' } as const;
+
 export interface Verdict {
   readonly name: string;
   readonly form: Gemm['form'];
@@ -29,7 +32,16 @@ export function checkerFor(gpu: Gpu): Check {
     const { left, right, product } = half ? sums.half : sums.full;
     const factors = [form === 'TN' ? transposed(left) : left, form === 'NT' ? transposed(right) : right];
     const [a, b, out] = [...factors, product].map(tensorLike);
-    const gemm: Gemm = { kind: 'gemm', layer: 'check', form, a, b, out, epilogue: [] };
+    const gemm: Gemm = {
+      kind: 'gemm',
+      layer: 'check',
+      form,
+      a,
+      b,
+      gradient: USUAL_GRADIENT[form],
+      out,
+      epilogue: [],
+    };
     const candidates = [tiling, inParts(tiling, 2)];
     // One that does not compile is not to be had on this device, and no reason to give up the others.
     const executor = await loadTrial(gpu, gemm, half, candidates).catch((error: unknown) => {

@@ -94,7 +94,7 @@ export class GpuExecutor implements Executor {
     this.#setParams([params]);
     return this.#queue.time(
       this.#dispatches.lists.get(list)!.map((dispatches) => (pass) => {
-        for (let n = 0; n < repeats; n++) this.#encode(pass, dispatches, params.frames, 0);
+        for (let n = 0; n < repeats; n++) this.#encode(pass, dispatches, params, 0);
       }),
     );
   }
@@ -146,7 +146,7 @@ export class GpuExecutor implements Executor {
     this.#setParams(steps);
     this.#queue.submit((encoder) => {
       const pass = encoder.beginComputePass();
-      steps.forEach(({ frames }, i) => this.#encode(pass, dispatches, frames, i));
+      steps.forEach((params, i) => this.#encode(pass, dispatches, params, i));
       pass.end();
     });
   }
@@ -159,12 +159,17 @@ export class GpuExecutor implements Executor {
     );
   }
 
-  #encode(pass: GPUComputePassEncoder, dispatches: readonly Dispatch[], frames: number, step: number): void {
+  #encode(
+    pass: GPUComputePassEncoder,
+    dispatches: readonly Dispatch[],
+    params: StepParams,
+    step: number,
+  ): void {
     pass.setBindGroup(0, this.#paramsGroup, [step * PARAMS_BYTES]);
     for (const { pipeline, group, workgroups } of dispatches) {
       pass.setPipeline(pipeline);
       pass.setBindGroup(1, group);
-      pass.dispatchWorkgroups(...workgroups(frames));
+      pass.dispatchWorkgroups(...workgroups(params));
     }
   }
 }

@@ -3,9 +3,10 @@ import Mustache from 'mustache';
 import commonSource from '../../../shaders/common.wgsl?raw';
 import halfSource from '../../../shaders/half.wgsl?raw';
 import epilogueSource from '../../../shaders/epilogue.wgsl?raw';
+import pointwiseSource from '../../../shaders/pointwise.wgsl?raw';
 import { GOLDEN, LOG_FLOOR, NO_PICK } from '../constants.ts';
 import { rowCode } from '../layout.ts';
-import { liveRows, type Tensor } from '../ops.ts';
+import { liveRows, rowsOn, type StepParams, type Tensor } from '../ops.ts';
 import { isBroadcast, isUpdate, MAX_EPILOGUE, type Pointwise, type PointwiseKind } from '../pointwise.ts';
 import type { Abilities } from './adapter.ts';
 import type { GpuTensor } from './layout.ts';
@@ -14,7 +15,7 @@ export interface Binding {
   readonly name: string;
   /** A tensor, or a constant table. */
   readonly data: GpuTensor | Int32Array;
-  readonly type: 'vec4f' | 'vec4h' | 'vec4i' | 'vec2f' | 'f32' | 'LossScale';
+  readonly type: 'vec4f' | 'vec4h' | 'vec4i' | 'vec2f' | 'vec2i' | 'f32' | 'LossScale';
   readonly access: 'read' | 'read_write';
 }
 
@@ -33,8 +34,10 @@ export interface Template {
   readonly bindings: readonly Binding[];
   readonly inner?: number;
   readonly parts?: number;
-  /** For this many rows of the output, or this many frames if it is a table. */
-  workgroups(rows: number): Grid;
+  /** It writes `out` itself, and not through `put`, so another kernel must make the f16 copy. */
+  readonly bypassesPut?: boolean;
+  /** For this many rows of the output, or of the op's source if the output is a table. */
+  workgroups(rows: number, params: StepParams): Grid;
 }
 
 export interface Kernel {
@@ -44,7 +47,7 @@ export interface Kernel {
   readonly bindings: readonly Binding[];
   /** The `Shape` of shaders/common.wgsl. */
   readonly shape: Int32Array;
-  workgroups(frames: number): Grid;
+  workgroups(params: StepParams): Grid;
 }
 
 export function reads(name: string, data: Binding['data'], type: Binding['type'] = 'vec4f'): Binding {
@@ -54,6 +57,15 @@ export function reads(name: string, data: Binding['data'], type: Binding['type']
 export function writes(name: string, data: GpuTensor, type: Binding['type'] = 'vec4f'): Binding {
   return { name, data, type, access: 'read_write' };
 }
+
+/** An invocation to a quad, in workgroups of 16 quads by 4 rows. */
+export const byQuad = (out: Tensor) => (rows: number) =>
+  [Math.ceil(out.cols / 64), Math.ceil(rows / 4)] as const;
+
+/** Invocations that share a row or a column in a reduction. */
+export const lanesOf = ({ software }: Abilities): number => (software ? 4 : 64);
+
+const isBatch = (data: Binding['data']): data is Tensor => 'kind' in data && data.kind === 'batch';
 
 export const bindLossScale = (tensor: Tensor): Binding => writes('loss', tensor, 'LossScale');
 
@@ -71,6 +83,9 @@ interface PointwiseTerms {
 const POINTWISE_CODE: Record<PointwiseKind, (terms: PointwiseTerms) => string> = {
   add: ({ operands: [y], constants }) => `x += ${constants}.x * ${y};`,
   multiply: ({ operands: [y] }) => `x *= ${y};`,
+  divide: ({ operands: [y] }) => `x /= ${y};`,
+  equals: ({ operands: [y] }) => `x = vec4f(x == ${y});`,
+  root: ({ constants }) => `x = sqrt(x + ${constants}.x);`,
   scale: ({ constants }) => `x *= ${constants}.x;`,
   sigmoid: () => 'x = sigmoid(x);',
   sigmoidDerivative: ({ operands: [y] }) => `x = sigmoidDerivative(x, ${y});`,
@@ -78,10 +93,15 @@ const POINTWISE_CODE: Record<PointwiseKind, (terms: PointwiseTerms) => string> =
   tanhDerivative: ({ operands: [y] }) => `x = tanhDerivative(x, ${y});`,
   relu: () => 'x = relu(x);',
   reluDerivative: ({ operands: [y] }) => `x = reluDerivative(x, ${y});`,
+  gelu: () => 'x *= normalShare(x);',
+  geluDerivative: ({ operands: [input] }) => `x = geluDerivative(x, ${input});`,
+  swish: () => 'x *= sigmoid(x);',
+  swishDerivative: ({ operands: [input] }) => `x = swishDerivative(x, ${input});`,
   log: () => 'x = flooredLog(x);',
   logDerivative: ({ operands: [input] }) => `x = logDerivative(x, ${input});`,
   dropout: ({ constants }) => `x = dropout(x, row * shape.cols + columnsOf(quad), ${constants});`,
   clip: ({ array, constants }) => `x = clip(x, ${array}[0].x, ${constants}.x);`,
+  track: ({ constants }) => `x = out[at] + ${constants}.x * (x - out[at]);`,
   sgd: ({ operands: [v], constants }) =>
     `x += params.momentum * ${v}; ${v} = x; x = descend(out[at], x, ${constants});`,
   adam: ({ operands: [m, s], constants }) =>
@@ -101,7 +121,7 @@ export interface Destination {
 export function kernelOf(
   template: Template,
   { out, epilogue, copy }: Destination,
-  { software }: Abilities,
+  abilities: Abilities,
 ): Kernel {
   const { source, view, directives = [], inner = 0, parts = 1 } = template;
   const bindings = [...template.bindings];
@@ -125,13 +145,20 @@ export function kernelOf(
   });
 
   const half = bindings.some(({ type }) => type === 'vec4h' || type === 'LossScale');
-  const sources = [commonSource, half ? halfSource : '', epilogue ? epilogueSource : '', source];
+  const sources = [
+    commonSource,
+    pointwiseSource,
+    half ? halfSource : '',
+    epilogue ? epilogueSource : '',
+    source,
+  ];
+  const { axis = 0 } = [out, ...template.bindings.map(({ data }) => data)].find(isBatch) ?? {};
   const code = Mustache.render(sources.join('\n'), {
     ...CONSTANTS,
     ...view,
-    software,
-    // Invocations that share a row or a column in a reduction.
-    lanes: software ? 4 : 64,
+    software: abilities.software,
+    axis,
+    lanes: lanesOf(abilities),
     directives: half ? ['enable f16', ...directives] : directives,
     bindings: bindings.map((binding, i) => ({ ...binding, binding: i + 1 })),
     epilogue: epilogueLines,
@@ -139,6 +166,7 @@ export function kernelOf(
     hasLoss: isBound('loss'),
     copy: copy && { isGradient: copy.lossScale !== undefined },
   });
-  const rowsFor = (frames: number): number => (out.kind === 'table' ? frames : liveRows(out, frames));
-  return { code, bindings, shape, workgroups: (frames) => template.workgroups(rowsFor(frames)) };
+  const rowsFor = (params: StepParams): number =>
+    out.kind === 'table' ? rowsOn(params, axis) : liveRows(out, params);
+  return { code, bindings, shape, workgroups: (params) => template.workgroups(rowsFor(params), params) };
 }

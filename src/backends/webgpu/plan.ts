@@ -1,11 +1,11 @@
 // From a program to the kernels that run it.
 import type { MixedPrecision } from '../backend.ts';
-import type { Gemm, Op, Program, Tensor } from '../ops.ts';
+import { outputsOf, type Gemm, type Op, type Program, type Tensor } from '../ops.ts';
 import type { Abilities } from './adapter.ts';
 import type { GemmSetting } from './gemm.ts';
 import { kernelOf, type Copy, type Kernel } from './kernel.ts';
 import type { GpuTensor } from './layout.ts';
-import { castTemplate, rescalingTemplate, templateOf } from './templates.ts';
+import { castTemplate, rescalingTemplate, templatesOf } from './templates.ts';
 import type { Candidate } from './tilings.ts';
 
 /** What WebGPU promises a kernel. */
@@ -37,12 +37,16 @@ export function planOf(
   const cast = (out: Tensor, copy: Copy): Kernel => kernelOf(castTemplate(out), { out, copy }, abilities);
 
   const kernelsOf = (op: Op, setting: GemmSetting): Kernel[] => {
-    const template = templateOf(op, setting);
     const destination = { out: op.out, epilogue: 'epilogue' in op ? op.epilogue : undefined };
-    const copy = setting.copies.get(op.out);
-    const kernel = kernelOf(template, { ...destination, copy }, abilities);
-    if (!copy || kernel.bindings.length <= MAX_STORAGE_BUFFERS) return [kernel];
-    return [kernelOf(template, destination, abilities), cast(op.out, copy)];
+    const uncopied = new Set(outputsOf(op).filter((tensor) => setting.copies.has(tensor)));
+    const kernels = templatesOf(op, setting).map((template) => {
+      const copy = template.bypassesPut ? undefined : setting.copies.get(op.out);
+      const kernel = kernelOf(template, { ...destination, copy }, abilities);
+      if (kernel.bindings.length > MAX_STORAGE_BUFFERS) return kernelOf(template, destination, abilities);
+      if (copy) uncopied.delete(op.out);
+      return kernel;
+    });
+    return [...kernels, ...Array.from(uncopied, (tensor) => cast(tensor, setting.copies.get(tensor)!))];
   };
 
   /** A gemm in parts leaves its epilogue to the op that adds them up. Gemms take turns with the memory. */
@@ -90,9 +94,8 @@ export function mapPlan<From, To>({ lists, casts }: Plan<From>, convert: (item: 
   };
 }
 
-/** The factor that is a gradient, in the two forms of the backward pass. */
 function gradientOf(op: Op): Tensor | undefined {
-  return op.kind === 'gemm' ? { NN: undefined, NT: op.a, TN: op.b }[op.form] : undefined;
+  return op.kind === 'gemm' && op.gradient ? op[op.gradient] : undefined;
 }
 
 function copiesOf(program: Program, mixed?: MixedPrecision): Map<Tensor, Copy> {

@@ -1,6 +1,8 @@
 // Each op's WGSL, with what to bind to it and how many workgroups to start.
 import collectSource from '../../../shaders/collect.wgsl?raw';
 import columnSumSource from '../../../shaders/column-sum.wgsl?raw';
+import concatSource from '../../../shaders/concat.wgsl?raw';
+import layerNormSource from '../../../shaders/layer-norm.wgsl?raw';
 import gatherSource from '../../../shaders/gather.wgsl?raw';
 import castSource from '../../../shaders/cast.wgsl?raw';
 import lanesSource from '../../../shaders/lanes.wgsl?raw';
@@ -16,14 +18,14 @@ import { roundUp } from '../../base/units.ts';
 import { pickDistances, rowCode } from '../layout.ts';
 import { byKind, type ByKind, type Op, type Tensor } from '../ops.ts';
 import { gemmTemplate, type GemmSetting } from './gemm.ts';
-import { bindLossScale, reads, writes, type Template } from './kernel.ts';
+import { bindLossScale, byQuad, reads, writes, type Template } from './kernel.ts';
 import { strideOf, type GpuTensor } from './layout.ts';
+import { TIME_TEMPLATES } from './time-templates.ts';
 
-/** An invocation to a quad, in workgroups of 16 quads by 4 rows. */
-const byQuad = (out: Tensor) => (rows: number) => [Math.ceil(out.cols / 64), Math.ceil(rows / 4)] as const;
 const byRow: Template['workgroups'] = (rows) => [roundUp(rows, 4)];
 
-const TEMPLATES: ByKind<Op, [GemmSetting], Template> = {
+const TEMPLATES: ByKind<Op, [GemmSetting], Template | Template[]> = {
+  ...TIME_TEMPLATES,
   gemm: gemmTemplate,
   map: ({ source, out }) => ({
     source: mapSource,
@@ -31,8 +33,9 @@ const TEMPLATES: ByKind<Op, [GemmSetting], Template> = {
     parts: (source as GpuTensor).parts,
     workgroups: byQuad(out),
   }),
-  columnSum: ({ source, out }) => ({
+  columnSum: ({ source, lessRows, out }) => ({
     source: columnSumSource,
+    view: { divides: lessRows !== undefined, lessRows },
     bindings: [reads('source', source)],
     inner: rowCode(source),
     workgroups: () => [Math.ceil(out.cols / 16)],
@@ -48,6 +51,25 @@ const TEMPLATES: ByKind<Op, [GemmSetting], Template> = {
     bindings: [reads('source', source, 'f32')],
     inner: source.cols,
     workgroups: byQuad(out),
+  }),
+  concat: ({ source, second, out }) => ({
+    source: concatSource,
+    view: { aligned: source.cols % 4 === 0 },
+    bindings: [reads('source', source), reads('second', second)],
+    inner: source.cols,
+    workgroups: byQuad(out),
+  }),
+  layerNorm: ({ source, epsilon }) => ({
+    source: lanesSource + layerNormSource,
+    view: { epsilon },
+    bindings: [reads('source', source)],
+    workgroups: byRow,
+  }),
+  layerNormGradient: ({ source, gradient, gain, epsilon }) => ({
+    source: lanesSource + layerNormSource,
+    view: { epsilon, backward: true },
+    bindings: [reads('source', source), reads('gradient', gradient), reads('gain', gain)],
+    workgroups: byRow,
   }),
   gather: ({ source, examples, picks, out }) => ({
     source: gatherSource,
@@ -92,10 +114,12 @@ const TEMPLATES: ByKind<Op, [GemmSetting], Template> = {
   }),
 };
 
-export function templateOf(op: Op, setting: GemmSetting): Template {
-  const template = byKind(TEMPLATES, op, setting);
+/** Most ops are one kernel. */
+export function templatesOf(op: Op, setting: GemmSetting): Template[] {
   const out = writes('out', op.out, op.out.kind === 'table' ? 'f32' : 'vec4f');
-  return { ...template, bindings: [...template.bindings, out] };
+  return [byKind(TEMPLATES, op, setting)]
+    .flat()
+    .map((template) => ({ ...template, bindings: [...template.bindings, out] }));
 }
 
 export function castTemplate(source: Tensor): Template {

@@ -7,8 +7,6 @@ import { resolveNetwork } from '../../network/analyse.ts';
 import type { DataShape } from '../../network/definition.ts';
 import type { Capacity } from '../../network/tensor-pool.ts';
 import { RunControl } from '../../train/control.ts';
-import { Engine } from '../../engine/engine.ts';
-import { type NextStep } from '../../engine/steps.ts';
 import { runPass } from '../../train/pass.ts';
 import type { Project } from '../../train/project.ts';
 import { optimiserOf } from '../../train/update-rule.ts';
@@ -18,6 +16,7 @@ import { log, logBackend } from '../status.ts';
 import { readExamples } from './examples.ts';
 import { readParcel, writeParcel } from './parcel.ts';
 import type { Shard } from './plan.ts';
+import { Engine, type NextStep } from '../../engine/engine.ts';
 
 /** The header of what all the jobs of a round are given. Its blocks are the tensors to start from. */
 export interface Order {
@@ -70,9 +69,9 @@ async function work(folder: string, job: number, options: BackendOptions): Promi
 
   const { shard, steps } = await readParcel(join(folder, taskFile(job)), async (task: Task) => task);
   const fills = readExamples(shard, order.project, order.epoch);
-  const slices: Float32Array[][] = [];
+  const slices: (readonly Float32Array[])[] = [];
   let step = 0;
-  for await (const tables of runPass(engine, 'train', fills, () => steps[step++], new RunControl()))
+  for await (const { tables } of runPass(engine, 'train', fills, () => steps[step++], new RunControl()))
     slices.push(tables);
 
   async function* blocks(): AsyncGenerator<Float32Array> {

@@ -2,12 +2,12 @@
 import { join } from 'node:path';
 import { RESULT_COLUMNS } from '../../backends/ops.ts';
 import { range, sum } from '../../base/lists.ts';
-import type { Engine } from '../../engine/engine.ts';
-import type { NextStep } from '../../engine/steps.ts';
+import { batchesOf } from '../../data/buffer/planner.ts';
 import type { Results } from '../../engine/totals.ts';
 import { type Result, resultFile, type Task } from './job.ts';
 import { readParcel } from './parcel.ts';
 import type { Shard } from './plan.ts';
+import type { Engine, NextStep } from '../../engine/engine.ts';
 
 export function framesOf(shard: Shard): number {
   return sum(shard.map(({ count }) => count));
@@ -16,9 +16,7 @@ export function framesOf(shard: Shard): number {
 /** The jobs take the run's next steps in turn, so that all follow the schedule together. */
 export function shareSteps(shards: readonly Shard[], batchSize: number, next: NextStep): Task[] {
   const batches = shards.map((shard) =>
-    shard.flatMap(({ count }) =>
-      range(Math.ceil(count / batchSize)).map((i) => Math.min(batchSize, count - i * batchSize)),
-    ),
+    shard.flatMap((portion) => batchesOf(portion, batchSize).map(({ counted }) => counted)),
   );
   const tasks = shards.map((shard): Task => ({ shard, steps: [] }));
   for (const step of range(Math.max(...batches.map(({ length }) => length)))) {
@@ -55,5 +53,5 @@ export async function averageResults(
     });
   }
   tensors.forEach((name, tensor) => engine.writeNamed(name, new Float32Array(means[tensor])));
-  return tables;
+  return { frames: sum(frames), tables };
 }

@@ -1,9 +1,10 @@
 import { rmSync } from 'node:fs';
 import { mkdir, mkdtemp, readdir, rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
+import { UserError } from '../../base/errors.ts';
 import { range, sum } from '../../base/lists.ts';
 import type { Dataset, SgdBuffer } from '../../data/types.ts';
-import { contextOf, parametersOf, resolveNetwork, type Network } from '../../network/analyse.ts';
+import { contextOf, isTemporal, parametersOf, resolveNetwork, type Network } from '../../network/analyse.ts';
 import type { RunControl } from '../../train/control.ts';
 import type { Engine } from '../../engine/engine.ts';
 import type { Team } from '../../train/feed.ts';
@@ -47,6 +48,8 @@ export class JobTeam implements Team {
   ) {
     const { batching, seed } = project;
     this.#network = resolveNetwork(project.graph, shapeOf(dataset));
+    if (isTemporal(this.#network))
+      throw new UserError('Jobs cannot yet train a network that looks along time. Leave out --jobs.');
     this.#buffer = dataset.train.buffer({ ...batching, seed, context: contextOf(this.#network) });
     const { jobs, rounds = defaultRounds(this.#buffer.examples, jobs) } = settings;
     this.jobs = jobs;
@@ -66,7 +69,7 @@ export class JobTeam implements Team {
     let frames = 0;
     for (const [round, shards] of dealRounds(examples, this.#settings, this.#project, epoch).entries()) {
       frames += sum(shards.map(framesOf));
-      if (frames <= counter.frames) continue;
+      if (frames <= counter.pass.cursor) continue;
       const tasks = shareSteps(shards, engine.batchSize, counter.rehearsal());
       const results = await this.#runRound(
         `${epoch}.${round + 1}`,

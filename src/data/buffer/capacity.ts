@@ -1,5 +1,6 @@
 import type { Scan } from '../check/scan.ts';
 import type { BufferOptions, FillCapacity } from '../types.ts';
+import { howManyFit } from './planner.ts';
 
 // Very short utterances, sparse selection and dense posteriors can need far more memory for each example than
 // usual. Past these shares a fill holds fewer examples instead, so that a buffer's size bounds its memory.
@@ -23,6 +24,7 @@ export function capacityOf(
   const everyFrame = scan.examples === scan.frames && keepProportion >= 1;
   const rows = everyFrame ? examples + extra * mostRuns(lengths, examples) : examples * (1 + extra);
   return {
+    batchSize,
     examples,
     rows: Math.min(
       rows,
@@ -39,9 +41,5 @@ export function capacityOf(
 
 /** A fill meets most utterances when it holds the shortest, and a single frame of another at each end. */
 function mostRuns(lengths: Int32Array, examples: number): number {
-  const sorted = lengths.toSorted();
-  let whole = 0;
-  for (let left = examples - 2; whole < sorted.length && sorted[whole] <= left; whole++)
-    left -= sorted[whole];
-  return Math.min(whole + 2, examples);
+  return Math.min(howManyFit(lengths.toSorted(), examples - 2) + 2, examples);
 }

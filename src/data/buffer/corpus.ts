@@ -10,6 +10,7 @@ import type { BufferOptions, Context, Corpus, Excerpt, Fill, FillCapacity, SgdBu
 import { capacityOf } from './capacity.ts';
 import { EXAMPLE_FIELDS, Layout } from './layout.ts';
 import { ExampleQueue } from './queue.ts';
+import { segmentBuffer } from './segments.ts';
 
 /** The utterances that a scan passed. Each frame is used `keepProportion` times an epoch, on average. */
 export function corpusOf(set: MatchedSet, scan: Scan, keepProportion: number): Corpus {
@@ -27,6 +28,12 @@ export function corpusOf(set: MatchedSet, scan: Scan, keepProportion: number): C
     },
     buffer(options): SgdBuffer {
       requireContext(set, options.context);
+      const { chunking } = options;
+      if (chunking && set.index.contextLimit)
+        throw new UserError(
+          'This network looks along time, and examples are only single frames. Give the features and their labels.',
+        );
+      if (chunking) return segmentBuffer(set, scan, keepProportion, { ...options, chunking });
       const lengths = scan.utterances.map((utterance) => set.lengths[utterance]);
       const capacity = capacityOf(scan, lengths, keepProportion, options);
       const examples = Math.round(scan.examples * keepProportion);

@@ -1,8 +1,22 @@
+import { sum } from '../../base/lists.ts';
 import type { Run } from '../index/frame-reader.ts';
 import type { Selected } from '../selection.ts';
 import type { Context, FillCapacity } from '../types.ts';
 
 export const EXAMPLE_FIELDS = 4;
+
+/** Every frame of the runs as an example, in order, with no targets. */
+export function examplesIn(runs: readonly Run[], { left }: Context): Int32Array {
+  const examples = new Int32Array(EXAMPLE_FIELDS * sum(runs.map(({ count }) => count)));
+  let at = 0;
+  for (const { utterance, row, count } of runs) {
+    for (let t = 0; t < count; t++, at += EXAMPLE_FIELDS) {
+      examples[at] = row + left + t;
+      examples[at + 3] = utterance;
+    }
+  }
+  return examples;
+}
 
 /** The examples of an utterance that wait for a place in a fill. */
 export interface Waiting extends Pick<Selected, 'labels' | 'frames'> {

@@ -3,6 +3,7 @@ import { sum } from '../../base/lists.ts';
 import { type Matrix, zeros } from '../../base/matrix.ts';
 import { Random } from '../../base/random.ts';
 import { EXAMPLE_FIELDS } from '../buffer/layout.ts';
+import { wholeUtterance } from '../buffer/planner.ts';
 import type { MatchedSet } from '../check/match.ts';
 import { layOut } from '../index/frame-reader.ts';
 import type { Context, Fill, FillCapacity } from '../types.ts';
@@ -46,9 +47,18 @@ export function sequenceBuffer(
   const frames = lengths.reduce((most, length) => Math.max(most, length), maxLength - margin);
   const { most } = set.index.lattices!;
   const slots = Math.max(most.slots, Math.ceil(most.slotsPerFrame * maxLength));
+  const segments = Math.min(PACKING.batchSize, maxLength);
   const rowsOf = (number: number): number => lengths[number] + margin;
   return {
-    capacity: { examples: frames, rows: frames + margin, targets: frames, slots },
+    capacity: {
+      examples: frames,
+      rows: frames + margin,
+      targets: frames,
+      slots,
+      batchSize: frames,
+      segments,
+      batchSegments: segments,
+    },
     examples: sum(lengths),
     async *steps(epoch) {
       const order = options.shuffleUtterances
@@ -117,5 +127,6 @@ function examplesOf(numbers: number[], trellises: Trellis[], { left, right }: Co
       targets.data[2 * frame + 1] = trellis.weight;
     }
   });
-  return { count, examples, targets };
+  const segments = [trellises.map((trellis, n) => wholeUtterance(numbers[n], framesOf(trellis)))];
+  return { count, examples, targets, segments };
 }

@@ -53,6 +53,7 @@ function planOf(experiment: Experiment, reading: Reading): Plan {
   const bufferSize = setting(size, batchingSchema.shape.bufferSize);
   if (bufferSize < batchSize) throw size.mustBe(`at least the batch size, ${batchSize}`);
   const batching = {
+    ...batchingSchema.parse({}),
     batchSize,
     bufferSize,
     shuffleUtterances: false,

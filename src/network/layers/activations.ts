@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Tensor } from '../../backends/ops.ts';
 import { pointwise, type Pointwise } from '../../backends/pointwise.ts';
-import type { ActivationHints, LayerDefinition } from '../definition.ts';
+import { defineLayer, LayerFault, type ActivationHints, type LayerDefinition } from '../definition.ts';
 
 interface Activation {
   readonly title: string;
@@ -59,4 +59,50 @@ export const log = defineActivation({
   help: 'y = ln x, and no less than −87.3.',
   apply: pointwise.log,
   derivative: (_, x) => pointwise.logDerivative(x),
+});
+
+const RELU_LIKE: ActivationHints = { gain: Math.SQRT2, biasRange: [0, 0] };
+
+export const gelu = defineActivation({
+  title: 'GELU',
+  help: 'y = x · Φ(x), where Φ is the normal distribution function.',
+  hints: RELU_LIKE,
+  apply: pointwise.gelu,
+  derivative: (_, x) => pointwise.geluDerivative(x),
+});
+
+export const swish = defineActivation({
+  title: 'Swish',
+  help: 'y = x · sigmoid(x), also called SiLU.',
+  hints: RELU_LIKE,
+  apply: pointwise.swish,
+  derivative: (_, x) => pointwise.swishDerivative(x),
+});
+
+export const glu = defineLayer({
+  title: 'GLU',
+  group: 'activation',
+  help: 'y = a ⊙ sigmoid(b), where x = [a b].',
+  options: z.strictObject({}),
+  ports: () => ['input'],
+  width({ inputWidths: [width] }) {
+    if (width % 2 === 0) return width / 2;
+    throw new LayerFault(`port 1 is ${width} wide, which cannot be cut in half. Make it even.`);
+  },
+  lower({ ops, inputs: [x] }) {
+    const half = x.cols / 2;
+    const gate = ops.map(ops.columns(x, half, half), pointwise.sigmoid());
+    const passDown = (gradient: Tensor): Tensor => {
+      const atGate = ops.map(
+        ops.columns(x, 0, half),
+        pointwise.multiply(gradient),
+        pointwise.sigmoidDerivative(gate),
+      );
+      return ops.concat(ops.map(gradient, pointwise.multiply(gate)), atGate);
+    };
+    return {
+      output: ops.map(ops.columns(x, 0, half), pointwise.multiply(gate)),
+      backward: (gradient) => [[x, () => passDown(gradient)]],
+    };
+  },
 });

@@ -4,10 +4,16 @@ import type { LayerDescription } from '../definition.ts';
 /** Inside a nested graph, `<input>[n]` names what feeds its port n. Outside, `id[n]` names its output n. */
 export const GRAPH_INPUT = '<input>';
 
+export const repeatSchema = z.int().min(1).max(100).default(1).meta({
+  title: 'Repeat',
+  description: 'This many copies in a row, each with parameters of its own.',
+});
+
 /** Only as much as the ports need. `flatten` checks the rest. */
 const schema = z.strictObject({
   layers: z.array(z.looseObject({ inputs: z.array(z.string()).default([]) })).default([]),
   outputs: z.array(z.string()).default([]),
+  repeat: repeatSchema,
 });
 
 export const nestedGraph: LayerDescription<z.infer<typeof schema>> = {

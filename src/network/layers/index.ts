@@ -1,16 +1,21 @@
 import type { LayerDefinition, LayerDescription } from '../definition.ts';
-import { log, relu, sigmoid, tanh } from './activations.ts';
+import { gelu, glu, log, relu, sigmoid, swish, tanh } from './activations.ts';
 import { affine } from './affine.ts';
+import { attention } from './attention.ts';
 import { bias } from './bias.ts';
 import { combiner } from './combiner.ts';
 import { concat } from './concat.ts';
+import { convolution, depthwise, splice } from './convolution.ts';
 import { dropout } from './dropout.ts';
 import { features } from './features.ts';
 import { nestedGraph } from './graph.ts';
 import { labels } from './labels.ts';
 import { mse } from './mse.ts';
+import { batchNorm, layerNorm } from './norms.ts';
 import { output } from './output.ts';
+import { pooling, upsample } from './pooling.ts';
 import { prelu } from './prelu.ts';
+import { gru, lstm } from './recurrent.ts';
 import { select } from './select.ts';
 import { sharedAffine } from './shared-affine.ts';
 import { softmaxCe } from './softmax-ce.ts';
@@ -22,10 +27,23 @@ const TABLE = {
   labels,
   affine,
   sharedAffine,
+  convolution,
+  depthwise,
+  splice,
+  lstm,
+  gru,
+  attention,
+  pooling,
+  upsample,
+  layerNorm,
+  batchNorm,
   sigmoid,
   tanh,
   relu,
   prelu,
+  gelu,
+  swish,
+  glu,
   softmax,
   log,
   dropout,

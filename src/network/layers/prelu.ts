@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import type { Tensor } from '../../backends/ops.ts';
 import { pointwise } from '../../backends/pointwise.ts';
-import { defineLayer, type ParameterSpec } from '../definition.ts';
-import { TRAINING_OPTIONS } from '../linear.ts';
+import { defineLayer } from '../definition.ts';
+import { constantRow, rateOf, TRAINING_OPTIONS } from '../linear.ts';
 import { relu } from './activations.ts';
 
 export const prelu = defineLayer({
@@ -23,17 +23,10 @@ export const prelu = defineLayer({
   activation: relu.activation,
   ports: () => ['input'],
   width: ({ inputWidths: [width] }) => width,
-  parameters({ options: { frozen, rateFactor, biasRateFactor }, inputWidths: [cols] }) {
-    const slopes = (key: string, rate: number, start: number): ParameterSpec => ({
-      key,
-      role: 'bias',
-      rate: frozen ? 0 : rate,
-      rows: 1,
-      cols,
-      initialise: (values) => void values.fill(start),
-    });
-    return [slopes('alpha', rateFactor, 1), slopes('beta', biasRateFactor, 0.25)];
-  },
+  parameters: ({ options, inputWidths: [cols] }) => [
+    constantRow('alpha', 'bias', rateOf(options, 'weights'), cols, 1),
+    constantRow('beta', 'bias', rateOf(options, 'bias'), cols, 0.25),
+  ],
   lower({ ops, inputs: [x], parameters: [alpha, beta] }) {
     const above = ops.map(x, pointwise.relu());
     const below = ops.map(x, pointwise.add(above, -1));

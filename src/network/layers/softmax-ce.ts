@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { pointwise } from '../../backends/pointwise.ts';
 import { scaled } from '../patterns.ts';
 import { CRITERION_OPTIONS, defineLayer, LayerFault } from '../definition.ts';
 
@@ -6,7 +7,14 @@ export const softmaxCe = defineLayer({
   title: 'Softmax CE',
   group: 'criterion',
   help: 'loss = −Σ t · ln softmax(x): the cross entropy of the scores x against the targets t.',
-  options: z.strictObject(CRITERION_OPTIONS),
+  options: z.strictObject({
+    ...CRITERION_OPTIONS,
+    smoothing: z.number().min(0).lt(1).default(0).meta({
+      title: 'Label smoothing',
+      description: 'In training, this share of each label is spread evenly over all classes.',
+    }),
+  }),
+  criterion: { targets: 'classes', softmax: true, metrics: ['loss', 'accuracy'] },
   ports: () => ['scores', 'targets'],
   width({ inputWidths: [scores, classes] }) {
     if (scores >= classes) return 0;
@@ -15,9 +23,17 @@ export const softmaxCe = defineLayer({
         `Set the width of the layer before it to "classes", or to ${classes} or more.`,
     );
   },
-  lower({ ops, options: { weight }, inputs: [scores, targets] }) {
+  lower({ ops, options: { weight, smoothing }, inputs: [scores, labels], training }) {
     // A layer may have outputs for classes that this data lacks.
-    const gradient = ops.softmaxCe(scores, ops.columns(targets, 0, scores.cols));
+    let targets = ops.columns(labels, 0, scores.cols);
+    if (training && smoothing > 0) {
+      const even = scaled(ops, ops.rowSum(targets), smoothing / scores.cols);
+      targets = ops.map(
+        ops.select(even, Array<number>(scores.cols).fill(0)),
+        pointwise.add(targets, 1 - smoothing),
+      );
+    }
+    const gradient = ops.softmaxCe(scores, targets);
     return { backward: () => [[scores, () => scaled(ops, gradient, weight)]] };
   },
 });

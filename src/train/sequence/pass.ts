@@ -6,11 +6,10 @@ import { carve } from '../../base/slab.ts';
 import type { SequenceStep } from '../../data/sequence/steps.ts';
 import { framesOf, type Trellis } from '../../data/sequence/trellis.ts';
 import type { RunControl } from '../control.ts';
-import type { Engine, PassName } from '../../engine/engine.ts';
-import { awaitedLater, type NextStep } from '../../engine/steps.ts';
 import type { Results } from '../../engine/totals.ts';
 import type { Criterion } from './criterion.ts';
 import { forwardBackward } from './objective.ts';
+import { awaitedLater, type Engine, type NextStep, type PassName } from '../../engine/engine.ts';
 
 export interface Scoring {
   readonly criterion: Criterion;
@@ -35,21 +34,19 @@ export async function* runSequencePass(
       if ((skipped -= step.fill.count) >= 0) continue;
       if (!(await control.mayContinue(pass === 'train'))) return;
       const { fill, trellises } = step;
-      const params = [{ ...next(fill.count), frames: fill.count, cursor: 0 }];
+      const batches = engine.batchesOf(fill);
+      const params = batches.map((batch) => engine.stepOf(batch, next));
       const { ranges, slots } = slotsOf(step);
       engine.setFill(fill);
       engine.setSlots(ranges, slots);
       await engine.run(pass, params);
-      const [scores, results] = await Promise.all([
-        engine.slotScores(slots.rows),
-        engine.results(0, fill.count),
-      ]);
+      const [scores, results] = await Promise.all([engine.slotScores(slots.rows), engine.results(batches)]);
       const objective = enterErrors(trellises, scores, slots, scoring);
       if (pass === 'train' && Number.isFinite(objective)) {
         engine.setSlots(ranges, slots);
         await engine.run('learn', params);
       }
-      yield Object.assign(results, { objective });
+      yield { ...results, objective };
     }
   } finally {
     await steps.return();

@@ -24,7 +24,7 @@ export function PresetPicker(): ReactElement {
 }
 
 function apply(name: PresetName): void {
-  const { graph, update, schedule, start } = withPreset(useProject.getState(), name);
-  commit({ graph, update, schedule, start });
+  const { graph, update, schedule, batching, start } = withPreset(useProject.getState(), name);
+  commit({ graph, update, schedule, batching, start });
   openGraph(undefined);
 }

@@ -28,7 +28,7 @@ export interface OwnTracer {
 /** On one thread of wasm, which is plenty for a hundred frames a second, and leaves the rest to a run. */
 export async function loadTracer(model: Model): Promise<OwnTracer> {
   const backend = await createWasmBackend({ ...browserCompute, threads: 1 }, '');
-  return { tracer: await Tracer.load(model, backend), close: () => backend.dispose() };
+  return { tracer: new Tracer(model, backend), close: () => backend.dispose() };
 }
 
 export async function readSound(source: ByteSource, channel?: number | 'mean'): Promise<Sound> {

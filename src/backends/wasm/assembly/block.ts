@@ -1,9 +1,6 @@
 // The gemm's inner loop: a block of results, 4 or 6 rows by one panel, that stays in registers.
-import { MAX_TILE_COLS } from './codes';
 import { STEP_BYTES } from './pack';
 import { multiplyAdd } from './vector';
-
-export const SUM_STRIDE: usize = 4 * MAX_TILE_COLS;
 
 export function fourRows(
   a: usize,
@@ -12,9 +9,10 @@ export function fourRows(
   b: usize,
   depth: i32,
   sums: usize,
+  stride: usize,
   resume: bool,
 ): void {
-  inline.always(block(false, a, down, along, b, depth, sums, resume));
+  inline.always(block(false, a, down, along, b, depth, sums, stride, resume));
 }
 
 export function sixRows(
@@ -24,14 +22,15 @@ export function sixRows(
   b: usize,
   depth: i32,
   sums: usize,
+  stride: usize,
   resume: bool,
 ): void {
-  inline.always(block(true, a, down, along, b, depth, sums, resume));
+  inline.always(block(true, a, down, along, b, depth, sums, stride, resume));
 }
 
 /**
  * Multiplies rows of A by a panel of B. A is read where it lies: its next row is `down` bytes on, and its next k
- * `along`. `six` is a constant in each caller, so the compiler drops the tests of it.
+ * `along`. The rows of `sums` are `stride` apart. `six` is a constant in each caller, so the compiler drops the tests of it.
  */
 function block(
   six: bool,
@@ -41,6 +40,7 @@ function block(
   b: usize,
   depth: i32,
   sums: usize,
+  stride: usize,
   resume: bool,
 ): void {
   const zero = f32x4.splat(0);
@@ -50,18 +50,18 @@ function block(
   if (resume) {
     l0 = v128.load(sums);
     r0 = v128.load(sums, 16);
-    l1 = v128.load(sums, SUM_STRIDE);
-    r1 = v128.load(sums, SUM_STRIDE + 16);
-    l2 = v128.load(sums, 2 * SUM_STRIDE);
-    r2 = v128.load(sums, 2 * SUM_STRIDE + 16);
-    l3 = v128.load(sums, 3 * SUM_STRIDE);
-    r3 = v128.load(sums, 3 * SUM_STRIDE + 16);
+    l1 = v128.load(sums + stride);
+    r1 = v128.load(sums + stride, 16);
+    l2 = v128.load(sums + 2 * stride);
+    r2 = v128.load(sums + 2 * stride, 16);
+    l3 = v128.load(sums + 3 * stride);
+    r3 = v128.load(sums + 3 * stride, 16);
   }
   if (resume && six) {
-    l4 = v128.load(sums, 4 * SUM_STRIDE);
-    r4 = v128.load(sums, 4 * SUM_STRIDE + 16);
-    l5 = v128.load(sums, 5 * SUM_STRIDE);
-    r5 = v128.load(sums, 5 * SUM_STRIDE + 16);
+    l4 = v128.load(sums + 4 * stride);
+    r4 = v128.load(sums + 4 * stride, 16);
+    l5 = v128.load(sums + 5 * stride);
+    r5 = v128.load(sums + 5 * stride, 16);
   }
   const end = b + <usize>depth * STEP_BYTES;
   do {
@@ -91,16 +91,16 @@ function block(
     a += along;
     b += STEP_BYTES;
   } while (b !== end);
-  storeRow(sums, 0, l0, r0);
-  storeRow(sums, 1, l1, r1);
-  storeRow(sums, 2, l2, r2);
-  storeRow(sums, 3, l3, r3);
+  storeRow(sums, l0, r0);
+  storeRow(sums + stride, l1, r1);
+  storeRow(sums + 2 * stride, l2, r2);
+  storeRow(sums + 3 * stride, l3, r3);
   if (!six) return;
-  storeRow(sums, 4, l4, r4);
-  storeRow(sums, 5, l5, r5);
+  storeRow(sums + 4 * stride, l4, r4);
+  storeRow(sums + 5 * stride, l5, r5);
 }
 
-function storeRow(sums: usize, row: usize, left: v128, right: v128): void {
-  v128.store(sums + row * SUM_STRIDE, left);
-  v128.store(sums + row * SUM_STRIDE, right, 16);
+function storeRow(sums: usize, left: v128, right: v128): void {
+  v128.store(sums, left);
+  v128.store(sums, right, 16);
 }

@@ -14,12 +14,30 @@ export enum OpCode {
   Softmax,
   SoftmaxCe,
   RecordLoss,
+  Concat,
+  LayerNorm,
+  LayerNormGradient,
+  Locate,
+  Unfold,
+  Fold,
+  Pool,
+  Spread,
+  Depthwise,
+  DepthwiseGradient,
+  Rotate,
+  Attention,
+  AttentionGradient,
+  Recurrence,
+  RecurrenceGradient,
 }
 
 /** Named as in ../../pointwise.ts. */
 export enum PointwiseCode {
   add,
   multiply,
+  divide,
+  equals,
+  root,
   scale,
   sigmoid,
   sigmoidDerivative,
@@ -27,10 +45,15 @@ export enum PointwiseCode {
   tanhDerivative,
   relu,
   reluDerivative,
+  gelu,
+  geluDerivative,
+  swish,
+  swishDerivative,
   log,
   logDerivative,
   dropout,
   clip,
+  track,
   sgd,
   adam,
 }
@@ -45,11 +68,15 @@ export const MAX_TILE_COLS = 256;
 /** How much of the summed dimension a gemm packs at a time: a panel of B and a band of A then fit the L1 cache. */
 export const DEPTH = 256;
 
-/** A thread's own memory: its tile's record, the tile's sums, and the packed part of B. */
+/** The segments that go through a recurrence together, and the queries that go through attention. */
+export const RECURRING_ROWS = 48;
+export const ATTENDING_ROWS = 24;
+
+/** A thread's own memory, unless an op needs more: its tile's record, the tile's sums, and the packed part of B. */
 export const TILE_RECORD_BYTES = 64;
 export const SCRATCH_BYTES = TILE_RECORD_BYTES + 4 * (MAX_TILE_ROWS + DEPTH) * MAX_TILE_COLS;
 
 /** The compiler's own constants lie below the step parameters. The threads' counters follow, and then the host's memory. */
 export const PARAMS_ADDRESS = 4096;
-export const TEAM_ADDRESS = PARAMS_ADDRESS + 64;
+export const TEAM_ADDRESS = PARAMS_ADDRESS + 128;
 export const FREE_ADDRESS = TEAM_ADDRESS + 256;

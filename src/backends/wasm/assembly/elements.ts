@@ -1,7 +1,7 @@
 // The pointwise functions of ../../pointwise.ts, each over a run of whole vectors. `to` may be `from`.
 import { GOLDEN, LOG_FLOOR } from '../../constants';
 import { params } from './records';
-import { exp, lanes, multiplyAdd, ONE, SIGN_BIT } from './vector';
+import { exp, lanes, multiplyAdd, ONE, sigmoidOf, tanhOf } from './vector';
 
 export function clear(to: usize, bytes: usize): void {
   for (let i: usize = 0; i < bytes; i += 16) v128.store(to + i, f32x4.splat(0));
@@ -27,13 +27,42 @@ export function scale(from: usize, to: usize, bytes: usize, factor: f32): void {
   for (let i: usize = 0; i < bytes; i += 16) v128.store(to + i, f32x4.mul(v128.load(from + i), k));
 }
 
-export function sigmoid(from: usize, to: usize, bytes: usize): void {
-  const one = lanes(ONE);
+export function divide(from: usize, to: usize, bytes: usize, operand: usize): void {
+  for (let i: usize = 0; i < bytes; i += 16)
+    v128.store(to + i, f32x4.div(v128.load(from + i), v128.load(operand + i)));
+}
+
+export function equals(from: usize, to: usize, bytes: usize, operand: usize): void {
+  for (let i: usize = 0; i < bytes; i += 16)
+    v128.store(to + i, v128.and(lanes(ONE), f32x4.eq(v128.load(from + i), v128.load(operand + i))));
+}
+
+export function root(from: usize, to: usize, bytes: usize, epsilon: f32): void {
+  for (let i: usize = 0; i < bytes; i += 16)
+    v128.store(to + i, f32x4.sqrt(f32x4.add(v128.load(from + i), f32x4.splat(epsilon))));
+}
+
+export function track(from: usize, to: usize, bytes: usize, share: f32): void {
   for (let i: usize = 0; i < bytes; i += 16) {
-    const x = v128.load(from + i);
-    const e = inline.always(exp(v128.or(x, lanes(SIGN_BIT))));
-    v128.store(to + i, f32x4.div(v128.bitselect(e, one, i32x4.shr_s(x, 31)), f32x4.add(one, e)));
+    const old = v128.load(to + i);
+    v128.store(to + i, multiplyAdd(f32x4.splat(share), f32x4.sub(v128.load(from + i), old), old));
   }
+}
+
+export function addProduct(sums: usize, bytes: usize, x: usize, y: usize): void {
+  for (let i: usize = 0; i < bytes; i += 16)
+    v128.store(sums + i, multiplyAdd(v128.load(x + i), v128.load(y + i), v128.load(sums + i)));
+}
+
+/** NaN wins. */
+export function maximum(values: usize, bytes: usize, others: usize): void {
+  for (let i: usize = 0; i < bytes; i += 16)
+    v128.store(values + i, f32x4.max(v128.load(values + i), v128.load(others + i)));
+}
+
+export function sigmoid(from: usize, to: usize, bytes: usize): void {
+  for (let i: usize = 0; i < bytes; i += 16)
+    v128.store(to + i, inline.always(sigmoidOf(v128.load(from + i))));
 }
 
 export function sigmoidDerivative(from: usize, to: usize, bytes: usize, output: usize): void {
@@ -44,13 +73,7 @@ export function sigmoidDerivative(from: usize, to: usize, bytes: usize, output: 
 }
 
 export function tanh(from: usize, to: usize, bytes: usize): void {
-  const one = lanes(ONE);
-  const sign = lanes(SIGN_BIT);
-  for (let i: usize = 0; i < bytes; i += 16) {
-    const x = v128.load(from + i);
-    const e = inline.always(exp(v128.or(f32x4.add(x, x), sign)));
-    v128.store(to + i, v128.or(f32x4.div(f32x4.sub(one, e), f32x4.add(one, e)), v128.and(x, sign)));
-  }
+  for (let i: usize = 0; i < bytes; i += 16) v128.store(to + i, inline.always(tanhOf(v128.load(from + i))));
 }
 
 export function tanhDerivative(from: usize, to: usize, bytes: usize, output: usize): void {
@@ -68,6 +91,59 @@ export function relu(from: usize, to: usize, bytes: usize): void {
 export function reluDerivative(from: usize, to: usize, bytes: usize, output: usize): void {
   for (let i: usize = 0; i < bytes; i += 16) {
     v128.store(to + i, v128.and(v128.load(from + i), f32x4.gt(v128.load(output + i), f32x4.splat(0))));
+  }
+}
+
+/** Abramowitz and Stegun's 26.2.17: the factor of |x|, and the series. Then −1/2, and 1 / √(2π). */
+const NORMAL = memory.data<f32>([
+  0.2316419, 1.330274429, -1.821255978, 1.781477937, -0.356563782, 0.31938153, -0.5, 0.39894228,
+]);
+
+function normalDensity(x: v128): v128 {
+  return f32x4.mul(inline.always(exp(f32x4.mul(f32x4.mul(x, x), lanes(NORMAL + 24)))), lanes(NORMAL + 28));
+}
+
+/** Φ(x), given the density there. */
+function normalShare(x: v128, density: v128): v128 {
+  const t = f32x4.div(lanes(ONE), multiplyAdd(f32x4.abs(x), lanes(NORMAL), lanes(ONE)));
+  let series = multiplyAdd(lanes(NORMAL + 4), t, lanes(NORMAL + 8));
+  series = multiplyAdd(series, t, lanes(NORMAL + 12));
+  series = multiplyAdd(series, t, lanes(NORMAL + 16));
+  series = multiplyAdd(series, t, lanes(NORMAL + 20));
+  const tail = f32x4.mul(f32x4.mul(series, t), density);
+  return v128.bitselect(tail, f32x4.sub(lanes(ONE), tail), i32x4.shr_s(x, 31));
+}
+
+export function gelu(from: usize, to: usize, bytes: usize): void {
+  for (let i: usize = 0; i < bytes; i += 16) {
+    const x = v128.load(from + i);
+    const density = inline.always(normalDensity(x));
+    v128.store(to + i, f32x4.mul(x, inline.always(normalShare(x, density))));
+  }
+}
+
+export function geluDerivative(from: usize, to: usize, bytes: usize, input: usize): void {
+  for (let i: usize = 0; i < bytes; i += 16) {
+    const x = v128.load(input + i);
+    const density = inline.always(normalDensity(x));
+    const derivative = multiplyAdd(x, density, inline.always(normalShare(x, density)));
+    v128.store(to + i, f32x4.mul(v128.load(from + i), derivative));
+  }
+}
+
+export function swish(from: usize, to: usize, bytes: usize): void {
+  for (let i: usize = 0; i < bytes; i += 16) {
+    const x = v128.load(from + i);
+    v128.store(to + i, f32x4.mul(x, inline.always(sigmoidOf(x))));
+  }
+}
+
+export function swishDerivative(from: usize, to: usize, bytes: usize, input: usize): void {
+  for (let i: usize = 0; i < bytes; i += 16) {
+    const x = v128.load(input + i);
+    const s = inline.always(sigmoidOf(x));
+    const derivative = multiplyAdd(f32x4.mul(x, s), f32x4.sub(lanes(ONE), s), s);
+    v128.store(to + i, f32x4.mul(v128.load(from + i), derivative));
   }
 }
 

@@ -58,6 +58,22 @@ function apply(
       return each.dropout(from, to, bytes, row * cols + col, constant, <u32>pointwise.secondConstant);
     case PointwiseCode.clip:
       return each.scale(from, to, bytes, constant / max(sqrt(load<f32>(pointwise.operand.data)), constant));
+    case PointwiseCode.divide:
+      return each.divide(from, to, bytes, operand);
+    case PointwiseCode.equals:
+      return each.equals(from, to, bytes, operand);
+    case PointwiseCode.root:
+      return each.root(from, to, bytes, constant);
+    case PointwiseCode.gelu:
+      return each.gelu(from, to, bytes);
+    case PointwiseCode.geluDerivative:
+      return each.geluDerivative(from, to, bytes, operand);
+    case PointwiseCode.swish:
+      return each.swish(from, to, bytes);
+    case PointwiseCode.swishDerivative:
+      return each.swishDerivative(from, to, bytes, operand);
+    case PointwiseCode.track:
+      return each.track(from, to, bytes, constant);
     case PointwiseCode.sgd:
       return sgd(pointwise, from, to, bytes, operand);
     case PointwiseCode.adam:

@@ -1,17 +1,29 @@
 // Copies part of a gemm's B into panels: for each place k along the summed dimension, PANEL values side by side.
-import { DEPTH, PANEL } from './codes';
+import { PANEL } from './codes';
 import { Tensor } from './records';
 
 export const STEP_BYTES: usize = 4 * PANEL;
-export const PANEL_BYTES: usize = STEP_BYTES * DEPTH;
+
+/** Panels are packed four deep at a time. */
+export function panelBytesFor(depth: i32): usize {
+  return STEP_BYTES * ((depth + 3) & ~3);
+}
 
 /** For a B with a row for each k: columns `first` to `first + count` of rows `k` to `k + depth`. */
-export function packColumns(source: Tensor, first: i32, count: i32, k: i32, depth: i32, panels: usize): void {
+export function packColumns(
+  source: Tensor,
+  first: i32,
+  count: i32,
+  k: i32,
+  depth: i32,
+  panels: usize,
+  panelBytes: usize,
+): void {
   const stride = source.stride;
   for (let i = 0; i < depth; i += 4) {
     let from = source.at(k + i, first);
     let to = panels + <usize>i * STEP_BYTES;
-    for (let j = 0; j < count; j += PANEL, from += STEP_BYTES, to += PANEL_BYTES) {
+    for (let j = 0; j < count; j += PANEL, from += STEP_BYTES, to += panelBytes) {
       inline.always(copyStep(from, to));
       inline.always(copyStep(from + stride, to + STEP_BYTES));
       inline.always(copyStep(from + 2 * stride, to + 2 * STEP_BYTES));
@@ -21,9 +33,17 @@ export function packColumns(source: Tensor, first: i32, count: i32, k: i32, dept
 }
 
 /** For a B with a column for each k: rows `first` to `first + count` of columns `k` to `k + depth`. */
-export function packRows(source: Tensor, first: i32, count: i32, k: i32, depth: i32, panels: usize): void {
+export function packRows(
+  source: Tensor,
+  first: i32,
+  count: i32,
+  k: i32,
+  depth: i32,
+  panels: usize,
+  panelBytes: usize,
+): void {
   const stride = source.stride;
-  for (let j = 0; j < count; j += PANEL, panels += PANEL_BYTES) {
+  for (let j = 0; j < count; j += PANEL, panels += panelBytes) {
     let from = source.at(first + j, k);
     for (let i = 0, to = panels; i < depth; i += 4, from += 16, to += 4 * STEP_BYTES) {
       inline.always(transposeBlock(from, stride, to));

@@ -1,9 +1,9 @@
 // The ops that move rows about, with little arithmetic.
 import { NO_PICK } from '../../constants';
-import { add, clear, copy } from './elements';
+import { add, clear, copy, scale } from './elements';
 import { exampleOf, params, Op, Tile } from './records';
 import { finishRow } from './epilogue';
-import { total, vectorBytes } from './vector';
+import { sumOf, vectorBytes } from './vector';
 
 export function map(op: Op, tile: Tile): void {
   for (let row = tile.row; row < tile.row + tile.rows; row++) {
@@ -11,22 +11,20 @@ export function map(op: Op, tile: Tile): void {
   }
 }
 
+/** Its setting is `lessRows`, or −1 for a plain sum. */
 export function columnSum(op: Op, tile: Tile): void {
   const sums = tile.scratch;
   const bytes = vectorBytes(tile.cols);
   clear(sums, bytes);
   for (let row = 0; row < op.first.rows; row++) add(sums, sums, bytes, op.first.at(row, tile.col), 1);
+  const lessRows = load<i32>(op.args, 4);
+  if (lessRows >= 0) scale(sums, sums, bytes, 1 / <f32>max(op.first.rows - lessRows, 1));
   finishRow(op, tile, 0, sums, sums);
 }
 
 export function rowSum(op: Op, tile: Tile): void {
-  const whole = op.first.cols & ~3;
   for (let row = tile.row; row < tile.row + tile.rows; row++) {
-    let sums = f32x4.splat(0);
-    for (let col = 0; col < whole; col += 4) sums = f32x4.add(sums, v128.load(op.first.at(row, col)));
-    let sum = total(sums);
-    for (let col = whole; col < op.first.cols; col++) sum += load<f32>(op.first.at(row, col));
-    v128.store(tile.scratch, f32x4.splat(sum));
+    v128.store(tile.scratch, f32x4.splat(sumOf(op.first.at(row, 0), op.first.cols)));
     finishRow(op, tile, row, tile.scratch, tile.scratch);
   }
 }
@@ -45,19 +43,29 @@ export function reshape(op: Op, tile: Tile): void {
   }
 }
 
-/** Always one task. */
-export function recordLoss(op: Op): void {
-  for (let row = 0; row < params.frames; row++) {
-    const results = op.out.at(params.cursor + row, 0);
-    store<f32>(results, load<f32>(op.first.at(row, 0)));
-    store<f32>(results, 0, 4);
-    store<f32>(results, 1, 8);
+export function concat(op: Op, tile: Tile): void {
+  const fromFirst = max(0, min(op.first.cols - tile.col, tile.cols));
+  const col = max(tile.col - op.first.cols, 0);
+  for (let row = tile.row; row < tile.row + tile.rows; row++) {
+    copy(op.first.at(row, tile.col), tile.scratch, vectorBytes(fromFirst));
+    copy(op.second.at(row, col), tile.scratch + 4 * fromFirst, vectorBytes(tile.cols - fromFirst));
+    finishRow(op, tile, row, tile.scratch, tile.scratch);
   }
 }
 
-/** `third` holds each column's distance from the start of the centre row, or `NO_PICK`. */
+/** Always one task. */
+export function recordLoss(op: Op): void {
+  for (let row = 0; row < op.first.rows; row++) {
+    const results = op.out.at(params.cursor + row, 0);
+    store<f32>(results, load<f32>(op.first.at(row, 0)));
+    store<f32>(results, 0, 4);
+    store<f32>(results, load<f32>(op.first.at(row, 1)), 8);
+  }
+}
+
+/** Its setting is the address of each column's distance from the start of the centre row, or `NO_PICK`. */
 export function gather(op: Op, tile: Tile): void {
-  const picks = op.third.at(0, tile.col);
+  const picks = load<usize>(op.args, 8) + 4 * tile.col;
   const values = tile.scratch;
   const bytes = <usize>tile.cols * 4;
   const first = load<i32>(picks);
@@ -98,7 +106,7 @@ export function scatter(op: Op, tile: Tile): void {
 
 /** Always one task. */
 export function collect(op: Op): void {
-  for (let row = 0; row < params.frames; row++) {
+  for (let row = 0; row < op.first.rows; row++) {
     const example = exampleOf(op.second, row);
     for (let i = example.firstTarget; i < example.firstTarget + example.targets; i++) {
       store<f32>(op.out.at(i, 0), load<f32>(op.first.at(row, <i32>load<f32>(op.third.at(i, 0)))));

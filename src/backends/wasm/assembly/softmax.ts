@@ -1,7 +1,7 @@
 import { LOG_FLOOR } from '../../constants';
 import { scale } from './elements';
 import { params, Op, Tile } from './records';
-import { exp, multiplyAdd, total, vectorBytes } from './vector';
+import { exp, multiplyAdd, pad, total, vectorBytes } from './vector';
 
 export function softmax(op: Op, tile: Tile): void {
   const bytes = vectorBytes(op.out.cols);
@@ -48,13 +48,8 @@ function scoreRow(scores: usize, targets: usize, gradient: usize, cols: i32, res
   store<f32>(results, weight, 8);
 }
 
-/** Sets a row's padding to a value that counts for nothing. The row is this thread's alone. */
-function pad(values: usize, cols: i32, value: f32): void {
-  for (let i = <usize>cols * 4; i < vectorBytes(cols); i += 4) store<f32>(values + i, value);
-}
-
 /** Stores exp(score − top), and gives the sum. */
-function exponentiate(scores: usize, to: usize, bytes: usize, top: v128): f32 {
+export function exponentiate(scores: usize, to: usize, bytes: usize, top: v128): f32 {
   let sums = f32x4.splat(0);
   for (let i: usize = 0; i < bytes; i += 16) {
     const e = inline.always(exp(f32x4.sub(v128.load(scores + i), top)));
@@ -65,7 +60,7 @@ function exponentiate(scores: usize, to: usize, bytes: usize, top: v128): f32 {
 }
 
 /** In every lane. */
-function highest(values: usize, bytes: usize): v128 {
+export function highest(values: usize, bytes: usize): v128 {
   let top = v128.load(values);
   for (let i: usize = 16; i < bytes; i += 16) top = f32x4.pmax(top, v128.load(values + i));
   top = f32x4.pmax(top, v128.shuffle<f32>(top, top, 2, 3, 0, 1));

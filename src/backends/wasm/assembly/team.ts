@@ -1,9 +1,13 @@
 // Shares each op's output out among the threads, a tile to a task. A tile's values do not depend on who takes it.
+import { attention, attentionGradient, headsOf } from './attention';
 import { OpCode, TEAM_ADDRESS } from './codes';
 import { gemm } from './gemm';
-import { Op, Tile } from './records';
-import { collect, columnSum, gather, map, recordLoss, reshape, rowSum, scatter } from './rows';
+import { layerNorm, layerNormGradient } from './layer-norm';
+import { Op, segmentCount, Tile } from './records';
+import { recur } from './recurrence';
+import { collect, columnSum, concat, gather, map, recordLoss, reshape, rowSum, scatter } from './rows';
 import { softmax, softmaxCe } from './softmax';
+import { depthwise, depthwiseGradient, fold, locate, pool, rotate, spread, unfold } from './time';
 
 // Tasks are numbered from the program's start, and three counters chase each other: done ≤ claimed ≤ offered.
 const OFFERED: usize = TEAM_ADDRESS;
@@ -18,7 +22,7 @@ const SPINS = 200000;
 
 /** Runs an op, and gives the next. The caller works too, in its own `tile`. */
 export function run(tile: Tile, op: Op): Op | null {
-  offer(op, parts(op.out.rows, op.tileRows) * parts(op.out.cols, op.tileCols));
+  offer(op, tasksOf(op));
   work(tile);
   for (let done = atomic.load<i32>(DONE); done !== atomic.load<i32>(OFFERED); done = atomic.load<i32>(DONE)) {
     awaitChange(DONE, done);
@@ -76,6 +80,19 @@ function parts(size: i32, part: i32): i32 {
   return (size + part - 1) / part;
 }
 
+function tasksOf(op: Op): i32 {
+  switch (op.code) {
+    case OpCode.Attention:
+    case OpCode.AttentionGradient:
+      return segmentCount() * headsOf(op);
+    case OpCode.Recurrence:
+    case OpCode.RecurrenceGradient:
+      return min(op.tileRows, segmentCount());
+    default:
+      return parts(op.out.rows, op.tileRows) * parts(op.out.cols, op.tileCols);
+  }
+}
+
 function runTask(op: Op, task: i32, tile: Tile): void {
   const across = parts(op.out.cols, op.tileCols);
   tile.row = (task / across) * op.tileRows;
@@ -107,5 +124,34 @@ function runTask(op: Op, task: i32, tile: Tile): void {
       return softmax(op, tile);
     case OpCode.SoftmaxCe:
       return softmaxCe(op, tile);
+    case OpCode.Concat:
+      return concat(op, tile);
+    case OpCode.LayerNorm:
+      return layerNorm(op, tile);
+    case OpCode.LayerNormGradient:
+      return layerNormGradient(op, tile);
+    case OpCode.Unfold:
+      return unfold(op, tile);
+    case OpCode.Fold:
+      return fold(op, tile);
+    case OpCode.Pool:
+      return pool(op, tile);
+    case OpCode.Spread:
+      return spread(op, tile);
+    case OpCode.Depthwise:
+      return depthwise(op, tile);
+    case OpCode.DepthwiseGradient:
+      return depthwiseGradient(op, tile);
+    case OpCode.Rotate:
+      return rotate(op, tile);
+    case OpCode.Locate:
+      return locate(op);
+    case OpCode.Attention:
+      return attention(op, task, tile);
+    case OpCode.AttentionGradient:
+      return attentionGradient(op, task, tile);
+    case OpCode.Recurrence:
+    case OpCode.RecurrenceGradient:
+      return recur(op, task, tasksOf(op), tile, op.code === OpCode.RecurrenceGradient);
   }
 }

@@ -50,3 +50,37 @@ export function total(x: v128): f32 {
 export function vectorBytes(count: i32): usize {
   return <usize>((count + 3) & ~3) * 4;
 }
+
+export function sigmoidOf(x: v128): v128 {
+  const one = lanes(ONE);
+  const e = inline.always(exp(v128.or(x, lanes(SIGN_BIT))));
+  return f32x4.div(v128.bitselect(e, one, i32x4.shr_s(x, 31)), f32x4.add(one, e));
+}
+
+export function tanhOf(x: v128): v128 {
+  const one = lanes(ONE);
+  const sign = lanes(SIGN_BIT);
+  const e = inline.always(exp(v128.or(f32x4.add(x, x), sign)));
+  return v128.or(f32x4.div(f32x4.sub(one, e), f32x4.add(one, e)), v128.and(x, sign));
+}
+
+/** Of `count` floats, whatever lies after them. */
+export function sumOf(values: usize, count: i32): f32 {
+  const whole = count & ~3;
+  let sums = f32x4.splat(0);
+  for (let i = 0; i < whole; i += 4) sums = f32x4.add(sums, v128.load(values + 4 * i));
+  let sum = total(sums);
+  for (let i = whole; i < count; i++) sum += load<f32>(values + 4 * i);
+  return sum;
+}
+
+export function dot(x: usize, y: usize, bytes: usize): f32 {
+  let sums = f32x4.splat(0);
+  for (let i: usize = 0; i < bytes; i += 16) sums = multiplyAdd(v128.load(x + i), v128.load(y + i), sums);
+  return total(sums);
+}
+
+/** Sets a row's padding to a value that counts for nothing. The row must be this thread's alone. */
+export function pad(values: usize, cols: i32, value: f32): void {
+  for (let i = <usize>cols * 4; i < vectorBytes(cols); i += 4) store<f32>(values + i, value);
+}

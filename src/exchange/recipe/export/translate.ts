@@ -96,6 +96,7 @@ export class Translation {
         return { source: { id, type, width, inputs: this.#inOrder(resolved) } as Node };
       case 'softmaxCe':
       case 'mse': {
+        if (resolved.layer.options.smoothing) throw lacking(id, 'label smoothing');
         const sources = this.#inOrder(resolved);
         if (sources[1] !== this.labels && sources[1].width !== sources[0].width)
           throw lacking(id, 'targets narrower than the scores');

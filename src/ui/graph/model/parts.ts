@@ -6,7 +6,7 @@ import type { Graph, Layer } from '../../../network/graph.ts';
 import { GRAPH_INPUT } from '../../../network/layers/graph.ts';
 import { LAYERS } from '../../../network/layers/index.ts';
 
-/** Its inputs name plain layers at any depth, or are empty. A nested graph has neither inputs nor options. */
+/** Its inputs name plain layers at any depth, or are empty. A nested graph has no inputs, and no option but `repeat`. */
 export interface Part extends Layer {
   readonly owner?: string;
 }
@@ -19,9 +19,14 @@ export interface Port {
 }
 
 export function partsOf(graph: Graph): Part[] {
-  const { layers, owners } = flatten(graph);
+  const { layers, owners, repeats } = flatten(graph);
   return Array.from(owners, ([id, owner]) => {
-    const layer = layers.get(id) ?? { id, type: 'graph', inputs: [], options: {} };
+    const layer = layers.get(id) ?? {
+      id,
+      type: 'graph',
+      inputs: [],
+      options: repeats.has(id) ? { repeat: repeats.get(id) } : {},
+    };
     return { ...layer, owner, inputs: layer.inputs.map((input) => (layers.has(input) ? input : '')) };
   });
 }
@@ -47,7 +52,7 @@ export function graphOf(parts: Parts): Graph {
         source && (nameWithin(scope, source) ?? port(GRAPH_INPUT, imports, source));
       if (layer.type !== 'graph') return { ...layer, inputs: layer.inputs.map(name) };
       const read: string[] = [];
-      const options = { layers: nest(layer.id, read), outputs: outputsOf(layer.id) };
+      const options = { ...layer.options, layers: nest(layer.id, read), outputs: outputsOf(layer.id) };
       return options.layers.length > 0 ? { ...layer, inputs: read.map(name), options } : [];
     });
   return { layers: nest(undefined, []) };

@@ -11,9 +11,11 @@ import { Shortcuts } from './shortcuts.tsx';
 
 const HEADINGS = {
   trained: 'Trained',
+  time: 'Along time',
   activation: 'Activations',
   structure: 'Structure',
-  transform: 'Normalisation',
+  normalisation: 'Normalisation',
+  transform: 'Global transform',
   input: 'Inputs',
   criterion: 'Criteria',
   output: 'Outputs',

@@ -1,0 +1,90 @@
+// The loop of an LSTM or GRU, or of its gradient, in one dispatch. A workgroup takes four segments through time, so
+// that each weight it loads is used four times, and it never waits for another workgroup or for the host.
+//
+// A step has two halves, with a barrier after each. First each invocation multiplies 4 × 4 blocks, and leaves the
+// product in the row that the step is about to write. Then each takes four units of one segment through `advance`,
+// which the cell's own file gives.
+
+const INVOCATIONS = {{invocations}}u;
+// In quads: one gate, and all of them.
+const H = {{quads}}u;
+const ALL = {{gates}}u * H;
+// The order in which this pass takes a segment's rows.
+const DIRECTION = {{direction}};
+
+// Where a pass stands in a segment. `before` and `after` are rows in its own order, or −1 at the ends.
+struct Step { row: u32, before: i32, after: i32 }
+
+{{^backward}}
+fn addBlock(sums: mat4x4f, rows: vec4u, quad: u32, k: u32) -> mat4x4f {
+  let states = mat4x4f({{#four}}out[rows[{{.}}] * H + k], {{/four}});
+  return sums + mat4x4f({{#four}}weights[(4u * k + {{.}}u) * ALL + quad], {{/four}}) * states;
+}
+
+fn leave(row: u32, quad: u32, product: vec4f) { gates[row * ALL + quad] = product; }
+
+fn preactivation(at: Step, quad: u32) -> vec4f { return source[at.row * ALL + quad] + productAt(at, quad); }
+
+fn productAt(at: Step, quad: u32) -> vec4f { return select(ZERO, gates[at.row * ALL + quad], at.before >= 0); }
+{{/backward}}
+
+{{#backward}}
+// The product has only H quads, so each is summed in parts, a part to a gate, to keep as many invocations at work.
+fn addBlock(sums: mat4x4f, rows: vec4u, quad: u32, k: u32) -> mat4x4f {
+  let column = quad / H * H + k;
+  let gradients = mat4x4f({{#four}}{{passed}}[rows[{{.}}] * ALL + column], {{/four}});
+  return sums + transpose(mat4x4f({{#four}}weights[(4u * (quad % H) + {{.}}u) * ALL + column], {{/four}})) * gradients;
+}
+
+fn leave(row: u32, quad: u32, product: vec4f) { out[row * ALL + quad] = product; }
+
+fn gradientAtOutput(at: Step, unit: u32) -> vec4f {
+  var sum = gradient[at.row * H + unit];
+  if (at.before >= 0) { for (var quad = unit; quad < ALL; quad += H) { sum += out[at.row * ALL + quad]; } }
+  return sum;
+}
+
+fn carriedTo(at: Step, unit: u32) -> vec4f { return select(ZERO, carried[u32(max(at.before, 0)) * H + unit], at.before >= 0); }
+{{/backward}}
+
+@compute @workgroup_size(INVOCATIONS)
+fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) invocation: u32) {
+  // A last group that is not full has segments of no length.
+  var starts: vec4i;
+  var lengths: vec4i;
+  for (var s = 0u; s < min(4u, segmentCount() - 4u * group.x); s++) {
+    let segment = segmentOf(4u * group.x + s);
+    starts[s] = segment.first + select(segment.length - 1, 0, DIRECTION > 0);
+    lengths[s] = segment.length;
+  }
+
+  for (var t = 0; any(vec4i(t) < lengths); t++) {
+    let rows = starts + DIRECTION * t;
+    if (t > 0) {
+      let before = vec4u(select(starts, rows - DIRECTION, vec4i(t) < lengths));
+      for (var quad = invocation; quad < ALL; quad += INVOCATIONS) {
+        // With no initial value, Dawn on SwiftShader keeps the sums of the turn before.
+        var sums = mat4x4f(ZERO, ZERO, ZERO, ZERO);
+        for (var k = 0u; k < H; k++) { sums = addBlock(sums, before, quad, k); }
+        {{#four}}
+        if (t < lengths[{{.}}]) { leave(u32(rows[{{.}}]), quad, sums[{{.}}]); }
+        {{/four}}
+      }
+      storageBarrier();
+    }
+    for (var i = invocation; i < 4u * H; i += INVOCATIONS) {
+      let row = rows[i / H];
+      let left = lengths[i / H] - 1 - t;
+      if (left >= 0) { advance(Step(u32(row), select(-1, row - DIRECTION, t > 0), select(-1, row + DIRECTION, left > 0)), i % H); }
+    }
+    storageBarrier();
+  }
+
+  if (group.x > 0u) { return; }
+  // The rows of padding.
+  let width = quads(shape.cols);
+  for (var at = frames() * width + invocation; at < 4u * quads(frames()) * width; at += INVOCATIONS) {
+    out[at] = ZERO;
+    {{#backward}}{{passed}}[at] = ZERO;{{/backward}}
+  }
+}

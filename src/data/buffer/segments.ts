@@ -1,0 +1,134 @@
+// The SGD buffer of a network that looks along time. Every frame of a segment is an example, in order, but only those
+// that are selected and lie outside its margins have targets.
+import { type Matrix, zeros } from '../../base/matrix.ts';
+import { Random } from '../../base/random.ts';
+import type { MatchedSet } from '../check/match.ts';
+import type { Scan } from '../check/scan.ts';
+import { layOut } from '../index/frame-reader.ts';
+import { type Selected, withoutWeightless } from '../selection.ts';
+import type { BufferOptions, SgdBuffer } from '../types.ts';
+import { EXAMPLE_FIELDS, examplesIn } from './layout.ts';
+import { type Chunking, type Segment, SegmentPlanner } from './planner.ts';
+
+export function segmentBuffer(
+  set: MatchedSet,
+  scan: Scan,
+  keepProportion: number,
+  options: BufferOptions & { chunking: Chunking },
+): SgdBuffer {
+  const { context, seed } = options;
+  const lengths = scan.utterances.map((utterance) => set.lengths[utterance]);
+  const planner = new SegmentPlanner(lengths, options, (number) =>
+    set.index.keys.get(scan.utterances[number]),
+  );
+  const capacity = {
+    ...planner.capacity,
+    targets: Math.min(planner.capacity.examples * scan.mostTargets, scan.targets),
+  };
+  return {
+    capacity,
+    examples: scan.frames,
+    async *fills(epoch) {
+      const order = options.shuffleUtterances
+        ? new Random(seed, 'utterances', epoch).permutation(lengths.length)
+        : undefined;
+      const randomFor =
+        keepProportion === 1
+          ? undefined
+          : (utterance: number): Random => new Random(seed, 'keep', epoch, utterance);
+      const streams = Array.from(set.streams, ([name, reader]) => ({
+        name,
+        reader,
+        data: new Float32Array(capacity.rows * reader.width),
+      }));
+      const targets = zeros(capacity.targets, 2);
+      let labels = new Map<number, Labels>();
+      let fill = 0;
+      for (const inOrder of planner.fills(order)) {
+        // A long utterance's labels are read once, and go on from one fill to the next.
+        const wanted = [...new Set(inOrder.map(({ utterance }) => utterance))];
+        labels = new Map([...labels].filter(([number]) => number === wanted[0]));
+        const unread = wanted.filter((number) => !labels.has(number));
+        const selected = await set.select(
+          unread.map((number) => scan.utterances[number]),
+          randomFor,
+        );
+        unread.forEach((number, i) => labels.set(number, labelsOf(selected[i], lengths[number])));
+
+        const steps = arrange(planner, inOrder, options, new Random(seed, 'segments', epoch, fill++));
+        const segments = steps.flat();
+        const { runs, rows } = layOut(segments, context);
+        const stored = runs.map((run) => ({ ...run, utterance: scan.utterances[run.utterance] }));
+        const frames = new Map<string, Matrix>();
+        for (const { name, reader, data } of streams) {
+          await reader.read(stored, context, data);
+          frames.set(name, { rows, cols: reader.width, data: data.subarray(0, rows * reader.width) });
+        }
+        const examples = examplesIn(runs, context);
+        const count = examples.length / EXAMPLE_FIELDS;
+        yield {
+          count,
+          frames,
+          examples,
+          targets: enterTargets(segments, labels, examples, targets),
+          segments: steps,
+        };
+      }
+    },
+  };
+}
+
+/** Segments need no padding, so they are mixed freely unless the options ask for steps of like lengths. */
+function arrange(
+  planner: SegmentPlanner,
+  segments: Segment[],
+  { shuffleFrames, bucketByLength }: BufferOptions,
+  random: Random,
+): Segment[][] {
+  if (!shuffleFrames) return planner.steps(segments);
+  const shuffled = <T>(items: T[]): T[] => Array.from(random.permutation(items.length), (i) => items[i]);
+  const mixed = shuffled(segments);
+  return bucketByLength
+    ? shuffled(planner.steps(mixed.sort((a, b) => a.count - b.count)))
+    : planner.steps(mixed);
+}
+
+/** An utterance's labels, and how many times each frame was drawn. */
+interface Labels extends Pick<Selected, 'labels'> {
+  readonly copies: Uint8Array;
+}
+
+function labelsOf(selected: Selected, length: number): Labels {
+  const { labels, frames } = withoutWeightless(selected);
+  const copies = new Uint8Array(length);
+  for (const t of frames) copies[t]++;
+  return { labels, copies };
+}
+
+/** Gives the rows of `room` that it has filled. A frame that was drawn twice weighs twice as much. */
+function enterTargets(
+  segments: readonly Segment[],
+  byUtterance: ReadonlyMap<number, Labels>,
+  examples: Int32Array,
+  room: Matrix,
+): Matrix {
+  let [cursor, rows] = [0, 0];
+  for (const { utterance, first, count, before, after } of segments) {
+    const {
+      labels: { starts, classes, weights },
+      copies,
+    } = byUtterance.get(utterance)!;
+    for (let i = before; i < count - after; i++) {
+      const t = first + i;
+      if (copies[t] === 0) continue;
+      examples[EXAMPLE_FIELDS * (cursor + i) + 1] = rows;
+      examples[EXAMPLE_FIELDS * (cursor + i) + 2] = starts[t + 1] - starts[t];
+      for (let item = starts[t]; item < starts[t + 1]; item++, rows++) {
+        room.data[2 * rows] = classes[item];
+        room.data[2 * rows + 1] = copies[t] * weights[item];
+      }
+    }
+    cursor += count;
+  }
+  return { rows, cols: 2, data: room.data.subarray(0, 2 * rows) };
+}
