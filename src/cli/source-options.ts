@@ -109,7 +109,8 @@ export async function readSourceOptions(
     ...Object.fromEntries(
       READING_SETTINGS.flatMap((name) => (options[name] === undefined ? [] : [[name, options[name]]])),
     ),
-    ...(featureConfig && (await readFeatureConfig(await sampleOf(await host.open(featureConfig))))),
+    ...(featureConfig &&
+      (await readFeatureConfig(await sampleOf(await host.open(featureConfig)), base.audio?.channel))),
     ...((column ?? base.columns) && { columns: { ...base.columns, ...column } }),
   };
   const drop = data && (await recognise(data, host, { ...context, answers, frontEnd: given }));

@@ -3,7 +3,18 @@ import { gzipSync } from 'fflate';
 import { describe, expect, test } from 'vitest';
 import { frontEndSchema } from '../../src/data/config.ts';
 import { archiveOf, open } from '../data/support.ts';
-import { classesOf, cross, decided, drop, htkOf, labelsOf, opened, questionsOf, takes } from './support.ts';
+import {
+  classesOf,
+  cross,
+  decided,
+  drop,
+  htkOf,
+  labelsOf,
+  opened,
+  questionsOf,
+  takes,
+  toneOf,
+} from './support.ts';
 
 const FLAC = 'fLaC\0\0\0"';
 
@@ -129,6 +140,32 @@ test("a Kaldi folder's i-vectors, copies and channels get their roles", async ()
     'd/a.ctm': 'c A 0 0.1 x\nc B 0 0.1 y\n',
   };
   expect(await classesOf({ ...takes(['d/a.wav', 'd/b.wav']), ...sides })).toEqual(['x', 'y']);
+});
+
+test('alignments in brackets are labels by their name, and voice activity is not', async () => {
+  const { used } = await drop({
+    'd/f.ark': await archiveOf([['a', [[1], [2], [3]]]]),
+    'd/ali.txt': 'a [ 2 0 0 ]\n',
+    'd/vad.txt': 'a [ 1 0 1 ]\n',
+  });
+  expect(used).toEqual({ 'd/ali.txt': 'train labels', 'd/f.ark': 'train features' });
+});
+
+test('recordings are used from an archive of them, and through a list of other keys', async () => {
+  const wave = (key, hertz) => {
+    const bytes = toneOf(hertz);
+    bytes.writeUInt32LE(bytes.length - 8, 4);
+    return [Buffer.from(`${key} `), bytes];
+  };
+  const labels = { 'd/text': 'a yes\nb no\n' };
+  const archive = Buffer.concat([...wave('a', 300), ...wave('b', 500)]);
+  expect(await classesOf({ ...labels, 'd/wav.ark': archive })).toEqual(['no', 'yes']);
+  const { reasons } = await drop({
+    ...labels,
+    ...takes(['d/1.wav', 'd/2.wav']),
+    'd/wav.scp': 'a 1.wav\nb 2.wav\n',
+  });
+  expect(reasons).toEqual({ 'd/*.wav': 'It is read through d/wav.scp.' });
 });
 
 describe('times', () => {

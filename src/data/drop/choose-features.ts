@@ -43,9 +43,11 @@ export async function chooseFeatures(
 
   const labelled = having(family).filter(isLabelled);
   // Features that are plainly the train or cv set stay, so that the check says that their labels are missing.
+  const listed = new Set(labelled.flatMap(({ offer }) => offer.targets ?? []));
   const isWanted = (source: Source): boolean =>
     labelled.length === 0 ||
     labelled.includes(source) ||
+    source.storage.some((path) => !source.offer.targets && listed.has(path)) ||
     (source.hint !== undefined &&
       source.hint !== 'test' &&
       !labelled.some(({ hint }) => hint === source.hint));

@@ -24,7 +24,6 @@ import { type Entry, type Sorting, type Source, sourcesOf, WITHOUT } from './sor
 /** Kaldi's data folders have these, which read like labels but are not. */
 export const BOOKKEEPING = /^(spk2\w+|utt2\w+|reco2\w+|lexiconp?\.txt)(\.gz)?$/;
 
-const CHANNELS = 'reco2file_and_channel';
 /** Any text may read like these. It is taken for data that is damaged only if its name says so too. */
 const LOOSE_FORMATS: readonly Format[] = ['archive', 'pairs', 'names', 'table', 'object'];
 const DATA_NAME = /ali|label|feat|post|pdf|\.(ark|gz|[ct]sv|jsonl?)$/i;
@@ -76,7 +75,7 @@ export async function decide(sorting: Sorting): Promise<void> {
   assignByKeys(sorting, copies, 'utt2uniq', features);
   chooseIvectors(sorting, ivectors, features);
   if (used.some(({ entries }) => entries[0].format === 'ctm'))
-    sorting.assign(named(CHANNELS), 'reco2file-and-channel', 'all');
+    sorting.assign(sorting.undecided('channels'), 'reco2file-and-channel', 'all');
   if (sorting.forLattices) {
     chooseLattices(sorting, features);
     chooseClassCounts(sorting);
@@ -106,7 +105,7 @@ async function readAllSegments(sorting: Sorting): Promise<Map<string, string>> {
 /** A CTM may name a file, and leave it to `reco2file_and_channel` to name the recordings of its channels. */
 async function addRecordingsOfFiles(sorting: Sorting): Promise<void> {
   const recordingsOf = new Map<string, string[]>();
-  for (const entry of sorting.undecided().filter(({ path }) => baseName(path) === CHANNELS)) {
+  for (const entry of sorting.undecided('channels')) {
     await sorting.attempt(entry, async (file) => {
       for await (const { text } of readLines(file)) {
         const [recording, name] = text.split(/\s+/);

@@ -90,7 +90,7 @@ function withoutListed(sorting: Sorting, sources: Source[]): Source[] {
     const isWhole = ({ names, offer }: Source): boolean =>
       !offer.ranged && names.size === source.names.size && sharedCount(names, source.names) === names.size;
     const standsAlone =
-      source.offer.features === 'kaldi' && own.some(isWhole) && own.every(({ hint }) => hint === source.hint);
+      Boolean(source.offer.byKey) && own.some(isWhole) && own.every(({ hint }) => hint === source.hint);
     // Lists of a folder's cv and test files leave the rest of it to be trained on.
     const isRest =
       source.hint === undefined &&

@@ -7,10 +7,12 @@ import { peekValueKind, type ValueKind } from '../../formats/kaldi/value-kind.ts
 import type { InputFiles } from '../files/input-files.ts';
 import type { InputFile } from '../importer.ts';
 import { ClassRange, readAnyMatrix, readShape, readShapes, sequenceKind } from '../kaldi/shapes.ts';
-import { readTable } from '../kaldi/table.ts';
+import { readTable, tableKind } from '../kaldi/table.ts';
 import type { Item } from './items.ts';
 import { openTargets } from './list-offer.ts';
 import type { Offer } from './offer.ts';
+import { baseName } from '../files/paths.ts';
+import { readFileList } from '../importers/file-lists.ts';
 
 /** Entries whose values are looked at. */
 const SAMPLED_ENTRIES = 500;
@@ -35,6 +37,16 @@ export async function kaldiOffer(item: Item, inputs: InputFiles, signal?: AbortS
   const isList = item.format === 'script';
   const file = await (isList ? inputs.open(item.path) : inputs.sample(item.path));
   const reach = isList ? await scriptReach(file, inputs) : undefined;
+  if ((await tableKind(file, inputs)) === 'recording') {
+    const { entries } = (await readFileList(await inputs.open(item.path), inputs))!;
+    return {
+      features: 'recording',
+      names: entries.map(({ key }) => key),
+      byKey: true,
+      targets: reach?.targets,
+      detail: 'recordings',
+    };
+  }
   const kind = await sequenceKind(file, inputs);
   if (!kind) return tableOffer(isList ? file : await inputs.open(item.path), reach, inputs, signal);
   const facts = { targets: reach?.targets, detail: CONTENTS[kind] };
@@ -58,7 +70,9 @@ async function tableOffer(
     return { features: 'examples', names: [file.name], selfLabelled: true, detail };
 
   const facts = { ...(reach ?? { names: await keysOf(file, signal) }), byKey: true, detail };
-  if (first.kind === 'vector') return { ...facts, side: 'vectors' };
+  // Whole numbers in brackets may as well be voice activity, or weights.
+  const isAlignment = first.classes && /ali|label|pdf|phone|target/i.test(baseName(file.name));
+  if (first.kind === 'vector' && !isAlignment) return { ...facts, side: 'vectors' };
   if (first.kind !== 'matrix') {
     const single = shapes.every(({ value }) => value.length <= 1);
     if (first.kind === 'words' && !single && !shapes.some(({ value }) => value.repeats)) {

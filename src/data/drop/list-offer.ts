@@ -1,13 +1,11 @@
 import { UserError } from '../../base/errors.ts';
-import { readHtkList } from '../../formats/htk/list.ts';
-import { readScript } from '../../formats/kaldi/script.ts';
 import { formatOf, FORMATS } from '../files/format.ts';
 import type { InputFiles } from '../files/input-files.ts';
-import { withoutEnding } from '../files/paths.ts';
 import { spreadOver } from '../files/survey.ts';
 import type { InputFile } from '../importer.ts';
 import type { Item } from './items.ts';
 import type { Offer } from './offer.ts';
+import { readFileList } from '../importers/file-lists.ts';
 
 /** Enough to reach every archive of a usual list, and every folder that makes up much of one. */
 const SAMPLED_TARGETS = 200;
@@ -26,12 +24,8 @@ export async function openTargets(
 /** An HTK list, or a list such as wav.scp. */
 export async function listOffer(item: Item, inputs: InputFiles): Promise<Offer> {
   const list = await inputs.open(item.path);
-  const names: string[] = [];
-  const paths: string[] = [];
-  for await (const entry of item.format === 'htk-list' ? readHtkList(list) : readScript(list)) {
-    names.push('key' in entry ? entry.key : withoutEnding(entry.logical));
-    paths.push(entry.path);
-  }
+  const { entries } = (await readFileList(list, inputs))!;
+  const [names, paths] = [entries.map(({ name }) => name), entries.map(({ path }) => path)];
   const targets = await openTargets(paths, list, inputs);
   const format = formatOf(targets[0]);
   const features = format === 'npy' ? 'table' : format;

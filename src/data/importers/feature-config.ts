@@ -56,9 +56,13 @@ const IDLE = [
 ];
 const FBANK_ONLY = ['use-log-fbank', 'use-power'];
 
-export async function readFeatureConfig(file: InputFile): Promise<Pick<FrontEnd, 'audio' | 'htk'>> {
+/** `channel` serves where a Kaldi config names none. */
+export async function readFeatureConfig(
+  file: InputFile,
+  channel: AudioOptions['channel'] = 0,
+): Promise<Pick<FrontEnd, 'audio' | 'htk'>> {
   const format = formatOf(file);
-  if (format === 'kaldi-config') return { audio: await readAudioConfig(file) };
+  if (format === 'kaldi-config') return { audio: await readAudioConfig(file, channel) };
   if (format !== 'htk-config') {
     throw new UserError(
       `${file.name} is ${FORMATS[format]}, not an HTK config with a TARGETKIND or a file of Kaldi options.`,
@@ -72,7 +76,7 @@ export async function readFeatureConfig(file: InputFile): Promise<Pick<FrontEnd,
 }
 
 /** The programs share most options, so it is mostly a file's name that tells which one it is for. */
-async function readAudioConfig(file: InputFile): Promise<AudioOptions> {
+async function readAudioConfig(file: InputFile, channel: AudioOptions['channel']): Promise<AudioOptions> {
   const stem = baseName(file.name);
   const named = /fbank|filterbank/i.test(stem) ? 'fbank' : /mfcc/i.test(stem) ? 'mfcc' : undefined;
   const [other] = /plp|pitch|spectrogram/i.exec(stem) ?? [];
@@ -80,7 +84,7 @@ async function readAudioConfig(file: InputFile): Promise<AudioOptions> {
     throw new UserError(
       `${file.name} is named for ${other} features, but only MFCC and filterbanks are made here. Give features that Kaldi has made.`,
     );
-  let options = audioSchema.parse({ features: named, sampleRate: 16_000, channel: 0 });
+  let options = audioSchema.parse({ features: named, sampleRate: 16_000, channel });
   for await (const { name, value, place } of readKaldiOptions(file)) {
     if (!named && FBANK_ONLY.includes(name)) options = { ...options, features: 'fbank' };
     // With a channel of −1, Kaldi expects one and takes the first of several.

@@ -3,6 +3,7 @@ import { groupsOf } from '../../base/lists.ts';
 import { firstFew } from '../../base/units.ts';
 import type { Choice, DataPlan, Decision, PlannedFile, TablePlan } from './plan.ts';
 
+const NAME_WIDTH = 14;
 const SHOWN = 3;
 const SHOWN_FEATURES = 12;
 
@@ -18,8 +19,7 @@ export function planText({ files, decisions, tables }: DataPlan): string {
     ...tables.map(tableLine),
     ...decisions.flatMap(decisionLine),
   ];
-  const width = Math.min(20, Math.max(0, ...lines.map(([name]) => name.length)));
-  return lines.map(([name, text]) => `${name.padEnd(width)}  ${text}`).join('\n');
+  return lines.map(([name, text]) => `${name.padEnd(NAME_WIDTH)}  ${text}`).join('\n');
 }
 
 /** `howTo` says what to write for a choice. */
