@@ -143,6 +143,13 @@ test('with the storage full a run is said to be unsaved, is exported, and is sto
   const session = await page.context().newCDPSession(page);
   const { origin } = new URL(page.url());
   await session.send('Storage.overrideQuotaForOrigin', { origin, quotaSize: 1 });
+  // Chrome reads the quota for IndexedDB only now and then.
+  await studio.worker.evaluate(() => {
+    globalThis.put = IDBObjectStore.prototype.put;
+    IDBObjectStore.prototype.put = () => {
+      throw new DOMException('', 'QuotaExceededError');
+    };
+  });
   await studio.button('Train').click();
   await studio.finished();
   await expect(studio.problem).toContainText('could not store the model (QuotaExceededError)');
@@ -150,6 +157,7 @@ test('with the storage full a run is said to be unsaved, is exported, and is sto
   expect((await exported(studio)).bytes.equals(bytes)).toBe(true);
 
   await session.send('Storage.overrideQuotaForOrigin', { origin });
+  await studio.worker.evaluate(() => void (IDBObjectStore.prototype.put = globalThis.put));
   await studio.tab('Runs');
   page.once('dialog', (dialog) => dialog.accept());
   await runRow(studio, 'Run 1').getByLabel('Delete run').click();

@@ -99,7 +99,7 @@ test('Undo takes back one edit at a time, be it of the graph or of a setting', a
   await expect(studio.button('Undo')).toBeDisabled();
 });
 
-test('Train goes on from the opened model that is in use, without its file', async ({ studio, page }) => {
+test('Train goes on from the opened model that is in use, without its file', async ({ studio }) => {
   const models = [];
   await openSmall(studio, 1);
   await studio.set('Keep proportion', 0.1);
@@ -122,7 +122,6 @@ test('Train goes on from the opened model that is in use, without its file', asy
   expect(await startingWeights(studio, 'Go on')).toEqual(models[0].weights);
   await studio.set('Epochs', 2);
   await expect(startNote(studio)).toHaveText(`Starts from ${models[0].name}: new settings`);
-  await page.screenshot({ path: test.info().outputPath('opened.png') });
 });
 
 test('a score says which step it is of, and follows the run and the back end', async ({ studio, page }) => {

@@ -1,6 +1,6 @@
 // Writes out the nested graphs that have a repeat count. The editor shows the graph as it is saved, and all else this.
 import { range } from '../base/lists.ts';
-import { insideSchema, MAX_NESTING } from './flatten.ts';
+import { flatten, insideSchema, MAX_NESTING } from './flatten.ts';
 import { MAX_LAYERS, type Graph, type Layer } from './graph.ts';
 import { GRAPH_INPUT } from './layers/graph.ts';
 
@@ -40,6 +40,18 @@ export function unroll(graph: Graph): Graph {
     return { ...renamed, options: { layers: copies, outputs: outputsOfLast() } };
   };
   return { layers: graph.layers.map((layer) => expand(layer, '', 0, 1)) };
+}
+
+/** For each layer that a repeat adds, the one of the saved graph that it is a copy of. */
+export function copiesIn(graph: Graph): Map<string, string> {
+  const { layers, repeats } = flatten(graph);
+  const originalOf = (id: string): string => {
+    const shorter = id.replace(/_{2,}\d+$/, '');
+    return layers.has(id) || shorter === id ? id : originalOf(shorter);
+  };
+  const all = repeats.size > 0 ? [...flatten(unroll(graph)).layers.keys()] : [];
+  const pairs = all.filter((id) => !layers.has(id)).map((id): [string, string] => [id, originalOf(id)]);
+  return new Map(pairs.filter(([, original]) => layers.has(original)));
 }
 
 function rename(layer: Layer, suffix: string): Layer {

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { defaultProject } from '../../src/train/presets.ts';
-import { add, remove, withOptions } from '../../src/ui/graph/model/edits.ts';
+import { defaultProject, PRESETS, withPreset } from '../../src/train/presets.ts';
+import { add, group, remove, withOptions } from '../../src/ui/graph/model/edits.ts';
 import { lineageAfter, newLineage } from '../../src/ui/graph/model/lineage.ts';
 import { parameterIds, rename, tie } from '../../src/ui/graph/model/names.ts';
 import { graphOf, partNamed, partsOf, readersOf } from '../../src/ui/graph/model/parts.ts';
@@ -65,6 +65,30 @@ describe('going on', () => {
       expect(sources(after({ ...run, project: tied }))).toEqual(['affine1_ltp', 'affine1_ltp']);
     },
   );
+
+  it('follows each copy of a repeated graph, through a change of name and of the count', () => {
+    const repeat = (times) => (parts) =>
+      parts.map((part) => (part.id === 'group0' ? { ...part, options: { repeat: times } } : part));
+    const twice = edited(project, (parts) => group(parts, ['affine1', 'sigmoid1']).parts, repeat(2));
+    const runs = after({ ...run, project: twice }, { choice: { run: run.id, goOn: true } });
+    const { sources, fates } = startOf(
+      edited(twice, (parts) => rename(parts, 'affine1', 'block'), repeat(3)),
+      runs,
+      data,
+    );
+    expect(['', '__2', '__3'].map((copy) => sources.get(`affine1_ltp${copy}`))).toEqual([
+      'affine1_ltp',
+      'affine1__2_ltp',
+      undefined,
+    ]);
+    expect(fates.get('block')).toBe('part');
+  });
+
+  it.each(Object.keys(PRESETS))('keeps every layer of the preset %s', (name) => {
+    const preset = withPreset(project, name);
+    const { fates } = startOf(preset, after({ ...run, project: preset }), data);
+    expect(new Set(fates.values())).toEqual(new Set(['kept']));
+  });
 
   it('makes the normalisation anew only where its input has changed', () => {
     const goOn = after(run, { choice: { run: run.id, goOn: true } });

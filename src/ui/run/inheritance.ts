@@ -51,7 +51,7 @@ export function unchangedSince(run: RunRecord, project: KnownGraph, shape: DataS
 export function sourcesInFiles(project: Project, shape: DataShape, missing: readonly string[]): Sources {
   const identities = identitiesOf(project);
   return sourcesOf(project, shape, ({ layer, parameters }) =>
-    parameters.map(({ id }) => (identities.get(layer.id)!.added || missing.includes(id) ? undefined : id)),
+    parameters.map(({ id }) => (identities.get(layer.id)?.added || missing.includes(id) ? undefined : id)),
   );
 }
 
@@ -70,7 +70,7 @@ function sourcesOf(
   find: (layer: ResolvedLayer) => (string | undefined)[],
 ): Sources {
   const identities = identitiesOf(project);
-  const rankOf = ({ layer }: ResolvedLayer): number => identities.get(layer.id)!.rank ?? 0;
+  const rankOf = ({ layer }: ResolvedLayer): number => identities.get(layer.id)?.rank ?? 0;
   const layers = [...analyse(project.graph, shape).layers.values()].filter(
     ({ parameters }) => parameters.length > 0,
   );

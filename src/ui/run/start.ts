@@ -1,6 +1,8 @@
 // What a press of Train starts from: afresh, or on from the current run; and which layers then keep their weights.
+import { groupBy } from '../../base/lists.ts';
 import { analyse, parametersOf, type ResolvedLayer } from '../../network/analyse.ts';
 import { type DataShape, faultIn, type GraphFault } from '../../network/definition.ts';
+import { copiesIn } from '../../network/repeat.ts';
 import { parseProject, type Project } from '../../train/project.ts';
 import { usesLattices } from '../../train/sequence/criterion.ts';
 import type { Inheritance } from '../../worker/runs/desk.ts';
@@ -36,7 +38,7 @@ export interface Start {
   /** The run whose weights are taken. */
   readonly source?: RunRecord;
   readonly sources: Sources;
-  /** Of each layer that has trained parameters. */
+  /** Of each layer that has trained parameters, together with the copies that a repeat makes of it. */
   readonly fates: ReadonlyMap<string, Fate>;
   readonly faults: readonly GraphFault[];
 }
@@ -67,7 +69,7 @@ export function startOf(project: Project, runs: Runs, data: DataFacts, afresh = 
     parameters.some(({ role }) => role !== 'constant'),
   );
   const onward: Sources = record ? sourcesInRun(project, record, shape) : new Map();
-  const mayGoOn = layers.some((layer) => fateOf(layer, onward) !== 'fresh');
+  const mayGoOn = fateOf(layers, onward) !== 'fresh';
   const reason = record && (mayGoOn ? reasonToBeginAgain(project, record, data, layers) : 'no weights fit');
   const goesOn = !afresh && mayGoOn && (choice?.run === record!.id ? choice.goOn : !reason);
 
@@ -76,18 +78,20 @@ export function startOf(project: Project, runs: Runs, data: DataFacts, afresh = 
   const inFiles = (): Sources =>
     files.length > 0 ? sourcesInFiles(project, shape, data.missing ?? []) : new Map();
   const sources = goesOn ? onward : source ? sourcesInRun(project, source, shape) : inFiles();
-  const fates = new Map(layers.map((layer) => [layer.layer.id, fateOf(layer, sources)]));
+  const copies = copiesIn(project.graph);
+  const shown = groupBy(layers, ({ layer }) => copies.get(layer.id) ?? layer.id);
+  const fates = new Map(Array.from(shown, ([id, all]) => [id, fateOf(all, sources)]));
   const kept = [...fates.values()].filter((fate) => fate === 'kept').length;
 
-  const noise = layers.filter((layer) => isFrozen(layer) && fates.get(layer.layer.id) !== 'kept');
-  const faults = noise.map((layer) => {
+  const noise = [...shown].filter(([id, all]) => isFrozen(all[0]) && fates.get(id) !== 'kept');
+  const faults = noise.map(([id, all]) => {
     const remedy =
-      fateOf(layer, onward) === 'kept'
+      fateOf(all, onward) === 'kept'
         ? 'Choose “Go on”'
         : record
           ? 'Undo the edit that cost it its weights'
           : 'Train it first';
-    return faultIn(layer.layer.id, `${FROZEN_NOISE} ${remedy}, or unfreeze it.`);
+    return faultIn(id, `${FROZEN_NOISE} ${remedy}, or unfreeze it.`);
   });
 
   const origin = source ? source.name : files.length > 0 && 'files';
@@ -179,7 +183,8 @@ function settingsDiffer(then: Project, now: Project): boolean {
   );
 }
 
-function fateOf({ parameters }: ResolvedLayer, sources: Sources): Fate {
+function fateOf(layers: readonly ResolvedLayer[], sources: Sources): Fate {
+  const parameters = parametersOf(layers);
   const kept = parameters.filter(({ id }) => sources.has(id)).length;
   if (kept === 0) return 'fresh';
   return kept === parameters.length ? 'kept' : 'part';

@@ -1,6 +1,7 @@
 // What the graph still has in common with the current run's, on which the figures are measured.
 import type { DataShape } from '../../../network/definition.ts';
 import { flatten } from '../../../network/flatten.ts';
+import { unroll } from '../../../network/repeat.ts';
 import type { Project } from '../../../train/project.ts';
 import { useCheck } from '../../check/store.ts';
 import { useProject } from '../../project/store.ts';
@@ -25,7 +26,7 @@ const likenessFor = rememberLast(
     return {
       sources: sourcesInRun(project, record, shape),
       names: unchangedSince(record, project, shape),
-      layers: flatten(project.graph).layers.size,
+      layers: flatten(unroll(project.graph)).layers.size,
     };
   },
 );

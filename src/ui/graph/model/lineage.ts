@@ -1,6 +1,7 @@
 // Which layer is which, from one run to the next. Names and parameter ids can be changed and used again, so a layer
 // also has an identity that no other is ever given. Weights and figures follow that.
 import type { Graph } from '../../../network/graph.ts';
+import { copiesIn } from '../../../network/repeat.ts';
 import type { Lineage, Project } from '../../../train/project.ts';
 import { newId } from '../../project/id.ts';
 import { parameterIds } from './names.ts';
@@ -14,7 +15,7 @@ export type KnownGraph = Pick<Project, 'graph' | 'lineage'>;
 const found = new WeakMap<KnownGraph, ReadonlyMap<string, Identity>>();
 
 /**
- * By layer name. A layer that the project does not list is known by its parameters' ids, which outlast a change of
+ * By layer name, with the copies that repeats make. A layer that the project does not list is known by its parameters' ids, which outlast a change of
  * name, and if it merely shares those of another, by its name.
  */
 export function identitiesOf(project: KnownGraph): ReadonlyMap<string, Identity> {
@@ -31,7 +32,12 @@ function findIdentities({ graph, lineage = {} }: KnownGraph): Map<string, Identi
     taken.add(stem);
     return { id: stem };
   };
-  return new Map(parts.map(({ id }) => [id, Object.hasOwn(lineage, id) ? lineage[id] : implied(id)]));
+  const own = new Map(parts.map(({ id }) => [id, Object.hasOwn(lineage, id) ? lineage[id] : implied(id)]));
+  const copies = Array.from(copiesIn(graph), ([name, original]) => {
+    const identity = own.get(original)!;
+    return [name, { ...identity, id: identity.id + name.slice(original.length) }] as const;
+  });
+  return new Map([...own, ...copies]);
 }
 
 /** For a graph that comes whole, as a preset's or a model's does: none of its layers is one that was there before. */
@@ -54,8 +60,7 @@ export function lineageAfter(project: KnownGraph, before: Parts, after: Parts): 
     return oldIds.has(first) ? { ...identity, rank: nextRank } : { ...identity, added: true };
   };
   const entries = after.map((part, place) => [part.id, identityOf(part, place)] as const);
-  const unchanged =
-    entries.length === identities.size && entries.every(([id, it]) => identities.get(id) === it);
+  const unchanged = after.length === before.length && entries.every(([id, it]) => identities.get(id) === it);
   return unchanged ? project.lineage : Object.fromEntries(entries);
 }
 
