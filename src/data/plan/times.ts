@@ -121,7 +121,8 @@ export function hasTimedLabels(planner: Planner): boolean {
 /** Kaldi keeps it beside the features, if anywhere. */
 export async function decideFramePeriod(planner: Planner): Promise<void> {
   const [features] = untimedFeatures(planner);
-  if (!features) return;
+  // The demo has no such file, and looking for one would be a request to the server.
+  if (!features || isDemo(planner)) return;
   const path = folderOf(features.row.path) + FRAME_SHIFT;
   const file = await planner.inputs.open(path).catch(unlessUserError);
   const stated = file && Number((1000 * parseTime(decodeText(file.head).trim())).toPrecision(9));
