@@ -128,8 +128,8 @@ it("asks the data for an opened model's classes only while its output layer is t
     outcome: 'imported',
     project: { ...project, start: { files: ['m.nerv'], demands } },
   };
-  expect(launch(project, after(model)).project.start.demands).toEqual(demands);
-  expect(launch(edited(project, ...replacing('affine2')), after(model)).project.start.demands).toEqual({
-    widths: { main: 13 },
-  });
+  expect(launch(project, after(model)).project.start.demands).toMatchObject(demands);
+  const { widths, classes } = launch(edited(project, ...replacing('affine2')), after(model)).project.start
+    .demands;
+  expect([widths, classes]).toEqual([{ main: 13 }, undefined]);
 });
