@@ -34,6 +34,8 @@ const headerSchema = z.object({
   accepted: z.array(z.object({ id: z.string(), rows: z.int(), cols: z.int() })),
   /** Then the tensors on the device that differ from those, or from zero. */
   tensors: z.array(z.string()),
+  /** Then, if so, the average of the weights so far, shaped as the accepted ones are. */
+  hasAverage: z.boolean().default(false),
 });
 
 export interface Checkpoint extends Omit<z.infer<typeof headerSchema>, 'project'> {
@@ -50,11 +52,12 @@ export interface RunState {
   readonly engine: Engine;
   readonly position: Position;
   readonly accepted: Parameters;
+  readonly average?: Parameters;
 }
 
 /** No step may be under way. */
 export function saveCheckpoint(store: CheckpointStore, state: RunState): Promise<void> {
-  const { project, dataset, engine, position, accepted } = state;
+  const { project, dataset, engine, position, accepted, average } = state;
   const tensors = [
     ...(position.pass.steps > 0 ? accepted.keys() : []),
     ...(position.age > 0 ? engine.stateNames : []),
@@ -68,10 +71,12 @@ export function saveCheckpoint(store: CheckpointStore, state: RunState): Promise
     position,
     accepted: [...accepted].map(([id, { rows, cols }]) => ({ id, rows, cols })),
     tensors,
+    hasAverage: average !== undefined,
   };
   async function* blocks(): AsyncGenerator<Float32Array> {
     for (const { data } of accepted.values()) yield data;
     for (const name of tensors) yield await engine.readNamed(name);
+    if (average) for (const id of accepted.keys()) yield average.get(id)!.data;
   }
   return store.write((sink) => writeCheckpoint(sink, header, blocks()));
 }
@@ -95,13 +100,17 @@ export async function newestCheckpoint(store: CheckpointStore): Promise<Checkpoi
   throw new UserError(`No checkpoint is whole (${names}). Restore one from a copy, or start the run again.`);
 }
 
-/** Puts the checkpoint's tensors on a fresh engine, and gives the weights last accepted. */
-export async function restoreTensors(checkpoint: Checkpoint, engine: Engine): Promise<Parameters> {
+/** Puts the checkpoint's tensors on a fresh engine, and gives the weights that the host keeps. */
+export async function restoreTensors(checkpoint: Checkpoint, engine: Engine): Promise<Pick<RunState, 'accepted' | 'average'>> {
   const blocks = checkpoint.blocks();
   const next = async (): Promise<Float32Array> => (await blocks.next()).value!;
-  const accepted = new Map();
-  for (const { id, rows, cols } of checkpoint.accepted) accepted.set(id, { rows, cols, data: await next() });
+  const nextWeights = async (): Promise<Parameters> => {
+    const weights = new Map();
+    for (const { id, rows, cols } of checkpoint.accepted) weights.set(id, { rows, cols, data: await next() });
+    return weights;
+  };
+  const accepted = await nextWeights();
   engine.setParameters(accepted);
   for (const name of checkpoint.tensors) engine.writeNamed(name, await next());
-  return accepted;
+  return { accepted, average: checkpoint.hasAverage ? await nextWeights() : undefined };
 }

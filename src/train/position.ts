@@ -14,6 +14,8 @@ export interface PassState {
   /** Of the last step. */
   learningRate: number;
   readonly totals: Totals;
+  /** Set once the pass is over and its weights have gone into the average. */
+  averaged?: true;
 }
 
 /** Where a run stands between two steps. With its tensors, this is all that is needed to go on. */

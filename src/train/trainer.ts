@@ -19,6 +19,7 @@ import { loadEngine, setupAt, setupOf, splitOf, type Setup } from './setup.ts';
 import { StepCounter } from './step-counter.ts';
 import { Totals } from '../engine/totals.ts';
 import { restartsEachEpoch } from './update-rule.ts';
+import { averagedBy, meanWith } from './weight-average.ts';
 import { EVALUATION, type Engine } from '../engine/engine.ts';
 
 /** The caller's side of a run. */
@@ -36,6 +37,8 @@ export class Trainer {
   #position = freshPosition();
   /** The last weights known to be good. */
   #snapshot: Parameters = new Map();
+  /** Of the epochs so far that go into the final model. */
+  #average?: Parameters;
   /** Whether the starting weights may be worth more than the first epoch's. */
   #pretrained = false;
   #running = false;
@@ -167,6 +170,7 @@ export class Trainer {
     while (!position.schedule.finished) {
       const epoch = position.schedule.epoch + 1;
       await this.#train(position.schedule, session);
+      if (!session.control.stopped) await this.#addToAverage(epoch);
       const cv = await this.#validate(epoch, session);
       if (session.control.stopped) {
         await this.#checkpoint(session);
@@ -235,6 +239,17 @@ export class Trainer {
     }
   }
 
+  /** The last epoch is validated with the average, so that its figures are the final model's. */
+  async #addToAverage(epoch: number): Promise<void> {
+    const { schedule } = this.#setup.project;
+    const { pass } = this.#position;
+    const count = averagedBy(schedule, epoch);
+    if (count === 0 || pass.averaged) return;
+    this.#average = meanWith(await this.#engine.getParameters(), count, this.#average);
+    pass.averaged = true;
+    if (epoch === schedule.epochs) this.#engine.setParameters(this.#average);
+  }
+
   async #validate(epoch: number, { control, report }: Session): Promise<Totals | undefined> {
     const { cv } = this.#setup;
     if (!cv || control.stopped) return undefined;
@@ -255,11 +270,12 @@ export class Trainer {
       engine: this.#engine,
       position: this.#position,
       accepted: this.#snapshot,
+      average: this.#average,
     });
   }
 
   async #restore(checkpoint: Checkpoint): Promise<void> {
-    this.#snapshot = await restoreTensors(checkpoint, this.#engine);
+    ({ accepted: this.#snapshot, average: this.#average } = await restoreTensors(checkpoint, this.#engine));
     this.#position = checkpoint.position;
   }
 

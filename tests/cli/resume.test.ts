@@ -104,9 +104,22 @@ describe('--resume', () => {
     cpSync(join(import.meta.dirname, '../fixtures/run-v1'), path('run'), { recursive: true });
     const data = ['--feats', demo('cv/feats.ark'), '--labels', demo('cv/phones.ark'), '--json'];
     const { stdout } = await nervStudio(['evaluate', path('run'), ...data]);
-    expect(JSON.parse(stdout).crossEntropy).toBeCloseTo(2.35, 1);
+    expect(JSON.parse(stdout).crossEntropy).toBeCloseTo(2.349248, 5);
     const { status, stderr } = await nervStudio(['train', '--out', path('run'), '--resume']);
     expect([status, stderr]).toEqual([0, expect.stringMatching(/Epoch 1: train CE 2\.8128.*Epoch 3:/s)]);
+    // As the release that wrote it ends.
+    expect(resultOf(path('run')).metrics[2]).toMatchObject({ trainCe: expect.closeTo(2.345502, 5), cvCe: expect.closeTo(2.218927, 5) });
+  });
+
+  it('goes on from the second fill of an epoch that was stopped in format 1, as that release does', async () => {
+    const path = temporary();
+    cpSync(join(import.meta.dirname, '../fixtures/run-v1-mid-epoch'), path('run'), { recursive: true });
+    const { status, stderr } = await nervStudio(['train', '--out', path('run'), '--resume']);
+    expect(status, stderr).toBe(0);
+    expect(resultOf(path('run')).metrics.slice(1)).toMatchObject([
+      { frames: 123_777, trainCe: expect.closeTo(2.392519, 5), cvCe: expect.closeTo(2.241225, 5) },
+      { frames: 123_777, trainCe: expect.closeTo(2.356481, 5), cvCe: expect.closeTo(2.224783, 5) },
+    ]);
   });
 
   it('goes on with the cv set that format 1 split off with the seed 7', async () => {

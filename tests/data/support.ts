@@ -75,8 +75,8 @@ export async function matricesOf(path, host = memoryHost(), roles = {}, frontEnd
 
 export const IN_ORDER = { shuffleUtterances: false, shuffleFrames: false };
 
-export function bufferOf(corpus, { context = { left: 0, right: 0 }, seed = 1, ...batching } = {}) {
-  return corpus.buffer({ ...batchingSchema.parse(batching), context, seed });
+export function bufferOf(corpus, { context = { left: 0, right: 0 }, seed = 1, chunking, ...batching } = {}) {
+  return corpus.buffer({ ...batchingSchema.parse(batching), context, chunking, seed });
 }
 
 /** The fills of one epoch, each a list of `{ key, input, targets }` with the input spliced by frame. */

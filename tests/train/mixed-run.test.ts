@@ -6,7 +6,8 @@ import { RunControl } from '../../src/train/control.ts';
 import { Trainer } from '../../src/train/trainer.ts';
 import { webgpu } from '../support/backends.ts';
 import { onLavapipe } from '../support/lavapipe.ts';
-import { worstDifference } from '../support/networks.ts';
+import { interpreter } from '../support/interpreter.ts';
+import { classifier, input, layer, rig, worstDifference } from '../support/networks.ts';
 import { safekeeping } from '../support/safekeeping.ts';
 import { smallProject } from '../support/small-project.ts';
 
@@ -57,6 +58,28 @@ onLavapipe('a run in mixed precision', () => {
     const resumed = await Trainer.resume(project, dataset, backend, checkpoint);
     expect(resumed.compute).toEqual(pinned.compute);
     expect(worstDifference((await finish(resumed)).parameters, whole.parameters)).toBe(0);
+  });
+
+  it('gives nearly the gradients of float32 through the layers that look along time', async () => {
+    const layers = [
+      input(),
+      layer('c', 'convolution', ['x'], { width: 8, stride: 2 }),
+      layer('a', 'attention', ['c'], { heads: 2, positions: 'relative' }),
+      layer('g', 'gru', ['a'], { width: 4 }),
+      layer('l', 'lstm', ['g'], { width: 4, projection: 3 }),
+      layer('u', 'upsample', ['l']),
+      ...classifier('u'),
+    ];
+    const untuned = { info: backend.info, load: backend.load };
+    const [mixed, full] = [await rig(untuned, layers, { compute: project.compute }), await rig(interpreter, layers)];
+    // The second step has a loss scale.
+    for (const { step } of [mixed, full, mixed, full]) await step({ rate: 0 });
+    for (const name of full.engine.stateNames) {
+      const [actual, exact] = [await mixed.engine.readNamed(name), await full.engine.readNamed(name)];
+      const error = Math.hypot(...exact.map((value, i) => value - actual[i])) / Math.hypot(...exact);
+      expect(error, name).toBeLessThan(0.005);
+      expect(error, name).toBeGreaterThan(1e-6);
+    }
   });
 
   it('stops, and names the cause, when a value does not fit f16', async () => {

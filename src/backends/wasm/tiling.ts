@@ -18,12 +18,15 @@ export interface Tiling {
 const ROW_COST = 1;
 const COLUMN_COST = 4;
 
+/** For an op that takes whole rows. A step may use few of a tensor's rows, and all threads should still get some. */
+const MOST_WHOLE_ROWS = 128;
+
 /** The size of the pieces in which an op's output is shared out. It changes the time taken, never the result. */
 export function tilingOf(op: Op, threads: number): Tiling {
   const { rows, cols } = op.out;
   if (op.out.kind === 'table' || op.kind === 'locate') return { rows, cols };
   if ('cell' in op) return { rows: threads, cols };
-  if (!('epilogue' in op) || 'epsilon' in op) return { rows: Math.ceil(rows / threads), cols };
+  if (!('epilogue' in op) || 'epsilon' in op) return { rows: Math.min(Math.ceil(rows / threads), MOST_WHOLE_ROWS), cols };
 
   let best = { rows: PANEL, cols: PANEL, cost: Infinity };
   for (const height of evenSplits(rows, MAX_TILE_ROWS)) {
