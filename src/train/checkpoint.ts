@@ -101,7 +101,10 @@ export async function newestCheckpoint(store: CheckpointStore): Promise<Checkpoi
 }
 
 /** Puts the checkpoint's tensors on a fresh engine, and gives the weights that the host keeps. */
-export async function restoreTensors(checkpoint: Checkpoint, engine: Engine): Promise<Pick<RunState, 'accepted' | 'average'>> {
+export async function restoreTensors(
+  checkpoint: Checkpoint,
+  engine: Engine,
+): Promise<Pick<RunState, 'accepted' | 'average'>> {
   const blocks = checkpoint.blocks();
   const next = async (): Promise<Float32Array> => (await blocks.next()).value!;
   const nextWeights = async (): Promise<Parameters> => {

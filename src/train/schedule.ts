@@ -22,11 +22,16 @@ export const scheduleSchema = z.strictObject({
       description: 'The share of the run over which the rate rises to its peak.',
       when: { kind: ['cosine'] },
     }),
-  average: z.int().min(1).max(1000).default(1).meta({
-    title: 'Epochs to average',
-    description: 'The final model is the mean of the weights at the ends of this many last epochs.',
-    when: { kind: ['cosine'] },
-  }),
+  average: z
+    .int()
+    .min(1)
+    .max(1000)
+    .default(1)
+    .meta({
+      title: 'Epochs to average',
+      description: 'The final model is the mean of the weights at the ends of this many last epochs.',
+      when: { kind: ['cosine'] },
+    }),
   startHalving: z
     .number()
     .min(0)

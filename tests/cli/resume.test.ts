@@ -108,7 +108,10 @@ describe('--resume', () => {
     const { status, stderr } = await nervStudio(['train', '--out', path('run'), '--resume']);
     expect([status, stderr]).toEqual([0, expect.stringMatching(/Epoch 1: train CE 2\.8128.*Epoch 3:/s)]);
     // As the release that wrote it ends.
-    expect(resultOf(path('run')).metrics[2]).toMatchObject({ trainCe: expect.closeTo(2.345502, 5), cvCe: expect.closeTo(2.218927, 5) });
+    expect(resultOf(path('run')).metrics[2]).toMatchObject({
+      trainCe: expect.closeTo(2.345502, 5),
+      cvCe: expect.closeTo(2.218927, 5),
+    });
   });
 
   it('goes on from the second fill of an epoch that was stopped in format 1, as that release does', async () => {

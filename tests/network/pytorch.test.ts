@@ -30,7 +30,7 @@ async function outputs(engine, fill) {
 
 const FLOAT64 = { name: 'the float64 interpreter', create: () => interpreter };
 
-describe.each([FLOAT64, BACKENDS[0], tiled('hardware', 'shared-32x32')])(
+describe.each([FLOAT64, BACKENDS[0], tiled('hardware', 'registers-64x64')])(
   'on $name',
   ({ name: device, create }) => {
     let backend;

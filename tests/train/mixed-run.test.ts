@@ -71,7 +71,10 @@ onLavapipe('a run in mixed precision', () => {
       ...classifier('u'),
     ];
     const untuned = { info: backend.info, load: backend.load };
-    const [mixed, full] = [await rig(untuned, layers, { compute: project.compute }), await rig(interpreter, layers)];
+    const [mixed, full] = [
+      await rig(untuned, layers, { compute: project.compute }),
+      await rig(interpreter, layers),
+    ];
     // The second step has a loss scale.
     for (const { step } of [mixed, full, mixed, full]) await step({ rate: 0 });
     for (const name of full.engine.stateNames) {

@@ -26,7 +26,8 @@ export function tilingOf(op: Op, threads: number): Tiling {
   const { rows, cols } = op.out;
   if (op.out.kind === 'table' || op.kind === 'locate') return { rows, cols };
   if ('cell' in op) return { rows: threads, cols };
-  if (!('epilogue' in op) || 'epsilon' in op) return { rows: Math.min(Math.ceil(rows / threads), MOST_WHOLE_ROWS), cols };
+  if (!('epilogue' in op) || 'epsilon' in op)
+    return { rows: Math.min(Math.ceil(rows / threads), MOST_WHOLE_ROWS), cols };
 
   let best = { rows: PANEL, cols: PANEL, cost: Infinity };
   for (const height of evenSplits(rows, MAX_TILE_ROWS)) {
