@@ -1,4 +1,4 @@
-import { mkdirSync, copyFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { Random } from '../src/base/random.ts';
 import { demo, expect, test } from './support/test.ts';
 import { inspect, trainBriefly } from './support/views.ts';
@@ -47,7 +47,9 @@ test('recordings are scored by speaker, on a cv set that is split off, and can b
   for (const [label, recording] of Object.entries(sources)) {
     mkdirSync(`${folder}/${label}`, { recursive: true });
     for (const speaker of ['ann', 'bob', 'cy']) {
-      copyFileSync(demo(`recordings/${recording}.wav`), `${folder}/${label}/${speaker}-${label}.wav`);
+      // Equal recordings would be taken for copies, and kept on one side.
+      const sound = readFileSync(demo(`recordings/${recording}.wav`)).fill(speaker, 5000, 5020);
+      writeFileSync(`${folder}/${label}/${speaker}-${label}.wav`, sound);
       speakers.push(`${speaker}-${label} ${speaker}\n`);
     }
   }
@@ -55,9 +57,20 @@ test('recordings are scored by speaker, on a cv set that is split off, and can b
   await studio.open();
   await studio.drop(folder);
   await page.getByRole('radio', { name: /folder/ }).check();
+  await expect(page.getByTestId('split')).toHaveText(/by speaker \(split seed 1\)\. Held out: (ann|bob|cy)\./);
   await trainBriefly(studio);
+  await expect(page.getByTestId('cv-caveat')).toHaveCount(0);
+  await page.getByText('Validation', { exact: true }).click();
+  await studio.field('Split off validation data by').selectOption('utterance');
+  await studio.train();
+  await expect(page.getByTestId('cv-caveat')).toHaveText('shared speakers');
+  await inspect(page, 'curves', '.bottom-panel');
   const accuracy = await studio.figure('cvAccuracy');
+  const headline = await page.getByTestId('cvUtteranceAccuracy').innerText();
+  await studio.tab('Runs');
+  await expect(rows(page, 'Runs').first()).toContainText(/shared speakers (0|100)\.00 %/);
   await studio.tab('Results');
+  await expect(page.getByTestId('result-utterance-accuracy')).toHaveText(headline);
   await expect(page.getByTestId('result-accuracy')).toHaveText(`${accuracy.toFixed(2)} %`);
   await studio.field('Scored set').selectOption('train and cv');
   await list(page, 'Speakers');

@@ -10,6 +10,7 @@ const SPEED_MARK = /(?<=^|\/)sp\d\.\d+-|_sp\d\.\d+$/g;
 /** Two rows of a table that agree in this many digits are no coincidence. */
 const TELLING_DIGITS = 10;
 const FLOAT_DIGITS = 7;
+const FINEST_SCALE = 10 ** FLOAT_DIGITS;
 
 /** Whether a row holds so little, as a few small counts or categories do, that another may equal it by chance. */
 export function mayCoincide(row: Float32Array): boolean {
@@ -17,8 +18,8 @@ export function mayCoincide(row: Float32Array): boolean {
   for (let i = 0; i < row.length && digits < TELLING_DIGITS; i++) {
     const size = Math.abs(row[i]);
     let scale = 1;
-    while (scale < 10 ** FLOAT_DIGITS && Math.fround(Math.round(size * scale) / scale) !== size) scale *= 10;
-    digits += scale < 10 ** FLOAT_DIGITS ? Math.log10(1 + size * scale) : FLOAT_DIGITS;
+    while (scale < FINEST_SCALE && Math.fround(Math.round(size * scale) / scale) !== size) scale *= 10;
+    digits += scale < FINEST_SCALE ? Math.log10(1 + size * scale) : FLOAT_DIGITS;
   }
   return digits < TELLING_DIGITS;
 }
