@@ -70,7 +70,10 @@ test('recordings wait for the answer to a question', async ({ studio, page }) =>
   const folder = test.info().outputPath('takes');
   mkdirSync(folder);
   for (const name of ['yes_ann', 'yes_bob', 'no_ann', 'no_bob', 'yes_cy', 'no_cy']) {
-    cpSync(demo('recordings/conf-muted.wav'), `${folder}/${name}.wav`);
+    writeFileSync(
+      `${folder}/${name}.wav`,
+      readFileSync(demo('recordings/conf-muted.wav')).fill(name, 5000, 5020),
+    );
   }
   await studio.drop(folder);
   expect(await studio.checked()).toBe('waiting');
