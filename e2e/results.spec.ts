@@ -57,7 +57,9 @@ test('recordings are scored by speaker, on a cv set that is split off, and can b
   await studio.open();
   await studio.drop(folder);
   await page.getByRole('radio', { name: /folder/ }).check();
-  await expect(page.getByTestId('split')).toHaveText(/by speaker \(split seed 1\)\. Held out: (ann|bob|cy)\./);
+  await expect(page.getByTestId('split')).toHaveText(
+    /by speaker \(split seed 1\)\. Held out: (ann|bob|cy)\./,
+  );
   await trainBriefly(studio);
   await expect(page.getByTestId('cv-caveat')).toHaveCount(0);
   await page.getByText('Validation', { exact: true }).click();
