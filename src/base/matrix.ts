@@ -7,6 +7,15 @@ export interface Matrix {
   readonly data: Float32Array;
 }
 
+/** Rows of a matrix that may be too large to hold. They start at row `first` of `total`; a whole matrix is one block. */
+export interface RowBlock extends Matrix {
+  readonly first?: number;
+  readonly total?: number;
+}
+
+/** A matrix's blocks in order, each valid until the next is asked for. An empty matrix has one too. */
+export type RowBlocks = AsyncIterable<RowBlock> | Iterable<RowBlock>;
+
 export function zeros(rows: number, cols: number): Matrix {
   return { rows, cols, data: new Float32Array(rows * cols) };
 }

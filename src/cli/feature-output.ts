@@ -1,70 +1,71 @@
 // Where features can be written: a Kaldi archive, one file of another format, or a folder of such files.
-import { existsSync, writeFileSync } from 'node:fs';
-import { extname, join } from 'node:path';
+import { closeSync, existsSync, openSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import type { ByteSink } from '../base/bytes.ts';
 import { UserError } from '../base/errors.ts';
-import type { Matrix } from '../base/matrix.ts';
-import { fileNameOf } from '../data/files/paths.ts';
-import type { FeatureVisitor } from '../data/feature-stream.ts';
+import type { RowBlock, RowBlocks } from '../base/matrix.ts';
+import { endingOf, fileNameOf } from '../data/files/paths.ts';
 import type { UtteranceDetails } from '../data/importer.ts';
 import { encodeHtk } from '../formats/htk/features.ts';
 import { ArchiveWriter } from '../formats/kaldi/archive-writer.ts';
 import { encodeCsv } from '../formats/tables/csv.ts';
 import { encodeNpy } from '../formats/tables/npy.ts';
+import type { OutputVisitor } from '../inference/forward.ts';
 import { writeFolder, writeOutput, writeOutputs, writing } from './output.ts';
-import { archiveToWrite, isSpecifier } from './specifiers.ts';
+import { archiveToWrite, prefixOf } from './specifiers.ts';
 
-type Encoder = (frames: Matrix, details: UtteranceDetails) => Uint8Array;
-type Producer = (write: FeatureVisitor) => Promise<void>;
+type Encoder = (block: RowBlock, details: UtteranceDetails) => Uint8Array;
+type Producer = (write: OutputVisitor) => Promise<void>;
 
 const ENCODERS = new Map<string, Encoder>([
-  ['htk', (frames, { period }) => encodeHtk(frames, period)],
-  ['npy', (frames) => encodeNpy(frames)],
-  ['csv', (frames) => encodeCsv(frames, ',')],
-  ['tsv', (frames) => encodeCsv(frames, '\t')],
+  ['htk', (block, { period }) => encodeHtk(block, period)],
+  ['npy', (block) => encodeNpy(block)],
+  ['csv', (block) => encodeCsv(block, ',')],
+  ['tsv', (block) => encodeCsv(block, '\t')],
 ]);
 const HTK_ENDINGS = /^(mfc|mfcc|plp|fbank|fbk|fea)$/;
+const OTHER_FORMS = 'htk:, npy:, csv: or tsv: and a folder, or one such file';
 
-/** Writes what `produce` gives, whole or not at all. `compression` is one of Kaldi's methods. */
-export function writeFeatures(
-  target: string,
-  compression: number | undefined,
-  produce: Producer,
-): Promise<void> {
-  const [, prefix, folder] = /^(htk|npy|csv|tsv):(.+)$/s.exec(target) ?? [];
-  const format =
-    prefix ?? (isSpecifier(target) ? '' : extname(target).slice(1).toLowerCase().replace(HTK_ENDINGS, 'htk'));
-  if (!ENCODERS.has(format)) {
-    return writeArchive(target, (archive) =>
-      produce((key, frames) =>
-        archive.write(key, (out) =>
-          compression ? out.compressedMatrix(frames, compression) : out.matrix(frames),
-        ),
-      ),
-    );
-  }
-  if (compression) throw new UserError('Only Kaldi archives are compressed. Leave out --compress.');
-  return prefix ? writeEach(folder, format, produce) : writeSingle(target, format, produce);
+/** The format of the files that a target names. Nothing, for an archive or for what cannot be written. */
+export function fileFormatOf(target: string): string | undefined {
+  const format = prefixOf(target) ?? endingOf(target).slice(1).replace(HTK_ENDINGS, 'htk');
+  return ENCODERS.has(format) ? format : undefined;
 }
 
+/** Writes what `produce` gives, whole or not at all. */
+export function writeFeatures(target: string, produce: Producer): Promise<void> {
+  const format = fileFormatOf(target);
+  if (!format)
+    return writeArchive(
+      target,
+      (archive) => produce((key, blocks) => archive.writeMatrix(key, blocks)),
+      OTHER_FORMS,
+    );
+  if (!prefixOf(target)) return writeSingle(target, format, produce);
+  const folder = target.slice(format.length + 1);
+  if (folder === '' || folder === '-')
+    throw new UserError(`"${target}" names no folder. Add one, or write an archive to a pipe.`);
+  return writeEach(folder, format, produce);
+}
+
+/** `otherForms` are those that the command can write besides. */
 export function writeArchive<T>(
   specifier: string,
   produce: (archive: ArchiveWriter) => Promise<T>,
+  otherForms?: string,
 ): Promise<T> {
-  const { path, text, script } = archiveToWrite(specifier);
-  const fill = async (archive: ArchiveWriter): Promise<T> => {
+  const { path, text, script } = archiveToWrite(specifier, otherForms);
+  return writeOutputs(script ? [path, script] : [path], async ([sink, lines]) => {
+    const archive = new ArchiveWriter(
+      endingOf(path) === '.gz' ? gzipped(sink) : sink,
+      !text,
+      lines && { sink: lines, path },
+    );
     const result = await produce(archive);
     await archive.flush();
     return result;
-  };
-  if (!script)
-    return writeOutput(path, (sink) =>
-      fill(new ArchiveWriter(path.endsWith('.gz') ? gzipped(sink) : sink, !text)),
-    );
-  return writeOutputs([path, script], ([sink, lines]) =>
-    fill(new ArchiveWriter(sink, !text, { sink: lines, path })),
-  );
+  });
 }
 
 /** Gzip members that follow one another are one gzip file. */
@@ -72,29 +73,49 @@ function gzipped(sink: ByteSink): ByteSink {
   return { write: (bytes) => sink.write(gzipSync(bytes)) };
 }
 
+async function encode(
+  sink: ByteSink,
+  format: string,
+  blocks: RowBlocks,
+  details: UtteranceDetails,
+): Promise<void> {
+  for await (const block of blocks) await sink.write(ENCODERS.get(format)!(block, details));
+}
+
 function writeSingle(path: string, format: string, produce: Producer): Promise<void> {
   let written = false;
   return writeOutput(path, (sink) =>
-    produce((_, frames, details) => {
+    produce((_, blocks, details) => {
       if (written) {
         throw new UserError(
           `${path} can hold one utterance, but there are more. Write to ${format}:FOLDER for a file each.`,
         );
       }
       written = true;
-      return sink.write(ENCODERS.get(format)!(frames, details));
+      return encode(sink, format, blocks, details);
     }),
   );
 }
 
 function writeEach(folder: string, format: string, produce: Producer): Promise<void> {
   return writeFolder(folder, (draft) =>
-    produce(async (key, frames, details) => {
+    produce(async (key, blocks, details) => {
       const name = `${fileNameOf(key)}.${format}`;
       if (existsSync(join(draft, name)))
         throw new UserError(`Two utterances would be written to ${name}. Make keys unique.`);
-      const bytes = ENCODERS.get(format)!(frames, details);
-      await writing(join(folder, name), () => writeFileSync(join(draft, name), bytes));
+      const attempt = <T>(action: () => T): Promise<T> => writing(join(folder, name), action);
+      // Synchronous, which for thousands of small files is several times quicker.
+      const file = await attempt(() => openSync(join(draft, name), 'w'));
+      try {
+        await encode(
+          { write: (bytes) => attempt(() => writeFileSync(file, bytes)) },
+          format,
+          blocks,
+          details,
+        );
+      } finally {
+        await attempt(() => closeSync(file));
+      }
     }),
   );
 }

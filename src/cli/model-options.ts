@@ -6,12 +6,13 @@ import { UserError } from '../base/errors.ts';
 import type { FileHost } from '../base/host.ts';
 import { dataSchema } from '../data/config.ts';
 import { isModelFormat } from '../exchange/model-files.ts';
-import { type ImportedModel, importModel } from '../exchange/models.ts';
+import { contributes, type ImportedModel, importModel } from '../exchange/models.ts';
 import { type GraphChoice, UnconfirmedGraph } from '../exchange/recipe/model.ts';
 import { MAX_CONTEXT } from '../network/layers/features.ts';
 import { applyDataOptions, type DataOptions, requireStreams } from './data-options.ts';
 import { formatAt } from './format-at.ts';
-import { collect, wholeNumber } from './options.ts';
+import { collect, refuseIdle, wholeNumber } from './options.ts';
+import { withSlashes } from './specifiers.ts';
 import { RUN_FILES } from './train/run-files.ts';
 import { log, showTask } from './status.ts';
 import { requireSameFrontEnd } from '../data/plan/record.ts';
@@ -61,7 +62,7 @@ export function modelPaths(path: string, { featureTransform, params = [] }: Mode
   const own = basename(weights) === RUN_FILES.weights && existsSync(beside) ? beside : undefined;
   // Kaldi's scripts pass an empty value for no transform.
   const transform = featureTransform || own;
-  return [...new Set([...(transform ? [transform] : []), weights, ...params])];
+  return [...new Set([...(transform ? [transform] : []), weights, ...params].map(withSlashes))];
 }
 
 /** Whether a path is a run's folder or a model's file, and so no recipe. */
@@ -71,6 +72,19 @@ export async function isModel(path: string, host: FileHost): Promise<boolean> {
 }
 
 export async function openModel(path: string, options: ModelOptions, host: FileHost): Promise<ImportedModel> {
+  const imported = await openWithGraph(path, options, host);
+  const { featureTransform, params = [] } = options;
+  for (const [flag, file] of [
+    ['--feature-transform', featureTransform],
+    ...params.map((file) => ['--params', file]),
+  ]) {
+    const isIdle = file && !(await contributes(withSlashes(file), imported.model, host));
+    refuseIdle(`${flag} ${file}`, isIdle, `on ${path}, which names none of that file's parameters`);
+  }
+  return imported;
+}
+
+async function openWithGraph(path: string, options: ModelOptions, host: FileHost): Promise<ImportedModel> {
   const open = (acceptGraph: boolean): Promise<ImportedModel> =>
     importModel(modelPaths(path, options), host, {
       acceptGraph,
@@ -80,6 +94,7 @@ export async function openModel(path: string, options: ModelOptions, host: FileH
     });
   try {
     const imported = await open(false);
+    refuseIdle('--accept-graph', options.acceptGraph, `on ${path}, which has a graph of its own`);
     if (options.context === undefined) return imported;
     throw new UserError(`${path} says how its frames are spliced. Leave out --context.`);
   } catch (error) {

@@ -2,7 +2,7 @@
 import { randomBytes } from 'node:crypto';
 import * as fs from 'node:fs';
 import { type FileHandle, open } from 'node:fs/promises';
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve, sep } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
 import type { ByteSink } from '../base/bytes.ts';
 import { messageOf, UserError } from '../base/errors.ts';
@@ -156,7 +156,7 @@ const standardOutput: Output = {
 
 async function openFile(target: string, name: string): Promise<Output> {
   const existing = statOf(target);
-  if (existing?.isDirectory() || name.endsWith('/'))
+  if (existing?.isDirectory() || name.endsWith('/') || name.endsWith(sep))
     throw new UserError(`${name} is a folder. Name a file to write.`);
   if (!statOf(dirname(target)))
     throw new UserError(`Cannot write ${name}: there is no folder ${dirname(target)}. Create it first.`);

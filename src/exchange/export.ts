@@ -15,6 +15,7 @@ export interface ExportFormat {
   readonly name: string;
   readonly ending: string;
   readonly description: string;
+  readonly lacks?: readonly ('front end' | 'priors')[];
   /** What the file cannot hold of this model, and its user must supply. */
   notes?(model: Model): string[];
   /** Throws a `UserError` that names a layer which the format lacks. The sink must then be discarded. */
@@ -44,6 +45,7 @@ export const EXPORT_FORMATS: readonly ExportFormat[] = [
     name: 'TNet',
     ending: '.tnet',
     description: 'For TFeaCat, with the transform inside',
+    lacks: ['front end', 'priors'],
     notes: chainNotes,
     write: async (sink, model, onProgress) => writeTnet(sink, chainOf(model, 'TNet'), onProgress),
   },
@@ -64,6 +66,7 @@ export const EXPORT_FORMATS: readonly ExportFormat[] = [
     name: 'Class frame counts',
     ending: '.counts',
     description: 'The priors alone, for Kaldi’s --class-frame-counts',
+    lacks: ['front end'],
     write: writeCounts,
   },
 ];
@@ -91,8 +94,9 @@ export function frontEndNotes({ frontEnd: { audio, htk, cmvn, deltas } }: Model)
     : [];
 }
 
-function nnet1({ binary }: { binary: boolean }): Pick<ExportFormat, 'notes' | 'write'> {
+function nnet1({ binary }: { binary: boolean }): Pick<ExportFormat, 'lacks' | 'notes' | 'write'> {
   return {
+    lacks: ['front end', 'priors'],
     notes: chainNotes,
     write: async (sink, model, onProgress) =>
       writeNnet1(sink, chainOf(model, 'Kaldi’s nnet1'), binary, onProgress),

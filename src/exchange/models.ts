@@ -3,8 +3,9 @@ import { UserError } from '../base/errors.ts';
 import type { FileHost } from '../base/host.ts';
 import { FORMATS } from '../data/files/format.ts';
 import { readClassCounts } from '../data/kaldi/class-counts.ts';
+import { listSafetensors } from '../formats/safetensors/safetensors.ts';
 import type { Parameters } from '../network/initialise.ts';
-import type { Model } from '../inference/model.ts';
+import { type Model, startingValues } from '../inference/model.ts';
 import { type ChainFormat, importChains } from './chain-model.ts';
 import { isOwn, type ModelFile, type OnProgress, withModelFiles } from './model-files.ts';
 import { descriptionIn, listAllChunks, readModel } from './nerv-model.ts';
@@ -40,6 +41,19 @@ export async function importModel(
     if (classCounts === undefined) return found;
     const counts = await readClassCounts(await inputs.open(classCounts), found.model.classes);
     return { ...found, model: { ...found.model, classCounts: counts } };
+  });
+}
+
+/** Whether the model has anything from one of its files. Parameters are found by id, so a file of them may go unused. */
+export function contributes(path: string, model: Model, host: FileHost): Promise<boolean> {
+  return withModelFiles([path], host, undefined, async ([file]) => {
+    if (!isOwn(file)) return true;
+    const ids =
+      file.format === 'nerv'
+        ? (await listAllChunks([file])).map(({ id }) => id)
+        : (await listSafetensors(file)).tensors.map(({ name }) => name);
+    const used = startingValues(model);
+    return ids.some((id) => used.has(id));
   });
 }
 

@@ -2,9 +2,9 @@
 import type { Backend } from '../backends/backend.ts';
 import { UserError } from '../base/errors.ts';
 import type { FileHost } from '../base/host.ts';
-import { firstNotFinite, type Matrix, zeros } from '../base/matrix.ts';
+import { firstNotFinite, type Matrix, type RowBlock, type RowBlocks, rowsOf, zeros } from '../base/matrix.ts';
 import { withSetFiles } from '../data/dataset.ts';
-import type { FeatureVisitor } from '../data/feature-stream.ts';
+import type { UtteranceDetails } from '../data/importer.ts';
 import type { Setting } from '../data/set-files.ts';
 import type { Fill } from '../data/types.ts';
 import { UnlabelledSet, type Utterance } from '../data/unlabelled.ts';
@@ -15,9 +15,19 @@ import type { Network } from '../network/analyse.ts';
 import type { Model } from './model.ts';
 import { outputsOf, Session } from './session.ts';
 
+/** As text, this many values take 4 MB. */
+const BLOCK_VALUES = 1 << 18;
+
+/** It must take all the blocks before its promise settles. */
+export type OutputVisitor<Details = UtteranceDetails> = (
+  key: string,
+  blocks: RowBlocks,
+  details: Details,
+) => Promise<void>;
+
 /**
  * Visits each utterance of the setting's test set, in order, with its `output`: `posterior`, `loglike`, `scores`
- * or a layer's id. It holds one fill of features and the results of one utterance.
+ * or a layer's id. It holds one fill of features and a few batches of results, however long an utterance is.
  */
 export async function forward(
   model: Model,
@@ -25,7 +35,7 @@ export async function forward(
   setting: Setting,
   host: FileHost,
   backend: Backend,
-  visit: FeatureVisitor,
+  visit: OutputVisitor<Omit<Utterance, 'key'>>,
 ): Promise<void> {
   const session = new Session(modelFor(model, output), backend);
   const { network, reading, batchSize, stride } = session;
@@ -35,18 +45,29 @@ export async function forward(
     try {
       const engine = await session.engineFor(set.capacity);
       let done = 0;
-      for await (const [{ key, frames, period }, result] of byUtterance(
-        set.utterances(),
-        allBatches(engine, set.fills()),
-        stride,
-      )) {
-        setting.signal?.throwIfAborted();
-        requireFinite(key, result);
-        await visit(key, result, { period: period * (stride < Infinity ? stride : frames) });
-        setting.onProgress?.({
-          task: 'Forward pass',
-          fraction: (done += frames) / Math.max(1, set.frames),
+      const take = await rowsFrom(allBatches(engine, set.fills()));
+      async function* blocksOf({ key, frames }: Utterance): AsyncGenerator<RowBlock, void> {
+        const total = rowsAt(stride, frames);
+        let first = 0;
+        do {
+          setting.signal?.throwIfAborted();
+          const block = await take(total - first);
+          requireFinite(key, first, block);
+          yield { ...block, first, total };
+          first += block.rows;
+          setting.onProgress?.({
+            task: 'Forward pass',
+            fraction: (done + (frames * first) / (total || 1)) / Math.max(1, set.frames),
+          });
+        } while (first < total);
+      }
+      for (const utterance of set.utterances()) {
+        const { key, frames, period } = utterance;
+        await visit(key, blocksOf(utterance), {
+          frames: rowsAt(stride, frames),
+          period: period * (stride < Infinity ? stride : frames),
         });
+        done += frames;
       }
     } finally {
       session.dispose();
@@ -68,37 +89,23 @@ async function* allBatches(engine: Engine, fills: AsyncIterable<Fill>): AsyncGen
   for await (const fill of fills) yield* outputsOf(engine, fill);
 }
 
-/** Cuts and joins batches of rows into utterances. Each result lasts until the next is asked for. */
-async function* byUtterance(
-  utterances: Iterable<Utterance>,
-  batches: AsyncIterator<Matrix, void>,
-  stride: number,
-): AsyncGenerator<[Utterance, Matrix], void> {
-  const next = async (): Promise<Matrix> => (await batches.next()).value ?? zeros(0, 0);
-  const { cols, data } = await next();
-  let rest = data;
-  let room = new Float32Array(0);
-  for (const utterance of utterances) {
-    const rows = rowsAt(stride, utterance.frames);
-    const length = rows * cols;
-    if (length > room.length) room = new Float32Array(length);
-    const result = { rows, cols, data: room.subarray(0, length) };
-    for (let filled = 0; filled < result.data.length;) {
-      if (rest.length === 0) rest = (await next()).data;
-      const part = rest.subarray(0, result.data.length - filled);
-      result.data.set(part, filled);
-      filled += part.length;
-      rest = rest.subarray(part.length);
-    }
-    yield [utterance, result];
-  }
+/** Gives a function that takes the next rows of the batches: `most`, or as many as make a block. */
+async function rowsFrom(batches: AsyncIterator<Matrix, void>): Promise<(most: number) => Promise<Matrix>> {
+  let batch = (await batches.next()).value ?? zeros(0, 0);
+  let taken = 0;
+  return async (most) => {
+    while (most > 0 && taken === batch.rows) [batch, taken] = [(await batches.next()).value!, 0];
+    const rows = Math.min(most, batch.rows - taken, Math.ceil(BLOCK_VALUES / batch.cols));
+    taken += rows;
+    return rowsOf(batch, taken - rows, rows);
+  };
 }
 
-function requireFinite(key: string, { cols, data }: Matrix): void {
+function requireFinite(key: string, first: number, { cols, data }: Matrix): void {
   const at = firstNotFinite(data);
   if (at < 0) return;
   throw new UserError(
-    `The model gives ${data[at]} for frame ${Math.floor(at / cols)} of "${key}". ` +
+    `The model gives ${data[at]} for frame ${first + Math.floor(at / cols)} of "${key}". ` +
       'Check that these are the features it was trained on, and that its training did not diverge.',
   );
 }

@@ -13,6 +13,8 @@ import { type Model, shapeOf } from './model.ts';
 
 /** Frames in a step. A recurrence wants more, so as to have several utterances in each. */
 const BATCH_SIZE = { frames: 512, segments: 2048 };
+/** A wide network of frames takes fewer, so that no layer's output has many more values than this. */
+const BATCH_VALUES = 1 << 21;
 
 /** Gives what the model's criterion, or else its output layer, is fed. `modelFor` cuts a model down to another output. */
 export class Session {
@@ -29,7 +31,10 @@ export class Session {
     [this.#model, this.#backend] = [model, backend];
     this.network = resolveNetwork(model.graph, shapeOf(model));
     this.reading = readingOf(this.network);
-    this.batchSize = this.reading.chunking ? BATCH_SIZE.segments : BATCH_SIZE.frames;
+    const widest = Math.max(...this.network.map(({ width }) => width));
+    this.batchSize = this.reading.chunking
+      ? BATCH_SIZE.segments
+      : Math.min(BATCH_SIZE.frames, Math.ceil(BATCH_VALUES / widest));
     const [sink] = sinksOf(this.network.map(({ layer }) => layer));
     this.stride = this.network.find(({ layer }) => layer === sink)!.span.stride;
   }

@@ -152,7 +152,7 @@ describe('get-weighted-egs', () => {
         plain[0][1].slice(0, 2).flatMap((row) => row.slice(0, 3)),
       ),
     ).toBeLessThan(1e-3);
-    expect((await egs(['--weight-threshold=0.5', '--use-frame-selection=false'])).examples).toHaveLength(132);
+    expect((await egs(['--use-frame-selection=false'])).examples).toHaveLength(132);
   });
 
   test('draws a proportion by the seed', async () => {

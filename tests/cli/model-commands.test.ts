@@ -31,7 +31,7 @@ test('forward refuses to replace its model or its features, named directly or th
   await runData('copy-feats', FEATS, `ark,scp:${file('in.ark')},${file('in.scp')}`);
   for (const target of [file('run/final.nerv'), file('in.ark')]) {
     const before = readFileSync(target);
-    await expect(runModel('forward', file('run'), file('in.scp'), target, ...WASM)).rejects.toThrow(
+    await expect(runModel('forward', file('run'), file('in.scp'), `ark:${target}`, ...WASM)).rejects.toThrow(
       /would replace it/,
     );
     expect(readFileSync(target)).toEqual(before);

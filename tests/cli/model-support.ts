@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import { vi } from 'vitest';
+import * as bench from '../../src/cli/commands/bench.ts';
 import * as convert from '../../src/cli/commands/convert.ts';
 import * as evaluate from '../../src/cli/commands/evaluate.ts';
 import * as forward from '../../src/cli/commands/forward.ts';
@@ -9,7 +10,7 @@ import * as train from '../../src/cli/commands/train.ts';
 /** Runs a command on models in this process, and gives what it printed to either stream. */
 export async function runModel(...args) {
   const program = new Command().exitOverride();
-  for (const command of [convert, evaluate, forward, info, train]) command.register(program);
+  for (const command of [bench, convert, evaluate, forward, info, train]) command.register(program);
   const spies = [vi.spyOn(console, 'log'), vi.spyOn(process.stderr, 'write')].map((spy) =>
     spy.mockImplementation(() => true),
   );

@@ -29,7 +29,14 @@ describe.each(Object.entries(ALIASES))('an input, reached by %s,', (_, alias) =>
   const egs = (at, out) =>
     runData('get-weighted-egs', FEATS, data(at, 'labels.ark'), data(at, 'weights.ark'), out);
   const forward = (at, out) =>
-    runModel('forward', data(at, 'net.nerv'), data(at, 'feats.scp'), out, '--backend=wasm', '--threads=1');
+    runModel(
+      'forward',
+      data(at, 'net.nerv'),
+      data(at, 'feats.scp'),
+      `ark:${out}`,
+      '--backend=wasm',
+      '--threads=1',
+    );
 
   test.each([
     ['get-weighted-egs', 'labels.ark', egs],
@@ -78,7 +85,6 @@ test('an output goes through links, even to a file that is yet to be, and keeps 
   fs.symlinkSync('disk/model.nerv', at('second.nerv'));
   fs.symlinkSync('second.nerv', at('first.nerv'));
   await writeModel(at('first.nerv'), await readModel(RUN));
-  const written = textOf(at('disk/model.nerv'));
   fs.chmodSync(at('disk/model.nerv'), 0o640);
   // A program may write a model back to where it came from.
   await writeModel(at('first.nerv'), await readModel(at('first.nerv')));
@@ -86,7 +92,10 @@ test('an output goes through links, even to a file that is yet to be, and keeps 
     'second.nerv',
     ['model.nerv'],
   ]);
-  expect([modeOf(at('disk/model.nerv')), textOf(at('disk/model.nerv'))]).toEqual([0o640, written]);
+  expect([modeOf(at('disk/model.nerv')), await readModel(at('disk/model.nerv'))]).toEqual([
+    0o640,
+    await readModel(RUN),
+  ]);
 });
 
 test('a folder of outputs goes through a link, and an empty folder keeps its mode', async () => {

@@ -40,8 +40,10 @@ export async function outputsOf(
     { data: dataSchema.parse({ files }), frontEnd },
     host,
     backend,
-    async (key, result) => {
-      entries.push([key, rowsOf(result)]);
+    async (key, blocks) => {
+      const rows = [];
+      for await (const block of blocks) rows.push(...rowsOf(block));
+      entries.push([key, rows]);
     },
   );
   return entries;

@@ -8,12 +8,14 @@ import { UserError } from '../../base/errors.ts';
 import { decodeText } from '../../formats/text.ts';
 import type { Project } from '../../train/project.ts';
 import { usesLattices } from '../../train/sequence/criterion.ts';
-import { collect, wholeNumber } from '../options.ts';
+import { collect, refuseIdle, wholeNumber } from '../options.ts';
 import { RUN_FILES } from '../train/run-files.ts';
 
 /** Slurm's default for the highest index of an array. */
 const MAX_JOBS = 1000;
 const MAX_ROUNDS = 100_000;
+
+const OWN_SBATCH_FLAG = /^(--(array|output|job-name|open-mode)(=|$)|-[aoJ])/;
 
 const flagsSchema = z.strictObject({
   jobs: z.int().min(1).max(MAX_JOBS),
@@ -72,6 +74,8 @@ export async function clusterSettingsOf(
     throw new UserError(
       `"${word}" is no flag of sbatch. Join a flag and its value, as in --sbatch=--partition=gpu.`,
     );
+  const own = options.sbatch?.find((flag) => OWN_SBATCH_FLAG.test(flag));
+  refuseIdle(`--sbatch=${own}`, own, 'here, since train sets that flag itself');
   return { jobs, rounds, launcher, sbatch, split: hasCheckpoint ? saved?.split : undefined };
 }
 

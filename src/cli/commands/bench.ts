@@ -11,7 +11,14 @@ import {
 } from '../../analysis/benchmark.ts';
 import { PRECISIONS, type Precision } from '../../engine/compute.ts';
 import { createNodeHost } from '../host.ts';
-import { addBackendOptions, wholeNumber, widths, type BackendOptions } from '../options.ts';
+import {
+  addBackendOptions,
+  refuseIdle,
+  refuseIdleThreads,
+  wholeNumber,
+  widths,
+  type BackendOptions,
+} from '../options.ts';
 import { logBackend } from '../status.ts';
 
 interface Options extends BackendOptions {
@@ -36,6 +43,12 @@ export function register(program: Command): void {
 }
 
 async function bench({ dims, batchSize, seconds, precision, json, ...options }: Options): Promise<void> {
+  refuseIdleThreads(options);
+  refuseIdle(
+    '--precision mixed',
+    precision === 'mixed' && options.backend === 'wasm',
+    'with --backend wasm, which has no f16',
+  );
   const backend = await chooseBackend(options.backend, createNodeHost(options.threads));
   logBackend(backend.info, { precision });
   const problem = randomProblem(dims, batchSize);

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { UserError } from '../../base/errors.ts';
 import { endingOf } from '../../data/files/paths.ts';
 import { EXPORT_FORMATS, type ExportFormat, formatFor } from '../../exchange/export.ts';
 import type { Model } from '../../inference/model.ts';
@@ -12,8 +13,10 @@ import {
   type ModelOptions,
   openModel,
 } from '../model-options.ts';
+import { refuseIdle } from '../options.ts';
 import { writeOutput } from '../output.ts';
 import { writeRecipe } from '../recipe-output.ts';
+import { prefixOf } from '../specifiers.ts';
 import { log, showTask } from '../status.ts';
 
 interface Options extends ModelOptions, Omit<DataOptions, 'cmvn'> {
@@ -37,12 +40,36 @@ export function register(program: Command): void {
 
 async function convert(path: string, out: string, options: Options, host: NodeHost): Promise<void> {
   const format = endingOf(out) === '.lua' ? undefined : formatFor(out, ENDINGS);
+  if (prefixOf(out))
+    throw new UserError(
+      `Cannot write "${out}": a model goes to a plain file. End its name in one of ${ENDINGS}`,
+    );
+  refuseUnrecorded(format, options);
   const imported = await openModel(path, options, host);
   const { frontEnd } = await dataFor(imported, { ...options, cmvn: options.cmvn ? [] : undefined }, host);
   const model = { ...imported.model, frontEnd };
   const notes = format ? await write(out, format, model) : await writeRecipe(out, model);
   for (const what of imported.untrainable) log(`${what} acts only in training, and is left out.`);
   for (const note of notes) log(note);
+}
+
+/** A recipe, which has no `format`, records the front end and has no priors. */
+function refuseUnrecorded(format: ExportFormat | undefined, options: Options): void {
+  const { cmvn, normVars, deltas, featureConfig, classFrameCounts } = options;
+  const reason = `here: ${format?.ending ?? '.lua'} files do not record it`;
+  const frontEnd = {
+    '--cmvn': cmvn,
+    '--norm-vars': normVars,
+    '--deltas': deltas,
+    '--feature-config': featureConfig,
+  };
+  for (const [flag, value] of Object.entries(frontEnd))
+    refuseIdle(flag, value !== undefined && format?.lacks?.includes('front end'), reason);
+  refuseIdle(
+    '--class-frame-counts',
+    classFrameCounts && (!format || format.lacks?.includes('priors')),
+    reason,
+  );
 }
 
 /** Gives the format's notes. */

@@ -1,17 +1,17 @@
 import type { Command } from 'commander';
 import { UserError } from '../../base/errors.ts';
 import { dataSchema } from '../../data/config.ts';
-import { streamFeatures } from '../../data/feature-stream.ts';
+import { type FeatureVisitor, streamFeatures } from '../../data/feature-stream.ts';
 import { AUTOMATIC_METHOD, LAST_METHOD } from '../../formats/kaldi/compress.ts';
 import { type DataOptions, addFrontEndOptions } from '../data-options.ts';
-import { writeFeatures } from '../feature-output.ts';
+import { fileFormatOf, writeArchive, writeFeatures } from '../feature-output.ts';
 import { addSwitch } from '../kaldi-flags.ts';
-import { collect, wholeNumber } from '../options.ts';
+import { collect, refuseIdle, wholeNumber } from '../options.ts';
 import { withFiles } from '../unchecked-data.ts';
 
 interface CopyOptions extends DataOptions {
   readonly compress: boolean;
-  readonly compressionMethod: number;
+  readonly compressionMethod?: number;
 }
 
 export function register(program: Command): void {
@@ -25,22 +25,36 @@ export function register(program: Command): void {
     );
   addSwitch(command, 'compress', 'write compressed Kaldi matrices', false);
   command
-    .option('--compression-method <1-7>', 'as in Kaldi', wholeNumber(1, LAST_METHOD), AUTOMATIC_METHOD)
+    .option(
+      '--compression-method <1-7>',
+      `as in Kaldi (default: ${AUTOMATIC_METHOD})`,
+      wholeNumber(1, LAST_METHOD),
+    )
     .option('--cmvn <spec>', 'apply these CMVN statistics', collect)
     .option('--utt2spk <file>', 'speakers, if the statistics are by speaker', collect);
   addFrontEndOptions(command).action(copy);
 }
 
 async function copy(input: string, output: string, options: CopyOptions): Promise<void> {
+  const { compress, compressionMethod = AUTOMATIC_METHOD } = options;
+  refuseIdle('--compression-method', options.compressionMethod && !compress, 'without --compress');
+  refuseIdle('--utt2spk', options.utt2spk && !options.cmvn, 'without --cmvn');
+  if (compress && fileFormatOf(output))
+    throw new UserError('Only Kaldi archives are compressed. Leave out --compress.');
   let count = 0;
-  await writeFeatures(output, options.compress ? options.compressionMethod : undefined, (write) =>
+  const copyTo = (write: FeatureVisitor): Promise<void> =>
     withFiles({ ...options, feats: [input] }, dataSchema.parse({}), async (files) => {
       await streamFeatures(files, (key, frames, details) => {
         count++;
         return write(key, frames, details);
       });
       if (count === 0) throw new UserError(`${input} holds no features.`);
-    }),
-  );
+    });
+  if (compress) {
+    await writeArchive(output, (archive) =>
+      copyTo((key, frames) => archive.write(key, (out) => out.compressedMatrix(frames, compressionMethod))),
+    );
+  } else
+    await writeFeatures(output, (write) => copyTo((key, frames, details) => write(key, [frames], details)));
   console.error(`Copied ${count} feature ${count === 1 ? 'matrix' : 'matrices'}.`);
 }

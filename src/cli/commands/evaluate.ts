@@ -7,7 +7,7 @@ import { demandsOf } from '../../inference/model.ts';
 import { addDataOptions, addFrontEndOptions, type DataOptions } from '../data-options.ts';
 import { type NodeHost, withNodeHost } from '../host.ts';
 import { addModelOptions, dataFor, MODEL_HELP, type ModelOptions, openModel } from '../model-options.ts';
-import { addBackendOptions, type BackendOptions } from '../options.ts';
+import { addBackendOptions, type BackendOptions, refuseIdleThreads } from '../options.ts';
 import { logPlan, logReport } from '../messages.ts';
 import { logBackend, showTask } from '../status.ts';
 
@@ -30,6 +30,7 @@ export function register(program: Command): void {
 }
 
 async function run(path: string, options: Options, host: NodeHost): Promise<void> {
+  refuseIdleThreads(options);
   const imported = await openModel(path, options, host);
   const { model } = imported;
   const { data, frontEnd, record } = await dataFor(imported, options, host);

@@ -13,7 +13,13 @@ import {
   type ModelOptions,
   openModel,
 } from '../model-options.ts';
-import { addBackendOptions, type BackendOptions, collect } from '../options.ts';
+import {
+  addBackendOptions,
+  type BackendOptions,
+  collect,
+  refuseIdle,
+  refuseIdleThreads,
+} from '../options.ts';
 import { log, logBackend, showTask } from '../status.ts';
 
 interface Options extends DataOptions, BackendOptions, ModelOptions {
@@ -55,8 +61,15 @@ async function run(
   host: NodeHost,
 ): Promise<void> {
   const output = options.output ?? (options.classFrameCounts ? 'loglike' : 'posterior');
+  refuseIdleThreads(options);
+  refuseIdle(
+    '--class-frame-counts',
+    options.classFrameCounts && output !== 'loglike',
+    `with --output ${output}`,
+  );
+  refuseIdle('--utt2spk', options.utt2spk && !options.cmvn, 'without --cmvn');
   let [utterances, frames] = [0, 0];
-  await writeFeatures(out, undefined, async (write) => {
+  await writeFeatures(out, async (write) => {
     const imported = await openModel(path, options, host);
     const setting = {
       ...(await dataFor(imported, { ...options, feats: [feats] }, host)),
@@ -65,10 +78,10 @@ async function run(
     const backend = await chooseBackend(options.backend, host);
     logBackend(backend.info);
     try {
-      await forward(imported.model, output, setting, host, backend, (key, result, details) => {
+      await forward(imported.model, output, setting, host, backend, (key, blocks, details) => {
         utterances++;
-        frames += result.rows;
-        return write(key, result, details);
+        frames += details.frames;
+        return write(key, blocks, details);
       });
     } finally {
       backend.dispose();

@@ -9,7 +9,7 @@ import { makeExamples } from '../../data/weighted-examples.ts';
 import { writeExample } from '../../formats/kaldi/examples.ts';
 import { writeArchive } from '../feature-output.ts';
 import { addSwitch, exitAsKaldi, MAX_INT } from '../kaldi-flags.ts';
-import { realNumber, wholeNumber } from '../options.ts';
+import { realNumber, refuseIdle, wholeNumber } from '../options.ts';
 import { withFiles } from '../unchecked-data.ts';
 
 const MAX_CONTEXT = 1000;
@@ -48,7 +48,20 @@ export function register(program: Command): void {
   addSwitch(command, 'use-frame-selection', 'leave out frames under the threshold', true);
   addSwitch(command, 'use-frame-weights', 'multiply the labels’ weights by the frame’s', false);
   command.action((features: string, labels: string, weights: string, output: string, options: EgsOptions) =>
-    exitAsKaldi(() => run([features, labels, weights], output, options)),
+    exitAsKaldi(() => {
+      const isGiven = (name: keyof EgsOptions): boolean => command.getOptionValueSource(name) === 'cli';
+      refuseIdle(
+        '--srand',
+        isGiven('srand') && Number.isInteger(options.keepProportion),
+        'when --keep-proportion is whole',
+      );
+      refuseIdle(
+        '--weight-threshold',
+        isGiven('weightThreshold') && !options.useFrameSelection,
+        'with --use-frame-selection=false',
+      );
+      return run([features, labels, weights], output, options);
+    }),
   );
 }
 

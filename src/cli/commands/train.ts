@@ -29,10 +29,12 @@ import {
   type BackendOptions,
   collect,
   realNumber,
+  refuseIdle,
   wholeNumber,
   widths,
 } from '../options.ts';
 import { RunFolder } from '../train/run-folder.ts';
+import { withSlashes } from '../specifiers.ts';
 import { log, logBackend, showTask } from '../status.ts';
 import { modelToTune, projectOf, startOf, type ProjectOptions } from '../train/project.ts';
 import { readRecipe, withAbsolutePaths } from '../train/project-file.ts';
@@ -89,11 +91,19 @@ export function register(program: Command): void {
   addPriorOption(addModelOptions(command.optionsGroup('A model to fine-tune:')));
   addCriterionOptions(command.optionsGroup('Sequence training:'));
   addClusterOptions(addBackendOptions(command.optionsGroup('Where to train:')));
-  command.action(train);
+  command.action((recipe: string | undefined, options: Options) =>
+    train(recipe && withSlashes(recipe), options, command),
+  );
 }
 
 async function train(recipe: string | undefined, options: Options, command: Command): Promise<void> {
   if (options.resume && options.overwrite) throw new UserError('Give --resume or --overwrite, not both.');
+  const isTimed = command.getOptionValueSource('checkpointSeconds') === 'cli';
+  refuseIdle(
+    '--checkpoint-seconds',
+    isTimed && options.jobs,
+    'with --jobs, where each round ends with a checkpoint',
+  );
   const folder = await RunFolder.open(options.out, Boolean(options.overwrite || options.resume));
   const host = folder.hiddenFrom(createNodeHost(options.threads));
   try {

@@ -5,7 +5,7 @@ import type { FileHost } from '../../base/host.ts';
 import { type DataFile, MAIN_STREAM } from '../../data/config.ts';
 import type { Project } from '../../train/project.ts';
 import { CRITERION_KINDS, type CriterionKind, usesLattices } from '../../train/sequence/criterion.ts';
-import { collect, realNumber } from '../options.ts';
+import { collect, realNumber, refuseIdle } from '../options.ts';
 import { formatAt } from '../format-at.ts';
 import { pathsToRead } from '../specifiers.ts';
 
@@ -56,6 +56,11 @@ export async function withSequenceFiles(
     throw new UserError(
       'Lattices and their settings need a sequence criterion. Add --criterion mmi, bmmi, smbr or mpe.',
     );
+  refuseIdle(
+    '--silence-phones',
+    options.silencePhones?.length && project.criterion.kind === 'mmi',
+    'with plain MMI',
+  );
   const rows = (specifiers: string[], role: DataFile['role'], set: DataFile['set']): DataFile[] =>
     specifiers.flatMap(pathsToRead).map((path) => ({ path, role, set, stream: MAIN_STREAM }));
   const { files } = project.data;

@@ -6,6 +6,7 @@ import { DEMO_PREFIX } from '../../base/host.ts';
 import { formatBytes } from '../../base/units.ts';
 import { decodeText } from '../../formats/text.ts';
 import { parseProject, type Project } from '../../train/project.ts';
+import { withSlashes } from '../specifiers.ts';
 
 const MAX_PROJECT_BYTES = 64e6;
 
@@ -30,7 +31,7 @@ export async function readRecipe(path: string): Promise<Project> {
 
 export function withAbsolutePaths(project: Project, base: string): Project {
   const absolute = (path: string): string =>
-    path === '-' || path.startsWith(DEMO_PREFIX) ? path : resolve(base, path);
+    path === '-' || path.startsWith(DEMO_PREFIX) ? path : withSlashes(resolve(base, path));
   return {
     ...project,
     data: {

@@ -17,6 +17,7 @@ import { usesLattices } from '../../train/sequence/criterion.ts';
 import { type CriterionOptions, withCriterion } from './criterion-options.ts';
 import { applyDataOptions, type DataOptions } from '../data-options.ts';
 import { isModel, type ModelOptions, modelPaths, openModel } from '../model-options.ts';
+import { refuseIdle } from '../options.ts';
 import { isNervRecipe, projectOfNervRecipe } from './nerv-recipe.ts';
 import { readRecipe } from './project-file.ts';
 import { applySetting } from './settings.ts';
@@ -79,7 +80,13 @@ export async function projectOf(
   let project = { ...base, ...(await applyDataOptions(options, early, 'train', files, context)) };
   if (preset) project = withPreset(project, preset, options.hidden);
   else if (options.hidden) project.graph = stackGraph(options.hidden, streamsOf(project.data));
-  return withSettings(project, options);
+  project = withSettings(project, options);
+  refuseIdle(
+    '--initialise-missing',
+    options.initialiseMissing && project.start.files.length === 0,
+    'with no files to start from',
+  );
+  return project;
 }
 
 function withSettings(project: Project, options: ProjectOptions): Project {

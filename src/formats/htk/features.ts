@@ -1,6 +1,6 @@
 import type { ByteSource } from '../../base/bytes.ts';
 import { UserError } from '../../base/errors.ts';
-import type { Matrix } from '../../base/matrix.ts';
+import type { Matrix, RowBlock } from '../../base/matrix.ts';
 import { carve } from '../../base/slab.ts';
 import { bitsOf, readExactly, viewOf } from '../byte-reader.ts';
 import { baseOf, isKnownKind, kindName, parseKind, SUFFIX, USER } from './kind.ts';
@@ -122,16 +122,19 @@ function testChecksum(name: string, view: DataView, littleEndian: boolean): void
 }
 
 /** A big-endian, uncompressed file of kind USER, with `period` seconds between frames. */
-export function encodeHtk({ rows, cols, data }: Matrix, period = 0.01): Uint8Array {
+export function encodeHtk(
+  { rows, cols, data, first = 0, total = rows }: RowBlock,
+  period = 0.01,
+): Uint8Array {
   if (cols < 1 || 4 * cols > MAX_FRAME_BYTES) {
     throw new UserError(`An HTK file holds 1 to 8191 values a frame, not ${cols}. Write a Kaldi archive.`);
   }
   const bytes = new Uint8Array(HEADER_BYTES + 4 * data.length);
   const view = viewOf(bytes);
-  view.setInt32(0, rows);
+  view.setInt32(0, total);
   view.setInt32(4, Math.round(period * TICKS_PER_SECOND));
   view.setInt16(8, 4 * cols);
   view.setUint16(10, USER);
   for (let i = 0; i < data.length; i++) view.setFloat32(HEADER_BYTES + 4 * i, data[i]);
-  return bytes;
+  return bytes.subarray(first > 0 ? HEADER_BYTES : 0);
 }

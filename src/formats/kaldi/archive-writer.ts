@@ -1,5 +1,6 @@
 import type { ByteSink } from '../../base/bytes.ts';
 import { UserError } from '../../base/errors.ts';
+import type { RowBlocks } from '../../base/matrix.ts';
 import { placed } from '../byte-reader.ts';
 import { quote } from './basic.ts';
 import { ValueWriter } from './value-writer.ts';
@@ -41,6 +42,14 @@ export class ArchiveWriter {
       throw placed(error, `Cannot write ${quote(key)}`);
     }
     if (out.length >= FLUSH_BYTES) await this.flush();
+  }
+
+  async writeMatrix(key: string, blocks: RowBlocks): Promise<void> {
+    await this.write(key, () => {});
+    for await (const block of blocks) {
+      this.#values.matrix(block);
+      if (this.#values.length >= FLUSH_BYTES) await this.flush();
+    }
   }
 
   /** Must be called at the end. */

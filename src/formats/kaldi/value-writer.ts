@@ -1,4 +1,4 @@
-import { type Matrix, zeros } from '../../base/matrix.ts';
+import { type Matrix, zeros, type RowBlock } from '../../base/matrix.ts';
 import { withRoom } from '../../base/room.ts';
 import { bytesOf, viewOf } from '../byte-reader.ts';
 import { MAX_FLOAT_BYTES, writeFloats } from '../decimal.ts';
@@ -60,20 +60,22 @@ export class ValueWriter {
     if (!this.binary) this.text(']\n');
   }
 
-  matrix({ rows, cols, data }: Matrix): void {
+  matrix({ rows, cols, data, first = 0, total = rows }: RowBlock): void {
     if (this.binary) {
-      this.token('FM');
-      // Kaldi's only empty matrix is 0 by 0.
-      this.int(cols && rows);
-      this.int(rows && cols);
+      if (first === 0) {
+        this.token('FM');
+        // Kaldi's only empty matrix is 0 by 0.
+        this.int(cols && total);
+        this.int(total && cols);
+      }
       return this.#floats(data);
     }
-    this.text(data.length > 0 ? ' [' : ' [ ');
+    if (first === 0) this.text(data.length > 0 ? ' [' : ' [ ');
     for (let start = 0; start < data.length; start += cols) {
       this.text('\n  ');
       this.#floats(data.subarray(start, start + cols));
     }
-    this.text(']\n');
+    if (first + rows === total) this.text(']\n');
   }
 
   /** As text, the values that compression leaves. An empty matrix stays plain: Kaldi cannot read its own. */

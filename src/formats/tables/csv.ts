@@ -1,7 +1,7 @@
 // Delimited text as spreadsheets, pandas and NumPy save it.
 import type { ByteSource } from '../../base/bytes.ts';
 import { UserError } from '../../base/errors.ts';
-import type { Matrix } from '../../base/matrix.ts';
+import type { RowBlock } from '../../base/matrix.ts';
 import { MAX_FLOAT_BYTES, writeFloats } from '../decimal.ts';
 import { readLineBlocks } from '../lines.ts';
 
@@ -73,10 +73,13 @@ function separatorOf(sample: string): Separator {
 }
 
 /** One line a frame, with digits enough to give back every float32. */
-export function encodeCsv({ rows, cols, data }: Matrix, separator: ',' | '\t' = ','): Uint8Array {
+export function encodeCsv(
+  { rows, cols, data, first = 0 }: RowBlock,
+  separator: ',' | '\t' = ',',
+): Uint8Array {
   const bytes = new Uint8Array(2 + data.length * MAX_FLOAT_BYTES);
   // A first row of 0, 1, 2 … would pass for the header that pandas writes, so its zero is spelt 0.0.
-  let end = Object.is(data[0], 0) ? new TextEncoder().encodeInto('0.', bytes).written : 0;
+  let end = first === 0 && Object.is(data[0], 0) ? new TextEncoder().encodeInto('0.', bytes).written : 0;
   for (let row = 0; row < rows && cols > 0; row++) {
     end = writeFloats(bytes, end, data.subarray(row * cols, (row + 1) * cols));
     bytes[end - 1] = 0x0a;

@@ -1,7 +1,7 @@
 // NumPy's .npy files. Arrays of Python objects are pickles, and are never opened.
 import type { ByteSource } from '../../base/bytes.ts';
 import { UserError } from '../../base/errors.ts';
-import type { Matrix } from '../../base/matrix.ts';
+import type { RowBlock } from '../../base/matrix.ts';
 import { bytesOf, readExactly, viewOf } from '../byte-reader.ts';
 import { asciiAt } from '../magic.ts';
 
@@ -135,9 +135,10 @@ function fromHalf(bits: number): number {
   return (bits & 0x8000 ? -1 : 1) * (exponent === 0 ? fraction * 2 ** -14 : normal);
 }
 
-export function encodeNpy({ rows, cols, data }: Matrix): Uint8Array {
+export function encodeNpy({ rows, cols, data, first = 0, total = rows }: RowBlock): Uint8Array {
+  if (first > 0) return bytesOf(data);
   const offset = 128;
-  const header = `{'descr': '<f4', 'fortran_order': False, 'shape': (${rows}, ${cols}), }`;
+  const header = `{'descr': '<f4', 'fortran_order': False, 'shape': (${total}, ${cols}), }`;
   const opening = `${MAGIC}\x01\0${String.fromCharCode(offset - 10)}\0${header}`.padEnd(offset - 1) + '\n';
   const bytes = new Uint8Array(offset + data.byteLength);
   bytes.set(Array.from(opening, (character) => character.charCodeAt(0)));

@@ -3,13 +3,12 @@ import type { Backend } from '../../backends/backend.ts';
 import type { ByteSink } from '../../base/bytes.ts';
 import type { SetName } from '../../data/config.ts';
 import { fileNameOf } from '../../data/files/paths.ts';
-import type { FeatureVisitor } from '../../data/feature-stream.ts';
 import { readClassCounts } from '../../data/kaldi/class-counts.ts';
 import { EXPORT_FORMATS } from '../../exchange/export.ts';
 import { writeZip } from '../../formats/bundles/zip-writer.ts';
 import { encodeHtk } from '../../formats/htk/features.ts';
 import { ArchiveWriter } from '../../formats/kaldi/archive-writer.ts';
-import { forward } from '../../inference/forward.ts';
+import { forward, type OutputVisitor } from '../../inference/forward.ts';
 import type { Model } from '../../inference/model.ts';
 import { withBackend } from '../host/compute.ts';
 import { sourceOf } from '../host/file-reads.ts';
@@ -73,16 +72,18 @@ async function writePass(
     ? await readClassCounts(await sourceOf(pass.classCounts), model.classes)
     : model.classCounts;
   const setting = asTestSet(settingFor(model, job), pass.set);
-  const visit = (visitor: FeatureVisitor): Promise<void> =>
+  const visit = (visitor: OutputVisitor): Promise<void> =>
     forward({ ...model, classCounts }, pass.output, setting, job.files, backend, visitor);
   if (pass.as === 'htk') {
     return writeZip(sink, (add) =>
-      visit((key, frames, { period }) =>
-        add(`${fileNameOf(key)}.htk`, (file) => file.write(encodeHtk(frames, period))),
+      visit((key, blocks, { period }) =>
+        add(`${fileNameOf(key)}.htk`, async (file) => {
+          for await (const block of blocks) await file.write(encodeHtk(block, period));
+        }),
       ),
     );
   }
   const archive = new ArchiveWriter(sink, pass.as === 'binary');
-  await visit((key, frames) => archive.write(key, (out) => out.matrix(frames)));
+  await visit((key, blocks) => archive.writeMatrix(key, blocks));
   await archive.flush();
 }
