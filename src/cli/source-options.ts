@@ -19,6 +19,7 @@ import {
 } from '../data/importers/options.ts';
 import { isOpen, OpenQuestions } from '../data/plan/plan.ts';
 import { collect, realNumber, wholeNumber } from './options.ts';
+import { withSlashes } from './specifiers.ts';
 
 export interface SourceOptions extends Pick<FrontEnd, (typeof READING_SETTINGS)[number]> {
   readonly data?: string[];
@@ -113,7 +114,8 @@ export async function readSourceOptions(
       (await readFeatureConfig(await sampleOf(await host.open(featureConfig)), base.audio?.channel))),
     ...((column ?? base.columns) && { columns: { ...base.columns, ...column } }),
   };
-  const drop = data && (await recognise(data, host, { ...context, answers, frontEnd: given }));
+  const drop =
+    data && (await recognise(data.map(withSlashes), host, { ...context, answers, frontEnd: given }));
   if (drop) {
     onDrop?.(drop);
     if (drop.questions.some(isOpen)) throw new OpenQuestions(drop.questions.filter(isOpen));

@@ -55,13 +55,15 @@ async function convert(path: string, out: string, options: Options, host: NodeHo
 
 /** A recipe, which has no `format`, records the front end and has no priors. */
 function refuseUnrecorded(format: ExportFormat | undefined, options: Options): void {
-  const { cmvn, normVars, deltas, featureConfig, classFrameCounts } = options;
+  const { cmvn, normVars, deltas, featureConfig, sampleRate, column, classFrameCounts } = options;
   const reason = `here: ${format?.ending ?? '.lua'} files do not record it`;
   const frontEnd = {
     '--cmvn': cmvn,
     '--norm-vars': normVars,
     '--deltas': deltas,
     '--feature-config': featureConfig,
+    '--sample-rate': sampleRate,
+    '--column': column,
   };
   for (const [flag, value] of Object.entries(frontEnd))
     refuseIdle(flag, value !== undefined && format?.lacks?.includes('front end'), reason);

@@ -9,6 +9,7 @@ import { type FileRole, type NamedFile, withFreshParameters } from '../../exchan
 import type { Project } from '../../train/project.ts';
 import { applyDataOptions, type DataOptions } from '../data-options.ts';
 import { formatAt } from '../format-at.ts';
+import { withSlashes } from '../specifiers.ts';
 import { log } from '../status.ts';
 import { mergedFiles } from './recipe-files.ts';
 
@@ -32,7 +33,7 @@ export async function projectOfNervRecipe(
   host: FileHost,
   change: (project: Project) => Project,
 ): Promise<Project> {
-  const imported = await importRecipe(path, options.data ?? [], host);
+  const imported = await importRecipe(path, options.data?.map(withSlashes) ?? [], host);
   const { project: own, notes, missing, missingParameters } = imported;
   for (const note of notes) log(`${path}: ${note}`);
 
