@@ -120,7 +120,6 @@ export async function dataFor(
   const base = { data: dataSchema.parse({}), frontEnd: model.frontEnd };
   const choice = await applyDataOptions(options, base, 'evaluate', host);
   requireStreams(options, streamsReadBy(model.graph));
-  if (foreign) return choice;
-  requireSameFrontEnd(model.frontEnd, choice.frontEnd);
+  if (!foreign) requireSameFrontEnd(model.frontEnd, choice.frontEnd);
   return { ...choice, record: model.frontEnd };
 }

@@ -118,6 +118,11 @@ test('a recipe with a checkpoint is a model, and is written again over its own f
     random('plp_0_d_a.conf'),
   );
   await forward('start', random('train.lua'));
+  // A recipe's HTK settings do not keep it from features of another format.
+  writeFileSync(at('in.ark'), `u [ ${Array(12).fill(0.5).join(' ')} ]\n`);
+  expect((await runModel('forward', at('net.lua'), at('in.ark'), at('c'), '--backend=wasm')).log).toContain(
+    'Wrote posterior',
+  );
   const [a, b, start] = ['a', 'b', 'start'].map((name) => readFileSync(at(name), 'utf8'));
   expect([a === b, a === start]).toEqual([true, false]);
 });
