@@ -181,7 +181,8 @@ class Account {
     expect((await readModel([memorySource('export', run.file)])).parameters).toEqual(run.model.parameters);
     const about = weightsKey(useRun.getState());
     if (useResults.getState().about !== about) await score('cv', about);
-    const { summary, weights } = useResults.getState();
+    const { summary, weights, problem } = useResults.getState();
+    expect(problem).toBeUndefined();
     expect(summary.crossEntropy).toBeCloseTo(crossEntropyOf(run.model), 4);
     expect(weights).toContain(
       record.outcome === 'stopped' ? `${record.name}, step ${run.steps}` : record.name,
