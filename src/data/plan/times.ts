@@ -1,5 +1,6 @@
 // The rates and periods by which sound, frames and timed labels are laid side by side.
 import { unlessUserError, UserError } from '../../base/errors.ts';
+import { DEMO_PREFIX } from '../../base/host.ts';
 import { groupBy, range } from '../../base/lists.ts';
 import { formatCount } from '../../base/units.ts';
 import { readAudioHeader } from '../../formats/audio/header.ts';
@@ -122,7 +123,7 @@ export function hasTimedLabels(planner: Planner): boolean {
 export async function decideFramePeriod(planner: Planner): Promise<void> {
   const [features] = untimedFeatures(planner);
   // The demo has no such file, and looking for one would be a request to the server.
-  if (!features || isDemo(planner)) return;
+  if (!features || features.row.path.startsWith(DEMO_PREFIX)) return;
   const path = folderOf(features.row.path) + FRAME_SHIFT;
   const file = await planner.inputs.open(path).catch(unlessUserError);
   const stated = file && Number((1000 * parseTime(decodeText(file.head).trim())).toPrecision(9));
