@@ -11,7 +11,13 @@ import { choicesOf, edit, fieldsIn, fieldsOf, fromText, toText, valueAt } from '
 const NO_FIELDS = ['files', 'layers'];
 const PROJECT = defaultProject();
 const FORMS = [
-  [projectSchema, { ...PROJECT, frontEnd: { ...PROJECT.frontEnd, htkByStream: { target: {} } } }],
+  [
+    projectSchema,
+    {
+      ...PROJECT,
+      frontEnd: { ...PROJECT.frontEnd, htkByStream: { target: {} }, columns: { Gender: 'unused' } },
+    },
+  ],
   [combiningSchema, {}],
   ...Object.values(PLAIN_LAYERS).map(({ options }) => [options, {}]),
 ];
@@ -50,7 +56,7 @@ test('no field wants JSON: each holds a word, a number, a tick or a list of word
     ({ schema, description = '' }) =>
       !isPlain(schema.items ?? schema) || /[{[]"|JSON|brackets/.test(description),
   );
-  expect(fields.filter(({ key }) => key === 'targetKind')).toHaveLength(2);
+  expect(fields.filter(({ key }) => ['targetKind', 'Gender'].includes(key))).toHaveLength(3);
   expect(wanting.map(({ key }) => key)).toEqual([]);
 });
 

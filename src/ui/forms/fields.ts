@@ -12,8 +12,8 @@ export interface Field {
   readonly optional: boolean;
   /** Present for a group. */
   readonly fields?: readonly Field[];
-  /** Present for a set of like groups under names of the user's: the fields of each. */
-  readonly entry?: readonly Field[];
+  /** Present for a set of like values or groups, under names of the user's: what each is. */
+  readonly entry?: Json;
 }
 
 const known = new WeakMap<z.ZodType, Field[]>();
@@ -34,19 +34,25 @@ function membersOf({ properties = {}, required = [] }: Json): Field[] {
     schema,
     optional: schema.default === undefined && !required.includes(key),
     fields: schema.properties && membersOf(schema),
-    entry: schema.propertyNames ? membersOf(schema.additionalProperties as Json) : undefined,
+    entry: schema.propertyNames ? (schema.additionalProperties as Json) : undefined,
   }));
 }
 
-/** The fields of a group, or the groups that a set of them holds in `document`. */
+/** The fields of a group, or those that a set holds in `document`. */
 export function fieldsIn(document: unknown, path: readonly Field[]): readonly Field[] | undefined {
   const field = path.at(-1)!;
   if (!field.entry) return field.fields;
   return Object.keys(valueAt(document, path) ?? {}).map((name) => entryOf(field, name));
 }
 
-export function entryOf({ entry }: Field, name: string): Field {
-  return { key: name, title: name, schema: {}, optional: true, fields: entry };
+export function entryOf({ entry = {} }: Field, name: string): Field {
+  return {
+    key: name,
+    title: name,
+    schema: entry,
+    optional: true,
+    fields: entry.properties && membersOf(entry),
+  };
 }
 
 /** `frontEnd` and `front-end` become "Front end". */

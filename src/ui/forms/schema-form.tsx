@@ -41,12 +41,13 @@ export function SchemaForm<T>({ fields, within = [], ...binding }: Props<T>): Re
   });
 }
 
-/** Takes a name, and gives the set of groups at `path` one of that name. */
+/** Takes a name, and gives the set at `path` an entry of that name. */
 function EntryAdder<T>({ binding, path }: { binding: Binding<T>; path: readonly Field[] }): ReactElement {
   const set = path.at(-1)!;
   const add = (name: unknown): string | undefined => {
     if (name === undefined) return undefined;
-    const { value = {}, onChange } = bind(binding, [...path, entryOf(set, String(name))]);
+    const entry = entryOf(set, String(name));
+    const { value = entry.schema.enum?.[0] ?? {}, onChange } = bind(binding, [...path, entry]);
     return onChange(value);
   };
   const field = { key: '', title: 'Add', description: set.description, optional: true };
