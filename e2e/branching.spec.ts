@@ -47,6 +47,7 @@ test('a branching graph is built by keyboard alone, and trained', async ({ studi
   await pick(page, 'Enter', '24');
   await press(page, 'Escape');
   await pick(page, 'F2', 'side');
+  await press(page, 'Escape');
   await pick(page, 'a', 'tanh');
   await pick(page, 'f', 'affine2');
   await pick(page, 'i', 'comb');

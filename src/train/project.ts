@@ -43,6 +43,9 @@ const lineageSchema = z.record(
 );
 export type Lineage = z.infer<typeof lineageSchema>;
 
+/** Where the user has put the boxes of each graph, as x and y. Both keys are identities. Training does not read it. */
+const placesSchema = z.record(z.string(), z.record(z.string(), z.tuple([z.int32(), z.int32()])));
+
 /** All that defines a run. The page, the command line and `project.json` share it. */
 export const projectSchema = z.strictObject({
   version: z.literal(PROJECT_VERSION),
@@ -51,6 +54,7 @@ export const projectSchema = z.strictObject({
   frontEnd: frontEndSchema.prefault({}),
   graph: graphSchema,
   lineage: lineageSchema.optional().meta({ readOnly: true }),
+  places: placesSchema.optional().meta({ readOnly: true }),
   start: startSchema.prefault({}),
   criterion: criterionSchema.prefault({}),
   update: updateSchema.prefault({}),

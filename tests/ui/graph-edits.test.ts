@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { analyse } from '../../src/network/analyse.ts';
+import { PLAIN_LAYERS } from '../../src/network/layers/index.ts';
 import { PRESETS, stackGraph } from '../../src/train/presets.ts';
 import {
   add,
@@ -9,11 +10,11 @@ import {
   group,
   remove,
   ungroup,
+  withFrozen,
   withOptions,
 } from '../../src/ui/graph/model/edits.ts';
-import { fixFor } from '../../src/ui/graph/model/fixes.ts';
 import { parameterIds, rename, tie } from '../../src/ui/graph/model/names.ts';
-import { graphOf, partNamed, partsOf, readersOf } from '../../src/ui/graph/model/parts.ts';
+import { graphOf, optionsOf, partNamed, partsOf, readersOf } from '../../src/ui/graph/model/parts.ts';
 import { addHiddenLayer, hiddenLayers, outputLayer } from '../../src/ui/graph/model/stack.ts';
 import { withStreams } from '../../src/ui/graph/model/streams.ts';
 import { faultsOf, layer, meaningOf, nestedParts, SEED, SHAPE } from './graph-support.ts';
@@ -90,7 +91,9 @@ test('tied layers change together, and get parameters of their own when untied',
 });
 
 test('edits that cannot work are refused with the reason', () => {
-  expect(() => connect(STACK, 'affine1', [{ layer: 'affine0', index: 0 }])).toThrow('would make a loop');
+  expect(() => connect(STACK, 'affine1', [{ layer: 'affine0', index: 0 }])).toThrow(
+    'loop: "affine0" already leads to "affine1"',
+  );
   expect(() => group(STACK, ['affine0', 'affine1'])).toThrow('"dropout0" lies between');
   expect(() => rename(STACK, 'affine0', 'loss')).toThrow('Another layer has this name');
   expect(() => rename(STACK, 'affine0', 'a b')).toThrow('letters, digits and underscores');
@@ -103,21 +106,26 @@ test('a loop from a file can be removed', () => {
   expect(graphOf(remove(parts, ['a', 'b'])).layers).toEqual([layer('c', 'tanh', [''])]);
 });
 
-const residual = () => {
-  const { parts } = add(STACK, 'combiner', { source: 'dropout0', readers: readersOf(STACK, 'dropout0') });
-  return connect(parts, 'scale', [{ layer: 'combiner0', index: 1 }]);
-};
+test('a layer that is added to give the scores is as wide as the classes, and no other is', () => {
+  const widthAfter = (source) => {
+    const { parts, ids } = add(STACK, 'affine', { source, readers: readersOf(STACK, source) });
+    return analyse(graphOf(parts), SHAPE).layers.get(ids[0]).width;
+  };
+  expect(['affine3', 'dropout0'].map(widthAfter)).toEqual([SHAPE.classes, 256]);
+  const site = { source: 'affine3', readers: readersOf(STACK, 'affine3') };
+  for (const type of Object.keys(PLAIN_LAYERS)) {
+    const { parts, ids } = add(STACK, type, site);
+    expect(optionsOf(partNamed(parts, ids[0])), type).toBeDefined();
+  }
+});
 
-test.each([
-  ['Set the width of affine3 to classes', withOptions(STACK, 'affine3', { width: 2 })],
-  ['Set the width of affine0 to 143', residual()],
-  ['Connect the labels', remove(STACK, ['labels'])],
-  ['Remove affine4', duplicate(STACK, ['affine0']).parts],
-  ['Read "main"', withOptions(STACK, 'features', { stream: 'pitch' })],
-  ['Add one after affine3', remove(STACK, ['labels', 'loss'])],
-])('the fix "%s" makes the graph sound', (label, parts) => {
-  const fix = fixFor(faultsOf(parts).at(-1), parts, SHAPE);
-  expect([fix.label, faultsOf(fix.parts)]).toEqual([label, []]);
+test('a nested graph is frozen whole, with the layers that are tied to its own, and thawed again', () => {
+  const tied = tie(STACK, partNamed(STACK, 'affine2'), partNamed(STACK, 'affine1'));
+  const grouped = group(tied, ['scale', 'affine0', 'sigmoid0', 'dropout0', 'affine1']).parts;
+  const frozenIn = (parts) => parts.filter(({ options }) => options.frozen).map(({ id }) => id);
+  const frozen = withFrozen(grouped, ['group0'], true);
+  expect([frozenIn(frozen), faultsOf(frozen)]).toEqual([['affine0', 'affine1', 'affine2'], []]);
+  expect(frozenIn(withFrozen(frozen, ['group0'], false))).toEqual([]);
 });
 
 // The others are no plain stacks.

@@ -78,14 +78,14 @@ export function expectLegible(parts, room) {
     const wires = wiresOf(arrangement);
     expect(wires).toHaveLength(boxes.flatMap(({ inlets }) => inlets).filter(({ signal }) => signal).length);
     for (const { path, end } of wires) {
-      const points = pointsOf(path);
+      const points = cornersOf(path);
       expect(points.at(-1)).toEqual(end);
       expect(points.slice(1).flatMap((point, i) => meeting(points[i], point))).toEqual([]);
     }
   }
 }
 
-function pointsOf(path) {
+export function cornersOf(path) {
   let at;
   return [...path.matchAll(/([A-Za-z])([^A-Za-z]+)/g)].map(([, command, text]) => {
     const [last, before] = text.split(' ').map(Number).toReversed();

@@ -2,8 +2,9 @@
 import { isActive, useRun } from '../run/store.ts';
 import { focusField } from './focus.ts';
 import { redo, tryEdit, undo, useHistory } from './history.ts';
-import { connect, duplicate, group, remove, ungroup } from './model/edits.ts';
-import type { Box, Inlet } from './model/view.ts';
+import { connect, duplicate, group, remove, ungroup, withFrozen } from './model/edits.ts';
+import { type Box, frozenAmong, type Inlet } from './model/view.ts';
+import { isArranged, setPoints } from './places.ts';
 import { looseSite, siteOn, sitesAround } from './sites.ts';
 import { ask, type Level, level, reveal, select, selectedBoxes, useEditor } from './store.ts';
 
@@ -13,6 +14,7 @@ interface Context extends Level {
   /** If just one is selected. */
   readonly box?: Box;
   readonly inlet?: Inlet;
+  readonly frozen?: boolean;
 }
 
 export interface Command {
@@ -73,6 +75,13 @@ export const COMMANDS = {
     when: ({ box }) => isNested(box),
     run: ({ box }) => tryEdit((parts) => ungroup(parts, box!.id)),
   },
+  freeze: {
+    title: 'Freeze or unfreeze',
+    keys: ['Shift+F'],
+    when: ({ frozen }) => frozen !== undefined,
+    run: ({ ids, frozen }) => tryEdit((parts) => withFrozen(parts, ids, !frozen)),
+  },
+  tidy: { title: 'Tidy', keys: ['T'], harmless: true, when: isArranged, run: () => setPoints(new Map()) },
   open: {
     title: 'Open, or go to the options',
     keys: ['Enter'],
@@ -133,7 +142,13 @@ function context(): Context {
   const { ids, inlet } = useEditor.getState();
   const boxes = selectedBoxes(level(), ids);
   const box = boxes.length === 1 ? boxes[0] : undefined;
-  return { ...level(), ids: boxes.filter(({ part }) => part).map(({ id }) => id), box, inlet };
+  return {
+    ...level(),
+    ids: boxes.filter(({ part }) => part).map(({ id }) => id),
+    box,
+    inlet,
+    frozen: frozenAmong(boxes),
+  };
 }
 
 function openPalette(context: Context, first: 'after' | 'branch' | 'before'): void {

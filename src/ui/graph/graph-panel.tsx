@@ -1,4 +1,5 @@
 import { ReactFlowProvider } from '@xyflow/react';
+import { LayoutGrid } from 'lucide-react';
 import { type ReactElement, useEffect, useMemo, useRef } from 'react';
 import { formatBytes, formatCount } from '../../base/units.ts';
 import { IconButton } from '../controls/icon-button.tsx';
@@ -6,15 +7,19 @@ import { counted } from '../words.ts';
 import { Canvas } from './canvas/canvas.tsx';
 import { useKeys, useUndoKeys } from './canvas/keys.ts';
 import { useRoom, useViewport, VIEW_ACTIONS } from './canvas/viewport.ts';
+import { COMMANDS } from './commands.ts';
 import { FaultBar } from './faults.tsx';
 import { formatFlops, useCosts } from './figures/figures.ts';
 import { watchLayers } from './figures/watch.ts';
 import { CANVAS_ID } from './focus.ts';
 import { arrange } from './layout/arrange.ts';
 import { columnsOf } from './layout/columns.ts';
+import { drawingOf, withPoints } from './layout/drawing.ts';
 import { Prompts } from './pickers/prompts.tsx';
+import { PictureMenu } from './picture/picture-menu.tsx';
+import { usePoints } from './places.ts';
 import { selectedBoxes, useAnalysis, useEditor, useLevel } from './store.ts';
-import { Toolbar, Trail } from './toolbar.tsx';
+import { tool, Toolbar, Trail } from './toolbar.tsx';
 
 export function GraphPanel(): ReactElement {
   useEffect(watchLayers, []);
@@ -36,9 +41,11 @@ function Sheet(): ReactElement {
   const sheet = useRef<HTMLDivElement>(null);
   const room = useRoom(sheet);
   const columns = useMemo(() => columnsOf(boxes), [boxes]);
-  const arrangement = useMemo(() => arrange(columns, room), [columns, room]);
-  const viewport = useViewport(arrangement, room, scope);
-  const onKeyDown = useKeys(arrangement, viewport);
+  const automatic = useMemo(() => drawingOf(arrange(columns, room)), [columns, room]);
+  const points = usePoints();
+  const drawing = useMemo(() => withPoints(automatic, points), [automatic, points]);
+  const viewport = useViewport(drawing, room, scope);
+  const onKeyDown = useKeys(drawing, viewport);
   return (
     <>
       <div
@@ -51,7 +58,7 @@ function Sheet(): ReactElement {
         tabIndex={0}
         onKeyDown={onKeyDown}
       >
-        {room.width > 0 && <Canvas arrangement={arrangement} viewport={viewport} />}
+        {room.width > 0 && <Canvas drawing={drawing} viewport={viewport} />}
         {boxes.length === 0 && (
           <p className="hint muted">The graph is empty. Add a layer, or pick a preset.</p>
         )}
@@ -61,6 +68,8 @@ function Sheet(): ReactElement {
         <Totals />
         <FaultBar />
         <div className="tools">
+          {tool(COMMANDS.tidy, LayoutGrid)}
+          <PictureMenu drawing={drawing} />
           {VIEW_ACTIONS.map(({ action, icon, title }) => (
             <IconButton key={action} icon={icon} label={title} onClick={viewport[action]} />
           ))}
@@ -82,9 +91,10 @@ function Totals(): ReactElement | null {
     `${formatFlops(costs.flops)} a frame`,
     formatBytes(costs.bytes),
   ];
+  const words = [counted(layers.length, 'layer'), ...(figures ?? [])].join(' · ');
   return (
-    <span className="muted one-line totals" data-testid="totals">
-      {[counted(layers.length, 'layer'), ...(figures ?? [])].join(' · ')}
+    <span className="muted one-line totals" title={words} data-testid="totals">
+      {words}
     </span>
   );
 }

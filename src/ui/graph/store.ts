@@ -8,6 +8,7 @@ import { rememberLast } from '../remember.ts';
 import type { Start } from '../run/start.ts';
 import { useStart } from '../run/start-now.ts';
 import type { Site } from './model/edits.ts';
+import { identitiesOf, type Identity, type KnownGraph } from './model/lineage.ts';
 import { partNamed, type Parts, partsOf } from './model/parts.ts';
 import { type Box, boxesOf, type Inlet } from './model/view.ts';
 
@@ -61,6 +62,21 @@ const levelFor = rememberLast((graph: Graph, wanted?: string): Level => {
   const scope = partNamed(parts, wanted)?.type === 'graph' ? wanted : undefined;
   return { parts, scope, boxes: boxesOf(parts, scope) };
 });
+
+const identitiesFor = rememberLast((graph: Graph, lineage: KnownGraph['lineage']) =>
+  identitiesOf({ graph, lineage }),
+);
+
+/** By layer name. */
+export type Identities = ReadonlyMap<string, Identity>;
+
+export function identities({ graph, lineage }: KnownGraph = useProject.getState()): Identities {
+  return identitiesFor(graph, lineage);
+}
+
+export function useIdentities(): Identities {
+  return useProject(identities);
+}
 
 export function level(): Level {
   return levelFor(useProject.getState().graph, useEditor.getState().scope);

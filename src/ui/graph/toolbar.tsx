@@ -7,6 +7,7 @@ import {
   Plus,
   Redo2,
   Search,
+  Snowflake,
   Spline,
   Trash2,
   Undo2,
@@ -27,7 +28,7 @@ export function Toolbar(): ReactElement {
   useEditor();
   useHistory();
   useRun(isActive);
-  const { add, connect, duplicate, group, ungroup, remove, undo, redo, find, shortcuts } = COMMANDS;
+  const { add, connect, duplicate, group, ungroup, freeze, remove, undo, redo, find, shortcuts } = COMMANDS;
   return (
     <div className="graph-bar">
       <button type="button" {...propsOf(add)}>
@@ -38,6 +39,7 @@ export function Toolbar(): ReactElement {
         {tool(duplicate, Copy)}
         {tool(group, Group)}
         {tool(ungroup, Ungroup)}
+        {tool(freeze, Snowflake)}
         {tool(remove, Trash2)}
       </div>
       <div className="tools">
@@ -76,7 +78,7 @@ export function Trail(): ReactElement {
   );
 }
 
-function tool(command: Command, Icon: LucideIcon): ReactElement {
+export function tool(command: Command, Icon: LucideIcon): ReactElement {
   return (
     <button type="button" className="icon-button" aria-label={command.title} {...propsOf(command)}>
       <Icon />

@@ -8,7 +8,7 @@ import { bind } from '../forms/schema-form.tsx';
 import { tryEdit } from '../graph/history.ts';
 import { remove } from '../graph/model/edits.ts';
 import { addHiddenLayer, hiddenLayers, outputLayer } from '../graph/model/stack.ts';
-import { useLevel } from '../graph/store.ts';
+import { useIdentities, useLevel } from '../graph/store.ts';
 import { layerBinding } from './layer-binding.ts';
 import { PresetPicker } from './preset-picker.tsx';
 
@@ -18,20 +18,21 @@ const MAX_ROWS = 12;
 /** The quick way to shape a stack: each hidden layer with its width. */
 export function HiddenLayers(): ReactElement {
   const { parts } = useLevel();
+  const known = useIdentities();
   const all = hiddenLayers(parts);
   const output = outputLayer(parts);
   return (
     <Section title="Network">
       <PresetPicker />
       {all.slice(0, MAX_ROWS).map((hidden, i) => {
-        const binding = layerBinding(hidden[0]);
+        const binding = layerBinding(hidden[0], parts);
         const width = fieldsOf(binding.schema).find(({ key }) => key === 'width');
         if (!width) return null;
         const field = { ...width, title: `${width.title} ${i + 1}` };
         const ids = hidden.map(({ id }) => id);
         const drop = (): void => tryEdit((present) => remove(present, ids));
         return (
-          <FieldRow key={hidden[0].id} field={field} {...bind(binding, [width])}>
+          <FieldRow key={known.get(hidden[0].id)!.id} field={field} {...bind(binding, [width])}>
             <IconButton icon={X} label={`Remove hidden layer ${i + 1}`} onClick={drop} />
           </FieldRow>
         );

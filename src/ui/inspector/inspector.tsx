@@ -1,5 +1,5 @@
 import { type ReactElement, useEffect, useRef } from 'react';
-import { selectedBoxes, useEditor, useLevel } from '../graph/store.ts';
+import { selectedBoxes, useEditor, useIdentities, useLevel } from '../graph/store.ts';
 import { TrainingSettings } from '../project/settings.tsx';
 import { LockedInRun } from '../run/locked-in-run.tsx';
 import { HiddenLayers } from './hidden-layers.tsx';
@@ -11,7 +11,10 @@ export function Inspector(): ReactElement {
   const boxes = selectedBoxes(useLevel(), ids).filter(({ part }) => part);
   const box = boxes.length === 1 ? boxes[0] : undefined;
   const panel = useRef<HTMLElement>(null);
-  useEffect(() => void (ids.length > 0 && panel.current!.scrollTo(0, 0)), [ids]);
+  // A renamed layer is the same layer: its form must keep the focus, and stay where it is.
+  const known = useIdentities();
+  const selection = boxes.map(({ id }) => known.get(id)!.id).join();
+  useEffect(() => void (selection && panel.current!.scrollTo(0, 0)), [selection]);
   return (
     <aside
       ref={panel}
@@ -19,7 +22,7 @@ export function Inspector(): ReactElement {
       aria-label="Inspector"
       tabIndex={0}
     >
-      {box && <LayerSection key={box.id} box={box} part={box.part!} />}
+      {box && <LayerSection key={selection} box={box} part={box.part!} />}
       {box && <Statistics box={box} />}
       {boxes.length > 1 && <SelectionSection boxes={boxes} />}
       <LockedInRun>

@@ -3,12 +3,14 @@ import { LAYERS } from '../../network/layers/index.ts';
 import type { Binding } from '../forms/schema-form.tsx';
 import { tryEdit } from '../graph/history.ts';
 import { withOptions } from '../graph/model/edits.ts';
+import { calledFor, type Parts } from '../graph/model/parts.ts';
 
 /** Ties a form to a layer's options. */
-export function layerBinding({ id, type, options }: Layer): Binding<unknown> {
+export function layerBinding({ id, type, options }: Layer, parts: Parts): Binding<unknown> {
   return {
     schema: LAYERS[type].options,
     document: options,
-    onChange: (changed) => tryEdit((parts) => withOptions(parts, id, changed as Layer['options'])),
+    emptied: calledFor(parts, id),
+    onChange: (changed) => tryEdit((present) => withOptions(present, id, changed as Layer['options'])),
   };
 }

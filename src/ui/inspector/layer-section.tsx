@@ -12,8 +12,8 @@ import { focusCanvas, LAYER_FORM_ID } from '../graph/focus.ts';
 import { edit } from '../graph/history.ts';
 import { rename } from '../graph/model/names.ts';
 import type { Part } from '../graph/model/parts.ts';
-import type { Box } from '../graph/model/view.ts';
-import { useAnalysis } from '../graph/store.ts';
+import { type Box, frozenAmong } from '../graph/model/view.ts';
+import { useAnalysis, useLevel } from '../graph/store.ts';
 import { LockedInRun } from '../run/locked-in-run.tsx';
 import { Facts } from './facts.tsx';
 import { layerBinding } from './layer-binding.ts';
@@ -27,8 +27,17 @@ const NAME: Field = {
   optional: false,
 };
 
+const FROZEN: Field = {
+  key: 'frozen',
+  title: 'Frozen',
+  description: 'Keep the parameters of all these layers as they are.',
+  schema: { type: 'boolean' },
+  optional: false,
+};
+
 export function LayerSection({ box, part }: { box: Box; part: Part }): ReactElement {
   const { title, help, options } = LAYERS[part.type];
+  const { parts } = useLevel();
   const { layers, faults } = useAnalysis();
   const widths = (signals: readonly string[]): string =>
     signals.map((id) => layers.get(id)?.width ?? '?').join(', ');
@@ -47,7 +56,8 @@ export function LayerSection({ box, part }: { box: Box; part: Part }): ReactElem
       <LockedInRun>
         <div id={LAYER_FORM_ID} className="layer-form" onKeyDown={leaveOnEscape}>
           <FieldRow field={NAME} value={part.id} onChange={(name) => renameTo(part, String(name ?? ''))} />
-          {!nested && <SchemaForm {...layerBinding(part)} fields={fieldsOf(options)} />}
+          {!nested && <SchemaForm {...layerBinding(part, parts)} fields={fieldsOf(options)} />}
+          {nested && <FrozenRow boxes={[box]} />}
           <TieRow part={part} />
           <InputRows box={box} />
         </div>
@@ -66,9 +76,18 @@ export function SelectionSection({ boxes }: { boxes: readonly Box[] }): ReactEle
   const layers = boxes.flatMap((box) => box.layers);
   return (
     <Section title="Selection" note={`${layers.length} layers`}>
+      <LockedInRun>
+        <FrozenRow boxes={boxes} />
+      </LockedInRun>
       <Facts figures={COSTS} of={useCosts(layers)} />
     </Section>
   );
+}
+
+function FrozenRow({ boxes }: { boxes: readonly Box[] }): ReactElement | null {
+  const frozen = frozenAmong(boxes);
+  if (frozen === undefined) return null;
+  return <FieldRow field={FROZEN} value={frozen} onChange={() => void run(COMMANDS.freeze)} />;
 }
 
 /** Gives the reason if the name is refused. */
@@ -78,8 +97,6 @@ function renameTo({ id }: Part, name: string): string | undefined {
   } catch (error) {
     return messageOf(error);
   }
-  // The form is made anew under the new name, and the focus would be lost with the old one.
-  queueMicrotask(() => document.activeElement === document.body && focusCanvas());
   return undefined;
 }
 
@@ -88,7 +105,9 @@ function openSelected(): void {
   focusCanvas();
 }
 
-function leaveOnEscape({ key }: KeyboardEvent): void {
+function leaveOnEscape({ key, target }: KeyboardEvent): void {
+  // In an open list, Escape only closes that.
+  if (target instanceof HTMLOptionElement) return;
   // Later, so that a field has given up its text by the time that it is left.
   if (key === 'Escape') queueMicrotask(focusCanvas);
 }

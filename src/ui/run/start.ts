@@ -119,7 +119,7 @@ export function startOf(project: Project, runs: Runs, data: DataFacts, afresh = 
 
 /** For a `start` that has no faults, on data that has passed its check. */
 export function launchOf(document: Project, runs: Runs, data: DataFacts, { source, sources }: Start): Launch {
-  const { start, ...rest } = withOrigin(document, runs);
+  const { start, places: _, ...rest } = withOrigin(document, runs);
   const layers = [...analyse(document.graph, data.shape!).layers.values()];
   const parameters = parametersOf(layers);
   const ids = new Map(sources);

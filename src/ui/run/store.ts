@@ -78,12 +78,13 @@ export function withCompared(compared: readonly string[], id: string): readonly 
   return compared.length === 0 || compared.includes(id) ? compared : [...compared, id];
 }
 
-/** In more than their names, kernels and where their weights come from. */
+/** In more than their names, kernels, drawings and where their weights come from. */
 export function differ(a: Project, b: Project): boolean {
   const settings = (project: Project): object => ({
     ...unpinned(project),
     name: '',
     lineage: undefined,
+    places: undefined,
     start: undefined,
   });
   return !same(settings(a), settings(b));

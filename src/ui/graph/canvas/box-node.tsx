@@ -6,18 +6,18 @@ import { LAYERS } from '../../../network/layers/index.ts';
 import type { Fate } from '../../run/start.ts';
 import { NodeFigure } from '../figures/node-figure.tsx';
 import { fateOf, WeightsMark } from '../figures/weights-mark.tsx';
-import { type Arrangement, type BoxPlace, placesOf, portY } from '../layout/arrange.ts';
+import { type BoxPlace, portY } from '../layout/arrange.ts';
 import type { Box } from '../model/view.ts';
 import type { GraphState } from '../store.ts';
 
 type Facts = { place: BoxPlace; fault?: string; tied?: boolean; fate?: Fate };
 export type BoxNode = Node<Facts, 'box'>;
 
-export function nodesOf(arrangement: Arrangement, { layers, faults, fates }: GraphState): BoxNode[] {
+export function nodesOf(places: readonly BoxPlace[], { layers, faults, fates }: GraphState): BoxNode[] {
   const messages = new Map(faults.toReversed().map(({ layer, message }) => [layer, message]));
   const parameters = [...layers.values()].flatMap((layer) => layer.parameters);
   const uses = groupBy(parameters, ({ id }) => id);
-  return placesOf(arrangement).map((place) => {
+  return places.map((place) => {
     const { box, x, y, width, height } = place;
     const fault = [box.id, ...box.layers].map((id) => messages.get(id)).find(Boolean);
     const tied = layers.get(box.id)?.parameters.some(({ id }) => uses.get(id)!.length > 1);
@@ -48,7 +48,7 @@ export const BoxView = memo(function BoxView({ data, isConnectable }: NodeProps<
       <span className="layer-line muted">
         <span className="one-line">{box.caption}</span>
         {tied && <Link2 role="img" aria-label="Tied" />}
-        {box.part?.options.frozen === true && <Snowflake role="img" aria-label="Frozen" />}
+        {box.frozen && <Snowflake role="img" aria-label="Frozen" />}
       </span>
       <NodeFigure box={box} />
       {data.fate && <WeightsMark fate={data.fate} />}
@@ -82,7 +82,7 @@ function handlesOf({ box, width, height }: BoxPlace): NonNullable<BoxNode['handl
   ];
 }
 
-function kindOf({ part }: Box): string {
+export function kindOf({ part }: Box): string {
   if (!part) return 'terminal';
   return part.type === 'graph' ? 'nested' : LAYERS[part.type].group;
 }

@@ -1,11 +1,13 @@
 import { type KeyboardEvent, useEffect } from 'react';
 import { chordOf, type Command, COMMANDS, run } from '../commands.ts';
-import { type Arrangement, type BoxPlace, placesOf } from '../layout/arrange.ts';
+import type { BoxPlace } from '../layout/arrange.ts';
+import { type Drawing, pointsOf } from '../layout/drawing.ts';
+import { setPoints } from '../places.ts';
 import { select, useEditor } from '../store.ts';
 import { VIEW_ACTIONS, type Viewport } from './viewport.ts';
 
 /** Left and right go through every box in reading order. With no place to start from, each gives the first. */
-const MOVES = new Map<string, (places: BoxPlace[], from: number) => BoxPlace | undefined>([
+const MOVES = new Map<string, (places: readonly BoxPlace[], from: number) => BoxPlace | undefined>([
   ['ArrowRight', (places, from) => places[from + 1]],
   ['ArrowLeft', (places, from) => places[from - 1]],
   ['ArrowDown', (places, from) => nearest(places, places[from], 1)],
@@ -14,8 +16,16 @@ const MOVES = new Map<string, (places: BoxPlace[], from: number) => BoxPlace | u
   ['End', (places) => places.at(-1)],
 ]);
 
+const NUDGE = 20;
+const NUDGES = new Map([
+  ['Alt+ArrowRight', [NUDGE, 0]],
+  ['Alt+ArrowLeft', [-NUDGE, 0]],
+  ['Alt+ArrowDown', [0, NUDGE]],
+  ['Alt+ArrowUp', [0, -NUDGE]],
+]);
+
 /** Letters act only while the graph has the focus. */
-export function useKeys(arrangement: Arrangement, viewport: Viewport): (event: KeyboardEvent) => void {
+export function useKeys(drawing: Drawing, viewport: Viewport): (event: KeyboardEvent) => void {
   return (event) => {
     if (event.target !== event.currentTarget) return;
     const chord = chordOf(event);
@@ -23,7 +33,8 @@ export function useKeys(arrangement: Arrangement, viewport: Viewport): (event: K
     const view = withKey(VIEW_ACTIONS, chord);
     if (command) run(command);
     else if (view) viewport[view.action]();
-    else if (MOVES.has(chord.replace('Shift+', ''))) move(placesOf(arrangement), event);
+    else if (MOVES.has(chord.replace('Shift+', ''))) move(drawing.places, event);
+    else if (NUDGES.has(chord)) nudge(drawing, NUDGES.get(chord)!, viewport);
     else return;
     event.preventDefault();
   };
@@ -53,7 +64,7 @@ function withKey<Item extends Pick<Command, 'keys'>>(
   return items.find(({ keys }) => keys.includes(chord));
 }
 
-function move(places: BoxPlace[], { key, shiftKey }: KeyboardEvent): void {
+function move(places: readonly BoxPlace[], { key, shiftKey }: KeyboardEvent): void {
   const { ids } = useEditor.getState();
   const from = places.findIndex(({ box }) => box.id === ids.at(-1));
   const id = (from < 0 && key !== 'End' ? places[0] : MOVES.get(key)!(places, from))?.box.id;
@@ -63,7 +74,16 @@ function move(places: BoxPlace[], { key, shiftKey }: KeyboardEvent): void {
   else select(id === ids.at(-2) ? ids.slice(0, -1) : [...ids.filter((other) => other !== id), id]);
 }
 
-function nearest(places: BoxPlace[], from: BoxPlace, direction: 1 | -1): BoxPlace | undefined {
+function nudge(drawing: Drawing, [dx, dy]: readonly number[], viewport: Viewport): void {
+  const { ids } = useEditor.getState();
+  const chosen = drawing.places.filter(({ box }) => ids.includes(box.id));
+  if (chosen.length === 0) return;
+  viewport.hold();
+  const moved = chosen.map(({ box, x, y }) => [box.id, { x: x + dx, y: y + dy }] as const);
+  setPoints(new Map([...pointsOf(drawing), ...moved]));
+}
+
+function nearest(places: readonly BoxPlace[], from: BoxPlace, direction: 1 | -1): BoxPlace | undefined {
   const distance = ({ x, y }: BoxPlace): number => Math.hypot(x - from.x, y - from.y);
   return places.filter(({ y }) => (y - from.y) * direction > 0).sort((a, b) => distance(a) - distance(b))[0];
 }

@@ -1,7 +1,8 @@
 import { useReactFlow } from '@xyflow/react';
 import { Maximize, Minus, Plus } from 'lucide-react';
 import { type RefObject, useEffect, useEffectEvent, useRef, useState } from 'react';
-import { type Arrangement, LEGIBLE, placesOf, type Size, zoomToFit } from '../layout/arrange.ts';
+import { LEGIBLE, type Size, zoomToFit } from '../layout/arrange.ts';
+import type { Drawing } from '../layout/drawing.ts';
 import { useEditor } from '../store.ts';
 
 export const VIEW_ACTIONS = [
@@ -28,22 +29,23 @@ export function useRoom(box: RefObject<HTMLElement | null>): Size {
 }
 
 /** Fits the graph to its room until the user moves it, and keeps the latest selection in view. */
-export function useViewport(arrangement: Arrangement, room: Size, scope: string | undefined): Viewport {
+export function useViewport(drawing: Drawing, room: Size, scope: string | undefined): Viewport {
   const flow = useReactFlow();
   const held = useRef(false);
   const latest = useEditor(({ ids }) => ids.at(-1));
-  const { width, height } = arrangement;
-  const scrolls = zoomToFit(arrangement, room) < LEGIBLE;
+  const { width, height, byHand } = drawing;
+  const scrolls = zoomToFit(drawing, room) < LEGIBLE;
 
   const hold = (): void => void (held.current = true);
   const fit = (): void => {
     const zoom = zoomToFit({ width, height: scrolls ? 0 : height }, room);
-    const y = Math.max(0, (room.height - height * zoom) / 2);
+    const x = (room.width - width * zoom) / 2 - drawing.x * zoom;
+    const y = Math.max(0, (room.height - height * zoom) / 2) - drawing.y * zoom;
     held.current = false;
-    void flow.setViewport({ x: (room.width - width * zoom) / 2, y, zoom });
+    void flow.setViewport({ x, y, zoom });
   };
   const follow = useEffectEvent(() => {
-    const place = placesOf(arrangement).find(({ box }) => box.id === latest);
+    const place = drawing.places.find(({ box }) => box.id === latest);
     if (!place) return;
     const { x, y, zoom } = flow.getViewport();
     const dx = shiftInto(room.width, x + place.x * zoom, place.width * zoom);
@@ -57,7 +59,8 @@ export function useViewport(arrangement: Arrangement, room: Size, scope: string 
   useEffect(() => void refit(true), [room.width, scope]);
   // A message that comes or goes changes the room's height, and should not cost the user their view.
   useEffect(() => void refit(false), [width, height, room.height]);
-  useEffect(() => follow(), [latest, arrangement]);
+  useEffect(() => void (byHand || refit(true)), [byHand]);
+  useEffect(() => follow(), [latest, drawing]);
 
   const zoomBy = (zoom: () => unknown) => (): void => {
     hold();

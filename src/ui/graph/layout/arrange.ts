@@ -7,24 +7,27 @@ const BOX_WIDTH = 116;
 const HEIGHT = { box: 42, port: 12, passing: 2 };
 /** Between columns there is room for a width, and between lines for the signals that lead back. */
 export const GAP = { column: 52, slot: 16, line: 24, lane: 6 };
-const PITCH = BOX_WIDTH + GAP.column;
+export const PITCH = BOX_WIDTH + GAP.column;
 /** The signals that lead back stand out on both sides. */
-const MARGIN = { x: 38, y: 16 };
+export const MARGIN = { x: 38, y: 16 };
 /** Below this zoom names cannot be read, so a graph is then cut to the room's width, and scrolled. */
 export const LEGIBLE = 0.62;
 
 /** A signal that is led back to a new line is as bad as this much less zoom. */
 const TURN_COST = 0.03;
 
+export interface Point {
+  readonly x: number;
+  readonly y: number;
+}
+
 export interface Size {
   readonly width: number;
   readonly height: number;
 }
 
-export interface Place extends Slot, Size {
-  readonly x: number;
-  readonly y: number;
-}
+export type Rectangle = Point & Size;
+export type Place = Slot & Rectangle;
 
 export type BoxPlace = Place & { readonly box: Box };
 

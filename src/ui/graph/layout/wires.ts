@@ -1,11 +1,6 @@
 // The paths of the connections. They keep to the gaps and to their own slots, so none runs behind a box.
 import type { Box } from '../model/view.ts';
-import { type Arrangement, GAP, type Place, type PlacedColumn, portY } from './arrange.ts';
-
-interface Point {
-  readonly x: number;
-  readonly y: number;
-}
+import { type Arrangement, GAP, type Place, type PlacedColumn, type Point, portY } from './arrange.ts';
 
 export interface Wire {
   readonly from: Box;
@@ -19,7 +14,7 @@ export interface Wire {
 }
 
 /** A wire sets out level for this far, under its width. */
-const LEAD = 14;
+export const LEAD = 14;
 const RADIUS = 6;
 
 export function wiresOf({ columns }: Arrangement): Wire[] {
@@ -49,24 +44,34 @@ export function wiresOf({ columns }: Arrangement): Wire[] {
   );
 }
 
-function exitsOf(place: Place): [string, Point][] {
+export function exitsOf(place: Place): [string, Point][] {
   const { gives, x, width } = place;
   return gives.map((signal, i) => [signal, { x: x + width, y: portY(place, i, gives.length) }]);
 }
 
 /** From one column to the next, or back to the start of the next line. Signals that turn together never cross. */
 function hop(from: Point, to: Point, signal: string, turn: PlacedColumn['turn']): string {
-  if (!turn) {
-    const middle = (from.x + LEAD + to.x - RADIUS) / 2;
-    return `h${LEAD}C${middle} ${from.y} ${middle} ${to.y} ${to.x - RADIUS} ${to.y}`;
-  }
+  if (!turn) return curve(from, to);
   const place = turn.signals.indexOf(signal);
   const outward = (turn.signals.length - 1 - place) * GAP.lane;
   const [right, lane, left] = [from.x + LEAD + outward, turn.y + outward, to.x - LEAD - place * GAP.lane];
-  const r = RADIUS;
+  return detour(from, to, right, lane, left);
+}
+
+/** It stops short of `to`, so that a wire arrives level. */
+export function curve(from: Point, to: Point): string {
+  const middle = (from.x + LEAD + to.x - RADIUS) / 2;
+  return `h${LEAD}C${middle} ${from.y} ${middle} ${to.y} ${to.x - RADIUS} ${to.y}`;
+}
+
+/** Level to `out`, up or down to the height `lane`, along that to `back`, and up or down to the height of `to`. */
+export function detour(from: Point, to: Point, out: number, lane: number, back: number): string {
+  const within = (length: number, most: number): number => Math.max(-most, Math.min(most, length / 2));
+  const along = within(back - out, RADIUS);
+  const [first, second] = [within(lane - from.y, RADIUS), within(to.y - lane, RADIUS)];
   return (
-    `H${right - r}q${r} 0 ${r} ${r}V${lane - r}q0 ${r} ${-r} ${r}` +
-    `H${left + r}q${-r} 0 ${-r} ${r}V${to.y - r}q0 ${r} ${r} ${r}`
+    `H${out - RADIUS}q${RADIUS} 0 ${RADIUS} ${first}V${lane - first}q0 ${first} ${along} ${first}` +
+    `H${back - along}q${along} 0 ${along} ${second}V${to.y - second}q0 ${second} ${RADIUS} ${second}`
   );
 }
 

@@ -4,6 +4,8 @@ import type { Layer } from '../../../network/graph.ts';
 import type { PlainType } from '../../../network/layers/index.ts';
 import { namer, ownIds, parameterIds, tiedTo, withParameterIds } from './names.ts';
 import {
+  areFrozen,
+  calledFor,
   downstream,
   hasOutput,
   type Part,
@@ -36,12 +38,17 @@ export function add(parts: Parts, type: PlainType, site: Site, options: Layer['o
   const place = parts.findIndex((part) => part.id === source) + 1 || parts.length;
   const grown = parts.toSpliced(place, 0, { ...bare, inputs });
   const passesOn = hasOutput(bare) && (inputs.length > 0 || source === '');
-  return { parts: passesOn ? connect(grown, id, readers) : grown, ids: [id] };
+  const wired = passesOn ? connect(grown, id, readers) : grown;
+  const suited = { ...wired[place], options: { ...calledFor(wired, id), ...options } };
+  return { parts: wired.with(place, suited), ids: [id] };
 }
 
 /** An empty source disconnects the ports. */
 export function connect(parts: Parts, source: string, ports: readonly Port[]): Parts {
-  if (wouldLoop(parts, source, ports)) throw new UserError('That connection would make a loop.');
+  if (wouldLoop(parts, source, ports)) {
+    const { layer } = ports.find((port) => wouldLoop(parts, source, [port]))!;
+    throw new UserError(`That connection would make a loop: "${layer}" already leads to "${source}".`);
+  }
   return parts.map((part) => {
     const own = ports.filter(({ layer }) => layer === part.id).map(({ index }) => index);
     if (own.length === 0) return part;
@@ -123,6 +130,17 @@ export function withOptions(parts: Parts, id: string, options: Layer['options'])
   return parts.map((part) =>
     all.includes(part)
       ? withParameterIds({ ...part, options, inputs: part.inputs.slice(0, ports) }, ids)
+      : part,
+  );
+}
+
+/** Of these parts and all that lies in them, those that have weights. Layers that are tied to them follow. */
+export function withFrozen(parts: Parts, ids: readonly string[], frozen: boolean): Parts {
+  const idsOf = (part: Part): string[] => Object.values(parameterIds(part));
+  const meant = new Set(withContents(parts, ids).flatMap(idsOf));
+  return parts.map((part) =>
+    areFrozen([part]) === !frozen && idsOf(part).some((id) => meant.has(id))
+      ? { ...part, options: { ...part.options, frozen } }
       : part,
   );
 }

@@ -1,69 +1,144 @@
-// Plain remedies for faults. A few edits are tried, and one is offered only if it does away with the fault.
+// Plain remedies for faults. A few edits are tried, and one is offered only if the graph is the better for it.
 import { analyse, type Analysis } from '../../../network/analyse.ts';
 import type { DataShape, GraphFault } from '../../../network/definition.ts';
+import { LAYERS } from '../../../network/layers/index.ts';
 import { add, connect, remove, withOptions } from './edits.ts';
-import { graphOf, hasOutput, optionsOf, type Part, partNamed, type Parts, readersOf } from './parts.ts';
+import {
+  downstream,
+  graphOf,
+  hasOutput,
+  type Part,
+  partNamed,
+  type Parts,
+  type Port,
+  portNames,
+  sizedBefore,
+  upstream,
+} from './parts.ts';
 
 interface Fix {
   readonly label: string;
   readonly parts: Parts;
 }
 
+/** Each try costs an analysis of the whole graph. */
+const MAX_TRIES = 4;
+
 export function fixFor(fault: GraphFault, parts: Parts, shape: DataShape): Fix | undefined {
+  const hasFault = ({ faults }: Analysis): boolean => faults.some(({ message }) => message === fault.message);
   const before = analyse(graphOf(parts), shape);
-  const part = partNamed(parts, fault.layer);
-  const candidates = part ? layerFixes(part, parts, before, shape) : criterionFixes(parts);
-  for (const fix of candidates) {
-    const { faults } = analyse(graphOf(fix.parts), shape);
-    if (!faults.some(({ message }) => message === fault.message)) return fix;
+  if (!hasFault(before)) return undefined;
+  for (const fix of candidates(partNamed(parts, fault.layer), parts, before, shape)) {
+    const after = analyse(graphOf(fix.parts), shape);
+    if (!hasFault(after) && harm(fix.parts, after) < harm(parts, before)) return fix;
   }
   return undefined;
 }
 
-function* criterionFixes(parts: Parts): Generator<Fix> {
-  const end = parts.findLast((part) => part.type !== 'labels' && isLoose(parts, part));
-  if (!end) return;
-  const grown = add(withLabels(parts), 'softmaxCe', { source: end.id }).parts;
-  yield { label: `Add one after ${end.id}`, parts: grown };
+/** A fault hides those after it, so the layers that could not be checked count too. */
+function harm(parts: Parts, { faults, layers }: Analysis): number {
+  return faults.length + parts.filter(({ id, type }) => type !== 'graph' && !layers.has(id)).length;
 }
 
-function* layerFixes(part: Part, parts: Parts, { layers }: Analysis, shape: DataShape): Generator<Fix> {
-  const { id, type, inputs, options } = part;
-  if (type === 'softmaxCe' && !inputs[1]) {
-    const labelled = withLabels(parts, part.owner);
-    const labels = labelled.find((each) => each.type === 'labels')!;
-    yield { label: 'Connect the labels', parts: connect(labelled, labels.id, [{ layer: id, index: 1 }]) };
-  }
-  if (type === 'features') {
+/** Those that add come before the one that takes away. `part` is the layer at fault, if one is. */
+function* candidates(
+  part: Part | undefined,
+  parts: Parts,
+  analysis: Analysis,
+  shape: DataShape,
+): Generator<Fix> {
+  const ends = looseEnds(parts);
+  if (part) yield* joins(part, parts, ends);
+  if (!part || ends.includes(part)) yield* criteria(part, parts, ends);
+  if (!part) return;
+  if (part.type === 'features') {
     const stream = shape.streams[0].name;
-    yield { label: `Read "${stream}"`, parts: withOptions(parts, id, { ...options, stream }) };
+    yield { label: `Read "${stream}"`, parts: withOptions(parts, part.id, { ...part.options, stream }) };
   }
-
-  const widths = inputs.map((input) => layers.get(input)?.width);
-  if (!layers.has(id) && widths.length > 1 && !widths.includes(undefined)) {
-    // A criterion's values follow its targets; elsewhere the later ports follow the first.
-    const ports = hasOutput(part) ? [...inputs.keys()].toReversed() : [0];
-    for (const port of ports) {
-      const other = widths.find((width) => width !== widths[port]);
-      const sized = sizedBefore(parts, inputs[port]);
-      if (!other || !sized) continue;
-      const width = type === 'softmaxCe' ? 'classes' : other;
-      const resized = withOptions(parts, sized.id, { ...sized.options, width });
-      yield { label: `Set the width of ${sized.id} to ${width}`, parts: resized };
-    }
-  }
-  if (isLoose(parts, part) && layers.has(id)) yield { label: `Remove ${id}`, parts: remove(parts, [id]) };
+  yield* widths(part, parts, analysis);
+  if (ends.includes(part)) yield* removal(part, parts);
 }
 
-/** The nearest layer with a width of its own, at or before `id` in a plain chain. */
-function sizedBefore(parts: Parts, id: string): Part | undefined {
-  const part = partNamed(parts, id)!;
-  if (optionsOf(part)?.width !== undefined) return part;
-  return part.inputs.length === 1 ? sizedBefore(parts, part.inputs[0]) : undefined;
+/** The list is mostly in the signals' order, so the likeliest ends to join are those nearest in it. */
+function* joins(part: Part, parts: Parts, ends: Parts): Generator<Fix> {
+  const takesLabels = ({ layer, index }: Port): boolean =>
+    index === 1 && partNamed(parts, layer)!.type === 'softmaxCe';
+  const own = openPorts([part]);
+  const [labelsPort] = own.filter(takesLabels);
+  if (labelsPort) {
+    const labelled = withLabels(parts, part.owner);
+    const labels = labelled.find(({ type }) => type === 'labels')!;
+    yield { label: 'Connect the labels', parts: connect(labelled, labels.id, [labelsPort]) };
+  }
+
+  const later = downstream(parts, [part.id]);
+  const earlier = upstream(parts, [part.id]);
+  const onward = ends.includes(part) ? openPorts(parts).filter(({ layer }) => !earlier.has(layer)) : [];
+  const links = [
+    ...ends.filter(({ id }) => !later.has(id)).flatMap((end) => own.map((port) => ({ end, port }))),
+    ...onward.map((port) => ({ end: part, port })),
+  ].filter(({ end, port }) => (end.type === 'labels') === takesLabels(port));
+  const places = new Map(parts.map(({ id }, place) => [id, place]));
+  const distance = ({ end, port }: (typeof links)[number]): number =>
+    (places.get(port.layer)! - places.get(end.id)! + parts.length) % parts.length;
+  for (const { end, port } of links.sort((a, b) => distance(a) - distance(b)).slice(0, MAX_TRIES))
+    yield { label: `Connect ${end.id} to ${port.layer}`, parts: connect(parts, end.id, [port]) };
 }
 
-function isLoose(parts: Parts, part: Part): boolean {
-  return hasOutput(part) && readersOf(parts, part.id).length === 0;
+/** For a graph that has none, or a loose end that gives a score for each class. */
+function* criteria(part: Part | undefined, parts: Parts, ends: Parts): Generator<Fix> {
+  const givesScores = ({ id }: Part): boolean => sizedBefore(parts, id)?.options.width === 'classes';
+  const signals = ends.filter(({ type }) => type !== 'labels');
+  const scored = signals.filter((end) => givesScores(end) && (end === part || !parts.some(isSink)));
+  const end = scored.at(-1) ?? (parts.some(isSink) ? undefined : signals.at(-1));
+  if (!end) return;
+  const grown = add(withLabels(parts, end.owner), 'softmaxCe', { source: end.id, owner: end.owner });
+  yield { label: `Add a ${LAYERS.softmaxCe.title} after ${end.id}`, parts: grown.parts };
+}
+
+function* widths(part: Part, parts: Parts, { layers }: Analysis): Generator<Fix> {
+  const { id, type, inputs } = part;
+  const given = inputs.map((input) => layers.get(input)?.width);
+  if (layers.has(id) || given.includes(undefined)) return;
+  // A criterion's values follow its targets; elsewhere the later ports follow the first.
+  for (const port of hasOutput(part) ? [...inputs.keys()].toReversed() : [0]) {
+    const other = given.find((width) => width !== given[port]);
+    const sized = sizedBefore(parts, inputs[port]);
+    if (!other || !sized) continue;
+    const width = type === 'softmaxCe' ? 'classes' : other;
+    const resized = withOptions(parts, sized.id, { ...sized.options, width });
+    yield { label: `Set the width of ${sized.id} to ${width}`, parts: resized };
+  }
+}
+
+/** Of a loose end with all that feeds only it, if the network is whole without them. */
+function* removal(end: Part, parts: Parts): Generator<Fix> {
+  const feeding = upstream(parts, [end.id]);
+  const others = parts.filter(({ id }) => !feeding.has(id));
+  const needed = upstream(
+    parts,
+    others.map(({ id }) => id),
+  );
+  const branch = [...feeding].filter((id) => !needed.has(id));
+  const left = remove(parts, branch);
+  if (!left.some(isSink) || openPorts(left).length > 0) return;
+  const what = branch.length > 1 ? `the ${branch.length} layers that end in ${end.id}` : end.id;
+  yield { label: `Remove ${what}`, parts: left };
+}
+
+function looseEnds(parts: Parts): Parts {
+  const read = new Set(parts.flatMap(({ inputs }) => inputs));
+  return parts.filter((part) => hasOutput(part) && !read.has(part.id));
+}
+
+function openPorts(parts: Parts): Port[] {
+  return parts.flatMap((part) =>
+    portNames(part).flatMap((_, index) => (part.inputs[index] ? [] : { layer: part.id, index })),
+  );
+}
+
+function isSink(part: Part): boolean {
+  return part.type !== 'graph' && !hasOutput(part);
 }
 
 function withLabels(parts: Parts, owner?: string): Parts {

@@ -102,12 +102,45 @@ export function readersOf(parts: Parts, source: string): Port[] {
   );
 }
 
+/** The nearest layer with a width of its own, at or before `id` in a plain chain. */
+export function sizedBefore(parts: Parts, id: string): Part | undefined {
+  const chain = new Set([partNamed(parts, id)]);
+  for (const part of chain) {
+    if (part && optionsOf(part)?.width !== undefined) return part;
+    if (part?.inputs.length === 1) chain.add(partNamed(parts, part.inputs[0]));
+  }
+  return undefined;
+}
+
+/** The options that the layer's place calls for, whatever its type's defaults: scores are as many as the classes. */
+export function calledFor(parts: Parts, id: string): Layer['options'] {
+  const scores = parts.some(
+    ({ type, inputs }) => type === 'softmaxCe' && sizedBefore(parts, inputs[0])?.id === id,
+  );
+  const options = { width: 'classes' };
+  return scores && optionsOf({ ...partNamed(parts, id)!, options }) ? options : {};
+}
+
+/** Whether all are frozen, of those that can be. Nothing if none can. */
+export function areFrozen(parts: Parts): boolean | undefined {
+  const states = parts.map((part) => optionsOf(part)?.frozen).filter((frozen) => frozen !== undefined);
+  return states.length > 0 ? states.every(Boolean) : undefined;
+}
+
 /** These layers, and all that their outputs reach. */
 export function downstream(parts: Parts, ids: readonly string[]): Set<string> {
   const links = parts.flatMap(({ id, inputs }) => inputs.map((input) => ({ id, input })));
   const readers = groupBy(links, ({ input }) => input);
   const reached = new Set(ids);
   for (const id of reached) readers.get(id)?.forEach((reader) => reached.add(reader.id));
+  return reached;
+}
+
+/** These layers, and all whose outputs reach them. */
+export function upstream(parts: Parts, ids: readonly string[]): Set<string> {
+  const inputs = new Map(parts.map((part) => [part.id, part.inputs.filter(Boolean)]));
+  const reached = new Set(ids);
+  for (const id of reached) inputs.get(id)?.forEach((input) => reached.add(input));
   return reached;
 }
 

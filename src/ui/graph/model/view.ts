@@ -2,7 +2,7 @@
 import { groupBy } from '../../../base/lists.ts';
 import { LAYERS } from '../../../network/layers/index.ts';
 import { counted } from '../../words.ts';
-import { hasOutput, memberFinder, type Part, type Parts, type Port, portNames } from './parts.ts';
+import { areFrozen, hasOutput, memberFinder, type Part, type Parts, type Port, portNames } from './parts.ts';
 
 export interface Inlet {
   readonly name: string;
@@ -20,6 +20,8 @@ export interface Box {
   readonly part?: Part;
   /** The plain layers that it is or holds. */
   readonly layers: readonly string[];
+  /** Whether all of them are that can be. Absent if none can. */
+  readonly frozen?: boolean;
   readonly inlets: readonly Inlet[];
   readonly outlets: readonly string[];
 }
@@ -33,7 +35,7 @@ export function boxesOf(parts: Parts, scope?: string): Box[] {
   const boxOf = (part: Part): Box => {
     const held = contents.get(part.id) ?? [];
     const layers = held.map(({ id }) => id);
-    const common = { id: part.id, part, layers };
+    const common = { id: part.id, part, layers, frozen: areFrozen(held) };
     if (part.type !== 'graph') {
       const outlets = hasOutput(part) ? [part.id] : [];
       return { ...common, title: LAYERS[part.type].title, caption: part.id, inlets: inletsOf(part), outlets };
@@ -59,6 +61,11 @@ export function boxesOf(parts: Parts, scope?: string): Box[] {
       inlets: [inlet],
     })),
   ];
+}
+
+export function frozenAmong(boxes: readonly Box[]): Box['frozen'] {
+  const states = boxes.flatMap(({ frozen }) => frozen ?? []);
+  return states.length > 0 ? states.every(Boolean) : undefined;
 }
 
 /** The space in its id keeps it apart from every layer's. */

@@ -6,6 +6,7 @@ import { COMMANDS } from '../commands.ts';
 const ROWS = [
   { title: 'Select a layer', keys: ['← → ↑ ↓'] },
   { title: 'Select more', keys: ['Shift+→'] },
+  { title: 'Move the selection', keys: ['Alt+→'] },
   ...Object.values(COMMANDS),
   ...VIEW_ACTIONS,
 ];
