@@ -1,5 +1,6 @@
 // The bare training step: a sigmoid network on random frames that are already on the device.
 import { MAX_STEPS_PER_RUN, type Backend, type Kernels } from '../backends/backend.ts';
+import type { StepParams } from '../backends/ops.ts';
 import { sum } from '../base/lists.ts';
 import { zeros, type Matrix } from '../base/matrix.ts';
 import { Random } from '../base/random.ts';
@@ -98,17 +99,15 @@ export async function createStepper(
   };
   engine.setFill(fill);
   const batches = engine.batchesOf(fill);
-  const facts = { rate: update.learningRate, batchSize: rows, frames: rows, age: 1 };
-  const params = engine.stepOf(batches[0], () => ({ ...coefficientsOf(update, facts), random: 0 }));
+  const facts = { rate: update.learningRate, batchSize: rows, frames: rows };
+  let age = 0;
+  const nextStep = (): StepParams =>
+    engine.stepOf(batches[0], () => ({ ...coefficientsOf(update, { ...facts, age: ++age }), random: 0 }));
   return {
     kernels: engine.kernels,
     async step(count) {
-      for (let left = count; left > 0; left -= MAX_STEPS_PER_RUN) {
-        await engine.run(
-          'train',
-          Array.from({ length: Math.min(left, MAX_STEPS_PER_RUN) }, () => params),
-        );
-      }
+      for (let left = count; left > 0; left -= MAX_STEPS_PER_RUN)
+        await engine.run('train', Array.from({ length: Math.min(left, MAX_STEPS_PER_RUN) }, nextStep));
       return new Totals().add(await engine.results(batches)).crossEntropy;
     },
     dispose: () => engine.dispose(),

@@ -19,9 +19,16 @@ const THREAD_SOURCE = `
     serve(argument);
   });`;
 
-// Later versions have relaxed SIMD without asking. It makes the wasm back end a fifth faster.
-if (process.versions.node.startsWith('20.') && process.arch === 'x64')
-  setFlagsFromString('--experimental-wasm-relaxed-simd');
+/**
+ * By Node's major version, as V8 complains of a flag that it lacks. Relaxed SIMD, which later versions have without
+ * asking, makes the wasm back end a fifth faster. Revectorising pairs its vectors into AVX2's, which nearly doubles its speed.
+ */
+const X64_FLAGS: Record<number, string | undefined> = {
+  20: '--experimental-wasm-relaxed-simd',
+  24: '--experimental-wasm-revectorize',
+};
+const flag = process.arch === 'x64' && X64_FLAGS[Number.parseInt(process.versions.node)];
+if (flag) setFlagsFromString(flag);
 
 /** `experimental` asks for subgroup matrices, which Chrome gives only with flags. A process's first host decides. */
 export function createNodeHost(threads: number = availableParallelism(), experimental = true): NodeHost {

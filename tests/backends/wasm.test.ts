@@ -3,6 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { chooseBackend } from '../../src/backends/choose.ts';
 import { pointwise } from '../../src/backends/pointwise.ts';
 import { createWasmBackend } from '../../src/backends/wasm/backend.ts';
+import { BlockChooser, BLOCKS } from '../../src/backends/wasm/block-chooser.ts';
 import { createNodeHost } from '../../src/cli/host.ts';
 import { stackGraph } from '../../src/train/presets.ts';
 import { NO_UPDATE } from '../../src/train/update-rule.ts';
@@ -12,16 +13,32 @@ import { randomFill, rig } from '../support/networks.ts';
 const style = { activation: 'sigmoid', dropout: 0.1, splice: { left: 0, right: 0 } };
 const shape = { streams: [{ name: 'main', width: 301 }], classes: 77 };
 
+describe('the choice of block', () => {
+  it('follows the best times, as blocks are optimised late or disturbed, and costs less and less', () => {
+    const chooser = new BlockChooser(BLOCKS);
+    let trials = 0;
+    const after = (times) => {
+      chooser.afterStep(100, (block) => (trials++, times[block]));
+      return chooser.block;
+    };
+    expect([after([2, 9, 9]), after([2, 1.5, 9]), after([2, 1.5, 1]), after([2, 1.5, 30])]).toEqual([
+      0, 1, 2, 2,
+    ]);
+    for (let i = 0; i < 100_000; i++) after([2, 1.5, 1]);
+    expect(trials).toBe(13 * BLOCKS.length);
+  });
+});
+
 describe('the wasm back end', () => {
-  it('gives the same bits on any number of threads and in either height of block, also when they fall asleep between steps', async () => {
-    const train = async (threads, blockRows) => {
+  it('gives the same bits on any number of threads and with any block, also when they fall asleep between steps', async () => {
+    const train = async (threads, block) => {
       const settings = {
         shape,
         fill: randomFill(130, shape),
         update: { learningRate: 0.001, momentum: 0.9 },
       };
       const { engine, step } = await rig(
-        await createWasmBackend(createNodeHost(threads), 'For a test.', undefined, blockRows),
+        await createWasmBackend(createNodeHost(threads), 'For a test.', undefined, [block]),
         stackGraph([530, 45], ['main'], style).layers,
         settings,
       );
@@ -31,9 +48,9 @@ describe('the wasm back end', () => {
       engine.dispose();
       return { losses, bits: Buffer.concat(bits).toString('base64') };
     };
-    const alone = await train(1, 4);
+    const alone = await train(1, BLOCKS[0]);
     expect(alone.losses[3]).toBeLessThan(alone.losses[0]);
-    for (const threads of [1, 2, 3]) expect(await train(threads, 6)).toEqual(alone);
+    for (const [i, block] of BLOCKS.entries()) expect(await train(3 - i, block)).toEqual(alone);
     expect(await train(7, 4)).toEqual(alone);
   });
 

@@ -4,6 +4,7 @@ import type { ComputeHost } from '../../base/host.ts';
 import { formatBytes } from '../../base/units.ts';
 import type { Backend } from '../backend.ts';
 import type { Tensor } from '../ops.ts';
+import { BlockChooser, BLOCKS } from './block-chooser.ts';
 import { bytesOf, MemoryPlan } from './encode.ts';
 import { WasmExecutor } from './executor.ts';
 
@@ -11,26 +12,22 @@ const PAGE_BYTES = 65_536;
 /** All that 32-bit addresses reach, less a page so that the end of the last tensor is an address too. */
 const MAX_BYTES = 2 ** 32 - PAGE_BYTES;
 
-/**
- * Gemm blocks of 6 rows are a tenth faster than those of 4, with the same results, but take all of x86-64's registers.
- * They spill if multiply and add are apart, or under the compiler of Node 22 and before, which lacks Float16Array too.
- */
-const SIX_ROWS_FIT = 'Float16Array' in globalThis;
-
+/** `blocks` are those that it may choose among. */
 export async function createWasmBackend(
   host: ComputeHost,
   reason: string,
   hasRelaxed = WebAssembly.validate(relaxed),
-  blockRows = hasRelaxed && SIX_ROWS_FIT ? 6 : 4,
+  blocks = BLOCKS,
 ): Promise<Backend> {
   const module = await WebAssembly.compile(hasRelaxed ? relaxed : plain);
+  const chooser = new BlockChooser(blocks);
   const { threads, threadLimit } = host;
   const device = `${threads} ${threads === 1 ? 'thread' : 'threads'}, ${hasRelaxed ? 'relaxed SIMD' : 'SIMD'}`;
   return {
     info: { kind: 'wasm', device, reason: threadLimit ? `${reason} ${threadLimit}` : reason },
     async load(program) {
-      const plan = new MemoryPlan(program, threads, blockRows);
-      return WasmExecutor.start(module, allocate(plan), plan, host);
+      const plan = new MemoryPlan(program, threads);
+      return WasmExecutor.start(module, allocate(plan), plan, host, chooser);
     },
     // Memory and threads belong to the executors.
     dispose() {},

@@ -89,10 +89,8 @@ export class MemoryPlan {
   /** What to write where, before the first step. */
   readonly records: [address: number, words: ArrayLike<number>][] = [];
   bytes = FREE_ADDRESS;
-  readonly #blockRows: number;
 
-  constructor(program: Program, threads: number, blockRows: number) {
-    this.#blockRows = blockRows;
+  constructor(program: Program, threads: number) {
     const scratchBytes = Object.values(program)
       .flat()
       .reduce((most, op) => Math.max(most, scratchBytesOf(op)), SCRATCH_BYTES);
@@ -110,17 +108,7 @@ export class MemoryPlan {
     const epilogue = epilogueOf(op).reduceRight((rest, pointwise) => this.#pointwise(pointwise, rest), 0);
     const [code, ...settings] = byKind(ENCODINGS, op);
     const words = settings.map((word) => (word instanceof Int32Array ? this.#record(word) : Number(word)));
-    return this.#record([
-      code,
-      rows,
-      cols,
-      this.#blockRows,
-      this.#tensor(op.out),
-      epilogue,
-      next,
-      ...tensors,
-      ...words,
-    ]);
+    return this.#record([code, rows, cols, this.#tensor(op.out), epilogue, next, ...tensors, ...words]);
   }
 
   #pointwise({ kind, operands, constants }: Pointwise, next: number): number {

@@ -2,7 +2,8 @@ import type { ComputeHost } from '../../base/host.ts';
 import type { Executor } from '../backend.ts';
 import { copyRows, writeParams } from '../layout.ts';
 import type { StepParams, Tensor } from '../ops.ts';
-import { PARAMS_ADDRESS } from './assembly/codes.ts';
+import { BLOCK_ADDRESS, PARAMS_ADDRESS, type Block } from './assembly/codes.ts';
+import type { BlockChooser } from './block-chooser.ts';
 import { bytesOf, strideOf, type MemoryPlan } from './encode.ts';
 
 /** How long steps may keep the caller's thread from its messages and its reading. */
@@ -11,6 +12,7 @@ const TURN_MS = 10;
 /** The exports of assembly/team.ts that the calling thread uses. */
 interface Team {
   run(tile: number, op: number): number;
+  rehearse(tile: number): void;
   dismiss(threads: number): void;
 }
 
@@ -19,6 +21,7 @@ export class WasmExecutor implements Executor {
   readonly #plan: MemoryPlan;
   readonly #team: Team;
   readonly #host: ComputeHost;
+  readonly #chooser: BlockChooser;
   readonly #floats: Float32Array;
   readonly #view: DataView;
   #disposed = false;
@@ -28,9 +31,10 @@ export class WasmExecutor implements Executor {
     memory: WebAssembly.Memory,
     plan: MemoryPlan,
     host: ComputeHost,
+    chooser: BlockChooser,
   ): Promise<WasmExecutor> {
     const { exports } = await WebAssembly.instantiate(module, { env: { memory } });
-    const executor = new WasmExecutor(exports as unknown as Team, memory, plan, host);
+    const executor = new WasmExecutor(exports as unknown as Team, memory, plan, host, chooser);
     try {
       await Promise.all(plan.scratch.slice(1).map((tile) => host.startThread(module, memory, tile)));
     } catch (error) {
@@ -40,10 +44,17 @@ export class WasmExecutor implements Executor {
     return executor;
   }
 
-  private constructor(team: Team, { buffer }: WebAssembly.Memory, plan: MemoryPlan, host: ComputeHost) {
+  private constructor(
+    team: Team,
+    { buffer }: WebAssembly.Memory,
+    plan: MemoryPlan,
+    host: ComputeHost,
+    chooser: BlockChooser,
+  ) {
     this.#team = team;
     this.#plan = plan;
     this.#host = host;
+    this.#chooser = chooser;
     this.#floats = new Float32Array(buffer);
     this.#view = new DataView(buffer);
     for (const [address, words] of plan.records) new Int32Array(buffer).set(words, address / 4);
@@ -88,11 +99,21 @@ export class WasmExecutor implements Executor {
 
   #step(list: string, params: StepParams, afterEachOp?: () => void): void {
     if (this.#disposed) throw new Error('The program was disposed of while it ran.');
+    const started = performance.now();
     writeParams(this.#view, PARAMS_ADDRESS, params);
+    this.#view.setInt32(BLOCK_ADDRESS, this.#chooser.block, true);
     for (let op = this.#plan.lists.get(list)!; op !== 0;) {
       op = this.#team.run(this.#plan.scratch[0], op);
       afterEachOp?.();
     }
+    this.#chooser.afterStep(performance.now() - started, (block) => this.#rehearse(block));
+  }
+
+  #rehearse(block: Block): number {
+    this.#view.setInt32(BLOCK_ADDRESS, block, true);
+    const started = performance.now();
+    this.#team.rehearse(this.#plan.scratch[0]);
+    return performance.now() - started;
   }
 
   #valuesOf(tensor: Tensor): Float32Array {

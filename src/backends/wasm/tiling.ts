@@ -30,8 +30,8 @@ export function tilingOf(op: Op, threads: number): Tiling {
     return { rows: Math.min(Math.ceil(rows / threads), MOST_WHOLE_ROWS), cols };
 
   let best = { rows: PANEL, cols: PANEL, cost: Infinity };
-  for (const height of evenSplits(rows, MAX_TILE_ROWS)) {
-    for (const width of evenSplits(cols, MAX_TILE_COLS)) {
+  for (const height of evenSplits(rows, MAX_TILE_ROWS, PANEL)) {
+    for (const width of evenSplits(cols, MAX_TILE_COLS, 2 * PANEL)) {
       const rounds = Math.ceil((Math.ceil(rows / height) * Math.ceil(cols / width)) / threads);
       const cost = rounds * (height * width + ROW_COST * height + COLUMN_COST * width);
       if (cost < best.cost) best = { rows: height, cols: width, cost };
@@ -40,10 +40,10 @@ export function tilingOf(op: Op, threads: number): Tiling {
   return best;
 }
 
-/** The sizes, in whole panels and up to `most`, that cut `size` into nearly equal parts. Smallest first. */
-function evenSplits(size: number, most: number): Set<number> {
-  const candidates = Array.from({ length: most / PANEL }, (_, i) => Math.ceil(size / ((i + 1) * PANEL)));
-  return new Set(candidates.map((parts) => roundUp(size / parts, PANEL)));
+/** The sizes, in whole units and up to `most`, that cut `size` into nearly equal parts. Smallest first. */
+function evenSplits(size: number, most: number, unit: number): Set<number> {
+  const candidates = Array.from({ length: most / unit }, (_, i) => Math.ceil(size / ((i + 1) * unit)));
+  return new Set(candidates.map((parts) => roundUp(size / parts, unit)));
 }
 
 /** No less than the memory that a thread needs of its own for the op. */

@@ -114,7 +114,7 @@ class Head {
     const bytes = panelBytesFor(this.size);
     const b = panels + (this.key / PANEL) * bytes;
     // prettier-ignore
-    multiplyRows(this.op, a, tensor.stride, 4, this.queries, b, bytes, this.size, this.keys, to, this.scoreStride, false);
+    multiplyRows(a, tensor.stride, 4, this.queries, b, bytes, this.size, this.keys, to, this.scoreStride, false);
   }
 
   /** For each query, the sum of the keys or values in sight, weighted. */
@@ -122,7 +122,7 @@ class Head {
     const b = panels + this.key * STEP_BYTES;
     const bytes = panelBytesFor(this.length);
     // prettier-ignore
-    multiplyRows(this.op, weights, this.scoreStride, 4, this.queries, b, bytes, this.keys, this.size, to, this.valueStride, false);
+    multiplyRows(weights, this.scoreStride, 4, this.queries, b, bytes, this.keys, this.size, to, this.valueStride, false);
   }
 
   /** Adds to the sum of each key in sight the block's rows of a tensor, weighted. */
@@ -131,7 +131,7 @@ class Head {
     const to = sums + this.key * this.valueStride;
     packColumns(tensor, this.column(0), this.size, this.top + this.query, this.queries, panels, bytes);
     // prettier-ignore
-    multiplyRows(this.op, weights, 4, this.scoreStride, this.keys, panels, bytes, this.queries, this.size, to, this.valueStride, true);
+    multiplyRows(weights, 4, this.scoreStride, this.keys, panels, bytes, this.queries, this.size, to, this.valueStride, true);
   }
 
   /** Makes a query's products into its scores: biased, scaled, and as low as can be outside its window. */

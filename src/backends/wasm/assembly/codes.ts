@@ -58,6 +58,13 @@ export enum PointwiseCode {
   adam,
 }
 
+/** The largest block of results that the gemm's inner loop keeps in registers. */
+export enum Block {
+  FourByEight,
+  SixByEight,
+  SixBySixteen,
+}
+
 /** Rows and columns are padded to multiples of this, and tiles start at them. Padding may hold anything. */
 export const PANEL = 8;
 
@@ -76,7 +83,8 @@ export const ATTENDING_ROWS = 24;
 export const TILE_RECORD_BYTES = 64;
 export const SCRATCH_BYTES = TILE_RECORD_BYTES + 4 * (MAX_TILE_ROWS + DEPTH) * MAX_TILE_COLS;
 
-/** The compiler's own constants lie below the step parameters. The threads' counters follow, and then the host's memory. */
+/** The compiler's own constants lie below the step parameters. The block in use and the threads' counters follow, and then the host's memory. */
 export const PARAMS_ADDRESS = 4096;
+export const BLOCK_ADDRESS = PARAMS_ADDRESS + 124;
 export const TEAM_ADDRESS = PARAMS_ADDRESS + 128;
 export const FREE_ADDRESS = TEAM_ADDRESS + 256;

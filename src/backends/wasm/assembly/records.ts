@@ -61,8 +61,6 @@ export class Op {
   /** For a recurrence, the number of threads. */
   tileRows: i32;
   tileCols: i32;
-  /** The height of a gemm's blocks: 4 or 6. */
-  blockRows: i32;
   out: Tensor;
   epilogue: Pointwise | null;
   next: Op | null;

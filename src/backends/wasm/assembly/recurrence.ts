@@ -49,7 +49,7 @@ export function recur(op: Op, task: i32, tasks: i32, tile: Tile, isGradient: boo
       else {
         for (let i = 0; i < count; i++)
           copy(passed.at(load<i32>(rows + 8 * i) - direction, 0), states + i * stride, 4 * depth);
-        multiplyRows(op, states, stride, 4, count, panels, panelBytes, depth, cols, sums, stride, false);
+        multiplyRows(states, stride, 4, count, panels, panelBytes, depth, cols, sums, stride, false);
       }
       for (let i = 0; i < count; i++) {
         const row = load<i32>(rows + 8 * i);

@@ -9,6 +9,8 @@ import { collect, columnSum, concat, gather, map, recordLoss, reshape, rowSum, s
 import { softmax, softmaxCe } from './softmax';
 import { depthwise, depthwiseGradient, fold, locate, pool, rotate, spread, unfold } from './time';
 
+export { rehearse } from './gemm';
+
 // Tasks are numbered from the program's start, and three counters chase each other: done ≤ claimed ≤ offered.
 const OFFERED: usize = TEAM_ADDRESS;
 const CLAIMED: usize = TEAM_ADDRESS + 64;
