@@ -51,8 +51,6 @@ export interface Launch {
   readonly from?: string;
 }
 
-const FROZEN_NOISE = 'it is frozen, but would start from random weights.';
-
 /** A sweep starts `afresh`, whatever was chosen. */
 export function startOf(project: Project, runs: Runs, data: DataFacts, afresh = false): Start {
   const { record, choice } = runs;
@@ -64,14 +62,15 @@ export function startOf(project: Project, runs: Runs, data: DataFacts, afresh = 
     return { words, help: 'The data has not passed its check.', ...nothing };
   }
 
-  const { layers: resolved, faults: broken } = analyse(project.graph, shape);
-  const layers = [...resolved.values()].filter(({ parameters }) =>
+  const layers = [...analyse(project.graph, shape).layers.values()].filter(({ parameters }) =>
     parameters.some(({ role }) => role !== 'constant'),
   );
   const onward: Sources = record ? sourcesInRun(project, record, shape) : new Map();
   const mayGoOn = fateOf(layers, onward) !== 'fresh';
-  const reason = record && (mayGoOn ? reasonToBeginAgain(project, record, data, layers) : 'no weights fit');
-  const goesOn = !afresh && mayGoOn && (choice?.run === record!.id ? choice.goOn : !reason);
+  const chosen = choice && choice.run === record?.id ? choice.goOn : undefined;
+  const reason =
+    mayGoOn && chosen === undefined ? reasonToBeginAgain(project, record!, data, layers) : undefined;
+  const goesOn = !afresh && mayGoOn && (chosen ?? !reason);
 
   const source = goesOn ? record : openedModel(project, runs);
   const { files } = project.start;
@@ -81,40 +80,47 @@ export function startOf(project: Project, runs: Runs, data: DataFacts, afresh = 
   const copies = copiesIn(project.graph);
   const shown = groupBy(layers, ({ layer }) => copies.get(layer.id) ?? layer.id);
   const fates = new Map(Array.from(shown, ([id, all]) => [id, fateOf(all, sources)]));
-  const kept = [...fates.values()].filter((fate) => fate === 'kept').length;
+  const faults = [...shown]
+    .filter(([id, all]) => isFrozen(all[0]) && fates.get(id) !== 'kept')
+    .map(([id, all]) => frozenFault(id, record && fateOf(all, onward)));
 
-  const noise = [...shown].filter(([id, all]) => isFrozen(all[0]) && fates.get(id) !== 'kept');
-  const faults = noise.map(([id, all]) => {
-    const remedy =
-      fateOf(all, onward) === 'kept'
-        ? 'Choose “Go on”'
-        : record
-          ? 'Undo the edit that cost it its weights'
-          : 'Train it first';
-    return faultIn(id, `${FROZEN_NOISE} ${remedy}, or unfreeze it.`);
-  });
-
-  const origin = source ? source.name : files.length > 0 && 'files';
-  const some = kept < fates.size || broken.length > 0 ? 'part of ' : '';
-  const words = goesOn
-    ? `Goes on from ${some}${origin}`
-    : [origin ? `Starts from ${origin}` : 'Starts afresh', choice?.run !== record?.id && reason]
-        .filter(Boolean)
-        .join(': ');
-  const help = origin
-    ? `Train takes the weights of ${kept} of ${fates.size} layers from ${source?.name ?? files.join(', ')}, and begins the schedule.`
-    : 'Train starts from random weights.';
-  return {
-    words,
-    help,
+  const start = {
     goesOn,
     mayGoOn,
-    hasWeights: Boolean(record ?? origin),
+    hasWeights: Boolean(record) || files.length > 0,
     source,
     sources,
     fates,
     faults,
   };
+  return { ...start, ...inWords(start, files, reason) };
+}
+
+function inWords(
+  { goesOn, mayGoOn, hasWeights, source, fates }: Omit<Start, 'words' | 'help'>,
+  files: readonly string[],
+  reason?: string,
+): Pick<Start, 'words' | 'help'> {
+  const because = reason ? `: ${reason}` : '';
+  if (!source && files.length === 0) {
+    const words = `Starts afresh${hasWeights && !mayGoOn ? ': no weights fit' : because}`;
+    return { words, help: 'Train starts from random weights.' };
+  }
+  const kept = [...fates.values()].filter((fate) => fate === 'kept').length;
+  const name = source?.name ?? 'files';
+  return {
+    words: goesOn
+      ? `Goes on from ${kept < fates.size ? 'part of ' : ''}${name}`
+      : `Starts from ${name}${because}`,
+    help: `Train takes the weights of ${kept} of ${fates.size} layers from ${source?.name ?? files.join(', ')}, and begins the schedule.`,
+  };
+}
+
+/** `onward` is what going on from the current run would do with the layer, if there is such a run. */
+function frozenFault(layer: string, onward?: Fate): GraphFault {
+  const lost = 'Undo the edit that cost it its weights';
+  const remedy = onward ? { kept: 'Choose “Go on”', part: lost, fresh: lost }[onward] : 'Train it first';
+  return faultIn(layer, `it is frozen, but would start from random weights. ${remedy}, or unfreeze it.`);
 }
 
 /** For a `start` that has no faults, on data that has passed its check. */
