@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { projectOfNervRecipe } from '../../src/cli/train/nerv-recipe.ts';
 import { edited, filesWith, FLAT, FUNCTIONS, random, runBuilt } from '../recipes/support.ts';
-import { temporary } from './data-support.ts';
+import { runData, temporary } from './data-support.ts';
 import { runModel } from './model-support.ts';
 
 describe('data flags take the place of a recipe’s files', () => {
@@ -87,6 +87,20 @@ test('train draws missing parameters only when told to, and leaves a recipe that
   );
   expect(relu.stderr).toContain('NERV lacks ReLU');
   expect(readdirSync(at('run')).filter((name) => name.startsWith('recipe'))).toEqual([]);
+});
+
+test("an archive takes the place of a recipe's HTK list, and of its config", async () => {
+  const at = temporary();
+  await runData(
+    'copy-feats',
+    random('train.scp'),
+    at('in.ark'),
+    '--feature-config',
+    random('plp_0_d_a.conf'),
+  );
+  const data = ['--feats', at('in.ark'), '--labels', random('ref.mlf')];
+  const { out } = await runModel('train', random('train.lua'), ...data, '--out', at('run'), '--backend=wasm');
+  expect(out).toMatch(/frames: +640/);
 });
 
 test('convert shows the graph that it proposes, and a recipe replaces no file but its own', async () => {

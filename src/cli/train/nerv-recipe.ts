@@ -1,4 +1,5 @@
 // What `train` does with a NERV recipe: the data flags take the place of the files that it names.
+import { isDeepStrictEqual } from 'node:util';
 import { UserError } from '../../base/errors.ts';
 import type { FileHost } from '../../base/host.ts';
 import type { Role } from '../../data/config.ts';
@@ -51,9 +52,17 @@ export async function projectOfNervRecipe(
     (file) => needsDictionary || file.role !== 'class-names' || !isMissing(file),
   );
 
+  // The recipe's HTK settings go with its list. A folder, which has no format, may hold HTK files too.
+  const given = data.files.find(({ role, set }) => role === 'features' && set !== 'cv');
+  const format = given && (await formatAt(given.path, host));
+  const keepsHtk =
+    !format ||
+    ['htk', 'htk-list', 'bundle'].includes(format) ||
+    !isDeepStrictEqual(frontEnd.htk, own.frontEnd.htk);
+
   let project = change({
     ...own,
-    frontEnd,
+    frontEnd: keepsHtk ? frontEnd : { ...frontEnd, htk: undefined },
     data: { ...data, files: mergedFiles(kept, data.files, isMissing) },
   });
   if (project.start.initialiseMissing) project = withFreshParameters({ project, missing });
