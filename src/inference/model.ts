@@ -68,7 +68,8 @@ export function parseDescription(stored: unknown, origin: string): Description {
   const { frontEnd } = description;
   // A model that names no channel was trained on their mean, and must not be given a new project's default.
   if (frontEnd.audio) frontEnd.audio.channel ??= 'mean';
-  return description;
+  // Front ends are compared as JSON, so the keys must be in the schema's order.
+  return { ...description, frontEnd: frontEndSchema.parse(frontEnd) };
 }
 
 /** Joins a stored description with stored matrices, checking each against the other. */
