@@ -55,6 +55,7 @@ const PROFILE_MS = 500;
 
 /** A network loaded on a back end, spoken to in parameters and fills rather than tensors. */
 export class Engine {
+  readonly capacity: Capacity;
   readonly batchSize: number;
   /** As tuned, on a back end that has a choice. */
   readonly kernels?: Kernels;
@@ -89,17 +90,18 @@ export class Engine {
     const mixed = isMixed ? { lists: ['train', 'learn'], lossScale: newLossScale() } : undefined;
     const kernels = compute && (await backend.tune?.(program, { mixed, kernels: compute.kernels }));
     const executor = await backend.load(program, { mixed, kernels });
-    return new Engine(lowered, program, executor, capacity.batchSize, { mixed, kernels });
+    return new Engine(lowered, program, executor, capacity, { mixed, kernels });
   }
 
   private constructor(
     lowered: LoweredNetwork,
     program: Program,
     executor: Executor,
-    batchSize: number,
+    capacity: Capacity,
     { mixed, kernels }: LoadOptions,
   ) {
-    this.batchSize = batchSize;
+    this.capacity = capacity;
+    this.batchSize = capacity.batchSize;
     this.kernels = kernels;
     this.#lowered = lowered;
     this.#executor = executor;

@@ -144,7 +144,9 @@ function forward(
     const inputs = layer.inputs.map((id) => emitted.get(id)!.lowered.output!);
     const parameters = specs.map(({ id }) => tensors.get(id)!);
     const salt = saltOf(layer.id);
-    const lowered = definition.lower({ ...shape, ops: builder, inputs, parameters, training, salt });
+    // A step on lattices is an utterance or two, whose moments are not those that the model decodes with.
+    const keepsState = lattices !== undefined && specs.some(({ role }) => role === 'state');
+    const lowered = definition.lower({ ...shape, ops: builder, inputs, parameters, training: training && !keepsState, salt });
     emitted.set(layer.id, { lowered, builder, inputs, parameters });
   }
   if (!lattices) return emitted;

@@ -1,13 +1,16 @@
 import { describe, expect, it } from 'vitest';
+import { sum } from '../../src/base/lists.ts';
 import { recognise } from '../../src/data/drop/recognise.ts';
 import { merge } from '../../src/data/sequence/merge.ts';
 import { newestCheckpoint } from '../../src/train/checkpoint.ts';
 import { RunControl } from '../../src/train/control.ts';
 import { CLASS_COUNTS } from '../../src/inference/model.ts';
+import { PRESETS } from '../../src/train/presets.ts';
 import { parseProject, PROJECT_VERSION } from '../../src/train/project.ts';
 import { afterEpoch, scheduleSchema, scheduleStart } from '../../src/train/schedule.ts';
 import { Trainer } from '../../src/train/trainer.ts';
 import { distance, fixture, memoryHost, open } from '../data/support.ts';
+import { suiteBackend } from '../exchange/support.ts';
 import { BACKENDS } from '../support/backends.ts';
 import { interpreter } from '../support/interpreter.ts';
 import { safekeeping } from '../support/safekeeping.ts';
@@ -51,6 +54,7 @@ async function train(
     given = undefined,
     control = new RunControl(),
     report = undefined,
+    settings = {},
     batching = {},
   } = {},
 ) {
@@ -63,6 +67,7 @@ async function train(
     schedule: { kind: 'nerv', epochs },
     batching,
     start: { initialiseMissing: true },
+    ...settings,
   };
   const trainer = await Trainer.prepare(parseProject(document, 'A test'), await data, backend, given);
   const events = [];
@@ -72,7 +77,7 @@ async function train(
     events,
     model,
     epochs: events.filter(({ kind }) => kind === 'epoch'),
-    weights: [...model.parameters.get('scores_ltp').data],
+    weights: [...(model.parameters.get('scores_ltp')?.data ?? [])],
   };
 }
 
@@ -188,6 +193,35 @@ describe('sequence training', () => {
       false,
     ]);
   });
+});
+
+describe.each(['tdnn', 'lstm', 'conformer'])('sequence training of %s', (preset) => {
+  const backend = suiteBackend();
+  const text = JSON.stringify(PRESETS[preset].graph([8], ['main']));
+  const settings = {
+    graph: JSON.parse(text.replaceAll(/"rate":[\d.]+/g, '"rate":0')),
+    schedule: { kind: 'cosine', epochs: 1, warmup: 0, average: 1 },
+  };
+
+  it.each(['mmi', 'smbr'])('steps along the gradient of %s, however utterances are packed', async (kind) => {
+    const data = await openLattices();
+    const run = (rate, given?, maxLength = 512) =>
+      train(data, { kind, maxLength, dropFrames: false }, { backend: backend(), settings, rate, given });
+    const [start, stepped] = [await run(0), await run(2e-4)];
+    const [before, after] = [start.model.parameters, stepped.model.parameters];
+    const [{ frames, learningRate, trainObjective }] = stepped.epochs;
+    const objectiveOf = async (weights, maxLength?) => (await run(0, weights, maxLength)).epochs[0].trainObjective;
+    expect(await objectiveOf(before, 1)).toBeCloseTo(trainObjective, 6);
+
+    // The errors lack the acoustic scale of 0.1. The step is taken both ways, so that the curvature cancels.
+    const moved = sum([...before].flatMap(([id, { data }]) => [...data].map((w, i) => (after.get(id).data[i] - w) ** 2)));
+    const back = new Map([...before].map(([id, matrix]) => [id, { ...matrix, data: matrix.data.map((w, i) => 2 * w - after.get(id).data[i]) }]));
+    const rise = ((await objectiveOf(after)) - (await objectiveOf(back))) / 2;
+    expect(rise / ((0.1 * moved) / learningRate / frames)).toBeCloseTo(1, 2);
+  });
+
+  it('refuses examples, which are cut out of their utterances', () =>
+    expect(train(openDegs([plainExample(9)]), { kind: 'mmi' }, { settings, given: new Map([[CLASS_COUNTS, { rows: 1, cols: 4, data: Float32Array.of(4, 3, 2, 1) }]]) })).rejects.toThrow(/only pieces of utterances/));
 });
 
 describe('the check of lattices', () => {

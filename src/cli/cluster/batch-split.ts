@@ -1,11 +1,17 @@
 // N jobs take a run's steps side by side, which leaves 1/N as many steps one after another. A short run cannot spare
 // them, so there the jobs split each batch instead.
+import { isTemporal, type Network, parametersOf } from '../../network/analyse.ts';
 import type { Project } from '../../train/project.ts';
 
 /** The steps that a job should take in a run. So many take a GPU seconds, whatever their size. */
 const ENOUGH_STEPS = 10_000;
 /** Below this a step is nearly all overhead. */
 const LEAST_BATCH = 32;
+
+/** The parts of a batch would not add up to it where they cannot be cut at any frame, or have moments of their own. */
+export function maySplit(network: Network): boolean {
+  return !isTemporal(network) && parametersOf(network).every(({ role }) => role !== 'state');
+}
 
 /** Into how many parts a batch is split: from 1, for a long run, to one for each job. */
 export function splitFor(

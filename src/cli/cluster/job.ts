@@ -49,10 +49,10 @@ export function register(program: Command): void {
     .command(JOB_COMMAND, { hidden: true })
     .argument('<round>')
     .argument('<job>', '', Number);
-  addBackendOptions(command).action(work);
+  addBackendOptions(command).action(runJob);
 }
 
-async function work(folder: string, job: number, options: BackendOptions): Promise<void> {
+export async function runJob(folder: string, job: number, options: BackendOptions): Promise<void> {
   log(`Job ${job} is process ${process.pid} on ${hostname()}.`);
   // Slurm may grant fewer cores than the process can see.
   const host = createNodeHost(options.threads ?? (Number(process.env.SLURM_CPUS_ON_NODE) || undefined));
@@ -60,7 +60,7 @@ async function work(folder: string, job: number, options: BackendOptions): Promi
   logBackend(backend.info);
   const [order, engine] = await readParcel(join(folder, ORDER_FILE), async (header: Order, nextBlock) => {
     const { project, shape, capacity, tensors } = header;
-    const optimiser = optimiserOf(project.update, capacity.batchSize);
+    const optimiser = optimiserOf(project.update, project.batching.batchSize);
     const network = resolveNetwork(project.graph, shape);
     const loaded = await Engine.load(backend, network, capacity, optimiser, { compute: project.compute });
     for (const name of tensors) loaded.writeNamed(name, await nextBlock());

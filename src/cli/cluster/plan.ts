@@ -1,6 +1,8 @@
 // Which job trains on what, and when.
 import { range, sum } from '../../base/lists.ts';
 import { Random } from '../../base/random.ts';
+import { batchesOf } from '../../data/buffer/planner.ts';
+import { arrange } from '../../data/buffer/segments.ts';
 import type { Project } from '../../train/project.ts';
 import type { ExampleFile, Portion } from './examples.ts';
 
@@ -22,22 +24,28 @@ export function defaultRounds(examples: number, jobs: number): number {
 export function dealRounds(
   files: readonly ExampleFile[],
   { jobs, rounds }: { jobs: number; rounds: number },
-  { seed, batching: { batchSize, shuffleUtterances } }: Pick<Project, 'seed' | 'batching'>,
+  { seed, batching }: Pick<Project, 'seed' | 'batching'>,
   epoch: number,
 ): Shard[][] {
-  const order = shuffleUtterances
+  const order = batching.shuffleUtterances
     ? Array.from(new Random(seed, 'shards', epoch).permutation(files.length), (number) => files[number])
     : files;
-  const batches = sum(files.map(({ count }) => Math.ceil(count / batchSize)));
-  const shards = range(Math.min(jobs * rounds, batches)).map((): Portion[] => []);
+  const arranged = order.map(({ segments, ...file }) => {
+    const steps = segments && arrange(segments, batching, new Random(seed, 'segments', epoch, file.number));
+    return { file, steps, batches: batchesOf({ count: file.count, segments: steps }, batching.batchSize) };
+  });
+  const total = sum(arranged.map(({ batches }) => batches.length));
+  const shards = range(Math.min(jobs * rounds, total)).map((): Portion[] => []);
   let [shard, dealt] = [0, 0];
-  for (const file of order) {
-    for (let first = 0; first < file.count;) {
-      const end = Math.floor(((shard + 1) * batches) / shards.length);
-      const count = Math.min(file.count - first, (end - dealt) * batchSize);
-      shards[shard].push({ file, first, count });
-      first += count;
-      dealt += Math.ceil(count / batchSize);
+  for (const { file, steps, batches } of arranged) {
+    for (let from = 0; from < batches.length; ) {
+      const end = Math.floor(((shard + 1) * total) / shards.length);
+      const to = Math.min(batches.length, from + end - dealt);
+      const first = batches[from].cursor;
+      const count = (batches[to]?.cursor ?? file.count) - first;
+      shards[shard].push({ file, first, count, segments: steps?.slice(from, to) });
+      dealt += to - from;
+      from = to;
       if (dealt === end) shard++;
     }
   }

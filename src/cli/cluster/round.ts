@@ -1,8 +1,8 @@
 // The arithmetic of a round: the steps that its jobs are to take, and the average of what they return.
 import { join } from 'node:path';
-import { RESULT_COLUMNS } from '../../backends/ops.ts';
 import { range, sum } from '../../base/lists.ts';
-import { batchesOf } from '../../data/buffer/planner.ts';
+import { joinedAll } from '../../base/matrix.ts';
+import { batchesOf, countedIn } from '../../data/buffer/planner.ts';
 import type { Results } from '../../engine/totals.ts';
 import { type Result, resultFile, type Task } from './job.ts';
 import { readParcel } from './parcel.ts';
@@ -10,7 +10,7 @@ import type { Shard } from './plan.ts';
 import type { Engine, NextStep } from '../../engine/engine.ts';
 
 export function framesOf(shard: Shard): number {
-  return sum(shard.map(({ count }) => count));
+  return sum(shard.map(countedIn));
 }
 
 /** The jobs take the run's next steps in turn, so that all follow the schedule together. */
@@ -33,8 +33,7 @@ export async function averageResults(
   engine: Pick<Engine, 'criteria' | 'writeNamed'>,
 ): Promise<Results> {
   const frames = shards.map(framesOf);
-  const tables = engine.criteria.map(() => new Float32Array(RESULT_COLUMNS * sum(frames)));
-  const filled = tables.map(() => 0);
+  const tables = engine.criteria.map((): Float32Array[] => []);
   // In float64, so that what no job has changed comes back to the bit.
   const means: Float64Array[] = [];
   for (const job of range(shards.length)) {
@@ -45,13 +44,10 @@ export async function averageResults(
         const mean = (means[tensor] ??= new Float64Array(values.length));
         for (let i = 0; i < values.length; i++) mean[i] += weight * values[i];
       }
-      for (const block of range(slices * tables.length)) {
-        const [criterion, values] = [block % tables.length, await nextBlock()];
-        tables[criterion].set(values, filled[criterion]);
-        filled[criterion] += values.length;
-      }
+      for (const block of range(slices * tables.length))
+ tables[block % tables.length].push(await nextBlock());
     });
   }
   tensors.forEach((name, tensor) => engine.writeNamed(name, new Float32Array(means[tensor])));
-  return { frames: sum(frames), tables };
+  return { frames: sum(frames), tables: tables.map((blocks) => joinedAll(blocks)) };
 }

@@ -1,12 +1,12 @@
 import { rmSync } from 'node:fs';
 import { mkdir, mkdtemp, readdir, rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { UserError } from '../../base/errors.ts';
 import { range, sum } from '../../base/lists.ts';
 import type { Dataset, SgdBuffer } from '../../data/types.ts';
-import { contextOf, isTemporal, parametersOf, resolveNetwork, type Network } from '../../network/analyse.ts';
+import { parametersOf, resolveNetwork, type Network } from '../../network/analyse.ts';
 import type { RunControl } from '../../train/control.ts';
 import type { Engine } from '../../engine/engine.ts';
+import { readingOf } from '../../engine/reading.ts';
 import type { Team } from '../../train/feed.ts';
 import { shapeOf } from '../../inference/model.ts';
 import type { Project } from '../../train/project.ts';
@@ -48,9 +48,7 @@ export class JobTeam implements Team {
   ) {
     const { batching, seed } = project;
     this.#network = resolveNetwork(project.graph, shapeOf(dataset));
-    if (isTemporal(this.#network))
-      throw new UserError('Jobs cannot yet train a network that looks along time. Leave out --jobs.');
-    this.#buffer = dataset.train.buffer({ ...batching, seed, context: contextOf(this.#network) });
+    this.#buffer = dataset.train.buffer({ ...batching, seed, ...readingOf(this.#network, batching) });
     const { jobs, rounds = defaultRounds(this.#buffer.examples, jobs) } = settings;
     this.jobs = jobs;
     this.#settings = { ...settings, rounds };
@@ -101,7 +99,7 @@ export class JobTeam implements Team {
     return {
       project: this.#project,
       shape: shapeOf(this.#dataset),
-      capacity: { ...this.#buffer.capacity, batchSize: engine.batchSize },
+      capacity: engine.capacity,
       epoch,
       tensors: [
         ...parametersOf(this.#network).map(({ id }) => id),
@@ -136,7 +134,9 @@ export class JobTeam implements Team {
     };
     if (!(await completeJobs(LAUNCHERS[launcher], submission, control))) return undefined;
 
-    const before = await engine.getParameters();
+    // Running moments are only averaged: momentum could carry a variance below zero.
+    const before = new Map(await engine.getParameters());
+    for (const { id, role } of parametersOf(this.#network)) if (role === 'state') before.delete(id);
     const results = await averageResults(
       folder,
       order.tensors,

@@ -2,6 +2,8 @@ import type { Command } from 'commander';
 import { chooseBackend, replacementFor } from '../../backends/choose.ts';
 import { UserError } from '../../base/errors.ts';
 import type { DataPlan } from '../../data/plan/plan.ts';
+import { shapeOf } from '../../inference/model.ts';
+import { resolveNetwork } from '../../network/analyse.ts';
 import { loadTrainer, openRunData } from '../../train/open-run.ts';
 import { newestCheckpoint } from '../../train/checkpoint.ts';
 import { RunControl } from '../../train/control.ts';
@@ -11,7 +13,7 @@ import { PRESETS, streamsReadBy } from '../../train/presets.ts';
 import type { Project } from '../../train/project.ts';
 import { changeFrom, withSplitOf } from '../../train/same-run.ts';
 import type { Trainer } from '../../train/trainer.ts';
-import { splitFor, withSplitBatch } from '../cluster/batch-split.ts';
+import { maySplit, splitFor, withSplitBatch } from '../cluster/batch-split.ts';
 import {
   addClusterOptions,
   CLUSTER_OPTIONS,
@@ -146,7 +148,7 @@ async function trainIn(
 
   const cluster = jobs && {
     ...jobs,
-    split: jobs.split ?? splitFor(project, dataset.train.frames, jobs.jobs),
+    split: jobs.split ?? (maySplit(resolveNetwork(project.graph, shapeOf(dataset))) ? splitFor(project, dataset.train.frames, jobs.jobs) : 1),
   };
   const followed = withSplitBatch(project, cluster?.split ?? 1);
   if (cluster) log(`Each job takes batches of ${followed.batching.batchSize}.`);

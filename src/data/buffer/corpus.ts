@@ -6,7 +6,7 @@ import type { MatchedSet } from '../check/match.ts';
 import type { Scan } from '../check/scan.ts';
 import { withoutWeightless } from '../selection.ts';
 import type { SequenceBuffer } from '../sequence/steps.ts';
-import type { BufferOptions, Context, Corpus, Excerpt, Fill, FillCapacity, SgdBuffer } from '../types.ts';
+import type { BufferOptions, Context, Corpus, Excerpt, Fill, FillCapacity, Reading, SgdBuffer } from '../types.ts';
 import { capacityOf } from './capacity.ts';
 import { EXAMPLE_FIELDS, Layout } from './layout.ts';
 import { ExampleQueue } from './queue.ts';
@@ -23,16 +23,12 @@ export function corpusOf(set: MatchedSet, scan: Scan, keepProportion: number): C
     speakerOf: (number) => set.index.speakerOf(scan.utterances[number]),
     excerpt: (number, context) => excerptOf(set, scan.utterances[number], context),
     sequences(options): SequenceBuffer {
-      requireContext(set, options.context);
+      requireContext(set, options);
       return set.index.lattices!.buffer(set, scan.utterances, options);
     },
     buffer(options): SgdBuffer {
-      requireContext(set, options.context);
+      requireContext(set, options);
       const { chunking } = options;
-      if (chunking && set.index.contextLimit)
-        throw new UserError(
-          'This network looks along time, and examples are only single frames. Give the features and their labels.',
-        );
       if (chunking) return segmentBuffer(set, scan, keepProportion, { ...options, chunking });
       const lengths = scan.utterances.map((utterance) => set.lengths[utterance]);
       const capacity = capacityOf(scan, lengths, keepProportion, options);
@@ -63,8 +59,12 @@ async function excerptOf(set: MatchedSet, utterance: number, context: Context): 
   return { frames, labels, period: index.periodOf(utterance), sound: await index.sounds.get(utterance)?.() };
 }
 
-function requireContext(set: MatchedSet, context: Context): void {
+function requireContext(set: MatchedSet, { context, chunking }: Reading): void {
   const limit = set.index.contextLimit;
+  if (limit && chunking)
+    throw new UserError(
+      'This network looks along time, and examples hold only pieces of utterances. Give the features and their labels.',
+    );
   const reach = Math.max(...Array.from(set.streams.values(), (stream) => stream.reach));
   const [left, right] = [context.left + reach, context.right + reach];
   if (!limit || (left <= limit.left && right <= limit.right)) return;

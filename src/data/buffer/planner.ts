@@ -55,12 +55,17 @@ export function batchesOf(
   let [cursor, firstSegment] = [0, 0];
   return groups.map((segments) => {
     const frames = sum(segments.map((segment) => segment.count));
-    const counted = frames - sum(segments.map(({ before, after }) => before + after));
+    const counted = countedIn({ count: frames, segments: [segments] });
     const batch = { cursor, frames, counted, segments, firstSegment };
     cursor += frames;
     firstSegment += segments.length;
     return batch;
   });
+}
+
+/** A fill's frames, less its margins. */
+export function countedIn({ count, segments = [] }: Pick<Fill, 'count' | 'segments'>): number {
+  return count - sum(segments.flat().map(({ before, after }) => before + after));
 }
 
 export function wholeUtterance(utterance: number, count: number): Segment {
@@ -127,8 +132,8 @@ export class SegmentPlanner {
 }
 
 /** Groups of neighbours, each of at most `room` frames or of one segment. */
-function* pack(segments: Iterable<Segment>, room: number): Generator<Segment[], void> {
-  let group: Segment[] = [];
+export function* pack<T extends Segment>(segments: Iterable<T>, room: number): Generator<T[], void> {
+  let group: T[] = [];
   let frames = 0;
   for (const segment of segments) {
     if (frames > 0 && frames + segment.count > room) {

@@ -8,7 +8,7 @@ import { layOut } from '../index/frame-reader.ts';
 import { type Selected, withoutWeightless } from '../selection.ts';
 import type { BufferOptions, SgdBuffer } from '../types.ts';
 import { EXAMPLE_FIELDS, examplesIn } from './layout.ts';
-import { type Chunking, type Segment, SegmentPlanner } from './planner.ts';
+import { type Chunking, pack, type Segment, SegmentPlanner } from './planner.ts';
 
 export function segmentBuffer(
   set: MatchedSet,
@@ -55,7 +55,7 @@ export function segmentBuffer(
         );
         unread.forEach((number, i) => labels.set(number, labelsOf(selected[i], lengths[number])));
 
-        const steps = arrange(planner, inOrder, options, new Random(seed, 'segments', epoch, fill++));
+        const steps = arrange(inOrder, options, new Random(seed, 'segments', epoch, fill++));
         const segments = steps.flat();
         const { runs, rows } = layOut(segments, context);
         const stored = runs.map((run) => ({ ...run, utterance: scan.utterances[run.utterance] }));
@@ -79,18 +79,17 @@ export function segmentBuffer(
 }
 
 /** Segments need no padding, so they are mixed freely unless the options ask for steps of like lengths. */
-function arrange(
-  planner: SegmentPlanner,
-  segments: Segment[],
-  { shuffleFrames, bucketByLength }: BufferOptions,
+export function arrange<T extends Segment>(
+  segments: readonly T[],
+  { batchSize, shuffleFrames, bucketByLength }: Pick<BufferOptions, 'batchSize' | 'shuffleFrames' | 'bucketByLength'>,
   random: Random,
-): Segment[][] {
-  if (!shuffleFrames) return planner.steps(segments);
-  const shuffled = <T>(items: T[]): T[] => Array.from(random.permutation(items.length), (i) => items[i]);
+): T[][] {
+  const inSteps = (ordered: readonly T[]): T[][] => [...pack(ordered, batchSize)];
+  if (!shuffleFrames) return inSteps(segments);
+  const shuffled = <Item>(items: readonly Item[]): Item[] =>
+    Array.from(random.permutation(items.length), (i) => items[i]);
   const mixed = shuffled(segments);
-  return bucketByLength
-    ? shuffled(planner.steps(mixed.sort((a, b) => a.count - b.count)))
-    : planner.steps(mixed);
+  return bucketByLength ? shuffled(inSteps(mixed.sort((a, b) => a.count - b.count))) : inSteps(mixed);
 }
 
 /** An utterance's labels, and how many times each frame was drawn. */

@@ -6,15 +6,14 @@ import { EXAMPLE_FIELDS } from '../buffer/layout.ts';
 import { wholeUtterance } from '../buffer/planner.ts';
 import type { MatchedSet } from '../check/match.ts';
 import { layOut } from '../index/frame-reader.ts';
-import type { Context, Fill, FillCapacity } from '../types.ts';
+import type { Context, Fill, FillCapacity, Reading } from '../types.ts';
 import { packFirstFit, PACKING } from './packing.ts';
 import { framesOf, type Trellis } from './trellis.ts';
 
 /** Steps are read this many rows at a time: enough to share the cost of a read, and few enough for large lattices. */
 const ROWS_A_READ = 16_384;
 
-export interface SequenceOptions {
-  readonly context: Context;
+export interface SequenceOptions extends Reading {
   /** Of a step, in rows with their context. A longer utterance is a step of its own. */
   readonly maxLength: number;
   readonly shuffleUtterances: boolean;

@@ -74,7 +74,8 @@ export const batchNorm = defineLayer({
     return {
       output: ops.map(centred, pointwise.multiply(factor), pointwise.add(bias)),
       backward(gradient) {
-        if (!ownMoments) return [[x, () => ops.map(gradient, pointwise.multiply(factor))]];
+        const scaled = (): Tensor => ops.map(gradient, pointwise.multiply(factor));
+        if (options.frozen) return [[x, scaled]];
         const products = ops.map(gradient, pointwise.multiply(centred));
         const passDown = (): Tensor => {
           const along = ops.map(
@@ -93,7 +94,7 @@ export const batchNorm = defineLayer({
           );
         };
         return [
-          [x, passDown],
+          [x, ownMoments ? passDown : scaled],
           [gain, () => ops.map(ops.columnSum(products), pointwise.divide(deviation))],
           [bias, () => ops.columnSum(gradient)],
         ];
