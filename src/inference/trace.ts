@@ -12,16 +12,31 @@ export interface Trace {
   readonly posteriors: Float32Array;
 }
 
-/** The last frames of one trace followed by another. */
-export function extended(trace: Trace | undefined, more: Trace, most: number): Trace {
-  if (!trace) return more;
-  const { cols } = more.features;
-  const data = joined(trace.features.data, more.features.data).subarray(-most * cols);
+/** The next frames of a live trace. The first of them take the place of the last that were given. */
+export interface TraceUpdate extends Trace {
+  readonly replaced: number;
+}
+
+/** A copy of the frames from `first` to before `end`. */
+export function partOf({ features: { cols, data }, classes, posteriors }: Trace, first: number, end: number): Trace {
   return {
-    features: { rows: data.length / cols, cols, data },
-    classes: Int32Array.of(...trace.classes, ...more.classes).subarray(-most * RANKS),
-    posteriors: joined(trace.posteriors, more.posteriors).subarray(-most * RANKS),
+    features: { rows: end - first, cols, data: data.slice(first * cols, end * cols) },
+    classes: classes.slice(first * RANKS, end * RANKS),
+    posteriors: posteriors.slice(first * RANKS, end * RANKS),
   };
+}
+
+/** The last frames of a trace, after an update. */
+export function extended(trace: Trace | undefined, { replaced, ...more }: TraceUpdate, most: number): Trace {
+  if (!trace) return more;
+  const kept = partOf(trace, 0, Math.max(0, trace.features.rows - replaced));
+  const rows = kept.features.rows + more.features.rows;
+  const all = {
+    features: { ...more.features, rows, data: joined(kept.features.data, more.features.data) },
+    classes: Int32Array.of(...kept.classes, ...more.classes),
+    posteriors: joined(kept.posteriors, more.posteriors),
+  };
+  return partOf(all, Math.max(0, rows - most), rows);
 }
 
 /** The class with the greatest sum of posteriors over the last `frames` frames. */

@@ -1,6 +1,7 @@
 // What a model makes of a stretch of frames, in a form that stays small with thousands of classes.
 import type { Backend } from '../backends/backend.ts';
 import { rowsOf } from '../base/matrix.ts';
+import type { Chunking } from '../data/buffer/planner.ts';
 import type { Context, Fill } from '../data/types.ts';
 import type { Model } from './model.ts';
 import { modelFor } from './output.ts';
@@ -9,11 +10,12 @@ import { RANKS, type Trace } from './trace.ts';
 
 export class Tracer {
   readonly context: Context;
+  readonly chunking?: Chunking;
   readonly #session: Session;
 
   constructor(model: Model, backend: Backend) {
     this.#session = new Session(modelFor(model, 'posterior'), backend);
-    this.context = this.#session.reading.context;
+    ({ context: this.context, chunking: this.chunking } = this.#session.reading);
   }
 
   /** Each stream's frames have the context's rows around them. The first stream's are kept for show. */

@@ -4,6 +4,7 @@ import { fileNameOf } from '../../data/files/paths.ts';
 import { EXPORT_FORMATS } from '../../exchange/export.ts';
 import { exportRecipe } from '../../exchange/recipe/export.ts';
 import { flatten } from '../../network/flatten.ts';
+import { unroll } from '../../network/repeat.ts';
 import type { Model } from '../../inference/model.ts';
 import { modelFor } from '../../inference/output.ts';
 import type { Project } from '../../train/project.ts';
@@ -44,7 +45,7 @@ export function choicesFor(model: Model, project: Project): Choices {
     description: 'A .lua recipe with its parameters, config and dictionary',
     ...recipeNotes(model, project),
   };
-  const layers = [...flatten(model.graph).layers.values()].filter(({ type }) => !SILENT.includes(type));
+  const layers = [...flatten(unroll(model.graph)).layers.values()].filter(({ type }) => !SILENT.includes(type));
   const kinds = ['posterior', 'loglike', 'scores'].filter((output) => gives(model, output));
   return {
     formats: [nerv, recipe, ...others],

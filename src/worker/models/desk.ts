@@ -5,7 +5,7 @@ import type { FrontEnd, SetName } from '../../data/config.ts';
 import type { GraphChoice } from '../../exchange/recipe/model.ts';
 import type { Model } from '../../inference/model.ts';
 import type { Cell, Summary, Tally } from '../../inference/results.ts';
-import type { Trace } from '../../inference/trace.ts';
+import type { TraceUpdate } from '../../inference/trace.ts';
 import type { DataDesk } from '../data/desk.ts';
 import type { RunDesk } from '../runs/desk.ts';
 import type { RunRecord } from '../runs/record.ts';
@@ -106,7 +106,7 @@ export class ModelDesk {
     return listener.facts;
   }
 
-  hear(samples: Float32Array, sampleRate: number): Promise<Trace> {
+  hear(samples: Float32Array, sampleRate: number): Promise<TraceUpdate> {
     return present(this.#listener).hear(samples, sampleRate);
   }
 

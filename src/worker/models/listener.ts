@@ -3,8 +3,9 @@ import type { ByteSource } from '../../base/bytes.ts';
 import { UserError } from '../../base/errors.ts';
 import { liveFeatures } from '../../data/audio/live.ts';
 import type { Classes } from '../../data/types.ts';
+import { LiveTracer } from '../../inference/live-tracer.ts';
 import type { Model } from '../../inference/model.ts';
-import type { Trace } from '../../inference/trace.ts';
+import type { TraceUpdate } from '../../inference/trace.ts';
 import { sourceOf } from '../host/file-reads.ts';
 import { type Example, loadTracer, type OwnTracer, readSound } from './example.ts';
 
@@ -21,6 +22,7 @@ export class Listener {
   readonly #frontEnd: SoundFrontEnd;
   readonly #stream: string;
   readonly #own: OwnTracer;
+  readonly #liveTracer: LiveTracer;
   #live?: Awaited<ReturnType<typeof liveFeatures>>;
 
   static async of(model: Model): Promise<Listener> {
@@ -41,13 +43,13 @@ export class Listener {
     const { sampleRate, frameShift } = frontEnd.audio;
     this.facts = { classes, period: Math.floor((sampleRate * frameShift) / 1000) / sampleRate };
     [this.#frontEnd, this.#stream, this.#own] = [frontEnd, streams[0].name, own];
+    this.#liveTracer = new LiveTracer(own.tracer, this.#stream);
   }
 
   /** The caller waits for each piece before it gives the next. */
-  async hear(samples: Float32Array, sampleRate: number): Promise<Trace> {
-    const { tracer } = this.#own;
-    this.#live ??= await liveFeatures(this.#frontEnd, sampleRate, tracer.context);
-    return tracer.trace(new Map([[this.#stream, this.#live(samples, false)]]));
+  async hear(samples: Float32Array, sampleRate: number): Promise<TraceUpdate> {
+    this.#live ??= await liveFeatures(this.#frontEnd, sampleRate, this.#own.tracer.context);
+    return this.#liveTracer.add(this.#live(samples, false));
   }
 
   async hearFile(file: File | ByteSource, onProgress: (share: number) => void): Promise<Example> {
