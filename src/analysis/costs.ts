@@ -26,7 +26,7 @@ export function costsOf(layers: Network, { update, batching }: Pick<Project, 'up
   const optimiser = optimiserOf(update, batching.batchSize);
   const pool = framePool();
   const parameters = parametersOf(layers);
-  let values = 2 * batching.batchSize * sum(layers.map(({ width, span }) => width / span.stride));
+  let values = 2 * batching.batchSize * sum(layers.map(valuesOf));
   for (const parameter of parameters) {
     const copy = (name: string): Tensor => {
       values += parameter.rows * parameter.cols;
@@ -44,8 +44,19 @@ export function costsOf(layers: Network, { update, batching }: Pick<Project, 'up
   };
 }
 
+/** For one frame. A layer that looks along time keeps much beside its output: gates, or rows side by side. */
+function valuesOf(layer: ResolvedLayer): number {
+  const kept = layer.definition.span ? opsOf(layer).filter(({ kind }) => kind !== 'map') : [];
+  return Math.max(layer.width, sum(kept.map(({ out }) => out.cols))) / layer.span.stride;
+}
+
 /** For one frame. Attention with no window is counted as if it saw `NOMINAL_KEYS` rows. */
-function flopsOf({ layer, definition, shape, parameters, span }: ResolvedLayer): number {
+function flopsOf(layer: ResolvedLayer): number {
+  return sum(opsOf(layer).map(flopsOfOp)) / layer.span.stride;
+}
+
+/** Those of the forward pass that work on rows. */
+function opsOf({ layer, definition, shape, parameters }: ResolvedLayer): Op[] {
   const ops: Op[] = [];
   const pool = framePool();
   definition.lower({
@@ -58,7 +69,7 @@ function flopsOf({ layer, definition, shape, parameters, span }: ResolvedLayer):
     training: false,
     salt: 0,
   });
-  return sum(ops.map((op) => (op.out.kind === 'fixed' ? 0 : flopsOfOp(op)))) / span.stride;
+  return ops.filter(({ out }) => out.kind !== 'fixed');
 }
 
 function flopsOfOp(op: Op): number {

@@ -39,7 +39,12 @@ export class LiveTracer {
     const end = start + held.rows - extra;
     const until = end - Math.min(right, LIVE_DELAY);
     if (until - given < Math.max(1, (end - start) / MOST_PASSES))
-      return { features: zeros(0, piece.cols), classes: new Int32Array(), posteriors: new Float32Array(), replaced: 0 };
+      return {
+        features: zeros(0, piece.cols),
+        classes: new Int32Array(),
+        posteriors: new Float32Array(),
+        replaced: 0,
+      };
 
     const trace = await this.#tracer.trace(new Map([[this.#stream, held]]));
     // A stride must meet the same frames each time.

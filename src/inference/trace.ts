@@ -18,7 +18,11 @@ export interface TraceUpdate extends Trace {
 }
 
 /** A copy of the frames from `first` to before `end`. */
-export function partOf({ features: { cols, data }, classes, posteriors }: Trace, first: number, end: number): Trace {
+export function partOf(
+  { features: { cols, data }, classes, posteriors }: Trace,
+  first: number,
+  end: number,
+): Trace {
   return {
     features: { rows: end - first, cols, data: data.slice(first * cols, end * cols) },
     classes: classes.slice(first * RANKS, end * RANKS),

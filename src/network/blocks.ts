@@ -1,5 +1,6 @@
 // Ready-made nested graphs. Each keeps its input's width and frame rate, so that it can be repeated.
 import type { Layer } from './graph.ts';
+import { MAX_HEAD_SIZE } from './layers/attention.ts';
 import { GRAPH_INPUT } from './layers/graph.ts';
 
 export interface BlockSettings {
@@ -98,7 +99,9 @@ export const BLOCKS = {
     help: 'Self-attention and a gated convolution, between two halves of a feed-forward module.',
     build(inside, settings) {
       const { width, dropout: rate = 0.1, kernel = 15, window = 'all' } = settings;
-      const heads = [4, 2, 1].find((count) => width % (4 * count) === 0);
+      const heads = [4, 2, 1, 8, 16, 32].find(
+        (count) => width % (4 * count) === 0 && width / count <= MAX_HEAD_SIZE,
+      );
       feedForward(inside, 'ff1', settings)
         .bypass(
           'att_sum',

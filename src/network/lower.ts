@@ -146,7 +146,14 @@ function forward(
     const salt = saltOf(layer.id);
     // A step on lattices is an utterance or two, whose moments are not those that the model decodes with.
     const keepsState = lattices !== undefined && specs.some(({ role }) => role === 'state');
-    const lowered = definition.lower({ ...shape, ops: builder, inputs, parameters, training: training && !keepsState, salt });
+    const lowered = definition.lower({
+      ...shape,
+      ops: builder,
+      inputs,
+      parameters,
+      training: training && !keepsState,
+      salt,
+    });
     emitted.set(layer.id, { lowered, builder, inputs, parameters });
   }
   if (!lattices) return emitted;

@@ -34,12 +34,22 @@ export function unroll(graph: Graph): Graph {
         id: `${renamed.id}__copy${n}`,
         type: 'graph',
         inputs,
-        options: copy(n > 1 ? `${suffix}_${'_'.repeat(level)}${n}` : suffix, level + 1),
+        options: copy(n > 1 ? suffix + copySuffix(level, n) : suffix, level + 1),
       });
     }
     return { ...renamed, options: { layers: copies, outputs: outputsOfLast() } };
   };
   return { layers: graph.layers.map((layer) => expand(layer, '', 0, 1)) };
+}
+
+/** Of copy `n`, from 2 on. The outermost repeat is at level 1. */
+export function copySuffix(level: number, n: number): string {
+  return `_${'_'.repeat(level)}${n}`;
+}
+
+/** The level and the copy's number, for each repeat that a suffix tells of. */
+export function copyNumbers(suffix: string): [level: number, n: number][] {
+  return Array.from(suffix.matchAll(/_(_+)(\d+)/g), ([, marks, n]) => [marks.length, Number(n)]);
 }
 
 /** For each layer that a repeat adds, the one of the saved graph that it is a copy of. */

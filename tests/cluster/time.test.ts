@@ -39,10 +39,16 @@ it('deals every frame once with its label, in whole segments that are mixed afre
   const stepsOf = async (epoch) => {
     const shards = dealRounds(files, { jobs: 2, rounds: 2 }, project, epoch).flat();
     const [labelled, steps] = [[], []];
-    for await (const { count, examples, frames, targets, segments } of readExamples(shards.flat(), project, epoch)) {
+    for await (const { count, examples, frames, targets, segments } of readExamples(
+      shards.flat(),
+      project,
+      epoch,
+    )) {
       const rows = range(count).map((i) => examples.subarray(4 * i));
       const values = rows.map(([row]) => frames.get('main').data[row]);
-      rows.forEach(([, first, length], i) => length > 0 && labelled.push([values[i], targets.data[2 * first]]));
+      rows.forEach(
+        ([, first, length], i) => length > 0 && labelled.push([values[i], targets.data[2 * first]]),
+      );
       for (const segment of segments.flat()) {
         const own = values.splice(0, segment.count);
         expect(own).toEqual(range(segment.count, own[0]));
@@ -73,7 +79,10 @@ describe('a run in jobs', () => {
   }
 
   /** `onRound` is given each round's folder once its jobs are done. */
-  async function train(project, { jobs = 0, rounds = 2, control = new RunControl(), keeping, checkpoint, onRound } = {}) {
+  async function train(
+    project,
+    { jobs = 0, rounds = 2, control = new RunControl(), keeping, checkpoint, onRound } = {},
+  ) {
     vi.spyOn(LAUNCHERS, 'local').mockImplementation((submission) => {
       const work = async () => {
         for (const job of submission.jobs) await runJob(submission.folder, job, submission);
@@ -92,13 +101,20 @@ describe('a run in jobs', () => {
     return { epochs, model: await trainer.model() };
   }
 
-  it.each(['tdnn', 'lstm', 'conformer'])('of %s, with one job, gives the bits and figures of one process', async (preset) => {
-    const project = projectOf(preset, { epochs: 2, average: 2 }, { shuffleUtterances: false, shuffleFrames: false });
-    const [alone, job] = [await train(project), await train(project, { jobs: 1, rounds: 1 })];
-    expect(worstDifference(job.model.parameters, alone.model.parameters)).toBe(0);
-    expect(job.epochs).toEqual(alone.epochs);
-    expect(maySplit(resolveNetwork(project.graph, shapeOf(dataset)))).toBe(false);
-  });
+  it.each(['tdnn', 'lstm', 'conformer'])(
+    'of %s, with one job, gives the bits and figures of one process',
+    async (preset) => {
+      const project = projectOf(
+        preset,
+        { epochs: 2, average: 2 },
+        { shuffleUtterances: false, shuffleFrames: false },
+      );
+      const [alone, job] = [await train(project), await train(project, { jobs: 1, rounds: 1 })];
+      expect(worstDifference(job.model.parameters, alone.model.parameters)).toBe(0);
+      expect(job.epochs).toEqual(alone.epochs);
+      expect(maySplit(resolveNetwork(project.graph, shapeOf(dataset)))).toBe(false);
+    },
+  );
 
   it('averages the moments of batch norm, and gives momentum only to the weights', async () => {
     // So many epochs call for block momentum, and this schedule stops after two.
@@ -115,11 +131,15 @@ describe('a run in jobs', () => {
         });
       }
       const [a, b] = jobs;
-      mean = (id) => a[id].map((value, i) => (a.frames * value + b.frames * b[id][i]) / (a.frames + b.frames));
+      mean = (id) =>
+        a[id].map((value, i) => (a.frames * value + b.frames * b[id][i]) / (a.frames + b.frames));
     };
     const { model, epochs } = await train(project, { jobs: 2, rounds: 1, onRound });
-    const gap = (id) => Math.max(...mean(id).map((value, i) => Math.abs(value - model.parameters.get(id).data[i])));
-    expect(epochs.map(({ frames, accepted }) => [frames, accepted])).toEqual(Array(2).fill([dataset.train.frames, true]));
+    const gap = (id) =>
+      Math.max(...mean(id).map((value, i) => Math.abs(value - model.parameters.get(id).data[i])));
+    expect(epochs.map(({ frames, accepted }) => [frames, accepted])).toEqual(
+      Array(2).fill([dataset.train.frames, true]),
+    );
     expect(Math.max(gap('norm_mean'), gap('norm_variance'))).toBeLessThan(1e-6);
     expect(gap('norm_gain')).toBeGreaterThan(1e-3);
   });
@@ -128,7 +148,12 @@ describe('a run in jobs', () => {
     const project = projectOf('tdnn', { epochs: 2, average: 2 });
     const whole = await train(project, { jobs: 2 });
     const [keeping, control] = [safekeeping(), new RunControl()];
-    await train(project, { jobs: 2, keeping, control, onRound: (folder) => folder.endsWith('2.1') && control.stop() });
+    await train(project, {
+      jobs: 2,
+      keeping,
+      control,
+      onRound: (folder) => folder.endsWith('2.1') && control.stop(),
+    });
     const checkpoint = await newestCheckpoint(keeping.store);
     expect(checkpoint).toMatchObject({ hasAverage: true, position: { schedule: { epoch: 1 } } });
     expect(checkpoint.position.pass.cursor / dataset.train.frames).toBeCloseTo(0.5, 1);

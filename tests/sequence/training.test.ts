@@ -210,18 +210,35 @@ describe.each(['tdnn', 'lstm', 'conformer'])('sequence training of %s', (preset)
     const [start, stepped] = [await run(0), await run(2e-4)];
     const [before, after] = [start.model.parameters, stepped.model.parameters];
     const [{ frames, learningRate, trainObjective }] = stepped.epochs;
-    const objectiveOf = async (weights, maxLength?) => (await run(0, weights, maxLength)).epochs[0].trainObjective;
+    const objectiveOf = async (weights, maxLength?) =>
+      (await run(0, weights, maxLength)).epochs[0].trainObjective;
     expect(await objectiveOf(before, 1)).toBeCloseTo(trainObjective, 6);
 
     // The errors lack the acoustic scale of 0.1. The step is taken both ways, so that the curvature cancels.
-    const moved = sum([...before].flatMap(([id, { data }]) => [...data].map((w, i) => (after.get(id).data[i] - w) ** 2)));
-    const back = new Map([...before].map(([id, matrix]) => [id, { ...matrix, data: matrix.data.map((w, i) => 2 * w - after.get(id).data[i]) }]));
+    const moved = sum(
+      [...before].flatMap(([id, { data }]) => [...data].map((w, i) => (after.get(id).data[i] - w) ** 2)),
+    );
+    const back = new Map(
+      [...before].map(([id, matrix]) => [
+        id,
+        { ...matrix, data: matrix.data.map((w, i) => 2 * w - after.get(id).data[i]) },
+      ]),
+    );
     const rise = ((await objectiveOf(after)) - (await objectiveOf(back))) / 2;
     expect(rise / ((0.1 * moved) / learningRate / frames)).toBeCloseTo(1, 2);
   });
 
   it('refuses examples, which are cut out of their utterances', () =>
-    expect(train(openDegs([plainExample(9)]), { kind: 'mmi' }, { settings, given: new Map([[CLASS_COUNTS, { rows: 1, cols: 4, data: Float32Array.of(4, 3, 2, 1) }]]) })).rejects.toThrow(/only pieces of utterances/));
+    expect(
+      train(
+        openDegs([plainExample(9)]),
+        { kind: 'mmi' },
+        {
+          settings,
+          given: new Map([[CLASS_COUNTS, { rows: 1, cols: 4, data: Float32Array.of(4, 3, 2, 1) }]]),
+        },
+      ),
+    ).rejects.toThrow(/only pieces of utterances/));
 });
 
 describe('the check of lattices', () => {
@@ -241,8 +258,8 @@ describe('the check of lattices', () => {
   });
 
   it.each([
-    [{ lattices: [] }, /has no lattices/],
-    [{ 'all transition-model': [] }, /--transition-model/],
+    [{ lattices: [] }, /has no “lattices”/],
+    [{ 'all transition-model': [] }, /as “transition-model”/],
     [{ weights: 'weights.ark' }, /uses every frame once/],
     [{ lattices: 'feats.ark' }, /a matrix.*where a lattice should be/],
   ])('refuses %j', (roles, message) => expect(openLattices({}, roles)).rejects.toThrow(message));

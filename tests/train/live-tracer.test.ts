@@ -28,21 +28,31 @@ it.each([
   ],
   ['an LSTM in both directions', LIVE_REACH, [['top', 'lstm', ['in'], { width: 4, direction: 'both' }]]],
 ])('a model with %s hears frames in any pieces as it does a recording', async (_, lookAhead, rows) => {
-  const tracer = new Tracer(modelFrom([['in', 'features', [], { left: 2, right: 1 }], ...rows, ...classifying('top')]), backend());
+  const tracer = new Tracer(
+    modelFrom([['in', 'features', [], { left: 2, right: 1 }], ...rows, ...classifying('top')]),
+    backend(),
+  );
   const whole = await tracer.trace(new Map([['main', frames]]));
-  const property = fc.asyncProperty(fc.array(fc.nat(LENGTH), { maxLength: 60, size: 'max' }), async (cuts) => {
-    const live = new LiveTracer(tracer, 'main');
-    let [trace, first] = [undefined, 0];
-    for (const end of [...cuts.sort((a, b) => a - b), LENGTH]) {
-      trace = extended(trace, await live.add(rowsOf(frames, first, end > first ? end - first + 3 : 0)), LENGTH);
-      first = end;
-      // Besides the delay, a twentieth of the frames that are held may wait.
-      expect(end - trace.features.rows).toBeLessThanOrEqual(lookAhead && LIVE_DELAY + 25);
-    }
-    const settled = LENGTH - (lookAhead && lookAhead + 25);
-    const [heard, recorded] = [trace, whole].map((each) => partOf(each, 0, settled));
-    expect(heard.features).toEqual(recorded.features);
-    expect(distance([...heard.posteriors], [...recorded.posteriors])).toBeLessThan(1e-6);
-  });
+  const property = fc.asyncProperty(
+    fc.array(fc.nat(LENGTH), { maxLength: 60, size: 'max' }),
+    async (cuts) => {
+      const live = new LiveTracer(tracer, 'main');
+      let [trace, first] = [undefined, 0];
+      for (const end of [...cuts.sort((a, b) => a - b), LENGTH]) {
+        trace = extended(
+          trace,
+          await live.add(rowsOf(frames, first, end > first ? end - first + 3 : 0)),
+          LENGTH,
+        );
+        first = end;
+        // Besides the delay, a twentieth of the frames that are held may wait.
+        expect(end - trace.features.rows).toBeLessThanOrEqual(lookAhead && LIVE_DELAY + 25);
+      }
+      const settled = LENGTH - (lookAhead && lookAhead + 25);
+      const [heard, recorded] = [trace, whole].map((each) => partOf(each, 0, settled));
+      expect(heard.features).toEqual(recorded.features);
+      expect(distance([...heard.posteriors], [...recorded.posteriors])).toBeLessThan(1e-6);
+    },
+  );
   await fc.assert(property, { seed: 1, numRuns: 6 });
 });

@@ -46,8 +46,15 @@ export async function writeExamples(
   let written = 0;
   for await (const fill of buffer.fills(epoch)) {
     let end = 0;
-    const segments = fill.segments?.flat().map((segment) => ({ ...segment, cursor: (end += segment.count) - segment.count }));
-    const file = { number: files.length, path: join(folder, `examples.${files.length}`), count: fill.count, segments };
+    const segments = fill.segments
+      ?.flat()
+      .map((segment) => ({ ...segment, cursor: (end += segment.count) - segment.count }));
+    const file = {
+      number: files.length,
+      path: join(folder, `examples.${files.length}`),
+      count: fill.count,
+      segments,
+    };
     const streams = Array.from(fill.frames, ([name, { rows, cols }]) => ({ name, rows, cols }));
     await writeParcel(file.path, { streams } satisfies Header, blocksOf(fill));
     files.push(file);

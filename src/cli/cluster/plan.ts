@@ -38,7 +38,7 @@ export function dealRounds(
   const shards = range(Math.min(jobs * rounds, total)).map((): Portion[] => []);
   let [shard, dealt] = [0, 0];
   for (const { file, steps, batches } of arranged) {
-    for (let from = 0; from < batches.length; ) {
+    for (let from = 0; from < batches.length;) {
       const end = Math.floor(((shard + 1) * total) / shards.length);
       const to = Math.min(batches.length, from + end - dealt);
       const first = batches[from].cursor;

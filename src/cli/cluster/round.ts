@@ -45,7 +45,7 @@ export async function averageResults(
         for (let i = 0; i < values.length; i++) mean[i] += weight * values[i];
       }
       for (const block of range(slices * tables.length))
- tables[block % tables.length].push(await nextBlock());
+        tables[block % tables.length].push(await nextBlock());
     });
   }
   tensors.forEach((name, tensor) => engine.writeNamed(name, new Float32Array(means[tensor])));

@@ -148,7 +148,11 @@ async function trainIn(
 
   const cluster = jobs && {
     ...jobs,
-    split: jobs.split ?? (maySplit(resolveNetwork(project.graph, shapeOf(dataset))) ? splitFor(project, dataset.train.frames, jobs.jobs) : 1),
+    split:
+      jobs.split ??
+      (maySplit(resolveNetwork(project.graph, shapeOf(dataset)))
+        ? splitFor(project, dataset.train.frames, jobs.jobs)
+        : 1),
   };
   const followed = withSplitBatch(project, cluster?.split ?? 1);
   if (cluster) log(`Each job takes batches of ${followed.batching.batchSize}.`);

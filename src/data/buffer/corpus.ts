@@ -6,7 +6,16 @@ import type { MatchedSet } from '../check/match.ts';
 import type { Scan } from '../check/scan.ts';
 import { withoutWeightless } from '../selection.ts';
 import type { SequenceBuffer } from '../sequence/steps.ts';
-import type { BufferOptions, Context, Corpus, Excerpt, Fill, FillCapacity, Reading, SgdBuffer } from '../types.ts';
+import type {
+  BufferOptions,
+  Context,
+  Corpus,
+  Excerpt,
+  Fill,
+  FillCapacity,
+  Reading,
+  SgdBuffer,
+} from '../types.ts';
 import { capacityOf } from './capacity.ts';
 import { EXAMPLE_FIELDS, Layout } from './layout.ts';
 import { ExampleQueue } from './queue.ts';

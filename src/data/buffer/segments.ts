@@ -81,7 +81,11 @@ export function segmentBuffer(
 /** Segments need no padding, so they are mixed freely unless the options ask for steps of like lengths. */
 export function arrange<T extends Segment>(
   segments: readonly T[],
-  { batchSize, shuffleFrames, bucketByLength }: Pick<BufferOptions, 'batchSize' | 'shuffleFrames' | 'bucketByLength'>,
+  {
+    batchSize,
+    shuffleFrames,
+    bucketByLength,
+  }: Pick<BufferOptions, 'batchSize' | 'shuffleFrames' | 'bucketByLength'>,
   random: Random,
 ): T[][] {
   const inSteps = (ordered: readonly T[]): T[][] => [...pack(ordered, batchSize)];

@@ -6,7 +6,7 @@ import { defineLayer, LayerFault, type Gradient } from '../definition.ts';
 import { affineGradients, applyAffine, TRAINING_OPTIONS, weightsAndBias } from '../linear.ts';
 
 /** A GPU keeps four vectors of this size in an invocation's registers. */
-const MAX_HEAD_SIZE = 128;
+export const MAX_HEAD_SIZE = 128;
 /** Pair i of a head of size d turns by this to the power −2i / d at each row, as in RoFormer. */
 const ROTARY_BASE = 10_000;
 

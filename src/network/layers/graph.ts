@@ -9,10 +9,13 @@ export const repeatSchema = z.int().min(1).max(100).default(1).meta({
   description: 'This many copies in a row, each with parameters of its own.',
 });
 
-/** Only as much as the ports need. `flatten` checks the rest. */
+/** Only as much as the ports need. `flatten` checks the rest. A form sets nothing but the repeat count. */
 const schema = z.strictObject({
-  layers: z.array(z.looseObject({ inputs: z.array(z.string()).default([]) })).default([]),
-  outputs: z.array(z.string()).default([]),
+  layers: z
+    .array(z.looseObject({ inputs: z.array(z.string()).default([]) }))
+    .default([])
+    .meta({ readOnly: true }),
+  outputs: z.array(z.string()).default([]).meta({ readOnly: true }),
   repeat: repeatSchema,
 });
 

@@ -2,6 +2,7 @@ import { ReactFlowProvider } from '@xyflow/react';
 import { LayoutGrid } from 'lucide-react';
 import { type ReactElement, useEffect, useMemo, useRef } from 'react';
 import { formatBytes, formatCount } from '../../base/units.ts';
+import { isTemporal, reachOf } from '../../network/analyse.ts';
 import { IconButton } from '../controls/icon-button.tsx';
 import { counted } from '../words.ts';
 import { Canvas } from './canvas/canvas.tsx';
@@ -10,11 +11,13 @@ import { useRoom, useViewport, VIEW_ACTIONS } from './canvas/viewport.ts';
 import { COMMANDS } from './commands.ts';
 import { FaultBar } from './faults.tsx';
 import { formatFlops, useCosts } from './figures/figures.ts';
+import { REACH } from './figures/spans.ts';
 import { watchLayers } from './figures/watch.ts';
 import { CANVAS_ID } from './focus.ts';
 import { arrange } from './layout/arrange.ts';
 import { columnsOf } from './layout/columns.ts';
 import { drawingOf, withPoints } from './layout/drawing.ts';
+import { withCopies } from './model/analysis.ts';
 import { Prompts } from './pickers/prompts.tsx';
 import { PictureMenu } from './picture/picture-menu.tsx';
 import { usePoints } from './places.ts';
@@ -64,6 +67,7 @@ function Sheet(): ReactElement {
         )}
       </div>
       <div className="graph-foot">
+        <Reach />
         <Trail />
         <Totals />
         <FaultBar />
@@ -79,19 +83,36 @@ function Sheet(): ReactElement {
   );
 }
 
+/** Of the whole graph, if it looks along time. */
+function Reach(): ReactElement | null {
+  const { layers, faults } = useAnalysis();
+  const network = [...layers.values()];
+  if (faults.length > 0 || !isTemporal(network)) return null;
+  const figures = Object.values(REACH);
+  return (
+    <span
+      className="muted one-line reach"
+      data-testid="reach"
+      title={figures.map(({ help }) => help).join(' ')}
+    >
+      {figures.map(({ title, text }) => `${title}: ${text(reachOf(network))}`).join(' · ')}
+    </span>
+  );
+}
+
 /** Of the open graph. */
 function Totals(): ReactElement | null {
   const { boxes } = useLevel();
-  const { faults } = useAnalysis();
+  const analysis = useAnalysis();
   const layers = useMemo(() => boxes.flatMap((box) => box.layers), [boxes]);
   const costs = useCosts(layers);
-  if (faults.length > 0) return null;
+  if (analysis.faults.length > 0) return null;
   const figures = costs && [
     `${formatCount(costs.parameters)} parameters`,
     `${formatFlops(costs.flops)} a frame`,
     formatBytes(costs.bytes),
   ];
-  const words = [counted(layers.length, 'layer'), ...(figures ?? [])].join(' · ');
+  const words = [counted(withCopies(layers, analysis).length, 'layer'), ...(figures ?? [])].join(' · ');
   return (
     <span className="muted one-line totals" title={words} data-testid="totals">
       {words}

@@ -9,6 +9,7 @@ import { type Change, changesBetween, overlap, withChanges } from '../project/ch
 import { useProject } from '../project/store.ts';
 import { isActive, makeCurrent, useRun } from '../run/store.ts';
 import { showProblem } from '../shell/notices.ts';
+import { unrolledSize } from './model/blocks.ts';
 import type { Edited } from './model/edits.ts';
 import { lineageAfter, newLineage } from './model/lineage.ts';
 import { graphOf, ownersOf, type Parts } from './model/parts.ts';
@@ -51,7 +52,11 @@ export function edit(change: (parts: Parts) => Parts | Edited): void {
   const before = level().parts;
   const result = change(before);
   const { parts, ids } = 'parts' in result ? result : { parts: result, ids: undefined };
-  if (parts.length > MAX_LAYERS) throw new UserError(`A graph may have at most ${MAX_LAYERS} layers.`);
+  const size = unrolledSize(parts);
+  if (size > MAX_LAYERS)
+    throw new UserError(
+      `A graph may have at most ${MAX_LAYERS} layers, copies included, and this would have ${size}.`,
+    );
   const nested = parts.filter(({ type }) => type === 'graph');
   if (nested.some(({ id }) => ownersOf(nested, id).length >= MAX_NESTING))
     throw new UserError(`Graphs may be nested at most ${MAX_NESTING} deep.`);

@@ -1,5 +1,4 @@
 import { create } from 'zustand';
-import { analyse, type Analysis } from '../../network/analyse.ts';
 import type { DataShape } from '../../network/definition.ts';
 import type { Graph } from '../../network/graph.ts';
 import { useShape } from '../check/store.ts';
@@ -7,6 +6,7 @@ import { useProject } from '../project/store.ts';
 import { rememberLast } from '../remember.ts';
 import type { Start } from '../run/start.ts';
 import { useStart } from '../run/start-now.ts';
+import { analyseShown, type ShownAnalysis } from './model/analysis.ts';
 import type { Site } from './model/edits.ts';
 import { identitiesOf, type Identity, type KnownGraph } from './model/lineage.ts';
 import { partNamed, type Parts, partsOf } from './model/parts.ts';
@@ -40,18 +40,18 @@ export interface Level {
   readonly boxes: readonly Box[];
 }
 
-export interface GraphState extends Analysis {
+export interface GraphState extends ShownAnalysis {
   /** What a press of Train does with the layers' weights, once there are any that it could keep. */
   readonly fates?: Start['fates'];
 }
 
-const NOT_ANALYSED: Analysis = { layers: new Map(), faults: [] };
+const NOT_ANALYSED: ShownAnalysis = { layers: new Map(), faults: [], copies: new Map() };
 
 const partsFor = rememberLast(partsOf);
 const analysisFor = rememberLast((graph: Graph, shape?: DataShape) =>
-  shape ? analyse(graph, shape) : NOT_ANALYSED,
+  shape ? analyseShown(graph, shape) : NOT_ANALYSED,
 );
-const withStart = rememberLast((analysis: Analysis, start?: Start): GraphState => ({
+const withStart = rememberLast((analysis: ShownAnalysis, start?: Start): GraphState => ({
   ...analysis,
   faults: [...analysis.faults, ...(start?.faults ?? [])],
   fates: start?.hasWeights ? start.fates : undefined,

@@ -7,7 +7,7 @@ import { fieldsOf } from '../forms/fields.ts';
 import { bind } from '../forms/schema-form.tsx';
 import { tryEdit } from '../graph/history.ts';
 import { remove } from '../graph/model/edits.ts';
-import { addHiddenLayer, hiddenLayers, outputLayer } from '../graph/model/stack.ts';
+import { addHiddenLayer, blocksOf, hiddenLayers, looksAlongTime, outputLayer } from '../graph/model/stack.ts';
 import { useIdentities, useLevel } from '../graph/store.ts';
 import { layerBinding } from './layer-binding.ts';
 import { PresetPicker } from './preset-picker.tsx';
@@ -24,6 +24,7 @@ export function HiddenLayers(): ReactElement {
   return (
     <Section title="Network">
       <PresetPicker />
+      <TimeRows />
       {all.slice(0, MAX_ROWS).map((hidden, i) => {
         const binding = layerBinding(hidden[0], parts);
         const width = fieldsOf(binding.schema).find(({ key }) => key === 'width');
@@ -49,4 +50,19 @@ export function HiddenLayers(): ReactElement {
       </button>
     </Section>
   );
+}
+
+/** The width of each layer that looks along time, and the repeat count of each block. */
+function TimeRows(): ReactElement[] {
+  const { parts } = useLevel();
+  const known = useIdentities();
+  const blocks = blocksOf(parts);
+  const shown = parts.filter((part) => !part.owner && (blocks.includes(part) || looksAlongTime(part)));
+  return shown.slice(0, MAX_ROWS).flatMap((part) => {
+    const binding = layerBinding(part, parts);
+    const size = fieldsOf(binding.schema).find(({ key }) => key === 'width' || key === 'repeat');
+    if (!size) return [];
+    const field = { ...size, title: `${size.title} of ${part.id}` };
+    return <FieldRow key={known.get(part.id)!.id} field={field} {...bind(binding, [size])} />;
+  });
 }

@@ -2,7 +2,7 @@ import type { Layer } from '../../network/graph.ts';
 import { LAYERS } from '../../network/layers/index.ts';
 import type { Binding } from '../forms/schema-form.tsx';
 import { tryEdit } from '../graph/history.ts';
-import { withOptions } from '../graph/model/edits.ts';
+import { withSettings } from '../graph/model/blocks.ts';
 import { calledFor, type Parts } from '../graph/model/parts.ts';
 
 /** Ties a form to a layer's options. */
@@ -11,6 +11,6 @@ export function layerBinding({ id, type, options }: Layer, parts: Parts): Bindin
     schema: LAYERS[type].options,
     document: options,
     emptied: calledFor(parts, id),
-    onChange: (changed) => tryEdit((present) => withOptions(present, id, changed as Layer['options'])),
+    onChange: (changed) => tryEdit((present) => withSettings(present, id, changed as Layer['options'])),
   };
 }

@@ -1,5 +1,6 @@
 import type { KeyboardEvent, ReactElement } from 'react';
 import { messageOf } from '../../base/errors.ts';
+import { isTemporal } from '../../network/analyse.ts';
 import { LAYERS } from '../../network/layers/index.ts';
 import { Section } from '../controls/section.tsx';
 import { FieldRow } from '../forms/field-row.tsx';
@@ -8,8 +9,10 @@ import { SchemaForm } from '../forms/schema-form.tsx';
 import { COMMANDS, run } from '../graph/commands.ts';
 import { FixButton } from '../graph/faults.tsx';
 import { COSTS, useCosts } from '../graph/figures/figures.ts';
+import { SPAN } from '../graph/figures/spans.ts';
 import { focusCanvas, LAYER_FORM_ID } from '../graph/focus.ts';
 import { edit } from '../graph/history.ts';
+import { copyFinder } from '../graph/model/blocks.ts';
 import { rename } from '../graph/model/names.ts';
 import type { Part } from '../graph/model/parts.ts';
 import { type Box, frozenAmong } from '../graph/model/view.ts';
@@ -41,7 +44,8 @@ export function LayerSection({ box, part }: { box: Box; part: Part }): ReactElem
   const { layers, faults } = useAnalysis();
   const widths = (signals: readonly string[]): string =>
     signals.map((id) => layers.get(id)?.width ?? '?').join(', ');
-  const sides = [widths(box.inlets.map(({ signal }) => signal)), widths(box.outlets)];
+  const copyOf = copyFinder(parts, part.owner);
+  const sides = [widths(box.inlets.map(({ signal }) => copyOf(signal))), widths(box.sources)];
   const nested = part.type === 'graph';
   const own = faults.filter(({ layer }) => layer === box.id || box.layers.includes(layer!));
   return (
@@ -56,7 +60,7 @@ export function LayerSection({ box, part }: { box: Box; part: Part }): ReactElem
       <LockedInRun>
         <div id={LAYER_FORM_ID} className="layer-form" onKeyDown={leaveOnEscape}>
           <FieldRow field={NAME} value={part.id} onChange={(name) => renameTo(part, String(name ?? ''))} />
-          {!nested && <SchemaForm {...layerBinding(part, parts)} fields={fieldsOf(options)} />}
+          <SchemaForm {...layerBinding(part, parts)} fields={fieldsOf(options)} />
           {nested && <FrozenRow boxes={[box]} />}
           <TieRow part={part} />
           <InputRows box={box} />
@@ -68,6 +72,7 @@ export function LayerSection({ box, part }: { box: Box; part: Part }): ReactElem
         </button>
       )}
       <Facts figures={COSTS} of={useCosts(box.layers)} />
+      {isTemporal([...layers.values()]) && <Facts figures={SPAN} of={layers.get(box.sources[0])?.span} />}
     </Section>
   );
 }

@@ -7,13 +7,16 @@ import { SIGNALS, signalsOf } from '../graph/figures/figures.ts';
 import { useFigures, useSight, useWanted } from '../graph/figures/watch.ts';
 import { parameterIds } from '../graph/model/names.ts';
 import type { Box } from '../graph/model/view.ts';
+import { useAnalysis } from '../graph/store.ts';
 import { Facts } from './facts.tsx';
 
 const WeightPlots = lazyView(() => import('./weight-plots.tsx'));
 
 export function Statistics({ box }: { box: Box }): ReactElement {
   const [open, setOpen] = useState({ signals: false, weights: false });
-  const ids = Object.values(parameterIds(box.part!));
+  const { layers, copies } = useAnalysis();
+  const further = (copies.get(box.id) ?? []).slice(1).flatMap((id) => layers.get(id)?.parameters ?? []);
+  const ids = [...Object.values(parameterIds(box.part!)), ...further.map(({ id }) => id)];
   const toggle = (name: keyof typeof open) => (isOpen: boolean) =>
     setOpen((was) => ({ ...was, [name]: isOpen }));
   return (
@@ -32,6 +35,8 @@ export function Statistics({ box }: { box: Box }): ReactElement {
 
 function Signals({ box }: { box: Box }): ReactElement {
   const figures = useFigures();
+  const analysis = useAnalysis();
+  const [place, setPlace] = useState(0);
   const problem = useSight((sight) => sight.problem);
   useEffect(() => {
     useWanted.setState({ signals: true });
@@ -39,7 +44,20 @@ function Signals({ box }: { box: Box }): ReactElement {
   }, []);
   if (!figures) return <p className="muted">{problem ?? 'Measuring…'}</p>;
   if (!box.layers.some((id) => figures.has(id))) return <p className="muted">Train to measure this layer.</p>;
-  return <Facts figures={SIGNALS} of={signalsOf(box, figures)} />;
+  const copies = analysis.copies.get(box.id);
+  if (!copies) return <Facts figures={SIGNALS} of={signalsOf(box, figures, analysis)} />;
+  const copy = copies[place] ?? copies[0];
+  return (
+    <>
+      <Select
+        aria-label="Copy"
+        value={copy}
+        choices={copies}
+        onChange={(id) => setPlace(copies.indexOf(id))}
+      />
+      <Facts figures={SIGNALS} of={figures.get(copy)} />
+    </>
+  );
 }
 
 function Weights({ ids }: { ids: readonly string[] }): ReactElement {

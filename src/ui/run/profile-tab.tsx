@@ -1,7 +1,9 @@
 import type { ReactElement } from 'react';
 import type { Kernels } from '../../backends/backend.ts';
-import { sum } from '../../base/lists.ts';
+import { groupBy, sum } from '../../base/lists.ts';
 import type { ProfileEntry } from '../../engine/profile.ts';
+import type { Graph } from '../../network/graph.ts';
+import { copiesIn } from '../../network/repeat.ts';
 import { describeBackend } from '../backend/words.ts';
 import { Hint } from '../controls/hint.tsx';
 import { Meter } from '../controls/meter.tsx';
@@ -23,11 +25,23 @@ export default function ProfileTab(): ReactElement {
     <>
       {backend && <p className="tool-row muted">Trained on {describeBackend(backend, project.compute)}</p>}
       <div className="profile">
-        <Times heading="Layer" entries={profile.byLayer} />
+        <Times heading="Layer" entries={withCopiesAdded(profile.byLayer, project.graph)} />
         <Times heading="Kernel" entries={profile.byOp} />
         {kernels && <TunedKernels {...kernels} />}
       </div>
     </>
+  );
+}
+
+/** A row for each layer as the editor shows it. */
+function withCopiesAdded(entries: readonly ProfileEntry[], graph: Graph): ProfileEntry[] {
+  const originals = copiesIn(graph);
+  return Array.from(
+    groupBy(entries, ({ name }) => originals.get(name) ?? name),
+    ([name, all]) => ({
+      name: all.length > 1 ? `${name} × ${all.length}` : name,
+      seconds: sum(all.map(({ seconds }) => seconds)),
+    }),
   );
 }
 

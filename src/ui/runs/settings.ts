@@ -6,6 +6,8 @@ import { type Project, projectSchema } from '../../train/project.ts';
 import type { RunRecord } from '../../worker/runs/record.ts';
 import { describeBackend } from '../backend/words.ts';
 import { applies, edit, type Field, fieldsIn, fieldsOf, toText, valueAt } from '../forms/fields.ts';
+import { withSettings } from '../graph/model/blocks.ts';
+import { graphOf, partNamed, partsOf } from '../graph/model/parts.ts';
 import { describeMark } from '../run/words.ts';
 
 export interface Setting {
@@ -40,7 +42,7 @@ export function settingsOf(project: Project): Setting[] {
       return result.refusal === undefined ? result.document : result.refusal;
     },
   }));
-  return [...own.filter(({ key }) => !LEFT_OUT.has(key)), ...project.graph.layers.flatMap(optionsOf)];
+  return [...own.filter(({ key }) => !LEFT_OUT.has(key)), ...partsOf(project.graph).flatMap(optionsOf)];
 }
 
 /** All in which the runs are not alike. */
@@ -67,7 +69,7 @@ function factsOf({
     { key: 'live', title: 'Live changes', value: marks.map(describeMark).join('; ') },
     { key: 'backend', title: 'Back end', value: backend && describeBackend(backend, project.compute) },
     { key: 'data', title: 'Data fingerprint', value: dataIdentity && `#${dataIdentity.toString(16)}` },
-    ...project.graph.layers.map(({ id, type, inputs }) => ({
+    ...partsOf(project.graph).map(({ id, type, inputs }) => ({
       key: `graph.${id}`,
       title: id,
       value: `${type}(${inputs.join(', ')})`,
@@ -84,14 +86,10 @@ function optionsOf({ id, type, options }: Layer): Setting[] {
     field: path.at(-1)!,
     value: valueAt(options, path),
     put(base, value) {
-      const { layers } = base.graph;
-      const at = layers.findIndex((layer) => layer.id === id);
-      const result = edit(schema, layers[at].options, path, value);
+      const parts = partsOf(base.graph);
+      const result = edit(schema, partNamed(parts, id)!.options, path, value);
       if (result.refusal !== undefined) return result.refusal;
-      return {
-        ...base,
-        graph: { ...base.graph, layers: layers.with(at, { ...layers[at], options: result.document }) },
-      };
+      return { ...base, graph: graphOf(withSettings(parts, id, result.document)) };
     },
   }));
 }

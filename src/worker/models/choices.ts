@@ -45,7 +45,9 @@ export function choicesFor(model: Model, project: Project): Choices {
     description: 'A .lua recipe with its parameters, config and dictionary',
     ...recipeNotes(model, project),
   };
-  const layers = [...flatten(unroll(model.graph)).layers.values()].filter(({ type }) => !SILENT.includes(type));
+  const layers = [...flatten(unroll(model.graph)).layers.values()].filter(
+    ({ type }) => !SILENT.includes(type),
+  );
   const kinds = ['posterior', 'loglike', 'scores'].filter((output) => gives(model, output));
   return {
     formats: [nerv, recipe, ...others],

@@ -11,6 +11,7 @@ import { type ReactElement, useMemo, useState } from 'react';
 import { isActive, useRun } from '../../run/store.ts';
 import { showProblem } from '../../shell/notices.ts';
 import { COMMANDS, run } from '../commands.ts';
+import { labeller } from '../figures/spans.ts';
 import { tryEdit } from '../history.ts';
 import { type Drawing, type Points, pointsOf, withPoints } from '../layout/drawing.ts';
 import { connect, wouldLoop } from '../model/edits.ts';
@@ -44,7 +45,10 @@ export function Canvas(props: { drawing: Drawing; viewport: Viewport }): ReactEl
     [drawing, dragged],
   );
   const plain = useMemo(() => nodesOf(places, analysis), [places, analysis]);
-  const edges = useMemo(() => wires.map((wire) => edgeOf(wire, analysis)), [wires, analysis]);
+  const edges = useMemo(() => {
+    const labelOf = labeller(analysis);
+    return wires.map((wire) => edgeOf(wire, labelOf));
+  }, [wires, analysis]);
   // The others stay the same objects, so that React Flow does not draw them again.
   const nodes = useMemo(
     () => plain.map((node) => (ids.includes(node.id) ? { ...node, selected: true } : node)),

@@ -1,14 +1,14 @@
 import { BaseEdge, type Edge, type EdgeProps } from '@xyflow/react';
 import { memo, type MouseEvent, type ReactElement } from 'react';
-import type { Analysis } from '../../../network/analyse.ts';
+import type { Labeller, SignalLabel } from '../figures/spans.ts';
 import type { Wire } from '../layout/wires.ts';
 import type { Inlet } from '../model/view.ts';
 import { siteOn } from '../sites.ts';
 import { ask, level, useEditor } from '../store.ts';
 
-export type WireEdge = Edge<{ wire: Wire; inlet: Inlet; width?: number }, 'wire'>;
+export type WireEdge = Edge<{ wire: Wire; inlet: Inlet } & SignalLabel, 'wire'>;
 
-export function edgeOf(wire: Wire, { layers }: Analysis): WireEdge {
+export function edgeOf(wire: Wire, labelOf: Labeller): WireEdge {
   const { from, to } = wire;
   const inlet = to.inlets[wire.inlet];
   return {
@@ -19,13 +19,13 @@ export function edgeOf(wire: Wire, { layers }: Analysis): WireEdge {
     target: to.id,
     targetHandle: String(wire.inlet),
     selectable: false,
-    data: { wire, inlet, width: layers.get(inlet.signal)?.width },
+    data: { wire, inlet, ...labelOf(wire) },
   };
 }
 
-/** A connection, with its width written where it sets out, and under the pointer a + that inserts a layer. */
+/** A connection, with its width and frame rate written where it sets out, and under the pointer a + that inserts a layer. */
 export const WireView = memo(function WireView({ data, source, target }: EdgeProps<WireEdge>): ReactElement {
-  const { wire, inlet, width } = data!;
+  const { wire, inlet, width, rate } = data!;
   const { start, end, path } = wire;
   const state = useEditor((editor) => {
     if (editor.inlet === inlet) return 'selected';
@@ -42,6 +42,12 @@ export const WireView = memo(function WireView({ data, source, target }: EdgePro
       <text className="width" x={start.x + 6} y={start.y - 5}>
         {width}
       </text>
+      {rate && (
+        <text className="width rate" x={start.x + 6} y={start.y + 13}>
+          <title>{`Frame rate: ${rate.help}`}</title>
+          {rate.text}
+        </text>
+      )}
       <g className="insert" transform={`translate(${end.x - 17} ${end.y})`} onClick={insert}>
         <title>Insert a layer</title>
         <circle r={7} />

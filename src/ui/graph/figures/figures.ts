@@ -6,6 +6,8 @@ import { formatBytes, formatCount } from '../../../base/units.ts';
 import { type Costs, costsOf } from '../../../analysis/costs.ts';
 import type { LayerFigures } from '../../../analysis/probe.ts';
 import { useProject } from '../../project/store.ts';
+import { type ShownAnalysis, withCopies } from '../model/analysis.ts';
+import type { Box } from '../model/view.ts';
 import { useAnalysis } from '../store.ts';
 
 export interface Figure<Source> {
@@ -80,20 +82,22 @@ export function isSignal(name: FigureName | undefined): name is keyof typeof SIG
   return name !== undefined && name in SIGNALS;
 }
 
-/** Of these plain layers together. Nothing while the width of one is unknown. */
+/** Of these plain layers and their copies together. Nothing while the width of one is unknown. */
 export function useCosts(ids: readonly string[]): Costs | undefined {
-  const { layers } = useAnalysis();
+  const analysis = useAnalysis();
   const settings = useProject(useShallow(({ update, batching }) => ({ update, batching })));
   return useMemo(() => {
-    const resolved = ids.map((id) => layers.get(id));
+    const resolved = withCopies(ids, analysis).map((id) => analysis.layers.get(id));
     return resolved.every((layer) => layer !== undefined) ? costsOf(resolved, settings) : undefined;
-  }, [ids, layers, settings]);
+  }, [ids, analysis, settings]);
 }
 
-/** A nested graph has the time of all its layers, and the signals of its first output. */
+/** A box has the time of all its layers and their copies, and the signals of its first output. */
 export function signalsOf(
-  { layers, outlets }: { layers: readonly string[]; outlets: readonly string[] },
+  { layers, sources }: Pick<Box, 'layers' | 'sources'>,
   measured: ReadonlyMap<string, LayerFigures>,
+  analysis: ShownAnalysis,
 ): LayerFigures {
-  return { ...measured.get(outlets[0]), seconds: sum(layers.map((id) => measured.get(id)?.seconds ?? 0)) };
+  const seconds = sum(withCopies(layers, analysis).map((id) => measured.get(id)?.seconds ?? 0));
+  return { ...measured.get(sources[0]), seconds };
 }

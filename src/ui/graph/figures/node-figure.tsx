@@ -1,5 +1,6 @@
 import type { ReactElement } from 'react';
 import type { Box } from '../model/view.ts';
+import { useAnalysis } from '../store.ts';
 import { COSTS, type FigureName, isSignal, SIGNALS, signalsOf, useCosts } from './figures.ts';
 import { useFigures, useSight, useWanted } from './watch.ts';
 
@@ -46,7 +47,8 @@ function Cost({ box, name }: { box: Box; name: keyof typeof COSTS }): ReactEleme
 
 function Signal({ box, name }: { box: Box; name: keyof typeof SIGNALS }): ReactElement | undefined {
   const figures = useFigures();
-  return badge(figures && SIGNALS[name].text(signalsOf(box, figures)));
+  const analysis = useAnalysis();
+  return badge(figures && SIGNALS[name].text(signalsOf(box, figures, analysis)));
 }
 
 function badge(text: string | false | undefined): ReactElement | undefined {

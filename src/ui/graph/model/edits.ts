@@ -13,6 +13,7 @@ import {
   type Parts,
   type Port,
   portNames,
+  repeatOf,
   withContents,
 } from './parts.ts';
 
@@ -110,7 +111,10 @@ export function group(parts: Parts, ids: readonly string[]): Edited {
 }
 
 export function ungroup(parts: Parts, id: string): Edited {
-  const { owner } = partNamed(parts, id)!;
+  const nested = partNamed(parts, id)!;
+  if (repeatOf(nested) > 1)
+    throw new UserError(`"${id}" is repeated, and its other copies would be lost. Set “Repeat” to 1 first.`);
+  const { owner } = nested;
   return {
     parts: parts
       .filter((part) => part.id !== id)

@@ -1,8 +1,10 @@
 // Plain remedies for faults. A few edits are tried, and one is offered only if the graph is the better for it.
-import { analyse, type Analysis } from '../../../network/analyse.ts';
+import type { Analysis } from '../../../network/analyse.ts';
 import type { DataShape, GraphFault } from '../../../network/definition.ts';
 import { LAYERS } from '../../../network/layers/index.ts';
-import { add, connect, remove, withOptions } from './edits.ts';
+import { analyseShown } from './analysis.ts';
+import { copyFinder } from './blocks.ts';
+import { add, connect, remove, type Site, withOptions } from './edits.ts';
 import {
   downstream,
   graphOf,
@@ -26,10 +28,10 @@ const MAX_TRIES = 4;
 
 export function fixFor(fault: GraphFault, parts: Parts, shape: DataShape): Fix | undefined {
   const hasFault = ({ faults }: Analysis): boolean => faults.some(({ message }) => message === fault.message);
-  const before = analyse(graphOf(parts), shape);
+  const before = analyseShown(graphOf(parts), shape);
   if (!hasFault(before)) return undefined;
   for (const fix of candidates(partNamed(parts, fault.layer), parts, before, shape)) {
-    const after = analyse(graphOf(fix.parts), shape);
+    const after = analyseShown(graphOf(fix.parts), shape);
     if (!hasFault(after) && harm(fix.parts, after) < harm(parts, before)) return fix;
   }
   return undefined;
@@ -55,6 +57,7 @@ function* candidates(
     const stream = shape.streams[0].name;
     yield { label: `Read "${stream}"`, parts: withOptions(parts, part.id, { ...part.options, stream }) };
   }
+  yield* rates(part, parts, analysis);
   yield* widths(part, parts, analysis);
   if (ends.includes(part)) yield* removal(part, parts);
 }
@@ -109,6 +112,23 @@ function* widths(part: Part, parts: Parts, { layers }: Analysis): Generator<Fix>
     const resized = withOptions(parts, sized.id, { ...sized.options, width });
     yield { label: `Set the width of ${sized.id} to ${width}`, parts: resized };
   }
+}
+
+/** Labels are pooled to the rate of their scores. Elsewhere the lower rate is raised. */
+function* rates({ id, type, inputs, owner }: Part, parts: Parts, { layers }: Analysis): Generator<Fix> {
+  const strides = inputs.map(copyFinder(parts, owner)).map((input) => layers.get(input)?.span.stride ?? NaN);
+  const [finest, coarsest] = [Math.min(...strides), Math.max(...strides)];
+  if (!(finest < coarsest)) return;
+  const siteAt = (index: number): Site => ({ owner, source: inputs[index], readers: [{ layer: id, index }] });
+  if (type === 'softmaxCe' && strides[1] === finest) {
+    const window = coarsest === Infinity ? 'utterance' : coarsest / finest;
+    yield { label: 'Pool the labels', parts: add(parts, 'pooling', siteAt(1), { window }).parts };
+  }
+  const site = siteAt(strides.indexOf(coarsest));
+  yield {
+    label: `Add Upsampling after ${site.source}`,
+    parts: add(parts, 'upsample', site, { stride: finest }).parts,
+  };
 }
 
 /** Of a loose end with all that feeds only it, if the network is whole without them. */

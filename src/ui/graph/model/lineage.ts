@@ -1,11 +1,11 @@
 // Which layer is which, from one run to the next. Names and parameter ids can be changed and used again, so a layer
 // also has an identity that no other is ever given. Weights and figures follow that.
 import type { Graph } from '../../../network/graph.ts';
-import { copiesIn } from '../../../network/repeat.ts';
+import { copiesIn, copyNumbers } from '../../../network/repeat.ts';
 import type { Lineage, Project } from '../../../train/project.ts';
 import { newId } from '../../project/id.ts';
 import { parameterIds } from './names.ts';
-import { type Part, type Parts, partsOf } from './parts.ts';
+import { type Part, type Parts, partsOf, repeatsFinder } from './parts.ts';
 
 export type Identity = Lineage[string];
 
@@ -33,9 +33,14 @@ function findIdentities({ graph, lineage = {} }: KnownGraph): Map<string, Identi
     return { id: stem };
   };
   const own = new Map(parts.map(({ id }) => [id, Object.hasOwn(lineage, id) ? lineage[id] : implied(id)]));
+  const repeatsAround = repeatsFinder(parts);
   const copies = Array.from(copiesIn(graph), ([name, original]) => {
     const identity = own.get(original)!;
-    return [name, { ...identity, id: identity.id + name.slice(original.length) }] as const;
+    // A name tells only the level of a repeat, and that changes when a graph around it is repeated too.
+    const numbers = copyNumbers(name.slice(original.length)).map(
+      ([level, n]) => ` ${own.get(repeatsAround(original)[level - 1]?.id)?.id} ${n}`,
+    );
+    return [name, { ...identity, id: identity.id + numbers.join('') }] as const;
   });
   return new Map([...own, ...copies]);
 }

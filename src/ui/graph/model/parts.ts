@@ -149,3 +149,17 @@ export function ownersOf(parts: Parts, id: string): string[] {
   const owner = partNamed(parts, id)?.owner;
   return owner === undefined ? [] : [...ownersOf(parts, owner), owner];
 }
+
+export function repeatOf({ type, options }: Part): number {
+  return type === 'graph' ? Number(options.repeat ?? 1) : 1;
+}
+
+/** The function gives the repeated graphs that a part lies in, the outermost first. */
+export function repeatsFinder(parts: Parts): (id: string) => Part[] {
+  const named = new Map(parts.map((part) => [part.id, part]));
+  const around = (id: string): Part[] => {
+    const owner = named.get(named.get(id)?.owner ?? '');
+    return owner ? [...around(owner.id), ...(repeatOf(owner) > 1 ? [owner] : [])] : [];
+  };
+  return around;
+}

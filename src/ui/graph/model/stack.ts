@@ -2,10 +2,17 @@
 import { LAYERS, type PlainType } from '../../../network/layers/index.ts';
 import { DEFAULT_HIDDEN, stackGraph } from '../../../train/presets.ts';
 import { add } from './edits.ts';
-import { type Part, partNamed, type Parts } from './parts.ts';
+import { type Part, partNamed, type Parts, repeatOf, withContents } from './parts.ts';
 
 /** Each is a trained layer, and then its activation and whatever goes with that, such as dropout. */
-export function hiddenLayers(parts: Parts): Parts[] {
+export function hiddenLayers(all: Parts): Parts[] {
+  const inBlocks = new Set(
+    withContents(
+      all,
+      blocksOf(all).map(({ id }) => id),
+    ),
+  );
+  const parts = all.filter((part) => !inBlocks.has(part));
   const activations = parts.filter((part) => groupOf(part) === 'activation');
   const after = new Map(activations.map((part) => [part.inputs[0], part]));
   const chainFrom = (first: Part): Parts => {
@@ -14,6 +21,16 @@ export function hiddenLayers(parts: Parts): Parts[] {
     return [...chain];
   };
   return parts.filter((part) => groupOf(part) === 'trained' && after.has(part.id)).map(chainFrom);
+}
+
+/** The nested graphs that are repeated, or have a layer that looks along time. What lies in them is no stack. */
+export function blocksOf(parts: Parts): Part[] {
+  const owners = new Set(parts.filter(looksAlongTime).map(({ owner }) => owner));
+  return parts.filter((part) => repeatOf(part) > 1 || owners.has(part.id));
+}
+
+export function looksAlongTime(part: Part): boolean {
+  return groupOf(part) === 'time';
 }
 
 /** The layer that gives the first criterion its scores. */

@@ -2,7 +2,17 @@
 import { groupBy } from '../../../base/lists.ts';
 import { LAYERS } from '../../../network/layers/index.ts';
 import { counted } from '../../words.ts';
-import { areFrozen, hasOutput, memberFinder, type Part, type Parts, type Port, portNames } from './parts.ts';
+import { copyFinder } from './blocks.ts';
+import {
+  areFrozen,
+  hasOutput,
+  memberFinder,
+  type Part,
+  type Parts,
+  type Port,
+  portNames,
+  repeatOf,
+} from './parts.ts';
 
 export interface Inlet {
   readonly name: string;
@@ -24,6 +34,8 @@ export interface Box {
   readonly frozen?: boolean;
   readonly inlets: readonly Inlet[];
   readonly outlets: readonly string[];
+  /** For each outlet, the layer of the analysis that gives it: out of a repeated graph, the last copy. */
+  readonly sources: readonly string[];
 }
 
 export function boxesOf(parts: Parts, scope?: string): Box[] {
@@ -32,21 +44,32 @@ export function boxesOf(parts: Parts, scope?: string): Box[] {
   const contents = groupBy(plain, ({ id }) => memberOf(id, scope));
   const readers = groupBy(plain.flatMap(inletsOf), ({ signal }) => signal);
 
+  const copyOf = copyFinder(parts, scope);
+
   const boxOf = (part: Part): Box => {
     const held = contents.get(part.id) ?? [];
     const layers = held.map(({ id }) => id);
     const common = { id: part.id, part, layers, frozen: areFrozen(held) };
     if (part.type !== 'graph') {
       const outlets = hasOutput(part) ? [part.id] : [];
-      return { ...common, title: LAYERS[part.type].title, caption: part.id, inlets: inletsOf(part), outlets };
+      // A block's layers all begin with its name, which would leave no room for their own.
+      const caption = scope && part.id.startsWith(`${scope}_`) ? `…${part.id.slice(scope.length)}` : part.id;
+      return {
+        ...common,
+        title: LAYERS[part.type].title,
+        caption,
+        inlets: inletsOf(part),
+        outlets,
+        sources: outlets,
+      };
     }
     const isOutside = (id: string): boolean => memberOf(id, scope) !== part.id;
     const leaves = ({ id }: Part): boolean =>
       readers.get(id)?.some((inlet) => isOutside(layerOf(inlet))) ?? true;
     const inlets = merged(held.flatMap(inletsOf).filter(({ signal }) => isOutside(signal)));
     const outlets = held.filter((layer) => hasOutput(layer) && leaves(layer)).map(({ id }) => id);
-    const caption = counted(held.length, 'layer');
-    return { ...common, title: part.id, caption, inlets, outlets };
+    const caption = counted(held.length, 'layer') + (repeatOf(part) > 1 ? ` × ${repeatOf(part)}` : '');
+    return { ...common, title: part.id, caption, inlets, outlets, sources: outlets.map(copyOf) };
   };
 
   const members = parts.filter(({ owner }) => owner === scope).map(boxOf);
@@ -54,7 +77,11 @@ export function boxesOf(parts: Parts, scope?: string): Box[] {
   const imports = members.flatMap(({ inlets }) => inlets).filter(({ signal }) => signal && !isWithin(signal));
   const exports = (contents.get(undefined) ?? []).flatMap(inletsOf).filter(({ signal }) => isWithin(signal));
   return [
-    ...merged(imports).map(({ signal }, i) => ({ ...terminal(`Input ${i + 1}`, signal), outlets: [signal] })),
+    ...merged(imports).map(({ signal }, i) => ({
+      ...terminal(`Input ${i + 1}`, signal),
+      outlets: [signal],
+      sources: [copyOf(signal)],
+    })),
     ...members,
     ...merged(exports).map((inlet, i) => ({
       ...terminal(`Output ${i + 1}`, layerOf(inlet)),
@@ -70,7 +97,7 @@ export function frozenAmong(boxes: readonly Box[]): Box['frozen'] {
 
 /** The space in its id keeps it apart from every layer's. */
 function terminal(title: string, caption: string): Box {
-  return { id: title, title, caption, layers: [], inlets: [], outlets: [] };
+  return { id: title, title, caption, layers: [], inlets: [], outlets: [], sources: [] };
 }
 
 function inletsOf(part: Part): Inlet[] {

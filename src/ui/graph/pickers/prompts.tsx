@@ -1,15 +1,18 @@
 import { type ReactElement, type ReactNode, useLayoutEffect, useRef, useState } from 'react';
+import { type BlockName, BLOCKS } from '../../../network/blocks.ts';
+import type { LayerDescription } from '../../../network/definition.ts';
 import { LAYERS, PLAIN_LAYERS, type PlainType } from '../../../network/layers/index.ts';
 import { Select } from '../../controls/select.tsx';
 import { tryEdit } from '../history.ts';
-import { add, connect, wouldLoop } from '../model/edits.ts';
-import { ownersOf } from '../model/parts.ts';
+import { addBlock, copyFinder } from '../model/blocks.ts';
+import { add, connect, type Site, wouldLoop } from '../model/edits.ts';
+import { ownersOf, type Parts } from '../model/parts.ts';
 import type { Box } from '../model/view.ts';
-import { ask, type NamedSite, reveal, useEditor, useLevel } from '../store.ts';
+import { ask, type NamedSite, reveal, useAnalysis, useEditor, useLevel } from '../store.ts';
 import { type Choice, Picker } from './picker.tsx';
 import { Shortcuts } from './shortcuts.tsx';
 
-const HEADINGS = {
+const HEADINGS: Record<LayerDescription['group'], string> = {
   trained: 'Trained',
   time: 'Along time',
   activation: 'Activations',
@@ -20,6 +23,9 @@ const HEADINGS = {
   criterion: 'Criteria',
   output: 'Outputs',
 };
+
+/** Where nothing tells a new block its width. */
+const BLOCK_WIDTH = 256;
 
 const close = (): void => ask(undefined);
 
@@ -54,6 +60,16 @@ function Popup({ children }: { children: ReactNode }): ReactElement {
 function Palette({ sites }: { sites: readonly NamedSite[] }): ReactElement {
   const [site, setSite] = useState(0);
   const types = Object.keys(PLAIN_LAYERS) as PlainType[];
+  const { layers } = useAnalysis();
+  const widthAt = (parts: Parts, { source = '', owner }: Site): number =>
+    layers.get(copyFinder(parts, owner)(source))?.width ?? BLOCK_WIDTH;
+  const blocks = Object.entries(BLOCKS).map(([name, { title, help }]) => ({
+    title,
+    help,
+    heading: 'Blocks',
+    choose: () =>
+      tryEdit((parts) => addBlock(parts, name as BlockName, sites[site], widthAt(parts, sites[site]))),
+  }));
   const choices = Object.entries(HEADINGS).flatMap(([group, heading]) =>
     types
       .filter((type) => LAYERS[type].group === group)
@@ -64,8 +80,9 @@ function Palette({ sites }: { sites: readonly NamedSite[] }): ReactElement {
         choose: () => tryEdit((parts) => add(parts, type, sites[site])),
       })),
   );
+  const afterTime = choices.findLastIndex(({ heading }) => heading === HEADINGS.time) + 1;
   return (
-    <Picker label="Add a layer" choices={choices} onChosen={close}>
+    <Picker label="Add a layer" choices={choices.toSpliced(afterTime, 0, ...blocks)} onChosen={close}>
       <Select
         aria-label="Where"
         value={site}

@@ -1,6 +1,7 @@
 // The graph as a file. It has only shapes, text and attributes, which every program that reads SVG knows. Nothing
 // in it needs escaping: a layer's name has only letters, digits and underscores.
 import { type BoxNode, kindOf, nodesOf } from '../canvas/box-node.tsx';
+import { labeller, type SignalLabel } from '../figures/spans.ts';
 import type { Drawing } from '../layout/drawing.ts';
 import type { Wire } from '../layout/wires.ts';
 import type { GraphState } from '../store.ts';
@@ -11,6 +12,7 @@ type Palette = (name: string) => string;
 const TONES: Partial<Record<string, string>> = {
   input: 'good',
   trained: 'accent',
+  time: 'accent',
   activation: 'accent',
   criterion: 'cv',
   nested: 'muted',
@@ -24,9 +26,10 @@ const MAX_PNG_SIDE = 16_384;
 
 export function svgOf(drawing: Drawing, analysis: GraphState, colour: Palette): string {
   const { x, y, width, height, places, wires } = drawing;
+  const labelOf = labeller(analysis);
   const contents = [
     tag('rect', { x, y, width, height, fill: colour('panel') }),
-    ...wires.map((wire) => wireOf(wire, analysis, colour)),
+    ...wires.map((wire) => wireOf(wire, labelOf(wire), colour)),
     ...nodesOf(places, analysis).map(({ data }) => boxOf(data, colour)),
   ];
   const frame = { width, height, viewBox: `${x} ${y} ${width} ${height}` };
@@ -44,12 +47,12 @@ export async function pngOf(svg: string): Promise<Blob> {
   return canvas.convertToBlob();
 }
 
-function wireOf({ to, inlet, start, end, path }: Wire, { layers }: GraphState, colour: Palette): string {
-  const width = layers.get(to.inlets[inlet].signal)?.width ?? '';
+function wireOf({ start, end, path }: Wire, { width, rate }: SignalLabel, colour: Palette): string {
   return (
     tag('path', { d: path, fill: 'none', stroke: colour('muted') }) +
     tag('path', { d: `M${end.x} ${end.y}l-6 -3v6z`, fill: colour('muted') }) +
-    tag('text', { x: start.x + 6, y: start.y - 5, fill: colour('text') }, String(width))
+    tag('text', { x: start.x + 6, y: start.y - 5, fill: colour('text') }, String(width ?? '')) +
+    (rate ? tag('text', { x: start.x + 6, y: start.y + 13, fill: colour('muted') }, rate.text) : '')
   );
 }
 
