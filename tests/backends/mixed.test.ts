@@ -57,8 +57,8 @@ onLavapipe('mixed precision', () => {
       const epilogue = Array.from({ length: extra }, () => pointwise.add(fixed(1, 1)));
       const list = [
         { kind: 'map', source: x, epilogue: [], out: a },
-        { kind: 'gemm', form: 'NT', a: y, b: x, epilogue, out: b },
-        { kind: 'gemm', form, a, b, epilogue: [], out },
+        { kind: 'gemm', form: 'NT', a: y, b: x, gradient: 'a', epilogue, out: b },
+        { kind: 'gemm', form, a, b, gradient: 'b', epilogue: [], out },
       ];
       const executor = await backend.load({ list }, mixedList());
       return async (first, second) => {
