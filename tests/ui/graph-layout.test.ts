@@ -4,7 +4,7 @@ import { PRESETS, stackGraph } from '../../src/train/presets.ts';
 import { arrange, LEGIBLE, placesOf, zoomToFit } from '../../src/ui/graph/layout/arrange.ts';
 import { columnsOf } from '../../src/ui/graph/layout/columns.ts';
 import { drawingOf, pointsOf, withPoints } from '../../src/ui/graph/layout/drawing.ts';
-import { meets } from '../../src/ui/graph/layout/routes.ts';
+import { meets } from '../../src/ui/graph/layout/rectangles.ts';
 import { wiresOf } from '../../src/ui/graph/layout/wires.ts';
 import { graphOf, partsOf } from '../../src/ui/graph/model/parts.ts';
 import { boxesOf } from '../../src/ui/graph/model/view.ts';

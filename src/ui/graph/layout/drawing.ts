@@ -10,7 +10,8 @@ import {
   type Point,
   type Rectangle,
 } from './arrange.ts';
-import { grown, meets, routeWires } from './routes.ts';
+import { grown, meets } from './rectangles.ts';
+import { routeWires } from './routes.ts';
 import { type Wire, wiresOf } from './wires.ts';
 
 export interface Drawing extends Rectangle {
