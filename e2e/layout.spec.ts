@@ -9,7 +9,7 @@ const WINDOWS = [
   { width: 390, height: 760 },
 ];
 /** Their words must be read whole. Elsewhere a line may end in an ellipsis. */
-const WHOLE = '.banners, .fault-bar, .run-figures, .run-buttons';
+const WHOLE = '.banners, .fault-bar, .run-figures, .run-buttons, .start-note, .chart';
 
 /** The words and controls that lie on one another or are cut off, outside the graph's own drawing. */
 function flawsOf(page) {
