@@ -34,6 +34,17 @@ fn swishDerivative(gradient: vec4f, x: vec4f) -> vec4f {
   return gradient * (s + x * s * (1.0 - s));
 }
 
+// `pow` goes through a logarithm and loses bits, so the exponents of the 2-norm do without it.
+fn power(x: vec4f, exponent: f32, keepsSign: bool) -> vec4f {
+  let size = select(abs(x), vec4f(1.0), x == ZERO);
+  var y = size;
+  if (exponent == 2.0) { y = size * size; }
+  else if (exponent == 0.5) { y = sqrt(size); }
+  else if (exponent == -1.0) { y = 1.0 / size; }
+  else if (exponent != 1.0) { y = pow(size, vec4f(exponent)); }
+  return y * select(abs(sign(x)), sign(x), keepsSign);
+}
+
 fn flooredLog(x: vec4f) -> vec4f { return select(log(x), vec4f(LOG_FLOOR), x <= LEAST_NORMAL); }
 fn logDerivative(gradient: vec4f, x: vec4f) -> vec4f { return select(gradient / x, ZERO, x <= LEAST_NORMAL); }
 

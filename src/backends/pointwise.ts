@@ -30,6 +30,10 @@ export const pointwise = {
   divide: (operand: Tensor): Pointwise<'divide'> => make('divide', [operand]),
   /** 1 where x equals the operand, and otherwise 0. */
   equals: (operand: Tensor): Pointwise<'equals'> => make('equals', [operand]),
+  max: (operand: Tensor): Pointwise<'max'> => make('max', [operand]),
+  /** |x| to this power, if `signed` with the sign of x. It is 0 at 0, whatever the power. */
+  power: (exponent: number, signed?: 'signed'): Pointwise<'power'> =>
+    make('power', [], exponent, signed ? 1 : 0),
   /** √(x + epsilon) */
   root: (epsilon: number): Pointwise<'root'> => make('root', [], epsilon),
   scale: (factor: number): Pointwise<'scale'> => make('scale', [], factor),

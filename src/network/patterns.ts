@@ -23,3 +23,54 @@ export function partOf(ops: OpBuilder, whole: Tensor, widths: readonly number[],
 export function scaled(ops: OpBuilder, x: Tensor, factor: number): Tensor {
   return factor === 1 ? x : ops.map(x, pointwise.scale(factor));
 }
+
+export type GroupReduction = 'sum' | 'max';
+
+/**
+ * Rounds that bring groups of neighbouring columns down to one column each. A round picks two lists of columns, to be
+ * combined pair by pair, and so halves every group. A column with no partner gets zeros (−1) in a sum, and else itself.
+ */
+export function halvings(sizes: readonly number[], reduction: GroupReduction): [number[], number[]][] {
+  if (sizes.every((size) => size === 1)) return [];
+  const [firsts, seconds]: number[][] = [[], []];
+  let end = 0;
+  for (const size of sizes) {
+    end += size;
+    for (let column = end - size; column < end; column += 2) {
+      firsts.push(column);
+      seconds.push(column + 1 < end ? column + 1 : reduction === 'sum' ? -1 : column);
+    }
+  }
+  return [
+    [firsts, seconds],
+    ...halvings(
+      sizes.map((size) => Math.ceil(size / 2)),
+      reduction,
+    ),
+  ];
+}
+
+/** A column for each group of neighbouring columns. */
+export function reduceGroups(
+  ops: OpBuilder,
+  x: Tensor,
+  sizes: readonly number[],
+  reduction: GroupReduction,
+): Tensor {
+  if (sizes.length === 1 && reduction === 'sum') return ops.rowSum(x);
+  const combine = reduction === 'sum' ? pointwise.add : pointwise.max;
+  return halvings(sizes, reduction).reduce((wider, [firsts, seconds]) => {
+    const partners = ops.select(wider, seconds);
+    return ops.map(ops.select(wider, firsts), combine(partners));
+  }, x);
+}
+
+/** The group of each column. */
+export function groupOfEach(sizes: readonly number[]): number[] {
+  return sizes.flatMap((size, group) => Array<number>(size).fill(group));
+}
+
+/** Each group's column, as often as the group has members. */
+export function spreadGroups(ops: OpBuilder, x: Tensor, sizes: readonly number[]): Tensor {
+  return ops.select(x, groupOfEach(sizes));
+}

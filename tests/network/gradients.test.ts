@@ -38,6 +38,17 @@ const CASES = {
     left: 2,
     right: 1,
   }),
+  '2-norm': plain('pnorm', { size: 3 }),
+  'p-norm of uneven groups': plain('pnorm', { sizes: [1, 5], p: 3 }),
+  '1-norm': plain('pnorm', { p: 1 }),
+  'maxout of columns that tie': through(
+    layer('twice', 'select', ['a'], { columns: '0-2,2-5' }),
+    layer('it', 'maxout', ['twice'], { sizes: [5, 2] }),
+  ),
+  sumGroup: plain('sumGroup', { sizes: [2, 1, 3] }),
+  power: plain('power', { p: 2.5 }),
+  'RMS norm': plain('rmsNorm'),
+  'RMS norm in blocks': plain('rmsNorm', { blocks: 2 }),
   'maximum over pairs': pooled({ statistic: 'max', window: 2 }),
   'mean and deviation': pooled({ statistic: 'mean-deviation' }),
   ...Object.fromEntries(

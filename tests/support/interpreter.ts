@@ -49,6 +49,8 @@ const POINTWISE = {
   multiply: (x, { y }) => x * y[0],
   divide: (x, { y }) => x / y[0],
   equals: (x, { y }) => Number(x === y[0]),
+  max: (x, { y }) => Math.max(x, y[0]),
+  power: (x, { constants: [exponent, signed] }) => x && Math.abs(x) ** exponent * (signed ? Math.sign(x) : 1),
   root: (x, { constants }) => Math.sqrt(x + constants[0]),
   scale: (x, { constants }) => x * constants[0],
   sigmoid,

@@ -85,6 +85,8 @@ const POINTWISE_CODE: Record<PointwiseKind, (terms: PointwiseTerms) => string> =
   multiply: ({ operands: [y] }) => `x *= ${y};`,
   divide: ({ operands: [y] }) => `x /= ${y};`,
   equals: ({ operands: [y] }) => `x = vec4f(x == ${y});`,
+  max: ({ operands: [y] }) => `x = max(x, ${y});`,
+  power: ({ constants }) => `x = power(x, ${constants}.x, ${constants}.y != 0.0);`,
   root: ({ constants }) => `x = sqrt(x + ${constants}.x);`,
   scale: ({ constants }) => `x *= ${constants}.x;`,
   sigmoid: () => 'x = sigmoid(x);',

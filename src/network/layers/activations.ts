@@ -106,3 +106,23 @@ export const glu = defineLayer({
     };
   },
 });
+
+export const power = defineLayer({
+  title: 'Power',
+  group: 'activation',
+  help: 'y = |x|ᵖ',
+  options: z.strictObject({
+    p: z.number().gt(0).max(16).default(2).meta({ title: 'p', description: 'The exponent.' }),
+  }),
+  ports: () => ['input'],
+  width: ({ inputWidths: [width] }) => width,
+  lower: ({ ops, options: { p }, inputs: [x] }) => ({
+    output: ops.map(x, pointwise.power(p)),
+    backward: (gradient) => [
+      [
+        x,
+        () => ops.map(x, pointwise.power(p - 1, 'signed'), pointwise.scale(p), pointwise.multiply(gradient)),
+      ],
+    ],
+  }),
+});

@@ -55,7 +55,7 @@ export function offsetsOf({ kernel, dilation, causal, offsets }: Kernel): number
   return range(kernel).map((i) => i * dilation - before);
 }
 
-function tapsOf(options: TapOptions): Taps {
+export function tapsOf(options: TapOptions): Taps {
   return { offsets: offsetsOf(options), stride: options.stride, edges: options.edges };
 }
 

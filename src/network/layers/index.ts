@@ -1,5 +1,5 @@
 import type { LayerDefinition, LayerDescription } from '../definition.ts';
-import { gelu, glu, log, relu, sigmoid, swish, tanh } from './activations.ts';
+import { gelu, glu, log, power, relu, sigmoid, swish, tanh } from './activations.ts';
 import { affine } from './affine.ts';
 import { attention } from './attention.ts';
 import { bias } from './bias.ts';
@@ -9,9 +9,10 @@ import { convolution, depthwise, splice } from './convolution.ts';
 import { dropout } from './dropout.ts';
 import { features } from './features.ts';
 import { nestedGraph } from './graph.ts';
+import { maxout, pnorm, sumGroup } from './groups.ts';
 import { labels } from './labels.ts';
 import { mse } from './mse.ts';
-import { batchNorm, layerNorm } from './norms.ts';
+import { batchNorm, layerNorm, rmsNorm } from './norms.ts';
 import { output } from './output.ts';
 import { pooling, upsample } from './pooling.ts';
 import { prelu } from './prelu.ts';
@@ -36,6 +37,7 @@ const TABLE = {
   pooling,
   upsample,
   layerNorm,
+  rmsNorm,
   batchNorm,
   sigmoid,
   tanh,
@@ -44,6 +46,9 @@ const TABLE = {
   gelu,
   swish,
   glu,
+  pnorm,
+  maxout,
+  power,
   softmax,
   log,
   dropout,
@@ -51,12 +56,14 @@ const TABLE = {
   window: windowLayer,
   concat,
   select,
+  sumGroup,
   combiner,
   softmaxCe,
   mse,
   output,
 };
 
+export type Definitions = typeof TABLE;
 /** Every type but the nested graph, which is opened before anything is computed. */
 export type PlainType = keyof typeof TABLE;
 export const PLAIN_LAYERS: Readonly<Record<PlainType, LayerDefinition>> = TABLE;

@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import type { Tensor } from '../../backends/ops.ts';
 import { pointwise } from '../../backends/pointwise.ts';
-import { defineLayer, type ParameterSpec } from '../definition.ts';
+import { defineLayer, LayerFault, MAX_WIDTH, type ParameterSpec } from '../definition.ts';
 import { constantRow, rateOf, TRAINING_OPTIONS, type TrainingOptions } from '../linear.ts';
+import { reduceGroups, scaled, spreadGroups } from '../patterns.ts';
 
 const epsilon = z
   .number()
@@ -36,6 +37,45 @@ export const layerNorm = defineLayer({
       [bias, () => ops.columnSum(gradient)],
     ],
   }),
+});
+
+export const rmsNorm = defineLayer({
+  title: 'RMS norm',
+  group: 'normalisation',
+  help: "y = x / √(mean x² + ε), over the row's own columns, with no gain: nnet2's NormalizeComponent.",
+  options: z.strictObject({
+    epsilon: epsilon.meta({ title: 'ε', description: 'Added to the mean square.' }),
+    blocks: z.int().min(1).max(MAX_WIDTH).default(1).meta({
+      title: 'Blocks',
+      description: 'The row is cut into this many parts, and each is normalised by itself.',
+    }),
+  }),
+  ports: () => ['input'],
+  width({ options: { blocks }, inputWidths: [width] }) {
+    if (width % blocks === 0) return width;
+    throw new LayerFault(
+      `port 1 is ${width} wide, which ${blocks} blocks do not divide. Change one of them.`,
+    );
+  },
+  lower({ ops, options, inputs: [x] }) {
+    const sizes = Array<number>(options.blocks).fill(x.cols / options.blocks);
+    const meanProduct = (a: Tensor, b: Tensor): Tensor =>
+      scaled(ops, reduceGroups(ops, ops.map(a, pointwise.multiply(b)), sizes, 'sum'), 1 / sizes[0]);
+    const root = spreadGroups(ops, ops.map(meanProduct(x, x), pointwise.root(options.epsilon)), sizes);
+    const y = ops.map(x, pointwise.divide(root));
+    // (e − y · mean(e ⊙ y)) / root
+    const passDown = (gradient: Tensor): Tensor => {
+      const along = spreadGroups(ops, meanProduct(gradient, y), sizes);
+      return ops.map(
+        along,
+        pointwise.multiply(y),
+        pointwise.scale(-1),
+        pointwise.add(gradient),
+        pointwise.divide(root),
+      );
+    };
+    return { output: y, backward: (gradient) => [[x, () => passDown(gradient)]] };
+  },
 });
 
 export const batchNorm = defineLayer({

@@ -37,6 +37,8 @@ export enum PointwiseCode {
   multiply,
   divide,
   equals,
+  max,
+  power,
   root,
   scale,
   sigmoid,

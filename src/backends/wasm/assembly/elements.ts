@@ -37,6 +37,14 @@ export function equals(from: usize, to: usize, bytes: usize, operand: usize): vo
     v128.store(to + i, v128.and(lanes(ONE), f32x4.eq(v128.load(from + i), v128.load(operand + i))));
 }
 
+export function power(from: usize, to: usize, bytes: usize, exponent: f32, signed: bool): void {
+  for (let i: usize = 0; i < bytes; i += 4) {
+    const x = load<f32>(from + i);
+    const size: f32 = x === 0 ? 0 : Mathf.pow(abs(x), exponent);
+    store<f32>(to + i, signed ? copysign(size, x) : size);
+  }
+}
+
 export function root(from: usize, to: usize, bytes: usize, epsilon: f32): void {
   for (let i: usize = 0; i < bytes; i += 16)
     v128.store(to + i, f32x4.sqrt(f32x4.add(v128.load(from + i), f32x4.splat(epsilon))));

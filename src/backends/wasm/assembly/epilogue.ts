@@ -62,6 +62,11 @@ function apply(
       return each.divide(from, to, bytes, operand);
     case PointwiseCode.equals:
       return each.equals(from, to, bytes, operand);
+    case PointwiseCode.max:
+      each.copy(from, to, bytes);
+      return each.maximum(to, bytes, operand);
+    case PointwiseCode.power:
+      return each.power(from, to, bytes, constant, pointwise.secondConstant !== 0);
     case PointwiseCode.root:
       return each.root(from, to, bytes, constant);
     case PointwiseCode.gelu:
