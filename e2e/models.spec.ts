@@ -157,6 +157,33 @@ test("NERV's own files get a proposed graph, which the user confirms", async ({ 
   expect((await exported(studio)).model.streams).toEqual([{ name: 'main', width: 12 }]);
 });
 
+test('a network with no output layer gets one, and the formats that lack its layers say so', async ({
+  studio,
+  page,
+}, info) => {
+  const stack = info.outputPath('stack.nerv');
+  cli('convert', fixture('models/lstm.nnet'), stack, '--cut-at', 'lstm1');
+  await studio.open();
+  await studio.useBackend('wasm');
+  await studio.drop(stack);
+  await expect(studio.button('Keep only the graph')).toBeVisible();
+  await studio.drop(fixture('kaldi/feats.ark'), fixture('kaldi/pdfs.ark'));
+  await expect(page.getByRole('listitem', { name: '2/feats.ark' })).toBeVisible();
+  await studio.set('Epochs', 2);
+  await studio.train();
+  await inspect(page, 'output-layer', '.data-panel');
+  const { parameters } = (await exported(studio)).model;
+  const before = await readModel([memorySource('stack', readFileSync(stack))]);
+  expect(parameters.get('output_affine_ltp').rows).toBe(4);
+  expect(parameters.get('lstm0_ltp').data[0]).toBeCloseTo(before.parameters.get('lstm0_ltp').data[0], 2);
+
+  await openExport(studio, 'Model');
+  await page.getByRole('radiogroup', { name: 'Format' }).getByText('.tnet', { exact: true }).click();
+  await expect(page.getByRole('dialog')).toContainText('TNet cannot hold layer "lstm0"');
+  await expect(studio.button('Download')).toBeDisabled();
+  await inspect(page, 'refused-format', 'dialog');
+});
+
 test('a damaged model is refused by name, and the project stays', async ({ studio, page }, info) => {
   await studio.open();
   const totals = await page.getByTestId('totals').innerText();

@@ -81,3 +81,59 @@ CONFIG
 nnet-init "$work/config" stock.raw
 raw-nnet-copy --binary=false stock.raw stock.txt
 nnet-compute stock.raw $feats ark:stock.posterior.ark
+
+## nnet1: LSTMs whose cells are no multiple of 4 and reach their limit, after a delay and with a splice between them
+{ splice 5 5 2 && echo '<LstmProjected> <InputDim> 5 <OutputDim> 3 <CellDim> 5 <ParamRange> 0.9 <CellClip> 0.8' &&
+  splice 3 6 '-1 1' && echo '<BlstmProjected> <InputDim> 6 <OutputDim> 4 <CellDim> 4 <ParamRange> 1.5 <LearnRateCoef> 0.5' &&
+  affine 4 4 && echo '<Softmax> <InputDim> 4 <OutputDim> 4'; } | initialise "$work/lstm"
+nnet-concat "$work/cmvn" "$work/lstm" lstm.nnet
+nnet-copy --binary=false lstm.nnet lstm.txt
+nnet-forward lstm.nnet $feats ark:lstm.posterior.ark
+
+## nnet1: stacked bottlenecks, whose splices each treat the ends anew; the last are within parallel components
+{ affine 20 3 && echo '<Tanh> <InputDim> 3 <OutputDim> 3' && splice 3 9 '-5 0 5' && affine 9 6 &&
+  echo "<ParallelComponent> <InputDim> 6 <OutputDim> 7 <NestedNnet> $work/left $work/right </NestedNnet>"; } |
+  initialise "$work/stacked"
+nnet-concat transform.nnet "$work/stacked" stacked.nnet
+nnet-forward stacked.nnet $feats ark:stacked.posterior.ark
+
+## nnet2: the p-norm, maxout and multisplice recipes, mixed up
+matrix 8 14 >"$work/lda"
+cat >"$work/config" <<CONFIG
+SpliceComponent input-dim=5 context=-1:0:1 const-component-dim=1
+FixedAffineComponent matrix=$work/lda
+PowerComponent dim=8 power=0.5
+AffineComponentPreconditionedOnline input-dim=8 output-dim=15 rank-in=2 rank-out=2
+PnormComponent input-dim=15 output-dim=3 p=2
+NormalizeComponent dim=3
+SpliceComponent input-dim=3 context=-1:2
+AffineComponentPreconditionedOnline input-dim=6 output-dim=9 rank-in=2 rank-out=2 param-stddev=2
+MaxoutComponent input-dim=9 output-dim=3
+NormalizeComponent dim=3
+SpliceComponent input-dim=3 context=-7:2
+AffineComponentPreconditionedOnline input-dim=6 output-dim=8 rank-in=2 rank-out=2 param-stddev=2
+PnormComponent input-dim=8 output-dim=4 p=3
+NormalizeComponent dim=4
+AffineComponentPreconditionedOnline input-dim=4 output-dim=9 rank-in=2 rank-out=2 param-stddev=2
+SoftmaxComponent dim=9
+SumGroupComponent sizes=1:5:1:2
+CONFIG
+nnet-init "$work/config" - | nnet-am-init ../kaldi/final.mdl - - | nnet-adjust-priors - counts.txt pnorm.mdl
+nnet-am-compute pnorm.mdl $feats ark:pnorm.posterior.ark
+
+## nnet2: the convolutional recipe
+cat >"$work/config" <<CONFIG
+SpliceComponent input-dim=5 left-context=1 right-context=1
+ScaleComponent dim=15 scale=0.1
+Convolutional1dComponent input-dim=15 output-dim=12 patch-dim=2 patch-step=1 patch-stride=5
+Convolutional1dComponent input-dim=12 output-dim=8 patch-dim=1 patch-step=1 patch-stride=4 appended-conv=true
+MaxpoolingComponent input-dim=8 output-dim=4 pool-size=2 pool-stride=2
+AffineComponent input-dim=4 output-dim=10 param-stddev=1
+Convolutional1dComponent input-dim=10 output-dim=6 patch-dim=3 patch-step=2 patch-stride=5 appended-conv=true
+NormalizeComponent dim=6
+AffineComponent input-dim=6 output-dim=4 param-stddev=1
+SoftmaxComponent dim=4
+CONFIG
+nnet-init "$work/config" convnet.raw
+raw-nnet-copy --binary=false convnet.raw convnet.txt
+nnet-compute convnet.raw $feats ark:convnet.posterior.ark

@@ -55,7 +55,11 @@ function inOrder(parts: readonly Part[]): readonly Part[] {
   const at = parts.findIndex((part, i) => i > 0 && !fits(parts[i - 1], part));
   if (at < 0) return parts;
   const [before, after] = parts.slice(at - 1);
-  if (parts.length === 2 && fits(after, before) && after.chain.at(-1)!.kind !== 'softmax')
+  if (
+    parts.length === 2 &&
+    fits(after, before) &&
+    !['softmax', 'sumGroup'].includes(after.chain.at(-1)!.kind)
+  )
     return [after, before];
   throw new UserError(
     `${before.name} gives ${widthsOf(before.chain).outputs} columns, but ${after.name} takes ` +
@@ -66,9 +70,7 @@ function inOrder(parts: readonly Part[]): readonly Part[] {
 function frozen(component: Component): Component {
   if (component.kind === 'parallel')
     return { ...component, branches: component.branches.map((branch) => branch.map(frozen)) };
-  return component.kind === 'affine' || component.kind === 'prelu'
-    ? { ...component, rate: 0, biasRate: 0 }
-    : component;
+  return 'biasRate' in component ? { ...component, rate: 0, biasRate: 0 } : component;
 }
 
 function untrainableIn(chain: Chain): string[] {

@@ -6,10 +6,11 @@ import { ValueWriter } from '../formats/kaldi/value-writer.ts';
 import { writeOnnx } from '../formats/onnx/write.ts';
 import { writeTnet } from '../formats/tnet/write.ts';
 import type { Model } from '../inference/model.ts';
+import { NNET1, TNET } from './components.ts';
 import { writeModel } from './nerv-model.ts';
 import { writeSafetensorsModel } from './safetensors-model.ts';
 import { chainOf } from './to-chain.ts';
-import { onnxOf } from './to-onnx.ts';
+import { onnxOf } from './onnx/model.ts';
 
 export interface ExportFormat {
   readonly name: string;
@@ -18,7 +19,9 @@ export interface ExportFormat {
   readonly lacks?: readonly ('front end' | 'priors')[];
   /** What the file cannot hold of this model, and its user must supply. */
   notes?(model: Model): string[];
-  /** Throws a `UserError` that names a layer which the format lacks. The sink must then be discarded. */
+  /** Throws a `UserError` that names a layer which the format lacks. */
+  check?(model: Model): void;
+  /** It throws as `check` does, and the sink must then be discarded. */
   write(sink: ByteSink, model: Model, onProgress?: (share: number) => void): Promise<void>;
 }
 
@@ -47,7 +50,8 @@ export const EXPORT_FORMATS: readonly ExportFormat[] = [
     description: 'For TFeaCat, with the transform inside',
     lacks: ['front end', 'priors'],
     notes: chainNotes,
-    write: async (sink, model, onProgress) => writeTnet(sink, chainOf(model, 'TNet'), onProgress),
+    check: (model) => void chainOf(model, TNET),
+    write: async (sink, model, onProgress) => writeTnet(sink, chainOf(model, TNET), onProgress),
   },
   {
     name: 'ONNX',
@@ -94,12 +98,12 @@ export function frontEndNotes({ frontEnd: { audio, htk, cmvn, deltas } }: Model)
     : [];
 }
 
-function nnet1({ binary }: { binary: boolean }): Pick<ExportFormat, 'lacks' | 'notes' | 'write'> {
+function nnet1({ binary }: { binary: boolean }): Pick<ExportFormat, 'lacks' | 'notes' | 'check' | 'write'> {
   return {
     lacks: ['front end', 'priors'],
     notes: chainNotes,
-    write: async (sink, model, onProgress) =>
-      writeNnet1(sink, chainOf(model, 'Kaldi’s nnet1'), binary, onProgress),
+    check: (model) => void chainOf(model, NNET1),
+    write: async (sink, model, onProgress) => writeNnet1(sink, chainOf(model, NNET1), binary, onProgress),
   };
 }
 

@@ -8,18 +8,23 @@ import { type Layer, MAX_LAYERS } from '../network/graph.ts';
 import { features, splicePicks } from '../network/layers/features.ts';
 import { assembleModel, describeModel, type Model } from '../inference/model.ts';
 import { columnsOf, hoist, offsetsOf, selection, type SplicePick } from './hoist.ts';
+import { joinDirections } from './layer-values.ts';
 
 const MAX_JOINED = 64;
 
-/** A chain that ends in a softmax can be trained further: it gets labels and a criterion in the softmax's place. */
+/**
+ * A chain that gives posteriors can be trained further. It gets labels and a criterion: in the place of its softmax, or
+ * after the logarithm of its mixtures' sums, which the criterion's own softmax undoes.
+ */
 export function modelOf(chain: Chain, copiesEach: boolean): Model {
   const { picks, body } = hoist(chain, copiesEach);
   const { inputs, outputs } = widthsOf(chain);
-  const last = body.at(-1);
-  const trainable = last?.kind === 'softmax' && last.sizes.length === 1;
+  const isPlain = isSoftmax(body.at(-1));
+  const isMixture = body.at(-1)?.kind === 'sumGroup' && isSoftmax(body.at(-2));
   const graph = new GraphBuilder();
-  const result = addChain(graph, trainable ? body.slice(0, -1) : body, addFeatures(graph, picks, inputs));
-  if (trainable) graph.add('softmaxCe', [result, graph.add('labels', [])]);
+  const result = addChain(graph, isPlain ? body.slice(0, -1) : body, addFeatures(graph, picks, inputs));
+  const scores = isMixture ? graph.add('log', [result]) : result;
+  if (isPlain || isMixture) graph.add('softmaxCe', [scores, graph.add('labels', [])]);
   else graph.add('output', [result]);
   const description = {
     graph: { layers: graph.layers },
@@ -29,6 +34,10 @@ export function modelOf(chain: Chain, copiesEach: boolean): Model {
   };
   // It is checked as a stored model is.
   return assembleModel(describeModel(description), graph.parameters, 'the network');
+}
+
+function isSoftmax(component?: Component): boolean {
+  return component?.kind === 'softmax' && component.sizes.length === 1;
 }
 
 /** A features layer that gives the picks by itself if there is one, and otherwise a selection after it. */
@@ -89,7 +98,24 @@ function addComponent(graph: GraphBuilder, component: Component, input: string):
     case 'parallel':
       return addBranches(graph, component.branches, component.inputs, input);
     case 'splice':
-      throw new Error('Splices are hoisted first');
+      return add('splice', { offsets: component.offsets, edges: 'repeat' });
+    case 'lstm': {
+      const { directions, cellLimit } = component;
+      const { rows: width, cols: projection } = directions[0].projection;
+      const direction = directions.length === 1 ? 'forward' : 'both';
+      const options = { width, projection, direction, peepholes: true, cellLimit: short(cellLimit) };
+      return add('lstm', { ...options, ...ratesOf(component) }, joinDirections(directions));
+    }
+    case 'pnorm':
+      return add('pnorm', { size: component.size, p: short(component.p) });
+    case 'maxout':
+      return add('maxout', { size: component.size });
+    case 'sumGroup':
+      return add('sumGroup', { sizes: component.sizes });
+    case 'power':
+      return add('power', { p: short(component.p) });
+    case 'rmsNorm':
+      return add('rmsNorm', { blocks: component.blocks, epsilon: component.epsilon });
     default:
       return add(component.kind);
   }
@@ -107,9 +133,12 @@ function addBranches(graph: GraphBuilder, branches: readonly Chain[], width: num
 
 function ratesOf({ rate, biasRate }: { rate: number; biasRate: number }): object {
   if (rate === 0 && biasRate === 0) return { frozen: true };
-  // A float32 such as 0.1 would be shown as 0.10000000149.
-  const short = (value: number): number => Number(value.toPrecision(7));
   return { rateFactor: short(rate), biasRateFactor: short(biasRate) };
+}
+
+/** A float32 such as 0.1 would be shown as 0.10000000149. */
+function short(value: number): number {
+  return Number(value.toPrecision(7));
 }
 
 /** As in `0-12,20,20`. */

@@ -1,4 +1,4 @@
-// Our networks splice only at their input, so the splices of a chain are moved there.
+// Moves the splices of a chain to its input where that changes no output, so that it can train on shuffled frames.
 import { UserError } from '../base/errors.ts';
 import { range, sum } from '../base/lists.ts';
 import { type Chain, type Component, widthsOf } from '../formats/chain.ts';
@@ -8,7 +8,7 @@ import { MAX_CONTEXT, type splicePicks } from '../network/layers/features.ts';
 
 export type SplicePick = ReturnType<typeof splicePicks>[number];
 
-/** The same function as a chain: columns picked from neighbouring frames, then components that work on one row. */
+/** The same function as a chain: columns picked from neighbouring frames, then the other components. */
 export interface Hoisted {
   readonly picks: readonly SplicePick[];
   readonly body: Chain;
@@ -16,19 +16,16 @@ export interface Hoisted {
 
 /**
  * Beyond the ends of an utterance, frames are copies of the end frames. nnet1 copies anew at each splice
- * (`copiesEach`), which no single splice can imitate; TNet and nnet2 extend the input once.
+ * (`copiesEach`), which no single splice can imitate, so its later ones stay where they are. TNet and nnet2 extend the
+ * input once.
  */
 export function hoist(chain: Chain, copiesEach: boolean): Hoisted {
   chain.forEach((component) => requireWidth(component, 1));
   let hoisted: Hoisted = { picks: picksOf([0], chain[0].inputs), body: [] };
   for (const component of chain) {
-    const { picks, body } = hoistOne(component, copiesEach);
-    if (copiesEach && picks && reaches(picks) && reaches(hoisted.picks)) {
-      throw new UserError(
-        `${component.name} is a second splice, which is not supported in nnet1. ` +
-          'Apply the components before it with nnet-forward, and open the rest.',
-      );
-    }
+    const stays =
+      copiesEach && isTemporal(component) && (reaches(hoisted.picks) || hoisted.body.some(isTemporal));
+    const { picks, body } = stays ? { picks: undefined, body: [component] } : hoistOne(component, copiesEach);
     if (picks) {
       requireReach(picks, component);
       hoisted = gather(hoisted, picks, component);
@@ -61,6 +58,11 @@ export function offsetsOf(picks: readonly SplicePick[]): number[] {
 
 function reaches(picks: readonly SplicePick[]): boolean {
   return picks.some(({ offset }) => offset !== 0);
+}
+
+function isTemporal(component: Component): boolean {
+  if (component.kind === 'parallel') return component.branches.flat().some(isTemporal);
+  return component.kind === 'splice' || component.kind === 'lstm';
 }
 
 function hoistOne(component: Component, copiesEach: boolean): Partial<Hoisted> & { body: Chain } {
@@ -103,6 +105,7 @@ function repeated(component: Component, times: number): Component {
   const wide = { ...component, inputs: times * component.inputs, outputs: times * component.outputs };
   switch (wide.kind) {
     case 'affine':
+    case 'rmsNorm':
       return { ...wide, blocks: times * wide.blocks };
     case 'prelu':
       return { ...wide, alpha: tiled(wide.alpha, times), beta: tiled(wide.beta, times) };
@@ -110,6 +113,7 @@ function repeated(component: Component, times: number): Component {
     case 'scale':
       return { ...wide, values: tiled(wide.values, times) };
     case 'softmax':
+    case 'sumGroup':
       return { ...wide, sizes: copies(wide.sizes) };
     case 'select':
       return {

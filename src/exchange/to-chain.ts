@@ -1,24 +1,18 @@
 // One of our models as a chain of components, with its splice first.
 import { UserError } from '../base/errors.ts';
 import { range, sum } from '../base/lists.ts';
-import { zeros } from '../base/matrix.ts';
-import {
-  type Chain,
-  type Component,
-  type ComponentOf,
-  MAX_COMPONENTS,
-  requireDense,
-  widthsOf,
-} from '../formats/chain.ts';
+import { type Chain, type Component, type ComponentOf, MAX_COMPONENTS, widthsOf } from '../formats/chain.ts';
 import { placeRows, placeValues } from '../formats/rearrange.ts';
 import type { Model } from '../inference/model.ts';
+import { type ChainTarget, componentsOf } from './components.ts';
 import { columnsOf, offsetsOf, selection } from './hoist.ts';
-import { type Step, stepsOf } from './steps.ts';
+import { inputOf, layersFor } from './layer-values.ts';
 
-/** `format` is what messages call the target. */
-export function chainOf(model: Model, format: string): Chain {
-  const steps = stepsOf(model, 'posterior');
-  const inputs = steps.filter((step) => step.kind === 'features');
+/** Throws a `UserError` that names a layer which the target cannot hold. */
+export function chainOf(whole: Model, target: ChainTarget): Chain {
+  const format = target.name;
+  const { model, layers } = layersFor(whole, 'posterior');
+  const inputs = layers.filter(({ layer }) => layer.type === 'features').map(inputOf);
   const [first] = inputs;
   const other = inputs.find(({ stream }) => stream !== first.stream);
   if (other) {
@@ -30,19 +24,26 @@ export function chainOf(model: Model, format: string): Chain {
   const offsets = offsetsOf(inputs.flatMap(({ picks }) => picks)).sort((a, b) => a - b);
   const width = first.streamWidth * offsets.length;
   const chains = new Map<string, Chain>();
-  for (const step of steps) {
-    const sources = step.sources.map((name) => chains.get(name)!);
-    const chain =
-      step.kind === 'features'
-        ? selection(step.name, width, columnsOf(step.picks, offsets, step.streamWidth))
-        : [...joined(step.name, sources, width), ...componentsOf(step)];
+  for (const resolved of layers) {
+    const { id, inputs: sources } = resolved.layer;
+    const input = inputs.find(({ name }) => name === id);
+    const chain = input
+      ? selection(id, width, columnsOf(input.picks, offsets, input.streamWidth))
+      : [
+          ...joined(
+            id,
+            sources.map((name) => chains.get(name)!),
+            width,
+          ),
+          ...componentsOf(resolved, model, target),
+        ];
     if (sizeOf(chain) > MAX_COMPONENTS)
       throw new UserError(
-        `${format} would need over ${MAX_COMPONENTS} components for the branches up to layer "${step.name}".`,
+        `${format} would need over ${MAX_COMPONENTS} components for the branches up to layer "${id}".`,
       );
-    chains.set(step.name, chain);
+    chains.set(id, chain);
   }
-  const body = withoutPermutations(chains.get(steps.at(-1)!.name)!);
+  const body = withoutPermutations(chains.get(layers.at(-1)!.layer.id)!);
   const splice: Component = {
     kind: 'splice',
     name: first.name,
@@ -51,19 +52,6 @@ export function chainOf(model: Model, format: string): Chain {
     outputs: width,
   };
   return offsets.length === 1 && offsets[0] === 0 && body.length > 0 ? body : [splice, ...body];
-}
-
-function componentsOf(step: Exclude<Step, { kind: 'features' }>): Chain {
-  if (step.kind === 'concat') return [];
-  if (step.kind !== 'combiner') return [step];
-  const { name, inputs, outputs, lambda } = step;
-  if (lambda.length === 1)
-    return [{ kind: 'scale', name, inputs, outputs, values: new Float32Array(inputs).fill(lambda[0]) }];
-  requireDense(step);
-  const weights = zeros(inputs, outputs);
-  for (let row = 0; row < inputs; row++)
-    weights.data[row * outputs + (row % outputs)] = lambda[Math.floor(row / outputs)];
-  return [{ kind: 'affine', name, inputs, outputs, blocks: 1, weights, rate: 0, biasRate: 0 }];
 }
 
 /** The outputs of chains side by side: what they start with is computed once, then copied for each. */

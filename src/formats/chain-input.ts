@@ -40,6 +40,22 @@ function widthsFromData(component: Component): Widths {
     case 'prelu':
       requireFinite(component.alpha, component.beta);
       return { inputs: component.alpha.length, outputs: component.beta.length === inputs ? inputs : 0 };
+    case 'lstm': {
+      const { directions } = component;
+      requireFinite(...directions.flatMap((each) => Object.values(each).map(({ data }) => data)));
+      const odd = directions.find(({ ltp }) => ltp.rows !== inputs);
+      return {
+        inputs: odd?.ltp.rows ?? inputs,
+        outputs: sum(directions.map(({ projection }) => projection.cols)),
+      };
+    }
+    case 'pnorm':
+    case 'maxout':
+      if (!Number.isInteger(component.size)) throw malformed('its outputs do not divide its inputs');
+      return { inputs, outputs: inputs / component.size };
+    case 'sumGroup':
+      if (component.sizes.some((size) => size < 1)) throw malformed('one of its groups is empty');
+      return { inputs: sum(component.sizes), outputs: component.sizes.length };
     case 'shift':
     case 'scale':
       requireFinite(component.values);
@@ -75,8 +91,6 @@ function requireFinite(...arrays: (Float32Array | undefined)[]): void {
 }
 
 /** For a tag that is not read. `known` are those that are. */
-export function unknownComponent(tag: string, known: Iterable<string>): UserError {
-  if (/recurrent|lstm|gru/i.test(tag))
-    return new UserError('recurrent layers are not supported. Only feed-forward networks can be opened.');
+export function unknownComponent(known: Iterable<string>): UserError {
   return new UserError(`this component is not supported. These are: ${[...known].join(' ')}`);
 }

@@ -12,13 +12,24 @@ interface Rates {
   readonly biasRate: number;
 }
 
+/** As our LSTM layer names and lays them out. */
+export type LstmDirection = Readonly<Record<'ltp' | 'bp' | 'recurrent' | 'projection' | 'peepholes', Matrix>>;
+
 export type Body =
   /** Each of `blocks` runs of the input times the same weights, which are inputs × outputs. */
   | ({ kind: 'affine'; blocks: number; weights: Matrix; bias?: Float32Array } & Rates)
   | ({ kind: 'prelu'; alpha: Float32Array; beta: Float32Array } & Rates)
+  /** Forward in time; then, if there is a second direction, backward. A `cellLimit` of 0 is none. */
+  | ({ kind: 'lstm'; directions: readonly LstmDirection[]; cellLimit: number } & Rates)
   | { kind: 'shift' | 'scale'; values: Float32Array }
   | { kind: 'sigmoid' | 'tanh' | 'relu' | 'log' }
   | { kind: 'softmax'; sizes: readonly number[] }
+  /** One column for each run of `size`. */
+  | { kind: 'pnorm'; size: number; p: number }
+  | { kind: 'maxout'; size: number }
+  | { kind: 'sumGroup'; sizes: readonly number[] }
+  | { kind: 'power'; p: number }
+  | { kind: 'rmsNorm'; blocks: number; epsilon: number }
   | { kind: 'dropout'; rate: number }
   /** Whole frames side by side. */
   | { kind: 'splice'; offsets: readonly number[] }
@@ -50,6 +61,10 @@ export function weightsIn(chain: Chain): number {
   return sum(
     chain.map((component) => {
       if (component.kind === 'parallel') return sum(component.branches.map(weightsIn));
+      if (component.kind === 'lstm') {
+        const matrices = component.directions.flatMap((each) => [each.ltp, each.recurrent, each.projection]);
+        return sum(matrices.map(({ data }) => data.length));
+      }
       return component.kind === 'affine' ? component.weights.data.length : 0;
     }),
   );

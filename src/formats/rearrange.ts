@@ -35,3 +35,20 @@ export function placeRows({ cols, data }: Matrix, { places, width }: Placement):
 export function placeValues(data: Float32Array, placement: Placement): Float32Array {
   return placeRows({ rows: data.length, cols: 1, data }, placement).data;
 }
+
+/** Cuts the columns into equal blocks, such as gates, and takes them in this order. Zeros fill each up to `width`. */
+export function columnBlocks(
+  { rows, cols, data }: Matrix,
+  order: readonly number[],
+  width = cols / order.length,
+): Matrix {
+  const size = cols / order.length;
+  const result = zeros(rows, order.length * width);
+  for (let row = 0; row < rows; row++) {
+    order.forEach((block, i) => {
+      const first = row * cols + block * size;
+      result.data.set(data.subarray(first, first + size), row * result.cols + i * width);
+    });
+  }
+  return result;
+}

@@ -1,8 +1,8 @@
 // What a model gives when it is applied.
 import { UserError } from '../base/errors.ts';
 import { rowOf } from '../base/matrix.ts';
-import { resolveNetwork } from '../network/analyse.ts';
-import type { Layer } from '../network/graph.ts';
+import { parametersOf, resolveNetwork } from '../network/analyse.ts';
+import type { Graph, Layer } from '../network/graph.ts';
 import { inferenceGraph } from '../network/inference.ts';
 import { LAYERS } from '../network/layers/index.ts';
 import { type Model, shapeOf } from './model.ts';
@@ -16,13 +16,37 @@ const DISABLING = 1.8446743e19;
 /** The model cut down to what computes `loglike`, or any output that `inferenceGraph` knows. */
 export function modelFor(model: Model, output: string): Model {
   const graph = inferenceGraph(model.graph, output === 'loglike' ? 'posterior' : output);
+  requireNoLabels(graph, output);
+  return output === 'loglike' ? withLikelihoods({ ...model, graph }) : { ...model, graph };
+}
+
+/** A model of its own, that ends at this layer. It has no classes or priors, and can be given another output layer. */
+export function cutAt(model: Model, layer: string): Model {
+  const kept = inferenceGraph(model.graph, layer, true);
+  requireNoLabels(kept, layer);
+  // Trained anew, it will have other classes, which its layers must not follow.
+  const layers = kept.layers.map((each) =>
+    each.options.width === 'classes'
+      ? { ...each, options: { ...each.options, width: model.classes.count } }
+      : each,
+  );
+  const network = resolveNetwork({ layers }, shapeOf(model));
+  return {
+    ...model,
+    graph: { layers },
+    classes: { count: network.at(-2)!.width },
+    classCounts: undefined,
+    parameters: new Map(parametersOf(network).map(({ id }) => [id, model.parameters.get(id)!])),
+  };
+}
+
+function requireNoLabels(graph: Graph, output: string): void {
   const needsLabels = graph.layers.find(({ type }) => type === 'labels' || LAYERS[type].criterion);
   if (needsLabels) {
     throw new UserError(
       `The output "${output}" needs layer "${needsLabels.id}", which only training has. Ask for another.`,
     );
   }
-  return output === 'loglike' ? withLikelihoods({ ...model, graph }) : { ...model, graph };
 }
 
 function withLikelihoods(model: Model): Model {

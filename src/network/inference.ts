@@ -6,12 +6,12 @@ import { PLAIN_LAYERS } from './layers/index.ts';
 import { unroll } from './repeat.ts';
 
 /**
- * The flat graph, without dropout, of just what computes one signal. It ends in an `output` layer.
+ * The flat graph, without dropout unless that is kept, of just what computes one signal. It ends in an `output` layer.
  *
  * `posterior` is what the graph's own output layer is fed, or else the softmax of its first Softmax CE's scores.
  * `scores` is the same before a last softmax. Anything else is a layer's id.
  */
-export function inferenceGraph(graph: Graph, output: string): Graph {
+export function inferenceGraph(graph: Graph, output: string, keepsDropout = false): Graph {
   const { layers, faults } = flatten(unroll(graph));
   if (faults.length > 0) throw new UserError(faults.map(({ message }) => message).join('\n'));
   const all = new Map(layers);
@@ -24,7 +24,7 @@ export function inferenceGraph(graph: Graph, output: string): Graph {
   };
   const skipDropout = (id: string): string => {
     const layer = all.get(id);
-    return layer?.type === 'dropout' ? skipDropout(layer.inputs[0]) : id;
+    return layer?.type === 'dropout' && !keepsDropout ? skipDropout(layer.inputs[0]) : id;
   };
 
   const { id, softmax } = signalOf(layers, output);

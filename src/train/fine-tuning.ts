@@ -1,4 +1,5 @@
-import type { Model } from '../inference/model.ts';
+import { type Model, shapeOf } from '../inference/model.ts';
+import { withOutputLayer } from '../network/output-layer.ts';
 import { parseProject, type Project, PROJECT_VERSION } from './project.ts';
 
 const GENTLE = {
@@ -16,14 +17,19 @@ export function withGentleSteps(project: Project): Project {
   };
 }
 
-/** A project, with no data yet, that goes on from the model in `files`. An epoch that makes it worse is rolled back. */
-export function fineTuningProject({ graph, frontEnd, split }: Model, files: readonly string[]): Project {
+/**
+ * A project, with no data yet, that goes on from the model in `files`, with a new output layer if that has none. An
+ * epoch that makes it worse is rolled back.
+ */
+export function fineTuningProject(model: Model, files: readonly string[]): Project {
+  const { graph, frontEnd, split } = model;
+  const completed = withOutputLayer(graph, shapeOf(model));
   const project = {
     version: PROJECT_VERSION,
     data: { validation: split },
     frontEnd,
-    graph,
-    start: { files },
+    graph: completed ?? graph,
+    start: { files, initialiseMissing: completed !== undefined },
     ...GENTLE,
   };
   return parseProject(project, files.join(' and '));

@@ -134,6 +134,51 @@ test("a fine-tuning run repeats from its project, though its data lacks one of t
   expect(classes.count).toBe(3);
 });
 
+const LABELLED = [
+  `--feats=${FEATS}`,
+  `--labels=${data('pdfs.ark')}`,
+  '--set=data.validation.splitBy=none',
+  ...WASM,
+];
+const modelIn = (run) => modelOf([join(run, 'transform.nerv'), join(run, 'final.nerv')], new NodeFiles());
+
+test.each(['stack.nnet', 'stack.nerv'])(
+  'convert cuts a network into %s, and train gives that an output layer',
+  async (name) => {
+    const file = temporary();
+    await runModel('convert', ...NNET1, file(name), '--cut-at=tanh0');
+    await runModel('forward', file(name), FEATS, file('cut'), ...WASM);
+    await runModel('forward', ...NNET1, FEATS, file('whole'), '--output=tanh0', ...WASM);
+    expect(readFileSync(file('cut'))).toEqual(readFileSync(file('whole')));
+
+    const { log } = await runModel('train', file(name), ...LABELLED, '--epochs=2', `--out=${file('run')}`);
+    expect(log).toContain('has no output layer, so one is added');
+    const [before, after] = [await modelOf(file(name), new NodeFiles()), await modelIn(file('run'))];
+    expect(after.parameters.get('output_affine_ltp')).toMatchObject({ rows: 6, cols: 4 });
+    expect(
+      distance(after.parameters.get('affine0_ltp').data, before.parameters.get('affine0_ltp').data),
+    ).toBeLessThan(0.002);
+    await runModel('train', file('run/project.json'), `--out=${file('again')}`, ...WASM);
+    expect(await modelIn(file('again'))).toEqual(after);
+  },
+);
+
+test('convert lists the layers that it can cut at', async () => {
+  const { message } = await refusalOf(runModel('convert', ...NNET1, temporary()('x.nerv'), '--cut-at=top'));
+  expect(message).toMatch(/no layer "top".*affine0, sigmoid0/);
+});
+
+test.each([
+  ['lstm.nnet', 'lstm0_recurrent'],
+  ['pnorm.mdl', 'sharedAffine1_ltp'],
+])('train goes on from %s, and says why it writes no recipe', async (name, id) => {
+  const file = temporary();
+  const { log } = await runModel('train', model(name), ...LABELLED, '--epochs=2', `--out=${file('run')}`);
+  expect(log).toContain('Layer "select0" cannot go into a recipe');
+  const [before, after] = [await modelOf(name), await modelIn(file('run'))];
+  expect(distance(after.parameters.get(id).data, before.parameters.get(id).data)).toBeGreaterThan(0);
+});
+
 test('train does not replace the model that it starts from', async () => {
   const file = temporary();
   await runModel('convert', ...NNET1, file('final.nerv'));

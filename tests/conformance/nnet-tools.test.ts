@@ -5,8 +5,8 @@ import { range } from '../../src/base/lists.ts';
 import { temporary } from '../cli/data-support.ts';
 import { runModel } from '../cli/model-support.ts';
 import { distance, FIXTURES, matricesOf, memoryHost } from '../data/support.ts';
-import { randomModel } from '../exchange/random-model.ts';
-import { exported, outputsOf, suiteBackend } from '../exchange/support.ts';
+import { ALONG_TIME, randomModel } from '../exchange/random-model.ts';
+import { exported, modelOf, outputsOf, suiteBackend } from '../exchange/support.ts';
 import { kaldi, withKaldi } from '../support/kaldi.ts';
 import { conformance, shared } from '../support/shared.ts';
 import { disk } from './sources-support.ts';
@@ -29,6 +29,21 @@ withKaldi('Real nnet-forward', () => {
     );
     expect(distance(await outputsOf(backend(), model, { output: 'loglike' }), theirs)).toBeLessThan(1e-4);
   });
+
+  test.each([...Object.keys(ALONG_TIME), 'lstm.nnet', 'stacked.nnet'])(
+    'gives the output of %s from our export',
+    async (name) => {
+      const model = ALONG_TIME[name] ?? (await modelOf(name));
+      const file = temporary();
+      for (const ending of ['.nnet', '.nnet.txt']) {
+        writeFileSync(file('nnet'), await exported(model, ending));
+        const x = kaldi('nnet-forward', file('nnet'), `ark:${join(FIXTURES, 'feats.ark')}`, 'ark:-');
+        expect(
+          distance(await outputsOf(backend(), model), await matricesOf('x', memoryHost({ x }))),
+        ).toBeLessThan(1e-5);
+      }
+    },
+  );
 
   conformance('on the spoken digits', () => {
     test("agrees on Kaldi's own network, and our log-likelihoods decode with a WER of 1 % or less", async () => {

@@ -7,10 +7,17 @@ import { exported, reopen } from './support.ts';
 
 const ours = (ending) => () => exported(randomModel(4, ['relu', 'prelu']), ending);
 const FILES = [
-  ...['net.nnet', 'net.txt', 'late.nnet', 'nnet2.mdl', 'nnet2.txt', 'stock.raw'].map((name) => [
-    name,
-    async () => models[name],
-  ]),
+  ...[
+    'net.nnet',
+    'net.txt',
+    'late.nnet',
+    'nnet2.mdl',
+    'nnet2.txt',
+    'stock.raw',
+    'lstm.nnet',
+    'pnorm.mdl',
+    'convnet.raw',
+  ].map((name) => [name, async () => models[name]]),
   ['safetensors', ours('.safetensors')],
   ['TNet', ours('.tnet')],
 ];

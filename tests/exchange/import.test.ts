@@ -19,6 +19,12 @@ onEachBackend((backend) => {
     [['nnet2.txt'], 'posterior', 'nnet2.posterior.ark'],
     [['stock.raw'], 'posterior', 'stock.posterior.ark'],
     [['stock.txt'], 'posterior', 'stock.posterior.ark'],
+    [['lstm.nnet'], 'posterior', 'lstm.posterior.ark'],
+    [['lstm.txt'], 'posterior', 'lstm.posterior.ark'],
+    [['stacked.nnet'], 'posterior', 'stacked.posterior.ark'],
+    [['pnorm.mdl'], 'posterior', 'pnorm.posterior.ark'],
+    [['convnet.raw'], 'posterior', 'convnet.posterior.ark'],
+    [['convnet.txt'], 'posterior', 'convnet.posterior.ark'],
   ])('%j gives the %s that Kaldi gives', async (paths, output, expected, classCounts) => {
     const model = await modelOf(paths, hostWith(), { classCounts });
     const kaldi = await matricesOf(expected, hostWith());
@@ -84,6 +90,17 @@ describe('graphs', () => {
     expect(await messageOf(reopen(text))).toContain(remedy);
   });
 
+  test("nnet2's dropout is ours, unless it only scales values down", async () => {
+    const dropout = (scale) =>
+      `<Nnet> <NumComponents> 1 <Components> <DropoutComponent> <Dim> 2 <DropoutScale> ${scale} ` +
+      '<DropoutProportion> 0.25 </DropoutComponent> </Components> </Nnet>';
+    const host = hostWith({ whole: dropout(0), partial: dropout(0.5) });
+    expect(layersOf(await modelOf('whole', host))[1]).toEqual(['dropout0', { rate: 0.25 }]);
+    expect((await importModel(['partial'], host)).untrainable).toEqual([
+      expect.stringContaining('<DropoutScale>'),
+    ]);
+  });
+
   test('gzip and an empty transform change nothing', async () => {
     const host = hostWith({ packed: gzipSync(models['net.nnet']), empty: '<Nnet> </Nnet>' });
     expect(await modelOf(['empty', 'packed'], host)).toEqual(await modelOf('net.nnet'));
@@ -95,13 +112,11 @@ describe('refusals', () => {
     [['transform.nnet', 'late.nnet'], 'transform.nnet gives 20 columns, but late.nnet takes 5'],
     [['feats.ark'], 'feats.ark is a Kaldi archive, which cannot be opened as a model'],
     [['final.mdl'], 'but no network'],
-    [['twice'], 'component 2 <Splice> is a second splice'],
     [['wide'], 'needs 2000000000 columns, and the limit is'],
     [['far'], 'and the limit is ±100'],
     [['transform.nnet', 'ours'], 'they are not one model'],
   ])('%j', async (paths, message) => {
     const host = hostWith({
-      twice: '<Nnet> <Splice> 2 1 [ 0 1 ] <Splice> 4 2 [ -1 0 ] </Nnet>',
       wide: '<sigmoid> 2000000000 2000000000',
       far: '<expand> 1 1 v 1 -2000000000',
       ours: await exported(randomModel(1), '.nerv'),

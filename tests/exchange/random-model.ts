@@ -2,6 +2,7 @@ import { Random } from '../../src/base/random.ts';
 import { frontEndSchema } from '../../src/data/config.ts';
 import { analyse, parametersOf, resolveNetwork } from '../../src/network/analyse.ts';
 import { graphSchema } from '../../src/network/graph.ts';
+import { PRESETS } from '../../src/train/presets.ts';
 
 const CLASSES = 4;
 /** That of the fixtures' features. */
@@ -16,7 +17,7 @@ export function modelFrom(rows, { seed = 1, streams = [{ name: 'main', width: WI
       const data = new Float32Array(rows * cols);
       // The features are around 10 to 50, so a window has to bring them near 1.
       const bound = key === 'window' ? 0.05 : 1 / Math.sqrt(rows);
-      random.fillUniform(data, -bound, bound);
+      random.fillUniform(data, key === 'variance' ? bound / 4 : -bound, bound);
       return [id, { rows, cols, data }];
     }),
   );
@@ -41,6 +42,45 @@ export const classifying = (source) => [
   ['labels', 'labels'],
   ['loss', 'softmaxCe', ['last', 'labels']],
 ];
+
+/** Layers as `[type, options]` in a row, on 8 columns that lie near 1. The last one's output is the model's. */
+export const around = (...layers) => {
+  const rows = layers.map(([type, options], i) => [
+    `it${i}`,
+    type,
+    [i > 0 ? `it${i - 1}` : 'first'],
+    options,
+  ]);
+  return modelFrom([
+    ['in', 'features', [], { left: 1, right: 0 }],
+    ['scaled', 'window', ['in']],
+    ['first', 'affine', ['scaled'], { width: 8 }],
+    ...rows,
+    ['out', 'output', [rows.at(-1)[0]]],
+  ]);
+};
+
+/** A preset with narrow layers and random values. */
+export const presetModel = (name) =>
+  modelFrom(
+    PRESETS[name]
+      .graph([8, 8], ['main'])
+      .layers.map(({ id, type, inputs, options }) => [id, type, inputs, options]),
+  );
+
+/** All that nnet1 can hold of the layers along time. */
+export const ALONG_TIME = {
+  'a plain LSTM': around(['lstm', { width: 4 }]),
+  'a BLSTM with all its options': around([
+    'lstm',
+    { width: 8, direction: 'both', projection: 3, peepholes: true, cellLimit: 0.25 },
+  ]),
+  'splices, a convolution and batch norm': around(
+    ['splice', { offsets: [2, -3], edges: 'repeat' }],
+    ['convolution', { width: 6, dilation: 2, edges: 'repeat' }],
+    ['batchNorm'],
+  ),
+};
 
 /** A graph that branches and joins at random, of every layer type but those named. */
 export function randomModel(seed, without = []) {

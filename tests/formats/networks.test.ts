@@ -63,7 +63,7 @@ describe('TNet', () => {
     [SHARED.replace('3 4\n', 'nan 4\n'), 'it holds the value NaN'],
     [SHARED.replace('9', '9 10'), 'after component 1 <sharedlinearity>, but found "10"'],
     [SHARED.replace('m 3 2', 'm 30000 20000'), 'the file ends early'],
-    ['<recurrent> 2 2', 'component 1 <recurrent>: recurrent layers are not supported'],
+    ['<recurrent> 2 2', 'component 1 <recurrent>: this component is not supported'],
     ['<rbm> 2 2', '<rbm>: this component is not supported'],
     ['<copy> 1 2 v 1 3', 'it copies column 3, which is not from 1 to 2'],
     ['<expand> 1 1 v 1 0.5', '"0.5" is not a whole number'],
@@ -94,7 +94,10 @@ describe('nnet1', () => {
   });
 
   test.each([
-    ['<Nnet> <LstmProjected> 2 2', '<LstmProjected>: recurrent layers are not supported'],
+    [
+      '<Nnet> <LstmProjected> 1 1 <CellDim> 1 [ 1 ] [ 1 ] [ 1 ] [ 1 ] [ 1 ] [ 1 ] [ 1 ]',
+      'not those of 1 cells',
+    ],
     ['<Nnet> <ConvolutionalComponent> 2 2', '<ConvolutionalComponent>: this component is not supported'],
     ['<Nnet> <Tanh> 2 2 <!EndOfComponent>', 'ends early, before </Nnet>'],
     ['<Nnet> <Tanh> 2 2 </Nnet> <Nnet>', 'Join networks with nnet-concat'],
@@ -124,9 +127,9 @@ describe('nnet2', () => {
 
   test('refuses a GMM, and names a component that it lacks', async () => {
     expect(await messageOf(readNnet2, fixture('final.mdl'))).toContain('but no network');
-    const text = String(models['nnet2.txt']).replaceAll('Tanh', 'Pnorm');
+    const text = String(models['nnet2.txt']).replaceAll('Tanh', 'SoftHinge');
     expect(await messageOf(readNnet2, text)).toContain(
-      'component 3 <PnormComponent>: this component is not supported',
+      'component 3 <SoftHingeComponent>: this component is not supported',
     );
   });
 });

@@ -41,6 +41,7 @@ test.each([
   ['Read "main"', withOptions(STACK, 'features', { stream: 'pitch' })],
   ['Add a Softmax CE after affine3', remove(STACK, ['loss'])],
   ['Add a Softmax CE after affine3', remove(STACK, ['labels', 'loss'])],
+  ['Add an output layer after dropout2', remove(STACK, ['labels', 'loss', 'affine3'])],
   ['Add a Softmax CE after affine4', duplicate(STACK, ['affine3']).parts],
 ])('the fix "%s" makes the graph sound, at whichever fault it is asked for', (label, parts) => {
   for (const fault of faultsOf(parts)) {

@@ -3,6 +3,7 @@ import { UserError } from '../../base/errors.ts';
 import { endingOf } from '../../data/files/paths.ts';
 import { EXPORT_FORMATS, type ExportFormat, formatFor } from '../../exchange/export.ts';
 import type { Model } from '../../inference/model.ts';
+import { cutAt } from '../../inference/output.ts';
 import { addFrontEndOptions, type DataOptions } from '../data-options.ts';
 import { type NodeHost, withNodeHost } from '../host.ts';
 import {
@@ -21,6 +22,7 @@ import { log, showTask } from '../status.ts';
 
 interface Options extends ModelOptions, Omit<DataOptions, 'cmvn'> {
   readonly cmvn?: boolean;
+  readonly cutAt?: string;
 }
 
 const ENDINGS = [...EXPORT_FORMATS.map(({ ending }) => ending), '.lua'].join(' ');
@@ -31,6 +33,7 @@ export function register(program: Command): void {
     .description('write a model in another format')
     .argument('<model>', MODEL_HELP)
     .argument('<out>', `a file whose ending gives the format: ${ENDINGS}`)
+    .option('--cut-at <layer>', 'keep only what computes this layer’s output; an unknown name lists them all')
     .option('--cmvn', 'record that a TNet or Kaldi network takes its features after CMVN');
   addFrontEndOptions(addPriorOption(addModelOptions(command))).action(
     (path: string, out: string, options: Options) =>
@@ -47,7 +50,8 @@ async function convert(path: string, out: string, options: Options, host: NodeHo
   refuseUnrecorded(format, options);
   const imported = await openModel(path, options, host);
   const { frontEnd } = await dataFor(imported, { ...options, cmvn: options.cmvn ? [] : undefined }, host);
-  const model = { ...imported.model, frontEnd };
+  const whole = { ...imported.model, frontEnd };
+  const model = options.cutAt === undefined ? whole : cutAt(whole, options.cutAt);
   const notes = format ? await write(out, format, model) : await writeRecipe(out, model);
   for (const what of imported.untrainable) log(`${what} acts only in training, and is left out.`);
   for (const note of notes) log(note);
@@ -72,6 +76,7 @@ function refuseUnrecorded(format: ExportFormat | undefined, options: Options): v
     classFrameCounts && (!format || format.lacks?.includes('priors')),
     reason,
   );
+  refuseIdle('--class-frame-counts', classFrameCounts && options.cutAt, 'here: a cut model has no priors');
 }
 
 /** Gives the format's notes. */

@@ -21,7 +21,7 @@ import { refuseIdle } from '../options.ts';
 import { isNervRecipe, projectOfNervRecipe } from './nerv-recipe.ts';
 import { readRecipe } from './project-file.ts';
 import { applySetting } from './settings.ts';
-import { showTask } from '../status.ts';
+import { log, showTask } from '../status.ts';
 import type { ImportedModel } from '../../exchange/models.ts';
 import { logDrop } from '../messages.ts';
 import type { Start } from '../../train/open-run.ts';
@@ -71,6 +71,8 @@ export async function projectOf(
   const fresh = tuned
     ? fineTuningProject(trainable(tuned), modelPaths(recipe!, options))
     : preset && defaultProject();
+  if (fresh && fresh.start.initialiseMissing)
+    log('The network has no output layer, so one is added for the classes of the data.');
   const base = fresh ? { ...fresh, name: basename(resolve(options.out)) } : await readRecipe(recipe!);
   // What --data makes of a folder depends on the criterion, and on the use of columns.
   const set = options.set?.filter((setting) => /^\s*(criterion|frontEnd\.columns)/.test(setting));

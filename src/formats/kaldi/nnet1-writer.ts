@@ -1,8 +1,9 @@
 import type { ByteSink } from '../../base/bytes.ts';
 import { ChainOutput } from '../chain-output.ts';
-import { cannotHold, type Chain, type Component, type ComponentOf, requireDense } from '../chain.ts';
-import { transposed } from '../../base/matrix.ts';
+import { type Chain, type Component, type ComponentOf, requireDense } from '../chain.ts';
+import { type Matrix, transposed } from '../../base/matrix.ts';
 import { blockDiagonal, tiled } from '../rearrange.ts';
+import { partsOf } from './nnet1-lstm.ts';
 
 /** After an error, discard the sink. */
 export async function writeNnet1(
@@ -31,7 +32,8 @@ async function writeComponent(out: ChainOutput, component: Component): Promise<v
     writeLine(out, `<${tag}>`, component.outputs, component.inputs);
     for (const [name, value] of Object.entries(tagged)) {
       out.token(`<${name}>`);
-      out.real(value);
+      if (name === 'CellDim') out.int(value);
+      else out.real(value);
     }
   };
   const listing = (tag: string, values: readonly number[]): void => {
@@ -43,7 +45,23 @@ async function writeComponent(out: ChainOutput, component: Component): Promise<v
       const { rate, biasRate, bias } = component;
       if (bias) head('AffineTransform', { LearnRateCoef: rate, BiasLearnRateCoef: biasRate, MaxNorm: 0 });
       else head('LinearTransform', { LearnRateCoef: rate });
-      return writeWeights(out, unshared(component));
+      const whole = unshared(component);
+      await writeWeights(out, whole.weights);
+      return whole.bias && out.vector(whole.bias);
+    }
+    case 'lstm': {
+      const { directions, rate, biasRate, cellLimit } = component;
+      head(directions.length === 1 ? 'LstmProjected' : 'BlstmProjected', {
+        CellDim: directions[0].projection.rows,
+        LearnRateCoef: rate,
+        BiasLearnRateCoef: biasRate,
+        CellClip: cellLimit,
+      });
+      for (const part of directions.flatMap(partsOf)) {
+        if (part instanceof Float32Array) out.vector(part);
+        else await writeWeights(out, part);
+      }
+      return;
     }
     case 'relu': {
       const beta = new Float32Array(component.inputs);
@@ -81,8 +99,8 @@ async function writeComponent(out: ChainOutput, component: Component): Promise<v
         await writeChain(out, branch);
       }
       return writeLine(out, '</ParallelComponent>');
-    case 'log':
-      throw cannotHold('Kaldi’s nnet1', component.name, 'it has no logarithm');
+    default:
+      throw new Error(`nnet1 has no ${component.kind}`);
   }
 }
 
@@ -94,12 +112,11 @@ function unshared(affine: ComponentOf<'affine'>): ComponentOf<'affine'> {
   return { ...affine, blocks: 1, weights: blockDiagonal(weights, blocks), bias: bias && tiled(bias, blocks) };
 }
 
-async function writeWeights(out: ChainOutput, { weights, bias }: ComponentOf<'affine'>): Promise<void> {
+async function writeWeights(out: ChainOutput, weights: Matrix): Promise<void> {
   if (out.binary) writeLine(out, 'FM', weights.cols, weights.rows);
   else out.text('\n [\n');
   await out.values(transposed(weights));
   if (!out.binary) out.text(']\n');
-  if (bias) out.vector(bias);
 }
 
 function writeLine(out: ChainOutput, token: string, ...integers: number[]): void {

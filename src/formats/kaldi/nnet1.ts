@@ -6,6 +6,7 @@ import { append, malformed, MAX_NESTING, unknownComponent } from '../chain-input
 import type { Body, Chain, Component, Widths } from '../chain.ts';
 import { skipByteOrderMark } from './archive.ts';
 import { damaged, expectToken, quote, readInt, readMarker, readReal, readToken, skipSpace } from './basic.ts';
+import { readDirection } from './nnet1-lstm.ts';
 import { readWeights } from './nnet1-weights.ts';
 import { readPackedIntegers, readVector } from './vectors.ts';
 
@@ -22,6 +23,10 @@ type Read = Body & Pick<Component, 'untrainable'>;
 const BODIES: Record<string, (place: Place) => Read | Promise<Read>> = {
   '<AffineTransform>': (place) => readAffine(place, true),
   '<LinearTransform>': (place) => readAffine(place, false),
+  '<LstmProjected>': (place) => readLstm(place, false),
+  '<BlstmProjected>': (place) => readLstm(place, true),
+  '<LstmProjectedStreams>': (place) => readLstm(place, false),
+  '<BlstmProjectedStreams>': (place) => readLstm(place, true),
   '<Sigmoid>': () => ({ kind: 'sigmoid' }),
   '<Tanh>': () => ({ kind: 'tanh' }),
   '<Softmax>': ({ inputs }) => ({ kind: 'softmax', sizes: [inputs] }),
@@ -74,7 +79,7 @@ async function readChain(reader: ByteReader, binary: boolean, depth: number): Pr
     const name = `component ${chain.length + 1} ${word}`;
     try {
       const tag = TAGS.get(lower);
-      if (!tag) throw unknownComponent(word, TAGS.values());
+      if (!tag) throw unknownComponent(TAGS.values());
       const widths = await reader.parse(() => ({
         outputs: readInt(reader, binary),
         inputs: readInt(reader, binary),
@@ -94,7 +99,7 @@ function integers({ reader, binary }: Place): number[] {
   return [...readPackedIntegers(reader, binary)];
 }
 
-/** Reals that each follow a tag. They come in any order, and older files lack them. */
+/** Numbers that each follow a tag. They come in any order, and older files lack them. */
 function readTagged<Tag extends string>(
   { reader, binary }: Place,
   defaults: Record<Tag, number>,
@@ -104,7 +109,7 @@ function readTagged<Tag extends string>(
   while (tags.length > 0 && skipSpace(reader) === LESS_THAN && reader.peek(1) !== 0x21) {
     const tag = expectToken(reader, ...tags);
     tags.splice(tags.indexOf(tag), 1);
-    values[tag.slice(1, -1) as Tag] = readReal(reader, binary);
+    values[tag.slice(1, -1) as Tag] = (tag === '<CellDim>' ? readInt : readReal)(reader, binary);
   }
   return values;
 }
@@ -123,6 +128,19 @@ async function readAffine(place: Place, biased: boolean): Promise<Read> {
     biasRate: biased ? tagged.BiasLearnRateCoef : 0,
     untrainable: tagged.MaxNorm > 0 ? 'max-norm (<MaxNorm>)' : undefined,
   };
+}
+
+/** Kaldi's limits on the gradients only keep its own update rule stable, and are passed over. */
+async function readLstm(place: Place, bothWays: boolean): Promise<Read> {
+  const { reader, binary } = place;
+  const clips = { CellClip: 50, DiffClip: 0, CellDiffClip: 0, GradClip: 0, ClipGradient: 0 };
+  const tagged = await reader.parse(() =>
+    readTagged(place, { CellDim: 0, LearnRateCoef: 1, BiasLearnRateCoef: 1, ...clips }),
+  );
+  const directions = [await readDirection(reader, binary, tagged.CellDim)];
+  if (bothWays) directions.push(await readDirection(reader, binary, tagged.CellDim));
+  const rates = { rate: tagged.LearnRateCoef, biasRate: tagged.BiasLearnRateCoef };
+  return { kind: 'lstm', directions, cellLimit: Math.max(0, tagged.CellClip), ...rates };
 }
 
 function readPrelu(place: Place): Read {

@@ -1,7 +1,7 @@
 // Reads the models of Kaldi's nnet2, and its raw networks, which have no transition model or priors.
 import type { ByteSource } from '../../base/bytes.ts';
 import { UserError } from '../../base/errors.ts';
-import { range } from '../../base/lists.ts';
+import { range, sum } from '../../base/lists.ts';
 import { ByteReader, placed } from '../byte-reader.ts';
 import { append, malformed, unknownComponent } from '../chain-input.ts';
 import type { Body, Chain, Component, Widths } from '../chain.ts';
@@ -19,14 +19,17 @@ interface Field {
   /** The tag that comes next. */
   next(): string;
 }
-type Part = Body & Widths;
+type Part = Body & Widths & Pick<Component, 'untrainable'>;
 
 /** A splice or scale of any width takes a few bytes, so the file's size does not limit it. */
 const MAX_SPLICED = 1 << 20;
 
+/** Kaldi divides by the root of no less than this. */
+const LEAST_MEAN_SQUARE = 2 ** -66;
+
 /** What follows the parameters of the affine components, in any version of Kaldi. None of it changes their output. */
 const TRAINING_STATE = new Map<string, Read<unknown>>([
-  ['<IsGradient>', (reader, binary) => (binary ? reader.skip(1) : readToken(reader))],
+  ['<IsGradient>', readBoolean],
   ['<AvgInput>', readVector],
   ...['<Rank>', '<RankIn>', '<RankOut>', '<UpdatePeriod>'].map((tag) => [tag, readInt] as const),
   ...['<AvgInputCount>', '<Alpha>', '<MaxChange>', '<MaxChangePerSample>', '<NumSamplesHistory>'].map(
@@ -50,7 +53,18 @@ const BODIES = new Map<string, (field: Field) => Part[]>([
   ['<SigmoidComponent>', (field) => [{ kind: 'sigmoid', ...readNonlinearity(field) }]],
   ['<TanhComponent>', (field) => [{ kind: 'tanh', ...readNonlinearity(field) }]],
   ['<RectifiedLinearComponent>', (field) => [{ kind: 'relu', ...readNonlinearity(field) }]],
+  ['<PnormComponent>', (field) => [{ kind: 'pnorm', ...readGroups(field), p: field('<P>', readReal) }]],
+  ['<MaxoutComponent>', (field) => [{ kind: 'maxout', ...readGroups(field) }]],
+  ['<PowerComponent>', (field) => [{ kind: 'power', ...readWidths(field), p: field('<Power>', readReal) }]],
+  [
+    '<NormalizeComponent>',
+    (field) => [{ kind: 'rmsNorm', blocks: 1, epsilon: LEAST_MEAN_SQUARE, ...readNonlinearity(field) }],
+  ],
+  ['<Convolutional1dComponent>', readConvolution],
+  ['<MaxpoolingComponent>', readMaxPooling],
+  ['<DropoutComponent>', readDropout],
   ['<SoftmaxComponent>', readSoftmax],
+  ['<SumGroupComponent>', readSumGroup],
 ]);
 
 export async function readNnet2(source: ByteSource): Promise<{ chain: Chain; priors?: Float32Array }> {
@@ -122,7 +136,7 @@ async function readComponent(
   const name = `component ${number} ${tag}`;
   try {
     const readBody = BODIES.get(tag);
-    if (!readBody) throw unknownComponent(tag, BODIES.keys());
+    if (!readBody) throw unknownComponent(BODIES.keys());
     const parts = await reader.parse(() => readBody(fieldsOf(reader, binary)));
     await reader.parse(() => expectToken(reader, `</${tag.slice(1)}`));
     for (const part of parts) append(chain, { ...part, name });
@@ -201,9 +215,9 @@ function readBlockAffine(field: Field): Part[] {
   return [{ kind: 'parallel', branches, inputs: blocks * cols, outputs: rows }];
 }
 
-function readParameters(field: Field): [Matrix, Float32Array] {
+function readParameters(field: Field, matrixTag = '<LinearParams>'): [Matrix, Float32Array] {
   const parameters: [Matrix, Float32Array] = [
-    field('<LinearParams>', readMatrix),
+    field(matrixTag, readMatrix),
     field('<BiasParams>', readVector),
   ];
   for (let tag = field.next(); TRAINING_STATE.has(tag); tag = field.next())
@@ -212,9 +226,9 @@ function readParameters(field: Field): [Matrix, Float32Array] {
 }
 
 /** Kaldi's matrix has a row for each output. */
-function affine(rate: number, matrix: Matrix, bias?: Float32Array): Part {
-  const widths = { inputs: matrix.cols, outputs: matrix.rows };
-  return { kind: 'affine', blocks: 1, weights: transposed(matrix), bias, rate, biasRate: rate, ...widths };
+function affine(rate: number, matrix: Matrix, bias?: Float32Array, blocks = 1): Part {
+  const widths = { inputs: blocks * matrix.cols, outputs: blocks * matrix.rows };
+  return { kind: 'affine', blocks, weights: transposed(matrix), bias, rate, biasRate: rate, ...widths };
 }
 
 /** All but the width is statistics. */
@@ -229,4 +243,73 @@ function readNonlinearity(field: Field): Widths {
 function readSoftmax(field: Field): Part[] {
   const widths = readNonlinearity(field);
   return [{ kind: 'softmax', sizes: [widths.inputs], ...widths }];
+}
+
+function readSumGroup(field: Field): Part[] {
+  const sizes = [...field('<Sizes>', readPackedIntegers)];
+  return [{ kind: 'sumGroup', sizes, inputs: sum(sizes), outputs: sizes.length }];
+}
+
+function readWidths(field: Field): Widths {
+  return { inputs: field('<InputDim>', readInt), outputs: field('<OutputDim>', readInt) };
+}
+
+function readGroups(field: Field): Widths & { size: number } {
+  const widths = readWidths(field);
+  return { ...widths, size: widths.inputs / widths.outputs };
+}
+
+/**
+ * It filters along frequency. The input is a number of channels, each `bands` wide: one after another, or interleaved
+ * if another convolution made them. Each patch is gathered into a block, and the blocks share the filters.
+ */
+function readConvolution(field: Field): Part[] {
+  field('<LearningRate>', readReal);
+  const [size, step, bands] = ['<PatchDim>', '<PatchStep>', '<PatchStride>'].map((tag) =>
+    field(tag, readInt),
+  );
+  const interleaved = field.next() === '<AppendedConv>' && field('<AppendedConv>', readBoolean);
+  const [filters, bias] = readParameters(field, '<FilterParams>');
+  const [channels, patches] = [filters.cols / size, 1 + (bands - size) / step];
+  const whole = [size, step, channels, patches].every((count) => Number.isInteger(count) && count > 0);
+  if (!whole || patches * filters.cols > MAX_SPLICED)
+    throw malformed(`its filters of ${filters.cols} values do not fit patches of ${size} in ${bands} bands`);
+  const columns = range(patches * filters.cols).map((i) => {
+    const [patch, channel] = [Math.floor(i / filters.cols), Math.floor(i / size) % channels];
+    const band = patch * step + (i % size);
+    return interleaved ? band * channels + channel : channel * bands + band;
+  });
+  return [
+    { kind: 'select', columns, inputs: channels * bands, outputs: columns.length },
+    affine(1, filters, bias, patches),
+  ];
+}
+
+/** The maximum over `size` neighbouring patches, for each filter. Its values are first brought together. */
+function readMaxPooling(field: Field): Part[] {
+  const { inputs, outputs } = readWidths(field);
+  const [size, filters] = [field('<PoolSize>', readInt), field('<PoolStride>', readInt)];
+  if (size < 1 || filters < 1 || inputs > MAX_SPLICED || inputs % (size * filters) !== 0)
+    throw malformed(`it cannot pool ${inputs} columns by ${size}, for ${filters} filters`);
+  const columns = range(inputs).map((i) => {
+    const output = Math.floor(i / size);
+    return (Math.floor(output / filters) * size + (i % size)) * filters + (output % filters);
+  });
+  return [
+    { kind: 'select', columns, inputs, outputs: inputs },
+    { kind: 'maxout', size, inputs, outputs },
+  ];
+}
+
+/** Kaldi can scale the dropped values down, where we make them zero. */
+function readDropout(field: Field): Part[] {
+  const width = field('<Dim>', readInt);
+  const untrainable =
+    field('<DropoutScale>', readReal) === 0 ? undefined : 'partial dropout (<DropoutScale>)';
+  const rate = field('<DropoutProportion>', readReal);
+  return [{ kind: 'dropout', rate, untrainable, inputs: width, outputs: width }];
+}
+
+function readBoolean(reader: ByteReader, binary: boolean): boolean {
+  return (binary ? String.fromCharCode(reader.take(1)[0]) : readToken(reader)) === 'T';
 }

@@ -11,15 +11,16 @@ const IR_VERSION = 7;
 /** Protobuf's limit. */
 const MAX_BYTES = 2 ** 31 - 1;
 const LENGTH_DELIMITED = 2;
-const [FLOAT, INT64] = [1, 7];
-const INT_ATTRIBUTE = 2;
+export const FLOAT = 1;
+const INT64 = 7;
+const ATTRIBUTE_TYPES = { integer: 2, text: 3, graph: 5, integers: 7 };
 
 export interface OnnxNode {
   readonly op: string;
   readonly inputs: readonly string[];
-  readonly output: string;
-  /** Integers only. */
-  readonly attributes?: Readonly<Record<string, number>>;
+  readonly outputs: readonly string[];
+  /** Numbers must be integers. */
+  readonly attributes?: Readonly<Record<string, number | readonly number[] | string | OnnxGraph>>;
 }
 
 export interface OnnxConstant {
@@ -28,17 +29,23 @@ export interface OnnxConstant {
   readonly values: Float32Array | BigInt64Array;
 }
 
-/** A matrix with a row for each frame. */
+/** A matrix of floats. */
 export interface OnnxPort {
   readonly name: string;
+  /** Their number, or a name for one that varies. */
+  readonly rows: number | string;
   readonly width: number;
 }
 
-export interface OnnxModel {
+export interface OnnxGraph {
   readonly inputs: readonly OnnxPort[];
   readonly outputs: readonly OnnxPort[];
   /** Each after those that feed it. */
   readonly nodes: readonly OnnxNode[];
+}
+
+export interface OnnxModel extends OnnxGraph {
+  /** A graph within a node may use them too. */
   readonly constants: readonly OnnxConstant[];
   readonly metadata: Readonly<Record<string, string>>;
 }
@@ -103,30 +110,49 @@ function writeHeader({ metadata }: OnnxModel, out: PbfWriter): void {
   }
 }
 
-function writeGraph({ nodes, inputs, outputs }: OnnxModel, out: PbfWriter): void {
+function writeGraph({ nodes, inputs, outputs }: OnnxGraph, out: PbfWriter): void {
   for (const node of nodes) out.writeMessage(1, writeNode, node);
   out.writeStringField(2, 'network');
   for (const port of inputs) out.writeMessage(11, writePort, port);
   for (const port of outputs) out.writeMessage(12, writePort, port);
 }
 
-function writeNode({ op, inputs, output, attributes = {} }: OnnxNode, out: PbfWriter): void {
+function writeNode({ op, inputs, outputs, attributes = {} }: OnnxNode, out: PbfWriter): void {
   for (const input of inputs) out.writeStringField(1, input);
-  out.writeStringField(2, output);
-  out.writeStringField(3, output);
+  for (const output of outputs) out.writeStringField(2, output);
+  out.writeStringField(3, outputs[0]);
   out.writeStringField(4, op);
   for (const [name, value] of Object.entries(attributes)) {
     nested(out, 5, () => {
       out.writeStringField(1, name);
-      out.writeVarintField(3, value);
-      out.writeVarintField(20, INT_ATTRIBUTE);
+      out.writeVarintField(20, writeAttribute(value, out));
     });
   }
 }
 
-function writePort({ name, width }: OnnxPort, out: PbfWriter): void {
+/** Gives its type. */
+function writeAttribute(value: NonNullable<OnnxNode['attributes']>[string], out: PbfWriter): number {
+  if (typeof value === 'number') {
+    out.writeVarintField(3, value);
+    return ATTRIBUTE_TYPES.integer;
+  }
+  if (typeof value === 'string') {
+    out.writeStringField(4, value);
+    return ATTRIBUTE_TYPES.text;
+  }
+  if ('nodes' in value) {
+    out.writeMessage(6, writeGraph, value);
+    return ATTRIBUTE_TYPES.graph;
+  }
+  for (const integer of value) out.writeVarintField(8, integer);
+  return ATTRIBUTE_TYPES.integers;
+}
+
+function writePort({ name, rows, width }: OnnxPort, out: PbfWriter): void {
   const writeShape = (): void => {
-    nested(out, 1, () => out.writeStringField(2, 'frames'));
+    nested(out, 1, () =>
+      typeof rows === 'string' ? out.writeStringField(2, rows) : out.writeVarintField(1, rows),
+    );
     nested(out, 1, () => out.writeVarintField(1, width));
   };
   const writeTensorType = (): void => {

@@ -53,7 +53,7 @@ async function readChain(text: Text, end: string, depth: number): Promise<Chain>
     const name = `component ${chain.length + 1} ${tag}`;
     try {
       const readBody = BODIES.get(tag);
-      if (!readBody) throw unknownComponent(tag, BODIES.keys());
+      if (!readBody) throw unknownComponent(BODIES.keys());
       const widths = { outputs: await text.integer(), inputs: await text.integer() };
       append(chain, { ...(await readBody(text, widths, depth)), ...widths, name });
     } catch (error) {

@@ -1,7 +1,7 @@
 import type { ByteSink } from '../../base/bytes.ts';
 import { rowOf, transposed } from '../../base/matrix.ts';
 import { ChainOutput } from '../chain-output.ts';
-import { cannotHold, type Chain, type Component, type ComponentOf } from '../chain.ts';
+import type { Chain, Component, ComponentOf } from '../chain.ts';
 import { transposition } from './transposition.ts';
 
 /** Unlike TNet's own six digits, the nine written here lose no bit. After an error, discard the sink. */
@@ -54,9 +54,8 @@ async function writeComponent(out: ChainOutput, component: Component): Promise<v
       return;
     case 'dropout':
       return;
-    case 'relu':
-    case 'prelu':
-      throw cannotHold('TNet', component.name, 'it has no ReLU');
+    default:
+      throw new Error(`TNet has no ${component.kind}`);
   }
 }
 

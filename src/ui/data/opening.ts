@@ -90,7 +90,7 @@ export async function openModel(paths: readonly string[], choice: GraphChoice = 
 }
 
 /** The model becomes the current run, and the project takes up its network, with the data that it has. */
-async function adopt({ project: own, foreign, untrainable, split }: OpenedModel): Promise<void> {
+async function adopt({ project: own, graph, foreign, untrainable, split }: OpenedModel): Promise<void> {
   const { name, data: present, frontEnd, criterion, compute } = useProject.getState();
   // Split as it was for the model, the same data gives a cv set that the model has not seen.
   const data = split ? { ...present, validation: { ...split, format1: false } } : present;
@@ -113,7 +113,10 @@ async function adopt({ project: own, foreign, untrainable, split }: OpenedModel)
   );
   listRun(record);
   const { update, schedule, batching } = project;
-  replace({ ...networkOf(record), data, frontEnd: project.frontEnd, update, schedule, batching }, record);
+  // An output layer that was added is none of the model's, and so has no weights there.
+  const identities = Object.entries(newLineage(graph)).map(([id, fresh]) => [id, lineage[id] ?? fresh]);
+  const network = { ...networkOf(record), graph, lineage: Object.fromEntries(identities) };
+  replace({ ...network, data, frontEnd: project.frontEnd, update, schedule, batching }, record);
   if (recipe) useIntake.setState({ recipe: undefined, stale: true });
 }
 

@@ -33,17 +33,17 @@ export interface Choices {
 }
 
 export function choicesFor(model: Model, project: Project): Choices {
-  const [nerv, ...others] = EXPORT_FORMATS.map(({ name, ending, description, notes }) => ({
+  const [nerv, ...others] = EXPORT_FORMATS.map(({ name, ending, description, notes, check }) => ({
     name,
     ending,
     description,
-    notes: notes?.(model) ?? [],
+    ...notesOrRefusal(() => (check?.(model), notes?.(model) ?? [])),
   }));
   const recipe = {
     name: 'NERV recipe',
     ending: RECIPE_ENDING,
     description: 'A .lua recipe with its parameters, config and dictionary',
-    ...recipeNotes(model, project),
+    ...notesOrRefusal(() => recipeOf(model, project).notes),
   };
   const layers = [...flatten(unroll(model.graph)).layers.values()].filter(
     ({ type }) => !SILENT.includes(type),
@@ -69,9 +69,9 @@ export function recipeOf(model: Model, project: Project): ReturnType<typeof expo
   return exportRecipe(model, { name: fileNameOf(project.name), project: besideItsFiles(project).project });
 }
 
-function recipeNotes(model: Model, project: Project): Pick<FormatChoice, 'notes' | 'refusal'> {
+function notesOrRefusal(notes: () => readonly string[]): Pick<FormatChoice, 'notes' | 'refusal'> {
   try {
-    return { notes: recipeOf(model, project).notes };
+    return { notes: notes() };
   } catch (error) {
     return { notes: [], refusal: messageOf(error) };
   }

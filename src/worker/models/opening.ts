@@ -9,8 +9,10 @@ import type { Project } from '../../train/project.ts';
 export type { GraphChoice, Proposal };
 
 export interface OpenedModel {
-  /** It goes on from the model, and has no data. */
+  /** It has the model's own graph, and no data. */
   readonly project: Project;
+  /** The graph to train, which has an output layer even if the model has none. */
+  readonly graph: Project['graph'];
   readonly split?: Model['split'];
   readonly foreign: boolean;
   readonly untrainable: readonly string[];
@@ -25,8 +27,9 @@ export async function openModel(
 ): Promise<{ opening: Opening; model?: Model }> {
   try {
     const { model, foreign, untrainable } = await importModel(paths, files, options);
-    const project = fineTuningProject(model, paths);
-    return { opening: { project, split: model.split, foreign, untrainable }, model };
+    const tuning = fineTuningProject(model, paths);
+    const project = { ...tuning, graph: model.graph };
+    return { opening: { project, graph: tuning.graph, split: model.split, foreign, untrainable }, model };
   } catch (error) {
     if (error instanceof UnconfirmedGraph) return { opening: { proposal: error.proposal } };
     throw error;

@@ -95,7 +95,14 @@ function* criteria(part: Part | undefined, parts: Parts, ends: Parts): Generator
   const scored = signals.filter((end) => givesScores(end) && (end === part || !parts.some(isSink)));
   const end = scored.at(-1) ?? (parts.some(isSink) ? undefined : signals.at(-1));
   if (!end) return;
-  const grown = add(withLabels(parts, end.owner), 'softmaxCe', { source: end.id, owner: end.owner });
+  const site = { source: end.id, owner: end.owner };
+  const labelled = withLabels(parts, end.owner);
+  if (scored.length === 0 && end.type !== 'affine') {
+    const { parts: grown, ids } = add(labelled, 'affine', site, { width: 'classes' });
+    const headed = add(grown, 'softmaxCe', { ...site, source: ids[0] });
+    yield { label: `Add an output layer after ${end.id}`, parts: headed.parts };
+  }
+  const grown = add(labelled, 'softmaxCe', site);
   yield { label: `Add a ${LAYERS.softmaxCe.title} after ${end.id}`, parts: grown.parts };
 }
 
