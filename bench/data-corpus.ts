@@ -1,7 +1,7 @@
 // A corpus of gigabytes, quickly written: a few utterances come again and again under new keys.
 import { join } from 'node:path';
 import { Random } from '../src/base/random.ts';
-import { writeOutput } from '../src/cli/output.ts';
+import { writeOutput } from '../src/node/output.ts';
 import { ValueWriter } from '../src/formats/kaldi/value-writer.ts';
 
 const WIDTH = 39;

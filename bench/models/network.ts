@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { range } from '../../src/base/lists.ts';
 import { zeros } from '../../src/base/matrix.ts';
 import { Random } from '../../src/base/random.ts';
-import { writeOutput } from '../../src/cli/output.ts';
+import { writeOutput } from '../../src/node/output.ts';
 import type { Component } from '../../src/formats/chain.ts';
 import { writeNnet1 } from '../../src/formats/kaldi/nnet1-writer.ts';
 import { NETS } from '../../src/analysis/benchmark.ts';

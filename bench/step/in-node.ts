@@ -1,7 +1,7 @@
 // The other end of process.ts: takes a request as JSON, and sends back one message.
 import { tryKernels } from '../../src/backends/webgpu/check.ts';
 import { DeviceFault, UserError } from '../../src/base/errors.ts';
-import { createNodeHost } from '../../src/cli/host.ts';
+import { createNodeHost } from '../../src/node/host.ts';
 import { describeAdapter, requestAdapter } from './adapter.ts';
 import type { Reply, Request } from './process.ts';
 import { runTrial } from './trial.ts';

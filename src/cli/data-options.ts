@@ -1,69 +1,29 @@
-// The flags that say where data comes from, and what they do to a project's data and front end.
-import type { Command } from 'commander';
-import { UserError } from '../base/errors.ts';
-import type { FileHost } from '../base/host.ts';
+// The flags that say where data comes from, and how it is read.
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { FrontEnd } from '../data/config.ts';
+import type { Answers } from '../data/drop/types.ts';
 import {
-  type DataConfig,
-  type DataFile,
-  type FrontEnd,
-  MAIN_STREAM,
-  type Role,
-  withDataFiles,
-} from '../data/config.ts';
+  COLUMN_USES,
+  type ColumnUse,
+  LETTER_CASE,
+  NO_SPEAKERS,
+  PATH_RULE,
+  TABLE_ROWS,
+} from '../data/importers/options.ts';
+import type { FileFlag, Purpose } from '../node/data-options.ts';
 import { collect, realNumber, wholeNumber } from './options.ts';
-import {
-  addDropOptions,
-  addLabelOptions,
-  addReadingOptions,
-  type DropContext,
-  readSourceOptions,
-  type SourceOptions,
-} from './source-options.ts';
-import { pathsToRead } from './specifiers.ts';
-import { dataFilesOf } from '../data/drop/recognise.ts';
 
-/** `train` may choose the front end and give a cv set. `evaluate` gives the test set, and keeps the model's front end. */
-export type Purpose = 'train' | 'evaluate';
-
-const FILE_FLAGS = {
-  feats: [
-    'features',
-    '<spec>',
-    'a Kaldi specifier, an HTK list, a table, a folder or bundle of WAV files, or -',
-  ],
-  labels: ['labels', '<spec>', "alignments, posteriors or other labels; 'ali.*.gz' names several"],
-  stream: ['features', '<name=spec>', 'features for another input of the graph'],
-  weights: ['weights', '<spec>', 'a vector of frame weights for each utterance'],
-  cmvn: ['cmvn', '<spec>', 'CMVN statistics: by speaker, by utterance, or one matrix for all'],
-  segments: ['segments', '<file>', "Kaldi's list of the utterances within recordings"],
-} as const satisfies Record<string, readonly [Role, string, string]>;
-type FileFlag = keyof typeof FILE_FLAGS;
-
-export interface DataOptions
-  extends
-    SourceOptions,
-    Partial<
-      Record<
-        FileFlag | `cv${Capitalize<FileFlag>}` | 'utt2spk' | 'utt2uniq' | 'reco2fileAndChannel',
-        string[]
-      >
-    > {
-  readonly classNames?: string;
-  readonly transitionModel?: string;
-  readonly phones?: boolean;
-  readonly lengthTolerance?: number;
-  readonly maxSkipped?: number;
-  readonly normVars?: boolean;
-  readonly deltas?: number;
-}
-
-export interface DataChoice {
-  readonly data: DataConfig;
-  readonly frontEnd: FrontEnd;
-}
+const FILE_FLAGS: Record<FileFlag, [value: string, help: string]> = {
+  feats: ['<spec>', 'a Kaldi specifier, an HTK list, a table, a folder or bundle of WAV files, or -'],
+  labels: ['<spec>', "alignments, posteriors or other labels; 'ali.*.gz' names several"],
+  stream: ['<name=spec>', 'features for another input of the graph'],
+  weights: ['<spec>', 'a vector of frame weights for each utterance'],
+  cmvn: ['<spec>', 'CMVN statistics: by speaker, by utterance, or one matrix for all'],
+  segments: ['<file>', "Kaldi's list of the utterances within recordings"],
+};
 
 export function addDataOptions(command: Command, purpose: Purpose): Command {
-  for (const [flag, [, value, help]] of Object.entries(FILE_FLAGS)) {
+  for (const [flag, [value, help]] of Object.entries(FILE_FLAGS)) {
     command.option(`--${flag} ${value}`, help, collect);
     if (purpose === 'train') command.option(`--cv-${flag} ${value}`, 'the same for validation', collect);
   }
@@ -94,107 +54,64 @@ export function addFrontEndOptions(command: Command): Command {
     .option('--deltas <order>', 'append deltas: 2 is what add-deltas gives', wholeNumber(0, 3));
 }
 
-/** Lays the flags over a project. `--data` and `--feats` replace all its files; others those of their role and set. */
-export async function applyDataOptions(
-  options: DataOptions,
-  project: DataChoice,
-  purpose: Purpose,
-  host: FileHost,
-  context?: DropContext,
-): Promise<DataChoice> {
-  if (options.data && options.feats) throw new UserError('Give either --data or --feats.');
-  const { drop, frontEnd } = await readSourceOptions(options, project.frontEnd, host, context);
-  const base = { data: { ...project.data, files: drop ? dataFilesOf(drop) : project.data.files }, frontEnd };
-  const given = filesOf(options, purpose);
-  if (given.filter((file) => file.path === '-').length > 1) {
-    throw new UserError('Standard input can serve only one flag. Give the others as files.');
-  }
-  const isReplaced = (old: DataFile): boolean =>
-    given.some(
-      ({ role, set, stream }) =>
-        role === old.role && stream === old.stream && (set === old.set || set === 'all'),
-    );
-  const files = [...(options.feats ? [] : base.data.files.filter((old) => !isReplaced(old))), ...given];
-  const stray = given.find(({ set }) => set === 'cv');
-  if (
-    stray &&
-    !files.some(
-      ({ role, set, stream }) =>
-        role === 'features' && stream === MAIN_STREAM && set !== 'train' && set !== 'test',
+export function addLabelOptions(command: Command): Command {
+  const rules = 'folder, folder:2, name, or a part of the name such as name:1 or name:-1';
+  const rule =
+    (other?: string) =>
+    (text: string): string => {
+      if (text === other || PATH_RULE.test(text)) return text;
+      throw new InvalidArgumentError(`Give ${rules}.`);
+    };
+  return command
+    .option('--label-from <rule>', `with no label files: ${rules}`, rule())
+    .option(
+      '--speaker-from <rule>',
+      `with no list of speakers: the same, or ${NO_SPEAKERS}`,
+      rule(NO_SPEAKERS),
     )
-  )
-    throw new UserError(
-      `${stray.path} is for the cv set, and there is none. Add --cv-feats, or leave it out.`,
-    );
-  if (options.phones && !files.some((file) => file.role === 'transition-model')) {
-    throw new UserError('--phones needs --transition-model.');
-  }
-  const { lengthTolerance = base.data.check.lengthTolerance, maxSkipped = base.data.check.maxSkipped } =
-    options;
-  const check = { ...base.data.check, lengthTolerance, maxSkipped };
-  const transitionIdsAs = options.phones ? 'phones' : base.data.transitionIdsAs;
-  return {
-    data: { ...withDataFiles(project.data, files), check, transitionIdsAs },
-    frontEnd: frontEndOf(options, base.frontEnd),
-  };
-}
-
-/** A stream that the network does not read would be checked and carried along for nothing. */
-export function requireStreams({ stream = [], cvStream = [] }: DataOptions, read: readonly string[]): void {
-  const unknown = [...stream, ...cvStream]
-    .map((value) => splitStream(value)[0])
-    .find((name) => !read.includes(name));
-  if (unknown)
-    throw new UserError(
-      `The network has no input "${unknown}" for --stream. It reads: ${[...new Set(read)].join(', ')}.`,
+    .addOption(
+      new Option('--letter-case <rule>', 'whether Yes and yes are one class, or two').choices(LETTER_CASE),
+    )
+    .addOption(
+      new Option('--table-rows <kind>', 'what the rows of a table with no keys are').choices(TABLE_ROWS),
+    )
+    .option('--gap-label <name>', 'the class of frames that no timed label covers')
+    .option('--tier <name>', 'the tier of the TextGrids to learn')
+    .option('--frame-period <ms>', 'of Kaldi features and tables, for timed labels', realNumber(0.01, 10_000))
+    .option(
+      '--label-rate <hertz>',
+      'the rate at which .phn and .wrd files count samples',
+      wholeNumber(1, 1e6),
     );
 }
 
-function frontEndOf(options: DataOptions, base: FrontEnd): FrontEnd {
-  const cmvn = (options.cmvn ?? options.cvCmvn) && base.cmvn === 'none' ? 'mean' : base.cmvn;
-  if (options.normVars && cmvn === 'none') throw new UserError('--norm-vars needs --cmvn.');
-  return { ...base, cmvn: options.normVars ? 'mean-variance' : cmvn, deltas: options.deltas ?? base.deltas };
+export function addReadingOptions(command: Command): Command {
+  return command
+    .option('--feature-config <file>', "an HTK config, or Kaldi's mfcc.conf or fbank.conf for recordings")
+    .option('--sample-rate <hertz>', 'what recordings are resampled to', wholeNumber(1000, 768_000))
+    .option('--column <name=use>', `what a table's column is: ${COLUMN_USES.join(', ')}`, addColumn);
 }
 
-function filesOf(options: DataOptions, purpose: Purpose): DataFile[] {
-  const files: DataFile[] = [];
-  const add = (
-    specifier: string | undefined,
-    role: Role,
-    set: DataFile['set'],
-    stream = MAIN_STREAM,
-  ): void => {
-    if (specifier !== undefined)
-      files.push(...pathsToRead(specifier).map((path) => ({ path, role, set, stream })));
-  };
-  for (const flag of Object.keys(FILE_FLAGS) as FileFlag[]) {
-    const cv = options[`cv${flag[0].toUpperCase()}${flag.slice(1)}` as `cv${Capitalize<FileFlag>}`];
-    // One table of labels or statistics often covers both sets.
-    const shared = !cv && options.cvFeats && (flag === 'labels' || flag === 'cmvn');
-    const own = shared ? 'all' : purpose === 'train' ? 'train' : 'test';
-    for (const [set, values] of [
-      [own, options[flag]],
-      ['cv', cv],
-    ] as const) {
-      for (const value of values ?? []) {
-        const [stream, specifier] = flag === 'stream' ? splitStream(value) : [MAIN_STREAM, value];
-        add(specifier, FILE_FLAGS[flag][0], set, stream);
-      }
-    }
-  }
-  for (const path of options.utt2spk ?? []) add(path, 'utt2spk', 'all');
-  for (const path of options.reco2fileAndChannel ?? []) add(path, 'reco2file-and-channel', 'all');
-  for (const path of options.utt2uniq ?? []) add(path, 'utt2uniq', 'all');
-  add(options.classNames, 'class-names', 'all');
-  add(options.transitionModel, 'transition-model', 'all');
-  return files;
+export function addAnswerOption(command: Command): Command {
+  return command.option(
+    '--answer <question=choice>',
+    'answer a question about a folder',
+    (text, earlier: Answers = {}) => {
+      const [, id, value] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
+      if (id) return { ...earlier, [id]: value };
+      throw new InvalidArgumentError('Write QUESTION=CHOICE, as the question shows it.');
+    },
+  );
 }
 
-function splitStream(value: string): [string, string] {
-  const [, name, specifier] = /^([\w-]+)=(.+)$/s.exec(value) ?? [];
-  if (!name)
-    throw new UserError(
-      `"${value}" does not name a stream. Write NAME=SPEC, as in ivector=ark:ivectors.ark.`,
-    );
-  return [name, specifier];
+function addDropOptions(command: Command): Command {
+  return addAnswerOption(
+    command.option('--data <path>', 'a folder, bundle or file whose parts are to be recognised', collect),
+  );
+}
+
+function addColumn(text: string, earlier: FrontEnd['columns'] = {}): FrontEnd['columns'] {
+  const [, name, use] = /^(.+)=([^=]+)$/s.exec(text) ?? [];
+  if (COLUMN_USES.includes(use as ColumnUse)) return { ...earlier, [name]: use as ColumnUse };
+  throw new InvalidArgumentError(`Write a header or a number, then = and one of ${COLUMN_USES.join(', ')}.`);
 }

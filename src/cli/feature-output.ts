@@ -12,8 +12,8 @@ import { ArchiveWriter } from '../formats/kaldi/archive-writer.ts';
 import { encodeCsv } from '../formats/tables/csv.ts';
 import { encodeNpy } from '../formats/tables/npy.ts';
 import type { OutputVisitor } from '../inference/forward.ts';
-import { writeFolder, writeOutput, writeOutputs, writing } from './output.ts';
-import { archiveToWrite, prefixOf } from './specifiers.ts';
+import { writeFolder, writeOutput, writeOutputs, writing } from '../node/output.ts';
+import { archiveToWrite, prefixOf } from '../node/specifiers.ts';
 
 type Encoder = (block: RowBlock, details: UtteranceDetails) => Uint8Array;
 type Producer = (write: OutputVisitor) => Promise<void>;

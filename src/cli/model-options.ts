@@ -1,6 +1,6 @@
 // How commands name a model.
-import { existsSync, statSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Command } from 'commander';
 import { UserError } from '../base/errors.ts';
 import type { FileHost } from '../base/host.ts';
@@ -9,11 +9,11 @@ import { isModelFormat } from '../exchange/model-files.ts';
 import { contributes, type ImportedModel, importModel } from '../exchange/models.ts';
 import { type GraphChoice, UnconfirmedGraph } from '../exchange/recipe/model.ts';
 import { MAX_CONTEXT } from '../network/layers/features.ts';
-import { applyDataOptions, type DataOptions, requireStreams } from './data-options.ts';
+import { applyDataOptions, type DataOptions, requireStreams } from '../node/data-options.ts';
 import { formatAt } from './format-at.ts';
 import { collect, refuseIdle, wholeNumber } from './options.ts';
-import { withSlashes } from './specifiers.ts';
-import { RUN_FILES } from './train/run-files.ts';
+import { withSlashes } from '../node/specifiers.ts';
+import { modelPaths, RUN_FILES } from '../node/run-files.ts';
 import { log, showTask } from './status.ts';
 import { requireSameFrontEnd } from '../data/plan/record.ts';
 import type { Setting } from '../data/set-files.ts';
@@ -48,21 +48,6 @@ export function addPriorOption(command: Command): Command {
     '--class-frame-counts <file>',
     "priors, as analyze-counts writes them, in place of the model's own",
   );
-}
-
-/** The files of a model, its transform first. A run's `final.nerv` takes the transform that lies beside it. */
-export function modelPaths(path: string, { featureTransform, params = [] }: ModelOptions): string[] {
-  const isFolder = statSync(path, { throwIfNoEntry: false })?.isDirectory();
-  const weights = isFolder ? join(path, RUN_FILES.weights) : path;
-  if (isFolder && !existsSync(weights))
-    throw new UserError(
-      `${path} is not the folder of a finished run: it has no ${RUN_FILES.weights}. Name a model's file.`,
-    );
-  const beside = join(dirname(weights), RUN_FILES.transform);
-  const own = basename(weights) === RUN_FILES.weights && existsSync(beside) ? beside : undefined;
-  // Kaldi's scripts pass an empty value for no transform.
-  const transform = featureTransform || own;
-  return [...new Set([...(transform ? [transform] : []), weights, ...params].map(withSlashes))];
 }
 
 /** Whether a path is a run's folder or a model's file, and so no recipe. */

@@ -8,8 +8,8 @@ import { UserError } from '../base/errors.ts';
 import { withoutEnding } from '../data/files/paths.ts';
 import { exportRecipe, type RecipeOptions } from '../exchange/recipe/export.ts';
 import type { Model } from '../inference/model.ts';
-import { refuseIfInput, statOf } from './guard.ts';
-import { removeOutputs, writeOutputs } from './output.ts';
+import { refuseIfInput, statOf } from '../node/guard.ts';
+import { removeOutputs, writeOutputs } from '../node/output.ts';
 import { log } from './status.ts';
 
 const CHECKSUMS = '-- Checksums, by which Nerv Studio leaves edited files alone:';

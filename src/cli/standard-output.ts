@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
-import { statOf } from './guard.ts';
-import { hasUnfinishedOutput, STANDARD_OUTPUT, writeFailure } from './output.ts';
+import { statOf } from '../node/guard.ts';
+import { hasUnfinishedOutput, STANDARD_OUTPUT, writeFailure } from '../node/output.ts';
 
 /** Makes any failed write to standard output end the process with an error, `console.log`'s too. */
 export function watchStandardOutput(): void {

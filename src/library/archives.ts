@@ -1,7 +1,7 @@
 import type { Matrix } from '../base/matrix.ts';
-import { createNodeHost } from '../cli/host.ts';
-import { pathsToRead } from '../cli/specifiers.ts';
-import { withFiles } from '../cli/unchecked-data.ts';
+import { createNodeHost } from '../node/host.ts';
+import { pathsToRead } from '../node/specifiers.ts';
+import { withFiles } from '../node/unchecked-data.ts';
 import { dataSchema } from '../data/config.ts';
 import { streamFeatures } from '../data/feature-stream.ts';
 import { InputFiles } from '../data/files/input-files.ts';

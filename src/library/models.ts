@@ -1,6 +1,6 @@
-import { createNodeHost } from '../cli/host.ts';
-import { modelPaths } from '../cli/model-options.ts';
-import { writeOutput } from '../cli/output.ts';
+import { createNodeHost } from '../node/host.ts';
+import { modelPaths } from '../node/run-files.ts';
+import { writeOutput } from '../node/output.ts';
 import { formatFor } from '../exchange/export.ts';
 import { importModel } from '../exchange/models.ts';
 import type { Model } from '../inference/model.ts';

@@ -4,7 +4,7 @@ import { chooseBackend } from '../../src/backends/choose.ts';
 import { pointwise } from '../../src/backends/pointwise.ts';
 import { createWasmBackend } from '../../src/backends/wasm/backend.ts';
 import { BlockChooser, BLOCKS } from '../../src/backends/wasm/block-chooser.ts';
-import { createNodeHost } from '../../src/cli/host.ts';
+import { createNodeHost } from '../../src/node/host.ts';
 import { stackGraph } from '../../src/train/presets.ts';
 import { NO_UPDATE } from '../../src/train/update-rule.ts';
 import { wasm } from '../support/backends.ts';

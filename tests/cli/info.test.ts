@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { Command } from 'commander';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { register } from '../../src/cli/commands/info.ts';
-import { readSourceOptions } from '../../src/cli/source-options.ts';
+import { readSourceOptions } from '../../src/node/data-options.ts';
 import { errorText } from '../../src/cli/messages.ts';
 import { frontEndSchema } from '../../src/data/config.ts';
 import { memoryHost, refusalOf } from '../data/support.ts';

@@ -1,8 +1,8 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { NodeFiles } from '../../src/cli/files.ts';
-import { withNodeHost } from '../../src/cli/host.ts';
+import { NodeFiles } from '../../src/node/files.ts';
+import { withNodeHost } from '../../src/node/host.ts';
 import { distance, FIXTURES, matricesOf, refusalOf } from '../data/support.ts';
 import { MODELS } from '../exchange/fixtures.ts';
 import { hostWith, modelOf } from '../exchange/support.ts';

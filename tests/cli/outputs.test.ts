@@ -3,7 +3,7 @@ import * as fs from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { writeOutputs, writeText } from '../../src/cli/output.ts';
+import { writeOutputs, writeText } from '../../src/node/output.ts';
 import { readModel, writeModel } from '../../src/library/models.ts';
 import { FIXTURES } from '../data/support.ts';
 import { MODELS } from '../exchange/fixtures.ts';

@@ -5,7 +5,7 @@ import { zipSync } from 'fflate';
 import { packTar } from 'modern-tar';
 import { describe, expect, test } from 'vitest';
 import { memorySource } from '../../src/base/bytes.ts';
-import { gunzipByZlib } from '../../src/cli/gunzip.ts';
+import { gunzipByZlib } from '../../src/node/gunzip.ts';
 import { gunzip } from '../../src/formats/gzip.ts';
 import { encodeNpy } from '../../src/formats/tables/npy.ts';
 import { archiveOf } from '../data/support.ts';

@@ -2,8 +2,8 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { expect, test, vi } from 'vitest';
 import { fileFormatOf } from '../../src/cli/feature-output.ts';
-import { modelPaths } from '../../src/cli/model-options.ts';
-import { archiveToWrite, pathsToRead } from '../../src/cli/specifiers.ts';
+import { modelPaths } from '../../src/node/run-files.ts';
+import { archiveToWrite, pathsToRead } from '../../src/node/specifiers.ts';
 import { withAbsolutePaths } from '../../src/cli/train/project-file.ts';
 import { createProject } from '../../src/library/training.ts';
 import { defaultProject } from '../../src/train/presets.ts';

@@ -10,7 +10,7 @@ import { readParcel } from '../../src/cli/cluster/parcel.ts';
 import { dealRounds } from '../../src/cli/cluster/plan.ts';
 import { framesOf } from '../../src/cli/cluster/round.ts';
 import { JobTeam } from '../../src/cli/cluster/team.ts';
-import { createNodeHost } from '../../src/cli/host.ts';
+import { createNodeHost } from '../../src/node/host.ts';
 import { openDataset } from '../../src/data/dataset.ts';
 import { evaluate } from '../../src/inference/evaluate.ts';
 import { shapeOf } from '../../src/inference/model.ts';

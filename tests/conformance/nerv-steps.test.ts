@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { createNodeHost } from '../../src/cli/host.ts';
+import { createNodeHost } from '../../src/node/host.ts';
 import { readChunks } from '../../src/formats/nerv/read.ts';
 import { stackGraph } from '../../src/train/presets.ts';
 import { ALL_KERNELS } from '../support/backends.ts';

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { NodeFiles } from '../../src/cli/files.ts';
+import { NodeFiles } from '../../src/node/files.ts';
 import { sampleOf } from '../../src/data/files/sample.ts';
 import { readFeatureConfig } from '../../src/data/importers/feature-config.ts';
 import { shared } from '../support/shared.ts';

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { sum } from '../../src/base/lists.ts';
 import { rowsOf } from '../../src/base/matrix.ts';
-import { createNodeHost } from '../../src/cli/host.ts';
+import { createNodeHost } from '../../src/node/host.ts';
 import { listSafetensors, readMatrices } from '../../src/formats/safetensors/safetensors.ts';
 import { outputsOf } from '../../src/inference/session.ts';
 import { parametersOf } from '../../src/network/analyse.ts';

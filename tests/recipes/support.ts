@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { memorySource } from '../../src/base/bytes.ts';
-import { NodeFiles } from '../../src/cli/files.ts';
+import { NodeFiles } from '../../src/node/files.ts';
 import { applySetting } from '../../src/cli/train/settings.ts';
 import { openDataset } from '../../src/data/dataset.ts';
 import { importRecipe } from '../../src/exchange/recipe/import.ts';

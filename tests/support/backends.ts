@@ -5,7 +5,7 @@ import { GpuExecutor } from '../../src/backends/webgpu/executor.ts';
 import { Pipelines } from '../../src/backends/webgpu/pipelines.ts';
 import { planOf } from '../../src/backends/webgpu/plan.ts';
 import { inParts, tilingsFor } from '../../src/backends/webgpu/tilings.ts';
-import { createNodeHost } from '../../src/cli/host.ts';
+import { createNodeHost } from '../../src/node/host.ts';
 
 export async function adapter() {
   const found = await (await createNodeHost().gpu())?.requestAdapter();

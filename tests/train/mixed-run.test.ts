@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { createNodeHost } from '../../src/cli/host.ts';
+import { createNodeHost } from '../../src/node/host.ts';
 import { openDataset } from '../../src/data/dataset.ts';
 import { newestCheckpoint } from '../../src/train/checkpoint.ts';
 import { RunControl } from '../../src/train/control.ts';

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { argmax } from '../../src/base/matrix.ts';
-import { createNodeHost } from '../../src/cli/host.ts';
+import { createNodeHost } from '../../src/node/host.ts';
 import { liveFeatures } from '../../src/data/audio/live.ts';
 import { audioSchema } from '../../src/data/audio/options.ts';
 import { dataSchema, frontEndSchema } from '../../src/data/config.ts';

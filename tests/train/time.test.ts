@@ -4,7 +4,7 @@ import { beforeAll, describe, expect, it } from 'vitest';
 import { Probe } from '../../src/analysis/probe.ts';
 import { range, sum } from '../../src/base/lists.ts';
 import { Random } from '../../src/base/random.ts';
-import { createNodeHost } from '../../src/cli/host.ts';
+import { createNodeHost } from '../../src/node/host.ts';
 import { batchesOf, SegmentPlanner } from '../../src/data/buffer/planner.ts';
 import { openDataset } from '../../src/data/dataset.ts';
 import { evaluate } from '../../src/inference/evaluate.ts';

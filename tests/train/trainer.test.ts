@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { createNodeHost } from '../../src/cli/host.ts';
+import { createNodeHost } from '../../src/node/host.ts';
 import { openDataset } from '../../src/data/dataset.ts';
 import { openCheckpoint, writeCheckpoint } from '../../src/formats/checkpoint.ts';
 import { newestCheckpoint } from '../../src/train/checkpoint.ts';

@@ -10,7 +10,7 @@ import { RunControl } from '../../train/control.ts';
 import { runPass } from '../../train/pass.ts';
 import type { Project } from '../../train/project.ts';
 import { optimiserOf } from '../../train/update-rule.ts';
-import { createNodeHost } from '../host.ts';
+import { createNodeHost } from '../../node/host.ts';
 import { addBackendOptions, type BackendOptions } from '../options.ts';
 import { log, logBackend } from '../status.ts';
 import { readExamples } from './examples.ts';

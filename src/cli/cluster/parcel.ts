@@ -1,8 +1,8 @@
 // The files that a run and its jobs exchange: a JSON header and blocks of values, in a checkpoint's container.
 import { UserError } from '../../base/errors.ts';
 import { openCheckpoint, writeCheckpoint } from '../../formats/checkpoint.ts';
-import { NodeFiles } from '../files.ts';
-import { writeOutput } from '../output.ts';
+import { NodeFiles } from '../../node/files.ts';
+import { writeOutput } from '../../node/output.ts';
 
 export function writeParcel(
   path: string,

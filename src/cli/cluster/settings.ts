@@ -9,7 +9,7 @@ import { decodeText } from '../../formats/text.ts';
 import type { Project } from '../../train/project.ts';
 import { usesLattices } from '../../train/sequence/criterion.ts';
 import { collect, refuseIdle, wholeNumber } from '../options.ts';
-import { RUN_FILES } from '../train/run-files.ts';
+import { RUN_FILES } from '../../node/run-files.ts';
 
 /** Slurm's default for the highest index of an array. */
 const MAX_JOBS = 1000;

@@ -13,7 +13,7 @@ import type { Project } from '../../train/project.ts';
 import type { StepCounter } from '../../train/step-counter.ts';
 import type { Results } from '../../engine/totals.ts';
 import type { BackendOptions } from '../options.ts';
-import { JOBS_FOLDER } from '../train/run-files.ts';
+import { JOBS_FOLDER } from '../../node/run-files.ts';
 import { completeJobs } from './attempts.ts';
 import { shortfallOf } from './batch-split.ts';
 import { addBlockMomentum, blockMomentum, isVelocity } from './block-momentum.ts';

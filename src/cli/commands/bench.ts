@@ -10,7 +10,7 @@ import {
   stepsPerSecond,
 } from '../../analysis/benchmark.ts';
 import { PRECISIONS, type Precision } from '../../engine/compute.ts';
-import { createNodeHost } from '../host.ts';
+import { createNodeHost } from '../../node/host.ts';
 import {
   addBackendOptions,
   refuseIdle,

@@ -4,8 +4,9 @@ import { endingOf } from '../../data/files/paths.ts';
 import { EXPORT_FORMATS, type ExportFormat, formatFor } from '../../exchange/export.ts';
 import type { Model } from '../../inference/model.ts';
 import { cutAt } from '../../inference/output.ts';
-import { addFrontEndOptions, type DataOptions } from '../data-options.ts';
-import { type NodeHost, withNodeHost } from '../host.ts';
+import { addFrontEndOptions } from '../data-options.ts';
+import { type DataOptions } from '../../node/data-options.ts';
+import { type NodeHost, withNodeHost } from '../../node/host.ts';
 import {
   addModelOptions,
   addPriorOption,
@@ -15,9 +16,9 @@ import {
   openModel,
 } from '../model-options.ts';
 import { refuseIdle } from '../options.ts';
-import { writeOutput } from '../output.ts';
+import { writeOutput } from '../../node/output.ts';
 import { writeRecipe } from '../recipe-output.ts';
-import { prefixOf } from '../specifiers.ts';
+import { prefixOf } from '../../node/specifiers.ts';
 import { log, showTask } from '../status.ts';
 
 interface Options extends ModelOptions, Omit<DataOptions, 'cmvn'> {

@@ -2,9 +2,10 @@ import type { Command } from 'commander';
 import { chooseBackend } from '../../backends/choose.ts';
 import { formatCount } from '../../base/units.ts';
 import { forward } from '../../inference/forward.ts';
-import { addFrontEndOptions, type DataOptions } from '../data-options.ts';
+import { addFrontEndOptions } from '../data-options.ts';
+import { type DataOptions } from '../../node/data-options.ts';
 import { writeFeatures } from '../feature-output.ts';
-import { type NodeHost, withNodeHost } from '../host.ts';
+import { type NodeHost, withNodeHost } from '../../node/host.ts';
 import {
   addModelOptions,
   addPriorOption,

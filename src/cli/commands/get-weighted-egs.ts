@@ -10,7 +10,7 @@ import { writeExample } from '../../formats/kaldi/examples.ts';
 import { writeArchive } from '../feature-output.ts';
 import { addSwitch, exitAsKaldi, MAX_INT } from '../kaldi-flags.ts';
 import { realNumber, refuseIdle, wholeNumber } from '../options.ts';
-import { withFiles } from '../unchecked-data.ts';
+import { withFiles } from '../../node/unchecked-data.ts';
 
 const MAX_CONTEXT = 1000;
 

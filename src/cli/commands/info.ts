@@ -11,16 +11,11 @@ import { InputFiles } from '../../data/files/input-files.ts';
 import { isOpen, OpenQuestions } from '../../data/plan/plan.ts';
 import { planText } from '../../data/plan/plan-text.ts';
 import { settle } from '../../data/plan/settle.ts';
-import { createNodeHost } from '../host.ts';
+import { createNodeHost } from '../../node/host.ts';
 import { errorText, printable, questionsText } from '../messages.ts';
-import {
-  addAnswerOption,
-  addLabelOptions,
-  addReadingOptions,
-  readSourceOptions,
-  type SourceOptions,
-} from '../source-options.ts';
-import { pathsToRead } from '../specifiers.ts';
+import { addAnswerOption, addLabelOptions, addReadingOptions } from '../data-options.ts';
+import { readSourceOptions, type SourceOptions } from '../../node/data-options.ts';
+import { pathsToRead } from '../../node/specifiers.ts';
 
 export function register(program: Command): void {
   const command = program

@@ -6,7 +6,7 @@ import type { Command } from 'commander';
 import sirv from 'sirv';
 import { UserError } from '../../base/errors.ts';
 import { POLICY_HEADERS } from '../content-policy.ts';
-import { PAGE_FOLDER } from '../files.ts';
+import { PAGE_FOLDER } from '../../node/files.ts';
 import { ISOLATION_HEADERS } from '../isolation.ts';
 import { wholeNumber } from '../options.ts';
 

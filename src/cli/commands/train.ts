@@ -22,8 +22,9 @@ import {
 } from '../cluster/settings.ts';
 import { JobTeam } from '../cluster/team.ts';
 import { addCriterionOptions, withSequenceFiles } from '../train/criterion-options.ts';
-import { addDataOptions, requireStreams } from '../data-options.ts';
-import { createNodeHost, type NodeHost } from '../host.ts';
+import { addDataOptions } from '../data-options.ts';
+import { requireStreams } from '../../node/data-options.ts';
+import { createNodeHost, type NodeHost } from '../../node/host.ts';
 import { logPlan, logReport } from '../messages.ts';
 import { addModelOptions, addPriorOption } from '../model-options.ts';
 import {
@@ -36,7 +37,7 @@ import {
   widths,
 } from '../options.ts';
 import { RunFolder } from '../train/run-folder.ts';
-import { withSlashes } from '../specifiers.ts';
+import { withSlashes } from '../../node/specifiers.ts';
 import { log, logBackend, showTask } from '../status.ts';
 import { modelToTune, projectOf, startOf, type ProjectOptions } from '../train/project.ts';
 import { readRecipe, withAbsolutePaths } from '../train/project-file.ts';

@@ -7,7 +7,7 @@ import type { Project } from '../../train/project.ts';
 import { CRITERION_KINDS, type CriterionKind, usesLattices } from '../../train/sequence/criterion.ts';
 import { collect, realNumber, refuseIdle } from '../options.ts';
 import { formatAt } from '../format-at.ts';
-import { pathsToRead } from '../specifiers.ts';
+import { pathsToRead } from '../../node/specifiers.ts';
 
 export interface CriterionOptions {
   readonly criterion?: CriterionKind;

@@ -10,7 +10,7 @@ import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import { UserError } from '../../base/errors.ts';
-import { writing } from '../output.ts';
+import { writing } from '../../node/output.ts';
 import { log } from '../status.ts';
 
 export const LOCK = /^lock\.(\d+)@(.+?)(?:\.[\da-f]{8})?$/;

@@ -8,9 +8,9 @@ import { endingOf } from '../../data/files/paths.ts';
 import { importRecipe } from '../../exchange/recipe/import.ts';
 import { type FileRole, type NamedFile, withFreshParameters } from '../../exchange/recipe/types.ts';
 import type { Project } from '../../train/project.ts';
-import { applyDataOptions, type DataOptions } from '../data-options.ts';
+import { applyDataOptions, type DataOptions } from '../../node/data-options.ts';
 import { formatAt } from '../format-at.ts';
-import { withSlashes } from '../specifiers.ts';
+import { withSlashes } from '../../node/specifiers.ts';
 import { log } from '../status.ts';
 import { mergedFiles } from './recipe-files.ts';
 

@@ -6,7 +6,7 @@ import { DEMO_PREFIX } from '../../base/host.ts';
 import { formatBytes } from '../../base/units.ts';
 import { decodeText } from '../../formats/text.ts';
 import { parseProject, type Project } from '../../train/project.ts';
-import { withSlashes } from '../specifiers.ts';
+import { withSlashes } from '../../node/specifiers.ts';
 
 const MAX_PROJECT_BYTES = 64e6;
 

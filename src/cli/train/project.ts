@@ -15,8 +15,9 @@ import {
 import { parseProject, type Project } from '../../train/project.ts';
 import { usesLattices } from '../../train/sequence/criterion.ts';
 import { type CriterionOptions, withCriterion } from './criterion-options.ts';
-import { applyDataOptions, type DataOptions } from '../data-options.ts';
-import { isModel, type ModelOptions, modelPaths, openModel } from '../model-options.ts';
+import { applyDataOptions, type DataOptions } from '../../node/data-options.ts';
+import { isModel, type ModelOptions, openModel } from '../model-options.ts';
+import { modelPaths } from '../../node/run-files.ts';
 import { refuseIdle } from '../options.ts';
 import { isNervRecipe, projectOfNervRecipe } from './nerv-recipe.ts';
 import { readRecipe } from './project-file.ts';

@@ -8,14 +8,21 @@ import type { EpochMetrics } from '../../train/events.ts';
 import type { Model } from '../../inference/model.ts';
 import type { Project } from '../../train/project.ts';
 import type { ClusterSettings } from '../cluster/settings.ts';
-import { identityOf, releaseInput, statOf } from '../guard.ts';
-import { removeDrafts, removeOutputs, targetOf, writeFailure, writeOutputs, writing } from '../output.ts';
+import { identityOf, releaseInput, statOf } from '../../node/guard.ts';
+import {
+  removeDrafts,
+  removeOutputs,
+  targetOf,
+  writeFailure,
+  writeOutputs,
+  writing,
+} from '../../node/output.ts';
 import { uneditedRecipeFiles, writeRecipe } from '../recipe-output.ts';
 import { log } from '../status.ts';
 import { CheckpointFiles } from './checkpoint-files.ts';
 import { FolderLock, LOCK } from './folder-lock.ts';
 import { withAbsolutePaths } from './project-file.ts';
-import { CHECKPOINT, RECIPE, RUN_FILES, takenNames } from './run-files.ts';
+import { CHECKPOINT, RECIPE, RUN_FILES, takenNames } from '../../node/run-files.ts';
 
 /** The folder that `train` writes. */
 export class RunFolder {

@@ -1,7 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { gunzipByZlib } from '../../../src/cli/gunzip.ts';
+import { gunzipByZlib } from '../../../src/node/gunzip.ts';
 import { bufferOf, fixture, matricesOf, memoryHost, open } from '../../data/support.ts';
 import { damagedCopies, expectClean } from '../../support/damage.ts';
 

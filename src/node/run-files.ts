@@ -1,9 +1,11 @@
 // The files of a run's folder, and how they are told from a user's files of the same names.
-import { closeSync, openSync, readSync } from 'node:fs';
-import { join } from 'node:path';
-import { startsAsCheckpoint } from '../../formats/checkpoint.ts';
-import { isChunkFile } from '../../formats/nerv/opening.ts';
-import { statOf } from '../guard.ts';
+import { closeSync, existsSync, openSync, readSync, statSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { UserError } from '../base/errors.ts';
+import { startsAsCheckpoint } from '../formats/checkpoint.ts';
+import { isChunkFile } from '../formats/nerv/opening.ts';
+import { statOf } from './guard.ts';
+import { withSlashes } from './specifiers.ts';
 
 export const RUN_FILES = {
   weights: 'final.nerv',
@@ -59,4 +61,22 @@ function opensWith(path: string, test: (head: Buffer) => boolean): boolean {
   } finally {
     closeSync(descriptor);
   }
+}
+
+/** The files of a model, its transform first. A run's `final.nerv` takes the transform that lies beside it. */
+export function modelPaths(
+  path: string,
+  { featureTransform, params = [] }: { featureTransform?: string; params?: string[] },
+): string[] {
+  const isFolder = statSync(path, { throwIfNoEntry: false })?.isDirectory();
+  const weights = isFolder ? join(path, RUN_FILES.weights) : path;
+  if (isFolder && !existsSync(weights))
+    throw new UserError(
+      `${path} is not the folder of a finished run: it has no ${RUN_FILES.weights}. Name a model's file.`,
+    );
+  const beside = join(dirname(weights), RUN_FILES.transform);
+  const own = basename(weights) === RUN_FILES.weights && existsSync(beside) ? beside : undefined;
+  // Kaldi's scripts pass an empty value for no transform.
+  const transform = featureTransform || own;
+  return [...new Set([...(transform ? [transform] : []), weights, ...params].map(withSlashes))];
 }
