@@ -3,7 +3,14 @@ import { delMany, get, getMany, keys, setMany } from 'idb-keyval';
 import { z } from 'zod';
 import type { Matrix } from '../../base/matrix.ts';
 import { parseVersioned } from '../../base/schema.ts';
-import { demandsOf, type Description, type Model, shapeOf } from '../../inference/model.ts';
+import {
+  demandsOf,
+  describeModel,
+  type Description,
+  type Model,
+  parseDescription,
+  shapeOf,
+} from '../../inference/model.ts';
 import { parseProject } from '../../train/project.ts';
 import { removeCheckpoints, removeCheckpointsOf } from './checkpoints.ts';
 import type { RunRecord } from './record.ts';
@@ -96,7 +103,8 @@ async function unpacked({ parameters: blobs, ...rest }: PackedModel): Promise<Mo
   const parameters = new Map<string, Matrix>();
   for (const [id, rows, cols, blob] of blobs)
     parameters.set(id, { rows, cols, data: new Float32Array(await blob.arrayBuffer()) });
-  return { ...rest, parameters };
+  // Like one from a file, an older model gets the settings of the front end that have come since.
+  return { ...rest, ...parseDescription(describeModel(rest), 'A stored model'), parameters };
 }
 
 async function keysUnder(part: Part, projectId: string): Promise<string[]> {
