@@ -7,7 +7,7 @@ import { anywhere, SegmentPlanner } from './buffer/planner.ts';
 import { gravestFirst } from './check/findings.ts';
 import { MatchedSet } from './check/match.ts';
 import { findingText } from './check/report-text.ts';
-import { judgeWidths, type Widths } from './check/verdict.ts';
+import { checkWidths, type Widths } from './check/verdict.ts';
 import { ClassTable } from './class-table.ts';
 import { buildIndex } from './index/build-index.ts';
 import { layOut, type Run } from './index/frame-reader.ts';
@@ -49,7 +49,7 @@ export class UnlabelledSet {
       );
     }
     const set = await MatchedSet.of(index, files, false);
-    judgeWidths(set, widths, 'the model takes');
+    checkWidths(set, widths, 'the model takes');
     const faults = index.findings
       .list()
       .filter(({ severity, kind }) => severity !== 'note' && kind !== 'empty');

@@ -62,7 +62,7 @@ export async function resultsOf(
 ): Promise<Results> {
   const ofFrames = new VerdictList(corpus.frames);
   const ofUtterances = corpus.oneLabelEach ? new VerdictList(corpus.utterances) : undefined;
-  const judge = ofUtterances && new UtteranceVerdicts((...verdict) => ofUtterances.add(...verdict));
+  const scorer = ofUtterances && new UtteranceVerdicts((...verdict) => ofUtterances.add(...verdict));
   let width = 0;
   const totals = await scoreFrames(model, corpus, backend, (fill, batch) => {
     const { first, rows, cols, data } = batch;
@@ -71,22 +71,22 @@ export async function resultsOf(
       const label = heaviest(fill.targets, fill.examples[at + 1], fill.examples[at + 2]);
       ofFrames.add(fill.examples[at + 3], label, argmax(data.subarray(row * cols, (row + 1) * cols)));
     }
-    judge?.add(fill, batch);
+    scorer?.add(fill, batch);
     width = cols;
     watch.signal?.throwIfAborted();
     watch.onProgress?.({ task: 'Scoring', fraction: ofFrames.count / corpus.frames });
   });
-  const judged = judge?.close();
+  const counts = scorer?.close();
   const verdicts = (ofUtterances ?? ofFrames).finish();
   const { labels, guesses } = verdicts;
   const byUtterance = (of: Verdicts, wanted?: (entry: number) => boolean): Tally[] =>
     tallies(of, of.utterances, corpus.utterances, corpus.keyOf, wanted).filter(({ count }) => count > 0);
   return {
     summary: {
-      unit: judged ? 'utterances' : 'frames',
+      unit: counts ? 'utterances' : 'frames',
       frames: ofFrames.count,
       frameAccuracy: totals.accuracy,
-      utteranceAccuracy: judged && judged.right / judged.utterances,
+      utteranceAccuracy: counts && counts.right / counts.utterances,
       crossEntropy: totals.crossEntropy,
       classes: tallies(verdicts, labels, width, (id) => className(model.classes, id)),
       speakers: bySpeaker(byUtterance(verdicts), corpus),

@@ -1,6 +1,6 @@
 import type { CvSpeakers } from '../data/check/report.ts';
 import type { Profile } from '../engine/profile.ts';
-import type { CriterionKind } from './sequence/criterion.ts';
+import type { CriterionKind } from './criterion.ts';
 
 /** One line of `metrics.jsonl`. Cross entropy and accuracy are of frames unless named otherwise, accuracy from 0 to 1. */
 export interface EpochMetrics {

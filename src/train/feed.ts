@@ -7,7 +7,7 @@ import { CLASS_COUNTS } from '../inference/model.ts';
 import { logPriors } from '../inference/output.ts';
 import { runPass, runUtterancePass } from './pass.ts';
 import type { Project } from './project.ts';
-import { usesLattices } from './sequence/criterion.ts';
+import { describeCriterion } from './criterion.ts';
 import { runSequencePass } from './sequence/pass.ts';
 import { checkPriors } from './sequence/priors.ts';
 import type { StepCounter } from './step-counter.ts';
@@ -53,25 +53,26 @@ export interface Feeds {
 
 export function feedsOf(project: Project, dataset: Dataset, network: Network, given?: Parameters): Feeds {
   const { batching, criterion, seed } = project;
-  const judgesUtterances =
+  const scoresUtterances =
     hasOneLabelEach(dataset) &&
     network.some(({ definition }) => definition.criterion?.metrics.includes('accuracy'));
   // Half a frame more, as analyze-counts gives, keeps a class that never came up within a decoder's reach.
   const counted = Float32Array.from(dataset.report.sets[0].histogram, (frames) => frames + 0.5);
   const stated =
-    dataset.classCounts ?? (usesLattices(criterion) ? given?.get(CLASS_COUNTS)?.data : undefined);
+    dataset.classCounts ??
+    (describeCriterion(criterion).lattices ? given?.get(CLASS_COUNTS)?.data : undefined);
   const classCounts = stated ?? counted;
 
   const feedOf = (corpus: Corpus, pass: PassName): Feed => {
     const reading = pass === 'train' ? readingOf(network, batching) : { ...readingOf(network), ...IN_ORDER };
     const options = { ...batching, ...reading, seed };
-    if (!usesLattices(criterion)) {
+    if (!describeCriterion(criterion).lattices) {
       const buffer = corpus.buffer(options);
       return {
         capacity: buffer.capacity,
         examples: buffer.examples,
         pass: (engine, epoch, next, control, skipped) =>
-          pass === 'evaluate' && judgesUtterances
+          pass === 'evaluate' && scoresUtterances
             ? runUtterancePass(engine, buffer.fills(epoch), control)
             : runPass(engine, pass, buffer.fills(epoch), next, control, skipped),
       };
@@ -86,7 +87,7 @@ export function feedsOf(project: Project, dataset: Dataset, network: Network, gi
     };
   };
 
-  if (usesLattices(criterion)) checkPriors(dataset, stated);
+  if (describeCriterion(criterion).lattices) checkPriors(dataset, stated);
   const [train, cv] = [feedOf(dataset.train, 'train'), dataset.cv && feedOf(dataset.cv, 'evaluate')];
   if (train.examples === 0) {
     throw new UserError('The training set does not fill one batch. Lower the batch size, or add data.');

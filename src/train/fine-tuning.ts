@@ -2,18 +2,18 @@ import { type Model, shapeOf } from '../inference/model.ts';
 import { withOutputLayer } from '../network/output-layer.ts';
 import { parseProject, type Project, PROJECT_VERSION } from './project.ts';
 
-const GENTLE = {
+const FINE_TUNING = {
   update: { rule: 'adamw', learningRate: 0.0005, weightDecay: 0 },
   schedule: { kind: 'halving' },
 } as const;
 
 /** With the update rule and schedule of fine-tuning: those of training from scratch would undo a model. */
-export function withGentleSteps(project: Project): Project {
+export function withFineTuningDefaults(project: Project): Project {
   const { update, schedule } = project;
   return {
     ...project,
-    update: { ...update, ...GENTLE.update },
-    schedule: { ...schedule, ...GENTLE.schedule },
+    update: { ...update, ...FINE_TUNING.update },
+    schedule: { ...schedule, ...FINE_TUNING.schedule },
   };
 }
 
@@ -30,7 +30,7 @@ export function fineTuningProject(model: Model, files: readonly string[]): Proje
     frontEnd,
     graph: completed ?? graph,
     start: { files, initialiseMissing: completed !== undefined },
-    ...GENTLE,
+    ...FINE_TUNING,
   };
   return parseProject(project, files.join(' and '));
 }

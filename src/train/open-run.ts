@@ -10,7 +10,7 @@ import type { Parameters } from '../network/initialise.ts';
 import type { Checkpoint } from './checkpoint.ts';
 import { streamsReadBy } from './presets.ts';
 import type { Project } from './project.ts';
-import { usesLattices } from './sequence/criterion.ts';
+import { describeCriterion } from './criterion.ts';
 import type { Trainer } from './trainer.ts';
 
 export interface Start {
@@ -64,7 +64,7 @@ export function openRunData(
     widths,
     record,
     resumed,
-    lattices: usesLattices(criterion),
+    lattices: describeCriterion(criterion).lattices,
   });
 }
 

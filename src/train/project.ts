@@ -6,7 +6,7 @@ import { computeSchema } from '../engine/compute.ts';
 import { classesSchema } from '../inference/model.ts';
 import { PROJECT_MIGRATIONS } from './project-migrations.ts';
 import { scheduleSchema } from './schedule.ts';
-import { criterionSchema } from './sequence/criterion.ts';
+import { criterionSchema } from './criterion.ts';
 import { updateSchema } from './update-rule.ts';
 
 export const PROJECT_VERSION = 2;

@@ -11,7 +11,7 @@ import { feedsOf, type Feeds } from './feed.ts';
 import { CLASS_COUNTS, type Model, shapeOf } from '../inference/model.ts';
 import type { Project } from './project.ts';
 import { checkSameRun } from './same-run.ts';
-import { usesLattices } from './sequence/criterion.ts';
+import { describeCriterion } from './criterion.ts';
 import { checkStart } from './starting.ts';
 import { optimiserOf } from './update-rule.ts';
 
@@ -64,7 +64,7 @@ function checkFrameWeights(network: Network, { files, selection }: Project['data
 
 export function loadEngine({ project, network, capacity }: Setup, backend: Backend): Promise<Engine> {
   const { update, batching, criterion, compute } = project;
-  const lattices = usesLattices(criterion) ? criterion : undefined;
+  const lattices = describeCriterion(criterion).lattices ? criterion : undefined;
   const optimiser = { ...optimiserOf(update, batching.batchSize), lattices };
   return Engine.load(backend, network, capacity, optimiser, { compute });
 }

@@ -14,7 +14,7 @@ import { freshPass, freshPosition, metricsOf } from './position.ts';
 import { ProgressMeter } from './progress.ts';
 import type { Project } from './project.ts';
 import { afterEpoch, scheduleStart, type ScheduleState } from './schedule.ts';
-import { usesLattices } from './sequence/criterion.ts';
+import { describeCriterion } from './criterion.ts';
 import { loadEngine, setupAt, setupOf, splitOf, type Setup } from './setup.ts';
 import { StepCounter } from './step-counter.ts';
 import { Totals } from '../engine/totals.ts';
@@ -302,7 +302,7 @@ export class Trainer {
   /** Comes after the last snapshot, so that its steps can change nothing. */
   async #profile(report: Session['report']): Promise<void> {
     // Part of a step on lattices is the host's, which no op's time would show.
-    if (usesLattices(this.#setup.project.criterion)) return;
+    if (describeCriterion(this.#setup.project.criterion).lattices) return;
     const profile = await this.#engine.profile();
     if (profile) report({ kind: 'profile', ...profile });
   }

@@ -6,7 +6,7 @@ import workerUrl from '../worker/main.ts?worker&url';
 import type { Studio } from '../worker/studio.ts';
 
 /** Comlink reaches the methods of members too, which its own type does not say. */
-export type RemoteStudio = { readonly [Desk in keyof Studio]: RemoteObject<Studio[Desk]> };
+export type RemoteStudio = { readonly [Service in keyof Studio]: RemoteObject<Studio[Service]> };
 
 const waiting = new Set<(error: Error) => void>();
 const crashListeners: ((error: Error) => void)[] = [];

@@ -1,27 +1,27 @@
 // The protocol between the page and its worker: the page calls the methods of these members through comlink.
 import { Benchmarker } from './benchmark.ts';
 import { Combiner } from './combiner.ts';
-import { DataDesk } from './data/desk.ts';
-import { Lens } from './lens.ts';
-import { ModelDesk } from './models/desk.ts';
-import { ProjectDesk } from './projects/desk.ts';
-import { RunDesk } from './runs/desk.ts';
+import { DataService } from './data/service.ts';
+import { Inspector } from './inspector.ts';
+import { ModelService } from './models/service.ts';
+import { ProjectService } from './projects/service.ts';
+import { RunService } from './runs/service.ts';
 
 export class Studio {
-  readonly data: DataDesk;
-  readonly runs: RunDesk;
+  readonly data: DataService;
+  readonly runs: RunService;
   readonly combiner: Combiner;
-  readonly models: ModelDesk;
-  readonly lens: Lens;
+  readonly models: ModelService;
+  readonly inspector: Inspector;
   readonly benchmark = new Benchmarker();
-  readonly projects: ProjectDesk;
+  readonly projects: ProjectService;
 
   constructor(pageUrl: string) {
-    this.data = new DataDesk(pageUrl);
+    this.data = new DataService(pageUrl);
     this.combiner = new Combiner(pageUrl);
-    this.runs = new RunDesk(this.data);
-    this.models = new ModelDesk(this.data, this.runs);
-    this.projects = new ProjectDesk(this.runs);
-    this.lens = new Lens(this.data, this.runs);
+    this.runs = new RunService(this.data);
+    this.models = new ModelService(this.data, this.runs);
+    this.projects = new ProjectService(this.runs);
+    this.inspector = new Inspector(this.data, this.runs);
   }
 }

@@ -11,7 +11,7 @@ import { readTransitionModel } from '../../src/formats/kaldi/transition-model.ts
 import { ValueWriter } from '../../src/formats/kaldi/value-writer.ts';
 import { readIntegerList } from '../../src/formats/kaldi/vectors.ts';
 import { CLASS_COUNTS } from '../../src/inference/model.ts';
-import { criterionSchema } from '../../src/train/sequence/criterion.ts';
+import { criterionSchema } from '../../src/train/criterion.ts';
 import { forwardBackward } from '../../src/train/sequence/objective.ts';
 import { entriesOf, runData, temporary } from '../cli/data-support.ts';
 import { runModel } from '../cli/model-support.ts';

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { sum } from '../../src/base/lists.ts';
 import { TrellisMaker } from '../../src/data/sequence/trellis.ts';
-import { criterionSchema } from '../../src/train/sequence/criterion.ts';
+import { criterionSchema } from '../../src/train/criterion.ts';
 import { forwardBackward } from '../../src/train/sequence/objective.ts';
 import { latticeOf, MODEL, SEEDED, utterances } from './support.ts';
 

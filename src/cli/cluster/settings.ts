@@ -7,7 +7,7 @@ import { z } from 'zod';
 import { UserError } from '../../base/errors.ts';
 import { decodeText } from '../../formats/text.ts';
 import type { Project } from '../../train/project.ts';
-import { usesLattices } from '../../train/sequence/criterion.ts';
+import { describeCriterion } from '../../train/criterion.ts';
 import { collect, refuseIdle, wholeNumber } from '../options.ts';
 import { RUN_FILES } from '../../node/run-files.ts';
 
@@ -65,7 +65,7 @@ export async function clusterSettingsOf(
     return undefined;
   }
   if (options.sbatch && launcher !== 'slurm') throw new UserError('--sbatch needs --launcher slurm.');
-  if (usesLattices(project.criterion))
+  if (describeCriterion(project.criterion).lattices)
     throw new UserError('Training on lattices runs in one process. Leave out --jobs.');
   const { sbatch = saved?.sbatch ?? [] } = options;
   // sbatch would take a bare word for the script to run.

@@ -4,7 +4,7 @@ import { UserError } from '../../base/errors.ts';
 import type { FileHost } from '../../base/host.ts';
 import { type DataFile, MAIN_STREAM } from '../../data/config.ts';
 import type { Project } from '../../train/project.ts';
-import { CRITERION_KINDS, type CriterionKind, usesLattices } from '../../train/sequence/criterion.ts';
+import { CRITERION_KINDS, type CriterionKind, describeCriterion } from '../../train/criterion.ts';
 import { collect, realNumber, refuseIdle } from '../options.ts';
 import { formatAt } from '../format-at.ts';
 import { pathsToRead } from '../../node/specifiers.ts';
@@ -50,7 +50,7 @@ export async function withSequenceFiles(
   host: FileHost,
 ): Promise<Project> {
   const { lattices = [], cvLattices = [], classFrameCounts } = options;
-  const wanted = usesLattices(project.criterion);
+  const wanted = describeCriterion(project.criterion).lattices;
   const unused = [lattices[0], cvLattices[0], options.acousticScale, options.silencePhones];
   if (!wanted && unused.some((value) => value !== undefined))
     throw new UserError(

@@ -13,7 +13,7 @@ import {
   withPreset,
 } from '../../train/presets.ts';
 import { parseProject, type Project } from '../../train/project.ts';
-import { usesLattices } from '../../train/sequence/criterion.ts';
+import { describeCriterion } from '../../train/criterion.ts';
 import { type CriterionOptions, withCriterion } from './criterion-options.ts';
 import { applyDataOptions, type DataOptions } from '../../node/data-options.ts';
 import { isModel, type ModelOptions, openModel } from '../model-options.ts';
@@ -79,7 +79,7 @@ export async function projectOf(
   const set = options.set?.filter((setting) => /^\s*(criterion|frontEnd\.columns)/.test(setting));
   const early = withSettings(base, { ...options, set });
   const model = tuned && !tuned.foreign ? tuned.model : undefined;
-  const context = { lattices: usesLattices(early.criterion), model, onDrop: logDrop };
+  const context = { lattices: describeCriterion(early.criterion).lattices, model, onDrop: logDrop };
   let project = { ...base, ...(await applyDataOptions(options, early, 'train', files, context)) };
   if (preset) project = withPreset(project, preset, options.hidden);
   else if (options.hidden) project.graph = stackGraph(options.hidden, streamsOf(project.data));

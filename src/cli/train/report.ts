@@ -2,7 +2,7 @@ import { formatCount, formatDuration, formatPercent } from '../../base/units.ts'
 import { CV_CAVEATS } from '../../data/check/report-text.ts';
 import type { EpochMetrics, Progress, TrainEvent } from '../../train/events.ts';
 import type { Profile, ProfileEntry } from '../../engine/profile.ts';
-import { CRITERION_NAMES } from '../../train/sequence/criterion.ts';
+import { describeCriterion } from '../../train/criterion.ts';
 import type { RunFolder } from './run-folder.ts';
 import { log, showStatus } from '../status.ts';
 
@@ -35,7 +35,7 @@ export class TrainReport {
     const { criterion, trainObjective, cvObjective } = this.#kept;
     const rows = [
       ...Object.entries({
-        criterion: criterion && CRITERION_NAMES[criterion],
+        criterion: criterion && describeCriterion({ kind: criterion }).name,
         objective: trainObjective?.toFixed(8),
         'cv objective': cvObjective?.toFixed(8),
       }).filter(([, value]) => value),

@@ -11,7 +11,7 @@ import { MatchedSet } from './match.ts';
 import { type Part, type Parts, scanSets } from './parts.ts';
 import { DataRefusal, type DataReport, type SetReport } from './report.ts';
 import { findingText } from './report-text.ts';
-import { judgeLabels, judgeWidths, type Widths, widthsOf } from './verdict.ts';
+import { checkLabels, checkWidths, type Widths, widthsOf } from './verdict.ts';
 import { askAboutCase } from '../plan/labels.ts';
 
 export interface CheckSetting extends Setting {
@@ -46,8 +46,8 @@ export async function checkSets(
     }
     const set = await MatchedSet.of(index, files);
     sets.push(set);
-    judgeLabels(set, setting.data.check);
-    judgeWidths(
+    checkLabels(set, setting.data.check);
+    checkWidths(
       set,
       setting.widths ?? widthsOf(sets[0]),
       setting.widths ? 'the model takes' : `the ${names[0]} set has`,

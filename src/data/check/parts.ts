@@ -9,7 +9,7 @@ import type { CvSpeakers, DataReport } from './report.ts';
 import { Scan, type ScanOptions } from './scan.ts';
 import { type Split, splitOff } from './split.ts';
 import { splitAsFormat1 } from './split-format-1.ts';
-import { judgeClasses, judgeColumns, judgeLoss, judgeRange, judgeSpeakers } from './verdict.ts';
+import { checkClasses, checkColumns, checkLoss, checkRange, checkSpeakers } from './verdict.ts';
 
 /** So few training utterances with no speaker, such as files of noise, cast no doubt on the cv speakers. */
 const FEW_UNKNOWN = 0.02;
@@ -45,13 +45,13 @@ export async function scanSets(
   }
   const wantsSplit = setting.data.validation.splitBy !== 'none' && others[0]?.name !== 'cv';
   const { parts: own, split } = wantsSplit ? await divide(whole, setting) : { parts: [whole] };
-  const [train, ...judged] = [...own, ...others];
-  judgeClasses(train.set, train.scan, classes);
-  judgeColumns(train.set, train.scan);
-  for (const { set, scan } of others) judgeRange(set, scan, train.scan);
-  const cv = judged.find(({ name }) => name === 'cv');
+  const [train, ...heldOut] = [...own, ...others];
+  checkClasses(train.set, train.scan, classes);
+  checkColumns(train.set, train.scan);
+  for (const { set, scan } of others) checkRange(set, scan, train.scan);
+  const cv = heldOut.find(({ name }) => name === 'cv');
   return {
-    parts: [train, ...judged],
+    parts: [train, ...heldOut],
     ...(split && { split }),
     ...(cv && { cvSpeakers: speakersOf(cv, train, split?.by === 'speaker') }),
   };
@@ -66,7 +66,7 @@ async function scanWhole(set: MatchedSet, setting: ScanSetting): Promise<Part> {
   const name = set.index.findings.set;
   let scan = await Scan.of(set, set.usable(), optionsFor(name, setting));
   if (check.wildValues && !validation.format1) scan = await scan.withoutWild(optionsFor(name, setting));
-  return { name, set, scan, skippedUtterances: judgeLoss(set, scan, setting.data) };
+  return { name, set, scan, skippedUtterances: checkLoss(set, scan, setting.data) };
 }
 
 /** Leaves out of a cv or test set whatever the model is trained on. Nothing, if that is all of it. */
@@ -98,7 +98,7 @@ async function divide(whole: Part, setting: ScanSetting): Promise<Parts> {
   const { set, scan } = whole;
   const { validation } = setting.data;
   if (scan.examples === 0) return { parts: [whole] };
-  judgeSpeakers(set, scan.utterances, setting.data);
+  checkSpeakers(set, scan.utterances, setting.data);
   const split: Split | undefined = validation.format1
     ? splitAsFormat1(set.index, set.usable(), validation)
     : await splitOff(set, scan, validation);

@@ -16,7 +16,7 @@ export function widthsOf(set: MatchedSet): Widths {
   return Object.fromEntries(Array.from(set.streams, ([name, { width }]) => [name, width]));
 }
 
-export function judgeLabels({ index }: MatchedSet, check: DataConfig['check']): void {
+export function checkLabels({ index }: MatchedSet, check: DataConfig['check']): void {
   const { transcripts, wrongClock } = index.labelEvidence;
   if (transcripts) return index.findings.add('transcripts', undefined, transcripts);
   if (wrongClock) index.findings.add('wrong-clock', undefined, wrongClock);
@@ -27,7 +27,7 @@ export function judgeLabels({ index }: MatchedSet, check: DataConfig['check']): 
 }
 
 /** `owner` says whose widths are expected, as in "the model takes". */
-export function judgeWidths(set: MatchedSet, expected: Widths, owner: string): void {
+export function checkWidths(set: MatchedSet, expected: Widths, owner: string): void {
   for (const [name, width] of Object.entries(expected)) {
     const stream = set.streams.get(name);
     if (set.streams.size === 0 || stream?.width === 0 || stream?.width === width) continue;
@@ -45,7 +45,7 @@ export function judgeWidths(set: MatchedSet, expected: Widths, owner: string): v
 }
 
 /** Finds whether enough is left of a set, and gives the number of utterances that were skipped. */
-export function judgeLoss(
+export function checkLoss(
   { index, lengths }: MatchedSet,
   scan: Scan,
   { check, validation }: DataConfig,
@@ -84,14 +84,14 @@ export function judgeLoss(
   return skipped;
 }
 
-export function judgeClasses({ index }: MatchedSet, scan: Scan, classes: Classes): void {
+export function checkClasses({ index }: MatchedSet, scan: Scan, classes: Classes): void {
   scan.histogram.forEach((weight, label) => {
     if (weight === 0 && scan.examples > 0)
       index.findings.add('unseen-classes', classes.names?.[label] ?? `class ${label}`);
   });
 }
 
-export function judgeSpeakers(
+export function checkSpeakers(
   { index }: MatchedSet,
   utterances: Int32Array,
   { validation }: DataConfig,
@@ -108,7 +108,7 @@ export function judgeSpeakers(
   for (const utterance of unknown) index.findings.add('no-speaker', index.keys.get(utterance));
 }
 
-export function judgeColumns({ index }: MatchedSet, train: Scan): void {
+export function checkColumns({ index }: MatchedSet, train: Scan): void {
   for (const [stream, moments] of train.moments) {
     const { mean, variance } = moments.result();
     variance.forEach((value, col) => {
@@ -123,7 +123,7 @@ export function judgeColumns({ index }: MatchedSet, train: Scan): void {
 }
 
 /** Normalisation is made for the training set, and would blow up features on another scale. */
-export function judgeRange({ index }: MatchedSet, scan: Scan, train: Scan): void {
+export function checkRange({ index }: MatchedSet, scan: Scan, train: Scan): void {
   for (const [stream, moments] of train.moments) {
     if (scan.moments.get(stream)?.width !== moments.width) continue;
     const [own, { mean, variance }] = [scan.moments.get(stream)!.result(), moments.result()];

@@ -16,7 +16,7 @@ export interface Experiment {
   readonly buffer: BufferSpec;
   readonly cvBuffer?: BufferSpec;
   /** A criterion whose accuracy steers the schedule. */
-  readonly judge?: { readonly layer?: RecipeLayer; readonly line: number };
+  readonly accuracy?: { readonly layer?: RecipeLayer; readonly line: number };
 }
 
 /** Checks the slots that feed a network against its ports. `order` is where the recipe lists them. */

@@ -3,7 +3,7 @@ import type { ByteSink } from '../../base/bytes.ts';
 import { writeChunks } from '../../formats/nerv/write.ts';
 import type { Model } from '../../inference/model.ts';
 import type { Project } from '../../train/project.ts';
-import { usesLattices } from '../../train/sequence/criterion.ts';
+import { describeCriterion } from '../../train/criterion.ts';
 import { frontEndNotes } from '../export.ts';
 import { dataOf } from './export/data-files.ts';
 import { recipeText } from './export/lua-text.ts';
@@ -80,7 +80,8 @@ function trainingNotes({ training }: Networks, differences: readonly string[], p
       ? ['it has its own update rule, here with its usual rates']
       : [];
   const clipping = project?.update.clipNorm ? ['it does not clip gradients'] : [];
-  const criterion = project && usesLattices(project.criterion) ? ['it has no sequence criterion'] : [];
+  const criterion =
+    project && describeCriterion(project.criterion).lattices ? ['it has no sequence criterion'] : [];
   const all = [...differences, ...criterion, ...rule, ...clipping];
   return all.length > 0
     ? [`NERV computes the same outputs, but trains otherwise: ${all.join('; ')}.`, ...crash]

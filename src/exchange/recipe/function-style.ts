@@ -56,9 +56,9 @@ export function readFunctionStyle(reading: Reading, totalsRead: FlatStyle['total
     throw name.mustBe(`one of the buffer's slots (${[...buffer.slots.keys()].join(', ')})`);
   });
   checkInputs(network, inputs, order);
-  const judge = readStatistics(reading, plain[0] ?? repo, totalsRead);
+  const accuracy = readStatistics(reading, plain[0] ?? repo, totalsRead);
   const outputErrors = network.dimOut.map(() => 1);
-  return { style: 'function', network, trains, inputs, outputErrors, buffer, cvBuffer, judge };
+  return { style: 'function', network, trains, inputs, outputErrors, buffer, cvBuffer, accuracy };
 }
 
 /** With no reader, the features are spliced as `gconf` says, and pass through the global transform. */
@@ -111,7 +111,7 @@ function readStatistics(
   reading: Reading,
   repo: Value,
   totalsRead: FlatStyle['totalsRead'],
-): Experiment['judge'] {
+): Experiment['accuracy'] {
   const inspect = (name: string): number | undefined => {
     if (!defines(reading, name)) return undefined;
     const { line } = globalOf(reading, name);

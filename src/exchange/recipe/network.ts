@@ -46,7 +46,7 @@ export function buildNetwork(experiment: Experiment, reading: Reading): BuiltNet
 
   const { uses, origins } = builder;
   requireUnshared(uses);
-  noteJudge(experiment, uses, reading);
+  noteAccuracyLayer(experiment, uses, reading);
   const classifier = uses.find(({ layer }) => layer.compressed)?.layer;
   const shape = {
     streams: streams.map(({ name, width }) => ({ name, width })),
@@ -154,11 +154,11 @@ function onlyLabels(inputs: readonly Slot[]): Slot | undefined {
   );
 }
 
-function noteJudge({ judge }: Experiment, uses: readonly Use[], reading: Reading): void {
+function noteAccuracyLayer({ accuracy }: Experiment, uses: readonly Use[], reading: Reading): void {
   const classifiers = uses.filter(({ layer }) => layer.compressed);
-  if (!judge || (classifiers.length === 1 && classifiers[0].layer === judge.layer)) return;
+  if (!accuracy || (classifiers.length === 1 && classifiers[0].layer === accuracy.layer)) return;
   reading.note(
-    judge.line,
+    accuracy.line,
     "get_accuracy is not used: the schedule follows the frame accuracy of the network's first SoftmaxCE.",
   );
 }

@@ -1,12 +1,12 @@
 // The sequence criteria: forward and backward over a trellis, in float64 and in the log domain.
 import { carve } from '../../base/slab.ts';
 import { framesOf, type Trellis } from '../../data/sequence/trellis.ts';
-import type { Criterion } from './criterion.ts';
+import type { Criterion } from '../criterion.ts';
 
 /** With less posterior than this, the reference counts as missing from the lattice. */
 const LEAST_POSTERIOR = 1e-20;
 
-export interface Judgement {
+export interface LatticePass {
   /** Summed over the frames. Higher is better. */
   readonly objective: number;
   /** By slot: minus the objective's slope by the scaled log-likelihood, which is the error at the softmax's input. */
@@ -27,14 +27,14 @@ export function forwardBackward(
   trellis: Trellis,
   likelihoods: Float64Array,
   criterion: Criterion,
-): Judgement {
+): LatticePass {
   const scores = carve(Float64Array, likelihoods.length);
   for (let slot = 0; slot < scores.length; slot++) scores[slot] = criterion.acousticScale * likelihoods[slot];
   const isMmi = criterion.kind === 'mmi' || criterion.kind === 'bmmi';
   return (isMmi ? mutualInformation : expectedAccuracy)(trellis, scores, criterion);
 }
 
-function mutualInformation(trellis: Trellis, scores: Float64Array, criterion: Criterion): Judgement {
+function mutualInformation(trellis: Trellis, scores: Float64Array, criterion: Criterion): LatticePass {
   const { firstSlot, pdfs, phones } = trellis;
   if (criterion.kind === 'bmmi') {
     const silence = new Set(criterion.silencePhones);
@@ -57,7 +57,7 @@ function mutualInformation(trellis: Trellis, scores: Float64Array, criterion: Cr
   return { objective, errors };
 }
 
-function expectedAccuracy(trellis: Trellis, slotScores: Float64Array, criterion: Criterion): Judgement {
+function expectedAccuracy(trellis: Trellis, slotScores: Float64Array, criterion: Criterion): LatticePass {
   const { from, to, states } = trellis;
   const sums = sumPaths(trellis, slotScores);
   const { scores, alpha, beta } = sums;

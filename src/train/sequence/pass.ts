@@ -7,7 +7,7 @@ import type { SequenceStep } from '../../data/sequence/steps.ts';
 import { framesOf, type Trellis } from '../../data/sequence/trellis.ts';
 import type { RunControl } from '../control.ts';
 import type { Results } from '../../engine/totals.ts';
-import type { Criterion } from './criterion.ts';
+import type { Criterion } from '../criterion.ts';
 import { forwardBackward } from './objective.ts';
 import { awaitedLater, type Engine, type NextStep, type PassName } from '../../engine/engine.ts';
 

@@ -2,8 +2,8 @@
 import { create } from 'zustand';
 import { messageOf, UserError } from '../../base/errors.ts';
 import type { DataProgress } from '../../data/check/report.ts';
-import { usesLattices } from '../../train/sequence/criterion.ts';
-import type { Checked, CheckResult, DropSettings } from '../../worker/data/desk.ts';
+import { describeCriterion } from '../../train/criterion.ts';
+import type { Checked, CheckResult, DropSettings } from '../../worker/data/service.ts';
 import { pathOf, useIntake } from '../data/intake.ts';
 import { whyIgnored } from '../data/roles.ts';
 import { rereadSources, useReach } from '../data/sources.ts';
@@ -77,7 +77,7 @@ export function watchData(): void {
 /** What the roles of files depend on, beside the files and the answers. */
 function sortingSettings(): DropSettings {
   const { criterion, frontEnd } = useProject.getState();
-  return { lattices: usesLattices(criterion), frontEnd: { columns: frontEnd.columns } };
+  return { lattices: describeCriterion(criterion).lattices, frontEnd: { columns: frontEnd.columns } };
 }
 
 function startingModel(): DropSettings['model'] {

@@ -1,7 +1,7 @@
 import { type CSSProperties, type ReactElement, useMemo } from 'react';
 import { useShallow } from 'zustand/react/shallow';
 import { formatPercent } from '../../base/units.ts';
-import { CRITERION_NAMES, usesLattices } from '../../train/sequence/criterion.ts';
+import { describeCriterion } from '../../train/criterion.ts';
 import type { RunRecord } from '../../worker/runs/record.ts';
 import { useRun } from '../run/store.ts';
 import { formatLoss } from '../run/words.ts';
@@ -28,8 +28,8 @@ const MEASURES: readonly Measure[] = [
 
 /** Empty if no run has a sequence criterion. */
 function objectiveTitle(runs: readonly RunRecord[]): string {
-  const criteria = runs.map(({ project }) => project.criterion).filter(usesLattices);
-  const names = [...new Set(criteria.map(({ kind }) => CRITERION_NAMES[kind]))];
+  const criteria = runs.map(({ project }) => describeCriterion(project.criterion));
+  const names = [...new Set(criteria.filter(({ objective }) => objective).map(({ name }) => name))];
   return names.length > 0 ? `${names.join(', ')} objective` : '';
 }
 
@@ -47,7 +47,7 @@ export default function Charts(): ReactElement {
     [alone, colours],
   );
   const title = objectiveTitle(runs);
-  const byFrames = runs.some(({ project }) => !usesLattices(project.criterion));
+  const byFrames = runs.some(({ project }) => !describeCriterion(project.criterion).objective);
   const byUtterances = runs.some(({ curves }) => curves.cvUtteranceAccuracy);
   const measures = useMemo((): readonly Measure[] => {
     const [loss, accuracy] = MEASURES;

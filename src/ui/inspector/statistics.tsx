@@ -4,7 +4,7 @@ import { lazyView } from '../controls/lazy-view.tsx';
 import { Section } from '../controls/section.tsx';
 import { Select } from '../controls/select.tsx';
 import { SIGNALS, signalsOf } from '../graph/figures/figures.ts';
-import { useFigures, useSight, useWanted } from '../graph/figures/watch.ts';
+import { useFigures, useInspection, useWanted } from '../graph/figures/watch.ts';
 import { parameterIds } from '../graph/model/names.ts';
 import type { Box } from '../graph/model/view.ts';
 import { useAnalysis } from '../graph/store.ts';
@@ -37,7 +37,7 @@ function Signals({ box }: { box: Box }): ReactElement {
   const figures = useFigures();
   const analysis = useAnalysis();
   const [place, setPlace] = useState(0);
-  const problem = useSight((sight) => sight.problem);
+  const problem = useInspection((inspection) => inspection.problem);
   useEffect(() => {
     useWanted.setState({ signals: true });
     return () => useWanted.setState({ signals: false });

@@ -4,7 +4,7 @@ import type { WeightSummary } from '../../analysis/weight-summary.ts';
 import { Bars } from '../controls/bars.tsx';
 import { type Figure, formatValue } from '../graph/figures/figures.ts';
 import { useLikeness } from '../graph/figures/likeness.ts';
-import { useSight, useWanted } from '../graph/figures/watch.ts';
+import { useInspection, useWanted } from '../graph/figures/watch.ts';
 import { useTheme } from '../shell/theme.ts';
 import { Facts } from './facts.tsx';
 
@@ -22,7 +22,7 @@ const FIGURES: Record<string, Figure<WeightSummary>> = {
 };
 
 export default function WeightPlots(): ReactElement {
-  const { parameter, weights, problem } = useSight();
+  const { parameter, weights, problem } = useInspection();
   const wanted = useWanted((state) => state.parameter);
   const source = useLikeness()?.sources.get(wanted!);
   if (source === undefined) return <p className="muted">Train to see these weights.</p>;

@@ -1,7 +1,7 @@
 import type { ReactElement } from 'react';
-import { withGentleSteps } from '../../train/fine-tuning.ts';
+import { withFineTuningDefaults } from '../../train/fine-tuning.ts';
 import { type Project, projectSchema } from '../../train/project.ts';
-import { usesLattices } from '../../train/sequence/criterion.ts';
+import { describeCriterion } from '../../train/criterion.ts';
 import { ComputeNotes } from '../backend/compute-notes.tsx';
 import { Section } from '../controls/section.tsx';
 import { type Field, fieldsOf } from '../forms/fields.ts';
@@ -60,7 +60,9 @@ function ProjectForm(props: { fields: readonly Field[]; within?: readonly Field[
 }
 
 function commitSettings(project: Project): void {
-  const turnsToLattices = usesLattices(project.criterion) && !usesLattices(useProject.getState().criterion);
-  const { graph: _, ...settings } = turnsToLattices ? withGentleSteps(project) : project;
+  const turnsToFineTuning =
+    describeCriterion(project.criterion).fineTunes &&
+    !describeCriterion(useProject.getState().criterion).fineTunes;
+  const { graph: _, ...settings } = turnsToFineTuning ? withFineTuningDefaults(project) : project;
   commit(settings);
 }

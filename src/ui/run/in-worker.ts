@@ -1,6 +1,6 @@
 // Has the worker carry out one run, and keeps the store in step with its events.
 import { proxy } from 'comlink';
-import type { Inheritance } from '../../worker/runs/desk.ts';
+import type { Inheritance } from '../../worker/runs/service.ts';
 import { type RunEvent, type RunRecord, withEvent } from '../../worker/runs/record.ts';
 import type { RunResult } from '../../worker/runs/run.ts';
 import { useBackend } from '../backend/store.ts';

@@ -4,8 +4,8 @@ import { analyse, parametersOf, type ResolvedLayer } from '../../network/analyse
 import { type DataShape, faultIn, type GraphFault } from '../../network/definition.ts';
 import { copiesIn } from '../../network/repeat.ts';
 import { parseProject, type Project } from '../../train/project.ts';
-import { usesLattices } from '../../train/sequence/criterion.ts';
-import type { Inheritance } from '../../worker/runs/desk.ts';
+import { describeCriterion } from '../../train/criterion.ts';
+import type { Inheritance } from '../../worker/runs/service.ts';
 import type { RunRecord } from '../../worker/runs/record.ts';
 import { namesIn } from '../graph/model/lineage.ts';
 import { optionsOf, partsOf } from '../graph/model/parts.ts';
@@ -166,7 +166,7 @@ function reasonToBeginAgain(
   if (record.outcome === 'imported') return undefined;
   if (record.dataIdentity !== identity) return 'new data';
   if (project.start.files.length > 0 && !same(project.start.files, then.start.files)) return 'new files';
-  if (layers.some(isFrozen) || usesLattices(project.criterion)) return undefined;
+  if (layers.some(isFrozen) || describeCriterion(project.criterion).fineTunes) return undefined;
   if (project.seed !== then.seed) return 'new seed';
   return settingsDiffer(then, project) ? 'new settings' : undefined;
 }

@@ -1,5 +1,5 @@
 // The current run's model, as the worker is asked for it.
-import type { Subject } from '../../worker/models/desk.ts';
+import type { Subject } from '../../worker/models/service.ts';
 import type { Job } from '../../worker/models/sets.ts';
 import { useBackend } from '../backend/store.ts';
 import { useCheck } from '../check/store.ts';

@@ -6,7 +6,7 @@ import type { LiveSettings } from '../../train/control.ts';
 import type { EpochMetrics, Progress, TrainEvent } from '../../train/events.ts';
 import type { Profile } from '../../engine/profile.ts';
 import type { Project } from '../../train/project.ts';
-import { usesLattices } from '../../train/sequence/criterion.ts';
+import { describeCriterion } from '../../train/criterion.ts';
 
 export const OUTCOMES = ['finished', 'stopped', 'failed', 'imported'] as const;
 
@@ -80,7 +80,7 @@ export function newRecord(id: string, name: string, project: Project): RunRecord
     trainAccuracy: [],
     cvCe: [],
     cvAccuracy: [],
-    ...(usesLattices(project.criterion) && { trainObjective: [], cvObjective: [] }),
+    ...(describeCriterion(project.criterion).objective && { trainObjective: [], cvObjective: [] }),
   };
   return { id, name, startedAt: Date.now(), project, curves, epochs: [], marks: [], validating: false };
 }

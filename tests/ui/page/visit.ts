@@ -41,16 +41,16 @@ vi.mock('../../../src/ui/worker-client.ts', () => {
     const holdsFiles = value instanceof Map && [...value.values()].some((item) => item instanceof Blob);
     return holdsFiles ? value : structuredClone(value);
   };
-  const remote = (desk) =>
-    new Proxy(desk, {
+  const remote = (service) =>
+    new Proxy(service, {
       get:
         (_, method) =>
         async (...values) =>
-          copy(await desk[method](...values.map(copy))),
+          copy(await service[method](...values.map(copy))),
     });
   const callWorker = (call) => {
     tab.calls++;
-    return call(new Proxy(tab.studio, { get: (studio, desk) => remote(studio[desk]) })).finally(
+    return call(new Proxy(tab.studio, { get: (studio, service) => remote(studio[service]) })).finally(
       () => tab.calls--,
     );
   };

@@ -2,12 +2,12 @@ import type { ReactElement } from 'react';
 import type { Box } from '../model/view.ts';
 import { useAnalysis } from '../store.ts';
 import { COSTS, type FigureName, isSignal, SIGNALS, signalsOf, useCosts } from './figures.ts';
-import { useFigures, useSight, useWanted } from './watch.ts';
+import { useFigures, useInspection, useWanted } from './watch.ts';
 
 /** Picks the figure that every node shows. */
 export function FigureChoice(): ReactElement {
   const figure = useWanted((wanted) => wanted.figure);
-  const problem = useSight((sight) => sight.problem);
+  const problem = useInspection((inspection) => inspection.problem);
   const options = (figures: typeof COSTS | typeof SIGNALS): ReactElement[] =>
     Object.entries(figures).map(([name, { title, help }]) => (
       <option key={name} value={name} title={help}>

@@ -1,7 +1,7 @@
 // Asks the worker for the statistics that are on show, and for no others.
 import { create } from 'zustand';
 import { messageOf } from '../../../base/errors.ts';
-import type { Sight } from '../../../worker/lens.ts';
+import type { Inspection } from '../../../worker/inspector.ts';
 import { useBackend } from '../../backend/store.ts';
 import { useCheck } from '../../check/store.ts';
 import { useProject } from '../../project/store.ts';
@@ -26,25 +26,27 @@ interface Wanted {
 }
 
 export const useWanted = create<Wanted>(() => ({}));
-export const useSight = create<Sight>(() => ({}));
+export const useInspection = create<Inspection>(() => ({}));
 
 /** By the layers' present names, and only of those that compute what the run's did. */
-export function useFigures(): Sight['figures'] {
+export function useFigures(): Inspection['figures'] {
   return figuresFor(
-    useSight((sight) => sight.figures),
+    useInspection((inspection) => inspection.figures),
     useLikeness(),
   );
 }
 
-const figuresFor = rememberLast((measured: Sight['figures'], likeness?: Likeness): Sight['figures'] => {
-  if (!measured || !likeness) return undefined;
-  // A gradient depends on all that comes after its layer as well.
-  const isWhole = likeness.names.size === measured.size && likeness.names.size === likeness.layers;
-  const entries = [...likeness.names].map(
-    ([name, was]) => [name, { ...measured.get(was), ...(!isWhole && { gradient: undefined }) }] as const,
-  );
-  return new Map(entries);
-});
+const figuresFor = rememberLast(
+  (measured: Inspection['figures'], likeness?: Likeness): Inspection['figures'] => {
+    if (!measured || !likeness) return undefined;
+    // A gradient depends on all that comes after its layer as well.
+    const isWhole = likeness.names.size === measured.size && likeness.names.size === likeness.layers;
+    const entries = [...likeness.names].map(
+      ([name, was]) => [name, { ...measured.get(was), ...(!isWhole && { gradient: undefined }) }] as const,
+    );
+    return new Map(entries);
+  },
+);
 
 /** Gives the function that ends the watch. */
 export function watchLayers(): () => void {
@@ -62,11 +64,11 @@ export function watchLayers(): () => void {
     const wished = Object.values(wishes()).some(Boolean);
     if (now.wish === seen.wish && (!wished || resting || now.moment === seen.moment)) return;
     [seen, busy] = [now, true];
-    const sight = await fetchSight();
-    useSight.setState(sight, true);
+    const inspection = await fetchInspection();
+    useInspection.setState(inspection, true);
     busy = false;
     clearTimeout(rest);
-    rest = setTimeout(wake, Math.max(LEAST_REST_MS, REST_FACTOR * (sight.milliseconds ?? 0)));
+    rest = setTimeout(wake, Math.max(LEAST_REST_MS, REST_FACTOR * (inspection.milliseconds ?? 0)));
     void look();
   };
   const stops = [useWanted, useRun, useCheck, useProject, useBackend].map((store) =>
@@ -96,8 +98,10 @@ function moment(): string {
   return JSON.stringify([record?.id, record?.latest?.step, phase, status.kind, useBackend.getState().choice]);
 }
 
-async function fetchSight(): Promise<Sight> {
+async function fetchInspection(): Promise<Inspection> {
   const runId = useRun.getState().record?.id;
   const request = { ...wishes(), runId, project: withOrigin(), backend: useBackend.getState().choice };
-  return callWorker((studio) => studio.lens.look(request)).catch((error) => ({ problem: messageOf(error) }));
+  return callWorker((studio) => studio.inspector.look(request)).catch((error) => ({
+    problem: messageOf(error),
+  }));
 }

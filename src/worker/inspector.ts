@@ -6,9 +6,9 @@ import { type Model, shapeOf } from '../inference/model.ts';
 import type { LayerFigures, Probe } from '../analysis/probe.ts';
 import type { Project } from '../train/project.ts';
 import type { WeightSummary } from '../analysis/weight-summary.ts';
-import type { DataDesk } from './data/desk.ts';
+import type { DataService } from './data/service.ts';
 import { browserCompute } from './host/compute.ts';
-import type { RunDesk } from './runs/desk.ts';
+import type { RunService } from './runs/service.ts';
 
 interface Request {
   readonly runId?: string;
@@ -18,7 +18,7 @@ interface Request {
   readonly parameter?: string;
 }
 
-export interface Sight {
+export interface Inspection {
   readonly figures?: ReadonlyMap<string, LayerFigures>;
   /** As it was asked for. `weights` is absent if the model has none of this id. */
   readonly parameter?: string;
@@ -30,9 +30,9 @@ export interface Sight {
 }
 
 /** It takes one look at a time. */
-export class Lens {
-  readonly #data: DataDesk;
-  readonly #runs: RunDesk;
+export class Inspector {
+  readonly #data: DataService;
+  readonly #runs: RunService;
   #open?: {
     readonly runId: string;
     readonly dataset: Dataset;
@@ -40,13 +40,13 @@ export class Lens {
     readonly probe: Probe;
   };
 
-  constructor(data: DataDesk, runs: RunDesk) {
+  constructor(data: DataService, runs: RunService) {
     this.#data = data;
     this.#runs = runs;
   }
 
   /** A request for no figures frees the probe's copy of the network. */
-  async look(request: Request): Promise<Sight> {
+  async look(request: Request): Promise<Inspection> {
     const { runId, figures, parameter, project } = request;
     const dataset = figures ? this.#data.opened(project) : undefined;
     if (this.#open?.runId !== runId || this.#open?.dataset !== dataset) this.#close();
@@ -67,7 +67,7 @@ export class Lens {
     };
   }
 
-  async #measure(request: Request & { runId: string }, model: Model, dataset?: Dataset): Promise<Sight> {
+  async #measure(request: Request & { runId: string }, model: Model, dataset?: Dataset): Promise<Inspection> {
     if (!dataset) return { problem: 'The data has not passed its check.' };
     if (JSON.stringify(shapeOf(dataset)) !== JSON.stringify(shapeOf(model)))
       return { problem: 'The model does not fit this data. Press Train.' };

@@ -1,18 +1,30 @@
 import { z } from 'zod';
-import { MAX_STEP_FRAMES, PACKING } from '../../data/sequence/packing.ts';
+import { MAX_STEP_FRAMES, PACKING } from '../data/sequence/packing.ts';
 
-export const CRITERION_NAMES = {
-  ce: 'Cross entropy',
-  mmi: 'MMI',
-  bmmi: 'Boosted MMI',
-  smbr: 'sMBR',
-  mpe: 'MPE',
-} as const;
-export type CriterionKind = keyof typeof CRITERION_NAMES;
-export const CRITERION_KINDS = Object.keys(CRITERION_NAMES) as CriterionKind[];
+/** What the rest of the product needs to know of a criterion. */
+export interface CriterionDescription {
+  readonly name: string;
+  /** Whether it reads lattices and transition-ids. Its steps are then whole utterances, and partly the host's work. */
+  readonly lattices: boolean;
+  /** Whether its epochs are compared by an objective of its own, in place of the graph's loss. */
+  readonly objective: boolean;
+  /** Whether it only refines weights that have been trained. */
+  readonly fineTunes: boolean;
+}
+
+const ON_LATTICES = { lattices: true, objective: true, fineTunes: true };
+const CRITERIA = {
+  ce: { name: 'Cross entropy', lattices: false, objective: false, fineTunes: false },
+  mmi: { name: 'MMI', ...ON_LATTICES },
+  bmmi: { name: 'Boosted MMI', ...ON_LATTICES },
+  smbr: { name: 'sMBR', ...ON_LATTICES },
+  mpe: { name: 'MPE', ...ON_LATTICES },
+} satisfies Record<string, CriterionDescription>;
+export type CriterionKind = keyof typeof CRITERIA;
+export const CRITERION_KINDS = Object.keys(CRITERIA) as CriterionKind[];
 
 const only = (...kind: CriterionKind[]): object => ({ when: { kind } });
-const withLattices = only('mmi', 'bmmi', 'smbr', 'mpe');
+const withLattices = only(...CRITERION_KINDS.filter((kind) => CRITERIA[kind].lattices));
 
 export const criterionSchema = z.strictObject({
   kind: z.enum(CRITERION_KINDS).default('ce').meta({
@@ -89,6 +101,6 @@ export const criterionSchema = z.strictObject({
 });
 export type Criterion = z.infer<typeof criterionSchema>;
 
-export function usesLattices({ kind }: Pick<Criterion, 'kind'>): boolean {
-  return kind !== 'ce';
+export function describeCriterion({ kind }: Pick<Criterion, 'kind'>): CriterionDescription {
+  return CRITERIA[kind];
 }

@@ -6,8 +6,8 @@ import type { GraphChoice } from '../../exchange/recipe/model.ts';
 import type { Model } from '../../inference/model.ts';
 import type { Cell, Summary, Tally } from '../../inference/results.ts';
 import type { TraceUpdate } from '../../inference/trace.ts';
-import type { DataDesk } from '../data/desk.ts';
-import type { RunDesk } from '../runs/desk.ts';
+import type { DataService } from '../data/service.ts';
+import type { RunService } from '../runs/service.ts';
 import type { RunRecord } from '../runs/record.ts';
 import { throttled } from '../throttle.ts';
 import type { Choices } from './choices.ts';
@@ -32,15 +32,15 @@ export interface Score {
 
 type OnProgress = (progress: DataProgress) => void;
 
-export class ModelDesk {
-  readonly #data: DataDesk;
-  readonly #runs: RunDesk;
+export class ModelService {
+  readonly #data: DataService;
+  readonly #runs: RunService;
   readonly #aborts = new Map<'writing' | 'review', AbortController>();
   #opened?: Model;
   #review?: Promise<Review>;
   #listener?: Listener;
 
-  constructor(data: DataDesk, runs: RunDesk) {
+  constructor(data: DataService, runs: RunService) {
     this.#data = data;
     this.#runs = runs;
   }

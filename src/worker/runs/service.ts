@@ -8,7 +8,7 @@ import type { LiveSettings } from '../../train/control.ts';
 import { CLASS_COUNTS, type Model, shapeOf, startingValues } from '../../inference/model.ts';
 import type { Project } from '../../train/project.ts';
 import type { Trainer } from '../../train/trainer.ts';
-import type { DataDesk } from '../data/desk.ts';
+import type { DataService } from '../data/service.ts';
 import { identityOf } from '../data/identity.ts';
 import { browserCompute } from '../host/compute.ts';
 import { RunCheckpoints } from './checkpoint-store.ts';
@@ -29,8 +29,8 @@ export interface Inheritance {
   readonly foreign?: boolean;
 }
 
-export class RunDesk {
-  readonly #data: DataDesk;
+export class RunService {
+  readonly #data: DataService;
   #run?: Run;
   #training?: { readonly id: string; readonly trainer: Trainer };
   /** The last run's, which is mostly wanted again at once. */
@@ -40,7 +40,7 @@ export class RunDesk {
   /** Chosen ahead, so that Train need not wait for it. */
   #ready?: { readonly choice: BackendChoice; readonly backend: Promise<Backend> };
 
-  constructor(data: DataDesk) {
+  constructor(data: DataService) {
     this.#data = data;
   }
 

@@ -6,7 +6,7 @@ import type { Dataset } from '../../data/types.ts';
 import type { DataShape } from '../../network/definition.ts';
 import { shapeOf } from '../../inference/model.ts';
 import type { Project } from '../../train/project.ts';
-import { usesLattices } from '../../train/sequence/criterion.ts';
+import { describeCriterion } from '../../train/criterion.ts';
 import { BrowserFiles, type UserFiles } from '../host/files.ts';
 import { throttled } from '../throttle.ts';
 import { identityOf } from './identity.ts';
@@ -20,7 +20,7 @@ export interface CheckResult {
   readonly report: DataReport;
   /** Present if the data has passed. */
   readonly shape?: DataShape;
-  /** Likewise. It changes when the data does. */
+  /** Present if the data has passed. It changes when the data does. */
   readonly identity?: number;
   /** Why it has not, in a few lines. */
   readonly refusal?: string;
@@ -37,7 +37,7 @@ export interface Checked {
 export type DropSettings = Pick<DropOptions, 'answers' | 'frontEnd' | 'lattices' | 'model'>;
 type OnProgress = (progress: DataProgress) => void;
 
-export class DataDesk {
+export class DataService {
   readonly #pageUrl: string;
   #plain: BrowserFiles;
   #files: BundleHost;
@@ -162,6 +162,6 @@ export class DataDesk {
 
 function serves(open: { project: Project; dataset: Dataset }, wanted: Project): boolean {
   const key = ({ data, frontEnd, start, criterion }: Project): string =>
-    JSON.stringify([data, frontEnd, start.files, start.demands, usesLattices(criterion)]);
+    JSON.stringify([data, frontEnd, start.files, start.demands, describeCriterion(criterion).lattices]);
   return key(open.project) === key(wanted);
 }

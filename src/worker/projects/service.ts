@@ -1,16 +1,16 @@
 // Carries stored projects into files and back.
 import { sourceOf } from '../host/file-reads.ts';
 import { fileToDownload } from '../host/scratch.ts';
-import type { RunDesk } from '../runs/desk.ts';
+import type { RunService } from '../runs/service.ts';
 import type { RunRecord } from '../runs/record.ts';
 import { loadRecords, saveRun } from '../runs/saved.ts';
 import type { ProjectContents } from './file.ts';
 
-export class ProjectDesk {
-  readonly #runs: RunDesk;
+export class ProjectService {
+  readonly #runs: RunService;
   #written?: { remove(): Promise<void> };
 
-  constructor(runs: RunDesk) {
+  constructor(runs: RunService) {
     this.#runs = runs;
   }
 
