@@ -16,7 +16,7 @@ import { graphOf, partNamed, partsOf, readersOf } from '../../src/ui/graph/model
 import { hiddenLayers } from '../../src/ui/graph/model/stack.ts';
 import { boxesOf } from '../../src/ui/graph/model/view.ts';
 import { startOf } from '../../src/ui/run/start.ts';
-import { differences } from '../../src/ui/runs/settings.ts';
+import { differences, settingsOf } from '../../src/ui/runs/settings.ts';
 import { runWith } from '../support/runs.ts';
 import { expectLegible, faultsOf, meaningOf, SHAPE } from './graph-support.ts';
 
@@ -100,6 +100,11 @@ it.each([
   expect(faults).toEqual([{ layer, message: expect.stringContaining('a row for every 2 frames') }]);
   const fix = fixFor(faults[0], parts, SHAPE);
   expect([fix.label, faultsOf(fix.parts)]).toEqual([label, []]);
+});
+
+it('offers a kernel only where no offsets take its place', () => {
+  const keys = settingsOf(withPreset(defaultProject(), 'tdnn')).map(({ key }) => key);
+  expect(keys.filter((key) => key.endsWith('.kernel'))).toEqual(['graph.convolution.kernel']);
 });
 
 describe('the weights of copies', () => {

@@ -8,23 +8,33 @@ import { pointwise } from '../../backends/pointwise.ts';
 const MAX_TAPS = 128;
 const MAX_OFFSET = 1000;
 
+const withoutOffsets = { when: { offsets: [[]] } };
+
 const KERNEL_OPTIONS = {
   kernel: z
     .int()
     .min(1)
     .max(MAX_TAPS)
     .default(3)
-    .meta({ title: 'Kernel', description: 'How many rows of the input make one of the output.' }),
+    .meta({
+      title: 'Kernel',
+      description: 'How many rows of the input make one of the output.',
+      ...withoutOffsets,
+    }),
   dilation: z
     .int()
     .min(1)
     .max(MAX_OFFSET)
     .default(1)
-    .meta({ title: 'Dilation', description: 'The distance between those rows.' }),
-  causal: z.boolean().default(false).meta({
-    title: 'Causal',
-    description: 'End the kernel at the present row, rather than centre it there.',
-  }),
+    .meta({ title: 'Dilation', description: 'The distance between those rows.', ...withoutOffsets }),
+  causal: z
+    .boolean()
+    .default(false)
+    .meta({
+      title: 'Causal',
+      description: 'End the kernel at the present row, rather than centre it there.',
+      ...withoutOffsets,
+    }),
   offsets: z.array(z.int().min(-MAX_OFFSET).max(MAX_OFFSET)).max(MAX_TAPS).default([]).meta({
     title: 'Offsets',
     description: 'Any rows, such as -7, 2, in place of the kernel.',

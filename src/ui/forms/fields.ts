@@ -151,7 +151,9 @@ export function applies(
   field: Field,
 ): boolean {
   return Object.entries((field.schema.when ?? {}) as Record<string, unknown[]>).every(([key, values]) =>
-    values.includes(valueAt(document, [...within, fields.find((other) => other.key === key)!])),
+    values
+      .map(toText)
+      .includes(toText(valueAt(document, [...within, fields.find((other) => other.key === key)!]))),
   );
 }
 
