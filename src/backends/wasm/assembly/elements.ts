@@ -1,7 +1,8 @@
 // The pointwise functions of ../../pointwise.ts, each over a run of whole vectors. `to` may be `from`.
+// Those that use `storePair` may run on for one vector.
 import { GOLDEN, LOG_FLOOR } from '../../constants';
 import { params } from './records';
-import { exp, lanes, multiplyAdd, ONE, sigmoidOf, tanhOf } from './vector';
+import { exp, lanes, multiplyAdd, ONE, sigmoidOf, storePair, tanhOf } from './vector';
 
 export function clear(to: usize, bytes: usize): void {
   for (let i: usize = 0; i < bytes; i += 16) v128.store(to + i, f32x4.splat(0));
@@ -13,18 +14,27 @@ export function copy(from: usize, to: usize, bytes: usize): void {
 
 export function add(from: usize, to: usize, bytes: usize, operand: usize, factor: f32): void {
   const k = f32x4.splat(factor);
-  for (let i: usize = 0; i < bytes; i += 16)
-    v128.store(to + i, multiplyAdd(k, v128.load(operand + i), v128.load(from + i)));
+  for (let i: usize = 0; i < bytes; i += 32)
+    storePair(
+      to + i,
+      multiplyAdd(k, v128.load(operand + i), v128.load(from + i)),
+      multiplyAdd(k, v128.load(operand + i, 16), v128.load(from + i, 16)),
+    );
 }
 
 export function multiply(from: usize, to: usize, bytes: usize, operand: usize): void {
-  for (let i: usize = 0; i < bytes; i += 16)
-    v128.store(to + i, f32x4.mul(v128.load(from + i), v128.load(operand + i)));
+  for (let i: usize = 0; i < bytes; i += 32)
+    storePair(
+      to + i,
+      f32x4.mul(v128.load(from + i), v128.load(operand + i)),
+      f32x4.mul(v128.load(from + i, 16), v128.load(operand + i, 16)),
+    );
 }
 
 export function scale(from: usize, to: usize, bytes: usize, factor: f32): void {
   const k = f32x4.splat(factor);
-  for (let i: usize = 0; i < bytes; i += 16) v128.store(to + i, f32x4.mul(v128.load(from + i), k));
+  for (let i: usize = 0; i < bytes; i += 32)
+    storePair(to + i, f32x4.mul(v128.load(from + i), k), f32x4.mul(v128.load(from + i, 16), k));
 }
 
 export function divide(from: usize, to: usize, bytes: usize, operand: usize): void {
@@ -69,8 +79,12 @@ export function maximum(values: usize, bytes: usize, others: usize): void {
 }
 
 export function sigmoid(from: usize, to: usize, bytes: usize): void {
-  for (let i: usize = 0; i < bytes; i += 16)
-    v128.store(to + i, inline.always(sigmoidOf(v128.load(from + i))));
+  for (let i: usize = 0; i < bytes; i += 32)
+    storePair(
+      to + i,
+      inline.always(sigmoidOf(v128.load(from + i))),
+      inline.always(sigmoidOf(v128.load(from + i, 16))),
+    );
 }
 
 export function sigmoidDerivative(from: usize, to: usize, bytes: usize, output: usize): void {
@@ -122,37 +136,59 @@ function normalShare(x: v128, density: v128): v128 {
   return v128.bitselect(tail, f32x4.sub(lanes(ONE), tail), i32x4.shr_s(x, 31));
 }
 
+function geluOf(x: v128): v128 {
+  const density = inline.always(normalDensity(x));
+  return f32x4.mul(x, inline.always(normalShare(x, density)));
+}
+
+function throughGelu(gradient: v128, x: v128): v128 {
+  const density = inline.always(normalDensity(x));
+  return f32x4.mul(gradient, multiplyAdd(x, density, inline.always(normalShare(x, density))));
+}
+
 export function gelu(from: usize, to: usize, bytes: usize): void {
-  for (let i: usize = 0; i < bytes; i += 16) {
-    const x = v128.load(from + i);
-    const density = inline.always(normalDensity(x));
-    v128.store(to + i, f32x4.mul(x, inline.always(normalShare(x, density))));
-  }
+  for (let i: usize = 0; i < bytes; i += 32)
+    storePair(
+      to + i,
+      inline.always(geluOf(v128.load(from + i))),
+      inline.always(geluOf(v128.load(from + i, 16))),
+    );
 }
 
 export function geluDerivative(from: usize, to: usize, bytes: usize, input: usize): void {
-  for (let i: usize = 0; i < bytes; i += 16) {
-    const x = v128.load(input + i);
-    const density = inline.always(normalDensity(x));
-    const derivative = multiplyAdd(x, density, inline.always(normalShare(x, density)));
-    v128.store(to + i, f32x4.mul(v128.load(from + i), derivative));
-  }
+  for (let i: usize = 0; i < bytes; i += 32)
+    storePair(
+      to + i,
+      inline.always(throughGelu(v128.load(from + i), v128.load(input + i))),
+      inline.always(throughGelu(v128.load(from + i, 16), v128.load(input + i, 16))),
+    );
+}
+
+function swishOf(x: v128): v128 {
+  return f32x4.mul(x, inline.always(sigmoidOf(x)));
+}
+
+function throughSwish(gradient: v128, x: v128): v128 {
+  const s = inline.always(sigmoidOf(x));
+  return f32x4.mul(gradient, multiplyAdd(f32x4.mul(x, s), f32x4.sub(lanes(ONE), s), s));
 }
 
 export function swish(from: usize, to: usize, bytes: usize): void {
-  for (let i: usize = 0; i < bytes; i += 16) {
-    const x = v128.load(from + i);
-    v128.store(to + i, f32x4.mul(x, inline.always(sigmoidOf(x))));
-  }
+  for (let i: usize = 0; i < bytes; i += 32)
+    storePair(
+      to + i,
+      inline.always(swishOf(v128.load(from + i))),
+      inline.always(swishOf(v128.load(from + i, 16))),
+    );
 }
 
 export function swishDerivative(from: usize, to: usize, bytes: usize, input: usize): void {
-  for (let i: usize = 0; i < bytes; i += 16) {
-    const x = v128.load(input + i);
-    const s = inline.always(sigmoidOf(x));
-    const derivative = multiplyAdd(f32x4.mul(x, s), f32x4.sub(lanes(ONE), s), s);
-    v128.store(to + i, f32x4.mul(v128.load(from + i), derivative));
-  }
+  for (let i: usize = 0; i < bytes; i += 32)
+    storePair(
+      to + i,
+      inline.always(throughSwish(v128.load(from + i), v128.load(input + i))),
+      inline.always(throughSwish(v128.load(from + i, 16), v128.load(input + i, 16))),
+    );
 }
 
 export function log(from: usize, to: usize, bytes: usize): void {

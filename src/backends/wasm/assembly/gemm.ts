@@ -24,6 +24,24 @@ export function gemm(op: Op, tile: Tile): void {
     if (op.code === OpCode.GemmNT) packRows(op.second, tile.col, tile.cols, k, depth, panels, PANEL_BYTES);
     else packColumns(op.second, tile.col, tile.cols, k, depth, panels, PANEL_BYTES);
 
+    if (!op.epilogue) {
+      const a = transposed ? op.first.at(k, tile.row) : op.first.at(tile.row, k);
+      const out = op.out.at(tile.row, tile.col);
+      multiplyRows(
+        a,
+        down,
+        along,
+        tile.rows,
+        panels,
+        PANEL_BYTES,
+        depth,
+        tile.cols,
+        out,
+        op.out.stride,
+        k > 0,
+      );
+      continue;
+    }
     for (let i = 0; i < tile.rows; i += BAND) {
       const rows = min(BAND, tile.rows - i);
       // With a single round of k no sums are kept, and the same few rows serve throughout.

@@ -162,7 +162,8 @@ function sumOfProducts(pairs: usize, end: usize, at: usize, to: usize): void {
 /** All the tile's sums grow together, so that the source passes through the cache once. */
 export function depthwiseGradient(op: Op, tile: Tile): void {
   const args = changetype<Depthwise>(op.args);
-  const bytes = vectorBytes(tile.cols);
+  // An epilogue may run on to the end of a pair of vectors.
+  const bytes = vectorBytes((tile.cols + 7) & ~7);
   clear(tile.scratch, tile.rows * bytes);
   for (let row = 0; row < args.source.rows; row++) {
     const place = placeOf(args.places, row);

@@ -51,6 +51,12 @@ export function vectorBytes(count: i32): usize {
   return <usize>((count + 3) & ~3) * 4;
 }
 
+/** Where V8 pairs vectors, it starts from two stores side by side, and makes all that leads to them 256 bits wide. */
+export function storePair(to: usize, first: v128, second: v128): void {
+  v128.store(to, first);
+  v128.store(to, second, 16);
+}
+
 export function sigmoidOf(x: v128): v128 {
   const one = lanes(ONE);
   const e = inline.always(exp(v128.or(x, lanes(SIGN_BIT))));
