@@ -13,6 +13,8 @@ export function printHeading(nets: readonly Net[], adapter: Adapter | undefined,
 - Machine: ${cpus()[0].model.trim()}, ${availableParallelism()} cores, ${formatBytes(totalmem())}, ${process.platform} ${process.arch}; load ${LOAD.toFixed(2)} at the start
 - WebGPU adapter: ${adapter ? `${adapter.name} (${adapter.software ? 'software' : 'hardware'})` : 'none'}
 - Versions: Node ${process.versions.node}, ${versions}
-- Nets: ${nets.map((net) => `${net} ${NETS[net].join('-')}`).join(', ')}
-- Sigmoid layers, batches of ${BATCH_SIZE}, momentum and weight decay; float32 unless a row says otherwise`);
+- Float32 unless a row says otherwise`);
+  const shapes = nets.map((net) => `${net} ${NETS[net].join('-')}`).join(', ');
+  if (shapes)
+    console.log(`- Sigmoid nets, at batches of ${BATCH_SIZE} with momentum and weight decay: ${shapes}`);
 }

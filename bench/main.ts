@@ -2,10 +2,10 @@
 import { program } from 'commander';
 import { offerSwiftShaderToNode } from '../scripts/chromium.ts';
 import { formatDuration } from '../src/base/units.ts';
-import type { Net } from '../src/analysis/benchmark.ts';
+import { NETS, type Net } from '../src/analysis/benchmark.ts';
 import { buildProduct, buildTrials, EXECUTABLE, packageVersions } from './bundles.ts';
 import { printHeading } from './heading.ts';
-import { choice, netsOption } from './options.ts';
+import { choice, netsOption, parseCount } from './options.ts';
 import { describeChromium, PLATFORMS, type Platform } from './platforms.ts';
 import { makeScratchFolder } from './scratch.ts';
 import { curves } from './suites/curves.ts';
@@ -18,10 +18,13 @@ import { pageJobs } from './suites/page-jobs.ts';
 import { page } from './suites/page.ts';
 import { script, textScript } from './suites/scripts.ts';
 import { shapes } from './suites/shapes.ts';
+import type { Selection } from './suites/suite.ts';
+import { temporal } from './suites/temporal.ts';
 import { wasm } from './suites/wasm.ts';
 import { webgpu } from './suites/webgpu.ts';
+import { TEMPORAL_NETS, type TemporalNet } from './temporal/problem.ts';
 
-const TRAINING = { webgpu, wasm, epoch, memory, 'first-visit': firstVisit, page };
+const TRAINING = { webgpu, wasm, temporal, epoch, memory, 'first-visit': firstVisit, page };
 const SUITES = {
   ...TRAINING,
   shapes,
@@ -41,17 +44,33 @@ const SUITES = {
   'data-scale': textScript('data.ts', 'scale', EXECUTABLE),
 };
 
-const { suites, nets, platforms } = program
+const options = program
   .name('npm run bench --')
   .description('Prints Markdown tables. Fails if a target is missed, or the libraries disagree on a loss.')
   .addOption(choice('--suites <names...>', 'what to measure', Object.keys(SUITES), Object.keys(TRAINING)))
-  .addOption(netsOption())
+  .addOption(netsOption(Object.keys(TEMPORAL_NETS)))
   .addOption(choice('--platforms <names...>', 'where', PLATFORMS))
+  .addOption(choice('--devices <names...>', 'for `temporal`: on what', ['wasm', 'webgpu']))
+  .option(
+    '--batch-sizes <frames...>',
+    'for `temporal`: in place of its own two',
+    (text, sizes: number[] = []) => [...sizes, parseCount(text)],
+  )
+  .option('--seconds <limit>', 'for `temporal`: the time that each peer has', parseCount, 30)
   .parse()
-  .opts<{ suites: (keyof typeof SUITES)[]; nets: Net[]; platforms: Platform[] }>();
+  .opts<
+    Omit<Selection['temporal'], 'nets'> & {
+      suites: (keyof typeof SUITES)[];
+      nets: string[];
+      platforms: Platform[];
+    }
+  >();
+const { suites, platforms } = options;
+const nets = options.nets.filter((net): net is Net => net in NETS);
+const temporalNets = options.nets.filter((net): net is TemporalNet => net in TEMPORAL_NETS);
 const named = program.getOptionValueSource('nets') === 'cli';
 
-await buildProduct();
+if (suites.some((suite) => suite !== 'temporal')) await buildProduct();
 await buildTrials();
 const { version, adapter } = await describeChromium();
 // With no GPU, Node finds an adapter only when it is shown Chromium's.
@@ -59,5 +78,6 @@ if (adapter?.software) offerSwiftShaderToNode();
 printHeading(nets, adapter, `Chromium ${version}, ${packageVersions()}`);
 
 const folder = makeScratchFolder();
-for (const suite of suites) await SUITES[suite]({ nets, named, platforms, adapter, folder });
+const selection = { nets, named, platforms, adapter, folder, temporal: { ...options, nets: temporalNets } };
+for (const suite of suites) await SUITES[suite](selection);
 console.error(`Took ${formatDuration(process.uptime())}.`);

@@ -1,5 +1,6 @@
 // Every measurement gets a browser or a process of its own, so that none inherits another's threads or garbage.
 import { execFile } from 'node:child_process';
+import { setTimeout } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { chromium, type Page } from '@playwright/test';
 import { findChromium, WEBGPU_FLAGS } from '../scripts/chromium.ts';
@@ -7,6 +8,7 @@ import { NODE_TRIAL, serveBundles } from './bundles.ts';
 import { announce, type Measure } from './race.ts';
 import type { Adapter } from './step/adapter.ts';
 import { inProcess } from './step/process.ts';
+import type { AnyTrial } from './step/trial.ts';
 
 export const PLATFORMS = ['chromium', 'node'] as const;
 export type Platform = (typeof PLATFORMS)[number];
@@ -39,12 +41,29 @@ export function describeChromium(): Promise<{ version: string; adapter: Adapter 
   }));
 }
 
+/** A trial keeps its own time, unless it blocks its thread. It is then stopped this much later. */
+const GRACE_SECONDS = 15;
+
+const secondsFor = (trial: AnyTrial): number | undefined =>
+  'seconds' in trial ? trial.seconds + GRACE_SECONDS : undefined;
+
 export function measureOn(platform: Platform): Measure {
   return (trial) => {
-    announce(trial);
-    if (platform === 'node') return inProcess(NODE_TRIAL, trial);
-    const flags = trial.device === 'webgpu' ? WEBGPU_FLAGS : [];
-    return inChromium('step', flags, (page) => page.evaluate((given) => bench.run(given), trial));
+    if (platform === 'node') return inProcess(NODE_TRIAL, announce(trial), secondsFor(trial));
+    return inChromium('step', trial.device === 'webgpu' ? WEBGPU_FLAGS : [], (page) =>
+      measureIn(page)(trial),
+    );
+  };
+}
+
+/** In a page of the bundle `step`. */
+export function measureIn(page: Page): Measure {
+  return (trial) => {
+    const outcome = page.evaluate((given) => bench.run(given), announce(trial));
+    const seconds = secondsFor(trial);
+    if (!seconds) return outcome;
+    const stopped = setTimeout(1000 * seconds, new Error(`stopped after ${seconds} s`), { ref: false });
+    return Promise.race([outcome, stopped.then((error) => Promise.reject(error))]);
   };
 }
 

@@ -2,7 +2,7 @@
 import { messageOf, UserError } from '../src/base/errors.ts';
 import { flopsPerFrame, NETS, type Net } from '../src/analysis/benchmark.ts';
 import { asCell, formatFigure, judge, ratioCells } from './report.ts';
-import type { Outcome, Trial } from './step/trial.ts';
+import type { AnyTrial, Outcome, Trial } from './step/trial.ts';
 
 /** Relative. All agree to 2e-6 on software adapters; a momentum of 0.85 for 0.9 moves the small net by 5e-5. */
 const LOSS_TOLERANCE = { float32: 1e-5, mixed: 1e-4 };
@@ -10,7 +10,7 @@ const LOSS_TOLERANCE = { float32: 1e-5, mixed: 1e-4 };
 export const RACE_COLUMNS = ['net', 'library', 'frames/s', 'GFLOP/s', 'third loss', 'ratio', 'target'];
 export const RATIO_NOTE = 'Beside a peer, the ratio is our float32 over it.';
 
-export type Measure = (trial: Trial) => Promise<Outcome>;
+export type Measure = (trial: AnyTrial) => Promise<Outcome>;
 
 /** A peer, or ours with other settings. */
 export interface Rival extends Omit<Trial, 'net' | 'device'> {
@@ -19,8 +19,9 @@ export interface Rival extends Omit<Trial, 'net' | 'device'> {
 }
 
 /** Tells the user what is being measured, and gives it back. */
-export function announce(trial: Trial): Trial {
-  const course = trial.variation ? `${trial.net} net, ${trial.variation.name}` : `${trial.net} net`;
+export function announce(trial: AnyTrial): AnyTrial {
+  const change = 'batchSize' in trial ? `batches of ${trial.batchSize}` : trial.variation?.name;
+  const course = change ? `${trial.net} net, ${change}` : `${trial.net} net`;
   console.error(`  ${entrantOf(trial)}: the ${course}, on ${trial.device}`);
   return trial;
 }

@@ -2,20 +2,22 @@
 import { wrap } from 'comlink';
 import { browserCompute } from '../../src/worker/host/compute.ts';
 import { describeAdapter, type Adapter } from './adapter.ts';
-import { runTrial, type Outcome, type Trial } from './trial.ts';
+import { runTrial, type Outcome, type AnyTrial } from './trial.ts';
 
 declare global {
   var bench: {
-    run(trial: Trial): Promise<Outcome>;
+    run(trial: AnyTrial): Promise<Outcome>;
     adapter(): Promise<Adapter | undefined>;
   };
 }
+
+let worker: Worker | undefined;
 
 globalThis.bench = {
   async run(trial) {
     if (!crossOriginIsolated) throw new Error('The page is not cross-origin isolated, so it has no threads.');
     if (trial.library !== 'Nerv Studio') return runTrial(trial, browserCompute);
-    const worker = new Worker(new URL('./in-worker.ts', import.meta.url), { type: 'module' });
+    worker ??= new Worker(new URL('./in-worker.ts', import.meta.url), { type: 'module' });
     return wrap<typeof bench.run>(worker)(trial);
   },
   adapter: () => describeAdapter(navigator.gpu),

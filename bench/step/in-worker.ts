@@ -1,5 +1,5 @@
 import { expose } from 'comlink';
 import { browserCompute } from '../../src/worker/host/compute.ts';
-import { runTrial, type Trial } from './trial.ts';
+import { runTrial, type AnyTrial } from './trial.ts';
 
-expose((trial: Trial) => runTrial(trial, browserCompute));
+expose((trial: AnyTrial) => runTrial(trial, browserCompute));

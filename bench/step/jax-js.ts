@@ -29,36 +29,48 @@ function advance(before: Layers, momenta: Layers, frames: np.Array, targets: np.
 
 const arrayOf = ({ rows, cols, data }: Matrix): np.Array => np.array(data.slice(), { shape: [rows, cols] });
 
-function detailOf(device: Trial['device']): string {
+export function detailOf(device: Trial['device']): string {
   if (device === 'webgpu') return 'jit';
   // Its pool is made of Web Workers, which Node lacks.
   return `jit, ${threadCount(typeof Worker === 'undefined' ? 1 : navigator.hardwareConcurrency)}`;
 }
 
-export async function enter(problem: Problem, { device }: Trial): Promise<Entrant> {
+export async function start(device: Trial['device']): Promise<void> {
   if (!(await jax.init(device)).includes(device)) throw new Error(`jax-js could not start on ${device}.`);
   jax.defaultDevice(device);
+}
+
+/** Takes steps, each of which gives its loss, and gives the last. */
+export async function repeat(count: number, step: () => np.Array): Promise<number> {
+  let loss: np.Array | undefined;
+  let running: Promise<unknown> | undefined;
+  for (let i = 0; i < count; i++) {
+    loss?.dispose();
+    loss = step();
+    // Nothing runs until it is waited for. Waiting one step behind keeps the device busy and memory bounded.
+    const earlier = running;
+    running = loss.ref.blockUntilReady().then((ready) => ready.dispose());
+    await earlier;
+  }
+  await running;
+  return (await loss!.data())[0];
+}
+
+export async function enter(problem: Problem, { device }: Trial): Promise<Entrant> {
+  await start(device);
   let layers = startingLayers(problem, arrayOf);
   let velocities = startingLayers(problem, ({ rows, cols }) => np.zeros([rows, cols]));
   const frames = arrayOf(problem.frames);
   const targets = nn.oneHot(np.array(problem.labels.slice()), layers.at(-1)!.bias.size);
   const compiled = jit(advance);
+  const step = (): np.Array => {
+    const next = compiled(layers, velocities, frames.ref, targets.ref);
+    ({ layers, velocities } = next);
+    return next.loss;
+  };
   return {
     detail: detailOf(device),
-    async step(count) {
-      let loss: np.Array | undefined;
-      let running: Promise<unknown> | undefined;
-      for (let i = 0; i < count; i++) {
-        loss?.dispose();
-        ({ layers, velocities, loss } = compiled(layers, velocities, frames.ref, targets.ref));
-        // Nothing runs until it is waited for. Waiting one step behind keeps the device busy and memory bounded.
-        const earlier = running;
-        running = loss.ref.blockUntilReady().then((ready) => ready.dispose());
-        await earlier;
-      }
-      await running;
-      return (await loss!.data())[0] / problem.frames.rows;
-    },
+    step: async (count) => (await repeat(count, step)) / problem.frames.rows,
     dispose() {
       tree.dispose([layers, velocities, frames, targets]);
       compiled.dispose();

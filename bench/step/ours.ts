@@ -1,12 +1,17 @@
+import type { Backend } from '../../src/backends/backend.ts';
 import { chooseBackend } from '../../src/backends/choose.ts';
 import { UserError } from '../../src/base/errors.ts';
 import type { ComputeHost } from '../../src/base/host.ts';
 import { createStepper, type Problem } from '../../src/analysis/benchmark.ts';
 import type { Entrant } from './entrant.ts';
-import type { Trial } from './trial.ts';
+import type { AnyTrial } from './trial.ts';
 
-export async function enter(problem: Problem, trial: Trial, host: ComputeHost): Promise<Entrant> {
-  const backend = await chooseBackend(trial.device, host);
+/** Trials along time may follow each other in one worker. They then share a back end, and all that it has compiled. */
+let shared: Backend | undefined;
+
+export async function enter(problem: Problem, trial: AnyTrial, host: ComputeHost): Promise<Entrant> {
+  const backend = shared ?? (await chooseBackend(trial.device, host));
+  if ('batchSize' in trial) shared = backend;
   const { device, half, matrices } = backend.info;
   if (trial.mixed && !half) throw new UserError('the adapter has no f16');
   if (trial.flags && !matrices) throw new UserError('the adapter has no subgroup matrices');
@@ -18,7 +23,7 @@ export async function enter(problem: Problem, trial: Trial, host: ComputeHost): 
     step: (count) => stepper.step(count),
     dispose() {
       stepper.dispose();
-      backend.dispose();
+      if (!shared) backend.dispose();
     },
   };
 }

@@ -2,10 +2,10 @@
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { UserError } from '../../src/base/errors.ts';
-import type { Trial } from './trial.ts';
+import type { AnyTrial } from './trial.ts';
 
 /** A trial, which gives an `Outcome`, or a question, which gives the `Adapter` or the kernels' `Verdict`s. */
-export type Request = Trial | { about: 'adapter' | 'kernels'; flags?: boolean };
+export type Request = AnyTrial | { about: 'adapter' | 'kernels'; flags?: boolean };
 /** What is `unavailable` cannot be had on this machine; any other fault is a failure. */
 export type Reply<T> = { result: T } | { fault: string; unavailable: boolean };
 

@@ -7,7 +7,8 @@ import type { ComputeHost } from '../../src/base/host.ts';
 import type { Problem } from '../../src/analysis/benchmark.ts';
 import { describeAdapter } from './adapter.ts';
 import { RULE, startingLayers, type Entrant } from './entrant.ts';
-import source from './pytorch.py?raw';
+import protocol from './protocol.py?raw';
+import program from './pytorch.py?raw';
 import type { Trial } from './trial.ts';
 
 export async function enter(problem: Problem, _: Trial, host: ComputeHost): Promise<Entrant> {
@@ -15,11 +16,17 @@ export async function enter(problem: Problem, _: Trial, host: ComputeHost): Prom
   const layers = startingLayers(problem, (matrix) => matrix);
   const dims = [frames.cols, ...layers.map(({ bias }) => bias.cols)];
   const device = (await describeAdapter(await host.gpu()))!.software ? 'cpu' : 'cuda';
-  const python = spawn('python3', [
-    '-c',
-    source,
-    JSON.stringify({ dims, rows: frames.rows, rule: RULE, device }),
-  ]);
+  const arrays = [frames.data, labels, ...layers.flatMap(({ weights, bias }) => [weights.data, bias.data])];
+  return startPython(program, { dims, rows: frames.rows, rule: RULE, device }, arrays);
+}
+
+/** Runs a program that follows protocol.py. */
+export async function startPython(
+  source: string,
+  settings: object,
+  arrays: ArrayBufferView[],
+): Promise<Entrant> {
+  const python = spawn('python3', ['-c', `${protocol}\n${source}`, JSON.stringify(settings)]);
 
   // If Python does not start, or stops, writing fails and its output ends. `answer` then tells why.
   python.on('error', () => {}).stdin.on('error', () => {});
@@ -31,7 +38,6 @@ export async function enter(problem: Problem, _: Trial, host: ComputeHost): Prom
     return value;
   }
 
-  const arrays = [frames.data, labels, ...layers.flatMap(({ weights, bias }) => [weights.data, bias.data])];
   for (const { buffer, byteOffset, byteLength } of arrays)
     python.stdin.write(new Uint8Array(buffer, byteOffset, byteLength));
   return {

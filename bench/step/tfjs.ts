@@ -51,7 +51,7 @@ function advance(layers: Layer<Parameter>[], frames: tf.Tensor, targets: tf.Tens
   return tf.neg(tf.sum(tf.mul(logPosteriors, targets)));
 }
 
-async function start(device: Trial['device']): Promise<void> {
+export async function start(device: Trial['device']): Promise<void> {
   tf.enableProdMode();
   if (device === 'webgpu') await import('@tensorflow/tfjs-backend-webgpu');
   else if (!import.meta.env.SSR) {
@@ -64,6 +64,20 @@ async function start(device: Trial['device']): Promise<void> {
   if (!(await tf.setBackend(device))) throw new Error(`TF.js could not start on ${device}.`);
 }
 
+export const threadsInUse = (): string => threadCount(wasm.getThreadsCount());
+
+/** Takes steps, each of which gives its loss, and gives the last. */
+export async function repeat(count: number, step: () => tf.Tensor): Promise<number> {
+  const { numTensors } = tf.memory();
+  for (let i = 1; i < count; i++) step().dispose();
+  const loss = step();
+  // The copy comes last in the queue, so reading it waits for the update too.
+  const [sum] = await loss.data();
+  loss.dispose();
+  if (tf.memory().numTensors !== numTensors) throw new Error('The TF.js step leaks tensors.');
+  return sum;
+}
+
 export async function enter(problem: Problem, { device }: Trial): Promise<Entrant> {
   await start(device);
   const layers = startingLayers(problem, parameterOf);
@@ -72,18 +86,10 @@ export async function enter(problem: Problem, { device }: Trial): Promise<Entran
   const targets = tf.tidy(() =>
     tf.cast(tf.oneHot(problem.labels, layers.at(-1)!.bias.value.size), 'float32'),
   );
-  const { numTensors } = tf.memory();
+  const step = (): tf.Tensor => tf.tidy(() => advance(layers, frames, targets));
   return {
-    detail: device === 'wasm' ? `fused ops, ${threadCount(wasm.getThreadsCount())}` : 'fused ops',
-    async step(count) {
-      for (let i = 1; i < count; i++) tf.tidy(() => void advance(layers, frames, targets));
-      const loss = tf.tidy(() => advance(layers, frames, targets));
-      // The loss comes last in the queue, so reading it waits for the update too.
-      const [sum] = await loss.data();
-      loss.dispose();
-      if (tf.memory().numTensors !== numTensors) throw new Error('The TF.js step leaks tensors.');
-      return sum / problem.frames.rows;
-    },
+    detail: device === 'wasm' ? `fused ops, ${threadsInUse()}` : 'fused ops',
+    step: async (count) => (await repeat(count, step)) / problem.frames.rows,
     dispose() {
       tf.disposeVariables();
       tf.dispose([frames, targets]);

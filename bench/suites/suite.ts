@@ -1,6 +1,8 @@
 import type { Net } from '../../src/analysis/benchmark.ts';
 import type { Platform } from '../platforms.ts';
 import type { Adapter } from '../step/adapter.ts';
+import type { Trial } from '../step/trial.ts';
+import type { TemporalNet } from '../temporal/problem.ts';
 
 export interface Selection {
   readonly nets: readonly Net[];
@@ -9,6 +11,14 @@ export interface Selection {
   readonly platforms: readonly Platform[];
   /** Chromium's, with WebGPU switched on. */
   readonly adapter: Adapter | undefined;
+  readonly temporal: {
+    readonly nets: readonly TemporalNet[];
+    /** Without them, two that suit the net and the device. */
+    readonly batchSizes?: readonly number[];
+    readonly devices: readonly Trial['device'][];
+    /** For each peer's trial. */
+    readonly seconds: number;
+  };
   /** For temporary files. */
   readonly folder: string;
 }
