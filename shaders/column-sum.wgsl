@@ -10,14 +10,27 @@ fn term(row: u32, quad: u32, outRow: u32) -> vec4f { return source[row * quads(s
 
 @compute @workgroup_size(4, BANDS)
 fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_id) local: vec3u) {
-  let stride = quads(shape.cols);
+  let quad = min(id.x, quads(shape.cols) - 1u);
+  let rows = live(shape.inner);
   var sum = vec4f(0.0);
-  for (var row = local.y; row < live(shape.inner); row += BANDS) { sum += term(row, min(id.x, stride - 1u), id.z); }
+  var row = local.y;
+  // A GPU waits for memory once for all the terms of a turn. They are still added in the order of their rows.
+  for (; row + {{ahead.length}}u * BANDS < rows + BANDS; row += {{ahead.length}}u * BANDS) {
+    {{#ahead}}
+    let term{{.}} = term(row + {{.}}u * BANDS, quad, id.z);
+    {{/ahead}}
+    {{#ahead}}
+    sum += term{{.}};
+    {{/ahead}}
+  }
+  for (; row < rows; row += BANDS) { sum += term(row, quad, id.z); }
+
+  {{^software}}
   sums[local.y][local.x] = sum;
   workgroupBarrier();
-
   if (local.y > 0u) { return; }
   for (var band = 1u; band < BANDS; band++) { sum += sums[band][local.x]; }
-  {{#divides}}sum /= f32(max(i32(live(shape.inner)) - {{lessRows}}, 1));{{/divides}}
+  {{/software}}
+  {{#divides}}sum /= f32(max(i32(rows) - {{lessRows}}, 1));{{/divides}}
   store(id.z, id.x, sum);
 }

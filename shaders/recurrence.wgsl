@@ -6,19 +6,30 @@
 // which the cell's own file gives.
 
 const INVOCATIONS = {{invocations}}u;
-// In quads: one gate, and all of them.
+// H and ALL are the quads of one gate, and of all of them.
 const H = {{quads}}u;
-const ALL = {{gates}}u * H;
+const GATES = {{gates}}u;
+const ALL = GATES * H;
 // The order in which this pass takes a segment's rows.
 const DIRECTION = {{direction}};
 
 // Where a pass stands in a segment. `before` and `after` are rows in its own order, or −1 at the ends.
 struct Step { row: u32, before: i32, after: i32 }
 
+// The quads of a row that the weights multiply: the last output, or the gradient at the last product.
+const DEPTH = {{depth}}u;
+{{#staged}}
+// Every invocation reads all of those, so they are brought into workgroup memory first.
+var<workgroup> staged: array<mat4x4f, DEPTH>;
+fn passedOn(rows: vec4u, k: u32) -> mat4x4f { return staged[k]; }
+{{/staged}}
+fn {{#staged}}fetch{{/staged}}{{^staged}}passedOn{{/staged}}(rows: vec4u, k: u32) -> mat4x4f {
+  return mat4x4f({{#four}}{{passed}}[rows[{{.}}] * DEPTH + k], {{/four}});
+}
+
 {{^backward}}
 fn addBlock(sums: mat4x4f, rows: vec4u, quad: u32, k: u32) -> mat4x4f {
-  let states = mat4x4f({{#four}}out[rows[{{.}}] * H + k], {{/four}});
-  return sums + mat4x4f({{#four}}weights[(4u * k + {{.}}u) * ALL + quad], {{/four}}) * states;
+  return sums + mat4x4f({{#four}}weights[(4u * k + {{.}}u) * ALL + quad], {{/four}}) * passedOn(rows, k);
 }
 
 fn leave(row: u32, quad: u32, product: vec4f) { gates[row * ALL + quad] = product; }
@@ -29,14 +40,15 @@ fn productAt(at: Step, quad: u32) -> vec4f { return select(ZERO, gates[at.row * 
 {{/backward}}
 
 {{#backward}}
-// The product has only H quads, so each is summed in parts, a part to a gate, to keep as many invocations at work.
+// The product has only H quads, so each is summed in as many parts as there are gates, to keep as many invocations at
+// work. The parts interleave, so that neighbouring invocations read neighbouring weights.
 fn addBlock(sums: mat4x4f, rows: vec4u, quad: u32, k: u32) -> mat4x4f {
-  let column = quad / H * H + k;
-  let gradients = mat4x4f({{#four}}{{passed}}[rows[{{.}}] * ALL + column], {{/four}});
-  return sums + transpose(mat4x4f({{#four}}weights[(4u * (quad % H) + {{.}}u) * ALL + column], {{/four}})) * gradients;
+  let column = k * GATES + quad % GATES;
+  let block = mat4x4f({{#four}}weights[(4u * (quad / GATES) + {{.}}u) * ALL + column], {{/four}});
+  return sums + transpose(block) * passedOn(rows, column);
 }
 
-fn leave(row: u32, quad: u32, product: vec4f) { out[row * ALL + quad] = product; }
+fn leave(row: u32, quad: u32, product: vec4f) { out[row * ALL + quad % GATES * H + quad / GATES] = product; }
 
 fn gradientAtOutput(at: Step, unit: u32) -> vec4f {
   var sum = gradient[at.row * H + unit];
@@ -62,15 +74,21 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) in
     let rows = starts + DIRECTION * t;
     if (t > 0) {
       let before = vec4u(select(starts, rows - DIRECTION, vec4i(t) < lengths));
+      {{#staged}}
+      for (var k = invocation; k < DEPTH; k += INVOCATIONS) { staged[k] = fetch(before, k); }
+      workgroupBarrier();
+      {{/staged}}
       for (var quad = invocation; quad < ALL; quad += INVOCATIONS) {
         // With no initial value, Dawn on SwiftShader keeps the sums of the turn before.
         var sums = mat4x4f(ZERO, ZERO, ZERO, ZERO);
-        for (var k = 0u; k < H; k++) { sums = addBlock(sums, before, quad, k); }
+        // A GPU waits for memory once for all the blocks of a turn.
+        for (var k = 0u; k < H; k += {{ahead.length}}u) { {{#ahead}}sums = addBlock(sums, before, quad, k + {{.}}u); {{/ahead}}}
         {{#four}}
         if (t < lengths[{{.}}]) { leave(u32(rows[{{.}}]), quad, sums[{{.}}]); }
         {{/four}}
       }
       storageBarrier();
+      {{#staged}}workgroupBarrier();{{/staged}}
     }
     for (var i = invocation; i < 4u * H; i += INVOCATIONS) {
       let row = rows[i / H];

@@ -6,7 +6,7 @@ import { lower } from '../../src/network/lower.ts';
 import { tensorsOf } from '../../src/backends/ops.ts';
 import { optimiserOf, updateSchema } from '../../src/train/update-rule.ts';
 import { graphOf, partsOf } from '../../src/ui/graph/model/parts.ts';
-import { BACKENDS, wasm } from '../support/backends.ts';
+import { BACKENDS, tiled, wasm } from '../support/backends.ts';
 import { interpreter } from '../support/interpreter.ts';
 import { asUtterances, classifier, input, layer, randomFill, rig, SHAPE } from '../support/networks.ts';
 
@@ -146,7 +146,7 @@ async function gradientsOn(backend, name) {
 }
 
 const expected = {};
-describe.each(BACKENDS)('on $name', ({ create }) => {
+describe.each([...BACKENDS, tiled('hardware', 'registers-64x64')])('on $name', ({ create }) => {
   let backend;
   beforeAll(async () => void (backend = await create()));
   afterAll(() => backend.dispose());

@@ -4,6 +4,7 @@ import commonSource from '../../../shaders/common.wgsl?raw';
 import halfSource from '../../../shaders/half.wgsl?raw';
 import epilogueSource from '../../../shaders/epilogue.wgsl?raw';
 import pointwiseSource from '../../../shaders/pointwise.wgsl?raw';
+import { range } from '../../base/lists.ts';
 import { GOLDEN, LOG_FLOOR, NO_PICK } from '../constants.ts';
 import { rowCode } from '../layout.ts';
 import { liveRows, rowsOn, type StepParams, type Tensor } from '../ops.ts';
@@ -64,6 +65,9 @@ export const byQuad = (out: Tensor) => (rows: number) =>
 
 /** Invocations that share a row or a column in a reduction. */
 export const lanesOf = ({ software }: Abilities): number => (software ? 4 : 64);
+
+/** The terms that a column sum reads before it adds any. */
+export const TERMS_AHEAD = range(8);
 
 const isBatch = (data: Binding['data']): data is Tensor => 'kind' in data && data.kind === 'batch';
 

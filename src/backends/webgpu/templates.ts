@@ -16,13 +16,32 @@ import softmaxCeSource from '../../../shaders/softmax-ce.wgsl?raw';
 import softmaxSource from '../../../shaders/softmax.wgsl?raw';
 import { roundUp } from '../../base/units.ts';
 import { pickDistances, rowCode } from '../layout.ts';
-import { byKind, type ByKind, type Op, type Tensor } from '../ops.ts';
+import {
+  argumentsOf,
+  byKind,
+  type ByKind,
+  type LayerNorm,
+  type LayerNormGradient,
+  type Op,
+  type Tensor,
+} from '../ops.ts';
 import { gemmTemplate, type GemmSetting } from './gemm.ts';
-import { bindLossScale, byQuad, reads, writes, type Template } from './kernel.ts';
+import { bindLossScale, byQuad, lanesOf, reads, TERMS_AHEAD, writes, type Template } from './kernel.ts';
 import { strideOf, type GpuTensor } from './layout.ts';
 import { TIME_TEMPLATES } from './time-templates.ts';
 
 const byRow: Template['workgroups'] = (rows) => [roundUp(rows, 4)];
+
+/** On a GPU, 8 invocations read a whole cache line of a row, and more share it if each still gets several quads. */
+function normalising(op: LayerNorm | LayerNormGradient, { abilities }: GemmSetting): Template {
+  const sharers = abilities.software ? 1 : ([64, 32, 16].find((count) => 16 * count <= op.out.cols) ?? 8);
+  return {
+    source: layerNormSource,
+    view: { epsilon: op.epsilon, backward: op.kind === 'layerNormGradient', sharers, shared: sharers > 1 },
+    bindings: argumentsOf(op).map(({ name, tensor }) => reads(name, tensor!)),
+    workgroups: (rows) => [Math.ceil((roundUp(rows, 4) * sharers) / lanesOf(abilities))],
+  };
+}
 
 const TEMPLATES: ByKind<Op, [GemmSetting], Template | Template[]> = {
   ...TIME_TEMPLATES,
@@ -35,7 +54,7 @@ const TEMPLATES: ByKind<Op, [GemmSetting], Template | Template[]> = {
   }),
   columnSum: ({ source, lessRows, out }) => ({
     source: columnSumSource,
-    view: { divides: lessRows !== undefined, lessRows },
+    view: { divides: lessRows !== undefined, lessRows, ahead: TERMS_AHEAD },
     bindings: [reads('source', source)],
     inner: rowCode(source),
     workgroups: () => [Math.ceil(out.cols / 16)],
@@ -59,18 +78,8 @@ const TEMPLATES: ByKind<Op, [GemmSetting], Template | Template[]> = {
     inner: source.cols,
     workgroups: byQuad(out),
   }),
-  layerNorm: ({ source, epsilon }) => ({
-    source: lanesSource + layerNormSource,
-    view: { epsilon },
-    bindings: [reads('source', source)],
-    workgroups: byRow,
-  }),
-  layerNormGradient: ({ source, gradient, gain, epsilon }) => ({
-    source: lanesSource + layerNormSource,
-    view: { epsilon, backward: true },
-    bindings: [reads('source', source), reads('gradient', gradient), reads('gain', gain)],
-    workgroups: byRow,
-  }),
+  layerNorm: normalising,
+  layerNormGradient: normalising,
   gather: ({ source, examples, picks, out }) => ({
     source: gatherSource,
     view: { indexed: examples !== undefined },

@@ -27,11 +27,13 @@ import {
   type Unfold,
 } from '../time-ops.ts';
 import type { GemmSetting } from './gemm.ts';
-import { byQuad, lanesOf, reads, writes, type Binding, type Template } from './kernel.ts';
+import { byQuad, lanesOf, reads, TERMS_AHEAD, writes, type Binding, type Template } from './kernel.ts';
 import { strideOf } from './layout.ts';
 
 /** The most invocations that WebGPU promises a workgroup. */
 const MAX_INVOCATIONS = 256;
+/** The quads of workgroup memory that it promises. */
+const WORKGROUP_QUADS = 1024;
 
 /** The tensors that are not read in quads. */
 const TYPES: Record<string, Binding['type']> = {
@@ -77,8 +79,9 @@ function attending(
   const view = {
     heads,
     head: range(source.cols / 3 / heads / 4),
-    left,
-    right,
+    before: pass === 'toKeys' ? right : left,
+    after: pass === 'toKeys' ? left : right,
+    workgroupQuads: WORKGROUP_QUADS,
     biased,
     [pass]: true,
     byQuad: false,
@@ -93,15 +96,20 @@ function attending(
 function recurring(op: Recurrence | RecurrenceGradient, { abilities }: GemmSetting): Template {
   const { cell, weights, reversed, cellLimit } = op;
   const backward = op.kind === 'recurrenceGradient';
+  const quads = weights.rows / 4;
+  const depth = backward ? GATES[cell] * quads : quads;
   const view = {
     backward,
+    depth,
+    staged: !abilities.software && 4 * depth <= WORKGROUP_QUADS,
+    ahead: range([4, 2, 1].find((count) => quads % count === 0)!),
     invocations: abilities.software
       ? lanesOf(abilities)
       : Math.min(roundUp(weights.rows, 32), MAX_INVOCATIONS),
-    quads: weights.rows / 4,
+    quads,
     gates: GATES[cell],
     direction: reversed === backward ? 1 : -1,
-    passed: cell === 'gru' ? 'productGradient' : 'out',
+    passed: backward && cell === 'gru' ? 'productGradient' : 'out',
     cellLimit: cellLimit.toExponential(),
     four: range(4),
     byQuad: false,
@@ -127,7 +135,11 @@ export const TIME_TEMPLATES: ByKind<TimeOp, [GemmSetting], Template | Template[]
   depthwise: (op) =>
     templateFor(op, depthwiseSource, { each: op.offsets.map((offset, j) => ({ offset, j })) }),
   depthwiseGradient: (op) => ({
-    ...templateFor(op, depthwiseSource + columnSumSource, { tapped: true, byQuad: false }),
+    ...templateFor(op, depthwiseSource + columnSumSource, {
+      tapped: true,
+      ahead: TERMS_AHEAD,
+      byQuad: false,
+    }),
     inner: rowCode(op.source),
     workgroups: (taps) => [Math.ceil(op.out.cols / 16), 1, taps],
   }),
