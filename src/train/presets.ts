@@ -35,7 +35,7 @@ export function stackGraph(
 
 /** Normalised features through a convolution of five frames: how the presets that look along time begin. */
 function convolved(streams: readonly string[], width: number): Stack {
-  const stack = new Stack(streams, { activation: 'relu', splice: { left: 0, right: 0 } });
+  const stack = new Stack(streams, { activation: 'relu', inputDropout: 0.15, splice: { left: 0, right: 0 } });
   return stack.append('convolution', 'convolution', { width, kernel: 5 });
 }
 
@@ -121,15 +121,15 @@ const TABLE = {
   },
   tdnn: {
     title: 'TDNN',
-    description: 'Five factored time-delay blocks, which see 17 frames on either side.',
-    hidden: Array<number>(5).fill(256),
+    description: 'Six factored time-delay blocks, which see 26 frames on either side.',
+    hidden: Array<number>(6).fill(256),
     graph: (hidden, streams) =>
       convolved(streams, hidden[0])
         .append('relu', 'relu')
         .append('norm', 'batchNorm')
-        .blocks('tdnnf', hidden, { dropout: 0.15 })
+        .blocks('tdnnf', hidden, { dropout: 0.1, dilation: 4 })
         .classify(),
-    update: adamw(0.003, 0.1),
+    update: adamw(0.004, 0.2),
     schedule: cosine(30),
     batching: SEGMENT_BATCHES,
   },
@@ -142,13 +142,13 @@ const TABLE = {
       hidden.forEach((width, i) =>
         stack
           .append(`lstm${i}`, 'lstm', { width, direction: 'both' })
-          .append(`dropout${i}`, 'dropout', { rate: 0.25 }),
+          .append(`dropout${i}`, 'dropout', { rate: 0.3 }),
       );
       return stack.classify();
     },
-    update: { ...adamw(0.003, 0.1), clipNorm: 5 },
-    schedule: cosine(16),
-    batching: SEGMENT_BATCHES,
+    update: { ...adamw(0.003, 0.2), clipNorm: 5 },
+    schedule: cosine(20),
+    batching: { batchSize: 512 },
   },
   conformer: {
     title: 'Conformer',
@@ -156,7 +156,7 @@ const TABLE = {
     hidden: [96, 96, 96],
     graph: (hidden, streams) =>
       convolved(streams, hidden[0]).blocks('conformer', hidden, { window: 40 }).classify(),
-    update: adamw(0.003, 0.1),
+    update: adamw(0.003, 0.2),
     schedule: { ...cosine(20), warmup: 0.1 },
     batching: SEGMENT_BATCHES,
   },
