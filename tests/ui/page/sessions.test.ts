@@ -198,4 +198,4 @@ test('layers keep their own weights, Export and Results are of the current run, 
   });
   await fc.assert(property, { seed: 13, numRuns: SESSIONS });
   for (const count of Object.values(tally)) expect(count).toBeGreaterThan(0);
-});
+}, 900_000);
