@@ -95,7 +95,12 @@ export function sigmoidDerivative(from: usize, to: usize, bytes: usize, output: 
 }
 
 export function tanh(from: usize, to: usize, bytes: usize): void {
-  for (let i: usize = 0; i < bytes; i += 16) v128.store(to + i, inline.always(tanhOf(v128.load(from + i))));
+  for (let i: usize = 0; i < bytes; i += 32)
+    storePair(
+      to + i,
+      inline.always(tanhOf(v128.load(from + i))),
+      inline.always(tanhOf(v128.load(from + i, 16))),
+    );
 }
 
 export function tanhDerivative(from: usize, to: usize, bytes: usize, output: usize): void {

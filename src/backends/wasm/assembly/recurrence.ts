@@ -1,7 +1,7 @@
 // LSTM and GRU. A task packs the weights once, and takes its share of the segments through time together, so that each
 // step is a small gemm and no thread waits for another. A row's values do not depend on the company that it keeps.
 import { RECURRING_ROWS } from './codes';
-import { clear, copy } from './elements';
+import { add, addProduct, clear, copy, sigmoid, tanh } from './elements';
 import { multiplyRows } from './gemm';
 import { packColumns, packRows, panelBytesFor } from './pack';
 import { Op, segmentCount, segmentOf, Tensor, Tile } from './records';
@@ -101,36 +101,32 @@ function throughTanh(gradient: v128, y: v128): v128 {
 
 function lstm(args: Recurring, out: Tensor, row: i32, earlier: i32, product: usize): void {
   const h = <usize>(4 * out.cols);
-  const source = args.source.at(row, 0);
   const gates = args.gates.at(row, 0);
   const cells = args.cells.at(row, 0);
   const to = out.at(row, 0);
   const oldCells = rowOf(args.cells, earlier);
   const peepholes = rowOf(args.vector, 0);
   const limit = f32x4.splat(args.cellLimit);
+  add(product, product, 4 * h, args.source.at(row, 0), 1);
+  if (peepholes && oldCells) {
+    addProduct(product, h, peepholes, oldCells);
+    addProduct(product + h, h, peepholes + h, oldCells);
+  }
+  sigmoid(product, gates, 2 * h);
+  tanh(product + 2 * h, gates + 2 * h, h);
   for (let i: usize = 0; i < h; i += 16) {
-    const old = optional(oldCells, i);
-    const input = inline.always(
-      sigmoidOf(multiplyAdd(optional(peepholes, i), old, both(source, product, i))),
-    );
-    const forget = inline.always(
-      sigmoidOf(multiplyAdd(optional(peepholes, h + i), old, both(source, product, h + i))),
-    );
-    const candidate = inline.always(tanhOf(both(source, product, 2 * h + i)));
-    const cell = multiplyAdd(forget, old, f32x4.mul(input, candidate));
-    v128.store(gates + i, input);
-    v128.store(gates + h + i, forget);
-    v128.store(gates + 2 * h + i, candidate);
+    const fresh = f32x4.mul(v128.load(gates + i), v128.load(gates + 2 * h + i));
+    const cell = multiplyAdd(v128.load(gates + h + i), optional(oldCells, i), fresh);
     v128.store(cells + i, f32x4.pmin(f32x4.pmax(cell, f32x4.neg(limit)), limit));
   }
-  // In a loop of its own, the second half does not wait for the first.
+  if (peepholes) addProduct(product + 3 * h, h, peepholes + 2 * h, cells);
+  // These two may run on, so they must not write at the end of a tensor's row.
+  sigmoid(product + 3 * h, product, h);
+  tanh(cells, product + h, h);
   for (let i: usize = 0; i < h; i += 16) {
-    const cell = v128.load(cells + i);
-    const output = inline.always(
-      sigmoidOf(multiplyAdd(optional(peepholes, 2 * h + i), cell, both(source, product, 3 * h + i))),
-    );
+    const output = v128.load(product + i);
     v128.store(gates + 3 * h + i, output);
-    v128.store(to + i, f32x4.mul(output, inline.always(tanhOf(cell))));
+    v128.store(to + i, f32x4.mul(output, v128.load(product + h + i)));
   }
 }
 
@@ -152,9 +148,11 @@ function lstmGradient(
   const fromLater = rowOf(args.carried, later);
   const peepholes = rowOf(args.vector, 0);
   const limit = f32x4.splat(args.cellLimit);
+  // The row of the product has room for all the gates.
+  tanh(cells, product + h, h);
   for (let i: usize = 0; i < h; i += 16) {
     const cell = v128.load(cells + i);
-    const squashed = inline.always(tanhOf(cell));
+    const squashed = v128.load(product + h + i);
     const output = v128.load(gates + 3 * h + i);
     const atHidden = both(gradient, product, i);
     const atOutput = throughSigmoid(f32x4.mul(atHidden, squashed), output);
