@@ -28,9 +28,9 @@ fn {{#staged}}fetch{{/staged}}{{^staged}}passedOn{{/staged}}(rows: vec4u, k: u32
 }
 
 {{^backward}}
-fn addBlock(sums: mat4x4f, rows: vec4u, quad: u32, k: u32) -> mat4x4f {
-  return sums + mat4x4f({{#four}}weights[(4u * k + {{.}}u) * ALL + quad], {{/four}}) * passedOn(rows, k);
-}
+fn columnOf(quad: u32, k: u32) -> u32 { return k; }
+
+fn blockOf(quad: u32, column: u32) -> mat4x4f { return mat4x4f({{#four}}weights[(4u * column + {{.}}u) * ALL + quad], {{/four}}); }
 
 fn leave(row: u32, quad: u32, product: vec4f) { gates[row * ALL + quad] = product; }
 
@@ -42,10 +42,10 @@ fn productAt(at: Step, quad: u32) -> vec4f { return select(ZERO, gates[at.row * 
 {{#backward}}
 // The product has only H quads, so each is summed in as many parts as there are gates, to keep as many invocations at
 // work. The parts interleave, so that neighbouring invocations read neighbouring weights.
-fn addBlock(sums: mat4x4f, rows: vec4u, quad: u32, k: u32) -> mat4x4f {
-  let column = k * GATES + quad % GATES;
-  let block = mat4x4f({{#four}}weights[(4u * (quad / GATES) + {{.}}u) * ALL + column], {{/four}});
-  return sums + transpose(block) * passedOn(rows, column);
+fn columnOf(quad: u32, k: u32) -> u32 { return k * GATES + quad % GATES; }
+
+fn blockOf(quad: u32, column: u32) -> mat4x4f {
+  return transpose(mat4x4f({{#four}}weights[(4u * (quad / GATES) + {{.}}u) * ALL + column], {{/four}}));
 }
 
 fn leave(row: u32, quad: u32, product: vec4f) { out[row * ALL + quad % GATES * H + quad / GATES] = product; }
@@ -58,6 +58,25 @@ fn gradientAtOutput(at: Step, unit: u32) -> vec4f {
 
 fn carriedTo(at: Step, unit: u32) -> vec4f { return select(ZERO, carried[u32(max(at.before, 0)) * H + unit], at.before >= 0); }
 {{/backward}}
+
+// An invocation takes quads that lie SPAN apart. SwiftShader, whose loads are dear, takes several for each load of the
+// states. A GPU takes one, and several blocks of it a turn, so that it waits for memory once for them all.
+const SPAN = ALL / {{across.length}}u;
+
+fn multiply(before: vec4u, rows: vec4i, quad: u32) {
+  // With no initial value, Dawn on SwiftShader keeps the sums of the turn before.
+  {{#across}}var sums{{j}} = mat4x4f(ZERO, ZERO, ZERO, ZERO);{{/across}}
+  for (var k = 0u; k < H; k += {{ahead.length}}u) {
+    {{#ahead}}
+    let column{{i}} = columnOf(quad, k + {{i}}u);
+    let passed{{i}} = passedOn(before, column{{i}});
+    {{#across}}sums{{j}} += blockOf(quad + {{j}}u * SPAN, column{{i}}) * passed{{i}};{{/across}}
+    {{/ahead}}
+  }
+  {{#segments}}
+  if (rows[{{s}}] >= 0) { {{#across}}leave(u32(rows[{{s}}]), quad + {{j}}u * SPAN, sums{{j}}[{{s}}]); {{/across}}}
+  {{/segments}}
+}
 
 @compute @workgroup_size(INVOCATIONS)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) invocation: u32) {
@@ -78,15 +97,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) in
       for (var k = invocation; k < DEPTH; k += INVOCATIONS) { staged[k] = fetch(before, k); }
       workgroupBarrier();
       {{/staged}}
-      for (var quad = invocation; quad < ALL; quad += INVOCATIONS) {
-        // With no initial value, Dawn on SwiftShader keeps the sums of the turn before.
-        var sums = mat4x4f(ZERO, ZERO, ZERO, ZERO);
-        // A GPU waits for memory once for all the blocks of a turn.
-        for (var k = 0u; k < H; k += {{ahead.length}}u) { {{#ahead}}sums = addBlock(sums, before, quad, k + {{.}}u); {{/ahead}}}
-        {{#four}}
-        if (t < lengths[{{.}}]) { leave(u32(rows[{{.}}]), quad, sums[{{.}}]); }
-        {{/four}}
-      }
+      for (var quad = invocation; quad < SPAN; quad += INVOCATIONS) { multiply(before, select(vec4i(-1), rows, vec4i(t) < lengths), quad); }
       storageBarrier();
       {{#staged}}workgroupBarrier();{{/staged}}
     }

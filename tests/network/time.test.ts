@@ -126,6 +126,11 @@ const LARGE = {
     [3, 2],
     ['lstm', { width: 268, projection: 5 }],
   ],
+  'cells in several blocks at a time': [
+    [5, 3],
+    ['lstm', { width: 32 }],
+    ['gru', { width: 24 }],
+  ],
   'long attention': [
     [290, 5],
     ['affine', { width: 8 }],

@@ -97,12 +97,15 @@ function recurring(op: Recurrence | RecurrenceGradient, { abilities }: GemmSetti
   const { cell, weights, reversed, cellLimit } = op;
   const backward = op.kind === 'recurrenceGradient';
   const quads = weights.rows / 4;
+  const blocks = [4, 2, 1].find((count) => quads % count === 0)!;
   const depth = backward ? GATES[cell] * quads : quads;
   const view = {
     backward,
     depth,
     staged: !abilities.software && 4 * depth <= WORKGROUP_QUADS,
-    ahead: range([4, 2, 1].find((count) => quads % count === 0)!),
+    ahead: range(abilities.software ? 1 : blocks).map((i) => ({ i })),
+    across: range(abilities.software ? blocks : 1).map((j) => ({ j })),
+    segments: range(4).map((s) => ({ s })),
     invocations: abilities.software
       ? lanesOf(abilities)
       : Math.min(roundUp(weights.rows, 32), MAX_INVOCATIONS),
