@@ -110,7 +110,9 @@ def attention(layer, o, p):
 
 def combiner(layer, o, p):
     first, second = o["lambda"]
-    return lambda x, y: torch.add(x, y, alpha=second) if first == 1 else torch.add(y if second == 1 else y * second, x, alpha=first)
+    if first == 1:
+        return lambda x, y: torch.add(x, y, alpha=second)
+    return lambda x, y: torch.add(y if second == 1 else y * second, x, alpha=first)
 
 
 LAYERS = {
