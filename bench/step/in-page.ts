@@ -11,14 +11,17 @@ declare global {
   };
 }
 
-let worker: Worker | undefined;
+/** Held for later trials: Comlink stops the worker listening once this is collected. */
+let runInWorker: typeof bench.run | undefined;
 
 globalThis.bench = {
   async run(trial) {
     if (!crossOriginIsolated) throw new Error('The page is not cross-origin isolated, so it has no threads.');
     if (trial.library !== 'Nerv Studio') return runTrial(trial, browserCompute);
-    worker ??= new Worker(new URL('./in-worker.ts', import.meta.url), { type: 'module' });
-    return wrap<typeof bench.run>(worker)(trial);
+    runInWorker ??= wrap<typeof bench.run>(
+      new Worker(new URL('./in-worker.ts', import.meta.url), { type: 'module' }),
+    );
+    return runInWorker(trial);
   },
   adapter: () => describeAdapter(navigator.gpu),
 };

@@ -35,7 +35,9 @@ export async function temporal({ temporal: wanted, platforms, adapter }: Selecti
     const table: string[][] = [];
     const raceAll = async (platform: Platform, measureOurs: Measure): Promise<void> => {
       for (const course of courses) {
-        const rows = await race(platform, measureOurs, course);
+        const rows = await race(platform, measureOurs, course).catch((error: unknown) => [
+          [`Nerv Studio (${describeFault(error)})`],
+        ]);
         table.push(...rows.map((row) => [platform, course.net, String(course.batchSize), ...row]));
       }
     };
