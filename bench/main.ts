@@ -56,7 +56,7 @@ const options = program
     'for `temporal`: in place of its own two',
     (text, sizes: number[] = []) => [...sizes, parseCount(text)],
   )
-  .option('--seconds <limit>', 'for `temporal`: the time that each peer has', parseCount, 30)
+  .option('--seconds <limit>', 'for `temporal`: the time that each peer has', parseCount, 40)
   .parse()
   .opts<
     Omit<Selection['temporal'], 'nets'> & {

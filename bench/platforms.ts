@@ -4,6 +4,7 @@ import { setTimeout } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { chromium, type Page } from '@playwright/test';
 import { findChromium, WEBGPU_FLAGS } from '../scripts/chromium.ts';
+import { UserError } from '../src/base/errors.ts';
 import { NODE_TRIAL, serveBundles } from './bundles.ts';
 import { announce, type Measure } from './race.ts';
 import type { Adapter } from './step/adapter.ts';
@@ -59,7 +60,13 @@ export function measureOn(platform: Platform): Measure {
 /** In a page of the bundle `step`. */
 export function measureIn(page: Page): Measure {
   return (trial) => {
-    const outcome = page.evaluate((given) => bench.run(given), announce(trial));
+    const outcome = page
+      .evaluate((given) => bench.run(given), announce(trial))
+      .catch((error: Error) => {
+        // Only its text comes back from the page.
+        const reason = /UserError: (.*)/.exec(error.message)?.[1];
+        throw reason ? new UserError(reason) : error;
+      });
     const seconds = secondsFor(trial);
     if (!seconds) return outcome;
     const stopped = setTimeout(1000 * seconds, new Error(`stopped after ${seconds} s`), { ref: false });
