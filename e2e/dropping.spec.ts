@@ -30,8 +30,8 @@ test('a folder is shown file by file, and roles and sets can be changed', async 
   await fileRow(studio, '1/exp/cv/feats.ark').getByLabel('Set').selectOption('train');
   await fileRow(studio, '1/exp/cv/phones.ark').getByLabel('Set').selectOption('train');
   await expect(figures(studio, 'Utterances')).toHaveText(['486', '54']);
-  await studio.set('Validation share', 0.5);
-  await expect(figures(studio, 'Utterances')).toHaveText(['270', '270']);
+  await studio.set('Validation share', 0.25);
+  await expect(figures(studio, 'Utterances')).toHaveText(['405', '135']);
 
   await studio.drop(demo('phones.txt'));
   await expect(fileRow(studio, '2/phones.txt').getByLabel('Role')).toHaveValue('class-names');

@@ -7,6 +7,7 @@ import {
   type ColumnUse,
   LETTER_CASE,
   NO_SPEAKERS,
+  OWN_RATE,
   PATH_RULE,
   TABLE_ROWS,
 } from '../data/importers/options.ts';
@@ -78,10 +79,8 @@ export function addLabelOptions(command: Command): Command {
     .option('--gap-label <name>', 'the class of frames that no timed label covers')
     .option('--tier <name>', 'the tier of the TextGrids to learn')
     .option('--frame-period <ms>', 'of Kaldi features and tables, for timed labels', realNumber(0.01, 10_000))
-    .option(
-      '--label-rate <hertz>',
-      'the rate at which .phn and .wrd files count samples',
-      wholeNumber(1, 1e6),
+    .option('--label-rate <hertz>', 'the rate at which .phn and .wrd files count samples, or own', (text) =>
+      text === OWN_RATE ? text : wholeNumber(1, 1e6)(text),
     );
 }
 

@@ -32,6 +32,7 @@ const FLAGS: Readonly<Record<string, string>> = {
 const FILE_FLAGS: Readonly<Record<string, string>> = {
   'class-counts': '--class-frame-counts',
   'class-names': '--class-names',
+  cmvn: '--cmvn, --cv-cmvn',
   labels: '--labels, --cv-labels',
   lattices: '--lattices, --cv-lattices',
   'transition-model': '--transition-model',

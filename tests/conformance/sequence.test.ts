@@ -45,19 +45,11 @@ async function train(backend, rate, ...args) {
     'update.momentum': 0,
     'update.learningRate': rate,
     'criterion.maxLength': 1,
+    'criterion.silencePhones': '[1]',
     'batching.shuffleUtterances': false,
     'data.validation.splitBy': 'none',
   };
-  await runModel(
-    'train',
-    ...set(settings),
-    ...args,
-    '--silence-phones=1',
-    '--epochs=1',
-    `--backend=${backend}`,
-    '--out',
-    out(),
-  );
+  await runModel('train', ...set(settings), ...args, '--epochs=1', `--backend=${backend}`, '--out', out());
   return { ...JSON.parse(readFileSync(out('metrics.jsonl'), 'utf8')), out };
 }
 

@@ -100,9 +100,11 @@ describe('timed labels', () => {
   };
 
   test.each([8000, 22_050, 48_000])(
-    'for 16 kHz stop beside audio of %i Hz, however much may be skipped',
+    'for 16 kHz that are said to be of their audio’s own %i Hz stop, however much may be skipped',
     async (rate) => {
-      const { report, message } = await refusalOf(recordings([rate, rate], phones, lenient));
+      const { report, message } = await refusalOf(
+        recordings([rate, rate], phones, { ...lenient, frontEnd: { gapLabel: 'sil', labelRate: 'own' } }),
+      );
       expect(report.findings[0].kind).toBe('wrong-clock');
       expect(message).toMatch(/another sample rate/);
       expect(message).not.toMatch(/tolerance/i);
@@ -110,7 +112,7 @@ describe('timed labels', () => {
   );
 
   test('skip the one recording that has another rate', async () => {
-    const frontEnd = { gapLabel: 'sil', audio: { sampleRate: 16_000 } };
+    const frontEnd = { gapLabel: 'sil', labelRate: 'own', audio: { sampleRate: 16_000 } };
     const { report } = await recordings([16_000, 48_000, 16_000], phones, { ...lenient, frontEnd });
     expect(report.findings).toMatchObject([{ kind: 'misplaced', cases: [{ key: '1' }] }]);
   });

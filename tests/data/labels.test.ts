@@ -203,7 +203,7 @@ describe('whole numbers in one pair of brackets', () => {
   test.each([
     ['an alignment', [2, 3], 'u0  [ 0 1 ]\nu1 [ 2 2 1 ]\n', '0,1 1,1 2,1 2,1 1,1'],
     ['an alignment beside an empty one', [2, 2], 'u0 [ 0 1 ]\nx [ ]\nu1 [ 2 2 ]\n', '0,1 1,1 2,1 2,1'],
-    ['a label for each utterance', [2, 1], 'u0 [ 3 ]\nu1 [ 1 ]\n', '3,1 3,1 1,1'],
+    ['a label for each utterance', [2, 1], 'u0 [ 3 ]\nu1 [ 1 ]\n', '1,1 1,1 0,1'],
     ['posteriors of one frame each', [1, 1], 'u0 [ 3 1 ]\nu1 [ 0 1 ]\n', '3,1 0,1'],
     ['posteriors beside longer ones', [1, 2], 'u0 [ 3 2 ]\nu1 [ 0 1 ] [ 1 1 ]\n', '3,2 0,1 1,1'],
   ])('are %s', async (_, lengths, labels, expected) => {

@@ -211,7 +211,7 @@ describe('times', () => {
 
   test('labels that count the samples of another rate are asked about', async () => {
     const contents = { ...takes(['d/u.wav'], { rate: 48000 }), 'd/u.phn': '0 800 a\n800 1600 b\n' };
-    expect((await questionsOf(opened(contents)))[0].slice(1)).toEqual(['16000', '48000']);
+    expect((await questionsOf(opened(contents)))[0].slice(1)).toEqual(['16000', 'own']);
     expect((await labelsOf(await opened(contents, { frontEnd: { labelRate: 16000 } }))).u.join('')).toBe(
       'aaaabbbb',
     );

@@ -1,8 +1,8 @@
 // What `train` does with a NERV recipe: the data flags take the place of the files that it names.
 import { isDeepStrictEqual } from 'node:util';
-import { UserError } from '../../base/errors.ts';
+import { unlessUserError, UserError } from '../../base/errors.ts';
 import type { FileHost } from '../../base/host.ts';
-import type { Role } from '../../data/config.ts';
+import type { DataFile, Role } from '../../data/config.ts';
 import type { Format } from '../../data/files/format.ts';
 import { endingOf } from '../../data/files/paths.ts';
 import { importRecipe } from '../../exchange/recipe/import.ts';
@@ -13,6 +13,8 @@ import { formatAt } from '../format-at.ts';
 import { withSlashes } from '../../node/specifiers.ts';
 import { log } from '../status.ts';
 import { mergedFiles } from './recipe-files.ts';
+import { InputFiles } from '../../data/files/input-files.ts';
+import { reachOf } from '../../data/files/reach.ts';
 
 const REMEDIES: Record<FileRole, string> = {
   features: '--feats or --cv-feats',
@@ -52,13 +54,10 @@ export async function projectOfNervRecipe(
     (file) => needsDictionary || file.role !== 'class-names' || !isMissing(file),
   );
 
-  // The recipe's HTK settings go with its list. A folder, which has no format, may hold HTK files too.
+  // The recipe's HTK settings go with its list.
   const given = data.files.find(({ role, set }) => role === 'features' && set !== 'cv');
-  const format = given && (await formatAt(given.path, host));
   const keepsHtk =
-    !format ||
-    ['htk', 'htk-list', 'bundle'].includes(format) ||
-    !isDeepStrictEqual(frontEnd.htk, own.frontEnd.htk);
+    !given || !isDeepStrictEqual(frontEnd.htk, own.frontEnd.htk) || (await leadsToHtk(given, host));
 
   let project = change({
     ...own,
@@ -79,6 +78,14 @@ export async function projectOfNervRecipe(
   if (project.start.initialiseMissing && missingParameters.length > 0)
     log(`Initialising ${missingParameters.join(', ')}.`);
   return project;
+}
+
+/** Features that cannot be read are for the check to report. */
+async function leadsToHtk(row: DataFile, host: FileHost): Promise<boolean> {
+  const inputs = new InputFiles(host, [row]);
+  const reach = await reachOf(row, inputs).catch(unlessUserError);
+  await inputs.close();
+  return (reach?.format ?? 'htk') === 'htk';
 }
 
 function requireAll(recipe: string, missing: readonly NamedFile[]): void {

@@ -40,9 +40,7 @@ export async function checkSets(
     const files = new SetFiles(name, setting, inputs);
     const index = await buildIndex(files, table, transitions);
     if (index.labels.size + index.findings.list().length + files.listed('labels').length === 0) {
-      throw new UserError(
-        `The ${name} set has features but no labels. Add them (--${name === 'cv' ? 'cv-' : ''}labels).`,
-      );
+      throw new UserError(`The ${name} set has features but no labels. Add them, as “labels”.`);
     }
     const set = await MatchedSet.of(index, files);
     sets.push(set);

@@ -5,6 +5,7 @@ import { parseKind } from '../../formats/htk/kind.ts';
 import { audioSchema } from '../audio/options.ts';
 
 export const PATH_RULE = /^(folder(:[1-9])?|name(:-?[1-9]\d?)?)$/;
+export const OWN_RATE = 'own';
 export const NO_SPEAKERS = 'none';
 export const COLUMN_USES = [
   'feature',
@@ -91,10 +92,14 @@ export const importerSettings = {
     description:
       'Milliseconds between the frames of Kaldi features and tables. Left empty: as frame_shift says, or 10.',
   }),
-  labelRate: z.int().min(1).optional().meta({
-    title: 'Sample rate of labels',
-    description: 'The rate at which .phn and .wrd files count samples. Left empty: that of each recording.',
-  }),
+  labelRate: z
+    .union([z.int().min(1), z.literal(OWN_RATE)])
+    .optional()
+    .meta({
+      title: 'Sample rate of labels',
+      description:
+        'The rate at which .phn and .wrd files count samples, or "own" for that of each recording.',
+    }),
   gapLabel: z.string().min(1).optional().meta({
     title: 'Label for gaps',
     description: 'The class of frames that no timed label covers. Left empty: they are not used.',

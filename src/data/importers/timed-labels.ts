@@ -8,6 +8,7 @@ import type { Importer, InputFile, Intake } from '../importer.ts';
 import { recordingsByChannel } from './channels.ts';
 import { addTimed, noteUnmatched, type Origin, originsByLabel, originsOf } from './origins.ts';
 import { readTextGrid } from '../../formats/textgrid.ts';
+import { OWN_RATE } from './options.ts';
 
 /** Each is tried on every utterance. */
 const MAX_PATTERNS = 1000;
@@ -187,7 +188,8 @@ export async function addTrack(file: InputFile, origin: Origin, intake: Intake):
   const labels = await readLabelTrack(file);
   const whole = labels.every(({ start, end }) => Number.isInteger(start) && Number.isInteger(end));
   if (whole && SAMPLE_ENDINGS.includes(endingOf(file.name))) {
-    const rate = intake.frontEnd.labelRate ?? origin.sampleRate ?? TIMIT_RATE;
+    const { labelRate = OWN_RATE } = intake.frontEnd;
+    const rate = labelRate === OWN_RATE ? (origin.sampleRate ?? TIMIT_RATE) : labelRate;
     const inSeconds = ({ start, end, name }: TimedLabel): TimedLabel => ({
       start: start / rate,
       end: end / rate,

@@ -30,7 +30,7 @@ export class CmvnTable {
     if (table.#keys.size > 0) return table;
     throw new UserError(
       `The front end applies CMVN, but the ${files.set} set has no statistics. Give those of its features, as ` +
-        `compute-cmvn-stats makes them (--${files.set === 'cv' ? 'cv-' : ''}cmvn), and its utt2spk if they are by speaker.`,
+        `compute-cmvn-stats makes them, as “cmvn”, and its utt2spk if they are by speaker.`,
     );
   }
 

@@ -17,6 +17,7 @@ import { endingOf, folderOf, withoutEnding } from '../files/paths.ts';
 import type { Reach } from '../files/reach.ts';
 import { spreadOver } from '../files/survey.ts';
 import { placeOf } from '../importers/columns.ts';
+import { OWN_RATE } from '../importers/options.ts';
 import { pairByTails } from '../importers/pairing.ts';
 import { SAMPLE_ENDINGS, TIMIT_RATE } from '../importers/timed-labels.ts';
 import type { Planner } from './planner.ts';
@@ -156,27 +157,26 @@ export async function decideLabelRate(planner: Planner): Promise<void> {
   if (!labels || !recordings) return;
   const pathOf = new Map(recordings.paths.map((path) => [withoutEnding(path), path]));
   const fits: boolean[] = [];
-  let rate = TIMIT_RATE;
   for (const [label, name] of spreadOver([...pairByTails(labels.paths, pathOf.keys())], SAMPLED / 10)) {
     const header = await recordings.open(pathOf.get(name)!).then(readAudioHeader).catch(unlessUserError);
     const end = (await readLabelTrack(await labels.open(label))).at(-1)?.end;
     if (!header || !end || !Number.isInteger(end)) continue;
-    rate = header.sampleRate;
-    const misfit = (own: number): number => Math.abs(Math.log(end / own / (header.samples / rate)));
-    fits.push(misfit(rate) <= misfit(TIMIT_RATE));
+    const seconds = header.samples / header.sampleRate;
+    const misfit = (rate: number): number => Math.abs(Math.log(end / rate / seconds));
+    fits.push(misfit(header.sampleRate) <= misfit(TIMIT_RATE));
   }
   if (fits.length === 0) return;
   planner.decide({
     path: ['labelRate'],
     title: 'Label times',
-    text: `${labels.row.path} does not end where the recordings do, at ${hertz(rate)}. At what rate does it count samples?`,
-    choices: [...new Set([TIMIT_RATE, rate])].map((value) => ({
-      value,
-      label: `samples at ${hertz(value)}`,
-    })),
+    text: `${labels.row.path} fits the recordings' lengths better at ${hertz(TIMIT_RATE)} than at their own rate. At what rate does it count samples?`,
+    choices: [
+      { value: TIMIT_RATE, label: `samples at ${hertz(TIMIT_RATE)}` },
+      { value: OWN_RATE, label: 'samples at each recording’s own rate' },
+    ],
     convention: fits.includes(false)
       ? undefined
-      : { value: rate, reason: 'the recordings’ own rate', implied: true },
+      : { value: OWN_RATE, reason: 'that fits their lengths', implied: true },
     labelOf: (value) => `samples at ${hertz(value)}`,
   });
 }
