@@ -12,7 +12,9 @@ export default defineConfig({
   test: {
     include: ['tests/**/*.test.ts'],
     // A software adapter compiles and runs kernels slowly. Speed is the benchmarks' business.
-    testTimeout: 180_000,
-    hookTimeout: 180_000,
+    testTimeout: 400_000,
+    hookTimeout: 400_000,
+    // Most files keep one core busy, and Vitest would leave a second idle.
+    maxWorkers: '100%',
   },
 });

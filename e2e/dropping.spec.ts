@@ -110,9 +110,9 @@ test('labels of other utterances are named as the cause', async ({ studio }) => 
 test('labels of the wrong length are refused, with keys and a remedy', async ({ studio, page }) => {
   const keys = ['first', 'second', 'third'];
   const features = written('feats.ark', keys.map((key) => `${key} [${'\n1 2'.repeat(20)} ]\n`).join(''));
-  await studio.drop(features, written('ali.ark', keys.map((key) => `${key} 0 1 1 0 1\n`).join('')));
+  await studio.drop(features, written('ali.ark', keys.map((key) => `${key} 0 0 0 0 1 1 1 1 0 0\n`).join('')));
   expect(await studio.checked()).toBe('refused');
-  await expect(page.getByTestId('finding').filter({ hasText: 'first' })).toContainText(/20.*5[^]*1 more/);
+  await expect(page.getByTestId('finding').filter({ hasText: 'first' })).toContainText(/20.*10[^]*1 more/);
   await studio.button('Train').click();
   await expect(studio.problem).toContainText('The data cannot be used');
 });

@@ -6,12 +6,12 @@ import { zeros, type Matrix } from '../base/matrix.ts';
 import { Random } from '../base/random.ts';
 import { wholeUtterance } from '../data/buffer/planner.ts';
 import { MAIN_STREAM } from '../data/config.ts';
-import { resolveNetwork, type Network } from '../network/analyse.ts';
-import { initialise, type Parameters } from '../network/initialise.ts';
 import type { Precision } from '../engine/compute.ts';
 import { Engine } from '../engine/engine.ts';
-import { stackGraph } from '../train/presets.ts';
 import { Totals } from '../engine/totals.ts';
+import { resolveNetwork, type Network } from '../network/analyse.ts';
+import { initialise, type Parameters } from '../network/initialise.ts';
+import { stackGraph } from '../train/presets.ts';
 import { coefficientsOf, optimiserOf, updateSchema, type Update } from '../train/update-rule.ts';
 
 /** The standard networks: the input's width, the hidden layers', and the number of classes. */

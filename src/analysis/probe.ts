@@ -1,11 +1,11 @@
 import type { Backend } from '../backends/backend.ts';
 import type { StepParams } from '../backends/ops.ts';
 import type { Dataset } from '../data/types.ts';
-import { resolveNetwork, type Network } from '../network/analyse.ts';
-import type { Parameters } from '../network/initialise.ts';
 import { Engine, EVALUATION } from '../engine/engine.ts';
 import { readingOf } from '../engine/reading.ts';
 import { shapeOf } from '../inference/model.ts';
+import { resolveNetwork, type Network } from '../network/analyse.ts';
+import type { Parameters } from '../network/initialise.ts';
 import type { Project } from '../train/project.ts';
 import { optimiserOf } from '../train/update-rule.ts';
 

@@ -1,10 +1,10 @@
 // Shared code speaks of settings as the page names them. Here they get their flags.
-import { type Change, type Choice, type DataPlan, type Decision, OpenQuestions } from '../data/plan/plan.ts';
-import { planText, questionText } from '../data/plan/plan-text.ts';
-import { withSettingNames } from '../train/setting-names.ts';
 import type { DataReport } from '../data/check/report.ts';
 import { reportText } from '../data/check/report-text.ts';
 import type { Drop } from '../data/drop/types.ts';
+import { type Change, type Choice, type DataPlan, type Decision, OpenQuestions } from '../data/plan/plan.ts';
+import { planText, questionText } from '../data/plan/plan-text.ts';
+import { withSettingNames } from '../train/setting-names.ts';
 import { log } from './status.ts';
 
 /** By the path of their setting. Every other is reached with --set. */

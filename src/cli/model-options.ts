@@ -5,19 +5,19 @@ import type { Command } from 'commander';
 import { UserError } from '../base/errors.ts';
 import type { FileHost } from '../base/host.ts';
 import { dataSchema } from '../data/config.ts';
+import { requireSameFrontEnd } from '../data/plan/record.ts';
+import type { Setting } from '../data/set-files.ts';
 import { isModelFormat } from '../exchange/model-files.ts';
 import { contributes, type ImportedModel, importModel } from '../exchange/models.ts';
 import { type GraphChoice, UnconfirmedGraph } from '../exchange/recipe/model.ts';
 import { MAX_CONTEXT } from '../network/layers/features.ts';
 import { applyDataOptions, type DataOptions, requireStreams } from '../node/data-options.ts';
+import { modelPaths, RUN_FILES } from '../node/run-files.ts';
+import { withSlashes } from '../node/specifiers.ts';
+import { streamsReadBy } from '../train/presets.ts';
 import { formatAt } from './format-at.ts';
 import { collect, refuseIdle, wholeNumber } from './options.ts';
-import { withSlashes } from '../node/specifiers.ts';
-import { modelPaths, RUN_FILES } from '../node/run-files.ts';
 import { log, showTask } from './status.ts';
-import { requireSameFrontEnd } from '../data/plan/record.ts';
-import type { Setting } from '../data/set-files.ts';
-import { streamsReadBy } from '../train/presets.ts';
 
 export const MODEL_HELP =
   "a run's folder, or a .nerv, .safetensors, TNet, nnet1 or nnet2 file, or a NERV recipe";

@@ -1,10 +1,10 @@
 import { UserError } from '../base/errors.ts';
+import { groupsOf } from '../base/lists.ts';
 import { quote } from '../formats/kaldi/basic.ts';
 import type { FindingKind } from './check/findings.ts';
 import { MAX_CLASSES } from './class-names.ts';
-import type { Classes } from './types.ts';
-import { groupsOf } from '../base/lists.ts';
 import type { FrontEnd } from './config.ts';
+import type { Classes } from './types.ts';
 
 /** What is wrong with one utterance's labels. It is thrown often, so it is not an `Error` with a stack. */
 export class LabelFault {

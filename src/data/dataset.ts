@@ -6,10 +6,10 @@ import { fingerprintOf } from './check/fingerprint.ts';
 import { type DataConfig, type FrontEnd, type SetName, setsOf } from './config.ts';
 import { InputFiles } from './files/input-files.ts';
 import { readClassCounts } from './kaldi/class-counts.ts';
-import { SetFiles, type Setting } from './set-files.ts';
-import type { Corpus, Dataset } from './types.ts';
 import { type DataPlan, isOpen, OpenQuestions } from './plan/plan.ts';
 import { settle, type Subject } from './plan/settle.ts';
+import { SetFiles, type Setting } from './set-files.ts';
+import type { Corpus, Dataset } from './types.ts';
 
 export interface DatasetOptions extends Omit<CheckSetting, 'data' | 'frontEnd'> {
   /** Hears the plan before the files are read through, and before its open questions are thrown. */

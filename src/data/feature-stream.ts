@@ -2,9 +2,9 @@
 import { UserError } from '../base/errors.ts';
 import type { Matrix } from '../base/matrix.ts';
 import { withRoom } from '../base/room.ts';
+import { placed, readExactly } from '../formats/byte-reader.ts';
 import { decodeBlock, rangeOf } from '../formats/kaldi/matrix.ts';
 import { wrongKind } from '../formats/kaldi/value-kind.ts';
-import { placed, readExactly } from '../formats/byte-reader.ts';
 import { Deltas } from './audio/deltas.ts';
 import type { Features, UtteranceDetails } from './importer.ts';
 import { NO_CONTEXT } from './index/feature-store.ts';

@@ -1,12 +1,12 @@
 import type { Watch } from './check/report.ts';
 import type { DataConfig, DataFile, FrontEnd, Role, SetName } from './config.ts';
 import type { InputFiles } from './files/input-files.ts';
+import { reachOf } from './files/reach.ts';
 import type { InputFile, Intake } from './importer.ts';
+import type { Folder } from './importers/folder.ts';
 import { FEATURE_IMPORTERS, LABEL_IMPORTERS } from './importers/index.ts';
 import type { Origin } from './importers/origins.ts';
 import { speakerByRule } from './importers/path-rule.ts';
-import { reachOf } from './files/reach.ts';
-import type { Folder } from './importers/folder.ts';
 
 /** The part of an intake that receives what importers find. */
 export type Receiver = Pick<Intake, 'addFeatures' | 'addLabels' | 'addSpeaker' | 'keys' | 'has' | 'skip'>;

@@ -1,11 +1,11 @@
 // What training sees of the data.
 import type { Matrix } from '../base/matrix.ts';
 import type { Chunking, Segment } from './buffer/planner.ts';
-import type { Batching, FrontEnd } from './config.ts';
 import type { Fingerprint } from './check/fingerprint.ts';
 import type { DataReport } from './check/report.ts';
-import type { SequenceBuffer, SequenceOptions } from './sequence/steps.ts';
+import type { Batching, FrontEnd } from './config.ts';
 import type { DataPlan } from './plan/plan.ts';
+import type { SequenceBuffer, SequenceOptions } from './sequence/steps.ts';
 
 export interface StreamSummary {
   readonly name: string;

@@ -8,9 +8,9 @@ import { writeTnet } from '../formats/tnet/write.ts';
 import type { Model } from '../inference/model.ts';
 import { NNET1, TNET } from './components.ts';
 import { writeModel } from './nerv-model.ts';
+import { onnxOf } from './onnx/model.ts';
 import { writeSafetensorsModel } from './safetensors-model.ts';
 import { chainOf } from './to-chain.ts';
-import { onnxOf } from './onnx/model.ts';
 
 export interface ExportFormat {
   readonly name: string;

@@ -4,9 +4,9 @@ import { range } from '../base/lists.ts';
 import { type Matrix, rowOf } from '../base/matrix.ts';
 import { frontEndSchema, MAIN_STREAM } from '../data/config.ts';
 import { type Chain, type Component, widthsOf } from '../formats/chain.ts';
+import { assembleModel, describeModel, type Model } from '../inference/model.ts';
 import { type Layer, MAX_LAYERS } from '../network/graph.ts';
 import { features, splicePicks } from '../network/layers/features.ts';
-import { assembleModel, describeModel, type Model } from '../inference/model.ts';
 import { columnsOf, hoist, offsetsOf, selection, type SplicePick } from './hoist.ts';
 import { joinDirections } from './layer-values.ts';
 

@@ -2,8 +2,8 @@
 import type { z } from 'zod';
 import type { Matrix } from '../base/matrix.ts';
 import { type Model, shapeOf } from '../inference/model.ts';
-import { type ResolvedLayer, resolveNetwork } from '../network/analyse.ts';
 import { modelFor } from '../inference/output.ts';
+import { type ResolvedLayer, resolveNetwork } from '../network/analyse.ts';
 import { splicePicks } from '../network/layers/features.ts';
 import type { Definitions, PlainType } from '../network/layers/index.ts';
 import type { SplicePick } from './hoist.ts';

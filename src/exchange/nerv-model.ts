@@ -6,9 +6,9 @@ import type { Chunk, ChunkType } from '../formats/nerv/chunk.ts';
 import { type ChunkHeader, listChunks } from '../formats/nerv/list.ts';
 import { MAX_METADATA_BYTES, metadataLength } from '../formats/nerv/metadata.ts';
 import { writeChunks } from '../formats/nerv/write.ts';
+import { assembleModel, CLASS_COUNTS, describeModel, shapeOf, type Model } from '../inference/model.ts';
 import { resolveNetwork, type Parameter } from '../network/analyse.ts';
 import { features } from '../network/layers/features.ts';
-import { assembleModel, CLASS_COUNTS, describeModel, shapeOf, type Model } from '../inference/model.ts';
 import { namesOf, readRepository, storedDescription } from './repository.ts';
 
 /** NERV decays a parameter or not according to its type. */

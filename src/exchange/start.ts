@@ -4,11 +4,11 @@ import type { FileHost } from '../base/host.ts';
 import { type ChunkHeader, listChunks } from '../formats/nerv/list.ts';
 import { listSafetensors } from '../formats/safetensors/safetensors.ts';
 import { type Description, type Model, parseDescription, startingValues } from '../inference/model.ts';
+import { demandsOn, type Start } from '../train/open-run.ts';
 import type { Project } from '../train/project.ts';
 import { isOwn, type ModelFile, type OnProgress, withModelFiles } from './model-files.ts';
 import { type ImportedModel, importFiles } from './models.ts';
 import { descriptionIn, listAllChunks } from './nerv-model.ts';
-import { demandsOn, type Start } from '../train/open-run.ts';
 import { readRepository, storedDescription } from './repository.ts';
 import { DESCRIPTION } from './safetensors-model.ts';
 

@@ -2,12 +2,12 @@ import type { Backend } from '../backends/backend.ts';
 import { UserError } from '../base/errors.ts';
 import { batchingSchema } from '../data/config.ts';
 import type { Corpus, Fill } from '../data/types.ts';
-import type { Model } from './model.ts';
-import { Totals } from '../engine/totals.ts';
-import { UtteranceVerdicts } from './utterance-verdicts.ts';
 import type { Output } from '../engine/engine.ts';
 import { IN_ORDER } from '../engine/reading.ts';
+import { Totals } from '../engine/totals.ts';
+import type { Model } from './model.ts';
 import { scoresOf, Session } from './session.ts';
+import { UtteranceVerdicts } from './utterance-verdicts.ts';
 
 export interface Evaluation {
   readonly utterances: number;

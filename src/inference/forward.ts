@@ -8,11 +8,11 @@ import type { UtteranceDetails } from '../data/importer.ts';
 import type { Setting } from '../data/set-files.ts';
 import type { Fill } from '../data/types.ts';
 import { UnlabelledSet, type Utterance } from '../data/unlabelled.ts';
-import { features } from '../network/layers/features.ts';
-import { modelFor } from './output.ts';
 import { rowsAt, type Engine } from '../engine/engine.ts';
 import type { Network } from '../network/analyse.ts';
+import { features } from '../network/layers/features.ts';
 import type { Model } from './model.ts';
+import { modelFor } from './output.ts';
 import { outputsOf, Session } from './session.ts';
 
 /** As text, this many values take 4 MB. */
@@ -39,7 +39,11 @@ export async function forward(
 ): Promise<void> {
   const session = new Session(modelFor(model, output), backend);
   const { network, reading, batchSize, stride } = session;
-  const unlabelled = { ...setting, frontEnd: { ...setting.frontEnd, labelFrom: undefined } };
+  const unlabelled = {
+    record: model.frontEnd,
+    ...setting,
+    frontEnd: { ...setting.frontEnd, labelFrom: undefined },
+  };
   await withSetFiles('test', unlabelled, host, async (files) => {
     const set = await UnlabelledSet.open(files, widthsRead(network, model), reading, batchSize);
     try {

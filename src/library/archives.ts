@@ -1,13 +1,13 @@
 import type { Matrix } from '../base/matrix.ts';
-import { createNodeHost } from '../node/host.ts';
-import { pathsToRead } from '../node/specifiers.ts';
-import { withFiles } from '../node/unchecked-data.ts';
 import { dataSchema } from '../data/config.ts';
 import { streamFeatures } from '../data/feature-stream.ts';
 import { InputFiles } from '../data/files/input-files.ts';
 import { readArchive } from '../formats/kaldi/archive.ts';
 import { readMarker } from '../formats/kaldi/basic.ts';
 import { readIntegerList } from '../formats/kaldi/vectors.ts';
+import { createNodeHost } from '../node/host.ts';
+import { pathsToRead } from '../node/specifiers.ts';
+import { withFiles } from '../node/unchecked-data.ts';
 
 /** The utterances of anything that `copy-feats` reads, one at a time and in order. A row is a frame. */
 export async function* readFeatures(

@@ -1,9 +1,9 @@
-import { createNodeHost } from '../node/host.ts';
-import { modelPaths } from '../node/run-files.ts';
-import { writeOutput } from '../node/output.ts';
 import { formatFor } from '../exchange/export.ts';
 import { importModel } from '../exchange/models.ts';
 import type { Model } from '../inference/model.ts';
+import { createNodeHost } from '../node/host.ts';
+import { writeOutput } from '../node/output.ts';
+import { modelPaths } from '../node/run-files.ts';
 
 /** Opens a run's folder, or a .nerv, .safetensors, TNet, nnet1 or nnet2 file with any feature transform. */
 export async function readModel(

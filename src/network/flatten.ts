@@ -3,8 +3,8 @@ import { z } from 'zod';
 import { describeIssues } from '../base/schema.ts';
 import { faultIn, LayerFault, type GraphFault } from './definition.ts';
 import { layerSchema, MAX_LAYERS, type Graph, type Layer } from './graph.ts';
-import type { PlainType } from './layers/index.ts';
 import { GRAPH_INPUT, repeatSchema } from './layers/graph.ts';
+import type { PlainType } from './layers/index.ts';
 
 export const MAX_NESTING = 32;
 

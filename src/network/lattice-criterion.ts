@@ -1,5 +1,5 @@
-import { pointwise } from '../backends/pointwise.ts';
 import type { Tensor } from '../backends/ops.ts';
+import { pointwise } from '../backends/pointwise.ts';
 import type { OpBuilder } from './builder.ts';
 import type { Lowered } from './definition.ts';
 

@@ -4,12 +4,12 @@ import { pointwise, type Pointwise } from '../backends/pointwise.ts';
 import { UserError } from '../base/errors.ts';
 import { Random } from '../base/random.ts';
 import { parametersOf, sinksOf, type Network, type Parameter } from './analyse.ts';
-import { addUp } from './patterns.ts';
 import { OpBuilder } from './builder.ts';
 import type { Gradient, Lowered } from './definition.ts';
 import { fuse } from './fuse.ts';
 import { throughHost, type LatticeCriterion } from './lattice-criterion.ts';
 import { MemorySharer } from './liveness.ts';
+import { addUp } from './patterns.ts';
 import { TensorPool, type Capacity } from './tensor-pool.ts';
 
 /** The part of an update rule that is compiled in. The rest is step parameters. */

@@ -4,10 +4,10 @@ import type { ByteSink, ByteSource } from '../base/bytes.ts';
 import { UserError } from '../base/errors.ts';
 import { type Migration, parseVersioned } from '../base/schema.ts';
 import type { Dataset } from '../data/types.ts';
-import { openCheckpoint, writeCheckpoint } from '../formats/checkpoint.ts';
-import type { Parameters } from '../network/initialise.ts';
 import type { Engine } from '../engine/engine.ts';
+import { openCheckpoint, writeCheckpoint } from '../formats/checkpoint.ts';
 import { classesSchema } from '../inference/model.ts';
+import type { Parameters } from '../network/initialise.ts';
 import { positionSchema, type Position } from './position.ts';
 import { parseProject, type Project } from './project.ts';
 

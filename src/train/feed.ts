@@ -1,21 +1,21 @@
 // What a run trains and validates on: shuffled frames or chunks, or whole utterances with their lattices.
 import { UserError } from '../base/errors.ts';
 import type { Corpus, Dataset } from '../data/types.ts';
-import type { Parameters } from '../network/initialise.ts';
-import type { RunControl } from './control.ts';
+import type { Engine, NextStep, PassName } from '../engine/engine.ts';
+import { IN_ORDER, readingOf } from '../engine/reading.ts';
+import type { Results } from '../engine/totals.ts';
 import { CLASS_COUNTS } from '../inference/model.ts';
 import { logPriors } from '../inference/output.ts';
+import type { Network } from '../network/analyse.ts';
+import type { Parameters } from '../network/initialise.ts';
+import { enoughFor, type Capacity } from '../network/tensor-pool.ts';
+import type { RunControl } from './control.ts';
+import { describeCriterion } from './criterion.ts';
 import { runPass, runUtterancePass } from './pass.ts';
 import type { Project } from './project.ts';
-import { describeCriterion } from './criterion.ts';
 import { runSequencePass } from './sequence/pass.ts';
 import { checkPriors } from './sequence/priors.ts';
 import type { StepCounter } from './step-counter.ts';
-import type { Results } from '../engine/totals.ts';
-import type { Engine, NextStep, PassName } from '../engine/engine.ts';
-import { IN_ORDER, readingOf } from '../engine/reading.ts';
-import type { Network } from '../network/analyse.ts';
-import { enoughFor, type Capacity } from '../network/tensor-pool.ts';
 
 export interface Feed {
   readonly capacity: Capacity;

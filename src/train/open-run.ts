@@ -1,16 +1,16 @@
 // Sets a run up, by the same rules for the page, the command line and the library.
 import type { Backend } from '../backends/backend.ts';
 import type { FileHost } from '../base/host.ts';
+import type { FrontEnd } from '../data/config.ts';
 import { type DatasetOptions, openDataset } from '../data/dataset.ts';
 import { requireSameFrontEnd } from '../data/plan/record.ts';
-import type { FrontEnd } from '../data/config.ts';
 import type { Classes, Dataset } from '../data/types.ts';
 import type { Description } from '../inference/model.ts';
 import type { Parameters } from '../network/initialise.ts';
 import type { Checkpoint } from './checkpoint.ts';
+import { describeCriterion } from './criterion.ts';
 import { streamsReadBy } from './presets.ts';
 import type { Project } from './project.ts';
-import { describeCriterion } from './criterion.ts';
 import type { Trainer } from './trainer.ts';
 
 export interface Start {

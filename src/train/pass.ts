@@ -1,11 +1,11 @@
 // Drives one pass over a corpus, keeping the reader and the device both busy.
 import { MAX_STEPS_PER_RUN } from '../backends/backend.ts';
 import type { Fill } from '../data/types.ts';
+import { awaitedLater, type Engine, type NextStep, type PassName } from '../engine/engine.ts';
+import type { Results } from '../engine/totals.ts';
 import { scoresOf } from '../inference/session.ts';
 import { UtteranceVerdicts } from '../inference/utterance-verdicts.ts';
 import type { RunControl } from './control.ts';
-import { awaitedLater, type Engine, type NextStep, type PassName } from '../engine/engine.ts';
-import type { Results } from '../engine/totals.ts';
 
 /** Long enough to hide the cost of a submission; short enough for a prompt pause, and for a GPU's watchdog. */
 const SLICE_MS = 80;

@@ -1,8 +1,8 @@
 import { z } from 'zod';
+import { Totals } from '../engine/totals.ts';
 import type { LiveSettings } from './control.ts';
 import type { EpochMetrics } from './events.ts';
 import type { ScheduleState } from './schedule.ts';
-import { Totals } from '../engine/totals.ts';
 
 /** How far an epoch's training pass has come. */
 export interface PassState {

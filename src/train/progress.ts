@@ -1,5 +1,5 @@
-import type { Progress } from './events.ts';
 import { type Results, Totals } from '../engine/totals.ts';
+import type { Progress } from './events.ts';
 
 const REPORT_SECONDS = 0.2;
 /** Speed is averaged over about this long, so that the figure stands still enough to read. */

@@ -1,12 +1,12 @@
 import { z } from 'zod';
 import { parseVersioned } from '../base/schema.ts';
 import { batchingSchema, dataSchema, frontEndSchema } from '../data/config.ts';
-import { graphSchema } from '../network/graph.ts';
 import { computeSchema } from '../engine/compute.ts';
 import { classesSchema } from '../inference/model.ts';
+import { graphSchema } from '../network/graph.ts';
+import { criterionSchema } from './criterion.ts';
 import { PROJECT_MIGRATIONS } from './project-migrations.ts';
 import { scheduleSchema } from './schedule.ts';
-import { criterionSchema } from './criterion.ts';
 import { updateSchema } from './update-rule.ts';
 
 export const PROJECT_VERSION = 2;

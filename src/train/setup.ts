@@ -3,15 +3,15 @@ import type { Backend } from '../backends/backend.ts';
 import { UserError } from '../base/errors.ts';
 import { rowOf } from '../base/matrix.ts';
 import type { Dataset } from '../data/types.ts';
+import { Engine } from '../engine/engine.ts';
+import { CLASS_COUNTS, type Model, shapeOf } from '../inference/model.ts';
 import { resolveNetwork, type Network } from '../network/analyse.ts';
 import type { Parameters } from '../network/initialise.ts';
 import type { Checkpoint } from './checkpoint.ts';
-import { Engine } from '../engine/engine.ts';
+import { describeCriterion } from './criterion.ts';
 import { feedsOf, type Feeds } from './feed.ts';
-import { CLASS_COUNTS, type Model, shapeOf } from '../inference/model.ts';
 import type { Project } from './project.ts';
 import { checkSameRun } from './same-run.ts';
-import { describeCriterion } from './criterion.ts';
 import { checkStart } from './starting.ts';
 import { optimiserOf } from './update-rule.ts';
 

@@ -1,6 +1,6 @@
 import { Random } from '../base/random.ts';
-import type { RunControl } from './control.ts';
 import type { NextStep } from '../engine/engine.ts';
+import type { RunControl } from './control.ts';
 import type { PassState, Position } from './position.ts';
 import type { Project } from './project.ts';
 import { rateScale, type ScheduleState } from './schedule.ts';

@@ -2,25 +2,25 @@ import type { Backend } from '../backends/backend.ts';
 import { UserError } from '../base/errors.ts';
 import { firstNotFinite } from '../base/matrix.ts';
 import type { Dataset } from '../data/types.ts';
+import type { Compute } from '../engine/compute.ts';
+import { EVALUATION, type Engine } from '../engine/engine.ts';
+import { Totals } from '../engine/totals.ts';
+import { shapeOf, type Model } from '../inference/model.ts';
 import { initialise, type Parameters } from '../network/initialise.ts';
 import { restoreTensors, type Checkpoint } from './checkpoint.ts';
-import type { Compute } from '../engine/compute.ts';
-import type { RunControl } from './control.ts';
-import type { EpochMetrics, TrainEvent } from './events.ts';
 import { Checkpointer, type Checkpointing } from './checkpointer.ts';
+import type { RunControl } from './control.ts';
+import { describeCriterion } from './criterion.ts';
+import type { EpochMetrics, TrainEvent } from './events.ts';
 import type { Team } from './feed.ts';
-import { shapeOf, type Model } from '../inference/model.ts';
 import { freshPass, freshPosition, metricsOf } from './position.ts';
 import { ProgressMeter } from './progress.ts';
 import type { Project } from './project.ts';
 import { afterEpoch, scheduleStart, type ScheduleState } from './schedule.ts';
-import { describeCriterion } from './criterion.ts';
 import { loadEngine, setupAt, setupOf, splitOf, type Setup } from './setup.ts';
 import { StepCounter } from './step-counter.ts';
-import { Totals } from '../engine/totals.ts';
 import { restartsEachEpoch } from './update-rule.ts';
 import { averagedBy, meanWith } from './weight-average.ts';
-import { EVALUATION, type Engine } from '../engine/engine.ts';
 
 /** The caller's side of a run. */
 interface Session {

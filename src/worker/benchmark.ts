@@ -1,6 +1,6 @@
 // Times whole training steps. The page calls it in a worker of its own, which it ends to stop.
-import type { BackendInfo, Kernels } from '../backends/backend.ts';
 import type { Net } from '../analysis/benchmark.ts';
+import type { BackendInfo, Kernels } from '../backends/backend.ts';
 import type { Precision } from '../engine/compute.ts';
 import { withBackend } from './host/compute.ts';
 

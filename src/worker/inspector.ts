@@ -1,11 +1,11 @@
 // Looks into the current run's model, for the figures on the layers and the pictures of the weights.
+import type { LayerFigures, Probe } from '../analysis/probe.ts';
+import type { WeightSummary } from '../analysis/weight-summary.ts';
 import type { Backend, BackendChoice } from '../backends/backend.ts';
 import { chooseBackend } from '../backends/choose.ts';
 import type { Dataset } from '../data/types.ts';
 import { type Model, shapeOf } from '../inference/model.ts';
-import type { LayerFigures, Probe } from '../analysis/probe.ts';
 import type { Project } from '../train/project.ts';
-import type { WeightSummary } from '../analysis/weight-summary.ts';
 import type { DataService } from './data/service.ts';
 import { browserCompute } from './host/compute.ts';
 import type { RunService } from './runs/service.ts';

@@ -56,8 +56,8 @@ test.each([
   const host = filesWith({ saved: savedByNerv(trained), transform: await fileOf([...transform, ...spare]) });
   const files = ['transform', 'saved'];
   expect(await importModel(files, host)).toEqual({ model, foreign: false, untrainable: [] });
-  const { demands } = await readStart({ start: { files }, graph: model.graph }, host);
-  expect(demands.classes.names).toEqual(names);
+  const { classes } = await readStart({ start: { files }, graph: model.graph }, host);
+  expect(classes.names).toEqual(names);
 });
 
 test('with no spare pieces, the checkpoint keeps all but its class names, once that is accepted', async () => {

@@ -1,5 +1,6 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { describe } from 'vitest';
+import { reportMissing } from './tools.ts';
 
 /** Runs one of Kaldi's programs, and gives its output. */
 export const kaldi = (tool, ...args) => execFileSync(tool, args, { stdio: 'pipe', maxBuffer: 1 << 28 });
@@ -7,7 +8,7 @@ export const kaldi = (tool, ...args) => execFileSync(tool, args, { stdio: 'pipe'
 /** Without Kaldi, it says that the test of this name was skipped. */
 export function hasKaldi(name) {
   const found = !spawnSync('nnet-copy-egs', ['--help']).error;
-  if (!found) process.stderr.write(`SKIPPED: "${name}" needs Kaldi's programs on the PATH\n`);
+  if (!found) reportMissing(name, "Kaldi's programs on the PATH");
   return found;
 }
 

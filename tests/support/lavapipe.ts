@@ -1,5 +1,6 @@
 import { describe } from 'vitest';
 import { findLavapipe } from '../../scripts/lavapipe.ts';
+import { reportMissing } from './tools.ts';
 
 /**
  * `describe` for a suite that needs f16 and subgroup matrices. It makes lavapipe the adapter of the whole file.
@@ -8,6 +9,6 @@ import { findLavapipe } from '../../scripts/lavapipe.ts';
 export function onLavapipe(name, suite) {
   const manifest = findLavapipe();
   if (manifest) process.env.VK_DRIVER_FILES = manifest;
-  else process.stderr.write(`SKIPPED: "${name}" needs lavapipe, under LAVAPIPE_PREFIX\n`);
+  else reportMissing(name, 'lavapipe, under LAVAPIPE_PREFIX');
   return describe.skipIf(!manifest)(name, suite);
 }

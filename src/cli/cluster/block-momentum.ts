@@ -1,6 +1,6 @@
 // An average moves only as far as one job does. Momentum from round to round wins back the others' share.
-import type { Parameters } from '../../network/initialise.ts';
 import type { Engine } from '../../engine/engine.ts';
+import type { Parameters } from '../../network/initialise.ts';
 
 const VELOCITY = 'block velocity of ';
 /** The momentum may remember this share of a run's rounds at most, so that a short run can still settle. */

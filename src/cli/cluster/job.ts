@@ -3,20 +3,20 @@ import { hostname } from 'node:os';
 import { join } from 'node:path';
 import type { Command } from 'commander';
 import { chooseBackend } from '../../backends/choose.ts';
+import { Engine, type NextStep } from '../../engine/engine.ts';
 import { resolveNetwork } from '../../network/analyse.ts';
 import type { DataShape } from '../../network/definition.ts';
 import type { Capacity } from '../../network/tensor-pool.ts';
+import { createNodeHost } from '../../node/host.ts';
 import { RunControl } from '../../train/control.ts';
 import { runPass } from '../../train/pass.ts';
 import type { Project } from '../../train/project.ts';
 import { optimiserOf } from '../../train/update-rule.ts';
-import { createNodeHost } from '../../node/host.ts';
 import { addBackendOptions, type BackendOptions } from '../options.ts';
 import { log, logBackend } from '../status.ts';
 import { readExamples } from './examples.ts';
 import { readParcel, writeParcel } from './parcel.ts';
 import type { Shard } from './plan.ts';
-import { Engine, type NextStep } from '../../engine/engine.ts';
 
 /** The header of what all the jobs of a round are given. Its blocks are the tensors to start from. */
 export interface Order {

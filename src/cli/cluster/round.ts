@@ -3,11 +3,11 @@ import { join } from 'node:path';
 import { range, sum } from '../../base/lists.ts';
 import { joinedAll } from '../../base/matrix.ts';
 import { batchesOf, countedIn } from '../../data/buffer/planner.ts';
+import type { Engine, NextStep } from '../../engine/engine.ts';
 import type { Results } from '../../engine/totals.ts';
 import { type Result, resultFile, type Task } from './job.ts';
 import { readParcel } from './parcel.ts';
 import type { Shard } from './plan.ts';
-import type { Engine, NextStep } from '../../engine/engine.ts';
 
 export function framesOf(shard: Shard): number {
   return sum(shard.map(countedIn));

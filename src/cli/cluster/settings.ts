@@ -6,10 +6,10 @@ import { type Command, Option } from 'commander';
 import { z } from 'zod';
 import { UserError } from '../../base/errors.ts';
 import { decodeText } from '../../formats/text.ts';
-import type { Project } from '../../train/project.ts';
-import { describeCriterion } from '../../train/criterion.ts';
-import { collect, refuseIdle, wholeNumber } from '../options.ts';
 import { RUN_FILES } from '../../node/run-files.ts';
+import { describeCriterion } from '../../train/criterion.ts';
+import type { Project } from '../../train/project.ts';
+import { collect, refuseIdle, wholeNumber } from '../options.ts';
 
 /** Slurm's default for the highest index of an array. */
 const MAX_JOBS = 1000;

@@ -1,6 +1,4 @@
 import { Option, type Command } from 'commander';
-import { chooseBackend } from '../../backends/choose.ts';
-import { formatCount } from '../../base/units.ts';
 import {
   BATCH_SIZE,
   createStepper,
@@ -9,6 +7,8 @@ import {
   randomProblem,
   stepsPerSecond,
 } from '../../analysis/benchmark.ts';
+import { chooseBackend } from '../../backends/choose.ts';
+import { formatCount } from '../../base/units.ts';
 import { PRECISIONS, type Precision } from '../../engine/compute.ts';
 import { createNodeHost } from '../../node/host.ts';
 import {

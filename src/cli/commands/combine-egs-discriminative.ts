@@ -3,11 +3,11 @@ import { InputFiles } from '../../data/files/input-files.ts';
 import { combineExamples } from '../../data/sequence/combine.ts';
 import { type Combining, PACKING } from '../../data/sequence/packing.ts';
 import { quote } from '../../formats/kaldi/basic.ts';
-import { writeArchive } from '../feature-output.ts';
 import { createNodeHost } from '../../node/host.ts';
+import { pathsToRead } from '../../node/specifiers.ts';
+import { writeArchive } from '../feature-output.ts';
 import { exitAsKaldi, MAX_INT } from '../kaldi-flags.ts';
 import { wholeNumber } from '../options.ts';
-import { pathsToRead } from '../../node/specifiers.ts';
 
 export function register(program: Command): void {
   const size = wholeNumber(1, MAX_INT);

@@ -4,9 +4,11 @@ import { endingOf } from '../../data/files/paths.ts';
 import { EXPORT_FORMATS, type ExportFormat, formatFor } from '../../exchange/export.ts';
 import type { Model } from '../../inference/model.ts';
 import { cutAt } from '../../inference/output.ts';
-import { addFrontEndOptions } from '../data-options.ts';
-import { type DataOptions } from '../../node/data-options.ts';
+import type { DataOptions } from '../../node/data-options.ts';
 import { type NodeHost, withNodeHost } from '../../node/host.ts';
+import { writeOutput } from '../../node/output.ts';
+import { prefixOf } from '../../node/specifiers.ts';
+import { addFrontEndOptions } from '../data-options.ts';
 import {
   addModelOptions,
   addPriorOption,
@@ -16,9 +18,7 @@ import {
   openModel,
 } from '../model-options.ts';
 import { refuseIdle } from '../options.ts';
-import { writeOutput } from '../../node/output.ts';
 import { writeRecipe } from '../recipe-output.ts';
-import { prefixOf } from '../../node/specifiers.ts';
 import { log, showTask } from '../status.ts';
 
 interface Options extends ModelOptions, Omit<DataOptions, 'cmvn'> {

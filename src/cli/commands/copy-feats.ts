@@ -3,12 +3,12 @@ import { UserError } from '../../base/errors.ts';
 import { dataSchema } from '../../data/config.ts';
 import { type FeatureVisitor, streamFeatures } from '../../data/feature-stream.ts';
 import { AUTOMATIC_METHOD, LAST_METHOD } from '../../formats/kaldi/compress.ts';
+import type { DataOptions } from '../../node/data-options.ts';
+import { withFiles } from '../../node/unchecked-data.ts';
 import { addFrontEndOptions } from '../data-options.ts';
-import { type DataOptions } from '../../node/data-options.ts';
 import { fileFormatOf, writeArchive, writeFeatures } from '../feature-output.ts';
 import { addSwitch } from '../kaldi-flags.ts';
 import { collect, refuseIdle, wholeNumber } from '../options.ts';
-import { withFiles } from '../../node/unchecked-data.ts';
 
 interface CopyOptions extends DataOptions {
   readonly compress: boolean;

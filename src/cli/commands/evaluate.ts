@@ -4,12 +4,12 @@ import { formatCount, formatPercent } from '../../base/units.ts';
 import { openTestSet } from '../../data/dataset.ts';
 import { evaluate, type Evaluation } from '../../inference/evaluate.ts';
 import { demandsOf } from '../../inference/model.ts';
-import { addDataOptions, addFrontEndOptions } from '../data-options.ts';
-import { type DataOptions } from '../../node/data-options.ts';
+import type { DataOptions } from '../../node/data-options.ts';
 import { type NodeHost, withNodeHost } from '../../node/host.ts';
+import { addDataOptions, addFrontEndOptions } from '../data-options.ts';
+import { logPlan, logReport } from '../messages.ts';
 import { addModelOptions, dataFor, MODEL_HELP, type ModelOptions, openModel } from '../model-options.ts';
 import { addBackendOptions, type BackendOptions, refuseIdleThreads } from '../options.ts';
-import { logPlan, logReport } from '../messages.ts';
 import { logBackend, showTask } from '../status.ts';
 
 interface Options extends DataOptions, BackendOptions, ModelOptions {

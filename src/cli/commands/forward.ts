@@ -2,10 +2,10 @@ import type { Command } from 'commander';
 import { chooseBackend } from '../../backends/choose.ts';
 import { formatCount } from '../../base/units.ts';
 import { forward } from '../../inference/forward.ts';
-import { addFrontEndOptions } from '../data-options.ts';
-import { type DataOptions } from '../../node/data-options.ts';
-import { writeFeatures } from '../feature-output.ts';
+import type { DataOptions } from '../../node/data-options.ts';
 import { type NodeHost, withNodeHost } from '../../node/host.ts';
+import { addFrontEndOptions } from '../data-options.ts';
+import { writeFeatures } from '../feature-output.ts';
 import {
   addModelOptions,
   addPriorOption,

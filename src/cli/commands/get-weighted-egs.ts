@@ -7,10 +7,10 @@ import { MAX_KEEP_PROPORTION, type Selection, dataSchema } from '../../data/conf
 import { buildIndex } from '../../data/index/build-index.ts';
 import { makeExamples } from '../../data/weighted-examples.ts';
 import { writeExample } from '../../formats/kaldi/examples.ts';
+import { withFiles } from '../../node/unchecked-data.ts';
 import { writeArchive } from '../feature-output.ts';
 import { addSwitch, exitAsKaldi, MAX_INT } from '../kaldi-flags.ts';
 import { realNumber, refuseIdle, wholeNumber } from '../options.ts';
-import { withFiles } from '../../node/unchecked-data.ts';
 
 const MAX_CONTEXT = 1000;
 

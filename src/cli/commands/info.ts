@@ -1,21 +1,21 @@
 import type { Command } from 'commander';
 import { UserError } from '../../base/errors.ts';
 import { formatBytes } from '../../base/units.ts';
-import { type BundleHost, withBundles } from '../../data/files/bundle-host.ts';
-import { detailsOf } from '../../data/describe/details.ts';
-import { formatOf, FORMATS } from '../../data/files/format.ts';
 import { dataSchema, frontEndSchema, setsOf } from '../../data/config.ts';
+import { detailsOf } from '../../data/describe/details.ts';
 import { dataFilesOf } from '../../data/drop/recognise.ts';
 import type { Drop } from '../../data/drop/types.ts';
+import { type BundleHost, withBundles } from '../../data/files/bundle-host.ts';
+import { formatOf, FORMATS } from '../../data/files/format.ts';
 import { InputFiles } from '../../data/files/input-files.ts';
 import { isOpen, OpenQuestions } from '../../data/plan/plan.ts';
 import { planText } from '../../data/plan/plan-text.ts';
 import { settle } from '../../data/plan/settle.ts';
-import { createNodeHost } from '../../node/host.ts';
-import { errorText, printable, questionsText } from '../messages.ts';
-import { addAnswerOption, addLabelOptions, addReadingOptions } from '../data-options.ts';
 import { readSourceOptions, type SourceOptions } from '../../node/data-options.ts';
+import { createNodeHost } from '../../node/host.ts';
 import { pathsToRead } from '../../node/specifiers.ts';
+import { addAnswerOption, addLabelOptions, addReadingOptions } from '../data-options.ts';
+import { errorText, printable, questionsText } from '../messages.ts';
 
 export function register(program: Command): void {
   const command = program

@@ -5,8 +5,8 @@ import type { AddressInfo } from 'node:net';
 import type { Command } from 'commander';
 import sirv from 'sirv';
 import { UserError } from '../../base/errors.ts';
-import { POLICY_HEADERS } from '../content-policy.ts';
 import { PAGE_FOLDER } from '../../node/files.ts';
+import { POLICY_HEADERS } from '../content-policy.ts';
 import { ISOLATION_HEADERS } from '../isolation.ts';
 import { wholeNumber } from '../options.ts';
 

@@ -4,11 +4,14 @@ import { UserError } from '../../base/errors.ts';
 import type { DataPlan } from '../../data/plan/plan.ts';
 import { shapeOf } from '../../inference/model.ts';
 import { resolveNetwork } from '../../network/analyse.ts';
-import { loadTrainer, openRunData } from '../../train/open-run.ts';
+import { requireStreams } from '../../node/data-options.ts';
+import { createNodeHost, type NodeHost } from '../../node/host.ts';
+import { withSlashes } from '../../node/specifiers.ts';
 import { newestCheckpoint } from '../../train/checkpoint.ts';
+import type { Checkpointing } from '../../train/checkpointer.ts';
 import { RunControl } from '../../train/control.ts';
 import type { Team } from '../../train/feed.ts';
-import type { Checkpointing } from '../../train/checkpointer.ts';
+import { loadTrainer, openRunData } from '../../train/open-run.ts';
 import { PRESETS, streamsReadBy } from '../../train/presets.ts';
 import type { Project } from '../../train/project.ts';
 import { changeFrom, withSplitOf } from '../../train/same-run.ts';
@@ -21,10 +24,7 @@ import {
   clusterSettingsOf,
 } from '../cluster/settings.ts';
 import { JobTeam } from '../cluster/team.ts';
-import { addCriterionOptions, withSequenceFiles } from '../train/criterion-options.ts';
 import { addDataOptions } from '../data-options.ts';
-import { requireStreams } from '../../node/data-options.ts';
-import { createNodeHost, type NodeHost } from '../../node/host.ts';
 import { logPlan, logReport } from '../messages.ts';
 import { addModelOptions, addPriorOption } from '../model-options.ts';
 import {
@@ -36,12 +36,12 @@ import {
   wholeNumber,
   widths,
 } from '../options.ts';
-import { RunFolder } from '../train/run-folder.ts';
-import { withSlashes } from '../../node/specifiers.ts';
 import { log, logBackend, showTask } from '../status.ts';
+import { addCriterionOptions, withSequenceFiles } from '../train/criterion-options.ts';
 import { modelToTune, projectOf, startOf, type ProjectOptions } from '../train/project.ts';
 import { readRecipe, withAbsolutePaths } from '../train/project-file.ts';
 import { TrainReport } from '../train/report.ts';
+import { RunFolder } from '../train/run-folder.ts';
 
 interface Options extends ProjectOptions, BackendOptions, ClusterOptions {
   readonly overwrite?: boolean;

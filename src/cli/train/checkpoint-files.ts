@@ -1,8 +1,8 @@
 import { existsSync, renameSync } from 'node:fs';
 import type { ByteSink, ByteSource } from '../../base/bytes.ts';
-import type { CheckpointStore } from '../../train/checkpoint.ts';
 import { NodeFiles } from '../../node/files.ts';
 import { removeOutputs, targetOf, writeOutputs } from '../../node/output.ts';
+import type { CheckpointStore } from '../../train/checkpoint.ts';
 import type { FolderLock } from './folder-lock.ts';
 
 /** A run folder's two checkpoints. */

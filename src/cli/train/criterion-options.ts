@@ -3,11 +3,11 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { UserError } from '../../base/errors.ts';
 import type { FileHost } from '../../base/host.ts';
 import { type DataFile, MAIN_STREAM } from '../../data/config.ts';
-import type { Project } from '../../train/project.ts';
-import { CRITERION_KINDS, type CriterionKind, describeCriterion } from '../../train/criterion.ts';
-import { collect, realNumber, refuseIdle } from '../options.ts';
-import { formatAt } from '../format-at.ts';
 import { pathsToRead } from '../../node/specifiers.ts';
+import { CRITERION_KINDS, type CriterionKind, describeCriterion } from '../../train/criterion.ts';
+import type { Project } from '../../train/project.ts';
+import { formatAt } from '../format-at.ts';
+import { collect, realNumber, refuseIdle } from '../options.ts';
 
 export interface CriterionOptions {
   readonly criterion?: CriterionKind;

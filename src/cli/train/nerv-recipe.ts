@@ -4,17 +4,17 @@ import { unlessUserError, UserError } from '../../base/errors.ts';
 import type { FileHost } from '../../base/host.ts';
 import type { DataFile, Role } from '../../data/config.ts';
 import type { Format } from '../../data/files/format.ts';
+import { InputFiles } from '../../data/files/input-files.ts';
 import { endingOf } from '../../data/files/paths.ts';
+import { reachOf } from '../../data/files/reach.ts';
 import { importRecipe } from '../../exchange/recipe/import.ts';
 import { type FileRole, type NamedFile, withFreshParameters } from '../../exchange/recipe/types.ts';
-import type { Project } from '../../train/project.ts';
 import { applyDataOptions, type DataOptions } from '../../node/data-options.ts';
-import { formatAt } from '../format-at.ts';
 import { withSlashes } from '../../node/specifiers.ts';
+import type { Project } from '../../train/project.ts';
+import { formatAt } from '../format-at.ts';
 import { log } from '../status.ts';
 import { mergedFiles } from './recipe-files.ts';
-import { InputFiles } from '../../data/files/input-files.ts';
-import { reachOf } from '../../data/files/reach.ts';
 
 const REMEDIES: Record<FileRole, string> = {
   features: '--feats or --cv-feats',

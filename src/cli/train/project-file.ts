@@ -5,8 +5,8 @@ import { messageOf, UserError } from '../../base/errors.ts';
 import { DEMO_PREFIX } from '../../base/host.ts';
 import { formatBytes } from '../../base/units.ts';
 import { decodeText } from '../../formats/text.ts';
-import { parseProject, type Project } from '../../train/project.ts';
 import { withSlashes } from '../../node/specifiers.ts';
+import { parseProject, type Project } from '../../train/project.ts';
 
 const MAX_PROJECT_BYTES = 64e6;
 

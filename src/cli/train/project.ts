@@ -2,8 +2,13 @@
 import { basename, resolve } from 'node:path';
 import { UserError } from '../../base/errors.ts';
 import type { FileHost } from '../../base/host.ts';
+import type { ImportedModel } from '../../exchange/models.ts';
 import { readStart, startFrom, trainable } from '../../exchange/start.ts';
+import { applyDataOptions, type DataOptions } from '../../node/data-options.ts';
+import { modelPaths } from '../../node/run-files.ts';
+import { describeCriterion } from '../../train/criterion.ts';
 import { fineTuningProject } from '../../train/fine-tuning.ts';
+import type { Start } from '../../train/open-run.ts';
 import {
   DEFAULT_PRESET,
   defaultProject,
@@ -13,19 +18,14 @@ import {
   withPreset,
 } from '../../train/presets.ts';
 import { parseProject, type Project } from '../../train/project.ts';
-import { describeCriterion } from '../../train/criterion.ts';
-import { type CriterionOptions, withCriterion } from './criterion-options.ts';
-import { applyDataOptions, type DataOptions } from '../../node/data-options.ts';
+import { logDrop } from '../messages.ts';
 import { isModel, type ModelOptions, openModel } from '../model-options.ts';
-import { modelPaths } from '../../node/run-files.ts';
 import { refuseIdle } from '../options.ts';
+import { log, showTask } from '../status.ts';
+import { type CriterionOptions, withCriterion } from './criterion-options.ts';
 import { isNervRecipe, projectOfNervRecipe } from './nerv-recipe.ts';
 import { readRecipe } from './project-file.ts';
 import { applySetting } from './settings.ts';
-import { log, showTask } from '../status.ts';
-import type { ImportedModel } from '../../exchange/models.ts';
-import { logDrop } from '../messages.ts';
-import type { Start } from '../../train/open-run.ts';
 
 export interface ProjectOptions extends DataOptions, ModelOptions, CriterionOptions {
   readonly out: string;

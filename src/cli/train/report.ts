@@ -1,10 +1,10 @@
 import { formatCount, formatDuration, formatPercent } from '../../base/units.ts';
 import { CV_CAVEATS } from '../../data/check/report-text.ts';
-import type { EpochMetrics, Progress, TrainEvent } from '../../train/events.ts';
 import type { Profile, ProfileEntry } from '../../engine/profile.ts';
 import { describeCriterion } from '../../train/criterion.ts';
-import type { RunFolder } from './run-folder.ts';
+import type { EpochMetrics, Progress, TrainEvent } from '../../train/events.ts';
 import { log, showStatus } from '../status.ts';
+import type { RunFolder } from './run-folder.ts';
 
 /** Tells the user and the run's folder how training goes. */
 export class TrainReport {

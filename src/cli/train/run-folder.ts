@@ -4,10 +4,7 @@ import { UserError } from '../../base/errors.ts';
 import type { FileHost } from '../../base/host.ts';
 import { chunksOf } from '../../exchange/nerv-model.ts';
 import { writeChunks } from '../../formats/nerv/write.ts';
-import type { EpochMetrics } from '../../train/events.ts';
 import type { Model } from '../../inference/model.ts';
-import type { Project } from '../../train/project.ts';
-import type { ClusterSettings } from '../cluster/settings.ts';
 import { identityOf, releaseInput, statOf } from '../../node/guard.ts';
 import {
   removeDrafts,
@@ -17,12 +14,15 @@ import {
   writeOutputs,
   writing,
 } from '../../node/output.ts';
+import { CHECKPOINT, RECIPE, RUN_FILES, takenNames } from '../../node/run-files.ts';
+import type { EpochMetrics } from '../../train/events.ts';
+import type { Project } from '../../train/project.ts';
+import type { ClusterSettings } from '../cluster/settings.ts';
 import { uneditedRecipeFiles, writeRecipe } from '../recipe-output.ts';
 import { log } from '../status.ts';
 import { CheckpointFiles } from './checkpoint-files.ts';
 import { FolderLock, LOCK } from './folder-lock.ts';
 import { withAbsolutePaths } from './project-file.ts';
-import { CHECKPOINT, RECIPE, RUN_FILES, takenNames } from '../../node/run-files.ts';
 
 /** The folder that `train` writes. */
 export class RunFolder {

@@ -3,6 +3,7 @@ import { UserError } from '../../base/errors.ts';
 import type { SetName } from '../config.ts';
 import type { InputFiles } from '../files/input-files.ts';
 import { buildClassTable, buildIndex } from '../index/build-index.ts';
+import { askAboutCase } from '../plan/labels.ts';
 import { transitionsFor } from '../sequence/transitions.ts';
 import { SetFiles, type Setting } from '../set-files.ts';
 import type { Classes } from '../types.ts';
@@ -12,7 +13,6 @@ import { type Part, type Parts, scanSets } from './parts.ts';
 import { DataRefusal, type DataReport, type SetReport } from './report.ts';
 import { findingText } from './report-text.ts';
 import { checkLabels, checkWidths, type Widths, widthsOf } from './verdict.ts';
-import { askAboutCase } from '../plan/labels.ts';
 
 export interface CheckSetting extends Setting {
   /** Those of an existing model or a fixed output layer. */

@@ -16,18 +16,18 @@ import { listChunks } from '../../formats/nerv/list.ts';
 import { readCtm, readLabelTrack, type TimedLabel } from '../../formats/spans.ts';
 import { readNpyHeader } from '../../formats/tables/npy.ts';
 import { Table } from '../../formats/tables/table.ts';
+import { readTextGrid } from '../../formats/textgrid.ts';
 import { readTnet } from '../../formats/tnet/read.ts';
 import { readClassNames } from '../class-names.ts';
 import { classCountOf } from '../class-table.ts';
 import type { Format } from '../files/format.ts';
 import type { InputFiles } from '../files/input-files.ts';
 import type { InputFile } from '../importer.ts';
+import { columnsOf, placeOf, placesOf } from '../importers/columns.ts';
 import { readFeatureConfig } from '../importers/feature-config.ts';
 import { type Facts, listed } from './facts.ts';
 import { objectFacts, tableFacts } from './kaldi.ts';
 import { chainFacts, nnet2Facts, tensorFacts } from './networks.ts';
-import { readTextGrid } from '../../formats/textgrid.ts';
-import { columnsOf, placeOf, placesOf } from '../importers/columns.ts';
 
 type Reader = (file: InputFile, inputs: InputFiles) => Promise<Facts>;
 

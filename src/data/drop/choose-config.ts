@@ -1,4 +1,5 @@
 // A config's settings go into the front end, so the file itself has no role.
+import { unlessUserError } from '../../base/errors.ts';
 import { readHtkConfig } from '../../formats/htk/config.ts';
 import { readHtkHeader } from '../../formats/htk/features.ts';
 import { parseKind } from '../../formats/htk/kind.ts';
@@ -10,7 +11,6 @@ import { readFeatureConfig } from '../importers/feature-config.ts';
 import { planConversion } from '../importers/htk-conversion.ts';
 import type { Family } from './offer.ts';
 import { type Entry, passedOver, type Sorting, type Source } from './sorting.ts';
-import { unlessUserError } from '../../base/errors.ts';
 
 const CONFIG_OF: Partial<Record<Family, Format>> = { htk: 'htk-config', recording: 'kaldi-config' };
 

@@ -3,10 +3,10 @@ import { readObject } from '../../formats/kaldi/archive.ts';
 import { readTransitionModel } from '../../formats/kaldi/transition-model.ts';
 import { SET_NAMES, type SetName } from '../config.ts';
 import { baseName, commonFolder, endingOf, folderOf } from '../files/paths.ts';
+import { ruleName } from '../importers/path-rule.ts';
 import type { ChosenFeatures } from './choose-features.ts';
 import type { Coverage } from './coverage.ts';
 import { type Entry, passedOver, type Sorting, sharedCount, type Source } from './sorting.ts';
-import { ruleName } from '../importers/path-rule.ts';
 
 /** Gives the sources that are used. */
 export async function chooseLabels(

@@ -1,12 +1,12 @@
 // Real folders hold the same utterances several times: as archive and list, in subsets, packed and unpacked.
 import type { Matrix } from '../../base/matrix.ts';
+import { isNumber } from '../../formats/tables/layout.ts';
 import { MAIN_STREAM } from '../config.ts';
 import { TailIndex, withoutEnding } from '../files/paths.ts';
 import { spreadOver } from '../files/survey.ts';
 import { firstMatrices } from './kaldi-offer.ts';
-import { AWAITS_ANSWER, passedOver, type Sorting, sharedCount, type Source } from './sorting.ts';
 import { setNamedBy, wordsIn } from './set-hint.ts';
-import { isNumber } from '../../formats/tables/layout.ts';
+import { AWAITS_ANSWER, passedOver, type Sorting, sharedCount, type Source } from './sorting.ts';
 
 export interface Stream {
   readonly source: Source;

@@ -5,14 +5,14 @@ import { copyBlock } from '../../formats/kaldi/matrix.ts';
 import { blockOf, readScript } from '../../formats/kaldi/script.ts';
 import { peekValueKind, type ValueKind } from '../../formats/kaldi/value-kind.ts';
 import type { InputFiles } from '../files/input-files.ts';
+import { baseName } from '../files/paths.ts';
 import type { InputFile } from '../importer.ts';
+import { readFileList } from '../importers/file-lists.ts';
 import { ClassRange, readAnyMatrix, readShape, readShapes, sequenceKind } from '../kaldi/shapes.ts';
 import { readTable, tableKind } from '../kaldi/table.ts';
 import type { Item } from './items.ts';
 import { openTargets } from './list-offer.ts';
 import type { Offer } from './offer.ts';
-import { baseName } from '../files/paths.ts';
-import { readFileList } from '../importers/file-lists.ts';
 
 /** Entries whose values are looked at. */
 const SAMPLED_ENTRIES = 500;

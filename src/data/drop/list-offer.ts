@@ -3,9 +3,9 @@ import { formatOf, FORMATS } from '../files/format.ts';
 import type { InputFiles } from '../files/input-files.ts';
 import { spreadOver } from '../files/survey.ts';
 import type { InputFile } from '../importer.ts';
+import { readFileList } from '../importers/file-lists.ts';
 import type { Item } from './items.ts';
 import type { Offer } from './offer.ts';
-import { readFileList } from '../importers/file-lists.ts';
 
 /** Enough to reach every archive of a usual list, and every folder that makes up much of one. */
 const SAMPLED_TARGETS = 200;

@@ -1,12 +1,12 @@
 import { SETTING } from '../../formats/htk/config.ts';
 import { isScript, isSphereLine } from '../../formats/kaldi/script.ts';
 import { parseTime } from '../../formats/spans.ts';
+import { isJsonLines } from '../../formats/tables/json-lines.ts';
 import { isNumber } from '../../formats/tables/layout.ts';
+import { isTextGrid } from '../../formats/textgrid.ts';
 import { isXlabel } from '../../formats/xlabel.ts';
 import type { Format } from './format.ts';
 import { baseName, endingOf } from './paths.ts';
-import { isJsonLines } from '../../formats/tables/json-lines.ts';
-import { isTextGrid } from '../../formats/textgrid.ts';
 
 const UTTERANCE_FILE = /\.(wav|sph|htk|mfc|mfcc|plp|fea|fbk|fbank|np[yz]|csv|tsv)"?$/i;
 const HTK_ENTRY = /\.([a-z]\w*)"?(\[[\d\s,]*\])?(\{[^{]*\})?$/i;

@@ -21,10 +21,16 @@ export interface Grouping {
  * counted from 1 or back from −1.
  */
 export function partByRule(path: string, rule: string): string | undefined {
+  const [split, place] = readingOf(rule);
+  return split(path).at(place);
+}
+
+/** How a rule splits a path, and which of the parts it takes. */
+function readingOf(rule: string): [split: (path: string) => string[], place: number] {
   const [kind, number] = rule.split(':');
-  if (kind === 'folder') return partsOf(path).at(-1 - Number(number ?? 1));
-  if (number === undefined) return stemOf(path);
-  return nameParts(path).at(Number(number) > 0 ? Number(number) - 1 : Number(number));
+  if (kind === 'folder') return [partsOf, -1 - Number(number ?? 1)];
+  if (number === undefined) return [(path) => [stemOf(path)], 0];
+  return [nameParts, Number(number) > 0 ? Number(number) - 1 : Number(number)];
 }
 
 export function speakerByRule(path: string, { speakerFrom = NO_SPEAKERS }: FrontEnd): string | undefined {
@@ -45,16 +51,27 @@ function nameParts(path: string): string[] {
 }
 
 export function groupingOf(paths: readonly string[], rule: string): Grouping | undefined {
-  const parts = paths.map((path) => partByRule(path, rule));
-  const numbers = new Map([...new Set(parts)].map((part, number) => [part, number]));
-  if (numbers.has(undefined)) return undefined;
-  const signature = parts.map((part) => numbers.get(part)).join();
-  return { rule, groups: [...numbers.keys()] as string[], signature };
+  return groupingBy(rule, paths.map(readingOf(rule)[0]));
+}
+
+/** Nothing if a path lacks the part, or there are more than `most` groups. */
+function groupingBy(rule: string, split: readonly string[][], most = Infinity): Grouping | undefined {
+  const [, place] = readingOf(rule);
+  const numbers = new Map<string, number>();
+  const groupOf = new Int32Array(split.length);
+  for (const [i, parts] of split.entries()) {
+    const part = parts.at(place);
+    if (part === undefined) return undefined;
+    if (!numbers.has(part) && numbers.set(part, numbers.size).size > most) return undefined;
+    groupOf[i] = numbers.get(part)!;
+  }
+  return { rule, groups: [...numbers.keys()], signature: groupOf.join() };
 }
 
 /** The rules that sort the files into two or more groups of two files on average, each way of sorting once. */
 export function groupingsOf(paths: readonly string[]): Grouping[] {
-  const counts = new Set(paths.map((path) => nameParts(path).length));
+  const [folders, names] = [paths.map(partsOf), paths.map(nameParts)];
+  const counts = new Set(names.map(({ length }) => length));
   const parts = range(Math.min(MAX_PARTS, ...counts), 1);
   const rules = [
     'folder',
@@ -64,10 +81,9 @@ export function groupingsOf(paths: readonly string[]): Grouping[] {
   ];
   const found = new Map<string, Grouping>();
   for (const rule of rules) {
-    const grouping = groupingOf(paths, rule);
-    const size = grouping?.groups.length ?? 0;
-    if (size > 1 && 2 * size <= paths.length && !found.has(grouping!.signature))
-      found.set(grouping!.signature, grouping!);
+    const grouping = groupingBy(rule, rule.startsWith('folder') ? folders : names, paths.length / 2);
+    if (grouping && grouping.groups.length > 1 && !found.has(grouping.signature))
+      found.set(grouping.signature, grouping);
   }
   return [...found.values()];
 }

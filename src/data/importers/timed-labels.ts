@@ -2,13 +2,13 @@ import { unlessUserError, UserError } from '../../base/errors.ts';
 import { type ByChannel, channelNumbers } from '../../formats/audio/channels.ts';
 import { type LabelRecord, readLab, readMlf } from '../../formats/htk/labels.ts';
 import { readCtm, readLabelTrack, type TimedLabel } from '../../formats/spans.ts';
+import { readTextGrid } from '../../formats/textgrid.ts';
 import { formatOf } from '../files/format.ts';
 import { baseName, endingOf, partsOf, tailsOf, withoutEnding } from '../files/paths.ts';
 import type { Importer, InputFile, Intake } from '../importer.ts';
 import { recordingsByChannel } from './channels.ts';
-import { addTimed, noteUnmatched, type Origin, originsByLabel, originsOf } from './origins.ts';
-import { readTextGrid } from '../../formats/textgrid.ts';
 import { OWN_RATE } from './options.ts';
+import { addTimed, noteUnmatched, type Origin, originsByLabel, originsOf } from './origins.ts';
 
 /** Each is tried on every utterance. */
 const MAX_PATTERNS = 1000;

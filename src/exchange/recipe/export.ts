@@ -2,8 +2,8 @@
 import type { ByteSink } from '../../base/bytes.ts';
 import { writeChunks } from '../../formats/nerv/write.ts';
 import type { Model } from '../../inference/model.ts';
-import type { Project } from '../../train/project.ts';
 import { describeCriterion } from '../../train/criterion.ts';
+import type { Project } from '../../train/project.ts';
 import { frontEndNotes } from '../export.ts';
 import { dataOf } from './export/data-files.ts';
 import { recipeText } from './export/lua-text.ts';

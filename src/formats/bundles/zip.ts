@@ -1,8 +1,8 @@
 // Zip files are read through their directory, so that one member costs only its own bytes.
 import type { ByteSource } from '../../base/bytes.ts';
 import { messageOf, UserError } from '../../base/errors.ts';
-import { updateCrc } from '../crc.ts';
 import { readExactly, viewOf } from '../byte-reader.ts';
+import { updateCrc } from '../crc.ts';
 import { asciiAt } from '../magic.ts';
 import { memberName } from './zip-names.ts';
 

@@ -1,10 +1,10 @@
 // The parameters of one direction of nnet1's projected LSTM, to and from the layout of our own.
-import { joinedAll, type Matrix, rowOf } from '../../base/matrix.ts';
 import { range } from '../../base/lists.ts';
+import { joinedAll, type Matrix, rowOf } from '../../base/matrix.ts';
 import { roundUp } from '../../base/units.ts';
 import type { ByteReader } from '../byte-reader.ts';
-import { malformed } from '../chain-input.ts';
 import type { LstmDirection } from '../chain.ts';
+import { malformed } from '../chain-input.ts';
 import { columnBlocks, placeRows } from '../rearrange.ts';
 import { readWeights } from './nnet1-weights.ts';
 import { readVector } from './vectors.ts';

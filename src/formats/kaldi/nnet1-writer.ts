@@ -1,7 +1,7 @@
 import type { ByteSink } from '../../base/bytes.ts';
-import { ChainOutput } from '../chain-output.ts';
-import { type Chain, type Component, type ComponentOf, requireDense } from '../chain.ts';
 import { type Matrix, transposed } from '../../base/matrix.ts';
+import { type Chain, type Component, type ComponentOf, requireDense } from '../chain.ts';
+import { ChainOutput } from '../chain-output.ts';
 import { blockDiagonal, tiled } from '../rearrange.ts';
 import { partsOf } from './nnet1-lstm.ts';
 

@@ -2,8 +2,8 @@
 import type { ByteSource } from '../../base/bytes.ts';
 import { UserError } from '../../base/errors.ts';
 import { ByteReader, placed } from '../byte-reader.ts';
-import { append, malformed, MAX_NESTING, unknownComponent } from '../chain-input.ts';
 import type { Body, Chain, Component, Widths } from '../chain.ts';
+import { append, malformed, MAX_NESTING, unknownComponent } from '../chain-input.ts';
 import { skipByteOrderMark } from './archive.ts';
 import { damaged, expectToken, quote, readInt, readMarker, readReal, readToken, skipSpace } from './basic.ts';
 import { readDirection } from './nnet1-lstm.ts';

@@ -2,10 +2,10 @@
 import type { ByteSource } from '../../base/bytes.ts';
 import { UserError } from '../../base/errors.ts';
 import { range, sum } from '../../base/lists.ts';
-import { ByteReader, placed } from '../byte-reader.ts';
-import { append, malformed, unknownComponent } from '../chain-input.ts';
-import type { Body, Chain, Component, Widths } from '../chain.ts';
 import { type Matrix, transposed } from '../../base/matrix.ts';
+import { ByteReader, placed } from '../byte-reader.ts';
+import type { Body, Chain, Component, Widths } from '../chain.ts';
+import { append, malformed, unknownComponent } from '../chain-input.ts';
 import { skipByteOrderMark } from './archive.ts';
 import { expectToken, readInt, readMarker, readReal, readToken } from './basic.ts';
 import { readMatrix } from './matrix.ts';

@@ -1,7 +1,7 @@
 import type { ByteSink } from '../../base/bytes.ts';
 import { rowOf, transposed } from '../../base/matrix.ts';
-import { ChainOutput } from '../chain-output.ts';
 import type { Chain, Component, ComponentOf } from '../chain.ts';
+import { ChainOutput } from '../chain-output.ts';
 import { transposition } from './transposition.ts';
 
 /** Unlike TNet's own six digits, the nine written here lose no bit. After an error, discard the sink. */

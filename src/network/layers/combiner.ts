@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { pointwise } from '../../backends/pointwise.ts';
-import { scaled } from '../patterns.ts';
 import { commonWidth, defineLayer } from '../definition.ts';
+import { scaled } from '../patterns.ts';
 
 export const combiner = defineLayer({
   title: 'Combiner',

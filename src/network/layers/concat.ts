@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { sum } from '../../base/lists.ts';
-import { join, partOf } from '../patterns.ts';
 import { defineLayer } from '../definition.ts';
+import { join, partOf } from '../patterns.ts';
 
 export const concat = defineLayer({
   title: 'Concatenation',

@@ -1,9 +1,9 @@
 import { z } from 'zod';
+import { pointwise } from '../../backends/pointwise.ts';
 import type { Taps } from '../../backends/time-ops.ts';
 import { range } from '../../base/lists.ts';
 import { defineLayer, type Gradient, type ParameterSpec, type Span } from '../definition.ts';
 import { LINEAR_OPTIONS, linearParameters, linearWidth, lowerLinear, weightsAndBias } from '../linear.ts';
-import { pointwise } from '../../backends/pointwise.ts';
 
 const MAX_TAPS = 128;
 const MAX_OFFSET = 1000;

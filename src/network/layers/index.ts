@@ -19,8 +19,8 @@ import { prelu } from './prelu.ts';
 import { gru, lstm } from './recurrent.ts';
 import { select } from './select.ts';
 import { sharedAffine } from './shared-affine.ts';
-import { softmaxCe } from './softmax-ce.ts';
 import { softmax } from './softmax.ts';
+import { softmaxCe } from './softmax-ce.ts';
 import { windowLayer } from './window.ts';
 
 const TABLE = {

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import type { Tensor } from '../../backends/ops.ts';
 import { pointwise } from '../../backends/pointwise.ts';
-import { scaled } from '../patterns.ts';
 import { commonWidth, CRITERION_OPTIONS, defineLayer } from '../definition.ts';
+import { scaled } from '../patterns.ts';
 
 export const mse = defineLayer({
   title: 'MSE',

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { addUp } from '../patterns.ts';
 import { defineLayer, LayerFault, MAX_WIDTH } from '../definition.ts';
+import { addUp } from '../patterns.ts';
 
 export const select = defineLayer({
   title: 'Column selection',

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { pointwise } from '../../backends/pointwise.ts';
-import { scaled } from '../patterns.ts';
 import { CRITERION_OPTIONS, defineLayer, LayerFault } from '../definition.ts';
+import { scaled } from '../patterns.ts';
 
 export const softmaxCe = defineLayer({
   title: 'Softmax CE',

@@ -2,8 +2,8 @@ import { z } from 'zod';
 import type { Tensor } from '../../backends/ops.ts';
 import { pointwise } from '../../backends/pointwise.ts';
 import { sum } from '../../base/lists.ts';
-import { join, partOf } from '../patterns.ts';
 import { defineLayer, LayerFault } from '../definition.ts';
+import { join, partOf } from '../patterns.ts';
 
 export const softmax = defineLayer({
   title: 'Softmax',

@@ -5,11 +5,11 @@ import { type Matrix, zeros } from '../../base/matrix.ts';
 import { carve } from '../../base/slab.ts';
 import type { SequenceStep } from '../../data/sequence/steps.ts';
 import { framesOf, type Trellis } from '../../data/sequence/trellis.ts';
-import type { RunControl } from '../control.ts';
+import { awaitedLater, type Engine, type NextStep, type PassName } from '../../engine/engine.ts';
 import type { Results } from '../../engine/totals.ts';
+import type { RunControl } from '../control.ts';
 import type { Criterion } from '../criterion.ts';
 import { forwardBackward } from './objective.ts';
-import { awaitedLater, type Engine, type NextStep, type PassName } from '../../engine/engine.ts';
 
 export interface Scoring {
   readonly criterion: Criterion;

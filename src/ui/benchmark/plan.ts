@@ -1,6 +1,6 @@
 // What the benchmark tries on a machine.
-import type { BackendInfo } from '../../backends/backend.ts';
 import { BATCH_SIZE, flopsPerFrame, type Net, NETS } from '../../analysis/benchmark.ts';
+import type { BackendInfo } from '../../backends/backend.ts';
 import { precisionNote, PRECISIONS } from '../../engine/compute.ts';
 import type { Speed, Trial } from '../../worker/benchmark.ts';
 

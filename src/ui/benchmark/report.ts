@@ -1,8 +1,8 @@
 // The benchmark in words, for the page and for the clipboard.
 import { version } from '../../../package.json';
+import { BATCH_SIZE, NETS } from '../../analysis/benchmark.ts';
 import { type BackendInfo, usesMatrices } from '../../backends/backend.ts';
 import { formatCount } from '../../base/units.ts';
-import { BATCH_SIZE, NETS } from '../../analysis/benchmark.ts';
 import { BACKEND_NAMES, kernelNames } from '../backend/words.ts';
 import { flopsOf, type Row } from './plan.ts';
 import type { Benchmark } from './store.ts';

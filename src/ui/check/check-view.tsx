@@ -5,11 +5,11 @@ import { CV_CAVEATS, splitText } from '../../data/check/report-text.ts';
 import { Meter } from '../controls/meter.tsx';
 import { Problem } from '../controls/problem.tsx';
 import { Section } from '../controls/section.tsx';
+import { useIntake } from '../data/intake.ts';
+import { LockedInRun } from '../run/locked-in-run.tsx';
 import { Findings } from './findings.tsx';
 import { Histogram } from './histogram.tsx';
 import { cancelCheck, checkAgain, useCheck } from './store.ts';
-import { useIntake } from '../data/intake.ts';
-import { LockedInRun } from '../run/locked-in-run.tsx';
 
 export function CheckView(): ReactElement {
   const report = useCheck((check) => check.result?.report);

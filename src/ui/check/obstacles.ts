@@ -1,9 +1,9 @@
 // What only the user can settle, before the data can be checked.
+import { firstFew } from '../../base/units.ts';
 import { baseName } from '../../data/files/paths.ts';
+import { type Decision, isOpen } from '../../data/plan/plan.ts';
 import { type RecipeInUse, useIntake } from '../data/intake.ts';
 import { missingSources } from '../data/sources.ts';
-import { firstFew } from '../../base/units.ts';
-import { type Decision, isOpen } from '../../data/plan/plan.ts';
 
 export function obstacle(): string | undefined {
   const missing = missingSources().map(({ name }) => name);

@@ -2,6 +2,7 @@
 import { create } from 'zustand';
 import { messageOf, UserError } from '../../base/errors.ts';
 import type { DataProgress } from '../../data/check/report.ts';
+import { isOpen } from '../../data/plan/plan.ts';
 import { describeCriterion } from '../../train/criterion.ts';
 import type { Checked, CheckResult, DropSettings } from '../../worker/data/service.ts';
 import { pathOf, useIntake } from '../data/intake.ts';
@@ -12,7 +13,6 @@ import { useOpenedModel, withOrigin } from '../run/origin.ts';
 import { isActive, useRun } from '../run/store.ts';
 import { callWorker, followWorker } from '../worker-client.ts';
 import { awaitsAnswer, obstacle } from './obstacles.ts';
-import { isOpen } from '../../data/plan/plan.ts';
 
 type Status =
   | { readonly kind: 'busy'; readonly progress: DataProgress }
@@ -77,7 +77,11 @@ export function watchData(): void {
 /** What the roles of files depend on, beside the files and the answers. */
 function sortingSettings(): DropSettings {
   const { criterion, frontEnd } = useProject.getState();
-  return { lattices: describeCriterion(criterion).lattices, frontEnd: { columns: frontEnd.columns } };
+  return {
+    lattices: describeCriterion(criterion).lattices,
+    frontEnd: { columns: frontEnd.columns },
+    model: startingModel(),
+  };
 }
 
 function startingModel(): DropSettings['model'] {
@@ -104,7 +108,7 @@ export async function startCheck(): Promise<void> {
         studio.data.recognise(
           sources.map(pathOf),
           recipe?.path,
-          { ...sortingSettings(), answers, model: startingModel() },
+          { ...sortingSettings(), answers },
           onProgress,
         ),
       );

@@ -5,9 +5,9 @@ import { describeCriterion } from '../../train/criterion.ts';
 import type { RunRecord } from '../../worker/runs/record.ts';
 import { useRun } from '../run/store.ts';
 import { formatLoss } from '../run/words.ts';
+import { Chart, type Measure } from './chart.tsx';
 import { ChartTools } from './chart-tools.tsx';
 import { colourOf, drawnRuns, useChartView, wholeSpan } from './chart-view.ts';
-import { Chart, type Measure } from './chart.tsx';
 import type { LineStyle } from './plot.ts';
 
 const MEASURES: readonly Measure[] = [

@@ -1,6 +1,7 @@
 import type { ReactElement } from 'react';
 import { DEMO_CREDIT } from '../../data/demo.ts';
 import { CheckView } from '../check/check-view.tsx';
+import { useCheck } from '../check/store.ts';
 import { lazyView } from '../controls/lazy-view.tsx';
 import { Section } from '../controls/section.tsx';
 import { DataSettings } from '../project/settings.tsx';
@@ -10,7 +11,6 @@ import { FileList } from './file-list.tsx';
 import { useIntake } from './intake.ts';
 import { PlanView } from './plan-view.tsx';
 import { SourceList } from './source-list.tsx';
-import { useCheck } from '../check/store.ts';
 
 const ColumnsView = lazyView(() => import('./columns-view.tsx'));
 const Openings = lazyView(() => import('./openings.tsx'));

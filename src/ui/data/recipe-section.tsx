@@ -1,9 +1,9 @@
 import type { ReactElement } from 'react';
+import { firstFew } from '../../base/units.ts';
 import { baseName } from '../../data/files/paths.ts';
 import type { NamedFile } from '../../worker/data/intake.ts';
 import { Section } from '../controls/section.tsx';
 import { ShortList } from '../controls/short-list.tsx';
-import { firstFew } from '../../base/units.ts';
 import { type RecipeInUse, useIntake } from './intake.ts';
 import { agreeToInitialise, closeOpened, openRecipe } from './opening.ts';
 import { PathName } from './path-name.tsx';

@@ -1,5 +1,8 @@
 // Carries what was recognised, and what the user says about it, into the project.
 import { type DataFile, type FrontEnd, withDataFiles } from '../../data/config.ts';
+import type { Drop } from '../../data/drop/types.ts';
+import { READING_SETTINGS } from '../../data/importers/options.ts';
+import { type Change, type Choice, withChange } from '../../data/plan/plan.ts';
 import { defaultProject, streamsOf } from '../../train/presets.ts';
 import { parseProject, type Project } from '../../train/project.ts';
 import type { Recognised } from '../../worker/data/intake.ts';
@@ -8,9 +11,6 @@ import { nameAfterDemo } from '../project/name.ts';
 import { useProject } from '../project/store.ts';
 import { modelFrontEnd, withOrigin } from '../run/origin.ts';
 import { changeKey, type FileChange, useIntake } from './intake.ts';
-import type { Drop } from '../../data/drop/types.ts';
-import { READING_SETTINGS } from '../../data/importers/options.ts';
-import { type Change, type Choice, withChange } from '../../data/plan/plan.ts';
 
 export type ProjectChange = Partial<Omit<Project, 'frontEnd'> & { frontEnd: Partial<FrontEnd> }>;
 
@@ -76,16 +76,16 @@ function setFiles(files: DataFile[], rest: ProjectChange = {}): void {
 /** A setting follows the files only when their call for it changes, so that the user's own edit lasts. */
 function frontEndAfter({ frontEnd: called, files }: Drop): Partial<FrontEnd> {
   const { drop: earlier } = useIntake.getState();
-  const before = earlier?.frontEnd ?? {};
+  const [before, model] = [earlier?.frontEnd ?? {}, modelFrontEnd()];
   // How one corpus is laid out says nothing of the next.
   const paths = new Set(files.map(({ path }) => path));
   const isReplaced =
-    !modelFrontEnd() && earlier?.files.some(({ role, path }) => role === 'features' && !paths.has(path));
+    !model && earlier?.files.some(({ role, path }) => role === 'features' && !paths.has(path));
   const keys = Object.keys({ ...before, ...called }) as (keyof FrontEnd)[];
   const changed = keys.filter((key) => JSON.stringify(before[key]) !== JSON.stringify(called[key]));
   return {
     ...useProject.getState().frontEnd,
     ...Object.fromEntries(isReplaced ? READING_SETTINGS.map((setting) => [setting, undefined]) : []),
-    ...Object.fromEntries(changed.map((key) => [key, called[key]])),
+    ...Object.fromEntries(changed.map((key) => [key, called[key] ?? model?.[key]])),
   };
 }

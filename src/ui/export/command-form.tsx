@@ -1,11 +1,11 @@
 import { Download } from 'lucide-react';
 import type { ReactElement } from 'react';
+import { firstFew } from '../../base/units.ts';
 import { besideItsFiles, commandFor } from '../../worker/models/repeat.ts';
 import { CopyButton } from '../controls/copy-button.tsx';
 import { download } from '../controls/download.ts';
 import { useRun } from '../run/store.ts';
 import { jobOfRun } from '../run/subject.ts';
-import { firstFew } from '../../base/units.ts';
 
 const NAMES_QUOTED = 8;
 

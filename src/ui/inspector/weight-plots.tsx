@@ -1,6 +1,6 @@
 import { type ReactElement, useEffect, useRef } from 'react';
-import { formatCount } from '../../base/units.ts';
 import type { WeightSummary } from '../../analysis/weight-summary.ts';
+import { formatCount } from '../../base/units.ts';
 import { Bars } from '../controls/bars.tsx';
 import { type Figure, formatValue } from '../graph/figures/figures.ts';
 import { useLikeness } from '../graph/figures/likeness.ts';

@@ -1,7 +1,7 @@
 import type { ReactElement } from 'react';
+import { describeCriterion } from '../../train/criterion.ts';
 import { withFineTuningDefaults } from '../../train/fine-tuning.ts';
 import { type Project, projectSchema } from '../../train/project.ts';
-import { describeCriterion } from '../../train/criterion.ts';
 import { ComputeNotes } from '../backend/compute-notes.tsx';
 import { Section } from '../controls/section.tsx';
 import { type Field, fieldsOf } from '../forms/fields.ts';

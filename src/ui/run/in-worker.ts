@@ -1,8 +1,8 @@
 // Has the worker carry out one run, and keeps the store in step with its events.
 import { proxy } from 'comlink';
-import type { Inheritance } from '../../worker/runs/service.ts';
 import { type RunEvent, type RunRecord, withEvent } from '../../worker/runs/record.ts';
 import type { RunResult } from '../../worker/runs/run.ts';
+import type { Inheritance } from '../../worker/runs/service.ts';
 import { useBackend } from '../backend/store.ts';
 import { showProblem } from '../shell/notices.ts';
 import { callWorker } from '../worker-client.ts';

@@ -1,20 +1,20 @@
 // The user's files, and the one dataset that is open. One job runs at a time, and a new one ends the last.
+import { messageOf } from '../../base/errors.ts';
 import { DataRefusal, type DataProgress, type DataReport } from '../../data/check/report.ts';
-import { type BundleHost, withBundles } from '../../data/files/bundle-host.ts';
 import type { DropOptions } from '../../data/drop/types.ts';
+import { type BundleHost, withBundles } from '../../data/files/bundle-host.ts';
+import { type DataPlan, type Decision, isOpen, OpenQuestions, type TablePlan } from '../../data/plan/plan.ts';
 import type { Dataset } from '../../data/types.ts';
-import type { DataShape } from '../../network/definition.ts';
+import type { ImportedModel } from '../../exchange/models.ts';
 import { shapeOf } from '../../inference/model.ts';
-import type { Project } from '../../train/project.ts';
+import type { DataShape } from '../../network/definition.ts';
 import { describeCriterion } from '../../train/criterion.ts';
+import { demandsOn, openRunData, type RunOrigin, type RunWatch, type Start } from '../../train/open-run.ts';
+import type { Project } from '../../train/project.ts';
 import { BrowserFiles, type UserFiles } from '../host/files.ts';
 import { throttled } from '../throttle.ts';
 import { identityOf } from './identity.ts';
 import type { Recognised } from './intake.ts';
-import { messageOf } from '../../base/errors.ts';
-import { type DataPlan, type Decision, isOpen, OpenQuestions, type TablePlan } from '../../data/plan/plan.ts';
-import type { ImportedModel } from '../../exchange/models.ts';
-import { demandsOn, openRunData, type RunOrigin, type RunWatch, type Start } from '../../train/open-run.ts';
 
 export interface CheckResult {
   readonly report: DataReport;

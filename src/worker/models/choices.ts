@@ -3,10 +3,10 @@ import { messageOf } from '../../base/errors.ts';
 import { fileNameOf } from '../../data/files/paths.ts';
 import { EXPORT_FORMATS } from '../../exchange/export.ts';
 import { exportRecipe } from '../../exchange/recipe/export.ts';
-import { flatten } from '../../network/flatten.ts';
-import { unroll } from '../../network/repeat.ts';
 import type { Model } from '../../inference/model.ts';
 import { modelFor } from '../../inference/output.ts';
+import { flatten } from '../../network/flatten.ts';
+import { unroll } from '../../network/repeat.ts';
 import type { Project } from '../../train/project.ts';
 import { besideItsFiles } from './repeat.ts';
 

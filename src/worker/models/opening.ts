@@ -2,8 +2,8 @@ import type { FileHost } from '../../base/host.ts';
 import { importModel, type ImportOptions } from '../../exchange/models.ts';
 import { type GraphChoice, UnconfirmedGraph } from '../../exchange/recipe/model.ts';
 import type { Proposal } from '../../exchange/recipe/propose.ts';
-import { fineTuningProject } from '../../train/fine-tuning.ts';
 import type { Model } from '../../inference/model.ts';
+import { fineTuningProject } from '../../train/fine-tuning.ts';
 import type { Project } from '../../train/project.ts';
 
 export type { GraphChoice, Proposal };

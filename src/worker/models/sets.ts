@@ -3,10 +3,10 @@ import type { BackendChoice } from '../../backends/backend.ts';
 import type { FileHost } from '../../base/host.ts';
 import type { Watch } from '../../data/check/report.ts';
 import type { DataFile, SetName } from '../../data/config.ts';
+import { READING_SETTINGS } from '../../data/importers/options.ts';
 import type { Setting } from '../../data/set-files.ts';
 import type { Model } from '../../inference/model.ts';
 import type { Project } from '../../train/project.ts';
-import { READING_SETTINGS } from '../../data/importers/options.ts';
 
 export interface Job {
   readonly project: Project;

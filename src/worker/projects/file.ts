@@ -9,13 +9,13 @@ import { UserError } from '../../base/errors.ts';
 import { parse, parseVersioned } from '../../base/schema.ts';
 import { formatBytes } from '../../base/units.ts';
 import { readSafetensorsModel, writeSafetensorsModel } from '../../exchange/safetensors-model.ts';
-import { type AddMember, writeZip } from '../../formats/bundles/zip-writer.ts';
 import { isZip, listZip, unzipInMemory, type ZipMember } from '../../formats/bundles/zip.ts';
+import { type AddMember, writeZip } from '../../formats/bundles/zip-writer.ts';
 import { decodeText } from '../../formats/text.ts';
 import type { Model } from '../../inference/model.ts';
 import { parseProject, type Project } from '../../train/project.ts';
-import { recordSchema } from '../runs/record-schema.ts';
 import type { RunRecord } from '../runs/record.ts';
+import { recordSchema } from '../runs/record-schema.ts';
 import type { RunModels } from '../runs/saved.ts';
 
 const VERSION = 1;

@@ -1,9 +1,9 @@
 // Carries stored projects into files and back.
 import { sourceOf } from '../host/file-reads.ts';
 import { fileToDownload } from '../host/scratch.ts';
-import type { RunService } from '../runs/service.ts';
 import type { RunRecord } from '../runs/record.ts';
 import { loadRecords, saveRun } from '../runs/saved.ts';
+import type { RunService } from '../runs/service.ts';
 import type { ProjectContents } from './file.ts';
 
 export class ProjectService {

@@ -1,12 +1,12 @@
 // What is kept of a run besides its model. The page and the worker each build it from the run's events.
 import type { BackendInfo } from '../../backends/backend.ts';
-import type { DataShape } from '../../network/definition.ts';
 import type { Compute } from '../../engine/compute.ts';
-import type { LiveSettings } from '../../train/control.ts';
-import type { EpochMetrics, Progress, TrainEvent } from '../../train/events.ts';
 import type { Profile } from '../../engine/profile.ts';
-import type { Project } from '../../train/project.ts';
+import type { DataShape } from '../../network/definition.ts';
+import type { LiveSettings } from '../../train/control.ts';
 import { describeCriterion } from '../../train/criterion.ts';
+import type { EpochMetrics, Progress, TrainEvent } from '../../train/events.ts';
+import type { Project } from '../../train/project.ts';
 
 export const OUTCOMES = ['finished', 'stopped', 'failed', 'imported'] as const;
 

@@ -1,11 +1,11 @@
 import type { BackendInfo } from '../../backends/backend.ts';
 import type { ByteSink } from '../../base/bytes.ts';
 import { messageOf } from '../../base/errors.ts';
+import type { Model } from '../../inference/model.ts';
 import type { Parameters } from '../../network/initialise.ts';
+import type { Checkpointing } from '../../train/checkpointer.ts';
 import { type LiveSettings, RunControl } from '../../train/control.ts';
 import type { EpochMetrics } from '../../train/events.ts';
-import type { Checkpointing } from '../../train/checkpointer.ts';
-import type { Model } from '../../inference/model.ts';
 import type { Trainer } from '../../train/trainer.ts';
 import { RunCheckpoints } from './checkpoint-store.ts';
 import { removeCheckpoints } from './checkpoints.ts';

@@ -3,19 +3,19 @@ import type { Backend, BackendChoice, BackendInfo } from '../../backends/backend
 import { chooseBackend, replacementFor } from '../../backends/choose.ts';
 import { UserError } from '../../base/errors.ts';
 import type { Dataset } from '../../data/types.ts';
+import { CLASS_COUNTS, type Model, shapeOf, startingValues } from '../../inference/model.ts';
 import type { Parameters } from '../../network/initialise.ts';
 import type { LiveSettings } from '../../train/control.ts';
-import { CLASS_COUNTS, type Model, shapeOf, startingValues } from '../../inference/model.ts';
+import { loadTrainer } from '../../train/open-run.ts';
 import type { Project } from '../../train/project.ts';
 import type { Trainer } from '../../train/trainer.ts';
-import type { DataService } from '../data/service.ts';
 import { identityOf } from '../data/identity.ts';
+import type { DataService } from '../data/service.ts';
 import { browserCompute } from '../host/compute.ts';
 import { RunCheckpoints } from './checkpoint-store.ts';
 import type { RunEvent, RunRecord } from './record.ts';
 import { Run, type RunResult } from './run.ts';
 import { deleteRun, describedBy, loadModel, type RunModels, saveRun } from './saved.ts';
-import { loadTrainer } from '../../train/open-run.ts';
 
 /** The parameters that a run starts from. */
 export interface Inheritance {

@@ -10,9 +10,9 @@ import {
   placeValues,
   tiled,
 } from '../../../formats/rearrange.ts';
+import { type Model, shapeOf } from '../../../inference/model.ts';
 import { type ResolvedLayer, resolveNetwork } from '../../../network/analyse.ts';
 import { features, splicePicks } from '../../../network/layers/features.ts';
-import { type Model, shapeOf } from '../../../inference/model.ts';
 import { Names, type Node, type Source } from './nodes.ts';
 
 /** One TNetReader. */

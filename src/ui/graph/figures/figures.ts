@@ -1,10 +1,10 @@
 // The figures that a layer has: its costs, which follow from the graph, and its signals, which are measured.
 import { useMemo } from 'react';
 import { useShallow } from 'zustand/react/shallow';
-import { sum } from '../../../base/lists.ts';
-import { formatBytes, formatCount } from '../../../base/units.ts';
 import { type Costs, costsOf } from '../../../analysis/costs.ts';
 import type { LayerFigures } from '../../../analysis/probe.ts';
+import { sum } from '../../../base/lists.ts';
+import { formatBytes, formatCount } from '../../../base/units.ts';
 import { useProject } from '../../project/store.ts';
 import { type ShownAnalysis, withCopies } from '../model/analysis.ts';
 import type { Box } from '../model/view.ts';
