@@ -58,7 +58,7 @@ test('flags give a foreign model its front end, convert records it, and it canno
   await runModel(...ours, cmvn);
   for (const name of ['foreign', 'ours'])
     expect(distance(await read(file(name)), await read(file('expected')))).toBeLessThan(2e-5);
-  expect((await refusalOf(runModel(...ours))).message).toContain('--cmvn');
+  expect((await refusalOf(runModel(...ours))).message).toContain('as “cmvn”');
   expect((await refusalOf(runModel(...ours, cmvn, '--norm-vars'))).message).toContain(
     '“CMVN” is not as it was',
   );

@@ -97,6 +97,16 @@ describe('columns', () => {
     expect(planText(dataset.plan)).toContain(`left out: ${name} (as set)`);
   });
 
+  test.each(['"1,178.25"', '1 178.25', '12 ms'])('a column of %s is not taken for remarks', async (cell) => {
+    const text = tableOf('f0,f3,f1,f2,Label', (i) => [i / 3, cell]);
+    expect((await questionsOf(withTable(text)))[0][0]).toMatch(/"f3" has numbers with grouping or units/);
+  });
+
+  test('Ann and ANN are one speaker', async () => {
+    const { train } = await withTable(tableOf('speaker,f1,f2,Label', (i) => [['Ann', 'ANN'][i % 2]]));
+    expect([0, 1].map(train.speakerOf)).toEqual(['ann', 'ann']);
+  });
+
   test('a label of numbers with no usual header is asked for', async () => {
     const text = tableOf('f1,f2,Vowel', undefined, (i) => 1 + (i % 3));
     expect((await questionsOf(withTable(text)))[0].slice(1)).toEqual(['Vowel=label']);

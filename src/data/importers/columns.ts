@@ -20,6 +20,8 @@ export type ColumnSettings = Pick<FrontEnd, 'columns' | 'tableColumns'>;
 const BY_HEADER = 'as its header says';
 export const ONLY_COLUMN = 'no other column could be';
 export const HAS_NUMBERS = 'it has numbers';
+/** Such as 1,178.25 or 1 178,25 or 12 ms. */
+const QUANTITY = /^[-+−]?\p{Sc}?\d[\d\s.,'’]*(%|\p{Sc}|\p{L}{1,3})?$/u;
 /** Fewer rows may count up by chance. */
 const LEAST_COUNTED = 10;
 
@@ -50,7 +52,7 @@ export function placesOf(columns: readonly Column[], use: ColumnUse): number[] {
   return range(columns.length).filter((i) => columns[i].use === use);
 }
 
-/** Headers are matched whatever their case. */
+/** Headers, and the speakers that people type into tables, are matched whatever their case. */
 export function foldName(name: string): string {
   return name.normalize().toLowerCase();
 }
@@ -150,6 +152,13 @@ function takeFeatures(table: Columns, named: boolean): void {
       table.set(first, 'key', 'it names each row');
     else
       table.doubt(first, 'key', 'has words. Rows in a run with one key are frames of one utterance', options);
+  }
+  for (const i of table.layout.header && !named ? table.open() : []) {
+    if (table.isText(i) && table.cells(i).every((cell) => QUANTITY.test(cell)))
+      table.doubt(i, 'unused', 'has numbers with grouping or units. To use them, save them plain', [
+        'unused',
+        'label',
+      ]);
   }
   const texts = table.open().filter((i) => table.isText(i));
   if (!table.has('label') && texts.length === 1 && texts[0] === Math.max(...table.open(), ...features))

@@ -29,7 +29,11 @@ export async function addCsv(key: string, file: ByteSource, intake: Intake): Pro
     const own = keyOf(first);
     while (end < rows && keyOf(end) === own) end++;
     const data = numbers.data.subarray(first * cols, end * cols);
-    await intake.addFeatures(own, { rows: end - first, cols, data }, { speaker: speakers?.[first] });
+    await intake.addFeatures(
+      own,
+      { rows: end - first, cols, data },
+      { speaker: speakers && foldName(speakers[first]) },
+    );
     if (classes) await intake.addLabels(own, { kind: 'frames', classes: classes.slice(first, end) });
     parts.push({ key: own, frames: end - first });
   }

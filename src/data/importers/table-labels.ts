@@ -6,7 +6,7 @@ import { isNumber } from '../../formats/tables/layout.ts';
 import { holdsText, isNpy, readNpyHeader, readNpyNumbers, readNpyStrings } from '../../formats/tables/npy.ts';
 import { Table } from '../../formats/tables/table.ts';
 import type { InputFile, Intake } from '../importer.ts';
-import { columnsOf, placeOf } from './columns.ts';
+import { columnsOf, foldName, placeOf } from './columns.ts';
 import { addTimed, noteUnmatched, type Origin, originsByLabel } from './origins.ts';
 
 /** A table's labels are names, numbers too: a whole number is the same name however it is spelt. */
@@ -77,7 +77,7 @@ export async function addTableSpeakers(
   const [key, speaker] = [placeOf(columns, 'key'), placeOf(columns, 'speaker')];
   if (speaker === undefined) return;
   const [keys, speakers] = (await table.read([key, speaker])).texts;
-  const speakerOf = new Map(speakers!.map((name, row) => [keys?.[row] ?? '', name]));
+  const speakerOf = new Map(speakers!.map((name, row) => [keys?.[row] ?? '', foldName(name)]));
   for (const [name, { parts }] of keys
     ? originsByLabel(origins, speakerOf.keys())
     : own
