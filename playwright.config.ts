@@ -2,10 +2,16 @@ import { defineConfig } from '@playwright/test';
 import { findChromium } from './scripts/chromium.ts';
 
 const PORT = Number(process.env.NERV_TEST_PORT ?? 6478);
+/** `npm test` leaves these to `npm run test:long`. */
+const LONG = /\/(benchmark|models|reference-data|resume|runs|time|webgpu|weights)\.spec\.ts$/;
 
 // The specs try the built page, so run `npm run build` first.
 export default defineConfig({
   testDir: 'e2e',
+  projects: [
+    { name: 'main', testIgnore: LONG },
+    { name: 'long', testMatch: LONG },
+  ],
   // Training takes every core.
   workers: 1,
   timeout: 180_000,

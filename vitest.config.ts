@@ -7,10 +7,16 @@ offerSwiftShaderToNode();
 // The tuner's findings go here, and not among the user's own.
 process.env.XDG_CACHE_HOME = join(import.meta.dirname, 'build/cache');
 
+/** These need the reference material or lavapipe. `npm test` leaves them to `npm run test:long`. */
+const LONG = ['tests/conformance/*.test.ts', 'tests/backends/mixed.test.ts', 'tests/train/mixed-run.test.ts'];
+
 export default defineConfig({
   plugins: [wasmKernels()],
   test: {
-    include: ['tests/**/*.test.ts'],
+    projects: [
+      { extends: true, test: { name: 'main', include: ['tests/**/*.test.ts'], exclude: LONG } },
+      { extends: true, test: { name: 'long', include: LONG } },
+    ],
     // A software adapter compiles and runs kernels slowly. Speed is the benchmarks' business.
     testTimeout: 400_000,
     hookTimeout: 400_000,

@@ -9,9 +9,11 @@ test.beforeEach(({ studio }) => studio.open());
 
 test('FSDD whole gives the same run as its four archives, which come with equal names', async ({
   studio,
+  page,
 }) => {
   await studio.set('Epochs', 1);
   await studio.pick('Add files', ...ARCHIVES);
+  await page.getByRole('radio', { name: 'cv', exact: true }).check();
   await expect(figures(studio, 'Utterances')).toHaveText(['2,400', '300']);
   await studio.train();
   expect(await studio.figure('cvAccuracy')).toBeGreaterThan(70);
@@ -28,8 +30,12 @@ test('FSDD whole gives the same run as its four archives, which come with equal 
   expect(bytes(whole).equals(bytes(model))).toBe(true);
 });
 
-test('the four archives are sorted out in one drag, in which Chrome renames two', async ({ studio }) => {
+test('the four archives are sorted out in one drag, in which Chrome renames two', async ({
+  studio,
+  page,
+}) => {
   await studio.drop(...ARCHIVES);
+  await page.getByRole('radio', { name: 'cv', exact: true }).check();
   await expect(figures(studio, 'Utterances')).toHaveText(['2,400', '300']);
 });
 
@@ -44,6 +50,9 @@ test('an HTK corpus trains once its config is chosen', async ({ studio, page }) 
 test('a tar.gz of recordings trains a digit classifier', async ({ studio, page }) => {
   await studio.drop(fsdd('wav_takes_05-29.tar.gz'));
   await page.getByRole('radio', { name: '10 classes' }).check();
+  // One of the six speakers is held out, unless they are said to be unknown.
+  await expect(figures(studio, 'Utterances')).toHaveText(['1,250', '250']);
+  await page.getByRole('group', { name: 'Speakers' }).getByRole('combobox').selectOption('none');
   await expect(figures(studio, 'Utterances')).toHaveText(['1,350', '150']);
   await studio.set('Epochs', 2);
   await studio.train();

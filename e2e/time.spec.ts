@@ -20,7 +20,7 @@ test('a TDNN is sized, trained, looked into, heard, and lengthened with its weig
   await studio.set('Width of convolution', 32);
   await studio.set('Repeat of tdnnf0', 2);
   await studio.set('Epochs', 2);
-  await expect(page.getByTestId('reach')).toHaveText('Context: 8 frames · Look-ahead: 8 frames');
+  await expect(page.getByTestId('reach')).toHaveText('Context: 10 frames · Look-ahead: 10 frames');
   await studio.field('Figure on the layers').selectOption('parameters');
   await expect(node(page, 'tdnnf0').locator('.layer-figure')).toHaveText('2,240');
   await studio.train();

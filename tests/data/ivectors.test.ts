@@ -100,7 +100,12 @@ describe('a stream of i-vectors', () => {
       { data, frontEnd: frontEndSchema.parse({}) },
       host,
       async (files) => {
-        const set = await UnlabelledSet.open(files, { main: 1, ivector: 2 }, { left: 0, right: 0 });
+        const set = await UnlabelledSet.open(
+          files,
+          { main: 1, ivector: 2 },
+          { context: { left: 0, right: 0 } },
+          8,
+        );
         return (await set.fills().next()).value.frames;
       },
     );
