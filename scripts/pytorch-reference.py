@@ -135,6 +135,11 @@ def run(case, values, training):
         if kind == 'softmaxCe':
             targets = F.pad(whole[1], (0, whole[0].shape[1] - case['classes']))
             return whole[0], F.cross_entropy(whole[0], targets, reduction='sum', label_smoothing=o['smoothing'])
+        if kind == 'ctc':
+            texts = [labels[labels > 0] for labels in torch.tensor(case['labels']).split(case['lengths'])]
+            padded = torch.nn.utils.rnn.pad_sequence(list(inputs[0])).log_softmax(2)
+            counts = [len(text) for text in texts]
+            return whole[0], F.ctc_loss(padded, torch.cat(texts), lengths, counts, reduction='sum', zero_infinity=True)
         if kind == 'features':
             y = torch.tensor(case['features']).view(sum(lengths), -1)
         elif kind == 'labels':

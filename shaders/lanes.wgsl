@@ -7,6 +7,9 @@ struct Best { value: f32, column: u32 }
 var<workgroup> laneSums: array<vec2f, LANES>;
 var<workgroup> laneBests: array<Best, LANES>;
 
+// By its bits, because a compiler may assume that NaN never occurs.
+fn isFinite(x: vec4f) -> vec4<bool> { return (bitcast<vec4u>(x) & vec4u(0x7f800000u)) != vec4u(0x7f800000u); }
+
 fn total(x: vec4f) -> f32 { return x.x + x.y + x.z + x.w; }
 
 fn sumOfLanes(lane: u32, partial: vec2f) -> vec2f {
@@ -41,3 +44,8 @@ fn bestOfLanes(lane: u32, own: Best) -> Best {
 // exp(x − top), and 0 in the padding.
 fn exponentials(x: vec4f, top: f32, quad: u32) -> vec4f { return select(vec4f(0.0), exp(x - top), inside(0u, quad)); }
 
+// Their sum. A score of NaN or +∞ goes into it as it is, since exp might hide it.
+fn sumOfExponentials(x: vec4f, top: f32, quad: u32) -> f32 {
+  let harmless = isFinite(x) | (bitcast<vec4u>(x) == vec4u(0xff800000u));
+  return total(select(x, exponentials(x, top, quad), harmless));
+}

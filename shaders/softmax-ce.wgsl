@@ -1,8 +1,5 @@
 // Softmax, cross entropy and its gradient. A workgroup takes a row, and each lane every LANES-th quad of it.
 
-// By its bits, because a compiler may assume that NaN never occurs.
-fn isFinite(x: vec4f) -> vec4<bool> { return (bitcast<vec4u>(x) & vec4u(0x7f800000u)) != vec4u(0x7f800000u); }
-
 @compute @workgroup_size(LANES)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
   let row = group.x;
@@ -20,9 +17,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
 
   var partial = vec2f(0.0);
   for (var quad = lane; quad < end; quad += LANES) {
-    let x = scores[start + quad];
-    // A score that is not finite goes into the sum as it is, since exp and the floor might each hide it.
-    partial += vec2f(total(select(x, exponentials(x, top.value, quad), isFinite(x))), total(targets[start + quad]));
+    partial += vec2f(sumOfExponentials(scores[start + quad], top.value, quad), total(targets[start + quad]));
   }
   let sums = sumOfLanes(lane, partial);
   let sum = sums.x;

@@ -10,10 +10,11 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
   let top = bestOfLanes(lane, best).value;
 
   var partial = 0.0;
-  for (var quad = lane; quad < end; quad += LANES) { partial += total(exponentials(scores[start + quad], top, quad)); }
+  for (var quad = lane; quad < end; quad += LANES) { partial += sumOfExponentials(scores[start + quad], top, quad); }
   let sum = sumOfLanes(lane, vec2f(partial)).x;
 
   for (var quad = lane; quad < end; quad += LANES) {
-    put(start + quad, select(vec4f(0.0), exponentials(scores[start + quad], top, quad) / sum, inside(group.x, quad)));
+    let shares = select(vec4f(sum), exponentials(scores[start + quad], top, quad) / sum, isFinite(vec4f(sum)));
+    put(start + quad, select(vec4f(0.0), shares, inside(group.x, quad)));
   }
 }

@@ -29,7 +29,7 @@ export interface Variation {
 
 const SIGMOID: Part = ['sigmoid'];
 /** The plain net has these already, but for `output`, which computes nothing. */
-type Untimed = 'features' | 'labels' | 'affine' | 'sigmoid' | 'softmaxCe' | 'output' | AlongTime;
+type Untimed = 'features' | 'labels' | 'affine' | 'sigmoid' | 'softmaxCe' | 'ctc' | 'output' | AlongTime;
 /** These need utterances, and the plain net's batch is single frames. */
 type AlongTime =
   'convolution' | 'depthwise' | 'splice' | 'lstm' | 'gru' | 'attention' | 'pooling' | 'upsample';

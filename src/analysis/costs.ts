@@ -75,6 +75,7 @@ function opsOf({ layer, definition, shape, parameters }: ResolvedLayer): Op[] {
 function flopsOfOp(op: Op): number {
   const size = op.out.rows * op.out.cols;
   if (op.kind === 'gemm') return 2 * size * op.a.cols;
+  if (op.kind === 'ctc') return size;
   if (op.kind === 'rowSum') return op.source.cols;
   if (op.kind === 'softmax' || op.kind === 'softmaxCe' || op.kind === 'layerNorm')
     return SOFTMAX_FLOPS * size;

@@ -11,3 +11,9 @@ export const GOLDEN = 0x9e3779b9;
 
 /** The row axes that a program may have: frames, segments, and six strides. */
 export const MAX_AXES = 8;
+
+/** The most tokens in one utterance's transcript: over two minutes of letters. */
+export const MAX_TOKENS = 2048;
+
+/** e⁻⁶⁰, below which CTC lets no probability fall. */
+export const CTC_FLOOR = 8.7565108e-27;

@@ -1,6 +1,9 @@
 // The ops that look along time. A step's utterances, or chunks of them, lie end to end as segments, with no padding,
 // and none of these ops reads across the edge of a segment.
+import { MAX_TOKENS } from './constants.ts';
 import type { Basic, Tensor, WithEpilogue } from './ops.ts';
+
+export { MAX_TOKENS };
 
 /** A table for each axis, with two integers for each segment of the fill: its first row in its step, and its length. */
 export const SEGMENT_COLUMNS = 2;
@@ -155,7 +158,32 @@ export interface RecurrenceGradient extends Recurring {
   readonly productGradient?: Tensor;
 }
 
+/**
+ * Connectionist temporal classification, with class 0 as the blank. `out` gets the gradient of the summed loss at the
+ * scores. A segment's rows of `results` add up to its loss, its tokens less the edit distance of the greedy output,
+ * and its tokens. One that is too short for its tokens has a loss and a gradient of 0.
+ */
+export interface Ctc extends Basic {
+  readonly kind: 'ctc';
+  /** The softmax of the scores. What is below `CTC_FLOOR` counts as that in the paths. */
+  readonly source: Tensor;
+  readonly segments: Tensor;
+  /** Laid out as `segments` is: each one's first row in `tokens`, and how many it has there. */
+  readonly transcripts: Tensor;
+  /** One column of integers. */
+  readonly tokens: Tensor;
+  /** Room to work in, of `trellisColumns`. */
+  readonly trellis: Tensor;
+  readonly results: Tensor;
+}
+
+/** Two numbers for each token that a segment of so many rows can have, and some for the passes' own states. */
+export function trellisColumns(rows: number): number {
+  return 2 * Math.min(rows, MAX_TOKENS) + 16;
+}
+
 export type TimeOp =
+  | Ctc
   | Locate
   | Unfold
   | Fold

@@ -17,6 +17,8 @@ import {
   type Program,
   type Tensor,
 } from '../backends/ops.ts';
+import { MAX_TOKENS } from '../backends/time-ops.ts';
+import { UserError } from '../base/errors.ts';
 import { sum } from '../base/lists.ts';
 import { joinedAll, rowsOf, type Matrix } from '../base/matrix.ts';
 import { batchesOf, type Batch } from '../data/buffer/planner.ts';
@@ -158,6 +160,11 @@ export class Engine {
         throw new Error('A network that looks along time was given frames that are in no segment.');
       this.#executor.write(pool.segments(axis), segmentTable(segments, stride));
     });
+    if (this.#loaded.has(pool.text.tokens)) {
+      const { transcripts, tokens } = textOf(fill);
+      this.#executor.write(pool.text.transcripts, transcripts);
+      this.#executor.write(pool.text.tokens, tokens);
+    }
     // A small fill of frames leaves the rest of a larger one as it was.
     const [first] = this.batchesOf({
       count: Math.min(count, this.batchSize),
@@ -304,6 +311,26 @@ function countedRows({ count, examples }: Fill, rows: number): Float32Array {
   for (let at = 0; at < count * EXAMPLE_COLUMNS; at += EXAMPLE_COLUMNS)
     if (examples[at + 2] > 0) counted[examples[at]] = 1;
   return counted;
+}
+
+/** A segment's tokens are its frames' classes in order, less the blanks. */
+function textOf({ examples, targets, segments = [] }: Fill): Record<'transcripts' | 'tokens', Int32Array> {
+  const [transcripts, tokens]: number[][] = [[], []];
+  let at = 0;
+  for (const { count } of segments.flat()) {
+    const first = tokens.length;
+    for (const end = at + count * EXAMPLE_COLUMNS; at < end; at += EXAMPLE_COLUMNS) {
+      const token = examples[at + 2] > 0 ? targets.data[examples[at + 1] * targets.cols] : 0;
+      if (token > 0) tokens.push(token);
+    }
+    if (tokens.length - first > MAX_TOKENS) {
+      throw new UserError(
+        `An utterance has ${tokens.length - first} tokens, and CTC takes at most ${MAX_TOKENS}. Cut it into shorter ones.`,
+      );
+    }
+    transcripts.push(first, tokens.length - first);
+  }
+  return { transcripts: Int32Array.from(transcripts), tokens: Int32Array.from(tokens) };
 }
 
 /** Keeps a failure from counting as unhandled in the time before the promise is awaited. */

@@ -3,6 +3,7 @@ import type { Pointwise } from '../backends/pointwise.ts';
 import {
   ENDLESS,
   PLACE_COLUMNS,
+  trellisColumns,
   type Attention,
   type AttentionGradient,
   type Pool,
@@ -177,6 +178,19 @@ export class OpBuilder {
   softmaxCe(scores: Tensor, targets: Tensor): Tensor {
     const results = this.#pool.results(this.#layer);
     return this.#emit({ kind: 'softmaxCe', scores, targets, results, out: this.#like(scores) });
+  }
+
+  /** The same for the step's transcripts, given the softmax of the scores. */
+  ctc(source: Tensor): Tensor {
+    return this.#emit({
+      kind: 'ctc',
+      source,
+      segments: this.#segments(source),
+      ...this.#pool.text,
+      trellis: this.#like(source, trellisColumns(source.rows)),
+      results: this.#pool.results(this.#layer),
+      out: this.#like(source),
+    });
   }
 
   /** Records rows of (loss, weight) as this layer's figures. */

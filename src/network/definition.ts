@@ -59,12 +59,12 @@ export function rateName(stride: number): string {
  * writes rows of results, and its loss is normalised by the sum of the weights that it gives them.
  */
 export interface CriterionDescription {
-  /** A weight for each class at each row, which a frame's weight may scale; or values to match, which it may not. */
-  readonly targets: 'classes' | 'values';
+  /** A weight for each class at each row, which a frame's weight may scale; values to match; or a transcript. */
+  readonly targets: 'classes' | 'values' | 'tokens';
   /** Whether it takes scores whose softmax is the model's posteriors. */
   readonly softmax: boolean;
   /** The columns of its results that mean something. */
-  readonly metrics: readonly ('loss' | 'accuracy')[];
+  readonly metrics: readonly ('loss' | 'accuracy' | 'tokenErrors')[];
   /** Set if its targets belong to the whole utterance, which then cannot be cut into chunks. */
   readonly wholeUtterances?: boolean;
 }

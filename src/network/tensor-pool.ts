@@ -38,6 +38,15 @@ export class TensorPool {
     return this.#get('table', 'counted', this.#capacity.rows, 1);
   }
 
+  /** The fill's tokens, and where each segment's lie among them. */
+  get text(): Record<'transcripts' | 'tokens', Tensor> {
+    const { segments = 1, examples } = this.#capacity;
+    return {
+      transcripts: this.#get('table', 'transcripts', segments, SEGMENT_COLUMNS),
+      tokens: this.#get('table', 'tokens', examples, 1),
+    };
+  }
+
   axisOf(stride: number): number {
     return this.strides.includes(stride) ? this.strides.indexOf(stride) : this.strides.push(stride) - 1;
   }

@@ -91,6 +91,7 @@ const CASES = {
     layer('error', 'mse', ['rebuild', 'x'], { weight: 0.25 }),
     layer('tap', 'output', ['it']),
   ],
+  CTC: [...first, layer('loss', 'ctc', ['a'])],
   'nested graph': [
     ...first,
     layer('inner', 'graph', ['a', 'x'], {

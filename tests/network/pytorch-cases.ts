@@ -5,7 +5,7 @@ import { resolveNetwork } from '../../src/network/analyse.ts';
 import { initialise } from '../../src/network/initialise.ts';
 import { PRESETS } from '../../src/train/presets.ts';
 import { updateSchema } from '../../src/train/update-rule.ts';
-import { asUtterances, input, layer, randomFill, SHAPE } from '../support/networks.ts';
+import { asUtterances, input, layer, randomFill, SHAPE, withLabels } from '../support/networks.ts';
 
 /** Past a block of queries and a GPU's group of segments, and shorter than a kernel or a stride. */
 export const LENGTHS = [29, 1, 2, 7, 6];
@@ -22,7 +22,20 @@ function around(type, options = {}, { width = 8, window = 1, smoothing = 0 } = {
   ];
 }
 
+const spelling = (stride) => [
+  input(),
+  layer('it', 'convolution', ['x'], { width: 6, stride }),
+  layer('loss', 'ctc', ['it']),
+];
+
+/** Repeated letters; none; a pair with no room for its blank; four, which a stride of 3 has no room for; and two. */
+const TRANSCRIPTS = ['10100202030004004040000100000', '0', '33', '1020304', '002200'].flatMap((text) =>
+  [...text].map(Number),
+);
+
 const LAYERS = {
+  CTC: spelling(1),
+  'CTC with a stride': spelling(3),
   convolution: around('convolution', { width: 6, kernel: 4, dilation: 2 }),
   'causal convolution with a stride': around(
     'convolution',
@@ -69,12 +82,13 @@ function caseOf(layers, update, spread) {
   const random = new Random(2, 'spread');
   for (const { data } of given.values())
     data.forEach((x, i) => (data[i] = x + spread * (random.uniform() - 0.5)));
+  const fill = randomFill(sum(LENGTHS));
   return {
     layers,
     network,
     given,
     update: updateSchema.parse(update),
-    fill: asUtterances(randomFill(sum(LENGTHS)), LENGTHS),
+    fill: asUtterances(layers.at(-1).type === 'ctc' ? withLabels(fill, TRANSCRIPTS) : fill, LENGTHS),
   };
 }
 

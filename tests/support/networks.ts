@@ -47,6 +47,8 @@ export function randomFill(rows, shape = SHAPE) {
   );
 }
 
+export const withLabels = (fill, labels) => fillOf(fill.frames.get('main').data, labels);
+
 /** The fill's frames as one step of utterances of these lengths. */
 export function asUtterances(fill, lengths) {
   return { ...fill, segments: [lengths.map((length, i) => wholeUtterance(i, length))] };

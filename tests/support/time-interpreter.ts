@@ -1,4 +1,5 @@
 // The ops of src/backends/time-ops.ts in plain float64. Each gives row r of its output, as in interpreter.ts.
+import { CTC_FLOOR } from '../../src/backends/constants.ts';
 import { liveRows } from '../../src/backends/ops.ts';
 import { range, sum } from '../../src/base/lists.ts';
 
@@ -154,7 +155,60 @@ function recurBack(op, context) {
   return out;
 }
 
+function logAdd(x, y) {
+  const top = Math.max(x, y);
+  return top === -Infinity ? top : top + Math.log1p(Math.exp(-Math.abs(x - y)));
+}
+
+/** Graves's forward variables, in logarithms, over the tokens with blanks around them. */
+function forwardVariables(logP, states) {
+  let last = [0];
+  return logP.map((row) => {
+    const from = (s) => last[s] ?? -Infinity;
+    const skip = (s) => (states[s] === states[s - 2] ? -Infinity : from(s - 2));
+    return (last = states.map((token, s) => logAdd(logAdd(from(s), from(s - 1)), skip(s)) + row[token]));
+  });
+}
+
+function editDistance(guess, text) {
+  let above = range(text.length + 1);
+  for (const token of guess) {
+    const row = [above[0] + 1];
+    text.forEach((wanted, j) =>
+      row.push(Math.min(row[j] + 1, above[j + 1] + 1, above[j] + (token !== wanted))),
+    );
+    above = row;
+  }
+  return above.at(-1);
+}
+
+function ctcGradients(op, context) {
+  const { at, row, params } = context;
+  return segmentsOf(op, context).flatMap(([first, length], number) => {
+    const [start, count] = row(op.transcripts, params.firstSegment + number);
+    const text = range(count, start).map((i) => at(op.tokens, i, 0));
+    const states = [0, ...text.flatMap((token) => [token, 0])];
+    const P = range(length, first).map((r) => row(op.source, r));
+    const logP = P.map((each) => each.map((p) => Math.log(Math.max(p, CTC_FLOOR))));
+    const alpha = forwardVariables(logP, states);
+    const beta = forwardVariables(logP.toReversed(), states.toReversed());
+    const likelihood = alpha.at(-1).slice(-2).reduce(logAdd);
+    const possible = likelihood !== -Infinity;
+    const guess = P.map((p) => p.indexOf(Math.max(...p))).filter((c, t, all) => c > 0 && c !== all[t - 1]);
+    const figures = [possible ? -likelihood : 0, count - editDistance(guess, text), count];
+    return P.map((p, t) => {
+      row(op.results, params.cursor + first + t).set(t === 0 ? figures : [0, 0, 0]);
+      const gradient = p.slice();
+      states.forEach((c, s) => {
+        gradient[c] -= Math.exp(alpha[t][s] + beta.at(-1 - t).at(-1 - s) - logP[t][c] - likelihood);
+      });
+      return possible ? gradient : gradient.fill(0);
+    });
+  });
+}
+
 export const TIME_OPS = {
+  ctc: (op, r, context) => remembered(context, op, () => ctcGradients(op, context))[r],
   locate(op, r, context) {
     const segments = segmentsOf(op, context);
     const s = segments.findLastIndex(([first]) => first <= r);

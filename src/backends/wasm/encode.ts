@@ -60,6 +60,7 @@ const ENCODINGS: ByKind<Op, [], [OpCode, ...Word[]]> = {
   softmax: () => [OpCode.Softmax],
   softmaxCe: () => [OpCode.SoftmaxCe],
   recordLoss: () => [OpCode.RecordLoss],
+  ctc: () => [OpCode.Ctc],
   locate: () => [OpCode.Locate],
   unfold: (op) => [OpCode.Unfold, ...tapsOf(op)],
   fold: (op) => [OpCode.Fold, ...tapsOf(op)],

@@ -16,7 +16,7 @@ export interface Binding {
   readonly name: string;
   /** A tensor, or a constant table. */
   readonly data: GpuTensor | Int32Array;
-  readonly type: 'vec4f' | 'vec4h' | 'vec4i' | 'vec2f' | 'vec2i' | 'f32' | 'LossScale';
+  readonly type: 'vec4f' | 'vec4h' | 'vec4i' | 'vec2f' | 'vec2i' | 'f32' | 'i32' | 'LossScale';
   readonly access: 'read' | 'read_write';
 }
 

@@ -1,9 +1,11 @@
 // The WGSL of the ops that look along time. Their settings are compiled in, so that loops unroll.
 import attentionSource from '../../../shaders/attention.wgsl?raw';
 import columnSumSource from '../../../shaders/column-sum.wgsl?raw';
+import ctcSource from '../../../shaders/ctc.wgsl?raw';
 import depthwiseSource from '../../../shaders/depthwise.wgsl?raw';
 import foldSource from '../../../shaders/fold.wgsl?raw';
 import gruSource from '../../../shaders/gru.wgsl?raw';
+import lanesSource from '../../../shaders/lanes.wgsl?raw';
 import locateSource from '../../../shaders/locate.wgsl?raw';
 import lstmSource from '../../../shaders/lstm.wgsl?raw';
 import poolSource from '../../../shaders/pool.wgsl?raw';
@@ -14,6 +16,7 @@ import spreadSource from '../../../shaders/spread.wgsl?raw';
 import unfoldSource from '../../../shaders/unfold.wgsl?raw';
 import { range } from '../../base/lists.ts';
 import { roundUp } from '../../base/units.ts';
+import { CTC_FLOOR } from '../constants.ts';
 import { rowCode } from '../layout.ts';
 import { argumentsOf, rowsOn, type ByKind } from '../ops.ts';
 import {
@@ -38,6 +41,10 @@ const WORKGROUP_QUADS = 1024;
 /** The tensors that are not read in quads. */
 const TYPES: Record<string, Binding['type']> = {
   segments: 'vec2i',
+  transcripts: 'vec2i',
+  tokens: 'i32',
+  trellis: 'vec2f',
+  results: 'f32',
   logSums: 'f32',
   bias: 'f32',
   biasGradient: 'f32',
@@ -130,6 +137,16 @@ function recurring(op: Recurrence | RecurrenceGradient, { abilities }: GemmSetti
 }
 
 export const TIME_TEMPLATES: ByKind<TimeOp, [GemmSetting], Template | Template[]> = {
+  ctc: (op, { abilities }) => ({
+    ...templateFor(op, lanesSource + ctcSource, {
+      width: abilities.software ? lanesOf(abilities) : MAX_INVOCATIONS,
+      floor: CTC_FLOOR,
+      byQuad: false,
+    }),
+    inner: strideOf(op.trellis) / 2,
+    bypassesPut: true,
+    workgroups: (_, params) => [rowsOn(params, 1)],
+  }),
   locate: (op) => templateFor(op, locateSource, {}),
   unfold: (op) => ({ ...templateFor(op, unfoldSource, tapsView(op, op.source.cols)), inner: op.source.cols }),
   fold: (op) => templateFor(op, foldSource, tapsView(op, op.out.cols)),

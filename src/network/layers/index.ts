@@ -6,6 +6,7 @@ import { bias } from './bias.ts';
 import { combiner } from './combiner.ts';
 import { concat } from './concat.ts';
 import { convolution, depthwise, splice } from './convolution.ts';
+import { ctc } from './ctc.ts';
 import { dropout } from './dropout.ts';
 import { features } from './features.ts';
 import { nestedGraph } from './graph.ts';
@@ -59,6 +60,7 @@ const TABLE = {
   sumGroup,
   combiner,
   softmaxCe,
+  ctc,
   mse,
   output,
 };

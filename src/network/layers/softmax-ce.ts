@@ -3,6 +3,15 @@ import { pointwise } from '../../backends/pointwise.ts';
 import { CRITERION_OPTIONS, defineLayer, LayerFault } from '../definition.ts';
 import { scaled } from '../patterns.ts';
 
+/** The shape rule of a criterion that takes a score for each class. */
+export function checkScores(scores: number, classes: number): number {
+  if (scores >= classes) return 0;
+  throw new LayerFault(
+    `port 1 (scores) is ${scores} wide, but the labels go up to ${classes - 1}. ` +
+      `Set the width of the layer before it to "classes", or to ${classes} or more.`,
+  );
+}
+
 export const softmaxCe = defineLayer({
   title: 'Softmax CE',
   group: 'criterion',
@@ -16,13 +25,7 @@ export const softmaxCe = defineLayer({
   }),
   criterion: { targets: 'classes', softmax: true, metrics: ['loss', 'accuracy'] },
   ports: () => ['scores', 'targets'],
-  width({ inputWidths: [scores, classes] }) {
-    if (scores >= classes) return 0;
-    throw new LayerFault(
-      `port 1 (scores) is ${scores} wide, but the labels go up to ${classes - 1}. ` +
-        `Set the width of the layer before it to "classes", or to ${classes} or more.`,
-    );
-  },
+  width: ({ inputWidths: [scores, classes] }) => checkScores(scores, classes),
   lower({ ops, options: { weight, smoothing }, inputs: [scores, labels], training }) {
     // A layer may have outputs for classes that this data lacks.
     let targets = ops.columns(labels, 0, scores.cols);

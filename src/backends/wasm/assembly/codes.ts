@@ -29,6 +29,7 @@ export enum OpCode {
   AttentionGradient,
   Recurrence,
   RecurrenceGradient,
+  Ctc,
 }
 
 /** Named as in ../../pointwise.ts. */

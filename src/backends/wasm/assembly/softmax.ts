@@ -68,7 +68,7 @@ export function highest(values: usize, bytes: usize): v128 {
 }
 
 /** The first column that holds `wanted`. */
-function find(values: usize, bytes: usize, wanted: v128): i32 {
+export function find(values: usize, bytes: usize, wanted: v128): i32 {
   for (let i: usize = 0; i < bytes; i += 16) {
     const found = i32x4.bitmask(f32x4.eq(v128.load(values + i), wanted));
     if (found) return <i32>(i / 4) + ctz(found);

@@ -1,6 +1,7 @@
 // Shares each op's output out among the threads, a tile to a task. A tile's values do not depend on who takes it.
 import { attention, attentionGradient, headsOf } from './attention';
 import { OpCode, TEAM_ADDRESS } from './codes';
+import { ctc } from './ctc';
 import { gemm } from './gemm';
 import { layerNorm, layerNormGradient } from './layer-norm';
 import { Op, segmentCount, Tile } from './records';
@@ -90,6 +91,8 @@ function tasksOf(op: Op): i32 {
     case OpCode.Recurrence:
     case OpCode.RecurrenceGradient:
       return min(op.tileRows, segmentCount());
+    case OpCode.Ctc:
+      return segmentCount();
     default:
       return parts(op.out.rows, op.tileRows) * parts(op.out.cols, op.tileCols);
   }
@@ -148,6 +151,8 @@ function runTask(op: Op, task: i32, tile: Tile): void {
       return rotate(op, tile);
     case OpCode.Locate:
       return locate(op);
+    case OpCode.Ctc:
+      return ctc(op, task, tile);
     case OpCode.Attention:
       return attention(op, task, tile);
     case OpCode.AttentionGradient:
