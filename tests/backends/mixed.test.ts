@@ -112,17 +112,21 @@ onLavapipe('mixed precision', () => {
       expect(await step(70_000, 1)).toBeNaN();
     });
 
-    it.each([1, 1e-7])(
-      'trains a network as float64 does, to the bits of f16, with the loss weighted %d',
-      async (weight) => {
+    it.each([
+      ['softmaxCe', 1],
+      ['softmaxCe', 1e-7],
+      ['ctc', 1],
+    ])(
+      'trains a network as float64 does, to the bits of f16, with %s weighted %d',
+      async (criterion, weight) => {
         const layers = [
           input(),
           layer('shared', 'sharedAffine', ['x'], { width: 8, blocks: 2 }),
           layer('tanh', 'tanh', ['shared']),
           layer('hidden', 'affine', ['tanh'], { width: 7 }),
           layer('sigmoid', 'sigmoid', ['hidden']),
-          ...classifier('sigmoid').slice(0, -1),
-          layer('loss', 'softmaxCe', ['scores', 'labels'], { weight }),
+          ...classifier('sigmoid').slice(0, criterion === 'ctc' ? 1 : 2),
+          layer('loss', criterion, criterion === 'ctc' ? ['scores'] : ['scores', 'labels'], { weight }),
         ];
         const [mixed, exact] = await Promise.all(
           [backend, interpreter].map(async (device) => {

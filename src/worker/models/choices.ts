@@ -12,7 +12,7 @@ import { besideItsFiles } from './repeat.ts';
 
 export const RECIPE_ENDING = '.recipe.zip';
 /** Layers that only training has, or that pass on what they are given. */
-const SILENT = ['labels', 'softmaxCe', 'mse', 'dropout', 'output'];
+const SILENT = ['labels', 'softmaxCe', 'ctc', 'mse', 'dropout', 'output'];
 
 export interface FormatChoice {
   readonly name: string;

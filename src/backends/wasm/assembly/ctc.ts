@@ -40,7 +40,7 @@ export function ctc(op: Op, number: i32, tile: Tile): void {
   let loss = <f32>(likelihood === -Infinity ? 0 : -likelihood);
   for (let row = first; row < end; row++) {
     // The softmax of a score that is not finite is NaN in every column.
-    loss += 0 * load<f32>(args.source.at(row, 0));
+    if (isNaN(load<f32>(args.source.at(row, 0)))) loss = NaN;
     memory.fill(args.results.at(params.cursor + row, 0), 0, 12);
     memory.copy(op.out.at(row, 0), args.source.at(row, 0), 4 * op.out.cols);
   }

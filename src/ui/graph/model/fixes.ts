@@ -112,10 +112,9 @@ function* widths(part: Part, parts: Parts, { layers }: Analysis): Generator<Fix>
   if (layers.has(id) || given.includes(undefined)) return;
   // A criterion's values follow its targets; elsewhere the later ports follow the first.
   for (const port of hasOutput(part) ? [...inputs.keys()].toReversed() : [0]) {
-    const other = given.find((width) => width !== given[port]);
+    const width = LAYERS[type].criterion?.softmax ? 'classes' : given.find((each) => each !== given[port]);
     const sized = sizedBefore(parts, inputs[port]);
-    if (!other || !sized) continue;
-    const width = type === 'softmaxCe' ? 'classes' : other;
+    if (!width || !sized) continue;
     const resized = withOptions(parts, sized.id, { ...sized.options, width });
     yield { label: `Set the width of ${sized.id} to ${width}`, parts: resized };
   }

@@ -115,7 +115,7 @@ export function sizedBefore(parts: Parts, id: string): Part | undefined {
 /** The options that the layer's place calls for, whatever its type's defaults: scores are as many as the classes. */
 export function calledFor(parts: Parts, id: string): Layer['options'] {
   const scores = parts.some(
-    ({ type, inputs }) => type === 'softmaxCe' && sizedBefore(parts, inputs[0])?.id === id,
+    ({ type, inputs }) => LAYERS[type].criterion?.softmax && sizedBefore(parts, inputs[0])?.id === id,
   );
   const options = { width: 'classes' };
   return scores && optionsOf({ ...partNamed(parts, id)!, options }) ? options : {};
