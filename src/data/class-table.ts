@@ -20,6 +20,10 @@ export class LabelFault {
 export interface ClassSources {
   /** Those of an existing model or a fixed output layer. */
   readonly fixed?: Classes;
+  /** Whether that model's output layer can be renewed, for names that it lacks. */
+  readonly renewable?: boolean;
+  /** Names that come first, whatever the labels are. */
+  readonly reserved?: readonly string[];
   /** From a file of class names. */
   readonly names?: readonly string[];
   /** The class of each transition-id. */
@@ -48,9 +52,15 @@ export class ClassTable {
   #count?: number;
   #highest = -1;
   #sorted?: Int32Array;
+  /** Of the classes that are known beforehand, those that the labels have named. */
+  #used = new Set<number>();
+  #takesNewNames: boolean;
 
   constructor(sources: ClassSources) {
-    const { fixed, names, transitions } = (this.#sources = sources);
+    const { names, transitions, reserved = [] } = sources;
+    const listed = reserved.length > 0 && names ? [...new Set([...reserved, ...names])] : undefined;
+    const fixed = sources.fixed ?? (listed && { count: listed.length, names: listed });
+    this.#sources = { ...sources, fixed };
     this.takesTransitionIds = transitions !== undefined;
     const known = fixed?.names ?? names ?? [];
     // A list may tell apart what `#keyOf` does not, so its very spellings come last and win.
@@ -60,13 +70,29 @@ export class ClassTable {
     this.#numbersAreNames =
       this.#hasNumerals && !names && !transitions && known.every((name) => NUMERAL.test(name));
     this.#count = fixed?.count ?? names?.length ?? (transitions && classCountOf(transitions));
+    this.#takesNewNames =
+      this.#count === undefined || (sources.renewable === true && !!fixed?.names && !names && !transitions);
+    if (this.#count === undefined) for (const name of reserved) this.#add(name);
+  }
+
+  /** The training set has been read. Another set adds no token, and no class to a model. */
+  endTraining(): void {
+    this.#takesNewNames = false;
+  }
+
+  /** The number of a letter or a phone, which is always a name, if it has or can be given one. */
+  tokenOf(name: string): number | undefined {
+    const known = this.#numbers.get(name);
+    if (known !== undefined) this.#used.add(known);
+    return known ?? (this.#takesNewNames ? this.#add(name, name) : undefined);
   }
 
   /** Throws a `LabelFault`. Names that no list fixes get provisional numbers, which `renumber` puts right. */
   numberOf(label: number | string): number {
     const number = typeof label === 'string' ? this.#fromName(label) : this.#fromNumber(label);
     const limit = this.#count ?? MAX_CLASSES;
-    if (number >= limit) {
+    const isNew = this.#count !== undefined && typeof label === 'string' && this.#numbers.get(this.#keyOf(label)) === number;
+    if (number >= (isNew ? MAX_CLASSES : limit)) {
       const range = this.#count === undefined ? 'the limit is' : 'there are';
       throw new LabelFault(
         'beyond-classes',
@@ -78,20 +104,24 @@ export class ClassTable {
 
   /** The classes, once every label has been seen. Names that no list fixes are sorted. */
   finish(): Classes {
-    const { fixed, names } = this.#sources;
-    if (this.#count !== undefined) {
+    const { fixed, names, reserved = [] } = this.#sources;
+    if (this.#count !== undefined && this.#names.length === 0) {
       const known = fixed?.names ?? (names?.length === this.#count ? names : undefined);
       return known ? { count: this.#count, names: known } : { count: this.#count };
     }
     if (this.#names.length === 0) return { count: this.#highest + 1 };
-    if (this.#highest >= 0) {
+    if (this.#highest >= 0 && !fixed) {
       throw new UserError(
         'Some labels are names and others are numbers. Add a file of class names that relates them.',
       );
     }
-    const sorted = this.#names.toSorted().sort(new Intl.Collator('en', { numeric: true }).compare);
-    this.#sorted = new Int32Array(sorted.length);
-    sorted.forEach((name, number) => (this.#sorted![this.#numbers.get(this.#keyOf(name))!] = number));
+    // A model keeps its classes in their order, unless the labels have none of them.
+    const goesOn = this.#highest >= 0 || [...this.#used].some((number) => number >= reserved.length);
+    const kept = fixed && goesOn ? fixed.names! : reserved;
+    const added = this.#names.filter((name) => !reserved.includes(name)).sort();
+    const sorted = [...kept, ...added.sort(new Intl.Collator('en', { numeric: true }).compare)];
+    const places = new Map(sorted.map((name, number) => [name, number]));
+    this.#sorted = Int32Array.from([...(fixed?.names ?? []), ...this.#names], (name) => places.get(name) ?? 0);
     return { count: sorted.length, names: sorted };
   }
 
@@ -114,19 +144,27 @@ export class ClassTable {
 
   #fromName(name: string): number {
     const known = this.#numbers.get(name) ?? this.#numbers.get(this.#keyOf(name));
-    if (known !== undefined) return known;
+    if (known !== undefined) {
+      this.#used.add(known);
+      return known;
+    }
     if (name.includes('\uFFFD')) this.garbled ??= name;
     const arePositions = this.#count === undefined ? this.#highest >= 0 : !this.#hasNumerals;
-    if (arePositions && NUMERAL.test(name)) return this.#fromNumber(Number(name));
-    if (this.#count === undefined) {
-      this.#numbers.set(this.#keyOf(name), this.#names.length);
-      return this.#names.push(name.normalize()) - 1;
-    }
+    // A keyword model's classes are words, and "1" is a new one.
+    const areWords = this.#sources.reserved?.length && !this.#sources.names;
+    if (arePositions && !areWords && NUMERAL.test(name)) return this.#fromNumber(Number(name));
+    if (this.#count === undefined || this.#takesNewNames) return this.#add(name.normalize());
     const cause =
       this.#numbers.size > 0
         ? 'is not among the class names'
         : 'is a name, but the classes have only numbers';
     throw new LabelFault('unknown-class', `${quote(name)} ${cause}`);
+  }
+
+  #add(name: string, key = this.#keyOf(name)): number {
+    const number = (this.#count ?? 0) + this.#names.push(name) - 1;
+    this.#numbers.set(key, number);
+    return number;
   }
 
   #fromNumber(label: number): number {

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { importerSettings } from './importers/options.ts';
+import { textSchema } from './text/options.ts';
 
 export const SET_NAMES = ['train', 'cv', 'test'] as const;
 export type SetName = (typeof SET_NAMES)[number];
@@ -10,6 +11,9 @@ export const ROLES = [
   'features',
   'labels',
   'class-names',
+  'lexicon',
+  'language-model',
+  'noise',
   'transition-model',
   'lattices',
   'class-counts',
@@ -145,11 +149,17 @@ export const frontEndSchema = z.strictObject({
     title: 'CMVN',
     description: 'Normalise the main stream with Kaldi statistics for each speaker or utterance, or for all.',
   }),
+  sliding: z.enum(['mean', 'level']).optional().meta({
+    title: 'Sliding normalisation',
+    description:
+      'Take from each frame of the main stream the mean of the seconds around it, or for filterbanks their loudest value.',
+  }),
   deltas: z.int().min(0).max(3).default(0).meta({
     title: 'Deltas',
     description: 'Orders of derivatives to append to the main stream after CMVN, as add-deltas does.',
   }),
   ...importerSettings,
+  text: textSchema.optional().meta({ title: 'Transcripts', description: 'With these settings, the labels are read as text.' }),
 });
 export type FrontEnd = z.infer<typeof frontEndSchema>;
 

@@ -82,12 +82,12 @@ async function open(
   }
   const inputs = new InputFiles(host, setting.data.files);
   try {
-    const { plan, frontEnd } = await settled(
+    const { plan, frontEnd: planned } = await settled(
       { ...setting, sets: names, labelled: true },
       inputs,
       setting.onPlan,
     );
-    const { parts, report } = await checkSets(names, { ...setting, frontEnd }, inputs);
+    const { parts, report, frontEnd, vocabulary } = await checkSets(names, { ...setting, frontEnd: planned }, inputs);
     const corpora = parts.map(({ name, set, scan }) => {
       return [name, corpusOf(set, scan, name === 'train' ? setting.data.selection.keepProportion : 1)];
     });
@@ -102,6 +102,7 @@ async function open(
         ...moments.result(),
       })),
       classes: report.classes,
+      vocabulary,
       plan,
       report,
       frontEnd,

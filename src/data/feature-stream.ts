@@ -6,6 +6,7 @@ import { placed, readExactly } from '../formats/byte-reader.ts';
 import { decodeBlock, rangeOf } from '../formats/kaldi/matrix.ts';
 import { wrongKind } from '../formats/kaldi/value-kind.ts';
 import { Deltas } from './audio/deltas.ts';
+import { SlidingNorm } from './audio/sliding.ts';
 import type { Features, UtteranceDetails } from './importer.ts';
 import { NO_CONTEXT } from './index/feature-store.ts';
 import { CmvnTable } from './kaldi/cmvn.ts';
@@ -43,7 +44,8 @@ async function frontEndOf(files: SetFiles): Promise<(key: string, frames: Matrix
   const speakers = new Map<string, string>();
   for await (const file of files.each('utt2spk'))
     await readSpeakers(file, (key, own) => speakers.set(key, own));
-  const [normalised, widened] = [reusedMatrix(), reusedMatrix()];
+  const sliding = SlidingNorm.of(files.setting.frontEnd);
+  const [normalised, centred, widened] = [reusedMatrix(), reusedMatrix(), reusedMatrix()];
   const normalise = (table: CmvnTable, key: string, { rows, cols, data }: Matrix): Matrix => {
     const row = table.find(key, speakers.get(key));
     if (row < 0)
@@ -58,7 +60,8 @@ async function frontEndOf(files: SetFiles): Promise<(key: string, frames: Matrix
   };
   return (key, stored) => {
     if (stored.data.length === 0) return stored;
-    const frames = cmvn ? normalise(cmvn, key, stored) : stored;
+    let frames = cmvn ? normalise(cmvn, key, stored) : stored;
+    sliding?.apply(frames.data, frames.cols, 0, (frames = centred(frames.rows, frames.cols)).data);
     if (!deltas) return frames;
     const result = widened(frames.rows, frames.cols * deltas.widening);
     deltas.apply(frames.data, frames.cols, 0, result.data);

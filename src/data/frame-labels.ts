@@ -26,7 +26,7 @@ export function lengthFault(shorter: number, longer: number): 'length' | 'far-le
 
 /** Throws a `LabelFault`. */
 export function frameLabels(
-  labels: Labels,
+  labels: Exclude<Labels, { kind: 'transcript' }>,
   timing: Timing,
   classes: ClassTable,
   tolerance: number,

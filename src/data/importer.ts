@@ -95,6 +95,7 @@ export type Labels =
     }
   | { readonly kind: 'posteriors'; readonly posteriors: Posteriors }
   | { readonly kind: 'utterance'; readonly label: string }
+  | { readonly kind: 'transcript'; readonly text: string }
   | {
       readonly kind: 'timed';
       readonly spans: readonly Span[];

@@ -6,6 +6,7 @@ import type { DataReport } from './check/report.ts';
 import type { Batching, FrontEnd } from './config.ts';
 import type { DataPlan } from './plan/plan.ts';
 import type { SequenceBuffer, SequenceOptions } from './sequence/steps.ts';
+import type { Vocabulary } from './text/vocabulary.ts';
 
 export interface StreamSummary {
   readonly name: string;
@@ -26,6 +27,8 @@ export interface Classes {
 export interface Dataset {
   readonly streams: readonly StreamSummary[];
   readonly classes: Classes;
+  /** If the labels are transcripts. The classes are then their tokens. */
+  readonly vocabulary?: Vocabulary;
   readonly train: Corpus;
   readonly cv?: Corpus;
   readonly test?: Corpus;
@@ -51,6 +54,8 @@ export interface Corpus {
   readonly oneLabelEach: boolean;
   keyOf(utterance: number): string;
   speakerOf(utterance: number): string | undefined;
+  /** Of its transcript, normalised. */
+  wordsOf(utterance: number): string[];
   /** One utterance, whole, to be looked at. */
   excerpt(utterance: number, context: Context): Promise<Excerpt>;
   /** Plans the SGD buffer for passes over this corpus. */

@@ -3,6 +3,7 @@ import { UserError } from '../base/errors.ts';
 import { rowOf } from '../base/matrix.ts';
 import { parseVersioned } from '../base/schema.ts';
 import { frontEndSchema, type FrontEnd, splitSchema, type SplitRule } from '../data/config.ts';
+import type { Vocabulary } from '../data/text/vocabulary.ts';
 import type { Classes, Dataset } from '../data/types.ts';
 import { parametersOf, resolveNetwork, type Network } from '../network/analyse.ts';
 import { MAX_WIDTH, type DataShape } from '../network/definition.ts';
@@ -20,6 +21,25 @@ export interface Model {
   readonly classCounts?: Float32Array;
   /** How its cv set was split off, if it was, so that the same data gives the same set again. */
   readonly split?: SplitRule;
+  /** Of a recogniser, whose classes are its tokens. */
+  readonly vocabulary?: Vocabulary;
+  /** The least score, from 0 to 1, at which a keyword is detected. */
+  readonly threshold?: number;
+  /** Set if its run ended on all the data, so that the cv set which `split` gives is not held out from it. */
+  readonly finishedOnAll?: boolean;
+  /** Then, with one label a recording: how each clip of that set fared while it was still held out. */
+  readonly heldOut?: readonly ClipVerdict[];
+}
+
+/** What a model makes of a recording that has one label. */
+export interface ClipVerdict {
+  readonly label: number;
+  readonly seconds: number;
+  /** The likeliest class. */
+  readonly guess: number;
+  /** The likeliest but for the first, which is a keyword model's `_unknown_`, and its posterior. */
+  readonly keyword: number;
+  readonly score: number;
 }
 
 export type Description = Omit<Model, 'parameters' | 'classCounts'>;
@@ -29,6 +49,27 @@ const width = z.int().min(1).max(MAX_WIDTH);
 
 export const classesSchema = z.strictObject({ count: width, names: z.array(z.string()).optional() });
 
+const vocabularySchema = z
+  .strictObject({
+    units: z.enum(['letters', 'phones']),
+    words: z.array(z.string().min(1)),
+    counts: z.array(z.number().min(0)),
+    pronunciations: z.array(z.array(z.string())).optional(),
+  })
+  .refine(
+    ({ words, counts, pronunciations = words }) => counts.length === words.length && pronunciations.length === words.length,
+    'its lists differ in length',
+  );
+
+const classNumber = z.int().min(0);
+const verdictSchema = z.strictObject({
+  label: classNumber,
+  seconds: z.number(),
+  guess: classNumber,
+  keyword: classNumber,
+  score: z.number(),
+});
+
 const descriptionSchema = z.strictObject({
   version: z.literal(MODEL_VERSION),
   graph: graphSchema,
@@ -36,6 +77,10 @@ const descriptionSchema = z.strictObject({
   streams: z.array(z.strictObject({ name: z.string(), width })),
   classes: classesSchema,
   split: splitSchema.optional(),
+  vocabulary: vocabularySchema.optional(),
+  threshold: z.number().min(0).max(1).optional(),
+  finishedOnAll: z.boolean().optional(),
+  heldOut: z.array(verdictSchema).optional(),
 });
 
 export function shapeOf({ streams, classes }: Pick<Dataset | Model, 'streams' | 'classes'>): DataShape {
@@ -51,8 +96,9 @@ export function demandsOf({ classes, streams }: Description): {
 }
 
 /** Its description, as JSON can hold it. */
-export function describeModel({ graph, frontEnd, streams, classes, split }: Description): object {
-  return { version: MODEL_VERSION, graph, frontEnd, streams, classes, split };
+export function describeModel(model: Description): object {
+  const { graph, frontEnd, streams, classes, split, vocabulary, threshold, finishedOnAll, heldOut } = model;
+  return { version: MODEL_VERSION, graph, frontEnd, streams, classes, split, vocabulary, threshold, finishedOnAll, heldOut };
 }
 
 /** The id under which the class counts are stored beside the parameters. No parameter's default id is like it. */

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { parseVersioned } from '../base/schema.ts';
+import { augmentationSchema } from '../data/augment/options.ts';
 import { batchingSchema, dataSchema, frontEndSchema } from '../data/config.ts';
 import { computeSchema } from '../engine/compute.ts';
 import { classesSchema } from '../inference/model.ts';
@@ -60,6 +61,7 @@ export const projectSchema = z.strictObject({
   update: updateSchema.prefault({}),
   schedule: scheduleSchema.prefault({}),
   batching: batchingSchema.prefault({}),
+  augmentation: augmentationSchema.prefault({}).meta({ title: 'Augmentation' }),
   compute: computeSchema.prefault({}),
   seed: z.int().min(0).max(0xffff_ffff).default(1).meta({
     title: 'Seed',

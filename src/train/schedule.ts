@@ -32,6 +32,11 @@ export const scheduleSchema = z.strictObject({
       description: 'The final model is the mean of the weights at the ends of this many last epochs.',
       when: { kind: ['cosine'] },
     }),
+  finish: z.int().min(0).max(100_000).default(0).meta({
+    title: 'Epochs on all the data',
+    description:
+      'If a small cv set was split off, train on it too for this many more epochs. The cv figures stay those from before.',
+  }),
   startHalving: z
     .number()
     .min(0)

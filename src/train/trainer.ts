@@ -137,6 +137,7 @@ export class Trainer {
       frontEnd: dataset.frontEnd,
       streams: shapeOf(dataset).streams,
       classes: dataset.classes,
+      ...(dataset.vocabulary && { vocabulary: dataset.vocabulary }),
       classCounts,
       ...splitOf(this.#setup),
       parameters: present && allFinite(present) ? present : this.#snapshot,

@@ -39,6 +39,7 @@ async function run(path: string, options: Options, host: NodeHost): Promise<void
   logBackend(backend.info);
   const set = await openTestSet(data, frontEnd, host, {
     ...demandsOf(model),
+    vocabulary: model.vocabulary,
     record,
     onPlan: logPlan,
     onProgress: showTask,

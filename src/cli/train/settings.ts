@@ -3,7 +3,7 @@ import { UserError } from '../../base/errors.ts';
 type Container = Record<string, unknown>;
 
 /** A project has these only once they are set, or the data has been opened. */
-const OPTIONAL_GROUPS = ['frontEnd.audio', 'frontEnd.htk', 'frontEnd.columns'];
+const OPTIONAL_GROUPS = ['frontEnd.audio', 'frontEnd.htk', 'frontEnd.columns', 'frontEnd.text'];
 
 /**
  * Applies `path.to.key=value` to a copy of a document. In a list, a step is a position or an item's `id`.

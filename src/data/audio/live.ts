@@ -7,6 +7,7 @@ import { FeatureExtractor } from './extractor.ts';
 import type { ResolvedAudio } from './options.ts';
 import { Resampler } from './resampler.ts';
 import { RunningMean } from './running-mean.ts';
+import { SlidingNorm } from './sliding.ts';
 
 /** 50 dB under full scale. Pauses would drag the mean far from that of speech, so quieter pieces do not count. */
 const QUIET_LEVEL = 100;
@@ -16,7 +17,7 @@ type Stage<In> = (piece: In, last: boolean) => Matrix;
 
 /** Gives each frame once, with `context` rows around each piece's frames. `from` is the sound's sample rate. */
 export async function liveFeatures(
-  { audio, cmvn, deltas }: FrontEnd & { readonly audio: ResolvedAudio },
+  { audio, cmvn, sliding, deltas }: FrontEnd & { readonly audio: ResolvedAudio },
   from: number,
   context: Context,
 ): Promise<Stage<Float32Array>> {
@@ -28,18 +29,34 @@ export async function liveFeatures(
   const centred = cmvn !== 'none' || audio.mean !== undefined;
   const mean = centred ? new RunningMean(extractor.width, cmvn) : undefined;
   const [addDeltas, addContext] = [withDeltas(await Deltas.create(deltas)), withContext(context)];
+  const slide = withSliding(SlidingNorm.of({ sliding, audio }));
   let held: Float32Array = new Float32Array(0);
   return (samples, last) => {
     held = joined(held, resample?.(samples, last) ?? samples);
     const frames = extractor.compute(held);
     held = held.subarray(frames.rows * shift);
     if (last || levelOf(samples) > QUIET_LEVEL) mean?.add(frames);
-    return addContext(addDeltas(mean?.normalised(frames) ?? frames, last), last);
+    return addContext(addDeltas(slide(mean?.normalised(frames) ?? frames, last), last), last);
   };
 }
 
 function levelOf(samples: Float32Array): number {
   return Math.sqrt(samples.reduce((sum, sample) => sum + sample * sample, 0) / samples.length);
+}
+
+function withSliding(sliding?: SlidingNorm): Stage<Matrix> {
+  if (!sliding) return (frames) => frames;
+  let held: Float32Array = new Float32Array(0);
+  /** Rows that have been given, and are held as the window of later ones. */
+  let given = 0;
+  return ({ cols, data }, last) => {
+    held = joined(held, data);
+    const out = zeros(Math.max(0, held.length / cols - given - (last ? 0 : sliding.right)), cols);
+    sliding.apply(held, cols, given, out.data);
+    const spent = Math.max(0, given + out.rows - sliding.left);
+    [held, given] = [held.subarray(spent * cols), given + out.rows - spent];
+    return out;
+  };
 }
 
 function withDeltas(deltas?: Deltas): Stage<Matrix> {

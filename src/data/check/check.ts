@@ -1,12 +1,15 @@
 // The check before training: it indexes the sets, matches their parts, scans their values and reports.
 import { UserError } from '../../base/errors.ts';
+import { UNKNOWN } from '../class-names.ts';
 import type { SetName } from '../config.ts';
 import type { InputFiles } from '../files/input-files.ts';
 import { buildClassTable, buildIndex } from '../index/build-index.ts';
 import { askAboutCase } from '../plan/labels.ts';
 import { transitionsFor } from '../sequence/transitions.ts';
 import { SetFiles, type Setting } from '../set-files.ts';
-import type { Classes } from '../types.ts';
+import type { TranscriptLimits, Transcripts } from '../text/transcripts.ts';
+import { BLANK, SPECIAL_TOKENS, type Vocabulary } from '../text/vocabulary.ts';
+import type { Classes, Dataset } from '../types.ts';
 import { gravestFirst } from './findings.ts';
 import { MatchedSet } from './match.ts';
 import { type Part, type Parts, scanSets } from './parts.ts';
@@ -14,9 +17,19 @@ import { DataRefusal, type DataReport, type SetReport } from './report.ts';
 import { findingText } from './report-text.ts';
 import { checkLabels, checkWidths, type Widths, widthsOf } from './verdict.ts';
 
+const NO_LIMITS = { stride: 1, tokens: Infinity, frames: Infinity };
+
 export interface CheckSetting extends Setting {
   /** Those of an existing model or a fixed output layer. */
   readonly classes?: Classes;
+  /** Whether that model's output layer may be renewed, for labels that it lacks. */
+  readonly renewable?: boolean;
+  /** That model's, if it is a recogniser. */
+  readonly vocabulary?: Vocabulary;
+  /** What the network that is to be trained makes of transcripts. */
+  readonly limits?: TranscriptLimits;
+  /** Whether it detects keywords, and so needs the class `_unknown_`. */
+  readonly detects?: boolean;
   /** The columns that an existing model takes from each stream. */
   readonly widths?: Widths;
   /** Whether the run goes on from a checkpoint, and so is asked nothing. */
@@ -30,15 +43,24 @@ export async function checkSets(
   names: readonly SetName[],
   setting: CheckSetting,
   inputs: InputFiles,
-): Promise<{ parts: Parts['parts']; report: DataReport }> {
-  const table = await buildClassTable(setting, inputs, setting.classes);
+): Promise<Pick<Dataset, 'report' | 'frontEnd' | 'vocabulary'> & Pick<Parts, 'parts'>> {
+  const { frontEnd, classes: fixed, renewable, detects } = setting;
+  const reserved = frontEnd.text ? SPECIAL_TOKENS : detects ? [UNKNOWN] : [];
+  const table = await buildClassTable(setting, inputs, { fixed, renewable, reserved });
+  let transcripts: Transcripts | undefined;
   const transitions = setting.lattices
     ? await transitionsFor(setting.data, inputs, setting.classes)
     : undefined;
   const sets: MatchedSet[] = [];
   for (const name of names) {
     const files = new SetFiles(name, setting, inputs);
-    const index = await buildIndex(files, table, transitions);
+    const index = await buildIndex(files, table, transitions, async (own) => {
+      if (!frontEnd.text) return;
+      const { Transcripts } = await import('../text/transcripts.ts');
+      transcripts ??= await Transcripts.open(own, files, setting.vocabulary);
+      await transcripts.label(own, name === 'train' ? (setting.limits ?? NO_LIMITS) : undefined);
+    });
+    table.endTraining();
     if (index.labels.size + index.findings.list().length + files.listed('labels').length === 0) {
       throw new UserError(`The ${name} set has features but no labels. Add them, as “labels”.`);
     }
@@ -51,21 +73,25 @@ export async function checkSets(
       setting.widths ? 'the model takes' : `the ${names[0]} set has`,
     );
   }
-  if (!setting.frontEnd.letterCase && !setting.resumed) askAboutCase(table.caseTwins());
+  if (!frontEnd.letterCase && !frontEnd.text && !setting.resumed) askAboutCase(table.caseTwins());
   const classes = table.finish();
   const { parts, ...validation } = await scanSets(sets, classes, setting);
+  const [{ name, set, scan }] = parts;
+  const vocabulary = transcripts?.vocabulary(set.index, name === 'train' ? scan.utterances : [], classes);
   const report = {
-    sets: parts.map(reportOf),
+    sets: parts.map((part) => reportOf(part, vocabulary !== undefined)),
     classes,
+    ...(vocabulary && { text: { units: vocabulary.units, words: vocabulary.words.length } }),
     ...validation,
     findings: gravestFirst(sets.flatMap((set) => set.index.findings.list())),
   };
   if (report.findings[0]?.severity === 'error') throw new DataRefusal(refusalText(report), report);
-  return { parts, report };
+  return { parts, report, vocabulary, frontEnd: transcripts ? { ...frontEnd, text: transcripts.options } : frontEnd };
 }
 
-function reportOf({ name, set, scan, skippedUtterances }: Part): SetReport {
+function reportOf({ name, set, scan, skippedUtterances }: Part, areTokens: boolean): SetReport {
   const { frames, examples } = scan;
+  const histogram = Array.from(scan.histogram, (weight, label) => (areTokens && label === BLANK ? 0 : weight));
   const counts = {
     utterances: scan.utterances.length,
     frames,
@@ -73,7 +99,7 @@ function reportOf({ name, set, scan, skippedUtterances }: Part): SetReport {
     examples,
     skippedUtterances,
   };
-  return { name, ...counts, widths: widthsOf(set), histogram: Array.from(scan.histogram) };
+  return { name, ...counts, widths: widthsOf(set), histogram };
 }
 
 /** The errors of the first set that has any, with the findings that led to them. */

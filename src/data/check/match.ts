@@ -1,6 +1,7 @@
 // Finds the utterances of a set whose features, labels and side files fit together.
 import type { Random } from '../../base/random.ts';
 import { Deltas } from '../audio/deltas.ts';
+import { SlidingNorm } from '../audio/sliding.ts';
 import { MAIN_STREAM, type Selection } from '../config.ts';
 import { lengthFault } from '../frame-labels.ts';
 import type { FrameStore } from '../index/feature-store.ts';
@@ -40,11 +41,12 @@ export class MatchedSet {
     this.#weighted = files.listed('weights').length > 0;
     const cmvnRows = this.lengths.map((_, u) => cmvn?.find(index.keys.get(u), index.speakerOf(u)) ?? 0);
     const normalise = cmvn && ((u: number, frames: Float32Array) => cmvn.apply(cmvnRows[u], frames));
+    const sliding = SlidingNorm.of(files.setting.frontEnd);
     for (const [name, store] of index.streams) {
       const width = commonestWidth(store, index.keys.size);
       const main = name === MAIN_STREAM && width > 0;
       if (main) cmvn?.requireWidth(width, `the ${files.set} features have`);
-      this.streams.set(name, new FrameReader(store, width, main ? { normalise, deltas } : {}));
+      this.streams.set(name, new FrameReader(store, width, main ? { normalise, sliding, deltas } : {}));
     }
     // Features that all sets share are given to this one by its labels.
     const shared = labelled && files.listed('features').every((file) => file.set === 'all');

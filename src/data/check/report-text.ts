@@ -1,9 +1,11 @@
-import { sum } from '../../base/lists.ts';
+import { range, sum } from '../../base/lists.ts';
 import { formatCount, formatPercent } from '../../base/units.ts';
+import { SPECIAL_TOKENS } from '../text/vocabulary.ts';
 import type { CvSpeakers, DataReport, Finding, SetReport, SplitReport } from './report.ts';
 
 const CASES_SHOWN = 3;
 const SPEAKERS_SHOWN = 8;
+const TOKENS_SHOWN = 200;
 
 /** What is said beside a cv figure that may flatter: in a few words, and in full. */
 export const CV_CAVEATS: Partial<Record<CvSpeakers, { readonly short: string; readonly long: string }>> = {
@@ -23,7 +25,7 @@ export function reportText(report: DataReport): string {
   const lines = [
     ...sets.map(setText),
     split && splitText(split),
-    classesText(report),
+    alphabetText(report) ?? classesText(report),
     ...findings.map(findingText),
   ];
   return lines.filter(Boolean).join('\n');
@@ -64,6 +66,18 @@ function setText(set: SetReport): string {
     set.skippedUtterances > 0 && `${formatCount(set.skippedUtterances)} utterances skipped`,
   ];
   return `${set.name}: ${parts.filter(Boolean).join(', ')}`;
+}
+
+/** The tokens of transcripts, the commonest first, so that a stray sign stands out at the end. */
+export function alphabetText({ classes, sets, text }: DataReport): string | undefined {
+  if (!text) return undefined;
+  const { histogram } = sets[0];
+  const tokens = range(classes.count)
+    .slice(SPECIAL_TOKENS.length)
+    .sort((a, b) => histogram[b] - histogram[a])
+    .map((token) => classes.names![token]);
+  const shown = tokens.length > TOKENS_SHOWN ? [...tokens.slice(0, TOKENS_SHOWN), '…'] : tokens;
+  return `${formatCount(text.words)} words; ${formatCount(tokens.length)} ${text.units}, commonest first: ${shown.join(' ')}`;
 }
 
 function classesText({ classes, sets }: DataReport): string {

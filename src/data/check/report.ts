@@ -7,6 +7,8 @@ import type { FindingKind } from './findings.ts';
 export interface DataReport {
   readonly sets: readonly SetReport[];
   readonly classes: Classes;
+  /** With transcripts, the classes are tokens of these units, and the vocabulary has so many words. */
+  readonly text?: { readonly units: 'letters' | 'phones'; readonly words: number };
   /** How the cv set was split off from the training data, if it was. */
   readonly split?: SplitReport;
   /** Present if there is a cv set. */

@@ -2,7 +2,9 @@
 import { UserError } from '../../base/errors.ts';
 import { isScalable } from '../../base/spread.ts';
 import { formatCount, formatPercent } from '../../base/units.ts';
+import { UNKNOWN } from '../class-names.ts';
 import type { DataConfig } from '../config.ts';
+import { BOUNDARY, SPECIAL_TOKENS } from '../text/vocabulary.ts';
 import type { Classes } from '../types.ts';
 import type { MatchedSet } from './match.ts';
 import type { Scan } from './scan.ts';
@@ -86,8 +88,10 @@ export function checkLoss(
 
 export function checkClasses({ index }: MatchedSet, scan: Scan, classes: Classes): void {
   scan.histogram.forEach((weight, label) => {
-    if (weight === 0 && scan.examples > 0)
-      index.findings.add('unseen-classes', classes.names?.[label] ?? `class ${label}`);
+    const name = classes.names?.[label] ?? `class ${label}`;
+    // Examples of the one are made up in training, and single words have no use for the other.
+    const isOwn = name === UNKNOWN || name === SPECIAL_TOKENS[BOUNDARY];
+    if (weight === 0 && scan.examples > 0 && !isOwn) index.findings.add('unseen-classes', name);
   });
 }
 

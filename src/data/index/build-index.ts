@@ -4,23 +4,26 @@ import { readObject } from '../../formats/kaldi/archive.ts';
 import { quote } from '../../formats/kaldi/basic.ts';
 import { readTransitionModel, type TransitionModel } from '../../formats/kaldi/transition-model.ts';
 import { readClassNames } from '../class-names.ts';
-import { ClassTable, classCountOf } from '../class-table.ts';
+import { type ClassSources, ClassTable, classCountOf } from '../class-table.ts';
 import { type DataFile, MAIN_STREAM, type Role } from '../config.ts';
 import type { InputFiles } from '../files/input-files.ts';
-import type { InputFile } from '../importer.ts';
+import type { InputFile, Labels } from '../importer.ts';
 import { ivectorPeriod } from '../kaldi/ivector-period.ts';
 import { readWeights } from '../kaldi/labels.ts';
 import { readOriginals, readSpeakers } from '../kaldi/speakers.ts';
 import { readTable } from '../kaldi/table.ts';
 import { type Receiver, SetFiles, type Setting } from '../set-files.ts';
-import type { Classes } from '../types.ts';
 import { SetIndex } from './set-index.ts';
 
-/** Reads all the files of a set once. Its lattices are read only if there are `transitions` for them. */
+/**
+ * Reads all the files of a set once. Its lattices are read only if there are `transitions` for them. Its transcripts
+ * are left to `label`.
+ */
 export async function buildIndex(
   files: SetFiles,
   classes: ClassTable,
   transitions?: TransitionModel,
+  label?: (index: SetIndex) => Promise<void>,
 ): Promise<SetIndex> {
   const index = new SetIndex(files.set, files.inputs.scratch, classes, files.setting.data);
   if (transitions) {
@@ -59,6 +62,7 @@ export async function buildIndex(
   } finally {
     await passing.inputs.close();
   }
+  await label?.(index);
   await index.finish();
   return index;
 }
@@ -67,7 +71,7 @@ export async function buildIndex(
 export async function buildClassTable(
   { data, frontEnd: { letterCase } }: Setting,
   inputs: InputFiles,
-  fixed?: Classes,
+  given: Pick<ClassSources, 'fixed' | 'renewable' | 'reserved'>,
 ): Promise<ClassTable> {
   const readAll = <T>(role: Role, read: (file: InputFile) => Promise<T>): Promise<T | undefined> =>
     readAgreeing(
@@ -84,7 +88,7 @@ export async function buildClassTable(
         'Leave them out, or choose phones under “Transition-ids become”.',
     );
   }
-  return new ClassTable({ fixed, names, transitions, letterCase });
+  return new ClassTable({ ...given, names, transitions, letterCase });
 }
 
 async function readAgreeing<T>(
@@ -124,13 +128,31 @@ async function importInto(
   receiver = receiverFor(index, file),
 ): Promise<void> {
   const before = index.received;
-  await files.import(file, receiver);
+  await files.import(file, files.setting.frontEnd.text ? asText(receiver) : receiver);
   const { garbled } = index.classes;
   if (garbled)
     throw new UserError(
       `${file.path}: the label ${quote(garbled)} is not UTF-8 text. Save the file as UTF-8.`,
     );
   if (index.received === before && file.set !== 'all') index.findings.add('empty-file', file.path);
+}
+
+/** Whatever form the labels were read in, they are the words that were said. */
+function asText(receiver: Receiver): Receiver {
+  const textOf = (labels: Labels): string | undefined => {
+    if (labels.kind === 'transcript') return labels.text;
+    if (labels.kind === 'utterance') return labels.label;
+    if (labels.kind === 'timed') return labels.spans.map(({ name }) => name).join(' ');
+    return labels.kind === 'frames' ? labels.classes.join(' ') : undefined;
+  };
+  return {
+    ...receiver,
+    async addLabels(key, labels) {
+      const text = textOf(labels);
+      if (text === undefined) return receiver.skip(key, 'its labels are posteriors, and not text');
+      await receiver.addLabels(key, { kind: 'transcript', text });
+    },
+  };
 }
 
 function receiverFor(index: SetIndex, file: DataFile): Receiver {

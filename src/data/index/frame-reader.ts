@@ -1,5 +1,6 @@
 import { withRoom } from '../../base/room.ts';
 import type { Deltas } from '../audio/deltas.ts';
+import type { SlidingNorm } from '../audio/sliding.ts';
 import type { Context } from '../types.ts';
 import { type FrameStore, NO_CONTEXT, type Rows } from './feature-store.ts';
 
@@ -12,6 +13,7 @@ export interface Run extends Rows {
 export interface FrameSteps {
   /** CMVN, in place. */
   readonly normalise?: (utterance: number, frames: Float32Array) => void;
+  readonly sliding?: SlidingNorm;
   readonly deltas?: Deltas;
 }
 
@@ -23,13 +25,19 @@ export class FrameReader {
   #store: FrameStore;
   #steps: FrameSteps;
   #input = new Float32Array(0);
+  #centred = new Float32Array(0);
 
   constructor(store: FrameStore, storedWidth: number, steps: FrameSteps = {}) {
     this.#store = store;
     this.#steps = steps;
     this.storedWidth = storedWidth;
-    this.reach = steps.deltas?.reach ?? 0;
+    this.reach = (steps.deltas?.reach ?? 0) + (steps.sliding?.left ?? 0);
     this.width = storedWidth * (steps.deltas?.widening ?? 1);
+  }
+
+  /** The same front end on other frames. */
+  over(store: FrameStore): FrameReader {
+    return new FrameReader(store, this.storedWidth, this.#steps);
   }
 
   /** Context that the store lacks is made of copies of the end frames. `onStored` sees frames before the front end does. */
@@ -40,20 +48,24 @@ export class FrameReader {
     onStored?: (utterance: number, frames: Float32Array) => void,
   ): Promise<void> {
     const { width, storedWidth } = this;
-    const { normalise, deltas } = this.#steps;
+    const { normalise, sliding, deltas } = this.#steps;
     // Kaldi's deltas are those of the bare utterance, whatever context its format could add.
-    const storeContext = deltas ? NO_CONTEXT : context;
+    const storeContext = this.reach > 0 ? NO_CONTEXT : context;
     const requests = runs.map((run) => this.#plan(run, context, storeContext));
     await this.#store.read(
       requests,
       storeContext,
       ({ utterance, first, count, top, start, end, bottom, lead }, decode) => {
         const real = out.subarray(start * width, end * width);
-        if (deltas) this.#input = withRoom(this.#input, count * storedWidth);
-        const stored = deltas ? this.#input.subarray(0, count * storedWidth) : real;
+        const size = count * storedWidth;
+        let stored = this.reach > 0 ? (this.#input = withRoom(this.#input, size)).subarray(0, size) : real;
         decode(stored);
         onStored?.(utterance, stored);
         normalise?.(utterance, stored);
+        if (sliding && deltas) {
+          this.#centred = withRoom(this.#centred, size);
+          sliding.apply(stored, storedWidth, 0, (stored = this.#centred.subarray(0, size)));
+        } else sliding?.apply(stored, storedWidth, lead - first, real);
         deltas?.apply(stored, storedWidth, lead - first, real);
         for (let row = top; row < start; row++)
           out.copyWithin(row * width, start * width, (start + 1) * width);

@@ -1,6 +1,7 @@
 import { firstNotFinite } from '../../base/matrix.ts';
 import { TICKS_PER_SECOND } from '../../formats/htk/features.ts';
 import type { Posteriors } from '../../formats/kaldi/posteriors.ts';
+import { detached } from '../../formats/lines.ts';
 import { Findings } from '../check/findings.ts';
 import { LabelEvidence } from '../check/label-evidence.ts';
 import { TransitionEvidence } from '../check/transition-evidence.ts';
@@ -25,6 +26,8 @@ export class SetIndex {
   readonly streams = new Map<string, FrameStore>();
   readonly labels: LabelStore<FrameLabels, Posteriors>;
   readonly weights: LabelStore<Float32Array, Float32Array>;
+  /** As they are written, until `Transcripts` has made words of them. */
+  readonly transcripts = new Map<number, string>();
   readonly sounds = new Map<number, () => Promise<Sound>>();
   readonly findings: Findings;
   readonly classes: ClassTable;
@@ -111,11 +114,13 @@ export class SetIndex {
     const utterance = this.keys.find(key);
     if (utterance < 0) return shared ? undefined : this.findings.add('no-features', key);
     if (this.isSkipped(utterance)) return;
-    if (this.labels.has(utterance)) return this.findings.add('repeated-labels', key);
+    if (this.labels.has(utterance) || this.transcripts.has(utterance))
+      return this.findings.add('repeated-labels', key);
+    if (labels.kind === 'transcript') return void this.transcripts.set(utterance, detached(labels.text));
     if (labels.kind === 'frames' && labels.classes instanceof Int32Array)
       this.transitionEvidence.add(labels.classes);
     const timing = {
-      frames: [...this.streams.values()].find((store) => store.has(utterance))!.frames(utterance),
+      frames: this.framesOf(utterance),
       period: this.#facts.get(utterance, 'period'),
       firstCentre: this.#facts.get(utterance, 'firstCentre'),
     };
@@ -136,6 +141,14 @@ export class SetIndex {
     const bad = firstNotFinite(weights);
     if (bad >= 0) return this.skip(utterance, 'bad-labels', `frame ${bad} has a weight of ${weights[bad]}`);
     await this.weights.add(utterance, weights);
+  }
+
+  framesOf(utterance: number): number {
+    return [...this.streams.values()].find((store) => store.has(utterance))!.frames(utterance);
+  }
+
+  wordsOf(utterance: number): string[] {
+    return this.transcripts.get(utterance)?.match(/\S+/g) ?? [];
   }
 
   /** Ends adding and allows reading. */

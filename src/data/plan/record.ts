@@ -3,7 +3,7 @@ import { UserError } from '../../base/errors.ts';
 import { type FrontEnd, frontEndSchema } from '../config.ts';
 
 /** Without these, the features are used as they come. */
-const ALWAYS = ['cmvn', 'deltas', 'htk', 'htkByStream'] as const;
+const ALWAYS = ['cmvn', 'sliding', 'deltas', 'htk', 'htkByStream'] as const;
 /** These say how features are made from other files, and ready-made features may take the place of those. */
 const IF_BOTH = ['audio', 'tableColumns'] as const;
 

@@ -12,6 +12,7 @@ import { features } from './features.ts';
 import { nestedGraph } from './graph.ts';
 import { maxout, pnorm, sumGroup } from './groups.ts';
 import { labels } from './labels.ts';
+import { margin } from './margin.ts';
 import { mse } from './mse.ts';
 import { batchNorm, layerNorm, rmsNorm } from './norms.ts';
 import { output } from './output.ts';
@@ -59,6 +60,7 @@ const TABLE = {
   select,
   sumGroup,
   combiner,
+  margin,
   softmaxCe,
   ctc,
   mse,
