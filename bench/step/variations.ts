@@ -62,6 +62,7 @@ const LAYERS: Record<Exclude<PlainType, Untimed>, Part[]> = {
     ['select', { columns: '128-255' }, [1]],
     ['concat', {}, [3, 2]],
   ],
+  margin: [['margin']],
   combiner: [SIGMOID, ['combiner', { lambda: [1, 0.5] }, [1, 0]]],
   mse: [SIGMOID, ['mse', {}, [0, 1]], ['combiner', { lambda: [1] }, [1]]],
 };

@@ -91,7 +91,10 @@ export class ClassTable {
   numberOf(label: number | string): number {
     const number = typeof label === 'string' ? this.#fromName(label) : this.#fromNumber(label);
     const limit = this.#count ?? MAX_CLASSES;
-    const isNew = this.#count !== undefined && typeof label === 'string' && this.#numbers.get(this.#keyOf(label)) === number;
+    const isNew =
+      this.#count !== undefined &&
+      typeof label === 'string' &&
+      this.#numbers.get(this.#keyOf(label)) === number;
     if (number >= (isNew ? MAX_CLASSES : limit)) {
       const range = this.#count === undefined ? 'the limit is' : 'there are';
       throw new LabelFault(
@@ -121,7 +124,10 @@ export class ClassTable {
     const added = this.#names.filter((name) => !reserved.includes(name)).sort();
     const sorted = [...kept, ...added.sort(new Intl.Collator('en', { numeric: true }).compare)];
     const places = new Map(sorted.map((name, number) => [name, number]));
-    this.#sorted = Int32Array.from([...(fixed?.names ?? []), ...this.#names], (name) => places.get(name) ?? 0);
+    this.#sorted = Int32Array.from(
+      [...(fixed?.names ?? []), ...this.#names],
+      (name) => places.get(name) ?? 0,
+    );
     return { count: sorted.length, names: sorted };
   }
 

@@ -159,7 +159,9 @@ export const frontEndSchema = z.strictObject({
     description: 'Orders of derivatives to append to the main stream after CMVN, as add-deltas does.',
   }),
   ...importerSettings,
-  text: textSchema.optional().meta({ title: 'Transcripts', description: 'With these settings, the labels are read as text.' }),
+  text: textSchema
+    .optional()
+    .meta({ title: 'Transcripts', description: 'With these settings, the labels are read as text.' }),
 });
 export type FrontEnd = z.infer<typeof frontEndSchema>;
 

@@ -87,7 +87,11 @@ async function open(
       inputs,
       setting.onPlan,
     );
-    const { parts, report, frontEnd, vocabulary } = await checkSets(names, { ...setting, frontEnd: planned }, inputs);
+    const { parts, report, frontEnd, vocabulary } = await checkSets(
+      names,
+      { ...setting, frontEnd: planned },
+      inputs,
+    );
     const corpora = parts.map(({ name, set, scan }) => {
       return [name, corpusOf(set, scan, name === 'train' ? setting.data.selection.keepProportion : 1)];
     });

@@ -22,7 +22,9 @@ export async function* readLexicon(source: ByteSource): AsyncGenerator<Pronuncia
     if (text.includes('\uFFFD'))
       throw new UserError(`${source.name}, line ${number}: this is not UTF-8 text. Save the file as UTF-8.`);
     const [word, ...fields] = fieldsOf(text.replace(/\s#\s.*/, ''));
-    const first = fields.findIndex((field, i) => !PROBABILITY.test(field) && (field !== '1' || i === fields.length - 1));
+    const first = fields.findIndex(
+      (field, i) => !PROBABILITY.test(field) && (field !== '1' || i === fields.length - 1),
+    );
     if (first < 0) throw badLine(source, number, 'a word and its phones');
     if (++count > MAX_PRONUNCIATIONS)
       throw new UserError(`${source.name} has more than the limit of ${MAX_PRONUNCIATIONS} pronunciations.`);

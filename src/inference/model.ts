@@ -57,7 +57,8 @@ const vocabularySchema = z
     pronunciations: z.array(z.array(z.string())).optional(),
   })
   .refine(
-    ({ words, counts, pronunciations = words }) => counts.length === words.length && pronunciations.length === words.length,
+    ({ words, counts, pronunciations = words }) =>
+      counts.length === words.length && pronunciations.length === words.length,
     'its lists differ in length',
   );
 
@@ -98,7 +99,18 @@ export function demandsOf({ classes, streams }: Description): {
 /** Its description, as JSON can hold it. */
 export function describeModel(model: Description): object {
   const { graph, frontEnd, streams, classes, split, vocabulary, threshold, finishedOnAll, heldOut } = model;
-  return { version: MODEL_VERSION, graph, frontEnd, streams, classes, split, vocabulary, threshold, finishedOnAll, heldOut };
+  return {
+    version: MODEL_VERSION,
+    graph,
+    frontEnd,
+    streams,
+    classes,
+    split,
+    vocabulary,
+    threshold,
+    finishedOnAll,
+    heldOut,
+  };
 }
 
 /** The id under which the class counts are stored beside the parameters. No parameter's default id is like it. */

@@ -27,7 +27,10 @@ export class SlidingNorm {
   readonly #floor: number;
 
   static of({ sliding, audio }: Pick<FrontEnd, 'sliding' | 'audio'>): SlidingNorm | undefined {
-    return sliding && new SlidingNorm(sliding, audio?.features === 'fbank' && !audio.mean ? QUIETEST_BAND : -Infinity);
+    return (
+      sliding &&
+      new SlidingNorm(sliding, audio?.features === 'fbank' && !audio.mean ? QUIETEST_BAND : -Infinity)
+    );
   }
 
   private constructor(kind: Kind, floor: number) {
@@ -45,7 +48,8 @@ export class SlidingNorm {
     const floor = this.#floor;
     const sums = new Float64Array(cols);
     const add = (row: number, sign: number): void => {
-      for (let c = 0, at = row * cols; c < cols; c++, at++) sums[c] += sign * (input[at] < floor ? floor : input[at]);
+      for (let c = 0, at = row * cols; c < cols; c++, at++)
+        sums[c] += sign * (input[at] < floor ? floor : input[at]);
     };
     let start = Math.max(0, first - this.left);
     let end = start;
@@ -53,7 +57,8 @@ export class SlidingNorm {
       while (end <= t + this.right && end * cols < input.length) add(end++, 1);
       while (start < t - this.left) add(start++, -1);
       const share = 1 / (end - start);
-      for (let c = 0, at = t * cols; c < cols; c++, at++) out[to++] = (input[at] < floor ? floor : input[at]) - share * sums[c];
+      for (let c = 0, at = t * cols; c < cols; c++, at++)
+        out[to++] = (input[at] < floor ? floor : input[at]) - share * sums[c];
     }
   }
 
@@ -72,7 +77,8 @@ export class SlidingNorm {
       }
       while (leaders[head] < t - this.left) head++;
       const level = peaks[leaders[head]];
-      for (let at = t * cols; at < (t + 1) * cols; at++) out[to++] = Math.max(input[at] - level, -LEVEL_RANGE);
+      for (let at = t * cols; at < (t + 1) * cols; at++)
+        out[to++] = Math.max(input[at] - level, -LEVEL_RANGE);
     }
   }
 }

@@ -5,19 +5,35 @@ const amount = (title: string, description: string, most: number): z.ZodDefault<
 
 /** Each is drawn afresh for every training utterance in every epoch, and is off at 0. */
 export const augmentationSchema = z.strictObject({
-  speed: amount('Speed', 'Faster or slower by up to this share, with the pitch and the formants, as a tape is.', 0.5),
+  speed: amount(
+    'Speed',
+    'Faster or slower by up to this share, with the pitch and the formants, as a tape is.',
+    0.5,
+  ),
   tempo: amount('Tempo', 'Faster or slower by up to this share, in the same voice.', 0.5),
   gain: amount('Gain', 'Louder or quieter by up to this many decibels.', 60),
-  equaliser: amount('Equaliser', 'A smooth random curve of about this many decibels, as another microphone would have.', 30),
+  equaliser: amount(
+    'Equaliser',
+    'A smooth random curve of about this many decibels, as another microphone would have.',
+    30,
+  ),
   reverberation: amount('Reverberation', 'The share of utterances that are put in a random room.', 1),
-  noise: amount('Noise', 'The share of utterances that get noise: synthetic, and that of any files with the role "noise".', 1),
+  noise: amount(
+    'Noise',
+    'The share of utterances that get noise: synthetic, and that of any files with the role "noise".',
+    1,
+  ),
   leastSnr: z.number().min(-20).max(40).default(10).meta({
     title: 'Least signal-to-noise ratio',
     description: 'In decibels. The ratio is drawn from this to 25 dB more.',
   }),
   timeMasks: amount('Time masks', 'SpecAugment: the share of the frames that is hidden, on average.', 0.5),
   bandMasks: amount('Band masks', 'SpecAugment: the share of the columns that is hidden, on average.', 0.5),
-  padding: amount('Padding', 'Up to this many frames of background before and after, so that a word may lie anywhere.', 1000),
+  padding: amount(
+    'Padding',
+    'Up to this many frames of background before and after, so that a word may lie anywhere.',
+    1000,
+  ),
   negatives: amount(
     'Negatives',
     'Examples of _unknown_ that are made up, for each real one: silence, noise, and speech that is cut up or reversed.',

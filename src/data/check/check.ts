@@ -86,12 +86,19 @@ export async function checkSets(
     findings: gravestFirst(sets.flatMap((set) => set.index.findings.list())),
   };
   if (report.findings[0]?.severity === 'error') throw new DataRefusal(refusalText(report), report);
-  return { parts, report, vocabulary, frontEnd: transcripts ? { ...frontEnd, text: transcripts.options } : frontEnd };
+  return {
+    parts,
+    report,
+    vocabulary,
+    frontEnd: transcripts ? { ...frontEnd, text: transcripts.options } : frontEnd,
+  };
 }
 
 function reportOf({ name, set, scan, skippedUtterances }: Part, areTokens: boolean): SetReport {
   const { frames, examples } = scan;
-  const histogram = Array.from(scan.histogram, (weight, label) => (areTokens && label === BLANK ? 0 : weight));
+  const histogram = Array.from(scan.histogram, (weight, label) =>
+    areTokens && label === BLANK ? 0 : weight,
+  );
   const counts = {
     utterances: scan.utterances.length,
     frames,

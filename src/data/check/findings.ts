@@ -66,14 +66,22 @@ const KINDS = {
     'Skipped, as they are too short for their text',
     'Check that text and sound belong together. If the speech is just fast, lower the network’s stride.',
   ],
-  'not-in-lexicon': ['warning', 'Skipped for a word that the lexicon lacks', 'Add the words to the lexicon, or train on letters.'],
+  'not-in-lexicon': [
+    'warning',
+    'Skipped for a word that the lexicon lacks',
+    'Add the words to the lexicon, or train on letters.',
+  ],
   'lacking-words': ['warning', 'Words that the lexicon lacks', 'Add them, with phones that training has.'],
   'lacking-letters': [
     'note',
     'Words with a letter that training lacks',
     'They cannot be recognised, and count as errors. Correct them, or train on such letters.',
   ],
-  digits: ['note', 'Transcripts with digits', 'Each digit is learnt as a letter. Numbers are learnt better if they are written as words.'],
+  digits: [
+    'note',
+    'Transcripts with digits',
+    'Each digit is learnt as a letter. Numbers are learnt better if they are written as words.',
+  ],
   'repeated-lattices': [
     'warning',
     'Lattices ignored, as their key came before',
@@ -190,7 +198,12 @@ export type FindingKind = keyof typeof KINDS;
 /** These stop a run for what other findings have led to. */
 const OUTCOMES: readonly FindingKind[] = ['nothing-usable', 'too-much-skipped'];
 /** These warnings leave no utterance out, and so are not why too few are left. */
-const HARMLESS: readonly FindingKind[] = ['repeated-lattices', 'repeated-labels', 'unlabelled', 'lacking-words'];
+const HARMLESS: readonly FindingKind[] = [
+  'repeated-lattices',
+  'repeated-labels',
+  'unlabelled',
+  'lacking-words',
+];
 /** What follows from a fault of all the labels, and would only mislead beside it. */
 const SYMPTOMS: Partial<Record<FindingKind, readonly FindingKind[]>> = {
   transcripts: [

@@ -57,14 +57,22 @@ export class Transcripts {
         const tokens = spellings.flatMap((own) => (own ? [BOUNDARY, ...own] : [])).slice(1);
         await index.labels.add(utterance, spreadOver(tokens, frames));
         if (!this.#lexicon && limits && /\p{N}/u.test(words.join('')))
-          index.findings.add('digits', index.keys.get(utterance), quote(words.find((word) => /\p{N}/u.test(word))!));
+          index.findings.add(
+            'digits',
+            index.keys.get(utterance),
+            quote(words.find((word) => /\p{N}/u.test(word))!),
+          );
       } catch (fault) {
         if (!(fault instanceof LabelFault)) throw fault;
         index.skip(utterance, fault.kind, fault.detail);
       }
     }
     for (const [word, count] of [...lacking].sort((a, b) => b[1] - a[1]))
-      index.findings.add(this.#lexicon ? 'lacking-words' : 'lacking-letters', word, count > 1 ? `${count} times` : 'once');
+      index.findings.add(
+        this.#lexicon ? 'lacking-words' : 'lacking-letters',
+        word,
+        count > 1 ? `${count} times` : 'once',
+      );
   }
 
   /** The words of these utterances, of the lexicon and of the model in hand, as far as the tokens can spell them. */
@@ -86,7 +94,12 @@ export class Transcripts {
   }
 
   /** It goes by names, so that an utterance which is skipped adds no token to the alphabet. */
-  #requireTrainable(words: string[], frames: number, limits: TranscriptLimits, lacking: Map<string, number>): void {
+  #requireTrainable(
+    words: string[],
+    frames: number,
+    limits: TranscriptLimits,
+    lacking: Map<string, number>,
+  ): void {
     const spellings = words.map((word) => unitsOf(word, this.#lexicon).at(0));
     const unknown = words.filter((_, i) => !spellings[i]);
     for (const word of unknown) lacking.set(word, (lacking.get(word) ?? 0) + 1);
@@ -94,16 +107,22 @@ export class Transcripts {
     const units = spellings.flatMap((own) => [' ', ...own!]).slice(1);
     if (units.length > limits.tokens || frames > limits.frames) {
       const sizes = `${frames} frames and ${units.length} tokens`;
-      throw new LabelFault('too-long', `it has ${sizes}; the limits are ${limits.frames} and ${limits.tokens}`);
+      throw new LabelFault(
+        'too-long',
+        `it has ${sizes}; the limits are ${limits.frames} and ${limits.tokens}`,
+      );
     }
     // A blank must stand between two equal tokens.
     const needed = units.length + units.filter((unit, i) => unit === units[i - 1]).length;
     const rows = Math.ceil(frames / limits.stride);
-    if (needed > rows) throw new LabelFault('too-short', `its text needs ${needed} rows of scores, and it has ${rows}`);
+    if (needed > rows)
+      throw new LabelFault('too-short', `its text needs ${needed} rows of scores, and it has ${rows}`);
   }
 
   #spell(word: string): number[] | undefined {
-    const tokens = unitsOf(word, this.#lexicon).at(0)?.map((unit) => this.#classes.tokenOf(unit));
+    const tokens = unitsOf(word, this.#lexicon)
+      .at(0)
+      ?.map((unit) => this.#classes.tokenOf(unit));
     return tokens?.every((token) => token !== undefined) ? tokens : undefined;
   }
 }
@@ -117,7 +136,11 @@ export function spreadOver(tokens: ArrayLike<number>, frames: number): Int32Arra
 }
 
 /** An entry that is spelt just as the word is comes before one, such as "a.", that only normalising makes so. */
-async function lexiconOf(files: SetFiles, options: TextOptions, inherited?: Vocabulary): Promise<Lexicon | undefined> {
+async function lexiconOf(
+  files: SetFiles,
+  options: TextOptions,
+  inherited?: Vocabulary,
+): Promise<Lexicon | undefined> {
   const [exact, loose] = [new Map<string, string[]>(), new Map<string, string[]>()];
   for await (const file of files.each('lexicon')) {
     for await (const { word, phones } of readLexicon(file)) {
@@ -128,5 +151,7 @@ async function lexiconOf(files: SetFiles, options: TextOptions, inherited?: Voca
     }
   }
   const old = inherited?.pronunciations?.map((phones, i) => [inherited.words[i], phones] as const);
-  return old || files.listed('lexicon').length > 0 ? new Map([...(old ?? []), ...loose, ...exact]) : undefined;
+  return old || files.listed('lexicon').length > 0
+    ? new Map([...(old ?? []), ...loose, ...exact])
+    : undefined;
 }

@@ -77,7 +77,8 @@ export const FRAME_LAYERS: Emitters = {
 
   select: (graph, { inputs: [x], options, inputWidths: [width] }) =>
     graph.columns(x, width, parseColumns(options.columns)),
-  margin: (graph, { inputs: [x], inputWidths: [width] }) => graph.node('Sub', [x, graph.columns(x, width, [0])]),
+  margin: (graph, { inputs: [x], inputWidths: [width] }) =>
+    graph.node('Sub', [x, graph.columns(x, width, [0])]),
   concat: (graph, { inputs }) => graph.join(inputs),
   combiner: (graph, { inputs, options: { lambda } }) =>
     graph.node(
