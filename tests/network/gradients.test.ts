@@ -74,6 +74,7 @@ const CASES = {
   dropout: plain('dropout', { rate: 0.4 }),
   'dropout of nothing': plain('dropout', { rate: 0 }),
   'block softmax': plain('softmax', { blocks: [1, 2, 3] }),
+  margin: plain('margin'),
   select: plain('select', { columns: '4,0-2,4,4' }),
   log: through(layer('p', 'softmax', ['a']), layer('it', 'log', ['p'])),
   concat: through(layer('s', 'sigmoid', ['a']), layer('it', 'concat', ['a', 's', 'x'], { inputs: 3 })),

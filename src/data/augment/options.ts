@@ -42,6 +42,11 @@ export const augmentationSchema = z.strictObject({
 });
 export type Augmentation = z.infer<typeof augmentationSchema>;
 
-export function isAugmenting({ leastSnr: _, ...amounts }: Augmentation): boolean {
-  return Object.values(amounts).some((value) => value > 0);
+export function isAugmenting(options: Augmentation): boolean {
+  return Object.values({ ...options, leastSnr: 0 }).some((value) => value > 0);
+}
+
+/** Whether it has kinds that need filterbanks which were made here, from recordings. */
+export function altersSound({ gain, equaliser, reverberation, noise }: Augmentation): boolean {
+  return gain + equaliser + reverberation + noise > 0;
 }
