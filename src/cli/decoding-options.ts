@@ -34,7 +34,11 @@ export function addDecodingOptions(command: Command): Command {
     .option('--open-vocabulary', 'spell out words that the vocabulary lacks')
     .option('--greedy', 'take the likeliest token at each time, with no vocabulary')
     .option('--beam <n>', `hypotheses to keep (default: ${beam})`, wholeNumber(1, 10_000))
-    .option('--lm-weight <x>', `of the language model or the word counts (default: ${lmWeight})`, realNumber(0, 100))
+    .option(
+      '--lm-weight <x>',
+      `of the language model or the word counts (default: ${lmWeight})`,
+      realNumber(0, 100),
+    )
     .option('--word-penalty <x>', `more gives fewer words (default: ${wordPenalty})`, realNumber(-100, 100));
 }
 

@@ -12,6 +12,7 @@ const COMMANDS = new Map<string, () => Promise<{ register(program: Command): voi
   ['train-job', () => import('./cluster/job.ts')],
   ['forward', () => import('./commands/forward.ts')],
   ['evaluate', () => import('./commands/evaluate.ts')],
+  ['transcribe', () => import('./commands/transcribe.ts')],
   ['convert', () => import('./commands/convert.ts')],
   ['info', () => import('./commands/info.ts')],
   ['copy-feats', () => import('./commands/copy-feats.ts')],

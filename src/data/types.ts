@@ -54,6 +54,8 @@ export interface Corpus {
   readonly oneLabelEach: boolean;
   keyOf(utterance: number): string;
   speakerOf(utterance: number): string | undefined;
+  /** Seconds from one frame to the next. */
+  periodOf(utterance: number): number;
   /** Of its transcript, normalised. */
   wordsOf(utterance: number): string[];
   /** One utterance, whole, to be looked at. */

@@ -138,7 +138,11 @@ export class BeamSearch implements Decoder {
     const { firstChild, nextSibling, tokens: tokenAt } = this.#lexicon;
     // A token that comes twice needs a blank between.
     const follow = (next: number, child: number): void =>
-      this.#add(longer(prefix, next, child, time), 'token', (next === tokens?.last ? blank : total) + row[next]);
+      this.#add(
+        longer(prefix, next, child, time),
+        'token',
+        (next === tokens?.last ? blank : total) + row[next],
+      );
     if (this.#settings.openVocabulary) {
       for (let next = BOUNDARY + 1; next < row.length; next++)
         if (row[next] >= needed) follow(next, this.#lexicon.childOf(node, next));
@@ -167,8 +171,12 @@ export class BeamSearch implements Decoder {
     all.sort((a, b) => b.total + b.outlook - a.total - a.outlook);
     const least = all[0].total + all[0].outlook - width;
     // However bad it is, one that could end here stays, in case the utterance does.
-    const whole = all.find(({ prefix: { node } }) => openVocabulary || node === ROOT || this.#lexicon.words.has(node));
-    this.#beam = all.filter((each, rank) => each === whole || (rank < beam && each.total + each.outlook >= least));
+    const whole = all.find(
+      ({ prefix: { node } }) => openVocabulary || node === ROOT || this.#lexicon.words.has(node),
+    );
+    this.#beam = all.filter(
+      (each, rank) => each === whole || (rank < beam && each.total + each.outlook >= least),
+    );
   }
 
   #outlookOf({ node, length }: Prefix): number {
@@ -197,7 +205,8 @@ export class BeamSearch implements Decoder {
   }
 
   #wordOf({ tokens, first, last }: Prefix, word: number): Word {
-    const name = word === UNKNOWN_WORD ? this.#lexicon.nameOf(itemsOf(tokens)) : this.#lexicon.grammar.words[word];
+    const name =
+      word === UNKNOWN_WORD ? this.#lexicon.nameOf(itemsOf(tokens)) : this.#lexicon.grammar.words[word];
     return { name, start: first * this.#period, end: (last + 1) * this.#period };
   }
 
@@ -205,7 +214,8 @@ export class BeamSearch implements Decoder {
   #between(words: List<Word> | undefined, wholeHistory: readonly number[]): Prefix {
     const history = wholeHistory.slice(Math.max(0, wholeHistory.length + 1 - this.#lexicon.grammar.order));
     let key = `${history} `;
-    for (let i = 0, list = words; list && i < this.#settings.wordsCompared; i++, list = list.before) key += `${list.last.name} `;
+    for (let i = 0, list = words; list && i < this.#settings.wordsCompared; i++, list = list.before)
+      key += `${list.last.name} `;
     return { key: `${key}\n`, words, history, node: ROOT, tokens: undefined, length: 0, first: 0, last: 0 };
   }
 }
@@ -213,7 +223,9 @@ export class BeamSearch implements Decoder {
 function longer(prefix: Prefix, token: number, node: number, time: number): Prefix {
   const { key, words, history, tokens, length } = prefix;
   return {
-    key: (node === NO_NODE && key.length > LONGEST_KEY ? key.slice(-LONGEST_KEY) : key) + String.fromCharCode(token),
+    key:
+      (node === NO_NODE && key.length > LONGEST_KEY ? key.slice(-LONGEST_KEY) : key) +
+      String.fromCharCode(token),
     words,
     history,
     node,

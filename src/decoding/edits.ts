@@ -12,7 +12,11 @@ export interface ErrorCounts {
 const [DIAGONAL, DELETION, INSERTION] = [0, 1, 2];
 
 /** Its memory grows with the reference's length alone, unless it is given room to note each cell's move. */
-export function editDistance<T>(reference: ArrayLike<T>, hypothesis: ArrayLike<T>, moves?: Uint8Array): number {
+export function editDistance<T>(
+  reference: ArrayLike<T>,
+  hypothesis: ArrayLike<T>,
+  moves?: Uint8Array,
+): number {
   const costs = new Int32Array(reference.length + 1).map((_, r) => r);
   for (let h = 0, cell = 0; h < hypothesis.length; h++) {
     let corner = costs[0]++;
@@ -33,11 +37,13 @@ export function editsOf<T>(reference: ArrayLike<T>, hypothesis: ArrayLike<T>): E
   const moves = new Uint8Array(reference.length * hypothesis.length);
   editDistance(reference, hypothesis, moves);
   const steps: string[] = [];
-  for (let r = reference.length, h = hypothesis.length; r > 0 || h > 0; ) {
+  for (let r = reference.length, h = hypothesis.length; r > 0 || h > 0;) {
     const move = h === 0 ? DELETION : r === 0 ? INSERTION : moves[(h - 1) * reference.length + r - 1];
     if (move !== INSERTION) r--;
     if (move !== DELETION) h--;
-    steps.push(move === DELETION ? 'D' : move === INSERTION ? 'I' : reference[r] === hypothesis[h] ? '=' : 'S');
+    steps.push(
+      move === DELETION ? 'D' : move === INSERTION ? 'I' : reference[r] === hypothesis[h] ? '=' : 'S',
+    );
   }
   return steps.reverse().join('');
 }

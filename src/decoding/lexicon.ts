@@ -60,7 +60,9 @@ export class Lexicon {
     if (vocabulary.units === 'letters') return names.join('');
     const { words, score } = this.grammar;
     const homophones = this.words.get(tokens.reduce((node, token) => this.childOf(node, token), ROOT));
-    return homophones ? words[homophones.reduce((a, b) => (score([], b) > score([], a) ? b : a))] : names.join(PHONE_JOINT);
+    return homophones
+      ? words[homophones.reduce((a, b) => (score([], b) > score([], a) ? b : a))]
+      : names.join(PHONE_JOINT);
   }
 
   #addChild(parent: number, token: number): number {

@@ -20,7 +20,11 @@ export interface NgramGrammar extends Grammar {
   readonly unspellable: readonly string[];
 }
 
-export function grammarOf(ngrams: Ngrams, { vocabulary, classes }: Recogniser, text: TextOptions): NgramGrammar {
+export function grammarOf(
+  ngrams: Ngrams,
+  { vocabulary, classes }: Recogniser,
+  text: TextOptions,
+): NgramGrammar {
   const [start, end, unknown] = [START, END, UNKNOWN].map((mark) =>
     ngrams.words.findIndex((word) => word.toLowerCase() === mark),
   );
@@ -61,8 +65,11 @@ export function grammarOf(ngrams: Ngrams, { vocabulary, classes }: Recogniser, t
     score(history, word) {
       const before = history.map((each) => (each === SENTENCE ? start : (ids[each] ?? unknown)));
       if (word === SENTENCE) return end < 0 ? 0 : ngrams.score(before, end);
-      if (word === UNKNOWN_WORD) return unknown < 0 ? rarest : Math.max(RAREST, ngrams.score(before, unknown));
-      return word < ids.length ? ngrams.score(before, ids[word]) : ngrams.score(before, unknown) - Math.log(lacking.length);
+      if (word === UNKNOWN_WORD)
+        return unknown < 0 ? rarest : Math.max(RAREST, ngrams.score(before, unknown));
+      return word < ids.length
+        ? ngrams.score(before, ids[word])
+        : ngrams.score(before, unknown) - Math.log(lacking.length);
     },
   };
 }

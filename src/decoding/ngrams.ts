@@ -63,7 +63,8 @@ export class Ngrams {
     const hash = Math.imul(Math.imul(context, 0x9e3779b1) ^ word, 0x85ebca6b);
     for (let slot = hash ^ (hash >>> 15); ; slot++) {
       const entry = slots[(slot &= slots.length - 1)];
-      if (entry === FREE || (this.#contexts[entry] === context && this.#lastWords[entry] === word)) return slot;
+      if (entry === FREE || (this.#contexts[entry] === context && this.#lastWords[entry] === word))
+        return slot;
     }
   }
 

@@ -41,13 +41,18 @@ export async function readArpa(source: ByteSource, visit: NgramVisitor): Promise
       } else if (first === `\\${order + 1}-grams:`) words = Array.from({ length: found.push(0) });
       else if (order === 0) {
         const [, n, count] = /^ngram(\d+)=(\d+)$/i.exec(fields.join('')) ?? [];
-        if (Number(n) !== declared.length + 1) throw badLine(source, number, `"ngram ${declared.length + 1}=" and a count`);
+        if (Number(n) !== declared.length + 1)
+          throw badLine(source, number, `"ngram ${declared.length + 1}=" and a count`);
         declared.push(Number(count));
         if (sum(declared) > MAX_NGRAMS) throw tooMany(source);
       } else {
         const [score, backOff] = [logarithm(first), logarithm(fields[order + 1] ?? '0')];
         if (Number.isNaN(score + backOff) || fields.length <= order || fields.length > order + 2)
-          throw badLine(source, number, `a log probability, ${order === 1 ? 'a word' : `${order} words`} and perhaps a back-off weight`);
+          throw badLine(
+            source,
+            number,
+            `a log probability, ${order === 1 ? 'a word' : `${order} words`} and perhaps a back-off weight`,
+          );
         if (++found[order - 1] > (declared[order - 1] ?? 0)) requireCounts(source, declared, found);
         for (let i = 0; i < order; i++) words[i] = idOf(fields[i + 1]);
         visit(words, score, backOff);
@@ -79,5 +84,7 @@ function requireCounts(source: ByteSource, declared: readonly number[], found: r
 }
 
 function tooMany(source: ByteSource): UserError {
-  return new UserError(`${source.name} has more than the limit of ${formatCount(MAX_NGRAMS)} n-grams. Prune it.`);
+  return new UserError(
+    `${source.name} has more than the limit of ${formatCount(MAX_NGRAMS)} n-grams. Prune it.`,
+  );
 }

@@ -13,7 +13,8 @@ export type TranscriptFormat = keyof typeof TRANSCRIPT_FORMATS;
 const CUE = { characters: 42, seconds: 6, pause: 0.8 };
 /** It stays this much longer than its last word, to be read. */
 const LINGER_SECONDS = 0.5;
-const BETWEEN_UNSPACED = /(?<=[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]) (?=[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])/gu;
+const BETWEEN_UNSPACED =
+  /(?<=[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]) (?=[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])/gu;
 
 /** In seconds. */
 export interface Transcript {
@@ -41,11 +42,17 @@ function cuesOf({ words, duration }: Transcript): TimedLabel[] {
     const cue = cues.at(-1);
     const name = `${cue?.name} ${word.name}`.replace(BETWEEN_UNSPACED, '');
     const fits =
-      cue && name.length <= CUE.characters && word.end - cue.start <= CUE.seconds && word.start - cue.end < CUE.pause;
+      cue &&
+      name.length <= CUE.characters &&
+      word.end - cue.start <= CUE.seconds &&
+      word.start - cue.end < CUE.pause;
     if (fits) cues[cues.length - 1] = { start: cue.start, end: word.end, name };
     else cues.push(word);
   }
-  return cues.map((cue, i) => ({ ...cue, end: Math.min(cue.end + LINGER_SECONDS, cues[i + 1]?.start ?? duration) }));
+  return cues.map((cue, i) => ({
+    ...cue,
+    end: Math.min(cue.end + LINGER_SECONDS, cues[i + 1]?.start ?? duration),
+  }));
 }
 
 function clock(seconds: number): string {

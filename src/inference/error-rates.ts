@@ -63,7 +63,12 @@ export async function scoreTranscripts(
   const session = new Session(modelFor(model, 'scores'), backend);
   const { batchSize, reading, stride } = session;
   const { context, chunking = anywhere(batchSize) } = reading;
-  const buffer = corpus.buffer({ ...batchingSchema.parse({ ...IN_ORDER, batchSize }), context, chunking, seed: 0 });
+  const buffer = corpus.buffer({
+    ...batchingSchema.parse({ ...IN_ORDER, batchSize }),
+    context,
+    chunking,
+    seed: 0,
+  });
   const compare = comparerOf(model.vocabulary!);
   const scored: ScoredUtterance[] = [];
   let open: { id: number; decoder: Decoder } | undefined;
@@ -71,7 +76,12 @@ export async function scoreTranscripts(
     if (!open) return;
     const { id, decoder } = open;
     const hypothesis = decoder.finish().map(({ name }) => name);
-    scored.push({ id, key: corpus.keyOf(id), speaker: corpus.speakerOf(id), ...compare(corpus.wordsOf(id), hypothesis) });
+    scored.push({
+      id,
+      key: corpus.keyOf(id),
+      speaker: corpus.speakerOf(id),
+      ...compare(corpus.wordsOf(id), hypothesis),
+    });
   };
   try {
     const engine = await session.engineFor(buffer.capacity);
@@ -79,7 +89,9 @@ export async function scoreTranscripts(
       for await (const scores of outputsOf(engine, fill)) {
         const id = fill.examples[scores.first * EXAMPLE_COLUMNS + 3];
         if (firstNotFinite(scores.data) >= 0)
-          throw new UserError('The model gives scores that are not finite numbers. Check that its training did not diverge.');
+          throw new UserError(
+            'The model gives scores that are not finite numbers. Check that its training did not diverge.',
+          );
         if (id !== open?.id) {
           close();
           open = { id, decoder: decoding.decoder(stride * corpus.periodOf(id)) };
@@ -107,7 +119,13 @@ export function comparerOf({
   return (reference, hypothesis) => {
     const tokens = tokensOf(reference);
     const tokenErrors = editDistance(tokens, tokensOf(hypothesis));
-    return { reference, hypothesis, edits: editsOf(reference, hypothesis), tokens: tokens.length, tokenErrors };
+    return {
+      reference,
+      hypothesis,
+      edits: editsOf(reference, hypothesis),
+      tokens: tokens.length,
+      tokenErrors,
+    };
   };
 }
 

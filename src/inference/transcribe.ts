@@ -43,11 +43,14 @@ export async function decodingFor(model: Model, options: DecodingOptions, host: 
     );
   }
   const recogniser = { vocabulary, classes };
-  const grammar = lm === undefined ? undefined : grammarOf(await readNgrams(lm, host), recogniser, frontEnd.text!);
+  const grammar =
+    lm === undefined ? undefined : grammarOf(await readNgrams(lm, host), recogniser, frontEnd.text!);
   const lexicon = new Lexicon(recogniser, grammar);
   return {
     decoder: (period) =>
-      greedy ? new GreedyDecoder((tokens) => lexicon.nameOf(tokens), period) : new BeamSearch(lexicon, period, settings),
+      greedy
+        ? new GreedyDecoder((tokens) => lexicon.nameOf(tokens), period)
+        : new BeamSearch(lexicon, period, settings),
     notes: grammar ? notesOn(grammar) : [],
   };
 }
@@ -81,7 +84,9 @@ function notesOn({ lacking, hasUnknown, unspellable }: NgramGrammar): string[] {
   const list = (words: readonly string[]): string => `${formatCount(words.length)} (${firstFew(words, 5)})`;
   const fate = hasUnknown ? 'They count as its <unk>.' : 'It has no <unk>, so they are left out.';
   return [
-    ...(unspellable.length > 0 ? [`Words of the language model that cannot be spelt: ${list(unspellable)}.`] : []),
+    ...(unspellable.length > 0
+      ? [`Words of the language model that cannot be spelt: ${list(unspellable)}.`]
+      : []),
     ...(lacking.length > 0 ? [`Words that the language model lacks: ${list(lacking)}. ${fate}`] : []),
   ];
 }

@@ -7,7 +7,9 @@ test.each([
   ['abc', '', 'DDD'],
   ['', 'ab', 'II'],
   ['ab', 'ba', 'D=I'],
-])('%j becomes %j by %s', (reference, hypothesis, edits) => expect(editsOf(reference, hypothesis)).toBe(edits));
+])('%j becomes %j by %s', (reference, hypothesis, edits) =>
+  expect(editsOf(reference, hypothesis)).toBe(edits),
+);
 
 test('the edits are as few as the distance, and lead from the reference to the hypothesis', () => {
   const text = fc.string({ unit: fc.constantFrom('a', 'b', 'c'), maxLength: 12 });
@@ -17,7 +19,9 @@ test('the edits are as few as the distance, and lead from the reference to the h
     expect(substitutions + deletions + insertions).toBe(editDistance(hypothesis, reference));
     const [from, to] = [edits.replaceAll('I', ''), edits.replaceAll('D', '')];
     expect([from.length, to.length]).toEqual([reference.length, hypothesis.length]);
-    expect([...reference].filter((_, i) => from[i] === '=')).toEqual([...hypothesis].filter((_, i) => to[i] === '='));
+    expect([...reference].filter((_, i) => from[i] === '=')).toEqual(
+      [...hypothesis].filter((_, i) => to[i] === '='),
+    );
   };
   fc.assert(fc.property(text, text, property), { seed: 1 });
 });

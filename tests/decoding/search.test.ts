@@ -21,7 +21,12 @@ const search = (model, text, settings = {}, grammar?) =>
 const greedy = (model) => new GreedyDecoder((tokens) => new Lexicon(model).nameOf(tokens), PERIOD);
 
 /** Sums over every path, and gives each sentence's score. */
-function bruteForce({ rows, cols, data }, letters, grammar, { openVocabulary, lmWeight, wordPenalty, letterPenalty }) {
+function bruteForce(
+  { rows, cols, data },
+  letters,
+  grammar,
+  { openVocabulary, lmWeight, wordPenalty, letterPenalty },
+) {
   const sums = new Map();
   for (let code = 0; code < cols ** rows; code++) {
     const path = Array.from({ length: rows }, (_, t) => Math.floor(code / cols ** t) % cols);
@@ -45,11 +50,13 @@ function bruteForce({ rows, cols, data }, letters, grammar, { openVocabulary, lm
 }
 
 const randomScores = (cols, least, most) =>
-  fc.integer({ min: least, max: most }).chain((rows) =>
-    fc
-      .array(fc.integer({ min: 0, max: 600 }), { minLength: rows * cols, maxLength: rows * cols })
-      .map((values) => ({ rows, cols, data: Float32Array.from(values, (value) => value / 100) })),
-  );
+  fc
+    .integer({ min: least, max: most })
+    .chain((rows) =>
+      fc
+        .array(fc.integer({ min: 0, max: 600 }), { minLength: rows * cols, maxLength: rows * cols })
+        .map((values) => ({ rows, cols, data: Float32Array.from(values, (value) => value / 100) })),
+    );
 
 describe('the beam search', () => {
   test('finds the sentence that a sum over all paths finds', () =>
@@ -65,10 +72,18 @@ describe('the beam search', () => {
         }),
         fc.integer({ min: 0, max: 3 }),
         async (scores, words, settings, order) => {
-          const model = recogniser('ab', words, words.map((_, i) => 1 + i));
-          const grammar = order > 0 ? grammarOf(await ngramsIn(randomArpa(words, order, 1)), model, LOWER) : undefined;
+          const model = recogniser(
+            'ab',
+            words,
+            words.map((_, i) => 1 + i),
+          );
+          const grammar =
+            order > 0 ? grammarOf(await ngramsIn(randomArpa(words, order, 1)), model, LOWER) : undefined;
           const lexicon = new Lexicon(model, grammar);
-          const found = decode(new BeamSearch(lexicon, PERIOD, { ...settings, beam: 1e4, width: 1e3, wordsCompared: 3 }), scores);
+          const found = decode(
+            new BeamSearch(lexicon, PERIOD, { ...settings, beam: 1e4, width: 1e3, wordsCompared: 3 }),
+            scores,
+          );
           const all = bruteForce(scores, 'ab', lexicon.grammar, settings);
           expect(all.get(namesOf(found))).toBeCloseTo(Math.max(...all.values()), 5);
         },

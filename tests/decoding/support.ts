@@ -16,7 +16,9 @@ export const recogniser = (letters, words, counts = words.map(() => 2)) => ({
 export function spoken(text, { classes }, margin = 8) {
   const { count: cols, names } = classes;
   const data = new Float32Array(text.length * cols);
-  [...text].forEach((each, t) => (data[t * cols + ({ '-': 0, ' ': 1 }[each] ?? names.indexOf(each))] = margin));
+  [...text].forEach(
+    (each, t) => (data[t * cols + ({ '-': 0, ' ': 1 }[each] ?? names.indexOf(each))] = margin),
+  );
   return { rows: text.length, cols, data };
 }
 
@@ -33,11 +35,14 @@ export function randomArpa(words, order, seed) {
     const contexts = levels.at(-1)!.filter((gram) => gram.at(-1) !== '</s>');
     const longer = contexts.flatMap((gram) => [...words, '</s>'].map((word) => [...gram, word]));
     const shorter = new Set(levels.at(-1)!.map(String));
-    levels.push(longer.filter((gram, i) => shorter.has(String(gram.slice(1))) && (i === 0 || random.uniform() < 0.6)));
+    levels.push(
+      longer.filter((gram, i) => shorter.has(String(gram.slice(1))) && (i === 0 || random.uniform() < 0.6)),
+    );
   }
   // As in real models, only a context has a back-off weight. Kaldi would take no heed of another's.
   const contexts = new Set(levels.flat().map((gram) => String(gram.slice(0, -1))));
-  const lineOf = (gram) => `${logarithm()}\t${gram.join(' ')}${contexts.has(String(gram)) ? `\t${logarithm()}` : ''}`;
+  const lineOf = (gram) =>
+    `${logarithm()}\t${gram.join(' ')}${contexts.has(String(gram)) ? `\t${logarithm()}` : ''}`;
   return [
     '\\data\\',
     ...levels.map(({ length }, n) => `ngram ${n + 1}=${length}`),

@@ -2,29 +2,38 @@ import type { Command } from 'commander';
 import { chooseBackend } from '../../backends/choose.ts';
 import { formatCount, formatPercent } from '../../base/units.ts';
 import { openTestSet } from '../../data/dataset.ts';
+import type { Vocabulary } from '../../data/text/vocabulary.ts';
+import { evaluationOf, type RecogniserEvaluation, scoreTranscripts } from '../../inference/error-rates.ts';
 import { evaluate, type Evaluation } from '../../inference/evaluate.ts';
 import { demandsOf } from '../../inference/model.ts';
 import type { DataOptions } from '../../node/data-options.ts';
 import { type NodeHost, withNodeHost } from '../../node/host.ts';
 import { addDataOptions, addFrontEndOptions } from '../data-options.ts';
+import {
+  addDecodingOptions,
+  type DecodingFlags,
+  decodingOf,
+  refuseDecodingFlags,
+} from '../decoding-options.ts';
 import { logPlan, logReport } from '../messages.ts';
 import { addModelOptions, dataFor, MODEL_HELP, type ModelOptions, openModel } from '../model-options.ts';
 import { addBackendOptions, type BackendOptions, refuseIdleThreads } from '../options.ts';
 import { logBackend, showTask } from '../status.ts';
 
-interface Options extends DataOptions, BackendOptions, ModelOptions {
+interface Options extends DataOptions, BackendOptions, ModelOptions, DecodingFlags {
   readonly json?: boolean;
 }
 
 export function register(program: Command): void {
   const command = program
     .command('evaluate')
-    .description("a model's cross entropy, frame accuracy and utterance accuracy on labelled data")
+    .description("a model's accuracy, or a recogniser's error rates, on labelled data")
     .argument('<model>', MODEL_HELP)
     .option('--json', 'print the figures as JSON');
   addBackendOptions(command);
   addFrontEndOptions(addDataOptions(command.optionsGroup('Data:'), 'evaluate'));
   addModelOptions(command.optionsGroup('The model:'));
+  addDecodingOptions(command);
   command.action((path: string, options: Options) =>
     withNodeHost(options.threads, (host) => run(path, options, host)),
   );
@@ -34,6 +43,9 @@ async function run(path: string, options: Options, host: NodeHost): Promise<void
   refuseIdleThreads(options);
   const imported = await openModel(path, options, host);
   const { model } = imported;
+  const { vocabulary } = model;
+  if (!vocabulary) refuseDecodingFlags(options, 'on a model that is no recogniser');
+  const decoding = vocabulary && (await decodingOf(model, options, host));
   const { data, frontEnd, record } = await dataFor(imported, options, host);
   const backend = await chooseBackend(options.backend, host);
   logBackend(backend.info);
@@ -45,9 +57,31 @@ async function run(path: string, options: Options, host: NodeHost): Promise<void
     onProgress: showTask,
   });
   logReport(set.report);
-  const evaluation = await evaluate(model, set.corpus, backend);
+  const { corpus } = set;
+  const evaluation = decoding
+    ? evaluationOf(await scoreTranscripts(model, decoding, corpus, backend, { onProgress: showTask }), corpus)
+    : await evaluate(model, corpus, backend);
   backend.dispose();
-  console.log(options.json ? JSON.stringify(evaluation) : describe(evaluation, set.corpus.oneLabelEach));
+  if (options.json) console.log(JSON.stringify(evaluation));
+  else if ('wordErrorRate' in evaluation) console.log(describeErrors(evaluation, vocabulary!));
+  else console.log(describe(evaluation, corpus.oneLabelEach));
+}
+
+function describeErrors(evaluation: RecogniserEvaluation, { units }: Vocabulary): string {
+  const { substitutions, deletions, insertions, speakers } = evaluation;
+  const unit = units === 'letters' ? 'Letter' : 'Phone';
+  const kinds = `${formatCount(substitutions)} substituted, ${formatCount(deletions)} deleted, ${formatCount(insertions)} inserted`;
+  const row = (cells: string[], speaker: string): string =>
+    `${cells.map((cell) => cell.padStart(9)).join('')}  ${speaker}`;
+  const bySpeaker = speakers.map(({ speaker, words, wordErrorRate, tokenErrorRate }) =>
+    row([formatCount(words), formatPercent(wordErrorRate), formatPercent(tokenErrorRate)], speaker),
+  );
+  return [
+    `Word error rate     ${formatPercent(evaluation.wordErrorRate)} of ${formatCount(evaluation.words)}: ${kinds}`,
+    `${`${unit} error rate`.padEnd(20)}${formatPercent(evaluation.tokenErrorRate)} of ${formatCount(evaluation.tokens)}`,
+    `Utterance accuracy  ${formatPercent(evaluation.utteranceAccuracy)} of ${formatCount(evaluation.utterances)}`,
+    ...(speakers.length > 1 ? ['', row(['Words', 'WER', `${unit[0]}ER`], 'Speaker'), ...bySpeaker] : []),
+  ].join('\n');
 }
 
 /** With one label for each utterance, their accuracy is the headline. */

@@ -2,7 +2,12 @@ import { join } from 'node:path';
 import { type Command, Option } from 'commander';
 import { UserError } from '../../base/errors.ts';
 import { endingOf, fileNameOf } from '../../data/files/paths.ts';
-import { formatTranscript, type Transcript, TRANSCRIPT_FORMATS, type TranscriptFormat } from '../../formats/transcripts.ts';
+import {
+  formatTranscript,
+  type Transcript,
+  TRANSCRIPT_FORMATS,
+  type TranscriptFormat,
+} from '../../formats/transcripts.ts';
 import { transcribe } from '../../inference/transcribe.ts';
 import { writeFolder, writeOutput, writeText } from '../../node/output.ts';
 import { addAudioArguments, type AudioOptions, withAudioJob } from '../audio-arguments.ts';
@@ -37,14 +42,18 @@ function writeTranscripts({ out = '-', format: given }: Options, produce: Produc
   if (named && named !== format && named !== 'text')
     throw new UserError(`${out} is no name for --format ${format}. Change one or the other.`);
   const isSubtitles = format === 'srt' || format === 'vtt';
-  if (isSubtitles && !named && out !== '-') return writeFolder(out, (folder) => produce(fileEach(folder, format)));
+  if (isSubtitles && !named && out !== '-')
+    return writeFolder(out, (folder) => produce(fileEach(folder, format)));
   return writeOutput(out, async (sink) => {
     const write = (transcript: Transcript): Promise<void> =>
       sink.write(new TextEncoder().encode(formatTranscript(transcript, format)));
     if (!isSubtitles) return produce(write);
     let only: Transcript | undefined;
     await produce(async (transcript) => {
-      if (only) throw new UserError(`Subtitles take a file for each recording. Give --format ${format} --out FOLDER.`);
+      if (only)
+        throw new UserError(
+          `Subtitles take a file for each recording. Give --format ${format} --out FOLDER.`,
+        );
       only = transcript;
     });
     await write(only!);
@@ -59,6 +68,9 @@ function fileEach(folder: string, format: TranscriptFormat): (transcript: Transc
     let name = stem;
     for (let copy = 2; taken.has(name.toLowerCase()); copy++) name = `${stem}-${copy}`;
     taken.add(name.toLowerCase());
-    return writeText(join(folder, name + TRANSCRIPT_FORMATS[format].ending), formatTranscript(transcript, format));
+    return writeText(
+      join(folder, name + TRANSCRIPT_FORMATS[format].ending),
+      formatTranscript(transcript, format),
+    );
   };
 }

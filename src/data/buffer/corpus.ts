@@ -30,6 +30,7 @@ export function corpusOf(set: MatchedSet, scan: Scan, keepProportion: number): C
     oneLabelEach: scan.oneLabelEach && !set.index.contextLimit,
     keyOf: (number) => set.index.keys.get(scan.utterances[number]),
     speakerOf: (number) => set.index.speakerOf(scan.utterances[number]),
+    periodOf: (number) => set.index.periodOf(scan.utterances[number]),
     wordsOf: (number) => set.index.wordsOf(scan.utterances[number]),
     excerpt: (number, context) => excerptOf(set, scan.utterances[number], context),
     sequences(options): SequenceBuffer {
