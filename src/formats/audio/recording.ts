@@ -42,16 +42,14 @@ export interface Recording extends SampleLayout {
 }
 
 /** `preferred` is a front end's choice, which concerns only recordings with several channels. `channel` beats it. */
-export function withChannel(
+export function chosenChannel(
   source: ByteSource,
-  recording: Recording,
+  { channels }: Pick<Recording, 'channels'>,
   preferred?: number | 'mean',
   channel?: number,
-): Recording {
-  const { channels } = recording;
+): number | undefined {
   channel ??= channels > 1 && preferred !== 'mean' ? preferred : undefined;
-  if (channel === undefined) return recording;
-  if (channel < channels) return { ...recording, channel };
+  if (channel === undefined || channel < channels) return channel;
   throw new UserError(
     `${source.name} has no channel ${channel}: it has ${channels}, counted from 0. Choose one that it has.`,
   );
@@ -63,15 +61,18 @@ export function isEncoding(name: string): name is Encoding {
 
 /** Checks a header's claims against the file. With no `bytes`, the samples run to its end. */
 export function checkedRecording(source: ByteSource, layout: SampleLayout, bytes?: number): Recording {
-  const { sampleRate, channels, encoding, offset } = layout;
-  if (!(sampleRate >= MIN_SAMPLE_RATE && sampleRate <= MAX_SAMPLE_RATE && channels >= 1)) {
-    throw damagedAudio(source, `the header gives ${channels} channels at ${sampleRate} Hz`);
-  }
+  const { channels, encoding, offset } = layout;
+  checkRate(source, layout);
   const room = source.size - offset;
   if (!((bytes ?? 0) <= room)) {
     throw damagedAudio(source, `the header promises ${bytes} bytes of samples, but ${room} follow`);
   }
   return { ...layout, samples: Math.floor((bytes ?? room) / (channels * ENCODINGS[encoding].bytes)) };
+}
+
+export function checkRate(source: ByteSource, { sampleRate, channels }: Pick<SampleLayout, 'sampleRate' | 'channels'>): void {
+  if (!(sampleRate >= MIN_SAMPLE_RATE && sampleRate <= MAX_SAMPLE_RATE && channels >= 1))
+    throw damagedAudio(source, `the header gives ${channels} channels at ${sampleRate} Hz`);
 }
 
 export function damagedAudio(source: ByteSource, fault: string): UserError {
@@ -81,7 +82,7 @@ export function damagedAudio(source: ByteSource, fault: string): UserError {
 export function unreadableAudio(source: ByteSource, coding: string): UserError {
   return new UserError(
     `${source.name}: the audio is stored as ${coding}, which is not read. ` +
-      'Save it as plain 16-bit WAV, for example with sox, ffmpeg or sph2pipe.',
+      'Save it as FLAC or plain 16-bit WAV, for example with sox, ffmpeg or sph2pipe.',
   );
 }
 
