@@ -9,14 +9,23 @@ import { ISOLATION_HEADERS } from './src/cli/isolation.ts';
 // Neither warning is ours to mend: React's directives, and the time that AssemblyScript takes.
 const checks = { moduleLevelDirective: false, bundlerTimings: false };
 
+const CODECS = [
+  '@wasm-audio-decoders/flac',
+  '@wasm-audio-decoders/ogg-vorbis',
+  'opus-decoder',
+  'mpg123-decoder',
+  'mediabunny',
+];
+
 // `vite build` makes the page and `vite build --ssr` the executable.
 export default defineConfig(({ isSsrBuild }) => ({
   base: './',
   plugins: [react(), offline(), firstLoad(), contentPolicy(), wasmKernels()],
   worker: { format: 'es', plugins: () => [wasmKernels()] },
   server: { host: '127.0.0.1', headers: ISOLATION_HEADERS },
-  // Seventy modules took a quarter longer to start than one. These two packages have files beside their code.
-  ssr: { noExternal: true, external: ['webgpu', 'open'] },
+  // Seventy modules took a quarter longer to start than one. Two packages have files beside their code, and
+  // the codecs are loaded on first use.
+  ssr: { noExternal: true, external: ['webgpu', 'open', ...CODECS] },
   build: isSsrBuild
     ? {
         outDir: 'dist/cli',

@@ -5,6 +5,8 @@ import type { Lattice } from '../formats/kaldi/lattice-types.ts';
 import type { Block, StoredMatrix } from '../formats/kaldi/matrix-types.ts';
 import type { Posteriors } from '../formats/kaldi/posteriors.ts';
 import type { FrontEnd, Role } from './config.ts';
+import type { Scratch } from './files/scratch.ts';
+import type { SoundStore } from './importers/decoded.ts';
 import type { Origin } from './importers/origins.ts';
 import type { Context, Sound } from './types.ts';
 
@@ -34,6 +36,10 @@ export interface Intake {
   readonly origins: Origin[];
   /** How many rows of labels serve the set. */
   readonly labelFiles: number;
+  /** Where the sound of compressed recordings is kept, if it will be asked for. */
+  readonly sounds?: SoundStore;
+  /** New temporary storage, for the caller to close. */
+  scratch(): Scratch;
   /** The project's files of a role that serve this set. */
   sideFiles(role: Role): AsyncIterable<InputFile>;
   /** Opens a path that stands in `list`: as written, or failing that the one file with the same tail. */

@@ -17,6 +17,8 @@ export interface Setting extends Watch {
   readonly frontEnd: FrontEnd;
   /** The front end that the model in hand was trained with. */
   readonly record?: FrontEnd;
+  /** Whether the sound of compressed recordings is kept once it is decoded. That of others can always be read. */
+  readonly keepsSound?: boolean;
 }
 
 /** The project's files as one set sees them. */
@@ -108,6 +110,8 @@ export class SetFiles {
       stream,
       origins: this.origins,
       labelFiles: this.listed('labels').length,
+      sounds: this.setting.keepsSound ? this.inputs.sounds : undefined,
+      scratch: () => this.inputs.temporary(),
       sideFiles: (role) => this.each(role),
       openListed: (path, list) => {
         signal?.throwIfAborted();

@@ -65,7 +65,10 @@ export async function detailsOf(file: InputFile, format: Format, inputs: InputFi
 }
 
 async function recordingFacts(file: InputFile): Promise<Facts> {
-  const { sampleRate, channels, encoding, samples } = await readAudioHeader(file);
+  const header = await readAudioHeader(file);
+  const { sampleRate, channels, encoding } = header;
+  let samples = 'decode' in header ? 0 : header.samples;
+  if ('decode' in header) for await (const [block] of header.decode()) samples += block.length;
   return [
     ['sample rate', `${sampleRate} Hz`],
     ['channels', String(channels)],

@@ -34,7 +34,9 @@ export async function recognise(
   try {
     const entries = (await collectItems(paths, host, options)).map((item): Entry => {
       const fault =
-        item.format === 'other-audio' ? 'Convert it to WAV, for example with sox or ffmpeg.' : item.fault;
+        item.format === 'other-audio'
+          ? 'Convert it to FLAC or WAV, for example with sox or ffmpeg.'
+          : item.fault;
       return { ...item, offer: { names: [] }, fault, reason: fault };
     });
     const sorting = new Sorting(entries, host, options);

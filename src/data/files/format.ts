@@ -1,4 +1,5 @@
 // Tells a file's format from its first bytes. Its name counts only where two formats read alike.
+import { containerOf } from '../../formats/audio/compressed/container.ts';
 import { otherAudioCoding } from '../../formats/audio/header.ts';
 import { isSphere } from '../../formats/audio/sphere.ts';
 import { isWav } from '../../formats/audio/wav.ts';
@@ -18,7 +19,7 @@ import { textFormatOf } from './text-format.ts';
 /** Each format, as it is called after "is". */
 export const FORMATS = {
   recording: 'a recording',
-  'other-audio': 'compressed audio',
+  'other-audio': 'audio in a format that is not read',
   htk: 'an HTK feature file',
   'htk-list': 'an HTK list',
   'htk-config': 'an HTK config',
@@ -64,6 +65,7 @@ export function formatOf({ name, head, size }: Pick<InputFile, 'name' | 'head' |
   const opening = asciiAt(head, 0, 512);
   if (BINARY_ENTRY.test(opening)) return 'archive';
   if (isSingleObject(head) && !/^\0BContext|^\s*\[\s*["{[]/.test(opening)) return 'object';
+  if (containerOf(head)) return 'recording';
   if (otherAudioCoding(head)) return 'other-audio';
   // A damaged HTK file is still one, so that its reader can say what is wrong.
   if (head.includes(0))

@@ -2,6 +2,7 @@ import type { ByteSource } from '../../base/bytes.ts';
 import type { FileHost } from '../../base/host.ts';
 import type { DataFile } from '../config.ts';
 import type { InputFile } from '../importer.ts';
+import { SoundStore } from '../importers/decoded.ts';
 import { Folders } from '../importers/folder.ts';
 import { type BundleHost, withBundles } from './bundle-host.ts';
 import { Locator } from './locate.ts';
@@ -14,6 +15,7 @@ const REMEMBERED_FILES = 512;
 /** Opens files for importers. They stay readable until `close`. */
 export class InputFiles {
   readonly scratch: Scratch;
+  readonly sounds: SoundStore;
   readonly folders: Folders;
   #host: BundleHost;
   #ownsHost: boolean;
@@ -29,6 +31,12 @@ export class InputFiles {
     this.#locator = new Locator(this.#host, rows);
     this.folders = new Folders(this.#host, rows);
     this.scratch = new Scratch(host);
+    this.sounds = new SoundStore(new Scratch(host));
+  }
+
+  /** Storage that is closed on its own. */
+  temporary(): Scratch {
+    return new Scratch(this.#host);
   }
 
   /** Opens the same files, but is closed on its own. */
@@ -68,6 +76,7 @@ export class InputFiles {
 
   async close(): Promise<void> {
     await this.scratch.close();
+    await this.sounds.close();
     if (this.#ownsHost) await this.#host.close();
   }
 }

@@ -1,5 +1,5 @@
 import { SETTING } from '../../formats/htk/config.ts';
-import { isScript, isSphereLine } from '../../formats/kaldi/script.ts';
+import { isScript, isDecodingLine } from '../../formats/kaldi/script.ts';
 import { parseTime } from '../../formats/spans.ts';
 import { isJsonLines } from '../../formats/tables/json-lines.ts';
 import { isNumber } from '../../formats/tables/layout.ts';
@@ -8,7 +8,8 @@ import { isXlabel } from '../../formats/xlabel.ts';
 import type { Format } from './format.ts';
 import { baseName, endingOf } from './paths.ts';
 
-const UTTERANCE_FILE = /\.(wav|sph|htk|mfc|mfcc|plp|fea|fbk|fbank|np[yz]|csv|tsv)"?$/i;
+const UTTERANCE_FILE =
+  /\.(wav|sph|flac|mp3|og[ga]|opus|webm|m4a|mp4|aac|htk|mfc|mfcc|plp|fea|fbk|fbank|np[yz]|csv|tsv)"?$/i;
 const HTK_ENTRY = /\.([a-z]\w*)"?(\[[\d\s,]*\])?(\{[^{]*\})?$/i;
 /** A quote, a root, or HTK's name= before the path. */
 const PATH_START = /^("|\.{0,2}\/|[a-z]:[\\/])|=/i;
@@ -49,7 +50,7 @@ const TESTS: readonly [Format, (sample: Sample) => boolean][] = [
   [
     'file-list',
     (sample) =>
-      isKeyedList(sample) && sample.most((_, line) => UTTERANCE_FILE.test(line) || isSphereLine(line)),
+      isKeyedList(sample) && sample.most((_, line) => UTTERANCE_FILE.test(line) || isDecodingLine(line)),
   ],
   ['script', isKeyedList],
   ['names', ({ most }) => most((fields) => fields.length === 1)],

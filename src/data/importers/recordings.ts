@@ -2,7 +2,7 @@ import type { ByteSource } from '../../base/bytes.ts';
 import { UserError } from '../../base/errors.ts';
 import { groupBy } from '../../base/lists.ts';
 import { readAudioHeader } from '../../formats/audio/header.ts';
-import { readSamples, type Recording, withChannel } from '../../formats/audio/recording.ts';
+import { chosenChannel, readSamples, type Recording } from '../../formats/audio/recording.ts';
 import { readSegments, type Segment } from '../../formats/audio/segments.ts';
 import { FeatureExtractor } from '../audio/extractor.ts';
 import type { ResolvedAudio } from '../audio/options.ts';
@@ -11,6 +11,7 @@ import { formatOf } from '../files/format.ts';
 import { type InputFile, type Intake } from '../importer.ts';
 import type { Sound } from '../types.ts';
 import { type NamedChannels, namedChannels } from './channels.ts';
+import { decoded, type PlainAudio } from './decoded.ts';
 import type { Origin, Part } from './origins.ts';
 
 /** An utterance is held whole: this is 1 GB, or four and a half hours at 16 kHz. */
@@ -18,6 +19,11 @@ const MAX_SAMPLES = 2 ** 28;
 /** Kaldi cuts a segment back if it ends no more than this many seconds after its recording. */
 const MAX_OVERSHOOT = 0.5;
 const KEPT_RESAMPLERS = 8;
+
+interface Audio extends PlainAudio {
+  /** Whether it has been decoded to storage that does not last. */
+  readonly passing?: boolean;
+}
 
 /** Turns the recordings of one list or folder into features. */
 export class Recordings {
@@ -65,8 +71,23 @@ export class Recordings {
    * list (`listed`), by the labels or by the front end. Each channel that has labels of its own is an utterance.
    */
   async add(key: string, opened: InputFile, listed?: number): Promise<Omit<Origin, 'name'>> {
-    const recording = await readAudioHeader(opened);
-    const file = opened.source;
+    const header = await readAudioHeader(opened);
+    if (!('decode' in header)) return this.#add(key, { file: opened.source, recording: header }, listed);
+    if (this.#segments && !this.#segments.has(key)) return { sampleRate: header.sampleRate, parts: [] };
+    const scratch = this.#intake.scratch();
+    try {
+      return await this.#add(
+        key,
+        { ...(await decoded(opened.name, header, scratch)), passing: true },
+        listed,
+      );
+    } finally {
+      await scratch.close();
+    }
+  }
+
+  async #add(key: string, audio: Audio, listed?: number): Promise<Omit<Origin, 'name'>> {
+    const { file, recording } = audio;
     const { sampleRate, samples, channels } = recording;
     const named = channels > 1 && listed === undefined ? await this.#channelsOf(key) : [];
     const channel = named.length === 1 ? named[0][1] : listed;
@@ -75,15 +96,12 @@ export class Recordings {
       for (const segment of this.#segments.get(key) ?? []) {
         const fault = segmentFault(segment, recording, file.name);
         if (fault) this.#intake.skip(segment.key, `${fault}. Mend the segments`);
-        else
-          parts.push(
-            await this.#addSegment({ ...segment, channel: segment.channel ?? channel }, file, recording),
-          );
+        else parts.push(await this.#addSegment({ ...segment, channel: segment.channel ?? channel }, audio));
       }
     } else if (named.length > 1) {
       for (const [name, own] of named)
-        parts.push(await this.#addPart({ key: `${key}-${name}`, channel: own }, file, recording, 0, samples));
-    } else parts.push(await this.#addPart({ key, channel }, file, recording, 0, samples));
+        parts.push(await this.#addPart({ key: `${key}-${name}`, channel: own }, audio, 0, samples));
+    } else parts.push(await this.#addPart({ key, channel }, audio, 0, samples));
     return { sampleRate, parts };
   }
 
@@ -92,19 +110,18 @@ export class Recordings {
     return [...this.#named(key)];
   }
 
-  async #addSegment(segment: Segment, file: ByteSource, recording: Recording): Promise<Part> {
-    const { sampleRate, samples } = recording;
+  async #addSegment(segment: Segment, audio: Audio): Promise<Part> {
+    const { sampleRate, samples } = audio.recording;
     const [first, last] = [segment.start, segment.end].map((time) =>
       Math.min(samples, Math.round(time * sampleRate)),
     );
-    const part = await this.#addPart(segment, file, recording, first, last);
+    const part = await this.#addPart(segment, audio, first, last);
     return { ...part, start: segment.start, end: last / sampleRate };
   }
 
   async #addPart(
     { key, channel }: Pick<Part, 'key' | 'channel'>,
-    file: ByteSource,
-    recording: Recording,
+    { file, recording, passing }: Audio,
     first: number,
     end: number,
   ): Promise<Part> {
@@ -114,9 +131,11 @@ export class Recordings {
         `${file.name} has more than ${MAX_SAMPLES} samples. Cut it, or add a segments file.`,
       );
     }
-    const sound = soundOf(file, withChannel(file, recording, this.#options.channel, channel), first, end);
-    const { samples } = await sound();
-    const frames = this.#extractor.compute(await this.#resampled(samples, recording.sampleRate));
+    const chosen = chosenChannel(file, recording, this.#options.channel, channel);
+    const read = soundOf(file, { ...recording, channel: chosen }, first, end);
+    const samples = await this.#resampled((await read()).samples, recording.sampleRate);
+    const frames = this.#extractor.compute(samples);
+    const sound = passing ? await this.#intake.sounds?.keep({ samples, sampleRate }) : read;
     const firstCentre = snipEdges ? frameLength / 2000 : undefined;
     await this.#intake.addFeatures(key, frames, { period: this.#extractor.period, firstCentre, sound });
     return { key, frames: frames.rows, channel };

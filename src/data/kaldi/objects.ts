@@ -35,6 +35,7 @@ export function refuseOtherObject(file: InputFile, wanted: string): void {
   const known = TABLE_FORMATS.includes(format) ? undefined : FORMATS[format];
   const what = OTHER_FILES.find(([start]) => start.test(text))?.[1] ?? known;
   if (!what) return;
-  const remedy = format === 'other-audio' ? 'Convert it to WAV.' : 'Give the right file for this role.';
+  const remedy =
+    format === 'other-audio' ? 'Convert it to FLAC or WAV.' : 'Give the right file for this role.';
   throw new UserError(`${file.name} is ${what}, where ${wanted} should be. ${remedy}`);
 }

@@ -4,7 +4,7 @@ import { DEMO_PREFIX } from '../../base/host.ts';
 import { groupBy, range } from '../../base/lists.ts';
 import { formatCount } from '../../base/units.ts';
 import { readAudioHeader } from '../../formats/audio/header.ts';
-import type { Recording } from '../../formats/audio/recording.ts';
+
 import { readObject } from '../../formats/kaldi/archive.ts';
 import { readCmvnStatistics } from '../../formats/kaldi/cmvn.ts';
 import { parseTime, readLabelTrack } from '../../formats/spans.ts';
@@ -50,7 +50,7 @@ export async function decideAudio(planner: Planner, resumed: boolean): Promise<v
   }
   const recordings = planner.leading.filter(({ format }) => format === 'recording');
   if (recordings.length === 0) return;
-  const headers: Recording[] = [];
+  const headers: { sampleRate: number; channels: number }[] = [];
   for (const { paths, open } of recordings) {
     for (const path of spreadOver(paths, SAMPLED)) {
       // The importer reports a recording that cannot be read.
@@ -160,7 +160,7 @@ export async function decideLabelRate(planner: Planner): Promise<void> {
   for (const [label, name] of spreadOver([...pairByTails(labels.paths, pathOf.keys())], SAMPLED / 10)) {
     const header = await recordings.open(pathOf.get(name)!).then(readAudioHeader).catch(unlessUserError);
     const end = (await readLabelTrack(await labels.open(label))).at(-1)?.end;
-    if (!header || !end || !Number.isInteger(end)) continue;
+    if (!header?.samples || !end || !Number.isInteger(end)) continue;
     const seconds = header.samples / header.sampleRate;
     const misfit = (rate: number): number => Math.abs(Math.log(end / rate / seconds));
     fits.push(misfit(header.sampleRate) <= misfit(TIMIT_RATE));

@@ -6,10 +6,6 @@ import { type Recording, unreadableAudio } from './recording.ts';
 import { isSphere, readSphereHeader } from './sphere.ts';
 import { isWav, readWavHeader } from './wav.ts';
 
-export function isRecording(head: Uint8Array): boolean {
-  return isWav(head) || isSphere(head) || containerOf(head) !== undefined;
-}
-
 /** Decodes nothing. */
 export async function readAudioHeader(source: ByteSource): Promise<Recording | Compressed> {
   const head = await source.read(0, 512);

@@ -70,7 +70,10 @@ export function checkedRecording(source: ByteSource, layout: SampleLayout, bytes
   return { ...layout, samples: Math.floor((bytes ?? room) / (channels * ENCODINGS[encoding].bytes)) };
 }
 
-export function checkRate(source: ByteSource, { sampleRate, channels }: Pick<SampleLayout, 'sampleRate' | 'channels'>): void {
+export function checkRate(
+  source: ByteSource,
+  { sampleRate, channels }: Pick<SampleLayout, 'sampleRate' | 'channels'>,
+): void {
   if (!(sampleRate >= MIN_SAMPLE_RATE && sampleRate <= MAX_SAMPLE_RATE && channels >= 1))
     throw damagedAudio(source, `the header gives ${channels} channels at ${sampleRate} Hz`);
 }

@@ -59,7 +59,7 @@ export async function gathered(
   }
   if (pieces.length === 1) return pieces[0];
   const samples = new Float32Array(length);
-  for (let piece; (piece = pieces.pop()); ) samples.set(piece, (length -= piece.length));
+  for (let piece; (piece = pieces.pop());) samples.set(piece, (length -= piece.length));
   return samples;
 }
 

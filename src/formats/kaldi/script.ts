@@ -1,6 +1,7 @@
 // Script (scp) files: lines of a key and where its value lies.
 import type { ByteSource } from '../../base/bytes.ts';
 import { UserError } from '../../base/errors.ts';
+import { decodedBy } from '../audio/commands.ts';
 import { placed } from '../byte-reader.ts';
 import { readLines } from '../lines.ts';
 import { decodeText } from '../text.ts';
@@ -12,11 +13,7 @@ const MAX_OVERSHOOT = 3;
 
 /** A command, a path with an offset, one word that has a folder or an ending, or several with a data file's ending. */
 const LOCATION =
-  /\|$|:\d+(\[.*\])?"?$|^\S*([/\\]\S*|\.[a-z]\w*(\[.*\])?)$|\.(wav|sph|flac|mp3|htk|mfcc?|plp|fea|fbk|fbank|np[yz]|[ct]sv|ark|mat|vec|txt|gz)(\[.*\])?"?$/i;
-/** Kaldi's recipes read SPHERE files through sph2pipe. With these options it only picks a channel, and is not needed. */
-const SPH2PIPE =
-  /^(?:\S*\/)?sph2pipe((?:\s+(?:-f\s*(?:wav|rif)|-p|-c\s*[12]))*)\s+("[^"]+"|'[^']+'|[^\s"'|-][^\s|]*)\s*\|$/;
-
+  /\|$|:\d+(\[.*\])?"?$|^\S*([/\\]\S*|\.[a-z]\w*(\[.*\])?)$|\.(wav|sph|flac|mp3|og[ga]|opus|webm|m4a|mp4|aac|htk|mfcc?|plp|fea|fbk|fbank|np[yz]|[ct]sv|ark|mat|vec|txt|gz)(\[.*\])?"?$/i;
 /** First and last, both included. */
 type Range = readonly [number, number];
 
@@ -51,8 +48,8 @@ export function isScript(head: Uint8Array): boolean {
 }
 
 /** Whether a line has a recording's path inside a command that need not be run. */
-export function isSphereLine(line: string): boolean {
-  return SPH2PIPE.test(line.replace(/^\S+\s+/, ''));
+export function isDecodingLine(line: string): boolean {
+  return line.endsWith('|') && decodedBy(line.replace(/^\S+\s+/, '')) !== undefined;
 }
 
 export function commandRefusal(command: string): UserError {
@@ -83,12 +80,9 @@ export function blockOf(entry: ScriptEntry, size: { rows: number; cols: number }
 function parseLine(text: string, line: number): ScriptEntry {
   const [, key, written] = /^(\S+)\s*(.*)$/s.exec(text)!;
   if (!written) throw new UserError(`the key ${quote(key)} has no location after it.`);
-  const [, options, sphere] = (written.endsWith('|') && SPH2PIPE.exec(written)) || [];
-  const location = (sphere ?? written).replace(/^(["'])(.+)\1$/, '$2');
-  if (sphere) {
-    const channel = /-c\s*(\d)/.exec(options)?.[1];
-    return { key, path: location, offset: 0, channel: channel ? Number(channel) - 1 : undefined, line };
-  }
+  const audio = written.endsWith('|') && decodedBy(written);
+  if (audio) return { key, ...audio, offset: 0, line };
+  const location = written.replace(/^(["'])(.+)\1$/, '$2');
   if (location.endsWith('|')) throw commandRefusal(location);
   const bracket = location.endsWith(']') ? location.lastIndexOf('[') : -1;
   const [rows, cols] = bracket < 0 ? [] : parseRanges(location.slice(bracket + 1, -1));

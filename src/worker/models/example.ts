@@ -3,8 +3,7 @@ import { createWasmBackend } from '../../backends/wasm/backend.ts';
 import type { ByteSource } from '../../base/bytes.ts';
 import { UserError } from '../../base/errors.ts';
 import type { Sound } from '../../data/types.ts';
-import { readAudioHeader } from '../../formats/audio/header.ts';
-import { readSamples, withChannel } from '../../formats/audio/recording.ts';
+import { gathered, openSound } from '../../formats/audio/sound.ts';
 import type { Model } from '../../inference/model.ts';
 import type { Trace } from '../../inference/trace.ts';
 import { Tracer } from '../../inference/tracer.ts';
@@ -32,9 +31,10 @@ export async function loadTracer(model: Model): Promise<OwnTracer> {
 }
 
 export async function readSound(source: ByteSource, channel?: number | 'mean'): Promise<Sound> {
-  const recording = withChannel(source, await readAudioHeader(source), channel);
-  const { samples, sampleRate } = recording;
-  if (samples > MAX_SECONDS * sampleRate)
-    throw new UserError(`${source.name} lasts over ${MAX_SECONDS / 60} minutes. Cut a part out of it.`);
-  return { samples: await readSamples(source, recording), sampleRate };
+  const { sampleRate, blocks } = await openSound(source, channel);
+  const samples = await gathered(blocks(), (length) => {
+    if (length > MAX_SECONDS * sampleRate)
+      throw new UserError(`${source.name} lasts over ${MAX_SECONDS / 60} minutes. Cut a part out of it.`);
+  });
+  return { samples, sampleRate };
 }

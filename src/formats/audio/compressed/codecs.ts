@@ -1,5 +1,5 @@
 // The decoders of packets, whichever container those came in. Each library is loaded when it is first needed.
-import type { FLACDecoder } from '@wasm-audio-decoders/flac';
+
 import type { OggVorbisDecoder } from '@wasm-audio-decoders/ogg-vorbis';
 import type { ByteSource } from '../../../base/bytes.ts';
 import type { UserError } from '../../../base/errors.ts';
@@ -10,12 +10,13 @@ import type { Block, Compressed } from './container.ts';
 export interface Codec extends Omit<Compressed, 'decode'> {
   /** Samples at the start that are the encoder's, and not the recording's. */
   readonly delay?: number;
-  /** Of a lossless codec's samples. */
-  readonly bits?: number;
+
   start(): Promise<Decoder>;
+  /** Hears that the stream has been decoded to its end. */
+  finish?(decoder: Decoder): void;
 }
 
-type Decoder = (packets: Uint8Array[]) => Decoded | Promise<Decoded>;
+export type Decoder = (packets: Uint8Array[]) => Decoded | Promise<Decoded>;
 
 interface Decoded {
   /** From −1 to 1. */
@@ -44,14 +45,19 @@ export async function* decodePackets(
     const decoded = await decode(packets);
     const length = decoded.channelData[0]?.length ?? 0;
     if (decoded.errors.length > 0) throw damagedAfter(source, Math.max(0, done - delay) / sampleRate);
-    if (length > 0 && decoded.sampleRate !== sampleRate) throw damagedAudio(source, 'its sample rate changes');
+    if (length > 0 && decoded.sampleRate !== sampleRate)
+      throw damagedAudio(source, 'its sample rate changes');
     const [from, to] = [delay, end].map((edge) => Math.max(0, edge - done));
     yield decoded.channelData.map((channel) => rescaled(channel.subarray(from, to), bits));
     done += length;
   }
+  codec.finish?.(decode);
   const [has, promised] = [Math.max(0, done - delay), least].map((samples) => samples / sampleRate);
   if (has < promised)
-    throw damagedAudio(source, `the header promises ${seconds(promised)} of sound, but ${seconds(has)} follow`);
+    throw damagedAudio(
+      source,
+      `the header promises ${seconds(promised)} of sound, but ${seconds(has)} follow`,
+    );
 }
 
 function damagedAfter(source: ByteSource, time: number): UserError {
@@ -72,19 +78,17 @@ function rescaled(samples: Float32Array, bits?: number): Float32Array {
   return samples;
 }
 
-/** FLAC's frames depend on nothing before them, so one decoder serves every file until one is damaged. */
-let flac: Promise<FLACDecoder> | undefined;
-
-async function startFlac(): Promise<FLACDecoder> {
-  const decoder = new (await import('@wasm-audio-decoders/flac')).FLACDecoder();
-  await decoder.ready;
-  return decoder;
-}
+/**
+ * Starting a decoder takes as long as decoding a short utterance. The others must be started anew to forget a file, but
+ * FLAC's remembers only the shape of its frames.
+ */
+let idleFlac: { readonly shape: string; readonly decoder: Decoder } | undefined;
 
 /** `info` is the body of the STREAMINFO block. */
 export function flacCodec(info: Uint8Array): Codec {
   const view = viewOf(info);
   const packed = view.getUint32(10);
+  const shape = `${view.getUint32(0)} ${packed}`;
   return {
     encoding: 'FLAC',
     sampleRate: packed >>> 12,
@@ -92,13 +96,15 @@ export function flacCodec(info: Uint8Array): Codec {
     bits: ((packed >> 4) & 31) + 1,
     // A program that writes to a pipe leaves 0.
     samples: (packed & 15) * 2 ** 32 + view.getUint32(14) || undefined,
-    start: async () => async (frames) => {
-      const taken = flac ?? startFlac();
-      flac = undefined;
-      const decoded = await (await taken).decodeFrames(frames);
-      if (decoded.errors.length === 0) flac = taken;
-      return decoded;
+    async start() {
+      const idle = idleFlac;
+      idleFlac = undefined;
+      if (idle?.shape === shape) return idle.decoder;
+      const decoder = new (await import('@wasm-audio-decoders/flac')).FLACDecoder();
+      await decoder.ready;
+      return (frames) => decoder.decodeFrames(frames);
     },
+    finish: (decoder) => (idleFlac = { shape, decoder }),
   };
 }
 

@@ -9,6 +9,8 @@ export interface Compressed {
   readonly channels: number;
   /** The codec. */
   readonly encoding: string;
+  /** Of a lossless codec's samples. */
+  readonly bits?: number;
   /** In each channel, if the header says. */
   readonly samples?: number;
   /** From the start, without the encoder's delay and padding. */

@@ -25,7 +25,7 @@ export async function openFlac(source: ByteSource): Promise<Compressed> {
 
 async function* framesOf(source: ByteSource): AsyncGenerator<Packets, void> {
   let offset = await firstFrame(source);
-  for (let length = READ_BYTES; offset < source.size; ) {
+  for (let length = READ_BYTES; offset < source.size;) {
     const bytes = await source.read(offset, length);
     const isLast = offset + length >= source.size;
     const frames = wholeFrames(bytes, isLast);
@@ -40,7 +40,7 @@ async function* framesOf(source: ByteSource): AsyncGenerator<Packets, void> {
 }
 
 async function firstFrame(source: ByteSource): Promise<number> {
-  for (let at = 4; at + 4 <= source.size; ) {
+  for (let at = 4; at + 4 <= source.size;) {
     const [kind, high, middle, low] = await source.read(at, 4);
     at += 4 + ((high << 16) | (middle << 8) | low);
     if (kind & 0x80 && at <= source.size) return at;
@@ -51,7 +51,7 @@ async function firstFrame(source: ByteSource): Promise<number> {
 function wholeFrames(bytes: Uint8Array, isLast: boolean): Uint8Array[] {
   const frames: Uint8Array[] = [];
   const stop = bytes.length - (isLast ? 0 : MAX_HEADER_BYTES);
-  for (let start = 0, end = 0, crc = 0; end < stop; ) {
+  for (let start = 0, end = 0, crc = 0; end < stop;) {
     crc = (crc << 8) ^ CRC16[(crc >>> 24) ^ bytes[end++]];
     if (crc !== 0) continue;
     const isFinal = isLast && (end === stop || (end === stop - ID3V1_BYTES && isTag(bytes, end)));

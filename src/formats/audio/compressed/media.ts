@@ -1,22 +1,12 @@
 // The sound in WebM, Matroska, MP4 and bare AAC files, as browsers and phones record them.
-import {
-  ADTS,
-  AudioSampleSink,
-  CustomSource,
-  EncodedPacketSink,
-  Input,
-  type InputAudioTrack,
-  MATROSKA,
-  MP4,
-  QTFF,
-  WEBM,
-} from 'mediabunny';
+import type { InputAudioTrack } from 'mediabunny';
 import type { ByteSource } from '../../../base/bytes.ts';
 import { UserError } from '../../../base/errors.ts';
 import { damagedAudio, unreadableAudio } from '../recording.ts';
 import {
   type Codec,
   decodePackets,
+  type Decoder,
   flacCodec,
   mp3Codec,
   opusCodec,
@@ -30,6 +20,7 @@ const BATCH_PACKETS = 64;
 const SHORTFALL = 0.25;
 
 export async function openMedia(source: ByteSource): Promise<Compressed> {
+  const { ADTS, CustomSource, Input, MATROSKA, MP4, QTFF, WEBM } = await import('mediabunny');
   const input = new Input({
     formats: [WEBM, MATROSKA, MP4, QTFF, ADTS],
     source: new CustomSource({
@@ -54,7 +45,12 @@ export async function openMedia(source: ByteSource): Promise<Compressed> {
   return { ...codec, decode: () => decodePackets(source, { ...codec, delay }, batches(track), least) };
 }
 
-function codecOf({ codec, description, sampleRate, numberOfChannels }: AudioDecoderConfig): Codec | undefined {
+function codecOf({
+  codec,
+  description,
+  sampleRate,
+  numberOfChannels,
+}: AudioDecoderConfig): Codec | undefined {
   if (codec === 'mp3') return mp3Codec(sampleRate, numberOfChannels);
   const header = description as Uint8Array;
   if (codec === 'opus') return opusCodec(header);
@@ -73,6 +69,7 @@ function codecOf({ codec, description, sampleRate, numberOfChannels }: AudioDeco
 }
 
 async function* packetsOf(track: InputAudioTrack): AsyncGenerator<Packets, void> {
+  const { EncodedPacketSink } = await import('mediabunny');
   const packets: Uint8Array[] = [];
   for await (const { data } of new EncodedPacketSink(track).packets())
     if (packets.push(data) === BATCH_PACKETS) yield { packets: packets.splice(0) };
@@ -92,11 +89,13 @@ async function platformCodec(
         'a browser that has one, or convert the file to FLAC or WAV, for example with ffmpeg.',
     );
   }
+  const { AudioSampleSink } = await import('mediabunny');
   // With HE-AAC, the header's rate and channels may be half of what comes out.
-  const first = (await new AudioSampleSink(track).getSample(Math.max(0, await track.getFirstTimestamp()))) ?? undefined;
+  const first =
+    (await new AudioSampleSink(track).getSample(Math.max(0, await track.getFirstTimestamp()))) ?? undefined;
   const { sampleRate, numberOfChannels: channels } = first ?? config;
   first?.close();
-  const decode = (planes: Uint8Array[]) => ({
+  const decode: Decoder = (planes) => ({
     channelData: planes.map(({ buffer }) => new Float32Array(buffer)),
     sampleRate,
     errors: [],
@@ -106,6 +105,7 @@ async function platformCodec(
 
 /** Decoded already: a packet of floats for each channel. */
 async function* samplesOf(track: InputAudioTrack): AsyncGenerator<Packets, void> {
+  const { AudioSampleSink } = await import('mediabunny');
   for await (const sample of new AudioSampleSink(track).samples()) {
     const packets = Array.from({ length: sample.numberOfChannels }, (_, planeIndex) => {
       const plane = new Float32Array(sample.numberOfFrames);

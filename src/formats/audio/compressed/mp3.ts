@@ -46,7 +46,7 @@ async function* framesOf(source: ByteSource, offset: number): AsyncGenerator<Pac
   while (offset < source.size) {
     const bytes = await source.read(offset, READ_BYTES);
     let end = 0;
-    for (let frame; (frame = frameAt(bytes, end)) && end + frame.bytes <= bytes.length; ) end += frame.bytes;
+    for (let frame; (frame = frameAt(bytes, end)) && end + frame.bytes <= bytes.length;) end += frame.bytes;
     if (end === 0) return checkTrailer(source, offset, bytes);
     yield { packets: [bytes.subarray(0, end)] };
     offset += end;
@@ -70,5 +70,7 @@ function frameAt(bytes: Uint8Array, at: number): Frame | undefined {
   const sampleRate = RATES[(codes >> 2) & 3] / RATE_DIVISORS[version];
   const [samples, bitRates] = version === 3 ? [1152, MPEG1_BIT_RATES] : [576, MPEG2_BIT_RATES];
   const length = Math.floor((125 * samples * bitRates[codes >> 4]) / sampleRate) + ((codes >> 1) & 1);
-  return length ? { sampleRate, channels: bytes[at + 3] >> 6 === 3 ? 1 : 2, samples, bytes: length } : undefined;
+  return length
+    ? { sampleRate, channels: bytes[at + 3] >> 6 === 3 ? 1 : 2, samples, bytes: length }
+    : undefined;
 }

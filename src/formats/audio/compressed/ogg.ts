@@ -62,7 +62,8 @@ async function* pagesOf(source: ByteSource): AsyncGenerator<Packets, void> {
     const view = viewOf(page);
     // A stream that was saved from its middle goes on from its headers to any number.
     const [number, granule] = [view.getUint32(18, true), Number(view.getBigInt64(6, true))];
-    if (number !== expected && expected > 2) throw damagedAudio(source, `a page is missing at byte ${offset}`);
+    if (number !== expected && expected > 2)
+      throw damagedAudio(source, `a page is missing at byte ${offset}`);
     const packets: Uint8Array[] = [];
     for (const size of sizes) {
       pieces.push(page.subarray(at, (at += size)));

@@ -3,6 +3,7 @@ import { UserError } from '../../../base/errors.ts';
 import { checkRate, damagedAudio } from '../recording.ts';
 import { type Block, type Compressed, containerOf } from './container.ts';
 import { openFlac } from './flac.ts';
+import { openMedia } from './media.ts';
 import { openMp3 } from './mp3.ts';
 import { openOgg } from './ogg.ts';
 
@@ -38,7 +39,7 @@ async function openContainer(source: ByteSource, tags = 0): Promise<Compressed> 
   const container = containerOf(head);
   if (container === 'flac') return openFlac(source);
   if (container === 'ogg') return openOgg(source);
-  if (container === 'media') return (await import('./media.ts')).openMedia(source);
+  if (container === 'media') return openMedia(source);
   if (container !== 'id3' || tags === MAX_TAGS) return openMp3(source);
   const size = head.subarray(6, ID3_HEADER_BYTES).reduce((total, byte) => 128 * total + byte, 0);
   const end = Math.min(source.size, size + ID3_HEADER_BYTES * (head[5] & 0x10 ? 2 : 1));

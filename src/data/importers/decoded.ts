@@ -1,0 +1,68 @@
+// A compressed recording is decoded once. It is then read as a plain one, and its utterances' sound may be kept.
+import type { ByteSource } from '../../base/bytes.ts';
+import type { Compressed } from '../../formats/audio/compressed/container.ts';
+import { readSamples, type Recording } from '../../formats/audio/recording.ts';
+import { type Scratch, Spool } from '../files/scratch.ts';
+import type { Sound } from '../types.ts';
+
+const MONO = { channels: 1, encoding: '16-bit', littleEndian: true } as const;
+
+export interface PlainAudio {
+  readonly file: ByteSource;
+  readonly recording: Recording;
+}
+
+/** It can be read until `scratch` is closed. */
+export async function decoded(name: string, audio: Compressed, scratch: Scratch): Promise<PlainAudio> {
+  const { sampleRate, channels, bits = 16 } = audio;
+  const [Samples, scale] = bits > 16 ? [Float32Array, 1 / 32768] : [Int16Array, 1];
+  let samples = 0;
+  async function* interleaved(): AsyncGenerator<Uint8Array, void> {
+    for await (const block of audio.decode()) {
+      const values = new Samples(block[0].length * channels);
+      for (const [k, own] of block.entries())
+        for (let i = 0; i < own.length; i++) values[i * channels + k] = own[i] * scale;
+      samples += block[0].length;
+      yield new Uint8Array(values.buffer);
+    }
+  }
+  const file = await scratch.store(name, interleaved());
+  const encoding = bits > 16 ? '32-bit float' : '16-bit';
+  return { file, recording: { sampleRate, channels, encoding, littleEndian: true, offset: 0, samples } };
+}
+
+/** Utterances as 16-bit samples, end to end in scratch storage. */
+export class SoundStore {
+  readonly #scratch: Scratch;
+  /** The first read ends a spool. */
+  #open?: { readonly spool: Spool; finished?: Promise<ByteSource> };
+
+  constructor(scratch: Scratch) {
+    this.#scratch = scratch;
+  }
+
+  async keep({ samples, sampleRate }: Sound): Promise<() => Promise<Sound>> {
+    if (!this.#open || this.#open.finished) this.#open = { spool: new Spool(this.#scratch) };
+    const layout = { ...MONO, sampleRate, offset: this.#open.spool.size, samples: samples.length };
+    const values = new Int16Array(samples.length);
+    for (let i = 0; i < values.length; i++)
+      values[i] = Math.max(-32768, Math.min(32767, Math.floor(samples[i] + 0.5)));
+    await this.#open.spool.write(new Uint8Array(values.buffer));
+    return readerOf(this.#open, layout);
+  }
+
+  close(): Promise<void> {
+    return this.#scratch.close();
+  }
+}
+
+/** Made apart from `keep`, for the index holds it, and a closure there could hold the samples too. */
+function readerOf(
+  open: { readonly spool: Spool; finished?: Promise<ByteSource> },
+  recording: Recording,
+): () => Promise<Sound> {
+  return async () => ({
+    samples: await readSamples(await (open.finished ??= open.spool.finish('decoded sound')), recording),
+    sampleRate: recording.sampleRate,
+  });
+}
