@@ -3,12 +3,15 @@ import { useShallow } from 'zustand/react/shallow';
 import { formatPercent } from '../../base/units.ts';
 import { describeCriterion } from '../../train/criterion.ts';
 import type { RunRecord } from '../../worker/runs/record.ts';
+import { lazyView } from '../controls/lazy-view.tsx';
 import { useRun } from '../run/store.ts';
 import { formatLoss } from '../run/words.ts';
 import { Chart, type Measure } from './chart.tsx';
 import { ChartTools } from './chart-tools.tsx';
 import { colourOf, drawnRuns, useChartView, wholeSpan } from './chart-view.ts';
 import type { LineStyle } from './plot.ts';
+
+const Samples = lazyView(() => import('./samples.tsx'));
 
 const MEASURES: readonly Measure[] = [
   {
@@ -84,6 +87,7 @@ export default function Charts(): ReactElement {
         {measures.map((measure) => (
           <Chart key={measure.title} measure={measure} runs={runs} lines={lines} read={read} />
         ))}
+        {alone && runs[0].project.frontEnd.text && <Samples />}
       </div>
       {colours.length > 0 && (
         <div className="legend" role="group" aria-label="Runs drawn">

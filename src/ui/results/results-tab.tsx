@@ -12,9 +12,11 @@ import { Select } from '../controls/select.tsx';
 import { useProject } from '../project/store.ts';
 import { useRun } from '../run/store.ts';
 import { ConfusionMatrix } from './confusion-matrix.tsx';
+import { DecodingTools, useDecodings } from './decoding-tools.tsx';
 import { Lists } from './lists.tsx';
 import { cancelScoring, score, useResults, weightsKey } from './store.ts';
 import { Timeline } from './timeline.tsx';
+import { TranscriptFigures, TranscriptFindings } from './transcript-findings.tsx';
 
 const PREFERRED: readonly SetName[] = ['cv', 'test', 'train'];
 
@@ -54,13 +56,18 @@ function Scored({ run }: { run: string }): ReactElement {
   const [wanted, setWanted] = useState<SetName>();
   const set = wanted && sets.has(wanted) ? wanted : [...sets.keys()][0];
   const backend = useBackend((state) => state.choice);
-  const about = useProject(({ data, frontEnd }) => JSON.stringify([run, set, data, frontEnd, backend]));
+  const isRecogniser = useRun(({ record }) => record?.project.frontEnd.text !== undefined);
+  const decodings = useDecodings();
+  const about = useProject(({ data, frontEnd }) =>
+    JSON.stringify([run, data, frontEnd, backend, decodings.id]),
+  );
   const ofData = useCheck(({ result }) => result?.report.cvSpeakers);
   const speakers = useRun(({ record }) => record?.epochs.at(-1)?.cvSpeakers) ?? ofData;
-  const { summary, weights, progress, problem } = useResults();
+  const { summary, transcripts, rates, weights, progress, problem } = useResults();
   useEffect(() => {
-    if (useResults.getState().about !== about) void score(set, about);
-  }, [set, about]);
+    const scored = useResults.getState();
+    if (scored.about !== about || scored.set !== set) void score(set, about, decodings.choice);
+  }, [set, about, decodings.choice]);
   return (
     <div className="tool-view results">
       <div className="tool-row">
@@ -72,20 +79,31 @@ function Scored({ run }: { run: string }): ReactElement {
           onChange={setWanted}
         />
         {summary && <Figures {...summary} />}
-        {summary && set === 'cv' && <CvCaveat speakers={speakers} />}
+        {transcripts && <TranscriptFigures {...transcripts} />}
+        {(summary ?? transcripts) && set === 'cv' && <CvCaveat speakers={speakers} />}
         {progress && <span className="muted one-line">{progress.task}</span>}
         {weights && (
           <span className="muted one-line" data-testid="scored">
             {weights}
           </span>
         )}
-        <button type="button" onClick={() => (progress ? cancelScoring() : score(set, about))}>
+        {isRecogniser && <DecodingTools {...decodings} />}
+        <button
+          type="button"
+          onClick={() => (progress ? cancelScoring() : score(set, about, decodings.choice))}
+        >
           {progress ? 'Cancel' : 'Score again'}
         </button>
       </div>
       {progress && <Meter label="Scoring" share={progress.fraction} />}
       <Problem message={problem} />
       {summary && <Findings summary={summary} />}
+      {transcripts && (
+        <TranscriptFindings
+          results={transcripts}
+          sets={[...sets].flatMap(([own, name]) => (rates?.[own] ? [[name, rates[own]] as const] : []))}
+        />
+      )}
     </div>
   );
 }

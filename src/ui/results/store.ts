@@ -2,8 +2,10 @@ import { create } from 'zustand';
 import { messageOf } from '../../base/errors.ts';
 import type { DataProgress } from '../../data/check/report.ts';
 import type { SetName } from '../../data/config.ts';
+import type { ErrorRates } from '../../inference/error-rates.ts';
 import type { Cell, Summary, Tally } from '../../inference/results.ts';
 import type { Example } from '../../worker/models/example.ts';
+import type { DecodingChoice, TranscriptResults } from '../../worker/models/transcripts.ts';
 import { type RunState, useRun } from '../run/store.ts';
 import { currentSubject, jobOnData } from '../run/subject.ts';
 import { describeWeights } from '../run/words.ts';
@@ -14,9 +16,13 @@ import { callWorker, followWorker } from '../worker-client.ts';
 interface ResultsState {
   /** Stands for the model and the data that the rest is about. */
   readonly about?: string;
+  readonly set?: SetName;
   readonly progress?: DataProgress;
   readonly problem?: string;
   readonly summary?: Summary;
+  readonly transcripts?: TranscriptResults;
+  /** A recogniser's, on each set that has been scored with these weights and this decoding. */
+  readonly rates?: Partial<Record<SetName, ErrorRates>>;
   /** Which weights the summary is of, such as "Run 2, step 300". */
   readonly weights?: string;
   /** A cell of the matrix, or a whole row, with the utterances that have frames in it. */
@@ -36,19 +42,24 @@ export function weightsKey({ record, phase }: RunState): string | undefined {
   return record && JSON.stringify([record.id, moving || [record.outcome, record.latest?.step]]);
 }
 
-export async function score(set: SetName, about: string): Promise<void> {
+export async function score(set: SetName, about: string, decoding?: DecodingChoice): Promise<void> {
   const record = useRun.getState().record!;
+  const before = useResults.getState();
   const job = (scoring = looking = Symbol());
   const publish = (state: ResultsState): void => {
-    if (job === scoring) useResults.setState({ about, ...state }, true);
+    if (job === scoring) useResults.setState({ about, set, ...state }, true);
   };
   const show = (progress: DataProgress): void => publish({ progress });
   show({ task: 'Opening the data', fraction: 0 });
   publish(
     await followWorker(show, (studio, onProgress) =>
-      studio.models.review(currentSubject(), jobOnData(), set, onProgress),
+      studio.models.review(currentSubject(), jobOnData(), set, onProgress, decoding),
     ).then(
-      ({ summary, step }) => ({ summary, weights: describeWeights(record, step) }),
+      ({ step, ...found }) => {
+        const weights = describeWeights(record, step);
+        const others = before.about === about && before.weights === weights && before.rates;
+        return { ...found, weights, rates: { ...others, [set]: found.transcripts?.evaluation } };
+      },
       (error: unknown) => ({ problem: messageOf(error) }),
     ),
   );

@@ -2,12 +2,12 @@ import { Play, Square } from 'lucide-react';
 import { type ReactElement, type ReactNode, type RefObject, useEffect, useRef, useState } from 'react';
 import { range } from '../../base/lists.ts';
 import type { Sound } from '../../data/types.ts';
+import { playSound } from '../controls/sound.ts';
 import { useCanvas } from './canvas.ts';
 import { isMarked, paintTimeline, type Scene } from './paint-timeline.ts';
 
 /** Enough for the name of a short phone. A longer utterance scrolls. */
 const FRAME_PIXELS = 2.5;
-const FULL_SCALE = 32_768;
 
 interface Props extends Pick<Scene, 'example' | 'nameOf' | 'marked'> {
   readonly title: ReactNode;
@@ -74,20 +74,11 @@ function Player({
 }
 
 /** Moves the playhead along, and keeps it in view. Gives what stops it. */
-function play({ samples, sampleRate }: Sound, scroller: HTMLElement, onEnd: () => void): () => void {
-  const audio = new AudioContext();
-  const buffer = new AudioBuffer({ length: samples.length, sampleRate });
-  buffer.copyToChannel(
-    samples.map((sample) => sample / FULL_SCALE),
-    0,
-  );
-  const source = new AudioBufferSourceNode(audio, { buffer });
+function play(sound: Sound, scroller: HTMLElement, onEnd: () => void): () => void {
+  const { share, stop } = playSound(sound, onEnd);
   const head = scroller.querySelector<HTMLElement>('.playhead')!;
-  source.connect(audio.destination);
-  source.onended = onEnd;
-  source.start();
   let request = requestAnimationFrame(function follow() {
-    const x = Math.min(1, audio.currentTime / buffer.duration) * (scroller.scrollWidth - 1);
+    const x = share() * (scroller.scrollWidth - 1);
     Object.assign(head.style, { display: 'block', left: `${x}px` });
     if (x < scroller.scrollLeft || x > scroller.scrollLeft + scroller.clientWidth) scroller.scrollLeft = x;
     request = requestAnimationFrame(follow);
@@ -95,7 +86,6 @@ function play({ samples, sampleRate }: Sound, scroller: HTMLElement, onEnd: () =
   return () => {
     cancelAnimationFrame(request);
     head.style.display = '';
-    source.onended = null;
-    void audio.close();
+    stop();
   };
 }

@@ -64,7 +64,7 @@ export class Review {
 }
 
 /** Only a set that is split off, or that must be rid of training data, needs the training set to be read. */
-async function openSet(model: Model, name: SetName, job: JobInHand): Promise<OpenSet> {
+export async function openSet(model: Model, name: SetName, job: JobInHand): Promise<OpenSet> {
   const setting = settingFor(model, job);
   const options = { ...job.watch, ...demandsOf(model), vocabulary: model.vocabulary, record: setting.record };
   const isGiven = setsOf(setting.data).includes(name);

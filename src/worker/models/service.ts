@@ -2,10 +2,12 @@
 import { UserError } from '../../base/errors.ts';
 import type { DataProgress, Watch } from '../../data/check/report.ts';
 import type { FrontEnd, SetName } from '../../data/config.ts';
+import type { Sound } from '../../data/types.ts';
 import type { GraphChoice } from '../../exchange/recipe/model.ts';
 import type { Model } from '../../inference/model.ts';
 import type { Cell, Summary, Tally } from '../../inference/results.ts';
 import type { TraceUpdate } from '../../inference/trace.ts';
+import type { Project } from '../../train/project.ts';
 import type { DataService } from '../data/service.ts';
 import type { RunRecord } from '../runs/record.ts';
 import type { RunService } from '../runs/service.ts';
@@ -16,6 +18,13 @@ import type { Listener, Listening } from './listener.ts';
 import type { Opening } from './opening.ts';
 import type { Review } from './review.ts';
 import type { Job } from './sets.ts';
+import type {
+  DecodingChoice,
+  Sample,
+  Transcribed,
+  TranscriptResults,
+  TranscriptReview,
+} from './transcripts.ts';
 import type { Output } from './writing.ts';
 
 /** A run's model. A foreign one does not know its front end, so the page gives the project's. */
@@ -25,19 +34,22 @@ export interface Subject {
 }
 
 export interface Score {
-  readonly summary: Summary;
+  /** Of a recogniser there are transcripts, and of any other model a summary. */
+  readonly summary?: Summary;
+  readonly transcripts?: TranscriptResults;
   /** Of a run that is under way, the step whose weights were scored. */
   readonly step?: number;
 }
 
+type Work = 'writing' | 'review' | 'transcribing';
 type OnProgress = (progress: DataProgress) => void;
 
 export class ModelService {
   readonly #data: DataService;
   readonly #runs: RunService;
-  readonly #aborts = new Map<'writing' | 'review', AbortController>();
+  readonly #aborts = new Map<Work, AbortController>();
   #opened?: Model;
-  #review?: Promise<Review>;
+  #review?: Promise<Review | TranscriptReview>;
   #listener?: Listener;
 
   constructor(data: DataService, runs: RunService) {
@@ -79,22 +91,61 @@ export class ModelService {
     return writeOutput(await this.#model(subject), output, { ...job, files: this.#data.files, watch });
   }
 
-  async review(subject: Subject, job: Job, set: SetName, onProgress: OnProgress): Promise<Score> {
+  async review(
+    subject: Subject,
+    job: Job,
+    set: SetName,
+    onProgress: OnProgress,
+    decoding: DecodingChoice = {},
+  ): Promise<Score> {
     const step = this.#runs.stepsOf(subject.run);
     const watch = this.#watch('review', onProgress);
     const earlier = this.#review?.then((review) => review.close()).catch(() => {});
-    this.#review = Promise.all([import('./review.ts'), this.#model(subject), earlier]).then(
-      ([{ Review }, model]) => Review.of(model, set, { ...job, files: this.#data.files, watch }),
-    );
-    return { summary: (await this.#review).results.summary, step };
+    this.#review = Promise.all([this.#model(subject), earlier]).then(async ([model]) => {
+      const inHand = { ...job, files: this.#data.files, watch };
+      if (!model.vocabulary) return (await import('./review.ts')).Review.of(model, set, inHand);
+      return (await import('./transcripts.ts')).reviewTranscripts(model, set, decoding, inHand);
+    });
+    const review = await this.#review;
+    return 'transcripts' in review
+      ? { transcripts: review.transcripts, step }
+      : { summary: review.results.summary, step };
   }
 
   async examples(cell: Partial<Cell>): Promise<Tally[]> {
-    return (await present(this.#review)).results.examples(cell);
+    return ((await present(this.#review)) as Review).results.examples(cell);
   }
 
   async example(utterance: number): Promise<Example> {
-    return (await present(this.#review)).example(utterance);
+    return ((await present(this.#review)) as Review).example(utterance);
+  }
+
+  async sound(utterance: number): Promise<Sound | undefined> {
+    return ((await present(this.#review)) as TranscriptReview).sound(utterance);
+  }
+
+  /** Of a recogniser, from the cv set of the project that it is trained on. None unless that data is open. */
+  async samples(subject: Subject, project: Project): Promise<Sample[]> {
+    const corpus = this.#data.opened(project)?.cv;
+    if (!corpus) return [];
+    const { samplesOf } = await import('./transcripts.ts');
+    return samplesOf(await this.#model(subject), corpus, this.#data.files);
+  }
+
+  async transcribe(
+    subject: Subject,
+    job: Job,
+    recordings: File[],
+    decoding: DecodingChoice,
+    onProgress: OnProgress,
+  ): Promise<Transcribed[]> {
+    const watch = this.#watch('transcribing', onProgress);
+    const { transcribeFiles } = await import('./transcripts.ts');
+    return transcribeFiles(await this.#model(subject), recordings, decoding, {
+      ...job,
+      files: this.#data.files,
+      watch,
+    });
   }
 
   /** Makes ready for `hear` and `hearFile`, with the weights as they are now. */
@@ -116,11 +167,11 @@ export class ModelService {
     return present(this.#listener).hearFile(source, throttled(onProgress));
   }
 
-  cancel(work: 'writing' | 'review'): void {
+  cancel(work: Work): void {
     this.#aborts.get(work)?.abort();
   }
 
-  #watch(work: 'writing' | 'review', onProgress: OnProgress): Required<Watch> {
+  #watch(work: Work, onProgress: OnProgress): Required<Watch> {
     if (work === 'review') this.cancel(work);
     const abort = new AbortController();
     this.#aborts.set(work, abort);

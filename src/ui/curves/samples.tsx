@@ -1,0 +1,91 @@
+// A few held-out utterances, as a recogniser spells them after each epoch.
+import { type ReactElement, useEffect, useState } from 'react';
+import { create } from 'zustand';
+import type { Sample } from '../../worker/models/transcripts.ts';
+import { useCheck } from '../check/store.ts';
+import { PlayButton } from '../controls/play-button.tsx';
+import { useRun } from '../run/store.ts';
+import { currentSubject } from '../run/subject.ts';
+import { callWorker } from '../worker-client.ts';
+import './samples.css';
+
+interface Glimpse {
+  readonly epoch: number;
+  readonly samples: readonly Sample[];
+}
+
+/** Of one run. Only the latest glimpse keeps its sounds. */
+const useGlimpses = create<{ readonly run?: string; readonly glimpses: readonly Glimpse[] }>(() => ({
+  glimpses: [],
+}));
+
+let isAsking = false;
+
+/** Epochs that end while the worker is being asked are passed over. */
+async function catchUp(): Promise<void> {
+  const { record } = useRun.getState();
+  const known = useGlimpses.getState();
+  const earlier = known.run === record?.id ? known.glimpses : [];
+  if (isAsking || !record?.latest || earlier.at(-1)?.epoch === record.epochs.length) return;
+  isAsking = true;
+  // Results says what is wrong with a model or its data. Here there is then just nothing to see.
+  const samples = await callWorker((studio) => studio.models.samples(currentSubject(), record.project)).catch(
+    () => [],
+  );
+  isAsking = false;
+  if (samples.length === 0) return;
+  const silent = earlier.map((old) => ({
+    ...old,
+    samples: old.samples.map((own) => ({ ...own, sound: undefined })),
+  }));
+  useGlimpses.setState({ run: record.id, glimpses: [...silent, { epoch: record.epochs.length, samples }] });
+  await catchUp();
+}
+
+export default function Samples(): ReactElement | null {
+  const id = useRun(({ record }) => record?.id);
+  const epochs = useRun(({ record }) => (record?.latest ? record.epochs.length : -1));
+  const { run, glimpses } = useGlimpses();
+  const data = useCheck(({ result }) => result?.identity);
+  const [held, hold] = useState<Glimpse['epoch']>();
+  useEffect(() => void catchUp(), [id, epochs, data]);
+  if (!id || run !== id) return null;
+  const latest = glimpses.at(-1)!;
+  const shown = glimpses.find(({ epoch }) => epoch === held) ?? latest;
+  return (
+    <figure className="samples" aria-label="Held-out utterances">
+      <figcaption>
+        <span className="chart-title">What it hears</span>
+        <input
+          type="range"
+          aria-label="Epoch shown"
+          max={glimpses.length - 1}
+          value={glimpses.indexOf(shown)}
+          onChange={({ target }) => hold(glimpses.slice(0, -1)[target.valueAsNumber]?.epoch)}
+        />
+        <span className="muted">{shown.epoch === 0 ? 'at first' : `epoch ${shown.epoch}`}</span>
+      </figcaption>
+      <ul tabIndex={0}>
+        {shown.samples.map((sample, i) => (
+          <li key={sample.id}>
+            <PlayButton name={sample.key} load={async () => latest.samples[i].sound} />
+            <Heard {...sample} />
+            <span className="muted one-line" dir="auto">
+              {sample.reference.join(' ')}
+            </span>
+          </li>
+        ))}
+      </ul>
+    </figure>
+  );
+}
+
+function Heard({ hypothesis, edits }: Sample): ReactElement {
+  const verdicts = edits.replaceAll('D', '');
+  return (
+    <span className="heard one-line" dir="auto" data-testid="heard">
+      {hypothesis.length === 0 && '…'}
+      {hypothesis.map((word, i) => (verdicts[i] === '=' ? <b key={i}>{word} </b> : `${word} `))}
+    </span>
+  );
+}

@@ -1,0 +1,148 @@
+// What the page shows of a recogniser: its errors on a set, its progress in a run, and the words of any recording.
+import { createWasmBackend } from '../../backends/wasm/backend.ts';
+import type { FileHost } from '../../base/host.ts';
+import { range } from '../../base/lists.ts';
+import { dataSchema, type SetName } from '../../data/config.ts';
+import { fileNameOf } from '../../data/files/paths.ts';
+import { NO_CONTEXT } from '../../data/index/feature-store.ts';
+import type { Vocabulary } from '../../data/text/vocabulary.ts';
+import type { Corpus, Sound } from '../../data/types.ts';
+import { formatTranscript, TRANSCRIPT_FORMATS, type TranscriptFormat } from '../../formats/transcripts.ts';
+import {
+  comparerOf,
+  evaluationOf,
+  type RecogniserEvaluation,
+  type ScoredUtterance,
+  scoreTranscripts,
+} from '../../inference/error-rates.ts';
+import type { Model } from '../../inference/model.ts';
+import { modelFor } from '../../inference/output.ts';
+import { Session } from '../../inference/session.ts';
+import { type Decoding, decodingFor, transcribe } from '../../inference/transcribe.ts';
+import { browserCompute, withBackend } from '../host/compute.ts';
+import { BrowserFiles } from '../host/files.ts';
+import { openSet } from './review.ts';
+import type { JobInHand } from './sets.ts';
+
+const SAMPLES = 5;
+/** A sample is the first of a few utterances that has something to read and fits on a line. */
+const SAMPLE_WORDS = { least: 2, most: 10, tries: 20 };
+
+export interface DecodingChoice {
+  readonly greedy?: boolean;
+  readonly openVocabulary?: boolean;
+  /** An ARPA model: one of the project's by its path, or any file. */
+  readonly lm?: string | File;
+}
+
+export interface TranscriptResults extends Pick<Decoding, 'notes'>, Pick<Vocabulary, 'units'> {
+  readonly evaluation: RecogniserEvaluation;
+  readonly utterances: readonly ScoredUtterance[];
+}
+
+/** The set stays open, so that its utterances can be played. */
+export interface TranscriptReview {
+  readonly transcripts: TranscriptResults;
+  sound(utterance: number): Promise<Sound | undefined>;
+  close(): Promise<void>;
+}
+
+export interface Sample extends ScoredUtterance {
+  readonly sound?: Sound;
+}
+
+export interface Transcribed {
+  readonly key: string;
+  readonly words: string;
+  readonly files: readonly { readonly format: string; readonly name: string; readonly text: string }[];
+}
+
+export async function reviewTranscripts(
+  model: Model,
+  name: SetName,
+  choice: DecodingChoice,
+  job: JobInHand,
+): Promise<TranscriptReview> {
+  const decoding = await decodingOf(model, choice, job);
+  const { corpus, close } = await openSet(model, name, job);
+  try {
+    const utterances = await withBackend(job.backend, (backend) =>
+      scoreTranscripts(model, decoding, corpus, backend, job.watch),
+    );
+    const evaluation = evaluationOf(utterances, corpus);
+    return {
+      transcripts: { evaluation, utterances, notes: decoding.notes, units: model.vocabulary!.units },
+      sound: async (utterance) => (await corpus.excerpt(utterance, NO_CONTEXT)).sound,
+      close,
+    };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
+
+/** A few utterances, always the same, as the network alone spells them. One thread leaves the rest to the run. */
+export async function samplesOf(model: Model, corpus: Corpus, host: FileHost): Promise<Sample[]> {
+  const decoding = await decodingFor(model, { greedy: true }, host);
+  const compare = comparerOf(model.vocabulary!);
+  const backend = await createWasmBackend({ ...browserCompute, threads: 1 }, '');
+  try {
+    const session = new Session(modelFor(model, 'scores'), backend);
+    const samples: Sample[] = [];
+    for (const id of sampled(corpus)) {
+      const { frames, period, sound } = await corpus.excerpt(id, session.reading.context);
+      const decoder = decoding.decoder(period * session.stride);
+      for await (const scores of session.apply(frames)) decoder.push(scores);
+      const hypothesis = decoder.finish().map(({ name }) => name);
+      samples.push({ id, key: corpus.keyOf(id), sound, ...compare(corpus.wordsOf(id), hypothesis) });
+    }
+    return samples;
+  } finally {
+    backend.dispose();
+  }
+}
+
+function sampled({ utterances, wordsOf }: Corpus): number[] {
+  const { least, most, tries } = SAMPLE_WORDS;
+  const count = Math.min(SAMPLES, utterances);
+  const share = Math.floor(utterances / count);
+  const suits = (id: number): boolean => wordsOf(id).length >= least && wordsOf(id).length <= most;
+  return range(count).map((i) => range(Math.min(share, tries), i * share).find(suits) ?? i * share);
+}
+
+export async function transcribeFiles(
+  model: Model,
+  recordings: readonly File[],
+  choice: DecodingChoice,
+  job: JobInHand,
+): Promise<Transcribed[]> {
+  const decoding = await decodingOf(model, choice, job);
+  const data = dataSchema.parse({
+    files: recordings.map(({ name }) => ({ path: name, role: 'features', set: 'test' })),
+  });
+  const setting = { ...job.watch, data, frontEnd: model.frontEnd };
+  const results: Transcribed[] = [];
+  await withBackend(job.backend, (backend) =>
+    transcribe(model, decoding, setting, hostOf(recordings), backend, (transcript) => {
+      const { key, words } = transcript;
+      const files = Object.entries(TRANSCRIPT_FORMATS).map(([format, { name, ending }]) => ({
+        format: name,
+        name: fileNameOf(key) + ending,
+        text: formatTranscript(transcript, format as TranscriptFormat),
+      }));
+      results.push({ key, words: words.map(({ name }) => name).join(' '), files });
+    }),
+  );
+  return results;
+}
+
+function decodingOf(model: Model, { lm, ...rest }: DecodingChoice, { files }: JobInHand): Promise<Decoding> {
+  if (lm instanceof File) return decodingFor(model, { ...rest, lm: lm.name }, hostOf([lm]));
+  return decodingFor(model, { ...rest, lm }, files);
+}
+
+function hostOf(files: readonly File[]): FileHost {
+  const host = new BrowserFiles(location.href);
+  host.growTo(new Map(files.map((file) => [file.name, file])));
+  return host;
+}
