@@ -89,7 +89,7 @@ async function open(
     );
     const { parts, report, frontEnd, vocabulary } = await checkSets(
       names,
-      { ...setting, frontEnd: planned },
+      { ...setting, frontEnd: planned, keepsSound: true },
       inputs,
     );
     const corpora = parts.map(({ name, set, scan }) => {
