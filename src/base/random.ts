@@ -23,6 +23,11 @@ export class Random {
     return mix(mix(this.#counter++) ^ this.#key) / 2 ** 32;
   }
 
+  /** Uniform, and within `reach` of `middle`. */
+  around(middle: number, reach: number): number {
+    return middle + reach * (2 * this.uniform() - 1);
+  }
+
   fillUniform(values: Float32Array, low: number, high: number): void {
     for (let i = 0; i < values.length; i++) values[i] = low + (high - low) * this.uniform();
   }

@@ -1,8 +1,12 @@
 import { UserError } from '../base/errors.ts';
 import type { FileHost } from '../base/host.ts';
+import type { Matrix } from '../base/matrix.ts';
+import type { ResolvedAudio } from './audio/options.ts';
 import { corpusOf } from './buffer/corpus.ts';
-import { type CheckSetting, checkSets } from './check/check.ts';
+import { type CheckSetting, checkSets, filterbanksOf } from './check/check.ts';
 import { fingerprintOf } from './check/fingerprint.ts';
+import type { MatchedSet } from './check/match.ts';
+import { type Census, censusOfBoth } from './check/scan.ts';
 import { type DataConfig, type FrontEnd, type SetName, setsOf } from './config.ts';
 import { InputFiles } from './files/input-files.ts';
 import { readClassCounts } from './kaldi/class-counts.ts';
@@ -92,15 +96,19 @@ async function open(
       { ...setting, frontEnd: planned, keepsSound: true },
       inputs,
     );
-    const corpora = parts.map(({ name, set, scan }) => {
-      return [name, corpusOf(set, scan, name === 'train' ? setting.data.selection.keepProportion : 1)];
-    });
+    const [first, second] = parts;
+    const { keepProportion } = setting.data.selection;
+    const audio = filterbanksOf(frontEnd, first.set);
+    const noise = audio && setting.altersSound ? await noiseOf(setting.data, inputs, audio) : [];
+    const corpusFor = (name: SetName, set: MatchedSet, scan: Census): Corpus =>
+      corpusOf({ set, scan, keepProportion: name === 'train' ? keepProportion : 1, audio, noise });
+    const corpora = parts.map(({ name, set, scan }) => [name, corpusFor(name, set, scan)]);
     const counts = setting.data.files.find(({ role }) => role === 'class-counts');
     const classCounts = counts && (await readClassCounts(await inputs.open(counts.path), report.classes));
     return {
       classCounts,
-      fingerprint: fingerprintOf(parts, report.classes, setting.data.selection.keepProportion, classCounts),
-      streams: Array.from(parts[0].scan.moments, ([name, moments]) => ({
+      fingerprint: fingerprintOf(parts, report.classes, keepProportion, classCounts, noise),
+      streams: Array.from(first.scan.moments, ([name, moments]) => ({
         name,
         width: moments.width,
         ...moments.result(),
@@ -110,6 +118,7 @@ async function open(
       plan,
       report,
       frontEnd,
+      ...(report.split && { whole: corpusFor('train', first.set, censusOfBoth(first.scan, second.scan)) }),
       corpora: Object.fromEntries(corpora),
       close: () => inputs.close(),
     };
@@ -117,4 +126,9 @@ async function open(
     await inputs.close();
     throw error;
   }
+}
+
+async function noiseOf({ files }: DataConfig, inputs: InputFiles, audio: ResolvedAudio): Promise<Matrix[]> {
+  const paths = files.flatMap(({ role, path }) => (role === 'noise' ? path : []));
+  return paths.length > 0 ? (await import('./augment/noise.ts')).readNoise(paths, inputs, audio) : [];
 }

@@ -1,5 +1,6 @@
 // What training sees of the data.
 import type { Matrix } from '../base/matrix.ts';
+import type { Augmentation } from './augment/options.ts';
 import type { Chunking, Segment } from './buffer/planner.ts';
 import type { Fingerprint } from './check/fingerprint.ts';
 import type { DataReport } from './check/report.ts';
@@ -32,6 +33,8 @@ export interface Dataset {
   readonly train: Corpus;
   readonly cv?: Corpus;
   readonly test?: Corpus;
+  /** If the cv set was split off: the training set with it. */
+  readonly whole?: Corpus;
   readonly plan: DataPlan;
   readonly report: DataReport;
   /** Changes with anything in the data that a run depends on. */
@@ -60,6 +63,8 @@ export interface Corpus {
   wordsOf(utterance: number): string[];
   /** One utterance, whole, to be looked at. */
   excerpt(utterance: number, context: Context): Promise<Excerpt>;
+  /** An utterance as it is, and as the first epoch with this seed has it. */
+  preview(utterance: number, augmentation: Augmentation, seed: number): Promise<Preview>;
   /** Plans the SGD buffer for passes over this corpus. */
   buffer(options: BufferOptions): SgdBuffer;
   /** Plans passes of whole utterances. The data must have been opened with `lattices`. */
@@ -71,6 +76,9 @@ export interface Sound {
   readonly samples: Float32Array;
   readonly sampleRate: number;
 }
+
+/** The main stream's stored frames and their sound, without and with augmentation. */
+export type Preview = Record<'plain' | 'augmented', { readonly frames: Matrix; readonly sound?: Sound }>;
 
 export interface Excerpt {
   /** By stream name, each with the context's rows around it. */
@@ -96,6 +104,7 @@ export interface Reading {
 }
 
 export interface BufferOptions extends Batching, Reading {
+  readonly augmentation?: Augmentation;
   readonly seed: number;
 }
 

@@ -2,6 +2,7 @@ import { rmSync } from 'node:fs';
 import { mkdir, mkdtemp, readdir, rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { range, sum } from '../../base/lists.ts';
+import { isAugmenting } from '../../data/augment/options.ts';
 import type { Dataset, SgdBuffer } from '../../data/types.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { readingOf } from '../../engine/reading.ts';
@@ -48,7 +49,7 @@ export class JobTeam implements Team {
   ) {
     const { batching, seed } = project;
     this.#network = resolveNetwork(project.graph, shapeOf(dataset));
-    this.#buffer = dataset.train.buffer({ ...batching, seed, ...readingOf(this.#network, batching) });
+    this.#buffer = dataset.train.buffer({ ...batching, seed, augmentation: project.augmentation, ...readingOf(this.#network, batching) });
     const { jobs, rounds = defaultRounds(this.#buffer.examples, jobs) } = settings;
     this.jobs = jobs;
     this.#settings = { ...settings, rounds };
@@ -86,8 +87,9 @@ export class JobTeam implements Team {
 
   async #examplesFor(epoch: number): Promise<ExampleFile[]> {
     const work = await this.#workFolder();
-    // Frames that are drawn at random are drawn again for each epoch.
-    if (this.#project.data.selection.keepProportion !== 1) return writeExamples(work, this.#buffer, epoch);
+    // Frames that are drawn or augmented at random are made again for each epoch.
+    const { data, augmentation } = this.#project;
+    if (data.selection.keepProportion !== 1 || isAugmenting(augmentation)) return writeExamples(work, this.#buffer, epoch);
     return (this.#examples ??= await writeExamples(work, this.#buffer, 1));
   }
 

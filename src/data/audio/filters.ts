@@ -38,20 +38,32 @@ function mel(hertz: number): number {
   return 1127 * Math.log(1 + hertz / 700);
 }
 
-/** Triangles on the mel scale, over the `bins` bins below half the sample rate. */
-export function melRows(
-  { sampleRate, melBins, lowFreq, highFreq }: ResolvedAudio,
-  bins: number,
-): Float64Array {
+/** From one band's middle to the next, in mels. */
+function spacingOf({ sampleRate, melBins, lowFreq, highFreq }: ResolvedAudio): number {
   const nyquist = sampleRate / 2;
   const top = highFreq > 0 ? highFreq : nyquist + highFreq;
-  if (lowFreq >= top || top > nyquist) {
-    throw new UserError(
-      `The mel bands cannot run from ${lowFreq} to ${top} Hz at a sample rate of ${sampleRate} Hz. ` +
-        `Set the lowest and highest frequency in rising order, up to ${nyquist}.`,
-    );
-  }
-  const spacing = (mel(top) - mel(lowFreq)) / (melBins + 1);
+  if (lowFreq < top && top <= nyquist) return (mel(top) - mel(lowFreq)) / (melBins + 1);
+  throw new UserError(
+    `The mel bands cannot run from ${lowFreq} to ${top} Hz at a sample rate of ${sampleRate} Hz. ` +
+      `Set the lowest and highest frequency in rising order, up to ${nyquist}.`,
+  );
+}
+
+/** In hertz. */
+export function bandCentres(options: ResolvedAudio): Float64Array {
+  const [lowest, spacing] = [mel(options.lowFreq), spacingOf(options)];
+  return Float64Array.from({ length: options.melBins }, (_, band) => 700 * Math.expm1((lowest + (band + 1) * spacing) / 1127));
+}
+
+/** Where a frequency lies among the bands: a whole number at a band's middle. */
+export function bandAt(options: ResolvedAudio, hertz: number): number {
+  return (mel(hertz) - mel(options.lowFreq)) / spacingOf(options) - 1;
+}
+
+/** Triangles on the mel scale, over the `bins` bins below half the sample rate. */
+export function melRows(options: ResolvedAudio, bins: number): Float64Array {
+  const { sampleRate, melBins, lowFreq } = options;
+  const [nyquist, spacing] = [sampleRate / 2, spacingOf(options)];
   const mels = Float64Array.from({ length: bins }, (_, bin) => mel((bin * nyquist) / bins));
   return packRows(melBins, (band) => {
     const centre = mel(lowFreq) + (band + 1) * spacing;

@@ -2,8 +2,10 @@
 import { UserError } from '../../base/errors.ts';
 import { argmax, type Matrix, zeros } from '../../base/matrix.ts';
 import { Random } from '../../base/random.ts';
+import type { ResolvedAudio } from '../audio/options.ts';
 import type { MatchedSet } from '../check/match.ts';
-import type { Scan } from '../check/scan.ts';
+import type { Census } from '../check/scan.ts';
+import type { FrameReader } from '../index/frame-reader.ts';
 import { withoutWeightless } from '../selection.ts';
 import type { SequenceBuffer } from '../sequence/steps.ts';
 import type {
@@ -17,12 +19,30 @@ import type {
   SgdBuffer,
 } from '../types.ts';
 import { capacityOf } from './capacity.ts';
+import { type Epochs, epochsOf } from './epochs.ts';
 import { EXAMPLE_FIELDS, Layout } from './layout.ts';
 import { ExampleQueue } from './queue.ts';
 import { segmentBuffer } from './segments.ts';
 
-/** The utterances that a scan passed. Each frame is used `keepProportion` times an epoch, on average. */
-export function corpusOf(set: MatchedSet, scan: Scan, keepProportion: number): Corpus {
+/** What a corpus is made from: the utterances that a scan passed. */
+export interface Stock {
+  readonly set: MatchedSet;
+  readonly scan: Census;
+  /** How often each frame is used in an epoch, on average. */
+  readonly keepProportion: number;
+  /** Set if the main stream is stored as filterbanks that were made so, and has this noise to go with it. */
+  readonly audio?: ResolvedAudio;
+  readonly noise: readonly Matrix[];
+}
+
+/** What one epoch reads: the set as it is, or augmented. */
+export interface Source extends Pick<MatchedSet, 'lengths' | 'select'> {
+  readonly utterances: Int32Array;
+  readonly streams: ReadonlyMap<string, FrameReader>;
+}
+
+export function corpusOf(stock: Stock): Corpus {
+  const { set, scan } = stock;
   return {
     utterances: scan.utterances.length,
     frames: scan.frames,
@@ -40,16 +60,24 @@ export function corpusOf(set: MatchedSet, scan: Scan, keepProportion: number): C
     buffer(options): SgdBuffer {
       requireContext(set, options);
       const { chunking } = options;
-      if (chunking) return segmentBuffer(set, scan, keepProportion, { ...options, chunking });
-      const lengths = scan.utterances.map((utterance) => set.lengths[utterance]);
-      const capacity = capacityOf(scan, lengths, keepProportion, options);
-      const examples = Math.round(scan.examples * keepProportion);
-      return {
-        capacity,
-        examples: options.dropLastBatch ? examples - (examples % options.batchSize) : examples,
-        fills: (epoch) =>
-          fills(set, new ExampleQueue(set, scan, keepProportion, options, epoch), capacity, options, epoch),
-      };
+      const epochs = epochsOf(stock, options);
+      return chunking ? segmentBuffer(stock, epochs, { ...options, chunking }) : frameBuffer(stock, epochs, options);
+    },
+    preview: async (number, augmentation, seed) =>
+      (await import('../augment/preview.ts')).previewOf(stock, number, augmentation, seed),
+  };
+}
+
+function frameBuffer(stock: Stock, epochs: Epochs, options: BufferOptions): SgdBuffer {
+  const { scan, keepProportion } = stock;
+  const capacity = capacityOf(scan, epochs.lengths, keepProportion, options);
+  const examples = Math.round(scan.examples * keepProportion * epochs.growth);
+  return {
+    capacity,
+    examples: options.dropLastBatch ? examples - (examples % options.batchSize) : examples,
+    async *fills(epoch) {
+      const source = await epochs.sourceFor(epoch);
+      yield* fills(source, new ExampleQueue(source, stock, options, epoch), capacity, options, epoch);
     },
   };
 }
@@ -86,7 +114,7 @@ function requireContext(set: MatchedSet, { context, chunking }: Reading): void {
 }
 
 async function* fills(
-  set: MatchedSet,
+  set: Source,
   queue: ExampleQueue,
   capacity: FillCapacity,
   options: BufferOptions,

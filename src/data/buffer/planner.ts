@@ -9,6 +9,9 @@ import type { Context, Fill, FillCapacity } from '../types.ts';
 /** A GPU starts at most 65,535 workgroups in a line, and some kernels take one for each row. */
 export const MAX_SEGMENT_FRAMES = 60_000;
 
+/** Room for an augmented epoch that happens to be longer than most, or to have shorter utterances. */
+const SPARE = 1.25;
+
 /** How utterances are cut for a network that looks along time. */
 export interface Chunking {
   /** A longer utterance is cut into nearly equal chunks of at most about this. Infinite if none may be cut. */
@@ -88,9 +91,15 @@ export class SegmentPlanner {
   readonly #lengths: Int32Array;
   readonly #sizes: PlanSizes;
 
-  constructor(lengths: Int32Array, sizes: PlanSizes, keyOf: (utterance: number) => string) {
+  /** With `varied`, there is room for other lengths too: up to `longest`, and `growth` times as many frames in all. */
+  constructor(
+    lengths: Int32Array,
+    sizes: PlanSizes,
+    keyOf: (utterance: number) => string,
+    varied?: { readonly longest?: number; readonly growth: number },
+  ) {
     [this.#lengths, this.#sizes] = [lengths, sizes];
-    const counts = Int32Array.from(this.#segments(lengths.keys()), ({ utterance, count }) => {
+    const counts = Int32Array.from(this.#segments(lengths.keys(), lengths), ({ utterance, count }) => {
       if (count <= MAX_SEGMENT_FRAMES) return count;
       throw new UserError(
         `This network takes each utterance whole. "${keyOf(utterance)}" has ${formatCount(count)} frames, and the ` +
@@ -98,17 +107,22 @@ export class SegmentPlanner {
       );
     }).sort();
     const total = counts.reduce((frames, count) => frames + count, 0);
-    const roomFor = (wanted: number): number => Math.max(Math.min(wanted, total), counts.at(-1) ?? 1);
+    const { length, margin, alignment } = sizes.chunking;
+    const longestChunk = length + margin.left + margin.right + 2 * alignment;
+    const longest = Math.max(counts.at(-1) ?? 1, Math.min(varied?.longest ?? 0, longestChunk));
+    const spare = varied?.longest ? SPARE * varied.growth : 1;
+    const roomFor = (wanted: number): number => Math.max(Math.min(wanted, Math.ceil(spare * total)), longest);
+    const segmentsIn = (room: number): number => Math.ceil(spare * howManyFit(counts, room));
     const batchSize = roomFor(sizes.batchSize);
     const examples = roomFor(Math.max(sizes.bufferSize, batchSize));
-    const segments = howManyFit(counts, examples);
+    const segments = segmentsIn(examples);
     const rows = examples + segments * (sizes.context.left + sizes.context.right);
-    this.capacity = { examples, rows, segments, batchSize, batchSegments: howManyFit(counts, batchSize) };
+    this.capacity = { examples, rows, segments, batchSize, batchSegments: segmentsIn(batchSize) };
   }
 
   /** The segments of each fill, for utterances in this order. */
-  *fills(order: Iterable<number> = this.#lengths.keys()): Generator<Segment[], void> {
-    yield* pack(this.#segments(order), this.capacity.examples);
+  *fills(order?: Iterable<number>, lengths = this.#lengths): Generator<Segment[], void> {
+    yield* pack(this.#segments(order ?? lengths.keys(), lengths), this.capacity.examples, this.capacity.segments);
   }
 
   /** A fill's segments, step by step. */
@@ -116,10 +130,10 @@ export class SegmentPlanner {
     return [...pack(segments, this.#sizes.batchSize)];
   }
 
-  *#segments(order: Iterable<number>): Generator<Segment, void> {
+  *#segments(order: Iterable<number>, lengths: Int32Array): Generator<Segment, void> {
     const { length, margin, alignment } = this.#sizes.chunking;
     for (const utterance of order) {
-      const frames = this.#lengths[utterance];
+      const frames = lengths[utterance];
       const size = roundUp(frames / Math.max(1, Math.ceil(frames / length)), alignment);
       for (let start = 0; start < frames; start += size) {
         const end = Math.min(start + size, frames);
@@ -131,12 +145,12 @@ export class SegmentPlanner {
   }
 }
 
-/** Groups of neighbours, each of at most `room` frames or of one segment. */
-export function* pack<T extends Segment>(segments: Iterable<T>, room: number): Generator<T[], void> {
+/** Groups of neighbours, each of at most `room` frames and `most` segments, or of one segment. */
+export function* pack<T extends Segment>(segments: Iterable<T>, room: number, most = Infinity): Generator<T[], void> {
   let group: T[] = [];
   let frames = 0;
   for (const segment of segments) {
-    if (frames > 0 && frames + segment.count > room) {
+    if (frames > 0 && (frames + segment.count > room || group.length >= most)) {
       yield group;
       [group, frames] = [[], 0];
     }

@@ -1,8 +1,7 @@
 import { Random } from '../../base/random.ts';
-import type { MatchedSet } from '../check/match.ts';
-import type { Scan } from '../check/scan.ts';
 import { withoutWeightless } from '../selection.ts';
 import type { BufferOptions } from '../types.ts';
+import type { Source, Stock } from './corpus.ts';
 import type { Waiting } from './layout.ts';
 
 /** Bound the labels that are in memory at once when few of their frames are selected. */
@@ -13,19 +12,19 @@ const MAX_UTTERANCES_READ = 1 << 13;
 export class ExampleQueue {
   readonly waiting: Waiting[] = [];
   size = 0;
-  #set: MatchedSet;
+  #set: Source;
   #utterances: Int32Array;
   #order: Int32Array;
   #next = 0;
   #examplesPerFrame: number;
   #randomFor?: (utterance: number) => Random;
 
-  constructor(set: MatchedSet, scan: Scan, keepProportion: number, options: BufferOptions, epoch: number) {
+  constructor(set: Source, { scan, keepProportion }: Stock, options: BufferOptions, epoch: number) {
     this.#set = set;
-    this.#utterances = scan.utterances;
+    this.#utterances = set.utterances;
     this.#order = options.shuffleUtterances
-      ? new Random(options.seed, 'utterances', epoch).permutation(scan.utterances.length)
-      : scan.utterances.map((_, number) => number);
+      ? new Random(options.seed, 'utterances', epoch).permutation(set.utterances.length)
+      : set.utterances.map((_, number) => number);
     this.#examplesPerFrame = (keepProportion * scan.examples) / scan.frames;
     if (keepProportion !== 1)
       this.#randomFor = (utterance) => new Random(options.seed, 'keep', epoch, utterance);

@@ -2,33 +2,30 @@
 // that are selected and lie outside its margins have targets.
 import { type Matrix, zeros } from '../../base/matrix.ts';
 import { Random } from '../../base/random.ts';
-import type { MatchedSet } from '../check/match.ts';
-import type { Scan } from '../check/scan.ts';
 import { layOut } from '../index/frame-reader.ts';
 import { type Selected, withoutWeightless } from '../selection.ts';
 import type { BufferOptions, SgdBuffer } from '../types.ts';
+import type { Stock } from './corpus.ts';
+import type { Epochs } from './epochs.ts';
 import { EXAMPLE_FIELDS, examplesIn } from './layout.ts';
 import { type Chunking, pack, type Segment, SegmentPlanner } from './planner.ts';
 
 export function segmentBuffer(
-  set: MatchedSet,
-  scan: Scan,
-  keepProportion: number,
+  { set: { index }, scan, keepProportion }: Stock,
+  epochs: Epochs,
   options: BufferOptions & { chunking: Chunking },
 ): SgdBuffer {
   const { context, seed } = options;
-  const lengths = scan.utterances.map((utterance) => set.lengths[utterance]);
-  const planner = new SegmentPlanner(lengths, options, (number) =>
-    set.index.keys.get(scan.utterances[number]),
-  );
-  const capacity = {
-    ...planner.capacity,
-    targets: Math.min(planner.capacity.examples * scan.mostTargets, scan.targets),
-  };
+  const keyOf = (number: number): string => index.keys.get(scan.utterances[number]);
+  const planner = new SegmentPlanner(epochs.lengths, options, keyOf, epochs);
+  const most = planner.capacity.examples * scan.mostTargets;
+  const capacity = { ...planner.capacity, targets: epochs.longest ? most : Math.min(most, scan.targets) };
   return {
     capacity,
-    examples: scan.frames,
+    examples: Math.round(scan.frames * epochs.growth),
     async *fills(epoch) {
+      const set = await epochs.sourceFor(epoch);
+      const lengths = set.utterances.map((utterance) => set.lengths[utterance]);
       const order = options.shuffleUtterances
         ? new Random(seed, 'utterances', epoch).permutation(lengths.length)
         : undefined;
@@ -44,21 +41,21 @@ export function segmentBuffer(
       const targets = zeros(capacity.targets, 2);
       let labels = new Map<number, Labels>();
       let fill = 0;
-      for (const inOrder of planner.fills(order)) {
+      for (const inOrder of planner.fills(order, lengths)) {
         // A long utterance's labels are read once, and go on from one fill to the next.
         const wanted = [...new Set(inOrder.map(({ utterance }) => utterance))];
         labels = new Map([...labels].filter(([number]) => number === wanted[0]));
         const unread = wanted.filter((number) => !labels.has(number));
         const selected = await set.select(
-          unread.map((number) => scan.utterances[number]),
+          unread.map((number) => set.utterances[number]),
           randomFor,
         );
         unread.forEach((number, i) => labels.set(number, labelsOf(selected[i], lengths[number])));
 
-        const steps = arrange(inOrder, options, new Random(seed, 'segments', epoch, fill++));
+        const steps = arrange(inOrder, options, new Random(seed, 'segments', epoch, fill++), capacity.batchSegments);
         const segments = steps.flat();
         const { runs, rows } = layOut(segments, context);
-        const stored = runs.map((run) => ({ ...run, utterance: scan.utterances[run.utterance] }));
+        const stored = runs.map((run) => ({ ...run, utterance: set.utterances[run.utterance] }));
         const frames = new Map<string, Matrix>();
         for (const { name, reader, data } of streams) {
           await reader.read(stored, context, data);
@@ -87,8 +84,9 @@ export function arrange<T extends Segment>(
     bucketByLength,
   }: Pick<BufferOptions, 'batchSize' | 'shuffleFrames' | 'bucketByLength'>,
   random: Random,
+  mostInStep = Infinity,
 ): T[][] {
-  const inSteps = (ordered: readonly T[]): T[][] => [...pack(ordered, batchSize)];
+  const inSteps = (ordered: readonly T[]): T[][] => [...pack(ordered, batchSize, mostInStep)];
   if (!shuffleFrames) return inSteps(segments);
   const shuffled = <Item>(items: readonly Item[]): Item[] =>
     Array.from(random.permutation(items.length), (i) => items[i]);

@@ -1,7 +1,8 @@
 // The check before training: it indexes the sets, matches their parts, scans their values and reports.
 import { UserError } from '../../base/errors.ts';
+import type { ResolvedAudio } from '../audio/options.ts';
 import { UNKNOWN } from '../class-names.ts';
-import type { SetName } from '../config.ts';
+import type { FrontEnd, SetName } from '../config.ts';
 import type { InputFiles } from '../files/input-files.ts';
 import { buildClassTable, buildIndex } from '../index/build-index.ts';
 import { askAboutCase } from '../plan/labels.ts';
@@ -30,6 +31,8 @@ export interface CheckSetting extends Setting {
   readonly limits?: TranscriptLimits;
   /** Whether it detects keywords, and so needs the class `_unknown_`. */
   readonly detects?: boolean;
+  /** Whether its augmentation has kinds that need filterbanks. */
+  readonly altersSound?: boolean;
   /** The columns that an existing model takes from each stream. */
   readonly widths?: Widths;
   /** Whether the run goes on from a checkpoint, and so is asked nothing. */
@@ -77,6 +80,8 @@ export async function checkSets(
   const classes = table.finish();
   const { parts, ...validation } = await scanSets(sets, classes, setting);
   const [{ name, set, scan }] = parts;
+  if (setting.altersSound && !filterbanksOf(frontEnd, set)) set.index.findings.add('less-augmented');
+  if (detects && scan.examples > 0 && !scan.oneLabelEach) set.index.findings.add('not-keywords');
   const vocabulary = transcripts?.vocabulary(set.index, name === 'train' ? scan.utterances : [], classes);
   const report = {
     sets: parts.map((part) => reportOf(part, vocabulary !== undefined)),
@@ -92,6 +97,12 @@ export async function checkSets(
     vocabulary,
     frontEnd: transcripts ? { ...frontEnd, text: transcripts.options } : frontEnd,
   };
+}
+
+/** How the set's main stream was made, if it is nothing but the log filterbanks of recordings. */
+export function filterbanksOf({ audio }: FrontEnd, { index }: MatchedSet): ResolvedAudio | undefined {
+  const arePlain = audio?.features === 'fbank' && !audio.useEnergy && !audio.mean && index.sounds.size > 0;
+  return arePlain ? (audio as ResolvedAudio) : undefined;
 }
 
 function reportOf({ name, set, scan, skippedUtterances }: Part, areTokens: boolean): SetReport {

@@ -32,6 +32,11 @@ const KINDS = {
     'Labels beyond the output layer',
     'Give the labels that belong to these classes, or the right class names or model.',
   ],
+  'not-keywords': [
+    'error',
+    'A keyword detector needs one label for each recording',
+    'Give a folder of recordings for each word, or choose another preset.',
+  ],
   'set-width': ['error', 'The features have the wrong width', 'Make all features with the same options.'],
   'nothing-usable': ['error', 'Nothing can be used', 'Give features and labels that belong together.'],
   'too-much-skipped': [
@@ -178,6 +183,11 @@ const KINDS = {
     'note',
     'Columns that are all but constant',
     'They are not scaled up, so the model will learn little from them. If they matter, give them in other units.',
+  ],
+  'less-augmented': [
+    'note',
+    'Augmentation changes only the tempo, and masks',
+    'For gain, equaliser, reverberation and noise, give recordings, with plain filterbanks as their “Features”.',
   ],
   trimmed: ['note', 'Trimmed to the shortest length', 'Nothing, if they come from rounding at the ends.'],
   'no-features': ['note', 'Labels without features', 'Nothing, if the features are meant to be a subset.'],

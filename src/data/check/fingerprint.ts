@@ -1,5 +1,6 @@
 // Digests of what a run learns from and is judged on. Paths, keys and the test set have no part in them.
 import { digest, digestOfText } from '../../base/digest.ts';
+import type { Matrix } from '../../base/matrix.ts';
 import type { Classes } from '../types.ts';
 import type { Part } from './parts.ts';
 
@@ -10,7 +11,8 @@ export function fingerprintOf(
   parts: readonly Part[],
   classes: Classes,
   keepProportion: number,
-  classCounts?: Float32Array,
+  classCounts: Float32Array | undefined,
+  noise: readonly Matrix[],
 ): Fingerprint {
   const fingerprint: Record<string, number> = {
     classes: digestOfText(JSON.stringify([classes.count, classes.names])),
@@ -35,5 +37,6 @@ export function fingerprintOf(
     if (lattices) fingerprint[`${name} lattices`] = ofEach((u) => lattices.digestOf(u));
   }
   if (classCounts) fingerprint['class counts'] = digest(classCounts);
+  if (noise.length > 0) fingerprint['recordings of noise'] = noise.reduce((before, { data }) => digest(data, before), 0);
   return fingerprint;
 }

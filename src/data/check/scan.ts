@@ -20,6 +20,21 @@ export interface ScanOptions extends Watch {
   readonly task: string;
 }
 
+/** What a buffer needs to know of its utterances. */
+export type Census = Pick<Scan, 'utterances' | 'frames' | 'examples' | 'targets' | 'mostTargets' | 'oneLabelEach'>;
+
+/** Of two parts of one set together. */
+export function censusOfBoth(a: Census, b: Census): Census {
+  return {
+    utterances: Int32Array.from([...a.utterances, ...b.utterances]).sort(),
+    frames: a.frames + b.frames,
+    examples: a.examples + b.examples,
+    targets: a.targets + b.targets,
+    mostTargets: Math.max(a.mostTargets, b.mostTargets),
+    oneLabelEach: a.oneLabelEach && b.oneLabelEach,
+  };
+}
+
 /** What the usable utterances of a list hold. */
 export class Scan {
   /** Those that passed, by their numbers in the index. */

@@ -23,7 +23,10 @@ export interface Rows {
 export type Visit<T> = (request: T, decode: (out: Float32Array) => void) => void;
 
 /** What reading a stream needs. */
-export type FrameStore = Pick<FeatureStore, 'has' | 'frames' | 'width' | 'margin' | 'read'>;
+export type FrameStore = Pick<FeatureStore, 'has' | 'frames' | 'width' | 'margin' | 'read'> & {
+  /** Where its utterances are variants of the index's: the number there. */
+  sourceOf?(utterance: number): number;
+};
 
 const [ABSENT, SPOOLED] = [0, 1];
 

@@ -61,7 +61,7 @@ export class FrameReader {
         let stored = this.reach > 0 ? (this.#input = withRoom(this.#input, size)).subarray(0, size) : real;
         decode(stored);
         onStored?.(utterance, stored);
-        normalise?.(utterance, stored);
+        normalise?.(this.#store.sourceOf?.(utterance) ?? utterance, stored);
         if (sliding && deltas) {
           this.#centred = withRoom(this.#centred, size);
           sliding.apply(stored, storedWidth, 0, (stored = this.#centred.subarray(0, size)));
