@@ -1,5 +1,16 @@
 import { RESULT_COLUMNS } from '../backends/ops.ts';
 
+/** What a model makes of a recording that has one label. */
+export interface ClipVerdict {
+  readonly label: number;
+  readonly seconds: number;
+  /** The likeliest class. */
+  readonly guess: number;
+  /** The likeliest but for the first, which is a keyword model's `_unknown_`, and its posterior. */
+  readonly keyword: number;
+  readonly score: number;
+}
+
 /** What some steps came to. */
 export interface Results {
   /** How far they take their pass. */
@@ -10,6 +21,7 @@ export interface Results {
   readonly objective?: number;
   /** Of the whole pass, with the last results of one that judges utterances. */
   readonly utteranceAccuracy?: number;
+  readonly clips?: readonly ClipVerdict[];
 }
 
 /** Sums of results, in float64 and in the frames' order, so that no timing changes a bit of them. */
@@ -22,11 +34,13 @@ export class Totals {
   readonly otherLosses: number[] = [];
   summedObjective?: number;
   utteranceAccuracy?: number;
+  clips?: readonly ClipVerdict[];
 
-  add({ frames, tables, objective, utteranceAccuracy }: Results): this {
+  add({ frames, tables, objective, utteranceAccuracy, clips }: Results): this {
     const [results, ...others] = tables;
     if (objective !== undefined) this.summedObjective = (this.summedObjective ?? 0) + objective;
     this.utteranceAccuracy ??= utteranceAccuracy;
+    this.clips ??= clips;
     for (let i = 0; i < results.length; i += RESULT_COLUMNS) {
       this.loss += results[i];
       this.correct += results[i + 1];

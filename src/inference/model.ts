@@ -5,6 +5,7 @@ import { parseVersioned } from '../base/schema.ts';
 import { frontEndSchema, type FrontEnd, splitSchema, type SplitRule } from '../data/config.ts';
 import type { Vocabulary } from '../data/text/vocabulary.ts';
 import type { Classes, Dataset } from '../data/types.ts';
+import type { ClipVerdict } from '../engine/totals.ts';
 import { parametersOf, resolveNetwork, type Network } from '../network/analyse.ts';
 import { MAX_WIDTH, type DataShape } from '../network/definition.ts';
 import { graphSchema, type Graph } from '../network/graph.ts';
@@ -31,17 +32,6 @@ export interface Model {
   readonly heldOut?: readonly ClipVerdict[];
 }
 
-/** What a model makes of a recording that has one label. */
-export interface ClipVerdict {
-  readonly label: number;
-  readonly seconds: number;
-  /** The likeliest class. */
-  readonly guess: number;
-  /** The likeliest but for the first, which is a keyword model's `_unknown_`, and its posterior. */
-  readonly keyword: number;
-  readonly score: number;
-}
-
 export type Description = Omit<Model, 'parameters' | 'classCounts'>;
 
 const MODEL_VERSION = 1;
@@ -49,7 +39,7 @@ const width = z.int().min(1).max(MAX_WIDTH);
 
 export const classesSchema = z.strictObject({ count: width, names: z.array(z.string()).optional() });
 
-const vocabularySchema = z
+export const vocabularySchema = z
   .strictObject({
     units: z.enum(['letters', 'phones']),
     words: z.array(z.string().min(1)),

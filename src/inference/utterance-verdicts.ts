@@ -2,9 +2,10 @@ import { EXAMPLE_COLUMNS } from '../backends/ops.ts';
 import { argmax } from '../base/matrix.ts';
 import type { Fill } from '../data/types.ts';
 import type { Output } from '../engine/engine.ts';
+import type { ClipVerdict } from '../engine/totals.ts';
 
-/** An utterance's number, its commonest label, and the class with the highest sum of log posteriors. */
-type Visit = (utterance: number, label: number, guess: number) => void;
+/** An utterance's number, its commonest label, the class with the highest sum of log posteriors, and its summed scores. */
+type Visit = (utterance: number, label: number, guess: number, scores: Float64Array, frames: number) => void;
 
 /**
  * Judges utterances whose frames arrive in order. Summed scores rank the classes as summed log posteriors
@@ -16,6 +17,7 @@ export class UtteranceVerdicts {
   /** For each class, the sums over the open utterance. */
   #scores = new Float64Array(0);
   #targets = new Float64Array(0);
+  #frames = 0;
   #utterances = 0;
   #right = 0;
 
@@ -32,6 +34,7 @@ export class UtteranceVerdicts {
       const [firstTarget, count, utterance] = [examples[at + 1], examples[at + 2], examples[at + 3]];
       if (this.#open !== utterance) this.close();
       this.#open = utterance;
+      this.#frames++;
       for (let c = 0, from = row * cols; c < cols; c++) scores[c] += data[from + c];
       for (let t = firstTarget; t < firstTarget + count; t++)
         this.#targets[targets.data[2 * t]] += targets.data[2 * t + 1];
@@ -44,11 +47,18 @@ export class UtteranceVerdicts {
       const [label, guess] = [argmax(this.#targets), argmax(this.#scores)];
       this.#utterances++;
       if (guess === label) this.#right++;
-      this.#visit?.(this.#open, label, guess);
+      this.#visit?.(this.#open, label, guess, this.#scores, this.#frames);
     }
-    this.#open = undefined;
+    [this.#open, this.#frames] = [undefined, 0];
     this.#scores.fill(0);
     this.#targets.fill(0);
     return { utterances: this.#utterances, right: this.#right };
   }
+}
+
+/** By the mean of scores that were summed over so many frames. */
+export function likeliestKeyword(sums: Float64Array, frames: number): Pick<ClipVerdict, 'keyword' | 'score'> {
+  const keyword = Math.min(sums.length - 1, 1 + argmax(sums.subarray(1)));
+  const total = sums.reduce((sum, score) => sum + Math.exp((score - sums[keyword]) / frames), 0);
+  return { keyword, score: Number((1 / total).toFixed(5)) };
 }

@@ -3,10 +3,11 @@ import { z } from 'zod';
 import type { ByteSink, ByteSource } from '../base/bytes.ts';
 import { UserError } from '../base/errors.ts';
 import { type Migration, parseVersioned } from '../base/schema.ts';
+import type { Vocabulary } from '../data/text/vocabulary.ts';
 import type { Dataset } from '../data/types.ts';
 import type { Engine } from '../engine/engine.ts';
 import { openCheckpoint, writeCheckpoint } from '../formats/checkpoint.ts';
-import { classesSchema } from '../inference/model.ts';
+import { classesSchema, vocabularySchema } from '../inference/model.ts';
 import type { Parameters } from '../network/initialise.ts';
 import { positionSchema, type Position } from './position.ts';
 import { parseProject, type Project } from './project.ts';
@@ -28,6 +29,8 @@ const headerSchema = z.object({
   project: z.unknown(),
   classes: classesSchema,
   classCounts: z.array(z.number()),
+  /** The vocabulary of the model that the run began from. */
+  inherited: vocabularySchema.optional(),
   fingerprint: z.union([z.record(z.string(), z.number()), z.int()]),
   position: positionSchema,
   /** The matrices that follow: the last weights that the schedule accepted. */
@@ -49,6 +52,7 @@ export interface RunState {
   readonly project: Project;
   readonly dataset: Dataset;
   readonly classCounts: Float32Array;
+  readonly inherited?: Vocabulary;
   readonly engine: Engine;
   readonly position: Position;
   readonly accepted: Parameters;
@@ -67,6 +71,7 @@ export function saveCheckpoint(store: CheckpointStore, state: RunState): Promise
     project,
     classes: dataset.classes,
     classCounts: [...state.classCounts],
+    inherited: state.inherited,
     fingerprint: dataset.fingerprint,
     position,
     accepted: [...accepted].map(([id, { rows, cols }]) => ({ id, rows, cols })),

@@ -1,10 +1,17 @@
 import type { CvSpeakers } from '../data/check/report.ts';
 import type { Profile } from '../engine/profile.ts';
 import type { CriterionKind } from './criterion.ts';
+import type { Unit } from './needs.ts';
 
 /** One line of `metrics.jsonl`. Cross entropy and accuracy are of frames unless named otherwise, accuracy from 0 to 1. */
 export interface EpochMetrics {
   readonly epoch: number;
+  /** Set where cross entropy and accuracy are not of frames. That of tokens is 1 less their error rate. */
+  readonly unit?: Exclude<Unit, 'frames'>;
+  readonly trainTokenErrorRate?: number;
+  readonly cvTokenErrorRate?: number;
+  /** Set for an epoch that trained on the cv set too, and so has no cv figures. */
+  readonly onAllData?: true;
   /** Training frames in this epoch. */
   readonly frames: number;
   readonly trainCe: number;
@@ -34,6 +41,8 @@ export interface EpochMetrics {
 export interface Progress {
   /** From 1. */
   readonly epoch: number;
+  /** The most that the run will have. Runs of the first release lack it. */
+  readonly epochs?: number;
   /** How much of this epoch's training pass is done, from 0 to 1. */
   readonly fraction: number;
   readonly step: number;

@@ -17,6 +17,9 @@ import { runSequencePass } from './sequence/pass.ts';
 import { checkPriors } from './sequence/priors.ts';
 import type { StepCounter } from './step-counter.ts';
 
+/** A cv set of more utterances was cut from so much data that training will not miss it. */
+const SMALL_CV = 2000;
+
 export interface Feed {
   readonly capacity: Capacity;
   /** Frames in one pass. */
@@ -45,14 +48,16 @@ export interface Team {
 export interface Feeds {
   readonly train: Feed;
   readonly cv?: Feed;
-  /** Enough for both. */
+  /** Both together, if the run is to finish on them. */
+  readonly whole?: Feed;
+  /** Enough for all. */
   readonly capacity: Capacity;
   /** The priors that belong with the trained weights. */
   readonly classCounts: Float32Array;
 }
 
 export function feedsOf(project: Project, dataset: Dataset, network: Network, given?: Parameters): Feeds {
-  const { batching, criterion, seed } = project;
+  const { batching, criterion, seed, schedule, augmentation, frontEnd } = project;
   const scoresUtterances =
     hasOneLabelEach(dataset) &&
     network.some(({ definition }) => definition.criterion?.metrics.includes('accuracy'));
@@ -64,7 +69,7 @@ export function feedsOf(project: Project, dataset: Dataset, network: Network, gi
   const classCounts = stated ?? counted;
 
   const feedOf = (corpus: Corpus, pass: PassName): Feed => {
-    const reading = pass === 'train' ? readingOf(network, batching) : { ...readingOf(network), ...IN_ORDER };
+    const reading = pass === 'train' ? { ...readingOf(network, batching), augmentation } : { ...readingOf(network), ...IN_ORDER };
     const options = { ...batching, ...reading, seed };
     if (!describeCriterion(criterion).lattices) {
       const buffer = corpus.buffer(options);
@@ -73,7 +78,7 @@ export function feedsOf(project: Project, dataset: Dataset, network: Network, gi
         examples: buffer.examples,
         pass: (engine, epoch, next, control, skipped) =>
           pass === 'evaluate' && scoresUtterances
-            ? runUtterancePass(engine, buffer.fills(epoch), control)
+            ? runUtterancePass(engine, buffer.fills(epoch), control, (frontEnd.audio?.frameShift ?? frontEnd.framePeriod ?? 10) / 1000)
             : runPass(engine, pass, buffer.fills(epoch), next, control, skipped),
       };
     }
@@ -92,7 +97,10 @@ export function feedsOf(project: Project, dataset: Dataset, network: Network, gi
   if (train.examples === 0) {
     throw new UserError('The training set does not fill one batch. Lower the batch size, or add data.');
   }
-  return { train, cv, capacity: enoughFor(train.capacity, cv?.capacity), classCounts };
+  const finishes = schedule.finish > 0 && dataset.whole && dataset.cv!.utterances <= SMALL_CV;
+  const whole = finishes ? feedOf(dataset.whole, 'train') : undefined;
+  const capacity = enoughFor(enoughFor(train.capacity, cv?.capacity), whole?.capacity);
+  return { train, cv, whole, capacity, classCounts };
 }
 
 function hasOneLabelEach({ train, cv }: Dataset): boolean {

@@ -4,12 +4,13 @@ import type { FileHost } from '../base/host.ts';
 import type { FrontEnd } from '../data/config.ts';
 import { type DatasetOptions, openDataset } from '../data/dataset.ts';
 import { requireSameFrontEnd } from '../data/plan/record.ts';
+import type { Vocabulary } from '../data/text/vocabulary.ts';
 import type { Classes, Dataset } from '../data/types.ts';
 import type { Description } from '../inference/model.ts';
 import type { Parameters } from '../network/initialise.ts';
+import { LAYERS } from '../network/layers/index.ts';
 import type { Checkpoint } from './checkpoint.ts';
-import { describeCriterion } from './criterion.ts';
-import { streamsReadBy } from './presets.ts';
+import { needsOf, requireFit, streamsReadBy } from './needs.ts';
 import type { Project } from './project.ts';
 import type { Trainer } from './trainer.ts';
 
@@ -17,6 +18,8 @@ export interface Start {
   readonly parameters?: Parameters;
   /** Those of the model that the run goes on from, in their order, if its output layer is kept. */
   readonly classes?: Classes;
+  /** The words that it knows, if it is a recogniser. */
+  readonly vocabulary?: Vocabulary;
   /** The columns that it takes from each stream that the graph still reads. */
   readonly widths?: Record<string, number>;
   /** Its front end, if it knows that. */
@@ -40,37 +43,43 @@ export function demandsOn(graph: Project['graph'], models: readonly Description[
   const widths = model.streams.flatMap(({ name, width }) => (read.includes(name) ? [[name, width]] : []));
   return {
     classes: kept?.classes,
+    vocabulary: kept?.vocabulary,
     widths: Object.fromEntries(widths),
     record: foreign ? undefined : model.frontEnd,
   };
 }
 
 function scoringLayerOf({ layers }: Project['graph']): string | undefined {
-  return layers.find(({ type }) => type === 'softmaxCe')?.inputs[0];
+  return layers.find(({ type }) => LAYERS[type].criterion?.softmax)?.inputs[0];
 }
 
 /** Plans and checks the data. It throws `OpenQuestions`, or a `DataRefusal` with the report. */
 export function openRunData(
-  { data, frontEnd, criterion }: Project,
-  { checkpoint, classes = checkpoint?.classes, record, widths }: RunOrigin,
+  project: Project,
+  { checkpoint, classes = checkpoint?.classes, vocabulary = checkpoint?.inherited, record, widths }: RunOrigin,
   host: FileHost,
   watch: RunWatch = {},
 ): Promise<Dataset> {
+  const { data, frontEnd } = project;
+  requireFit(project);
   if (record) requireSameFrontEnd(record, frontEnd);
   const resumed = checkpoint !== undefined;
+  const needs = needsOf(project);
   return openDataset(data, frontEnd, host, {
     ...watch,
     classes,
     widths,
     record,
     resumed,
-    lattices: describeCriterion(criterion).lattices,
+    vocabulary,
+    ...needs,
+    renewable: needs.renewable && !resumed,
   });
 }
 
 export async function loadTrainer(
   project: Project,
-  { checkpoint, parameters, record }: RunOrigin,
+  { checkpoint, parameters, record, classes, vocabulary }: RunOrigin,
   dataset: Dataset,
   backend: Backend,
 ): Promise<Trainer> {
@@ -80,5 +89,5 @@ export async function loadTrainer(
   const { Trainer } = await import('./trainer.ts');
   return checkpoint
     ? Trainer.resume(project, dataset, backend, checkpoint)
-    : Trainer.prepare(project, dataset, backend, parameters);
+    : Trainer.prepare(project, dataset, backend, parameters, { classes, vocabulary });
 }

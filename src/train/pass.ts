@@ -2,9 +2,9 @@
 import { MAX_STEPS_PER_RUN } from '../backends/backend.ts';
 import type { Fill } from '../data/types.ts';
 import { awaitedLater, type Engine, type NextStep, type PassName } from '../engine/engine.ts';
-import type { Results } from '../engine/totals.ts';
+import type { ClipVerdict, Results } from '../engine/totals.ts';
 import { scoresOf } from '../inference/session.ts';
-import { UtteranceVerdicts } from '../inference/utterance-verdicts.ts';
+import { likeliestKeyword, UtteranceVerdicts } from '../inference/utterance-verdicts.ts';
 import type { RunControl } from './control.ts';
 
 /** Long enough to hide the cost of a submission; short enough for a prompt pause, and for a GPU's watchdog. */
@@ -64,13 +64,17 @@ function resize(steps: number, milliseconds: number): number {
   return milliseconds < SLICE_MS / 2 ? Math.min(Math.ceil(steps * 1.5), MAX_STEPS_PER_RUN) : steps;
 }
 
-/** A pass of validation that also judges whole utterances. It ends early if `control` is stopped. */
+/** A pass of validation that also judges whole utterances. It ends early if `control` is stopped. `period` is in seconds. */
 export async function* runUtterancePass(
   engine: Engine,
   fills: AsyncGenerator<Fill, void>,
   control: RunControl,
+  period: number,
 ): AsyncGenerator<Results, void> {
-  const verdicts = new UtteranceVerdicts();
+  const clips: ClipVerdict[] = [];
+  const verdicts = new UtteranceVerdicts((_, label, guess, scores, frames) =>
+    clips.push({ label, guess, seconds: Number((frames * period).toFixed(2)), ...likeliestKeyword(scores, frames) }),
+  );
   for await (const fill of fills) {
     for await (const scores of scoresOf(engine, fill)) {
       if (!(await control.mayContinue(false))) return;
@@ -79,5 +83,5 @@ export async function* runUtterancePass(
     yield await engine.results(engine.batchesOf(fill));
   }
   const { utterances, right } = verdicts.close();
-  yield { frames: 0, tables: [new Float32Array(0)], utteranceAccuracy: right / utterances };
+  yield { frames: 0, tables: [new Float32Array(0)], utteranceAccuracy: right / utterances, clips };
 }

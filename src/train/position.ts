@@ -1,7 +1,9 @@
 import { z } from 'zod';
 import { Totals } from '../engine/totals.ts';
+import type { Model } from '../inference/model.ts';
 import type { LiveSettings } from './control.ts';
 import type { EpochMetrics } from './events.ts';
+import type { Unit } from './needs.ts';
 import type { ScheduleState } from './schedule.ts';
 
 /** How far an epoch's training pass has come. */
@@ -29,6 +31,8 @@ export interface Position {
   pass: PassState;
   live: LiveSettings;
   readonly epochs: EpochMetrics[];
+  /** Of a keyword detector, from the last epoch that was validated and kept. */
+  detection?: Pick<Model, 'threshold' | 'heldOut'>;
 }
 
 export function freshPass(): PassState {
@@ -46,6 +50,7 @@ export function metricsOf(
   cv: Totals | undefined,
   criteria: readonly string[],
   criterion: EpochMetrics['criterion'],
+  unit: Unit,
 ): EpochMetrics {
   const others = totals.otherLosses.map((loss, i) => [criteria[i + 1], loss / totals.frames]);
   return {
@@ -56,6 +61,9 @@ export function metricsOf(
     cvCe: cv?.crossEntropy ?? null,
     cvAccuracy: cv?.accuracy ?? null,
     ...(cv?.utteranceAccuracy !== undefined && { cvUtteranceAccuracy: cv.utteranceAccuracy }),
+    ...(unit !== 'frames' && { unit }),
+    ...(unit === 'tokens' && { trainTokenErrorRate: 1 - totals.accuracy }),
+    ...(unit === 'tokens' && cv && { cvTokenErrorRate: 1 - cv.accuracy }),
     framesPerSecond: totals.frames / seconds || 0,
     learningRate,
     accepted,

@@ -1,4 +1,4 @@
-import { MAIN_STREAM, type DataConfig } from '../data/config.ts';
+import { MAIN_STREAM, type DataConfig, type FrontEnd } from '../data/config.ts';
 import { DEMO_DATA } from '../data/demo.ts';
 import type { Graph, Layer } from '../network/graph.ts';
 import { parseProject, PROJECT_VERSION, type Project } from './project.ts';
@@ -13,6 +13,9 @@ interface Preset {
   readonly schedule: Partial<Project['schedule']>;
   /** Without it, the project keeps its own. */
   readonly batching?: Partial<Project['batching']>;
+  readonly augmentation?: Partial<Project['augmentation']>;
+  /** For a preset that learns from recordings: its own features, which need no statistics from outside. */
+  readonly frontEnd?: Pick<FrontEnd, 'sliding'> & { readonly text?: object };
 }
 
 const QUICK = { activation: 'sigmoid', dropout: 0.1 } as const;
@@ -40,6 +43,17 @@ function convolved(streams: readonly string[], width: number): Stack {
 }
 
 const SEGMENT_BATCHES = { batchSize: 1024 };
+
+const FILTERBANKS = { features: 'fbank', melBins: 40 } as const;
+
+/** A strided convolution, and then residual blocks. It looks only so far, and so can follow a stream. */
+function residual(streams: readonly string[], hidden: readonly number[], stride: number, kernel: number, dropout: number): Stack {
+  return new Stack(streams, { activation: 'gelu', splice: { left: 0, right: 0 } })
+    .append('subsampling', 'convolution', { width: hidden[0], kernel: 2 * stride + 1, stride })
+    .append('gelu', 'gelu')
+    .blocks('residual', hidden, { kernel, dropout })
+    .append('norm', 'layerNorm');
+}
 
 const TABLE = {
   quick: {
@@ -160,12 +174,51 @@ const TABLE = {
     schedule: { ...cosine(20), warmup: 0.1 },
     batching: SEGMENT_BATCHES,
   },
+  recogniser: {
+    title: 'Recogniser',
+    description: 'Learns to spell from recordings and their transcripts, with CTC. It transcribes and aligns.',
+    hidden: Array<number>(5).fill(144),
+    graph: (hidden, streams) => residual(streams, hidden, 3, 11, 0.1).spell(),
+    update: { ...adamw(0.003, 0.1), clipNorm: 1 },
+    schedule: { ...cosine(120), warmup: 0.15 },
+    batching: { batchSize: 2048 },
+    augmentation: { speed: 0.1, tempo: 0.1, equaliser: 3, reverberation: 0.1, noise: 0.2, timeMasks: 0.08, bandMasks: 0.15 },
+    frontEnd: { sliding: 'mean', text: {} },
+  },
+  keywords: {
+    title: 'Keywords',
+    description: 'Learns a few words from one label a recording, and detects them in running sound.',
+    hidden: Array<number>(4).fill(96),
+    graph: (hidden, streams) => residual(streams, hidden, 2, 13, 0.1).spot(),
+    update: adamw(0.003, 0.1),
+    schedule: { ...cosine(24), warmup: 0.15, finish: 6 },
+    batching: { batchSize: 2048 },
+    augmentation: {
+      speed: 0.12,
+      tempo: 0.2,
+      gain: 10,
+      equaliser: 8,
+      reverberation: 0.2,
+      noise: 0.5,
+      leastSnr: 3,
+      timeMasks: 0.05,
+      bandMasks: 0.1,
+      padding: 50,
+      negatives: 0.25,
+    },
+    frontEnd: { sliding: 'level' },
+  },
 } satisfies Record<string, Preset>;
 
 export type PresetName = keyof typeof TABLE;
 export const PRESETS: Readonly<Record<PresetName, Preset>> = TABLE;
 export const DEFAULT_PRESET: PresetName = 'quick';
 export const DEFAULT_HIDDEN = PRESETS[DEFAULT_PRESET].hidden;
+
+/** The one that the labels choose. */
+export function presetFor(task: 'frames' | 'keywords' | 'transcripts'): PresetName {
+  return ({ frames: DEFAULT_PRESET, keywords: 'keywords', transcripts: 'recogniser' } as const)[task];
+}
 
 export function isPreset(name: string): name is PresetName {
   return Object.hasOwn(PRESETS, name);
@@ -177,23 +230,17 @@ export function streamsOf({ files }: DataConfig): string[] {
   return names.size > 0 ? [...names] : [MAIN_STREAM];
 }
 
-/** The names of the streams that a graph takes. */
-export function streamsReadBy({ layers }: Graph): string[] {
-  return layers.flatMap(({ type, options }) => {
-    if (type === 'graph') return streamsReadBy(options as Graph);
-    return type === 'features' ? String(options.stream ?? MAIN_STREAM) : [];
-  });
-}
-
-/** The project with a preset's graph, update rule and schedule, fitted to its data. */
+/** The project with a preset's graph, update rule, schedule and augmentation, fitted to its data. */
 export function withPreset(
   project: Pick<Project, 'data'> & Partial<Project>,
   name: PresetName,
   hidden = PRESETS[name].hidden,
 ): Project {
-  const { graph, update, schedule } = PRESETS[name];
+  const { graph, update, schedule, augmentation = {}, frontEnd: own } = PRESETS[name];
   const batching = { ...project.batching, ...PRESETS[name].batching };
-  const network = { graph: graph(hidden, streamsOf(project.data)), update, schedule, batching, start: {} };
+  const { audio, text = own?.text } = project.frontEnd ?? {};
+  const frontEnd = own ? { ...project.frontEnd, sliding: own.sliding, audio: { ...audio, ...FILTERBANKS }, text } : project.frontEnd;
+  const network = { graph: graph(hidden, streamsOf(project.data)), update, schedule, batching, augmentation, frontEnd, start: {} };
   return parseProject({ ...project, version: PROJECT_VERSION, ...network }, `The preset "${name}"`);
 }
 

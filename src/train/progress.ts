@@ -51,6 +51,7 @@ export class ProgressMeter {
     const framesLeft = (epochs - this.#epoch + 1) * (trainFrames + VALIDATION_COST * cvFrames) - frames;
     return {
       epoch: this.#epoch,
+      epochs,
       fraction: Math.min(frames / trainFrames, 1),
       crossEntropy: recent.crossEntropy,
       accuracy: recent.accuracy,

@@ -89,7 +89,12 @@ export interface ScheduleState {
   /** Whether the last epoch's weights are kept. */
   readonly accepted: boolean;
   readonly finished: boolean;
+  /** Set once the run has gone on to all the data: the epochs that came before. */
+  readonly heldOutEpochs?: number;
 }
+
+/** Finishing on all the data is a short run of its own, which peaks at this share of the rate. */
+const FINISHING = { peak: 0.3, warmup: 0.1 };
 
 /** `score` is that of the starting weights, if it was measured. */
 export function scheduleStart(score?: Score): ScheduleState {
@@ -98,12 +103,17 @@ export function scheduleStart(score?: Score): ScheduleState {
 
 /** What the learning rate is multiplied by, at a point from 0 to 1 of the next epoch. */
 export function rateScale(
-  { kind, epochs, warmup }: Schedule,
+  { kind, epochs, warmup, finish }: Schedule,
   state: ScheduleState,
   fraction: number,
 ): number {
-  if (kind !== 'cosine') return state.scale;
-  const at = (state.epoch + Math.min(fraction, 1)) / epochs;
+  const at = state.epoch + Math.min(fraction, 1);
+  if (state.heldOutEpochs !== undefined)
+    return FINISHING.peak * cosineAt((at - state.heldOutEpochs) / finish, FINISHING.warmup);
+  return kind === 'cosine' ? cosineAt(at / epochs, warmup) : state.scale;
+}
+
+function cosineAt(at: number, warmup: number): number {
   return at <= warmup ? at / warmup : (1 + Math.cos((Math.PI * (at - warmup)) / (1 - warmup))) / 2;
 }
 
@@ -141,10 +151,14 @@ function relativeGain(best: Score, { crossEntropy, objective }: Score): number {
   return (objective - best.objective) / Math.abs(best.objective);
 }
 
-export function afterEpoch(schedule: Schedule, state: ScheduleState, score: Score): ScheduleState {
+/** If the run `finishesOnAll`, the schedule's end is followed by epochs on all the data, which nothing judges. */
+export function afterEpoch(schedule: Schedule, state: ScheduleState, score: Score, finishesOnAll = false): ScheduleState {
+  const epoch = state.epoch + 1;
+  if (state.heldOutEpochs !== undefined)
+    return { ...state, epoch, accepted: true, finished: epoch >= state.heldOutEpochs + schedule.finish };
   const { halving, accepted, finished, factor } = JUDGES[schedule.kind](schedule, state, score);
   const { best = score } = state;
-  const epoch = state.epoch + 1;
+  const isOver = finished || epoch >= schedule.epochs;
   return {
     epoch,
     scale: halving ? state.scale * factor : state.scale,
@@ -157,6 +171,7 @@ export function afterEpoch(schedule: Schedule, state: ScheduleState, score: Scor
     },
     halving,
     accepted,
-    finished: finished || epoch >= schedule.epochs,
+    finished: isOver && !finishesOnAll,
+    ...(isOver && finishesOnAll && { heldOutEpochs: epoch }),
   };
 }

@@ -2,6 +2,7 @@
 import type { Backend } from '../backends/backend.ts';
 import { UserError } from '../base/errors.ts';
 import { rowOf } from '../base/matrix.ts';
+import type { Vocabulary } from '../data/text/vocabulary.ts';
 import type { Dataset } from '../data/types.ts';
 import { Engine } from '../engine/engine.ts';
 import { CLASS_COUNTS, type Model, shapeOf } from '../inference/model.ts';
@@ -19,11 +20,12 @@ export interface Setup extends Feeds {
   readonly project: Project;
   readonly dataset: Dataset;
   readonly network: Network;
+  /** The vocabulary of the model that the run began from. */
+  readonly inherited?: Vocabulary;
 }
 
 /** Checks the graph against the data, and against the parameters that it is to start from. */
-export function setupOf(project: Project, dataset: Dataset, given?: Parameters): Setup {
-  const network = resolveNetwork(project.graph, shapeOf(dataset));
+export function setupOf(project: Project, dataset: Dataset, network: Network, given?: Parameters): Setup {
   checkStart(network, project.start, given);
   checkFrameWeights(network, project.data);
   return { project, dataset, network, ...feedsOf(project, dataset, network, given) };
@@ -35,7 +37,7 @@ export function setupAt(checkpoint: Checkpoint, current: Project, dataset: Datas
   const project = { ...current, compute: checkpoint.project.compute };
   const network = resolveNetwork(project.graph, shapeOf(dataset));
   const priors = new Map([[CLASS_COUNTS, rowOf(Float32Array.from(checkpoint.classCounts))]]);
-  return { project, dataset, network, ...feedsOf(project, dataset, network, priors) };
+  return { project, dataset, network, inherited: checkpoint.inherited, ...feedsOf(project, dataset, network, priors) };
 }
 
 /** What a model remembers of its cv set. */

@@ -11,6 +11,8 @@ export interface StackStyle {
   readonly splice?: Layer['options'];
 }
 
+const LABELS: Layer = { id: 'labels', type: 'labels', inputs: [], options: {} };
+
 /** Builds a chain of layers on spliced and normalised features. */
 export class Stack {
   readonly #layers: Layer[];
@@ -69,13 +71,26 @@ export class Stack {
 
   /** Ends the chain with a score for each class, and their cross entropy. */
   classify(): Graph {
-    const { top: scores } = this.append(`affine${this.#depth}`, 'affine', { width: 'classes' });
-    return {
-      layers: [
-        ...this.#layers,
-        { id: 'labels', type: 'labels', inputs: [], options: {} },
-        { id: 'loss', type: 'softmaxCe', inputs: [scores, 'labels'], options: {} },
-      ],
-    };
+    return this.#scores().#judged([LABELS]);
+  }
+
+  /** Ends it with a score for each token, and CTC. */
+  spell(): Graph {
+    return { layers: this.#scores().append('loss', 'ctc').#layers };
+  }
+
+  /** Ends it with the highest that each word's score rises over that of no word, anywhere in the utterance. */
+  spot(): Graph {
+    const targets: Layer = { id: 'targets', type: 'pooling', inputs: [LABELS.id], options: {} };
+    return this.#scores().append('margin', 'margin').append('peak', 'pooling', { statistic: 'max' }).#judged([LABELS, targets]);
+  }
+
+  #scores(): this {
+    return this.append(`affine${this.#depth}`, 'affine', { width: 'classes' });
+  }
+
+  #judged(targets: readonly Layer[]): Graph {
+    const loss: Layer = { id: 'loss', type: 'softmaxCe', inputs: [this.top, targets.at(-1)!.id], options: {} };
+    return { layers: [...this.#layers, ...structuredClone(targets), loss] };
   }
 }

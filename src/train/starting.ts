@@ -1,7 +1,9 @@
 import { UserError } from '../base/errors.ts';
+import type { Classes } from '../data/types.ts';
 import { missingParameters } from '../inference/model.ts';
-import type { Network } from '../network/analyse.ts';
+import { type Network, parametersOf } from '../network/analyse.ts';
 import type { Parameters } from '../network/initialise.ts';
+import { followsClasses } from './needs.ts';
 import type { Project } from './project.ts';
 
 const MOST_LISTED = 12;
@@ -21,4 +23,21 @@ export function checkStart(
     `${origin}: no values for ${missing.slice(0, MOST_LISTED).join(', ')}${more}. Add the file that holds them, ` +
       'or choose “Initialise missing parameters”.',
   );
+}
+
+/** The parameters of a model whose classes were `old`. A class that it had keeps its weights, and a new one starts at 0. */
+export function withRenewedOutput(given: Parameters, network: Network, old: Classes, { names }: Classes): Parameters {
+  if (!names || !old.names || String(names) === String(old.names)) return given;
+  const places = new Map(old.names.map((name, place) => [name, place]));
+  const renewed = new Map(given);
+  for (const { id, rows, cols } of parametersOf(network.filter(followsClasses))) {
+    const before = given.get(id);
+    if (before?.cols !== old.count || before.rows !== rows) continue;
+    const data = new Float32Array(rows * cols).map((_, at) => {
+      const place = places.get(names[at % cols]);
+      return place === undefined ? 0 : before.data[Math.floor(at / cols) * old.count + place];
+    });
+    renewed.set(id, { rows, cols, data });
+  }
+  return renewed;
 }

@@ -6,6 +6,7 @@ import type { Compute } from '../engine/compute.ts';
 import { EVALUATION, type Engine } from '../engine/engine.ts';
 import { Totals } from '../engine/totals.ts';
 import { shapeOf, type Model } from '../inference/model.ts';
+import { resolveNetwork } from '../network/analyse.ts';
 import { initialise, type Parameters } from '../network/initialise.ts';
 import { restoreTensors, type Checkpoint } from './checkpoint.ts';
 import { Checkpointer, type Checkpointing } from './checkpointer.ts';
@@ -13,12 +14,15 @@ import type { RunControl } from './control.ts';
 import { describeCriterion } from './criterion.ts';
 import type { EpochMetrics, TrainEvent } from './events.ts';
 import type { Team } from './feed.ts';
+import { needsOf, unitOf } from './needs.ts';
 import { freshPass, freshPosition, metricsOf } from './position.ts';
 import { ProgressMeter } from './progress.ts';
 import type { Project } from './project.ts';
 import { afterEpoch, scheduleStart, type ScheduleState } from './schedule.ts';
 import { loadEngine, setupAt, setupOf, splitOf, type Setup } from './setup.ts';
+import { withRenewedOutput } from './starting.ts';
 import { StepCounter } from './step-counter.ts';
+import { thresholdFor } from './threshold.ts';
 import { restartsEachEpoch } from './update-rule.ts';
 import { averagedBy, meanWith } from './weight-average.ts';
 
@@ -45,14 +49,17 @@ export class Trainer {
   /** Whether a stop has put the steps of an unfinished epoch in the snapshot. */
   #stoppedMidEpoch = false;
 
-  /** Checks the graph against the data, and puts the network on the device. `given` holds `project.start.files`. */
+  /** Checks the graph against the data, and puts the network on the device. `values` hold `project.start.files`. */
   static async prepare(
     project: Project,
     dataset: Dataset,
     backend: Backend,
-    given?: Parameters,
+    values?: Parameters,
+    { classes, vocabulary }: Partial<Pick<Model, 'classes' | 'vocabulary'>> = {},
   ): Promise<Trainer> {
-    const setup = setupOf(project, dataset, given);
+    const network = resolveNetwork(project.graph, shapeOf(dataset));
+    const given = values && classes ? withRenewedOutput(values, network, classes, dataset.classes) : values;
+    const setup = { ...setupOf(project, dataset, network, given), inherited: vocabulary };
     // Loading comes first: it refuses a network that is too large before its weights are drawn.
     const trainer = new Trainer(setup, await loadEngine(setup, backend));
     const streams = new Map(dataset.streams.map((stream) => [stream.name, stream]));
@@ -131,6 +138,7 @@ export class Trainer {
    */
   async model(): Promise<Model> {
     const { project, dataset, classCounts } = this.#setup;
+    const { detection } = this.#position;
     const present = this.#running ? await this.#engine.getParameters().catch(() => undefined) : undefined;
     return {
       graph: project.graph,
@@ -140,8 +148,15 @@ export class Trainer {
       ...(dataset.vocabulary && { vocabulary: dataset.vocabulary }),
       classCounts,
       ...splitOf(this.#setup),
+      ...(detection && { threshold: detection.threshold }),
+      ...(this.#isFinishing && { finishedOnAll: true, heldOut: detection?.heldOut }),
       parameters: present && allFinite(present) ? present : this.#snapshot,
     };
+  }
+
+  /** Whether the cv set is being trained on, or has been. */
+  get #isFinishing(): boolean {
+    return this.#position.schedule?.heldOutEpochs !== undefined;
   }
 
   async #runAndRecover(session: Session): Promise<void> {
@@ -186,19 +201,23 @@ export class Trainer {
 
   /** Judges the epoch, keeps or undoes it, and makes ready for the next. */
   async #endEpoch(before: ScheduleState, cv: Totals | undefined): Promise<EpochMetrics> {
-    const { schedule, update, criterion } = this.#setup.project;
+    const { project, whole, dataset } = this.#setup;
+    const { schedule, update, criterion } = project;
     const position = this.#position;
-    const state = afterEpoch(schedule, before, cv ?? position.pass.totals);
+    const onAllData = this.#isFinishing;
+    const state = afterEpoch(schedule, before, cv ?? position.pass.totals, whole !== undefined);
+    if (state.accepted && cv?.clips && needsOf(project).detects)
+      position.detection = { threshold: thresholdFor(cv.clips), heldOut: whole && cv.clips };
     if (state.accepted) await this.#takeSnapshot(state.epoch);
     else this.#engine.setParameters(this.#snapshot);
     if (restartsEachEpoch(update) || !state.accepted) {
       this.#engine.resetOptimiser();
       position.age = 0;
     }
-    const { cvSpeakers } = this.#setup.dataset.report;
+    const { cvSpeakers } = dataset.report;
     const metrics = {
-      ...metricsOf(state, position.pass, cv, this.#engine.criteria, criterion.kind),
-      ...(cvSpeakers && { cvSpeakers }),
+      ...metricsOf(state, position.pass, cv, this.#engine.criteria, criterion.kind, unitOf(project.graph)),
+      ...(onAllData ? { onAllData } : cvSpeakers && { cvSpeakers }),
     };
     position.epochs.push(metrics);
     position.schedule = state;
@@ -207,14 +226,16 @@ export class Trainer {
   }
 
   async #train(state: ScheduleState, session: Session): Promise<void> {
-    const { project, train, cv } = this.#setup;
-    const { control, checkpointer, team, report } = session;
+    const { project, whole, cv } = this.#setup;
+    const { control, checkpointer, report } = session;
+    // The jobs have examples of the training set only.
+    const [train, team] = this.#isFinishing ? [whole!] : [this.#setup.train, session.team];
     const { pass } = this.#position;
     const { totals } = pass;
     const epoch = state.epoch + 1;
     const counter = new StepCounter(project, train.examples, state, this.#position, control, team?.jobs);
     const work = {
-      epochs: project.schedule.epochs,
+      epochs: (state.heldOutEpochs ?? project.schedule.epochs) + (whole ? project.schedule.finish : 0),
       trainFrames: train.examples,
       cvFrames: cv?.examples ?? 0,
     };
@@ -253,7 +274,7 @@ export class Trainer {
 
   async #validate(epoch: number, { control, report }: Session): Promise<Totals | undefined> {
     const { cv } = this.#setup;
-    if (!cv || control.stopped) return undefined;
+    if (!cv || control.stopped || this.#isFinishing) return undefined;
     report({ kind: 'validating', epoch });
     const totals = new Totals();
     for await (const results of cv.pass(this.#engine, 0, EVALUATION, control, 0)) {

@@ -18,8 +18,6 @@ import { DataRefusal, type DataReport, type SetReport } from './report.ts';
 import { findingText } from './report-text.ts';
 import { checkLabels, checkWidths, type Widths, widthsOf } from './verdict.ts';
 
-const NO_LIMITS = { stride: 1, tokens: Infinity, frames: Infinity };
-
 export interface CheckSetting extends Setting {
   /** Those of an existing model or a fixed output layer. */
   readonly classes?: Classes;
@@ -47,8 +45,9 @@ export async function checkSets(
   setting: CheckSetting,
   inputs: InputFiles,
 ): Promise<Pick<Dataset, 'report' | 'frontEnd' | 'vocabulary'> & Pick<Parts, 'parts'>> {
-  const { frontEnd, classes: fixed, renewable, detects } = setting;
+  const { frontEnd, classes: given, renewable, detects, limits } = setting;
   const reserved = frontEnd.text ? SPECIAL_TOKENS : detects ? [UNKNOWN] : [];
+  const fixed = renewable && reserved.some((name, i) => name !== given?.names?.[i]) ? undefined : given;
   const table = await buildClassTable(setting, inputs, { fixed, renewable, reserved });
   let transcripts: Transcripts | undefined;
   const transitions = setting.lattices
@@ -61,7 +60,7 @@ export async function checkSets(
       if (!frontEnd.text) return;
       const { Transcripts } = await import('../text/transcripts.ts');
       transcripts ??= await Transcripts.open(own, files, setting.vocabulary);
-      await transcripts.label(own, name === 'train' ? (setting.limits ?? NO_LIMITS) : undefined);
+      await transcripts.label(own, name === 'train', limits);
     });
     table.endTraining();
     if (index.labels.size + index.findings.list().length + files.listed('labels').length === 0) {
@@ -80,6 +79,8 @@ export async function checkSets(
   const classes = table.finish();
   const { parts, ...validation } = await scanSets(sets, classes, setting);
   const [{ name, set, scan }] = parts;
+  const known = given?.names && new Set(given.names);
+  for (const own of classes.names ?? []) if (known && !known.has(own)) set.index.findings.add('new-classes', own);
   if (setting.altersSound && !filterbanksOf(frontEnd, set)) set.index.findings.add('less-augmented');
   if (detects && scan.examples > 0 && !scan.oneLabelEach) set.index.findings.add('not-keywords');
   const vocabulary = transcripts?.vocabulary(set.index, name === 'train' ? scan.utterances : [], classes);

@@ -184,6 +184,11 @@ const KINDS = {
     'Columns that are all but constant',
     'They are not scaled up, so the model will learn little from them. If they matter, give them in other units.',
   ],
+  'new-classes': [
+    'note',
+    'Classes that the model lacks, for which its output layer is renewed',
+    'Nothing, if they are meant to be new. Otherwise correct the labels.',
+  ],
   'less-augmented': [
     'note',
     'Augmentation changes only the tempo, and masks',

@@ -19,6 +19,8 @@ export interface TranscriptLimits {
   readonly frames: number;
 }
 
+const NO_LIMITS: TranscriptLimits = { stride: 1, tokens: Infinity, frames: Infinity };
+
 type Lexicon = Map<string, readonly string[]>;
 
 export class Transcripts {
@@ -40,10 +42,10 @@ export class Transcripts {
   }
 
   /**
-   * Gives the set its labels and words. With `limits` it is to be trained on, and what cannot be is skipped. Any other set
+   * Gives the set its labels and words. In a set that `isTrained` on, what cannot be learnt is skipped. Any other
    * keeps every utterance, as leaving out the hard ones would flatter the error rate.
    */
-  async label(index: SetIndex, limits?: TranscriptLimits): Promise<void> {
+  async label(index: SetIndex, isTrained: boolean, limits = NO_LIMITS): Promise<void> {
     const lacking = new Map<string, number>();
     for (const [utterance, text] of index.transcripts) {
       const words = wordsOf(text, this.options);
@@ -51,12 +53,12 @@ export class Transcripts {
       index.transcripts.set(utterance, words.join(' '));
       try {
         if (text.includes('\uFFFD')) throw new LabelFault('bad-labels', 'its text is not UTF-8');
-        if (limits) this.#requireTrainable(words, frames, limits, lacking);
+        if (isTrained) this.#requireTrainable(words, frames, limits, lacking);
         const spellings = words.map((word) => this.#spell(word));
         words.forEach((word, i) => spellings[i] || lacking.set(word, (lacking.get(word) ?? 0) + 1));
-        const tokens = spellings.flatMap((own) => (own ? [BOUNDARY, ...own] : [])).slice(1);
+        const tokens = spellings.flatMap((own) => (own ? [BOUNDARY, ...own] : [])).slice(1, limits.tokens + 1);
         await index.labels.add(utterance, spreadOver(tokens, frames));
-        if (!this.#lexicon && limits && /\p{N}/u.test(words.join('')))
+        if (!this.#lexicon && isTrained && /\p{N}/u.test(words.join('')))
           index.findings.add(
             'digits',
             index.keys.get(utterance),

@@ -173,11 +173,12 @@ function reasonToBeginAgain(
 
 /** Those of training, or the options of a layer that both have. Adding, removing, naming and freezing layers are no settings. */
 function settingsDiffer(then: Project, now: Project): boolean {
-  const training = ({ criterion, update, schedule, batching, compute }: Project): unknown[] => [
+  const training = ({ criterion, update, schedule, batching, augmentation, compute }: Project): unknown[] => [
     criterion,
     update,
     schedule,
     batching,
+    augmentation,
     compute.precision,
   ];
   const options = ({ graph }: Project): Map<string, object> =>

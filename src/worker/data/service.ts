@@ -8,7 +8,7 @@ import type { Dataset } from '../../data/types.ts';
 import type { ImportedModel } from '../../exchange/models.ts';
 import { shapeOf } from '../../inference/model.ts';
 import type { DataShape } from '../../network/definition.ts';
-import { describeCriterion } from '../../train/criterion.ts';
+import { needsOf } from '../../train/needs.ts';
 import { demandsOn, openRunData, type RunOrigin, type RunWatch, type Start } from '../../train/open-run.ts';
 import type { Project } from '../../train/project.ts';
 import { BrowserFiles, type UserFiles } from '../host/files.ts';
@@ -161,7 +161,9 @@ export class DataService {
 }
 
 function serves(open: { project: Project; dataset: Dataset }, wanted: Project): boolean {
-  const key = ({ data, frontEnd, start, criterion }: Project): string =>
-    JSON.stringify([data, frontEnd, start.files, start.demands, describeCriterion(criterion).lattices]);
+  const key = (project: Project): string => {
+    const { data, frontEnd, start } = project;
+    return JSON.stringify([data, frontEnd, start.files, start.demands, needsOf(project)]);
+  };
   return key(open.project) === key(wanted);
 }

@@ -6,7 +6,7 @@ import type { Dataset } from '../../data/types.ts';
 import { CLASS_COUNTS, type Model, shapeOf, startingValues } from '../../inference/model.ts';
 import type { Parameters } from '../../network/initialise.ts';
 import type { LiveSettings } from '../../train/control.ts';
-import { loadTrainer } from '../../train/open-run.ts';
+import { loadTrainer, type Start } from '../../train/open-run.ts';
 import type { Project } from '../../train/project.ts';
 import type { Trainer } from '../../train/trainer.ts';
 import { identityOf } from '../data/identity.ts';
@@ -65,12 +65,10 @@ export class RunService {
     const run = (this.#run = new Run(record, report));
     const { project } = record;
     const dataset = await this.#data.dataset(project);
-    const given = inheritance && (await this.#inherit(inheritance, project, dataset));
+    const origin = inheritance ? await this.#inherit(inheritance, project) : {};
     const start = inheritance?.run ? { files: [], initialiseMissing: true } : project.start;
-    const frontEnd =
-      inheritance?.run && !inheritance.foreign ? (await this.model(inheritance.run)).frontEnd : undefined;
     return this.#carryOut(run, dataset, choice, (backend) =>
-      loadTrainer({ ...project, start }, { parameters: given, record: frontEnd }, dataset, backend),
+      loadTrainer({ ...project, start }, origin, dataset, backend),
     );
   }
 
@@ -191,21 +189,15 @@ export class RunService {
     }
   }
 
-  async #inherit(
-    { run, ids, hasOutput }: Inheritance,
-    project: Project,
-    { classes }: Dataset,
-  ): Promise<Parameters> {
+  async #inherit({ run, ids, hasOutput, foreign }: Inheritance, project: Project): Promise<Start> {
     const model = run === undefined ? undefined : await this.model(run);
-    const [was, is] = [model?.classes.names, classes.names];
-    if (hasOutput && was && is && was.length === is.length && was.some((name, i) => name !== is[i])) {
-      throw new UserError(
-        'The data has other classes than these weights were trained for. Start afresh, or replace the output layer.',
-      );
-    }
     const values = model ? startingValues(model) : await this.#readStart(project);
     const pairs = [...ids, [CLASS_COUNTS, CLASS_COUNTS]].filter(([, source]) => values.has(source));
-    return new Map(pairs.map(([id, source]) => [id, values.get(source)!]));
+    return {
+      parameters: new Map(pairs.map(([id, source]) => [id, values.get(source)!])),
+      classes: hasOutput ? model?.classes : undefined,
+      record: foreign ? undefined : model?.frontEnd,
+    };
   }
 
   async #readStart(project: Project): Promise<Parameters> {
