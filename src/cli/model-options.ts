@@ -14,7 +14,7 @@ import { MAX_CONTEXT } from '../network/layers/features.ts';
 import { applyDataOptions, type DataOptions, requireStreams } from '../node/data-options.ts';
 import { modelPaths, RUN_FILES } from '../node/run-files.ts';
 import { withSlashes } from '../node/specifiers.ts';
-import { streamsReadBy } from '../train/presets.ts';
+import { streamsReadBy } from '../train/needs.ts';
 import { formatAt } from './format-at.ts';
 import { collect, refuseIdle, wholeNumber } from './options.ts';
 import { log, showTask } from './status.ts';

@@ -62,7 +62,8 @@ export async function resultsOf(
 ): Promise<Results> {
   const ofFrames = new VerdictList(corpus.frames);
   const ofUtterances = corpus.oneLabelEach ? new VerdictList(corpus.utterances) : undefined;
-  const scorer = ofUtterances && new UtteranceVerdicts((...verdict) => ofUtterances.add(...verdict));
+  const scorer =
+    ofUtterances && new UtteranceVerdicts((number, label, guess) => ofUtterances.add(number, label, guess));
   let width = 0;
   const totals = await scoreFrames(model, corpus, backend, (fill, batch) => {
     const { first, rows, cols, data } = batch;

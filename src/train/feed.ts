@@ -69,7 +69,10 @@ export function feedsOf(project: Project, dataset: Dataset, network: Network, gi
   const classCounts = stated ?? counted;
 
   const feedOf = (corpus: Corpus, pass: PassName): Feed => {
-    const reading = pass === 'train' ? { ...readingOf(network, batching), augmentation } : { ...readingOf(network), ...IN_ORDER };
+    const reading =
+      pass === 'train'
+        ? { ...readingOf(network, batching), augmentation }
+        : { ...readingOf(network), ...IN_ORDER };
     const options = { ...batching, ...reading, seed };
     if (!describeCriterion(criterion).lattices) {
       const buffer = corpus.buffer(options);
@@ -78,7 +81,12 @@ export function feedsOf(project: Project, dataset: Dataset, network: Network, gi
         examples: buffer.examples,
         pass: (engine, epoch, next, control, skipped) =>
           pass === 'evaluate' && scoresUtterances
-            ? runUtterancePass(engine, buffer.fills(epoch), control, (frontEnd.audio?.frameShift ?? frontEnd.framePeriod ?? 10) / 1000)
+            ? runUtterancePass(
+                engine,
+                buffer.fills(epoch),
+                control,
+                (frontEnd.audio?.frameShift ?? frontEnd.framePeriod ?? 10) / 1000,
+              )
             : runPass(engine, pass, buffer.fills(epoch), next, control, skipped),
       };
     }

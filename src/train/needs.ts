@@ -16,7 +16,9 @@ export type Unit = 'frames' | 'utterances' | 'tokens';
 /** Any will do: no frame rate depends on a width. */
 const SOME_WIDTH = 40;
 
-export function needsOf(project: Project): Pick<DatasetOptions, 'lattices' | 'limits' | 'detects' | 'altersSound' | 'renewable'> {
+export function needsOf(
+  project: Project,
+): Pick<DatasetOptions, 'lattices' | 'limits' | 'detects' | 'altersSound' | 'renewable'> {
   const { graph, augmentation, criterion } = project;
   const { lattices } = describeCriterion(criterion);
   const layers = outline(graph);
@@ -24,7 +26,9 @@ export function needsOf(project: Project): Pick<DatasetOptions, 'lattices' | 'li
   const spells = scorer?.definition.criterion?.targets === 'tokens';
   return {
     lattices,
-    limits: spells ? { stride: scorer.span.stride, tokens: MAX_TOKENS, frames: MAX_SEGMENT_FRAMES } : undefined,
+    limits: spells
+      ? { stride: scorer.span.stride, tokens: MAX_TOKENS, frames: MAX_SEGMENT_FRAMES }
+      : undefined,
     detects: !spells && (augmentation.negatives > 0 || layers.some(({ layer }) => layer.type === 'margin')),
     altersSound: altersSound(augmentation),
     renewable: !lattices && layers.some(followsClasses),
@@ -41,8 +45,11 @@ export function requireFit({ graph, frontEnd, augmentation, criterion }: Project
     );
   }
   if (spells && !frontEnd.text)
-    throw new UserError('CTC learns from text. Use the preset "recogniser", or give “Transcripts” a setting.');
-  if (spells && augmentation.negatives > 0) throw new UserError('“Negatives” are for keywords. Set them to 0.');
+    throw new UserError(
+      'CTC learns from text. Use the preset "recogniser", or give “Transcripts” a setting.',
+    );
+  if (spells && augmentation.negatives > 0)
+    throw new UserError('“Negatives” are for keywords. Set them to 0.');
   if (describeCriterion(criterion).lattices && isAugmenting(augmentation))
     throw new UserError('Lattices fit only the speech that they were made from. Turn off “Augmentation”.');
 }

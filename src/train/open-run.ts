@@ -56,7 +56,13 @@ function scoringLayerOf({ layers }: Project['graph']): string | undefined {
 /** Plans and checks the data. It throws `OpenQuestions`, or a `DataRefusal` with the report. */
 export function openRunData(
   project: Project,
-  { checkpoint, classes = checkpoint?.classes, vocabulary = checkpoint?.inherited, record, widths }: RunOrigin,
+  {
+    checkpoint,
+    classes = checkpoint?.classes,
+    vocabulary = checkpoint?.inherited,
+    record,
+    widths,
+  }: RunOrigin,
   host: FileHost,
   watch: RunWatch = {},
 ): Promise<Dataset> {

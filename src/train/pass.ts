@@ -73,7 +73,12 @@ export async function* runUtterancePass(
 ): AsyncGenerator<Results, void> {
   const clips: ClipVerdict[] = [];
   const verdicts = new UtteranceVerdicts((_, label, guess, scores, frames) =>
-    clips.push({ label, guess, seconds: Number((frames * period).toFixed(2)), ...likeliestKeyword(scores, frames) }),
+    clips.push({
+      label,
+      guess,
+      seconds: Number((frames * period).toFixed(2)),
+      ...likeliestKeyword(scores, frames),
+    }),
   );
   for await (const fill of fills) {
     for await (const scores of scoresOf(engine, fill)) {

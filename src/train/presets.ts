@@ -1,5 +1,6 @@
 import { MAIN_STREAM, type DataConfig, type FrontEnd } from '../data/config.ts';
 import { DEMO_DATA } from '../data/demo.ts';
+import { textSchema } from '../data/text/options.ts';
 import type { Graph, Layer } from '../network/graph.ts';
 import { parseProject, PROJECT_VERSION, type Project } from './project.ts';
 import { Stack, type StackStyle } from './stack.ts';
@@ -47,7 +48,13 @@ const SEGMENT_BATCHES = { batchSize: 1024 };
 const FILTERBANKS = { features: 'fbank', melBins: 40 } as const;
 
 /** A strided convolution, and then residual blocks. It looks only so far, and so can follow a stream. */
-function residual(streams: readonly string[], hidden: readonly number[], stride: number, kernel: number, dropout: number): Stack {
+function residual(
+  streams: readonly string[],
+  hidden: readonly number[],
+  stride: number,
+  kernel: number,
+  dropout: number,
+): Stack {
   return new Stack(streams, { activation: 'gelu', splice: { left: 0, right: 0 } })
     .append('subsampling', 'convolution', { width: hidden[0], kernel: 2 * stride + 1, stride })
     .append('gelu', 'gelu')
@@ -176,13 +183,22 @@ const TABLE = {
   },
   recogniser: {
     title: 'Recogniser',
-    description: 'Learns to spell from recordings and their transcripts, with CTC. It transcribes and aligns.',
+    description:
+      'Learns to spell from recordings and their transcripts, with CTC. It transcribes and aligns.',
     hidden: Array<number>(5).fill(144),
     graph: (hidden, streams) => residual(streams, hidden, 3, 11, 0.1).spell(),
     update: { ...adamw(0.003, 0.1), clipNorm: 1 },
     schedule: { ...cosine(120), warmup: 0.15 },
     batching: { batchSize: 2048 },
-    augmentation: { speed: 0.1, tempo: 0.1, equaliser: 3, reverberation: 0.1, noise: 0.2, timeMasks: 0.08, bandMasks: 0.15 },
+    augmentation: {
+      speed: 0.1,
+      tempo: 0.1,
+      equaliser: 3,
+      reverberation: 0.1,
+      noise: 0.2,
+      timeMasks: 0.08,
+      bandMasks: 0.15,
+    },
     frontEnd: { sliding: 'mean', text: {} },
   },
   keywords: {
@@ -220,6 +236,11 @@ export function presetFor(task: 'frames' | 'keywords' | 'transcripts'): PresetNa
   return ({ frames: DEFAULT_PRESET, keywords: 'keywords', transcripts: 'recogniser' } as const)[task];
 }
 
+/** What a preset says of the labels, which bears on how files are sorted. */
+export function withLabelsFor(name: PresetName | undefined, frontEnd: FrontEnd): FrontEnd {
+  return name && PRESETS[name].frontEnd?.text ? { text: textSchema.parse({}), ...frontEnd } : frontEnd;
+}
+
 export function isPreset(name: string): name is PresetName {
   return Object.hasOwn(PRESETS, name);
 }
@@ -239,8 +260,18 @@ export function withPreset(
   const { graph, update, schedule, augmentation = {}, frontEnd: own } = PRESETS[name];
   const batching = { ...project.batching, ...PRESETS[name].batching };
   const { audio, text = own?.text } = project.frontEnd ?? {};
-  const frontEnd = own ? { ...project.frontEnd, sliding: own.sliding, audio: { ...audio, ...FILTERBANKS }, text } : project.frontEnd;
-  const network = { graph: graph(hidden, streamsOf(project.data)), update, schedule, batching, augmentation, frontEnd, start: {} };
+  const frontEnd = own
+    ? { ...project.frontEnd, sliding: own.sliding, audio: { ...audio, ...FILTERBANKS }, text }
+    : project.frontEnd;
+  const network = {
+    graph: graph(hidden, streamsOf(project.data)),
+    update,
+    schedule,
+    batching,
+    augmentation,
+    frontEnd,
+    start: {},
+  };
   return parseProject({ ...project, version: PROJECT_VERSION, ...network }, `The preset "${name}"`);
 }
 

@@ -152,7 +152,12 @@ function relativeGain(best: Score, { crossEntropy, objective }: Score): number {
 }
 
 /** If the run `finishesOnAll`, the schedule's end is followed by epochs on all the data, which nothing judges. */
-export function afterEpoch(schedule: Schedule, state: ScheduleState, score: Score, finishesOnAll = false): ScheduleState {
+export function afterEpoch(
+  schedule: Schedule,
+  state: ScheduleState,
+  score: Score,
+  finishesOnAll = false,
+): ScheduleState {
   const epoch = state.epoch + 1;
   if (state.heldOutEpochs !== undefined)
     return { ...state, epoch, accepted: true, finished: epoch >= state.heldOutEpochs + schedule.finish };

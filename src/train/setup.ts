@@ -37,7 +37,13 @@ export function setupAt(checkpoint: Checkpoint, current: Project, dataset: Datas
   const project = { ...current, compute: checkpoint.project.compute };
   const network = resolveNetwork(project.graph, shapeOf(dataset));
   const priors = new Map([[CLASS_COUNTS, rowOf(Float32Array.from(checkpoint.classCounts))]]);
-  return { project, dataset, network, inherited: checkpoint.inherited, ...feedsOf(project, dataset, network, priors) };
+  return {
+    project,
+    dataset,
+    network,
+    inherited: checkpoint.inherited,
+    ...feedsOf(project, dataset, network, priors),
+  };
 }
 
 /** What a model remembers of its cv set. */

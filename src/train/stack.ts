@@ -82,7 +82,10 @@ export class Stack {
   /** Ends it with the highest that each word's score rises over that of no word, anywhere in the utterance. */
   spot(): Graph {
     const targets: Layer = { id: 'targets', type: 'pooling', inputs: [LABELS.id], options: {} };
-    return this.#scores().append('margin', 'margin').append('peak', 'pooling', { statistic: 'max' }).#judged([LABELS, targets]);
+    return this.#scores()
+      .append('margin', 'margin')
+      .append('peak', 'pooling', { statistic: 'max' })
+      .#judged([LABELS, targets]);
   }
 
   #scores(): this {
@@ -90,7 +93,12 @@ export class Stack {
   }
 
   #judged(targets: readonly Layer[]): Graph {
-    const loss: Layer = { id: 'loss', type: 'softmaxCe', inputs: [this.top, targets.at(-1)!.id], options: {} };
+    const loss: Layer = {
+      id: 'loss',
+      type: 'softmaxCe',
+      inputs: [this.top, targets.at(-1)!.id],
+      options: {},
+    };
     return { layers: [...this.#layers, ...structuredClone(targets), loss] };
   }
 }

@@ -26,7 +26,12 @@ export function checkStart(
 }
 
 /** The parameters of a model whose classes were `old`. A class that it had keeps its weights, and a new one starts at 0. */
-export function withRenewedOutput(given: Parameters, network: Network, old: Classes, { names }: Classes): Parameters {
+export function withRenewedOutput(
+  given: Parameters,
+  network: Network,
+  old: Classes,
+  { names }: Classes,
+): Parameters {
   if (!names || !old.names || String(names) === String(old.names)) return given;
   const places = new Map(old.names.map((name, place) => [name, place]));
   const renewed = new Map(given);

@@ -11,7 +11,12 @@ const [LEAST, MOST] = [0.5, 0.99];
  * alarms. The threshold is therefore as high as the misses allow.
  */
 export function thresholdFor(clips: readonly ClipVerdict[]): number {
-  const scores = Float64Array.from(clips.filter(({ label, keyword }) => label === keyword), ({ score }) => score).sort();
+  const scores = Float64Array.from(
+    clips.filter(({ label, keyword }) => label === keyword),
+    ({ score }) => score,
+  ).sort();
   const allowed = Math.max(LEAST, Math.min(MOST, scores[Math.floor(MISSES * scores.length)] ?? LEAST));
-  return Number((LEAST + (allowed - LEAST) * Math.min(1, Math.sqrt(scores.length / ENOUGH_WORDS))).toFixed(3));
+  return Number(
+    (LEAST + (allowed - LEAST) * Math.min(1, Math.sqrt(scores.length / ENOUGH_WORDS))).toFixed(3),
+  );
 }

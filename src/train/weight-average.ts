@@ -6,7 +6,9 @@ import type { Schedule } from './schedule.ts';
  * Only the cosine schedule knows beforehand which epochs will be its last.
  */
 export function averagedBy({ kind, epochs, average }: Schedule, epoch: number): number {
-  return kind === 'cosine' && average > 1 && epoch <= epochs ? Math.max(0, epoch - Math.max(0, epochs - average)) : 0;
+  return kind === 'cosine' && average > 1 && epoch <= epochs
+    ? Math.max(0, epoch - Math.max(0, epochs - average))
+    : 0;
 }
 
 /** The mean of `count` sets of weights, given that of all but the last. */

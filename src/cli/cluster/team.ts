@@ -49,7 +49,12 @@ export class JobTeam implements Team {
   ) {
     const { batching, seed } = project;
     this.#network = resolveNetwork(project.graph, shapeOf(dataset));
-    this.#buffer = dataset.train.buffer({ ...batching, seed, augmentation: project.augmentation, ...readingOf(this.#network, batching) });
+    this.#buffer = dataset.train.buffer({
+      ...batching,
+      seed,
+      augmentation: project.augmentation,
+      ...readingOf(this.#network, batching),
+    });
     const { jobs, rounds = defaultRounds(this.#buffer.examples, jobs) } = settings;
     this.jobs = jobs;
     this.#settings = { ...settings, rounds };
@@ -89,7 +94,8 @@ export class JobTeam implements Team {
     const work = await this.#workFolder();
     // Frames that are drawn or augmented at random are made again for each epoch.
     const { data, augmentation } = this.#project;
-    if (data.selection.keepProportion !== 1 || isAugmenting(augmentation)) return writeExamples(work, this.#buffer, epoch);
+    if (data.selection.keepProportion !== 1 || isAugmenting(augmentation))
+      return writeExamples(work, this.#buffer, epoch);
     return (this.#examples ??= await writeExamples(work, this.#buffer, 1));
   }
 

@@ -11,7 +11,7 @@ import { newestCheckpoint } from '../../train/checkpoint.ts';
 import type { Checkpointing } from '../../train/checkpointer.ts';
 import { RunControl } from '../../train/control.ts';
 import type { Team } from '../../train/feed.ts';
-import { streamsReadBy } from '../../train/needs.ts';
+import { streamsReadBy, unitOf } from '../../train/needs.ts';
 import { loadTrainer, openRunData } from '../../train/open-run.ts';
 import { PRESETS } from '../../train/presets.ts';
 import type { Project } from '../../train/project.ts';
@@ -164,7 +164,7 @@ async function trainIn(
   const team =
     cluster && new JobTeam({ ...options, ...cluster }, options.out, { ...followed, compute }, dataset);
 
-  const report = new TrainReport(folder);
+  const report = new TrainReport(folder, unitOf(project.graph));
   for (const metrics of checkpoint?.position.epochs ?? []) report.add({ kind: 'epoch', ...metrics });
   const safekeeping: Checkpointing = {
     store: folder.checkpoints,

@@ -15,6 +15,7 @@ import {
   isPreset,
   stackGraph,
   streamsOf,
+  withLabelsFor,
   withPreset,
 } from '../../train/presets.ts';
 import { parseProject, type Project } from '../../train/project.ts';
@@ -77,12 +78,18 @@ export async function projectOf(
   const base = fresh ? { ...fresh, name: basename(resolve(options.out)) } : await readRecipe(recipe!);
   // What --data makes of a folder depends on the criterion, and on the use of columns.
   const set = options.set?.filter((setting) => /^\s*(criterion|frontEnd\.columns)/.test(setting));
-  const early = withSettings(base, { ...options, set });
+  const early = withSettings(
+    { ...base, frontEnd: withLabelsFor(preset || undefined, base.frontEnd) },
+    { ...options, set },
+  );
   const model = tuned && !tuned.foreign ? tuned.model : undefined;
   const context = { lattices: describeCriterion(early.criterion).lattices, model, onDrop: logDrop };
   let project = { ...base, ...(await applyDataOptions(options, early, 'train', files, context)) };
-  if (preset) project = withPreset(project, preset, options.hidden);
-  else if (options.hidden) project.graph = stackGraph(options.hidden, streamsOf(project.data));
+  if (preset) {
+    const { audio } = project.frontEnd;
+    project = withPreset(project, preset, options.hidden);
+    if (options.featureConfig && audio) project.frontEnd.audio = audio;
+  } else if (options.hidden) project.graph = stackGraph(options.hidden, streamsOf(project.data));
   project = withSettings(project, options);
   refuseIdle(
     '--initialise-missing',

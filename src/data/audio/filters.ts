@@ -52,7 +52,10 @@ function spacingOf({ sampleRate, melBins, lowFreq, highFreq }: ResolvedAudio): n
 /** In hertz. */
 export function bandCentres(options: ResolvedAudio): Float64Array {
   const [lowest, spacing] = [mel(options.lowFreq), spacingOf(options)];
-  return Float64Array.from({ length: options.melBins }, (_, band) => 700 * Math.expm1((lowest + (band + 1) * spacing) / 1127));
+  return Float64Array.from(
+    { length: options.melBins },
+    (_, band) => 700 * Math.expm1((lowest + (band + 1) * spacing) / 1127),
+  );
 }
 
 /** Where a frequency lies among the bands: a whole number at a band's middle. */

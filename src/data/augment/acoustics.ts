@@ -39,16 +39,29 @@ export class Acoustics {
     const { preemphasis: a, sampleRate } = audio;
     this.#audio = audio;
     this.#centres = bandCentres(audio);
-    this.#weights = this.#centres.map((hertz) => 1 / (1 + a * a - 2 * a * Math.cos((2 * Math.PI * hertz) / sampleRate)));
-    [this.#white, ...this.#recorded] = [white, ...noise].map((logs) => ({ ...logs, data: logs.data.map(Math.exp) }));
+    this.#weights = this.#centres.map(
+      (hertz) => 1 / (1 + a * a - 2 * a * Math.cos((2 * Math.PI * hertz) / sampleRate)),
+    );
+    [this.#white, ...this.#recorded] = [white, ...noise].map((logs) => ({
+      ...logs,
+      data: logs.data.map(Math.exp),
+    }));
     this.#flat = meansOf(this.#white);
   }
 
   /** The frames that `map` picks, in another voice and through another microphone. Background is digital silence. */
-  dry({ cols, data }: Matrix, map: Int32Array, { speed }: Timing, options: Augmentation, random: Random): Matrix {
+  dry(
+    { cols, data }: Matrix,
+    map: Int32Array,
+    { speed }: Timing,
+    options: Augmentation,
+    random: Random,
+  ): Matrix {
     const gain = DECIBEL * random.around(0, options.gain);
     const gains = this.#curve(options.equaliser, random).map((value) => value + gain);
-    const places = this.#centres.map((hertz) => Math.max(0, Math.min(cols - 1, bandAt(this.#audio, hertz / speed))));
+    const places = this.#centres.map((hertz) =>
+      Math.max(0, Math.min(cols - 1, bandAt(this.#audio, hertz / speed))),
+    );
     const lower = Int32Array.from(places, (place) => Math.min(Math.floor(place), cols - 2));
     const shares = places.map((place, band) => place - lower[band]);
     const out = zeros(map.length, cols);
@@ -74,8 +87,17 @@ export class Acoustics {
     const level = (this.#powerOf(meansOf(speech)) * speech.rows) / (isEmpty ? source.rows : spoken);
     if (echoes) this.#reverberate(energies, random);
     if (isNoisy || hasFloor) {
-      const [least, range] = hasFloor ? [FAINT_SNR.least, FAINT_SNR.range] : isEmpty ? [-10, 50] : [options.leastSnr, SNR_RANGE];
-      this.#addNoise(energies, level * Math.exp(-DECIBEL * (least + range * random.uniform())), isEmpty, random);
+      const [least, range] = hasFloor
+        ? [FAINT_SNR.least, FAINT_SNR.range]
+        : isEmpty
+          ? [-10, 50]
+          : [options.leastSnr, SNR_RANGE];
+      this.#addNoise(
+        energies,
+        level * Math.exp(-DECIBEL * (least + range * random.uniform())),
+        isEmpty,
+        random,
+      );
     }
     for (let i = 0; i < frames.data.length; i++) frames.data[i] = Math.log(energies.data[i] + SILENT);
   }

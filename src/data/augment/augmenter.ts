@@ -78,7 +78,10 @@ export class Augmenter {
       streams: new Map(streams),
       select: async (numbers, randomFor) => {
         const variants = numbers.map(variantOf);
-        const selected = await set.select(variants.map(({ source }) => source), randomFor);
+        const selected = await set.select(
+          variants.map(({ source }) => source),
+          randomFor,
+        );
         return selected.map((own, i) => this.#labelsOf(variants[i], own));
       },
     };
@@ -108,15 +111,25 @@ export class Augmenter {
       margin: () => NO_CONTEXT,
       sourceOf: (number) => variantOf(number).source,
       read: (requests, _, visit) => {
-        const wholes = Array.from(groupBy(requests, ({ utterance }) => utterance), ([number, parts]) => {
-          const variant = variantOf(number);
-          return { utterance: variant.source, first: 0, count: set.lengths[variant.source], variant, parts };
-        });
+        const wholes = Array.from(
+          groupBy(requests, ({ utterance }) => utterance),
+          ([number, parts]) => {
+            const variant = variantOf(number);
+            return {
+              utterance: variant.source,
+              first: 0,
+              count: set.lengths[variant.source],
+              variant,
+              parts,
+            };
+          },
+        );
         return store.read(wholes, NO_CONTEXT, ({ count, variant, parts }, decode) => {
           const stored = zeros(count, cols);
           decode(stored.data);
           const frames = this.frames(variant, stored, stream === MAIN_STREAM);
-          for (const part of parts) visit(part, (out) => out.set(rowsOf(frames, part.first, part.count).data));
+          for (const part of parts)
+            visit(part, (out) => out.set(rowsOf(frames, part.first, part.count).data));
         });
       },
     };
@@ -133,7 +146,12 @@ export class Augmenter {
     // The first class is `_unknown_`.
     if (timing.kind !== 'speech') return onEveryFrame(new Int32Array(timing.length));
     if (set.index.transcripts.has(source))
-      return onEveryFrame(spreadOver(classes.filter((token) => token !== BLANK), timing.length));
+      return onEveryFrame(
+        spreadOver(
+          classes.filter((token) => token !== BLANK),
+          timing.length,
+        ),
+      );
 
     const copies = new Uint8Array(set.lengths[source]);
     for (const t of selected.frames) copies[t]++;
@@ -142,7 +160,8 @@ export class Augmenter {
     frameMap(timing, copies.length, randomFor('pieces')).forEach((shown, t) => {
       // A label for the whole utterance holds for its padding too.
       const from = shown === BACKGROUND && scan.oneLabelEach ? selected.frames[0] : shown;
-      for (let item = starts[from]; from >= 0 && item < starts[from + 1]; item++) builder.add(classes[item], weights[item]);
+      for (let item = starts[from]; from >= 0 && item < starts[from + 1]; item++)
+        builder.add(classes[item], weights[item]);
       builder.endFrame();
       for (let copy = 0; from >= 0 && copy < copies[from]; copy++) frames.push(t);
     });

@@ -14,13 +14,18 @@ const MOST_SECONDS = 1800;
 const MOST_FILES = 600;
 
 /** A folder may hold notes too. */
-export async function readNoise(paths: readonly string[], inputs: InputFiles, audio: ResolvedAudio): Promise<Matrix[]> {
+export async function readNoise(
+  paths: readonly string[],
+  inputs: InputFiles,
+  audio: ResolvedAudio,
+): Promise<Matrix[]> {
   const members: string[] = [];
   for (const path of paths) {
     const before = members.length;
     for (const member of spreadOver(await inputs.expand(path), MOST_FILES))
       if (formatOf(await inputs.sample(member)) === 'recording') members.push(member);
-    if (members.length === before) throw new UserError(`${path} is given as noise, but holds no recording. Remove it.`);
+    if (members.length === before)
+      throw new UserError(`${path} is given as noise, but holds no recording. Remove it.`);
   }
   const chosen = spreadOver(members, MOST_FILES);
   const extractor = await FeatureExtractor.create(audio);
@@ -33,7 +38,8 @@ export async function readNoise(paths: readonly string[], inputs: InputFiles, au
       parts.push(block.slice(0, room));
       if ((room -= block.length) <= 0) break;
     }
-    const resampler = sampleRate === audio.sampleRate ? undefined : await Resampler.create(sampleRate, audio.sampleRate);
+    const resampler =
+      sampleRate === audio.sampleRate ? undefined : await Resampler.create(sampleRate, audio.sampleRate);
     const samples = joinedAll(parts);
     noise.push(extractor.compute(resampler?.apply(samples) ?? samples));
   }

@@ -17,7 +17,12 @@ import type { Timing } from './timing.ts';
 const MOST_FRAMES = 1000;
 const FULL_SCALE = 32_767;
 
-export async function previewOf(stock: Stock, number: number, options: Augmentation, seed: number): Promise<Preview> {
+export async function previewOf(
+  stock: Stock,
+  number: number,
+  options: Augmentation,
+  seed: number,
+): Promise<Preview> {
   const { set, audio } = stock;
   const augmenter = await Augmenter.create(stock, options, seed);
   const variant = augmenter.variant(1, number);
@@ -31,19 +36,35 @@ export async function previewOf(stock: Stock, number: number, options: Augmentat
   return { plain: { frames: stored, sound }, augmented: { frames, sound: heard } };
 }
 
-async function render(sound: Sound, dry: Matrix, wet: Matrix, timing: Timing, audio: ResolvedAudio): Promise<Sound> {
+async function render(
+  sound: Sound,
+  dry: Matrix,
+  wet: Matrix,
+  timing: Timing,
+  audio: ResolvedAudio,
+): Promise<Sound> {
   const { sampleRate, frameLength, frameShift } = audio;
   const [length, shift] = [frameLength, frameShift].map((time) => Math.floor((sampleRate * time) / 1000));
   // A rate in whole hundreds keeps the resampler's table of phases small.
-  const resampler = await Resampler.create(Math.round((sound.sampleRate * timing.speed) / 100) * 100, sampleRate);
+  const resampler = await Resampler.create(
+    Math.round((sound.sampleRate * timing.speed) / 100) * 100,
+    sampleRate,
+  );
   const speech = resampler.apply(sound.samples);
   const frames = new FrameSynthesis(audio, length, shift);
   const rows = Math.min(wet.rows, MOST_FRAMES);
   const samples = new Float32Array(rows * shift + length);
   let start = -Infinity;
   for (let t = 0; t < rows; t++) {
-    start = likeliestStart(speech, Math.round((t - timing.before) * shift * timing.tempo), start + shift, shift);
-    const [own, wanted] = [dry, wet].map(({ cols, data }) => data.subarray(t * cols, (t + 1) * cols).map(Math.exp));
+    start = likeliestStart(
+      speech,
+      Math.round((t - timing.before) * shift * timing.tempo),
+      start + shift,
+      shift,
+    );
+    const [own, wanted] = [dry, wet].map(({ cols, data }) =>
+      data.subarray(t * cols, (t + 1) * cols).map(Math.exp),
+    );
     const grain = frames.make((i) => speech[start + i] ?? 0, own, wanted);
     for (let i = 0; i < length; i++) samples[t * shift + i] += (grain[i] * shift) / frames.overlap;
   }
@@ -95,7 +116,8 @@ class FrameSynthesis {
     const [re, im] = [0, 1].map((part) =>
       places.map((_, bin) => {
         let sum = 0;
-        for (let i = 0; i < tapered.length; i++) sum += tapered[i] * turnsAt[2 * ((bin * i) % (2 * bins)) + part];
+        for (let i = 0; i < tapered.length; i++)
+          sum += tapered[i] * turnsAt[2 * ((bin * i) % (2 * bins)) + part];
         return sum;
       }),
     );
@@ -120,7 +142,8 @@ class FrameSynthesis {
     const sums = new Float64Array(bands);
     this.#places.forEach((place, bin) => {
       for (const band of [Math.floor(place), Math.floor(place) + 1])
-        if (band >= 0 && band < bands) sums[band] += (1 - Math.abs(place - band)) * this.#emphasis[bin] * powerAt(bin);
+        if (band >= 0 && band < bands)
+          sums[band] += (1 - Math.abs(place - band)) * this.#emphasis[bin] * powerAt(bin);
     });
     return sums;
   }

@@ -23,7 +23,12 @@ export interface Timing {
   readonly length: number;
 }
 
-export function drawTiming(options: Augmentation, length: number, isNegative: boolean, random: Random): Timing {
+export function drawTiming(
+  options: Augmentation,
+  length: number,
+  isNegative: boolean,
+  random: Random,
+): Timing {
   const [speed, tempo] = [random.around(1, options.speed), random.around(1, options.tempo)];
   const padding = random.uniform() < UNPADDED ? 0 : options.padding;
   const [before, after] = [0, 0].map(() => Math.round(padding * random.uniform() ** 2));
@@ -44,7 +49,11 @@ export function meanFrom(length: number, { speed, tempo, padding }: Augmentation
 }
 
 /** For each frame of the result, the frame of the source that it shows, or `BACKGROUND`. */
-export function frameMap({ kind, before, spoken, length }: Timing, frames: number, random: Random): Int32Array {
+export function frameMap(
+  { kind, before, spoken, length }: Timing,
+  frames: number,
+  random: Random,
+): Int32Array {
   const map = new Int32Array(length).fill(BACKGROUND);
   if (kind === 'background') return map;
   const own = map.subarray(before, before + spoken);

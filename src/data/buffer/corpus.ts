@@ -61,7 +61,9 @@ export function corpusOf(stock: Stock): Corpus {
       requireContext(set, options);
       const { chunking } = options;
       const epochs = epochsOf(stock, options);
-      return chunking ? segmentBuffer(stock, epochs, { ...options, chunking }) : frameBuffer(stock, epochs, options);
+      return chunking
+        ? segmentBuffer(stock, epochs, { ...options, chunking })
+        : frameBuffer(stock, epochs, options);
     },
     preview: async (number, augmentation, seed) =>
       (await import('../augment/preview.ts')).previewOf(stock, number, augmentation, seed),

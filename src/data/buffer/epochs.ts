@@ -25,15 +25,22 @@ export function epochsOf(stock: Stock, { augmentation, seed }: BufferOptions): E
     return { lengths, growth: 1, sourceFor: async () => source };
   }
   if (set.index.contextLimit)
-    throw new UserError('Ready-made examples cannot have “Augmentation”. Turn it off, or give the features and their labels.');
+    throw new UserError(
+      'Ready-made examples cannot have “Augmentation”. Turn it off, or give the features and their labels.',
+    );
   const count = Math.round(utterances.length * (1 + augmentation.negatives));
   let augmenter: Promise<Augmenter> | undefined;
   return {
     lengths,
-    longest: longestFrom(lengths.reduce((most, length) => Math.max(most, length), 0), augmentation),
+    longest: longestFrom(
+      lengths.reduce((most, length) => Math.max(most, length), 0),
+      augmentation,
+    ),
     growth: (count * meanFrom(scan.frames / utterances.length, augmentation)) / scan.frames,
     async sourceFor(epoch) {
-      augmenter ??= import('../augment/augmenter.ts').then((module) => module.Augmenter.create(stock, augmentation, seed));
+      augmenter ??= import('../augment/augmenter.ts').then((module) =>
+        module.Augmenter.create(stock, augmentation, seed),
+      );
       return (await augmenter).epoch(epoch, count);
     },
   };

@@ -122,7 +122,11 @@ export class SegmentPlanner {
 
   /** The segments of each fill, for utterances in this order. */
   *fills(order?: Iterable<number>, lengths = this.#lengths): Generator<Segment[], void> {
-    yield* pack(this.#segments(order ?? lengths.keys(), lengths), this.capacity.examples, this.capacity.segments);
+    yield* pack(
+      this.#segments(order ?? lengths.keys(), lengths),
+      this.capacity.examples,
+      this.capacity.segments,
+    );
   }
 
   /** A fill's segments, step by step. */
@@ -146,7 +150,11 @@ export class SegmentPlanner {
 }
 
 /** Groups of neighbours, each of at most `room` frames and `most` segments, or of one segment. */
-export function* pack<T extends Segment>(segments: Iterable<T>, room: number, most = Infinity): Generator<T[], void> {
+export function* pack<T extends Segment>(
+  segments: Iterable<T>,
+  room: number,
+  most = Infinity,
+): Generator<T[], void> {
   let group: T[] = [];
   let frames = 0;
   for (const segment of segments) {

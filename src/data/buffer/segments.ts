@@ -52,7 +52,12 @@ export function segmentBuffer(
         );
         unread.forEach((number, i) => labels.set(number, labelsOf(selected[i], lengths[number])));
 
-        const steps = arrange(inOrder, options, new Random(seed, 'segments', epoch, fill++), capacity.batchSegments);
+        const steps = arrange(
+          inOrder,
+          options,
+          new Random(seed, 'segments', epoch, fill++),
+          capacity.batchSegments,
+        );
         const segments = steps.flat();
         const { runs, rows } = layOut(segments, context);
         const stored = runs.map((run) => ({ ...run, utterance: set.utterances[run.utterance] }));

@@ -80,7 +80,8 @@ export async function checkSets(
   const { parts, ...validation } = await scanSets(sets, classes, setting);
   const [{ name, set, scan }] = parts;
   const known = given?.names && new Set(given.names);
-  for (const own of classes.names ?? []) if (known && !known.has(own)) set.index.findings.add('new-classes', own);
+  for (const own of classes.names ?? [])
+    if (known && !known.has(own)) set.index.findings.add('new-classes', own);
   if (setting.altersSound && !filterbanksOf(frontEnd, set)) set.index.findings.add('less-augmented');
   if (detects && scan.examples > 0 && !scan.oneLabelEach) set.index.findings.add('not-keywords');
   const vocabulary = transcripts?.vocabulary(set.index, name === 'train' ? scan.utterances : [], classes);

@@ -37,6 +37,7 @@ export function fingerprintOf(
     if (lattices) fingerprint[`${name} lattices`] = ofEach((u) => lattices.digestOf(u));
   }
   if (classCounts) fingerprint['class counts'] = digest(classCounts);
-  if (noise.length > 0) fingerprint['recordings of noise'] = noise.reduce((before, { data }) => digest(data, before), 0);
+  if (noise.length > 0)
+    fingerprint['recordings of noise'] = noise.reduce((before, { data }) => digest(data, before), 0);
   return fingerprint;
 }

@@ -21,7 +21,10 @@ export interface ScanOptions extends Watch {
 }
 
 /** What a buffer needs to know of its utterances. */
-export type Census = Pick<Scan, 'utterances' | 'frames' | 'examples' | 'targets' | 'mostTargets' | 'oneLabelEach'>;
+export type Census = Pick<
+  Scan,
+  'utterances' | 'frames' | 'examples' | 'targets' | 'mostTargets' | 'oneLabelEach'
+>;
 
 /** Of two parts of one set together. */
 export function censusOfBoth(a: Census, b: Census): Census {

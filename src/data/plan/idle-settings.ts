@@ -22,6 +22,10 @@ export async function refuseIdleSettings(planner: Planner): Promise<void> {
       `${segments.path} cuts up recordings, but the features are ready-made. Leave it out.`,
     );
 
+  // A preset says how it would make features from recordings, and takes ready-made ones as they are.
+  if (frontEnd.sliding && frontEnd.audio?.sampleRate === undefined && !has('recording') && !isDemo(planner))
+    planner.set(['audio']);
+
   const [labels, speakers] = [labelSource(planner), speakerSource(planner)];
   /** For each setting, why it cannot apply. */
   const causes: Partial<Record<Setting, () => Promise<string | false | undefined>>> = {
@@ -42,7 +46,7 @@ export async function refuseIdleSettings(planner: Planner): Promise<void> {
   };
   const idle: Decision[] = [];
   const refuse = (path: string[], title: string, cause: string): void => {
-    if (valueAt(frontEnd, path) === undefined || planner.isRecorded(path)) return;
+    if (valueAt(planner.frontEnd, path) === undefined || planner.isRecorded(path)) return;
     const choices = [{ value: 'clear', label: 'Clear it', change: { path: ['frontEnd', ...path] } }];
     idle.push({ id: path.join('.'), title, text: `“${title}” cannot apply: ${cause}.`, choices });
   };

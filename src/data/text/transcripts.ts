@@ -56,7 +56,9 @@ export class Transcripts {
         if (isTrained) this.#requireTrainable(words, frames, limits, lacking);
         const spellings = words.map((word) => this.#spell(word));
         words.forEach((word, i) => spellings[i] || lacking.set(word, (lacking.get(word) ?? 0) + 1));
-        const tokens = spellings.flatMap((own) => (own ? [BOUNDARY, ...own] : [])).slice(1, limits.tokens + 1);
+        const tokens = spellings
+          .flatMap((own) => (own ? [BOUNDARY, ...own] : []))
+          .slice(1, limits.tokens + 1);
         await index.labels.add(utterance, spreadOver(tokens, frames));
         if (!this.#lexicon && isTrained && /\p{N}/u.test(words.join('')))
           index.findings.add(

@@ -31,7 +31,10 @@ export function RunFigures(): ReactElement {
   const kept = record && keptEpoch(record);
   return (
     <dl className="run-figures">
-      <Figure name="Epoch" value={latest && `${latest.epoch} / ${latest.epochs ?? record.project.schedule.epochs}`} />
+      <Figure
+        name="Epoch"
+        value={latest && `${latest.epoch} / ${latest.epochs ?? record.project.schedule.epochs}`}
+      />
       <Figure name="Step" value={latest && formatCount(latest.step)} />
       <Figure name="Rate" value={latest && String(Number(latest.learningRate.toPrecision(3)))} />
       <Figure name="Frames/s" value={speed === undefined ? undefined : formatCount(speed)} />
