@@ -13,7 +13,7 @@ const FINE_TUNING = {
 function gentler({ update, schedule, batching, augmentation }: (typeof PRESETS)[PresetName]): object {
   return {
     update: { ...update, learningRate: update.learningRate! / 3 },
-    schedule: { ...schedule, epochs: Math.ceil(schedule.epochs! / 2) },
+    schedule,
     batching,
     augmentation,
   };

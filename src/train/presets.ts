@@ -21,7 +21,7 @@ interface Preset {
 
 const QUICK = { activation: 'sigmoid', dropout: 0.1 } as const;
 const RELU = { activation: 'relu', dropout: 0.15 } as const;
-const cosine = (epochs: number): Preset['schedule'] => ({ kind: 'cosine', epochs });
+const cosine = (epochs: number | 'auto'): Preset['schedule'] => ({ kind: 'cosine', epochs });
 const adamw = (learningRate: number, weightDecay: number): Preset['update'] => ({
   rule: 'adamw',
   learningRate,
@@ -188,7 +188,7 @@ const TABLE = {
     hidden: Array<number>(5).fill(144),
     graph: (hidden, streams) => residual(streams, hidden, 3, 11, 0.1).spell(),
     update: { ...adamw(0.003, 0.1), clipNorm: 1 },
-    schedule: { ...cosine(120), warmup: 0.15 },
+    schedule: { ...cosine('auto'), warmup: 0.15 },
     batching: { batchSize: 2048 },
     augmentation: {
       speed: 0.1,
@@ -207,7 +207,7 @@ const TABLE = {
     hidden: Array<number>(4).fill(96),
     graph: (hidden, streams) => residual(streams, hidden, 2, 13, 0.1).spot(),
     update: adamw(0.003, 0.1),
-    schedule: { ...cosine(24), warmup: 0.15, finish: 6 },
+    schedule: { ...cosine('auto'), warmup: 0.15, finish: 0.25 },
     batching: { batchSize: 2048 },
     augmentation: {
       speed: 0.12,

@@ -1,4 +1,7 @@
 import { z } from 'zod';
+import type { Dataset } from '../data/types.ts';
+import { type Unit, unitOf } from './needs.ts';
+import type { Project } from './project.ts';
 
 const forHalving = { when: { kind: ['halving'] } };
 
@@ -8,10 +11,14 @@ export const scheduleSchema = z.strictObject({
     description:
       "Warm-up then cosine decay; halving, which rolls back a worse epoch; or that of NERV's trainer.",
   }),
-  epochs: z.int().min(1).max(100_000).default(20).meta({
-    title: 'Epochs',
-    description: 'The most passes over the training set.',
-  }),
+  epochs: z
+    .union([z.int().min(1).max(100_000), z.literal('auto')])
+    .default(20)
+    .meta({
+      title: 'Epochs',
+      description:
+        'The most passes over the training set, or "auto" for half as many on a corpus four times the size.',
+    }),
   warmup: z
     .number()
     .min(0)
@@ -32,10 +39,10 @@ export const scheduleSchema = z.strictObject({
       description: 'The final model is the mean of the weights at the ends of this many last epochs.',
       when: { kind: ['cosine'] },
     }),
-  finish: z.int().min(0).max(100_000).default(0).meta({
-    title: 'Epochs on all the data',
+  finish: z.number().min(0).max(1).default(0).meta({
+    title: 'Finish on all the data',
     description:
-      'If a small cv set was split off, train on it too for this many more epochs. The cv figures stay those from before.',
+      'If a small cv set was split off, train on it too for this share more epochs. The cv figures stay those from before.',
   }),
   startHalving: z
     .number()
@@ -67,7 +74,31 @@ export const scheduleSchema = z.strictObject({
       ...forHalving,
     }),
 });
-export type Schedule = z.infer<typeof scheduleSchema>;
+/** Once the data is known. */
+export type Schedule = z.infer<typeof scheduleSchema> & { readonly epochs: number };
+
+/** The epochs that "auto" gives an hour of training data. Spelling takes longer to learn than classes do. */
+const EPOCHS_FOR_AN_HOUR = { tokens: 120, utterances: 16, frames: 16 } satisfies Record<Unit, number>;
+const MOST_AUTO_EPOCHS = 600;
+
+export type ScheduledProject = Project & { readonly schedule: Schedule };
+
+export function withEpochs(project: Project, { report }: Dataset): ScheduledProject {
+  const { schedule, graph } = project;
+  const auto = Math.min(
+    MOST_AUTO_EPOCHS,
+    Math.ceil(EPOCHS_FOR_AN_HOUR[unitOf(graph)] / Math.sqrt(report.sets[0].hours)),
+  );
+  return {
+    ...project,
+    schedule: { ...schedule, epochs: schedule.epochs === 'auto' ? auto : schedule.epochs },
+  };
+}
+
+/** How many epochs on all the data follow so many with a cv set. */
+export function finishingEpochs({ finish }: Schedule, heldOutEpochs: number): number {
+  return Math.ceil(finish * heldOutEpochs);
+}
 
 /** How a model did on the cv set, or without one on the training set. */
 export interface Score {
@@ -102,14 +133,14 @@ export function scheduleStart(score?: Score): ScheduleState {
 }
 
 /** What the learning rate is multiplied by, at a point from 0 to 1 of the next epoch. */
-export function rateScale(
-  { kind, epochs, warmup, finish }: Schedule,
-  state: ScheduleState,
-  fraction: number,
-): number {
+export function rateScale(schedule: Schedule, state: ScheduleState, fraction: number): number {
+  const { kind, epochs, warmup } = schedule;
   const at = state.epoch + Math.min(fraction, 1);
   if (state.heldOutEpochs !== undefined)
-    return FINISHING.peak * cosineAt((at - state.heldOutEpochs) / finish, FINISHING.warmup);
+    return (
+      FINISHING.peak *
+      cosineAt((at - state.heldOutEpochs) / finishingEpochs(schedule, state.heldOutEpochs), FINISHING.warmup)
+    );
   return kind === 'cosine' ? cosineAt(at / epochs, warmup) : state.scale;
 }
 
@@ -160,7 +191,12 @@ export function afterEpoch(
 ): ScheduleState {
   const epoch = state.epoch + 1;
   if (state.heldOutEpochs !== undefined)
-    return { ...state, epoch, accepted: true, finished: epoch >= state.heldOutEpochs + schedule.finish };
+    return {
+      ...state,
+      epoch,
+      accepted: true,
+      finished: epoch >= state.heldOutEpochs + finishingEpochs(schedule, state.heldOutEpochs),
+    };
   const { halving, accepted, finished, factor } = JUDGES[schedule.kind](schedule, state, score);
   const { best = score } = state;
   const isOver = finished || epoch >= schedule.epochs;

@@ -13,11 +13,12 @@ import { describeCriterion } from './criterion.ts';
 import { feedsOf, type Feeds } from './feed.ts';
 import type { Project } from './project.ts';
 import { checkSameRun } from './same-run.ts';
+import { type ScheduledProject, withEpochs } from './schedule.ts';
 import { checkStart } from './starting.ts';
 import { optimiserOf } from './update-rule.ts';
 
 export interface Setup extends Feeds {
-  readonly project: Project;
+  readonly project: ScheduledProject;
   readonly dataset: Dataset;
   readonly network: Network;
   /** The vocabulary of the model that the run began from. */
@@ -28,11 +29,17 @@ export interface Setup extends Feeds {
 export function setupOf(project: Project, dataset: Dataset, network: Network, given?: Parameters): Setup {
   checkStart(network, project.start, given);
   checkFrameWeights(network, project.data);
-  return { project, dataset, network, ...feedsOf(project, dataset, network, given) };
+  return {
+    project: withEpochs(project, dataset),
+    dataset,
+    network,
+    ...feedsOf(project, dataset, network, given),
+  };
 }
 
 /** As it was when the checkpoint was taken, with its priors and its kernels. */
-export function setupAt(checkpoint: Checkpoint, current: Project, dataset: Dataset): Setup {
+export function setupAt(checkpoint: Checkpoint, asked: Project, dataset: Dataset): Setup {
+  const current = withEpochs(asked, dataset);
   checkSameRun(checkpoint, current, dataset);
   const project = { ...current, compute: checkpoint.project.compute };
   const network = resolveNetwork(project.graph, shapeOf(dataset));

@@ -2,8 +2,7 @@ import { Random } from '../base/random.ts';
 import type { NextStep } from '../engine/engine.ts';
 import type { RunControl } from './control.ts';
 import type { PassState, Position } from './position.ts';
-import type { Project } from './project.ts';
-import { rateScale, type ScheduleState } from './schedule.ts';
+import { rateScale, type ScheduledProject, type ScheduleState } from './schedule.ts';
 import { coefficientsOf } from './update-rule.ts';
 
 /** Gives each training step of an epoch its rate, coefficients and random word, and counts it in the position. */
@@ -14,7 +13,7 @@ export class StepCounter {
   readonly rehearsal: () => NextStep;
 
   constructor(
-    project: Project,
+    project: ScheduledProject,
     examples: number,
     state: ScheduleState,
     position: Position,

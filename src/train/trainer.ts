@@ -18,7 +18,7 @@ import { needsOf, unitOf } from './needs.ts';
 import { freshPass, freshPosition, metricsOf } from './position.ts';
 import { ProgressMeter } from './progress.ts';
 import type { Project } from './project.ts';
-import { afterEpoch, scheduleStart, type ScheduleState } from './schedule.ts';
+import { afterEpoch, finishingEpochs, scheduleStart, type ScheduleState, withEpochs } from './schedule.ts';
 import { loadEngine, setupAt, setupOf, splitOf, type Setup } from './setup.ts';
 import { withRenewedOutput } from './starting.ts';
 import { StepCounter } from './step-counter.ts';
@@ -166,7 +166,10 @@ export class Trainer {
       if (!session.checkpointer) throw error;
       const { backend, checkpoint } = await session.checkpointer.recover(error);
       this.#engine.dispose();
-      this.#engine = await loadEngine({ ...this.#setup, project: checkpoint.project }, backend);
+      this.#engine = await loadEngine(
+        { ...this.#setup, project: withEpochs(checkpoint.project, this.#setup.dataset) },
+        backend,
+      );
       await this.#restore(checkpoint);
       await this.#runAndRecover(session);
     }
@@ -234,8 +237,9 @@ export class Trainer {
     const { totals } = pass;
     const epoch = state.epoch + 1;
     const counter = new StepCounter(project, train.examples, state, this.#position, control, team?.jobs);
+    const { heldOutEpochs = project.schedule.epochs } = state;
     const work = {
-      epochs: (state.heldOutEpochs ?? project.schedule.epochs) + (whole ? project.schedule.finish : 0),
+      epochs: heldOutEpochs + (whole ? finishingEpochs(project.schedule, heldOutEpochs) : 0),
       trainFrames: train.examples,
       cvFrames: cv?.examples ?? 0,
     };

@@ -2,6 +2,7 @@
 // them, so there the jobs split each batch instead.
 import { isTemporal, type Network, parametersOf } from '../../network/analyse.ts';
 import type { Project } from '../../train/project.ts';
+import type { ScheduledProject } from '../../train/schedule.ts';
 
 /** The steps that a job should take in a run. So many take a GPU seconds, whatever their size. */
 const ENOUGH_STEPS = 10_000;
@@ -15,7 +16,7 @@ export function maySplit(network: Network): boolean {
 
 /** Into how many parts a batch is split: from 1, for a long run, to one for each job. */
 export function splitFor(
-  { batching: { batchSize }, schedule }: Project,
+  { batching: { batchSize }, schedule }: ScheduledProject,
   frames: number,
   jobs: number,
 ): number {
@@ -27,7 +28,7 @@ export function splitFor(
 }
 
 /** The project as the jobs follow it. Under SGD, the mean of the parts' steps is the step on the whole batch. */
-export function withSplitBatch(project: Project, split: number): Project {
+export function withSplitBatch<Own extends Project>(project: Own, split: number): Own {
   const { batching, update } = project;
   const batchSize = Math.ceil(batching.batchSize / split);
   // These rules add up a batch's gradients, where the others take their mean.

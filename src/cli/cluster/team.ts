@@ -12,7 +12,7 @@ import { parametersOf, resolveNetwork, type Network } from '../../network/analys
 import { JOBS_FOLDER } from '../../node/run-files.ts';
 import type { RunControl } from '../../train/control.ts';
 import type { Team } from '../../train/feed.ts';
-import type { Project } from '../../train/project.ts';
+import type { ScheduledProject } from '../../train/schedule.ts';
 import type { StepCounter } from '../../train/step-counter.ts';
 import type { BackendOptions } from '../options.ts';
 import { completeJobs } from './attempts.ts';
@@ -33,7 +33,7 @@ const WORK = 'nerv-studio-exchange-';
 export class JobTeam implements Team {
   readonly jobs: number;
   readonly #settings: Required<ClusterSettings> & BackendOptions;
-  readonly #project: Project;
+  readonly #project: ScheduledProject;
   readonly #dataset: Dataset;
   readonly #network: Network;
   readonly #buffer: SgdBuffer;
@@ -44,7 +44,7 @@ export class JobTeam implements Team {
   constructor(
     settings: ClusterSettings & BackendOptions,
     runFolder: string,
-    project: Project,
+    project: ScheduledProject,
     dataset: Dataset,
   ) {
     const { batching, seed } = project;

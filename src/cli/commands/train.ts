@@ -16,6 +16,7 @@ import { loadTrainer, openRunData } from '../../train/open-run.ts';
 import { PRESETS } from '../../train/presets.ts';
 import type { Project } from '../../train/project.ts';
 import { changeFrom, withSplitOf } from '../../train/same-run.ts';
+import { withEpochs } from '../../train/schedule.ts';
 import type { Trainer } from '../../train/trainer.ts';
 import { maySplit, splitFor, withSplitBatch } from '../cluster/batch-split.ts';
 import {
@@ -147,16 +148,17 @@ async function trainIn(
   const onPlan = (plan: DataPlan): void => logPlan(options.data ? { ...plan, files: [] } : plan);
   const dataset = await openRunData(project, origin, host, { onPlan, onProgress: showTask });
   logReport(dataset.report);
+  const scheduled = withEpochs(project, dataset);
 
   const cluster = jobs && {
     ...jobs,
     split:
       jobs.split ??
       (maySplit(resolveNetwork(project.graph, shapeOf(dataset)))
-        ? splitFor(project, dataset.train.frames, jobs.jobs)
+        ? splitFor(scheduled, dataset.train.frames, jobs.jobs)
         : 1),
   };
-  const followed = withSplitBatch(project, cluster?.split ?? 1);
+  const followed = withSplitBatch(scheduled, cluster?.split ?? 1);
   if (cluster) log(`Each job takes batches of ${followed.batching.batchSize}.`);
   const trainer = await loadTrainer(followed, origin, dataset, backend);
   const { compute } = trainer;

@@ -33,6 +33,7 @@ export class Augmenter {
   readonly #options: Augmentation;
   readonly #seed: number;
   readonly #acoustics?: Acoustics;
+  readonly #oneLabelEach: boolean;
 
   static async create(stock: Stock, options: Augmentation, seed: number): Promise<Augmenter> {
     const { set, scan, audio, noise } = stock;
@@ -48,6 +49,7 @@ export class Augmenter {
 
   private constructor(stock: Stock, options: Augmentation, seed: number, acoustics?: Acoustics) {
     [this.#stock, this.#options, this.#seed, this.#acoustics] = [stock, options, seed, acoustics];
+    this.#oneLabelEach = stock.scan.oneLabelEach;
   }
 
   /** The set's utterances come first, and then the negative examples. */
@@ -136,7 +138,7 @@ export class Augmenter {
   }
 
   #labelsOf({ source, timing, randomFor }: Variant, selected: Selected): Selected {
-    const { set, scan } = this.#stock;
+    const { set } = this.#stock;
     const { starts, classes, weights } = selected.labels;
     const onEveryFrame = (labels: Int32Array): Selected => ({
       ...selected,
@@ -159,7 +161,7 @@ export class Augmenter {
     const frames: number[] = [];
     frameMap(timing, copies.length, randomFor('pieces')).forEach((shown, t) => {
       // A label for the whole utterance holds for its padding too.
-      const from = shown === BACKGROUND && scan.oneLabelEach ? selected.frames[0] : shown;
+      const from = shown === BACKGROUND && this.#oneLabelEach ? selected.frames[0] : shown;
       for (let item = starts[from]; from >= 0 && item < starts[from + 1]; item++)
         builder.add(classes[item], weights[item]);
       builder.endFrame();
