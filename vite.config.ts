@@ -3,6 +3,7 @@ import { defineConfig } from 'vite';
 import { firstLoad } from './scripts/first-load-plugin.ts';
 import { offline } from './scripts/offline-plugin.ts';
 import { contentPolicy } from './scripts/policy-plugin.ts';
+import { webFiles } from './scripts/runtime-plugin.ts';
 import { wasmKernels } from './scripts/wasm-plugin.ts';
 import { ISOLATION_HEADERS } from './src/cli/isolation.ts';
 
@@ -20,7 +21,7 @@ const CODECS = [
 // `vite build` makes the page and `vite build --ssr` the executable.
 export default defineConfig(({ isSsrBuild }) => ({
   base: './',
-  plugins: [react(), offline(), firstLoad(), contentPolicy(), wasmKernels()],
+  plugins: [react(), offline(), firstLoad(), contentPolicy(), wasmKernels(), webFiles()],
   worker: { format: 'es', plugins: () => [wasmKernels()] },
   server: { host: '127.0.0.1', headers: ISOLATION_HEADERS },
   // Seventy modules took a quarter longer to start than one. Two packages have files beside their code, and

@@ -1,14 +1,27 @@
-import { defineConfig } from 'vite';
+import { defineConfig, type Plugin } from 'vite';
+import { runtimeBundle, webFiles } from './scripts/runtime-plugin.ts';
 import { wasmKernels } from './scripts/wasm-plugin.ts';
 
-// The library's code. tsconfig.library.json writes its declarations.
+const browserRuntime: Plugin = {
+  name: 'browser-runtime',
+  async buildStart() {
+    this.emitFile({ type: 'asset', fileName: 'nerv-runtime.js', source: await runtimeBundle() });
+  },
+};
+
+// The code of the library and the runtime. tsconfig.library.json writes their declarations.
 export default defineConfig({
-  plugins: [wasmKernels()],
+  plugins: [wasmKernels(), webFiles(), browserRuntime],
   build: {
-    ssr: 'src/library/index.ts',
+    ssr: true,
     outDir: 'dist/library',
     copyPublicDir: false,
-    // The readers that the page loads on demand are all wanted here.
-    rolldownOptions: { checks: { bundlerTimings: false, ineffectiveDynamicImport: false } },
+    rolldownOptions: {
+      input: ['src/library/index.ts', 'src/library/runtime.ts'],
+      // Otherwise an entry also exports whatever the chunks that load on demand need of it.
+      preserveEntrySignatures: 'strict',
+      // The readers that the page loads on demand are all wanted here.
+      checks: { bundlerTimings: false, ineffectiveDynamicImport: false },
+    },
   },
 });

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { defineConfig } from 'vitest/config';
 import { offerSwiftShaderToNode } from './scripts/chromium.ts';
+import { webFiles } from './scripts/runtime-plugin.ts';
 import { wasmKernels } from './scripts/wasm-plugin.ts';
 
 offerSwiftShaderToNode();
@@ -11,7 +12,7 @@ process.env.XDG_CACHE_HOME = join(import.meta.dirname, 'build/cache');
 const LONG = ['tests/conformance/*.test.ts', 'tests/backends/mixed.test.ts', 'tests/train/mixed-run.test.ts'];
 
 export default defineConfig({
-  plugins: [wasmKernels()],
+  plugins: [wasmKernels(), webFiles()],
   test: {
     projects: [
       { extends: true, test: { name: 'main', include: ['tests/**/*.test.ts'], exclude: LONG } },

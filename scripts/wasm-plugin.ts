@@ -11,22 +11,24 @@ const ROOT = join(import.meta.dirname, '..');
 const COMPILER = join(ROOT, 'node_modules/assemblyscript');
 // Warning 112 is of vectors in exports, but those are exports between our own files. 201 is of 64-bit addresses.
 const FLAGS = '--optimizeLevel 3 --runtime stub --noAssert --use abort= --disableWarning 112,201'.split(' ');
-const SHARED_MEMORY = ['--importMemory', '--noExportMemory', '--sharedMemory', '--maximumMemory', '65536'];
+const OWN_MEMORY = ['--importMemory', '--noExportMemory'];
+const SHARED_MEMORY = [...OWN_MEMORY, '--sharedMemory', '--maximumMemory', '65536'];
+const KERNELS = 'src/backends/wasm/assembly';
 
-/** Each module exports the bytes of its builds, which differ in the features that they may use. */
+/** Each module's default export is the bytes of one build, so that a page fetches only those that it runs. */
 const MODULES = [
   {
-    id: 'virtual:wasm-kernels',
-    entry: 'src/backends/wasm/assembly/team.ts',
-    flags: SHARED_MEMORY,
-    builds: { plain: 'simd,threads', relaxed: 'simd,threads,relaxed-simd' },
+    id: 'virtual:wasm-plain',
+    entry: `${KERNELS}/team.ts`,
+    flags: [...SHARED_MEMORY, '--enable', 'simd,threads'],
   },
   {
-    id: 'virtual:wasm-front-end',
-    entry: 'src/data/audio/assembly/front-end.ts',
-    flags: [],
-    builds: { plain: 'simd' },
+    id: 'virtual:wasm-relaxed',
+    entry: `${KERNELS}/team.ts`,
+    flags: [...SHARED_MEMORY, '--enable', 'simd,threads,relaxed-simd'],
   },
+  { id: 'virtual:wasm-alone', entry: `${KERNELS}/alone.ts`, flags: [...OWN_MEMORY, '--enable', 'simd'] },
+  { id: 'virtual:wasm-front-end', entry: 'src/data/audio/assembly/front-end.ts', flags: ['--enable', 'simd'] },
 ];
 
 export function wasmKernels(): Plugin {
@@ -40,11 +42,8 @@ export function wasmKernels(): Plugin {
       const sources = (await readdir(dirname(entry))).map((name) => join(dirname(entry), name));
       const inputs = [...sources, join(ROOT, 'src/backends/constants.ts'), join(COMPILER, 'package.json')];
       for (const path of inputs) this.addWatchFile(path);
-      const exports = Object.entries(module.builds).map(async ([name, features]) => {
-        const bytes = await compile(entry, inputs, [...FLAGS, ...module.flags, '--enable', features]);
-        return `export const ${name} = Uint8Array.from(atob('${bytes.toString('base64')}'), (c) => c.charCodeAt(0));`;
-      });
-      return (await Promise.all(exports)).join('\n');
+      const bytes = await compile(entry, inputs, [...FLAGS, ...module.flags]);
+      return `export default Uint8Array.from(atob('${bytes.toString('base64')}'), (c) => c.charCodeAt(0));`;
     },
   };
 }

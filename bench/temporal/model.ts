@@ -1,7 +1,7 @@
 // A network and AdamW on padded batches, written once for jax-js and TF.js. Signals are utterances × time × width.
 import { UserError } from '../../src/base/errors.ts';
 import { range, sum } from '../../src/base/lists.ts';
-import { rotaryAngles } from '../../src/network/layers/attention.ts';
+import { rotaryAngles } from '../../src/base/rotary.ts';
 import { coefficientsOf } from '../../src/train/update-rule.ts';
 import type { Geometry, PaddedProblem, PeerLayer } from './padded.ts';
 

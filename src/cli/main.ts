@@ -13,6 +13,7 @@ const COMMANDS = new Map<string, () => Promise<{ register(program: Command): voi
   ['forward', () => import('./commands/forward.ts')],
   ['evaluate', () => import('./commands/evaluate.ts')],
   ['transcribe', () => import('./commands/transcribe.ts')],
+  ['detect', () => import('./commands/detect.ts')],
   ['convert', () => import('./commands/convert.ts')],
   ['info', () => import('./commands/info.ts')],
   ['copy-feats', () => import('./commands/copy-feats.ts')],

@@ -27,9 +27,14 @@ export function readingOf(network: Network, training?: Batching): Reading {
     chunking: {
       length: whole ? Infinity : (training?.chunkLength ?? INFERENCE_CHUNK),
       margin: { left: marginFor(left), right: marginFor(right) },
-      alignment: whole ? 1 : strides.reduce(leastCommonMultiple),
+      alignment: whole ? 1 : alignmentOf(network),
     },
   };
+}
+
+/** The least multiple of every finite stride. */
+export function alignmentOf(network: Network): number {
+  return network.map(({ span }) => span.stride).filter(Number.isFinite).reduce(leastCommonMultiple);
 }
 
 function leastCommonMultiple(a: number, b: number): number {

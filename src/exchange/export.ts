@@ -5,12 +5,14 @@ import { writeNnet1 } from '../formats/kaldi/nnet1-writer.ts';
 import { ValueWriter } from '../formats/kaldi/value-writer.ts';
 import { writeOnnx } from '../formats/onnx/write.ts';
 import { writeTnet } from '../formats/tnet/write.ts';
+import { compileModel, selfContainedFrontEnd, soundFrontEndOf } from '../inference/compile.ts';
 import type { Model } from '../inference/model.ts';
 import { NNET1, TNET } from './components.ts';
 import { writeModel } from './nerv-model.ts';
-import { onnxOf } from './onnx/model.ts';
+import { onnxOf, waveformOnnxOf } from './onnx/model.ts';
 import { writeSafetensorsModel } from './safetensors-model.ts';
 import { chainOf } from './to-chain.ts';
+import { writeWebExport } from './web.ts';
 
 export interface ExportFormat {
   readonly name: string;
@@ -31,6 +33,13 @@ export const EXPORT_FORMATS: readonly ExportFormat[] = [
     ending: '.nerv',
     description: 'The whole model, as chunks that NERV reads',
     write: writeModel,
+  },
+  {
+    name: 'For the web',
+    ending: '.zip',
+    description: 'The model, the runtime and a page that uses them, for any static server',
+    check: (model) => void compileModel(model),
+    write: writeWebExport,
   },
   {
     name: 'Kaldi nnet1',
@@ -54,10 +63,18 @@ export const EXPORT_FORMATS: readonly ExportFormat[] = [
     write: async (sink, model, onProgress) => writeTnet(sink, chainOf(model, TNET), onProgress),
   },
   {
+    name: 'ONNX from the waveform',
+    ending: '.waveform.onnx',
+    description: 'For ONNX runtimes, with the front end inside: samples in, posteriors out',
+    notes: (model) => [`Give it one channel at ${soundFrontEndOf(model).audio.sampleRate} Hz, as floats from −1 to 1.`],
+    check: (model) => void selfContainedFrontEnd(model),
+    write: async (sink, model, onProgress) => writeOnnx(sink, waveformOnnxOf(model), onProgress),
+  },
+  {
     name: 'ONNX',
     ending: '.onnx',
     description: 'For ONNX runtimes: the frames of an utterance in, posteriors and log-likelihoods out',
-    notes: frontEndNotes,
+    notes: onnxNotes,
     write: async (sink, model, onProgress) => writeOnnx(sink, onnxOf(model), onProgress),
   },
   {
@@ -96,6 +113,11 @@ export function frontEndNotes({ frontEnd: { audio, htk, cmvn, deltas } }: Model)
   return steps.length > 0
     ? [`The file does not make its features. Give it them after ${steps.join(', then ')}.`]
     : [];
+}
+
+function onnxNotes(model: Model): string[] {
+  const takesSound = model.frontEnd.audio && model.frontEnd.cmvn === 'none' && model.streams.length === 1;
+  return [...frontEndNotes(model), ...(takesSound ? ['A .waveform.onnx file makes them itself.'] : [])];
 }
 
 function nnet1({ binary }: { binary: boolean }): Pick<ExportFormat, 'lacks' | 'notes' | 'check' | 'write'> {

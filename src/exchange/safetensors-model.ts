@@ -1,19 +1,24 @@
 // Models as safetensors files: a tensor for each parameter, and the description in the metadata.
 import type { ByteSink, ByteSource } from '../base/bytes.ts';
-import { UserError } from '../base/errors.ts';
+import { unlessUserError, UserError } from '../base/errors.ts';
 import { listSafetensors, readMatrices, writeSafetensors } from '../formats/safetensors/safetensors.ts';
+import { compileModel } from '../inference/compile.ts';
+import { COMPILED, compiledText, DESCRIPTION } from '../inference/compiled-file.ts';
 import { assembleModel, describeModel, type Model, startingValues } from '../inference/model.ts';
 import { storedDescription } from './repository.ts';
 
-/** The key in the metadata. */
-export const DESCRIPTION = 'nerv_studio';
-
+/** A model that takes sound also gets its compiled form, which the runtime opens. */
 export function writeSafetensorsModel(
   sink: ByteSink,
   model: Model,
   onProgress?: (share: number) => void,
 ): Promise<void> {
-  const metadata = { [DESCRIPTION]: JSON.stringify(describeModel(model)) };
+  const metadata: Record<string, string> = { [DESCRIPTION]: JSON.stringify(describeModel(model)) };
+  try {
+    metadata[COMPILED] = compiledText(compileModel(model));
+  } catch (error) {
+    unlessUserError(error);
+  }
   return writeSafetensors(sink, startingValues(model), metadata, onProgress);
 }
 

@@ -10,7 +10,7 @@ import { isOwn, type ModelFile, type OnProgress, withModelFiles } from './model-
 import { type ImportedModel, importFiles } from './models.ts';
 import { descriptionIn, listAllChunks } from './nerv-model.ts';
 import { readRepository, storedDescription } from './repository.ts';
-import { DESCRIPTION } from './safetensors-model.ts';
+import { DESCRIPTION } from '../inference/compiled-file.ts';
 
 /** The model, unless its toolkit would train it in a way that we cannot. */
 export function trainable({ model, untrainable }: ImportedModel): Model {

@@ -1,5 +1,6 @@
 // A model on frames that arrive in pieces. It keeps as many as the network looks at, and goes over them again.
-import { joined, type Matrix, rowsOf, zeros } from '../base/matrix.ts';
+import { type Matrix, rowsOf, zeros } from '../base/matrix.ts';
+import { followedBy } from '../data/audio/live.ts';
 import { anywhere } from '../data/buffer/planner.ts';
 import type { Context } from '../data/types.ts';
 import { partOf, type TraceUpdate } from './trace.ts';
@@ -34,7 +35,7 @@ export class LiveTracer {
   async add(piece: Matrix): Promise<TraceUpdate> {
     const { left, right } = this.#reach;
     const extra = this.#tracer.context.left + this.#tracer.context.right;
-    const held = (this.#held = this.#held?.rows ? followedBy(this.#held, piece, extra) : piece);
+    const held = (this.#held = followedBy(this.#held, piece, extra));
     const [start, settled, given] = [this.#start, this.#settled, this.#given];
     const end = start + held.rows - extra;
     const until = end - Math.min(right, LIVE_DELAY);
@@ -55,10 +56,4 @@ export class LiveTracer {
     this.#held = rowsOf(held, this.#start - start, held.rows - (this.#start - start));
     return { ...partOf(trace, settled - start, until - start), replaced: given - settled };
   }
-}
-
-/** The first `shared` rows of the piece are the last that are held. */
-function followedBy(held: Matrix, { cols, data }: Matrix, shared: number): Matrix {
-  const all = joined(held.data, data.subarray(shared * cols));
-  return { rows: all.length / cols, cols, data: all };
 }

@@ -1,25 +1,27 @@
-import { plain, relaxed } from 'virtual:wasm-kernels';
-import { UserError } from '../../base/errors.ts';
 import type { ComputeHost } from '../../base/host.ts';
-import { formatBytes } from '../../base/units.ts';
 import type { Backend } from '../backend.ts';
-import type { Tensor } from '../ops.ts';
 import { BlockChooser, BLOCKS } from './block-chooser.ts';
-import { bytesOf, MemoryPlan } from './encode.ts';
+import { MemoryPlan } from './encode.ts';
 import { WasmExecutor } from './executor.ts';
+import { allocate } from './memory.ts';
 
-const PAGE_BYTES = 65_536;
-/** All that 32-bit addresses reach, less a page so that the end of the last tensor is an address too. */
-const MAX_BYTES = 2 ** 32 - PAGE_BYTES;
+/** The smallest module that uses relaxed SIMD: one function, which gives a relaxed truncation of its argument. */
+const RELAXED_PROBE = Uint8Array.of(
+  ...[0, 97, 115, 109, 1, 0, 0, 0],
+  ...[1, 6, 1, 96, 1, 123, 1, 123],
+  ...[3, 2, 1, 0],
+  ...[10, 9, 1, 7, 0, 32, 0, 253, 129, 2, 11],
+);
 
 /** `blocks` are those that it may choose among. */
 export async function createWasmBackend(
   host: ComputeHost,
   reason: string,
-  hasRelaxed = WebAssembly.validate(relaxed),
+  hasRelaxed = WebAssembly.validate(RELAXED_PROBE),
   blocks = BLOCKS,
 ): Promise<Backend> {
-  const module = await WebAssembly.compile(hasRelaxed ? relaxed : plain);
+  const build = await (hasRelaxed ? import('virtual:wasm-relaxed') : import('virtual:wasm-plain'));
+  const module = await WebAssembly.compile(build.default);
   const chooser = new BlockChooser(blocks);
   const { threads, threadLimit } = host;
   const device = `${threads} ${threads === 1 ? 'thread' : 'threads'}, ${hasRelaxed ? 'relaxed SIMD' : 'SIMD'}`;
@@ -27,29 +29,9 @@ export async function createWasmBackend(
     info: { kind: 'wasm', device, reason: threadLimit ? `${reason} ${threadLimit}` : reason },
     async load(program) {
       const plan = new MemoryPlan(program, threads);
-      return WasmExecutor.start(module, allocate(plan), plan, host, chooser);
+      return WasmExecutor.start(module, allocate(plan, true), plan, host, chooser);
     },
     // Memory and threads belong to the executors.
     dispose() {},
   };
-}
-
-function allocate(plan: MemoryPlan): WebAssembly.Memory {
-  if (plan.bytes > MAX_BYTES) throw tooLarge(plan, `wasm can address only ${formatBytes(MAX_BYTES)}`);
-  const pages = Math.ceil(plan.bytes / PAGE_BYTES);
-  try {
-    return new WebAssembly.Memory({ initial: pages, maximum: pages, shared: true });
-  } catch (error) {
-    throw error instanceof RangeError ? tooLarge(plan, 'this machine cannot spare that much') : error;
-  }
-}
-
-function tooLarge(plan: MemoryPlan, limit: string): UserError {
-  const share = (kind: Tensor['kind']): string =>
-    formatBytes([...plan.tensors.keys()].reduce((sum, t) => sum + (t.kind === kind ? bytesOf(t) : 0), 0));
-  return new UserError(
-    `This network needs ${formatBytes(plan.bytes)} (${share('fixed')} for parameters and momentum, ` +
-      `${share('batch')} for a batch, ${share('table')} for the buffer), and ${limit}. ` +
-      'Use narrower layers, a smaller batch or buffer, or a GPU.',
-  );
 }

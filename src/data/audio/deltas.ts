@@ -21,16 +21,11 @@ export class Deltas {
   }
 
   private constructor(order: number, kernels: Kernels) {
-    const filters = [[1]];
-    while (filters.length <= order) filters.push(convolve(filters.at(-1)!, DELTA));
-    this.reach = filters[order].length >> 1;
+    const filters = deltaFilters(order);
+    this.reach = filters[0].length >> 1;
     this.widening = order + 1;
-    const centred = filters.flatMap((filter) => {
-      const margin = Array<number>(this.reach - (filter.length >> 1)).fill(0);
-      return [...margin, ...filter, ...margin];
-    });
     this.#kernels = kernels;
-    this.#filters = kernels.store(Float64Array.from(centred));
+    this.#filters = kernels.store(Float64Array.from(filters.flat()));
   }
 
   /** Fills `out` with the results for the rows of `input` from `first` on. Its end rows stand for those beyond. */
@@ -54,6 +49,16 @@ export class Deltas {
       out.set(kernels.floats(outAt, count * width), done * width);
     }
   }
+}
+
+/** A filter for each order from 0 on. All are centred and equally long. */
+export function deltaFilters(order: number): number[][] {
+  const filters = [[1]];
+  while (filters.length <= order) filters.push(convolve(filters.at(-1)!, DELTA));
+  return filters.map((filter) => {
+    const margin = Array<number>((filters[order].length - filter.length) / 2).fill(0);
+    return [...margin, ...filter, ...margin];
+  });
 }
 
 function convolve(a: number[], b: number[]): number[] {

@@ -1,6 +1,6 @@
 import { UserError } from '../../base/errors.ts';
 import { type Matrix, zeros } from '../../base/matrix.ts';
-import { bitReversal, cepstralRows, melRows, taper, turns } from './filters.ts';
+import { bitReversal, cepstralRows, framingOf, melRows, taper, turns } from './filters.ts';
 import { Kernels } from './kernels.ts';
 import type { ResolvedAudio } from './options.ts';
 
@@ -31,15 +31,13 @@ export class FeatureExtractor {
 
   private constructor(options: ResolvedAudio, kernels: Kernels) {
     const { sampleRate, features, melBins, cepstra } = options;
-    const length = Math.floor((sampleRate * options.frameLength) / 1000);
-    const shift = Math.floor((sampleRate * options.frameShift) / 1000);
-    const bins = 2 ** Math.ceil(Math.log2(length)) / 2;
+    const { length, shift, bins, useEnergy } = framingOf(options);
     this.#options = options;
     this.#kernels = kernels;
     this.#length = length;
     this.#shift = shift;
     this.#bins = bins;
-    this.#useEnergy = options.useEnergy ?? features === 'mfcc';
+    this.#useEnergy = useEnergy;
     this.width = features === 'mfcc' ? cepstra : melBins + Number(this.#useEnergy);
     this.period = shift / sampleRate;
     if (options.mean && options.mean.length !== this.width) {

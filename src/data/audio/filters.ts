@@ -11,6 +11,13 @@ const WINDOWS: Record<ResolvedAudio['windowType'], (cosine: number) => number> =
   blackman: (cosine) => 0.42 - 0.5 * cosine + 0.08 * (2 * cosine ** 2 - 1),
 };
 
+/** A frame's samples, those from one frame to the next, the bins of its spectrum, and whether its energy is kept. */
+export function framingOf(options: ResolvedAudio): { length: number; shift: number; bins: number; useEnergy: boolean } {
+  const [length, shift] = [options.frameLength, options.frameShift].map((ms) => Math.floor((options.sampleRate * ms) / 1000));
+  const bins = 2 ** Math.ceil(Math.log2(length)) / 2;
+  return { length, shift, bins, useEnergy: options.useEnergy ?? options.features === 'mfcc' };
+}
+
 export function taper({ windowType }: ResolvedAudio, length: number): Float64Array {
   const shape = WINDOWS[windowType];
   return Float64Array.from({ length }, (_, i) => shape(Math.cos((2 * Math.PI * i) / (length - 1))));

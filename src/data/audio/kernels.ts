@@ -24,7 +24,7 @@ export class Kernels {
 
   /** They are fetched only when there are recordings or deltas. */
   static async create(): Promise<Kernels> {
-    compiled ??= import('virtual:wasm-front-end').then(({ plain }) => WebAssembly.compile(plain));
+    compiled ??= import('virtual:wasm-front-end').then((bytes) => WebAssembly.compile(bytes.default));
     return new Kernels((await WebAssembly.instantiate(await compiled)).exports as unknown as Exports);
   }
 

@@ -1,9 +1,10 @@
 // The front end for sound that arrives in pieces, as from a microphone.
-import { joined, type Matrix, zeros } from '../../base/matrix.ts';
+import { joined, type Matrix, rowsOf, zeros } from '../../base/matrix.ts';
 import type { FrontEnd } from '../config.ts';
 import type { Context } from '../types.ts';
 import { Deltas } from './deltas.ts';
 import { FeatureExtractor } from './extractor.ts';
+import { framingOf } from './filters.ts';
 import type { ResolvedAudio } from './options.ts';
 import { Resampler } from './resampler.ts';
 import { RunningMean } from './running-mean.ts';
@@ -13,30 +14,63 @@ import { SlidingNorm } from './sliding.ts';
 const QUIET_LEVEL = 100;
 
 /** Takes the next piece, and gives what has become certain with it. The last piece brings out the rest. */
-type Stage<In> = (piece: In, last: boolean) => Matrix;
+export type Stage<In> = (piece: In, last: boolean) => Matrix;
 
-/** Gives each frame once, with `context` rows around each piece's frames. `from` is the sound's sample rate. */
+export type SoundFrontEnd = Pick<FrontEnd, 'cmvn' | 'sliding' | 'deltas'> & { readonly audio: ResolvedAudio };
+
+/**
+ * Gives each frame once, with `context` rows around each piece's frames. `from` is the sound's sample rate. If it
+ * `adapts`, a running mean stands in for CMVN and corrects a fixed mean. Otherwise the frames are those of training.
+ */
 export async function liveFeatures(
-  { audio, cmvn, sliding, deltas }: FrontEnd & { readonly audio: ResolvedAudio },
+  { audio, cmvn, sliding, deltas }: SoundFrontEnd,
   from: number,
   context: Context,
+  { adapts = true } = {},
 ): Promise<Stage<Float32Array>> {
   const resample =
     from === audio.sampleRate ? undefined : (await Resampler.create(from, audio.sampleRate)).stream();
-  // Mirroring needs the signal's ends, and without it frames only lie some milliseconds later.
-  const extractor = await FeatureExtractor.create({ ...audio, snipEdges: true });
-  const shift = Math.round(extractor.period * audio.sampleRate);
-  const centred = cmvn !== 'none' || audio.mean !== undefined;
+  const extractor = await FeatureExtractor.create(audio);
+  const extract = inPieces(extractor, audio);
+  const centred = adapts && (cmvn !== 'none' || audio.mean !== undefined);
   const mean = centred ? new RunningMean(extractor.width, cmvn) : undefined;
   const [addDeltas, addContext] = [withDeltas(await Deltas.create(deltas)), withContext(context)];
   const slide = withSliding(SlidingNorm.of({ sliding, audio }));
-  let held: Float32Array = new Float32Array(0);
   return (samples, last) => {
-    held = joined(held, resample?.(samples, last) ?? samples);
-    const frames = extractor.compute(held);
-    held = held.subarray(frames.rows * shift);
-    if (last || levelOf(samples) > QUIET_LEVEL) mean?.add(frames);
+    const frames = extract(resample?.(samples, last) ?? samples, last);
+    if (mean && (last || levelOf(samples) > QUIET_LEVEL)) mean.add(frames);
     return addContext(addDeltas(slide(mean?.normalised(frames) ?? frames, last), last), last);
+  };
+}
+
+/** In seconds. */
+export function framePeriodOf(audio: ResolvedAudio): number {
+  return framingOf(audio).shift / audio.sampleRate;
+}
+
+/** Joins two pieces that have context rows. The first `shared` rows of the second are the last of the first. */
+export function followedBy(held: Matrix | undefined, piece: Matrix, shared: number): Matrix {
+  if (!held?.rows) return piece;
+  const data = joined(held.data, piece.data.subarray(shared * held.cols));
+  return { rows: data.length / held.cols, cols: held.cols, data };
+}
+
+/** Gives just the frames that the extractor gives for the whole signal. */
+export function inPieces(extractor: FeatureExtractor, audio: ResolvedAudio): Stage<Float32Array> {
+  const { length, shift } = framingOf(audio);
+  // A centred frame starts before its shift does, so a few old frames' samples are held for it.
+  const [end, history] = audio.snipEdges ? [length, 0] : [length + (shift >> 1) - (length >> 1), Math.ceil(length / shift)];
+  let held: Float32Array = new Float32Array(0);
+  let given = 0;
+  return (samples, last) => {
+    held = joined(held, samples);
+    const whole = last ? Infinity : Math.floor((held.length - end) / shift) + 1;
+    if (whole <= given) return zeros(0, extractor.width);
+    const all = extractor.compute(held);
+    const frames = rowsOf(all, given, Math.max(0, Math.min(whole, all.rows) - given));
+    const spent = Math.max(0, Math.min(given + frames.rows - history, Math.floor(held.length / shift)));
+    [held, given] = [held.subarray(spent * shift), given + frames.rows - spent];
+    return frames;
   };
 }
 

@@ -23,8 +23,9 @@ export const LEVEL_RANGE = 13;
 export class SlidingNorm {
   readonly left: number;
   readonly right: number;
+  /** What `mean` raises values to. */
+  readonly floor: number;
   readonly #kind: Kind;
-  readonly #floor: number;
 
   static of({ sliding, audio }: Pick<FrontEnd, 'sliding' | 'audio'>): SlidingNorm | undefined {
     return (
@@ -35,7 +36,7 @@ export class SlidingNorm {
 
   private constructor(kind: Kind, floor: number) {
     ({ left: this.left, right: this.right } = SLIDING_WINDOWS[kind]);
-    [this.#kind, this.#floor] = [kind, floor];
+    [this.#kind, this.floor] = [kind, floor];
   }
 
   /** Fills `out` with the rows of `input` from `first` on. Nothing lies beyond the input's ends. */
@@ -45,7 +46,7 @@ export class SlidingNorm {
   }
 
   #lessMeans(input: Float32Array, cols: number, first: number, out: Float32Array): void {
-    const floor = this.#floor;
+    const floor = this.floor;
     const sums = new Float64Array(cols);
     const add = (row: number, sign: number): void => {
       for (let c = 0, at = row * cols; c < cols; c++, at++)

@@ -2,7 +2,7 @@
 // with the length and not with its square.
 import { range } from '../../base/lists.ts';
 import { FLOAT } from '../../formats/onnx/write.ts';
-import { rotarySpeed } from '../../network/layers/attention.ts';
+import { rotarySpeed } from '../../base/rotary.ts';
 import type { OptionsOf } from '../layer-values.ts';
 import type { EmitContext, GraphBuilder } from './builder.ts';
 

@@ -50,7 +50,7 @@ function rowsRead(graph: GraphBuilder, x: string, { offsets, stride }: Taps): st
 }
 
 /** Rows × taps × columns. */
-function unfolded(graph: GraphBuilder, x: string, taps: Taps): string {
+export function unfolded(graph: GraphBuilder, x: string, taps: Taps): string {
   let [source, rows] = [x, rowsRead(graph, x, taps)];
   if (taps.edges === 'zeros') {
     // A row of zeros at either end is then what is repeated.

@@ -2,6 +2,8 @@ import type { ByteSource } from '../../base/bytes.ts';
 import { UserError } from '../../base/errors.ts';
 import { readExactly, viewOf } from '../byte-reader.ts';
 
+/** What a sample of 1 becomes. */
+export const FULL_SCALE = 32_768;
 export const MIN_SAMPLE_RATE = 1000;
 export const MAX_SAMPLE_RATE = 768_000;
 
@@ -17,8 +19,8 @@ const ENCODINGS = {
       view.getInt16(little ? at + 1 : at, little) + view.getUint8(little ? at : at + 2) / 256,
   },
   '32-bit': { bytes: 4, decode: (view, at, little) => view.getInt32(at, little) / 65536 },
-  '32-bit float': { bytes: 4, decode: (view, at, little) => view.getFloat32(at, little) * 32768 },
-  '64-bit float': { bytes: 8, decode: (view, at, little) => view.getFloat64(at, little) * 32768 },
+  '32-bit float': { bytes: 4, decode: (view, at, little) => view.getFloat32(at, little) * FULL_SCALE },
+  '64-bit float': { bytes: 8, decode: (view, at, little) => view.getFloat64(at, little) * FULL_SCALE },
   'A-law': { bytes: 1, decode: (view, at) => fromALaw(view.getUint8(at)) },
   'µ-law': { bytes: 1, decode: (view, at) => fromMuLaw(view.getUint8(at)) },
 } satisfies Record<string, { bytes: number; decode: Decode }>;

@@ -29,12 +29,12 @@ export interface OnnxConstant {
   readonly values: Float32Array | BigInt64Array;
 }
 
-/** A matrix of floats. */
+/** A matrix of floats, or without a width a vector. */
 export interface OnnxPort {
   readonly name: string;
   /** Their number, or a name for one that varies. */
   readonly rows: number | string;
-  readonly width: number;
+  readonly width?: number;
 }
 
 export interface OnnxGraph {
@@ -153,7 +153,7 @@ function writePort({ name, rows, width }: OnnxPort, out: PbfWriter): void {
     nested(out, 1, () =>
       typeof rows === 'string' ? out.writeStringField(2, rows) : out.writeVarintField(1, rows),
     );
-    nested(out, 1, () => out.writeVarintField(1, width));
+    if (width !== undefined) nested(out, 1, () => out.writeVarintField(1, width));
   };
   const writeTensorType = (): void => {
     out.writeVarintField(1, FLOAT);

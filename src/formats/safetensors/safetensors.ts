@@ -1,9 +1,7 @@
 // The length of a header, the header as JSON, then the values of the tensors, end to end.
-import { z } from 'zod';
 import type { ByteSink, ByteSource } from '../../base/bytes.ts';
 import { UserError } from '../../base/errors.ts';
 import { type Matrix, zeros } from '../../base/matrix.ts';
-import { describeIssues } from '../../base/schema.ts';
 import { roundUp } from '../../base/units.ts';
 import { bytesOf, readExactly, viewOf } from '../byte-reader.ts';
 
@@ -13,15 +11,11 @@ const MAX_HEADER_BYTES = 100_000_000;
 const BLOCK_BYTES = 1 << 22;
 const METADATA = '__metadata__';
 
-const size = z.int().min(0);
-const entrySchema = z.object({
-  dtype: z.string(),
-  shape: z.array(size),
-  data_offsets: z.tuple([size, size]),
-});
-const headerSchema = z
-  .object({ [METADATA]: z.record(z.string(), z.string()).nullish() })
-  .catchall(entrySchema);
+interface Entry {
+  readonly dtype: string;
+  readonly shape: number[];
+  readonly data_offsets: number[];
+}
 
 export interface Safetensors {
   readonly metadata: Readonly<Record<string, string>>;
@@ -61,20 +55,17 @@ export async function listSafetensors(source: ByteSource): Promise<Safetensors> 
   const length = opening.length < LENGTH_BYTES ? Infinity : Number(viewOf(opening).getBigUint64(0, true));
   const base = LENGTH_BYTES + length;
   if (base > source.size || length > MAX_HEADER_BYTES) throw damaged(source, 'its header is cut short');
-  const { [METADATA]: metadata, ...entries } = parseHeader(
-    source,
-    await readExactly(source, LENGTH_BYTES, length),
-  );
+  const { metadata, entries } = parseHeader(source, await readExactly(source, LENGTH_BYTES, length));
   const tensors = Object.entries(entries)
-    .map(([name, { data_offsets: offsets, ...entry }]) => {
-      return { name, ...entry, start: base + offsets[0], end: base + offsets[1] };
+    .map(([name, { dtype, shape, data_offsets: offsets }]) => {
+      return { name, dtype, shape, start: base + offsets[0], end: base + offsets[1] };
     })
     .sort((a, b) => a.start - b.start || a.end - b.end);
   const stray = tensors.find(({ start, end }, i) => start !== (tensors[i - 1]?.end ?? base) || end < start);
   if (stray) throw damaged(source, `"${stray.name}" does not start where the tensor before it ends`);
   const end = tensors.at(-1)?.end ?? base;
   if (end !== source.size) throw damaged(source, `it should have ${end} bytes, but has ${source.size}`);
-  return { metadata: metadata ?? {}, tensors };
+  return { metadata, tensors };
 }
 
 /** A vector becomes one row. */
@@ -99,13 +90,33 @@ export async function readMatrices(
   return matrices;
 }
 
-function parseHeader(source: ByteSource, bytes: Uint8Array): z.infer<typeof headerSchema> {
+/** It uses no schema, for the runtime reads these files too and has no room for zod. */
+function parseHeader(source: ByteSource, bytes: Uint8Array): Pick<Safetensors, 'metadata'> & { entries: Record<string, Entry> } {
+  let header: unknown;
   try {
-    return headerSchema.parse(JSON.parse(new TextDecoder().decode(bytes)));
-  } catch (error) {
-    const cause = error instanceof z.ZodError ? `faulty (${describeIssues(error)})` : 'not JSON';
-    throw damaged(source, `its header is ${cause}`);
+    header = JSON.parse(new TextDecoder().decode(bytes));
+  } catch {
+    throw damaged(source, 'its header is not JSON');
   }
+  if (!isObject(header)) throw damaged(source, 'its header is not a JSON object');
+  const { [METADATA]: given, ...entries } = header;
+  const metadata = given ?? {};
+  if (!isObject(metadata) || Object.values(metadata).some((value) => typeof value !== 'string'))
+    throw damaged(source, 'its metadata is not all text');
+  const faulty = Object.keys(entries).find((name) => !isEntry(entries[name]));
+  if (faulty !== undefined) throw damaged(source, `its header lacks the type, shape or offsets of "${faulty}"`);
+  return { metadata: metadata as Safetensors['metadata'], entries: entries as Record<string, Entry> };
+}
+
+function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+function isEntry(entry: unknown): boolean {
+  const areSizes = (list: unknown): list is number[] => Array.isArray(list) && list.every((size) => Number.isSafeInteger(size) && size >= 0);
+  if (!isObject(entry)) return false;
+  const { dtype, shape, data_offsets: offsets } = entry;
+  return typeof dtype === 'string' && areSizes(shape) && areSizes(offsets) && offsets.length === 2;
 }
 
 function damaged(source: ByteSource, problem: string): UserError {

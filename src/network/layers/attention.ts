@@ -2,13 +2,12 @@ import { z } from 'zod';
 import type { Tensor } from '../../backends/ops.ts';
 import { pointwise } from '../../backends/pointwise.ts';
 import { ENDLESS } from '../../backends/time-ops.ts';
+import { rotaryAngles } from '../../base/rotary.ts';
 import { defineLayer, LayerFault, type Gradient } from '../definition.ts';
 import { affineGradients, applyAffine, TRAINING_OPTIONS, weightsAndBias } from '../linear.ts';
 
 /** A GPU keeps four vectors of this size in an invocation's registers. */
 export const MAX_HEAD_SIZE = 128;
-/** Pair i of a head of size d turns by this to the power −2i / d at each row, as in RoFormer. */
-const ROTARY_BASE = 10_000;
 
 const side = z.union([z.int().min(0).max(100_000), z.literal('all')]).default('all');
 
@@ -95,21 +94,3 @@ export const attention = defineLayer({
     };
   },
 });
-
-/** The angle by which the pair that holds this column of a head turns from one row to the next. */
-export function rotarySpeed(column: number, headSize: number): number {
-  return ROTARY_BASE ** (-(column & ~1) / headSize);
-}
-
-/** For each time, the cosine and sine of each pair of a head's columns. */
-export function rotaryAngles(times: number, headSize: number): Float32Array {
-  const angles = new Float32Array(times * headSize);
-  for (let column = 0; column < headSize; column += 2) {
-    const speed = rotarySpeed(column, headSize);
-    for (let t = 0; t < times; t++) {
-      angles[t * headSize + column] = Math.cos(t * speed);
-      angles[t * headSize + column + 1] = Math.sin(t * speed);
-    }
-  }
-  return angles;
-}

@@ -25,7 +25,7 @@ const SPINS = 200000;
 
 /** Runs an op, and gives the next. The caller works too, in its own `tile`. */
 export function run(tile: Tile, op: Op): Op | null {
-  offer(op, tasksOf(op));
+  offer(op, tasksOf(op, op.out.rows));
   work(tile);
   for (let done = atomic.load<i32>(DONE); done !== atomic.load<i32>(OFFERED); done = atomic.load<i32>(DONE)) {
     awaitChange(DONE, done);
@@ -65,7 +65,7 @@ function work(tile: Tile): bool {
     // The offer cannot change while one of its tasks is held.
     const op = load<Op | null>(OP);
     if (!op) return false;
-    runTask(op, task - load<i32>(FIRST_TASK), tile);
+    runTask(op, task - load<i32>(FIRST_TASK), tile, 0, op.out.rows);
     if (atomic.add<i32>(DONE, 1) + 1 === end) atomic.notify(DONE, 1);
   }
 }
@@ -83,7 +83,7 @@ function parts(size: i32, part: i32): i32 {
   return (size + part - 1) / part;
 }
 
-function tasksOf(op: Op): i32 {
+export function tasksOf(op: Op, rows: i32): i32 {
   switch (op.code) {
     case OpCode.Attention:
     case OpCode.AttentionGradient:
@@ -94,15 +94,16 @@ function tasksOf(op: Op): i32 {
     case OpCode.Ctc:
       return segmentCount();
     default:
-      return parts(op.out.rows, op.tileRows) * parts(op.out.cols, op.tileCols);
+      return parts(rows, op.tileRows) * parts(op.out.cols, op.tileCols);
   }
 }
 
-function runTask(op: Op, task: i32, tile: Tile): void {
+/** One of the tasks of the rows from `first` to before `end`. An op whose tasks are segments takes all its rows. */
+export function runTask(op: Op, task: i32, tile: Tile, first: i32, end: i32): void {
   const across = parts(op.out.cols, op.tileCols);
-  tile.row = (task / across) * op.tileRows;
+  tile.row = first + (task / across) * op.tileRows;
   tile.col = (task % across) * op.tileCols;
-  tile.rows = min(op.tileRows, op.out.rows - tile.row);
+  tile.rows = min(op.tileRows, end - tile.row);
   tile.cols = min(op.tileCols, op.out.cols - tile.col);
   switch (op.code) {
     case OpCode.GemmNN:
@@ -159,6 +160,6 @@ function runTask(op: Op, task: i32, tile: Tile): void {
       return attentionGradient(op, task, tile);
     case OpCode.Recurrence:
     case OpCode.RecurrenceGradient:
-      return recur(op, task, tasksOf(op), tile, op.code === OpCode.RecurrenceGradient);
+      return recur(op, task, tasksOf(op, 0), tile, op.code === OpCode.RecurrenceGradient);
   }
 }
