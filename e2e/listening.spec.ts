@@ -58,7 +58,7 @@ test('a recording can be dropped on the view or its tab, and is not added to the
   await expect(studio.problem).toContainText('There is no model to listen with');
   await trainBriefly(studio);
   await studio.tab('Listen');
-  await expect(page.getByText('Speak, or drop a WAV recording here.')).toBeVisible();
+  await expect(page.getByText('Speak, or drop a recording here.')).toBeVisible();
   await inspect(page, 'empty', '.bottom-panel');
   const dropOnView = (path) => studio.dropOn(page.getByRole('tabpanel'), path);
   await dropOnView(fixture('kaldi/feats.ark'));

@@ -1,4 +1,5 @@
 // The words that a search may say, as a tree of their tokens.
+import { UserError } from '../base/errors.ts';
 import { withRoom } from '../base/room.ts';
 import { spellerOf, type Vocabulary } from '../data/text/vocabulary.ts';
 import type { Classes } from '../data/types.ts';
@@ -13,6 +14,12 @@ export const ROOT = 0;
 export const NO_NODE = -1;
 /** Between the phones of what is no word. */
 export const PHONE_JOINT = '+';
+
+/** For a search with an open vocabulary. */
+export function requireLetters({ units }: Vocabulary): void {
+  if (units === 'letters') return;
+  throw new UserError('A model of phones cannot spell new words, so its vocabulary cannot be open. Train one with no lexicon.');
+}
 
 /** It can serve any number of searches. A node stands for the tokens on the way to it. */
 export class Lexicon {

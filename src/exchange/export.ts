@@ -35,7 +35,7 @@ export const EXPORT_FORMATS: readonly ExportFormat[] = [
     write: writeModel,
   },
   {
-    name: 'For the web',
+    name: 'Export for the web',
     ending: '.zip',
     description: 'The model, the runtime and a page that uses them, for any static server',
     check: (model) => void compileModel(model),

@@ -3,7 +3,7 @@ import { UserError } from '../base/errors.ts';
 import { BeamSearch } from '../decoding/beam-search.ts';
 import type { Word } from '../decoding/decoder.ts';
 import { type Detection, Detector } from '../decoding/detector.ts';
-import { Lexicon } from '../decoding/lexicon.ts';
+import { Lexicon, requireLetters } from '../decoding/lexicon.ts';
 import { type CompiledModel, unable } from './compiled.ts';
 import { LONG_WINDOWS, openRows, rowPeriodOf } from './row-stream.ts';
 
@@ -34,6 +34,7 @@ export async function openTranscriber(
 ): Promise<Hearer<Word[]>> {
   const { vocabulary, classes: names } = model;
   if (!vocabulary) throw unable(model.task, 'transcribe', 'recogniser');
+  if (openVocabulary) requireLetters(vocabulary);
   if (!lexicons.has(model)) lexicons.set(model, new Lexicon({ vocabulary, classes: { count: names.length, names: [...names] } }));
   const rowsOf = await openRows(model, sampleRate, windows);
   const search = new BeamSearch(lexicons.get(model)!, rowPeriodOf(model), { openVocabulary });

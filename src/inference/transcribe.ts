@@ -8,7 +8,7 @@ import type { Setting } from '../data/set-files.ts';
 import { BeamSearch, type SearchSettings } from '../decoding/beam-search.ts';
 import type { Decoder } from '../decoding/decoder.ts';
 import { GreedyDecoder } from '../decoding/greedy.ts';
-import { Lexicon } from '../decoding/lexicon.ts';
+import { Lexicon, requireLetters } from '../decoding/lexicon.ts';
 import { grammarOf, type NgramGrammar } from '../decoding/ngram-grammar.ts';
 import { Ngrams } from '../decoding/ngrams.ts';
 import type { Transcript } from '../formats/transcripts.ts';
@@ -37,11 +37,7 @@ export async function decodingFor(model: Model, options: DecodingOptions, host: 
     );
   }
   const { greedy, lm, ...settings } = options;
-  if (settings.openVocabulary && vocabulary.units === 'phones') {
-    throw new UserError(
-      'A model of phones cannot spell new words, so its vocabulary cannot be open. Train one with no lexicon.',
-    );
-  }
+  if (settings.openVocabulary) requireLetters(vocabulary);
   const recogniser = { vocabulary, classes };
   const grammar =
     lm === undefined ? undefined : grammarOf(await readNgrams(lm, host), recogniser, frontEnd.text!);

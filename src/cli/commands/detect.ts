@@ -1,8 +1,9 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import type { Command } from 'commander';
 import { ctmLine } from '../../formats/spans.ts';
 import { detect } from '../../inference/detect.ts';
 import { writeOutput } from '../../node/output.ts';
 import { addAudioArguments, type AudioOptions, withAudioJob } from '../audio-arguments.ts';
+import { realNumber } from '../options.ts';
 
 interface Options extends AudioOptions {
   readonly threshold?: number;
@@ -12,7 +13,7 @@ interface Options extends AudioOptions {
 export function register(program: Command): void {
   addAudioArguments(program.command('detect'))
     .description('find keywords in recordings, as CTM: key 1 start duration label score')
-    .option('--threshold <score>', "the least score, from 0 to 1 (default: the model's)", score)
+    .option('--threshold <score>', "the least score, from 0 to 1 (default: the model's)", realNumber(0, 1))
     .option('--out <file>', 'where the CTM goes (default: -)')
     .action((path: string, audio: string[], options: Options) =>
       withAudioJob(path, audio, options, ({ model, setting, host, backend }) =>
@@ -24,9 +25,4 @@ export function register(program: Command): void {
         ),
       ),
     );
-}
-
-function score(text: string): number {
-  if (text.trim() !== '' && Number(text) >= 0 && Number(text) <= 1) return Number(text);
-  throw new InvalidArgumentError('Give a number from 0 to 1.');
 }

@@ -27,6 +27,10 @@ export async function exportFile(output: Output, suffix: string): Promise<void> 
   }
 }
 
+export function exportForWeb(): Promise<void> {
+  return exportFile({ ending: '.zip' }, '-web.zip');
+}
+
 function show(progress: DataProgress): void {
   useExport.setState({ progress });
 }

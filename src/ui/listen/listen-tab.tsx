@@ -10,6 +10,7 @@ import { Problem } from '../controls/problem.tsx';
 import { Timeline } from '../results/timeline.tsx';
 import { useRun } from '../run/store.ts';
 import { LIVE_FRAMES, listenToFile, listenToMicrophone, stopListening, useListen } from './store.ts';
+import { WordsView } from './words.tsx';
 
 /** What is named as heard just now. Fewer frames would flicker. */
 const RECENT_FRAMES = 15;
@@ -70,7 +71,7 @@ function Sources(): ReactElement {
 }
 
 function Heard(): ReactElement {
-  const { heard, hearing, live, problem } = useListen();
+  const { heard, words, hearing, live, problem } = useListen();
   if (problem) return <Problem message={problem} />;
   if (hearing) {
     return (
@@ -79,11 +80,12 @@ function Heard(): ReactElement {
       </Hint>
     );
   }
+  if (words) return <WordsView {...words} />;
   if (!heard || heard.example.features.rows === 0) {
     return (
       <Hint
-        first={live ? 'Listening. Say something.' : 'Speak, or drop a WAV recording here.'}
-        then="The model’s posteriors are drawn as it hears. No sound leaves this machine."
+        first={live ? 'Listening. Say something.' : 'Speak, or drop a recording here.'}
+        then="What the model hears is shown as it comes. No sound leaves this machine."
       />
     );
   }

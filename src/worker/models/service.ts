@@ -1,4 +1,5 @@
 // What the page does with a model: open, write, judge and listen. None of that code is in the first load.
+import type { ByteSource } from '../../base/bytes.ts';
 import { UserError } from '../../base/errors.ts';
 import type { DataProgress, Watch } from '../../data/check/report.ts';
 import type { FrontEnd, SetName } from '../../data/config.ts';
@@ -9,6 +10,7 @@ import type { Cell, Summary, Tally } from '../../inference/results.ts';
 import type { TraceUpdate } from '../../inference/trace.ts';
 import type { Project } from '../../train/project.ts';
 import type { DataService } from '../data/service.ts';
+import { sourceOf } from '../host/file-reads.ts';
 import type { RunRecord } from '../runs/record.ts';
 import type { RunService } from '../runs/service.ts';
 import { throttled } from '../throttle.ts';
@@ -25,6 +27,7 @@ import type {
   TranscriptResults,
   TranscriptReview,
 } from './transcripts.ts';
+import type { WordListener, Words } from './word-listener.ts';
 import type { Output } from './writing.ts';
 
 /** A run's model. A foreign one does not know its front end, so the page gives the project's. */
@@ -41,7 +44,7 @@ export interface Score {
   readonly step?: number;
 }
 
-type Work = 'writing' | 'review' | 'transcribing';
+type Work = 'writing' | 'review' | 'transcribing' | 'listening';
 type OnProgress = (progress: DataProgress) => void;
 
 export class ModelService {
@@ -50,7 +53,7 @@ export class ModelService {
   readonly #aborts = new Map<Work, AbortController>();
   #opened?: Model;
   #review?: Promise<Review | TranscriptReview>;
-  #listener?: Listener;
+  #listener?: Listener | WordListener;
 
   constructor(data: DataService, runs: RunService) {
     this.#data = data;
@@ -148,23 +151,30 @@ export class ModelService {
     });
   }
 
-  /** Makes ready for `hear` and `hearFile`, with the weights as they are now. */
+  /** Makes ready for `hear` and `hearFile`, or for their twins that give words, with the weights as they are now. */
   async listen(subject: Subject): Promise<Listening> {
-    const { Listener } = await import('./listener.ts');
-    const listener = await Listener.of(await this.#model(subject));
-    this.#listener?.close();
+    const { listenerFor } = await import('./listener.ts');
+    const { listener, facts } = await listenerFor(await this.#model(subject));
+    if (this.#listener && 'close' in this.#listener) this.#listener.close();
     this.#listener = listener;
-    return listener.facts;
+    return facts;
   }
 
   hear(samples: Float32Array, sampleRate: number): Promise<TraceUpdate> {
-    return present(this.#listener).hear(samples, sampleRate);
+    return (present(this.#listener) as Listener).hear(samples, sampleRate);
   }
 
-  /** A file of the user's, or the path of one of the demo's. */
+  hearWords(samples: Float32Array, sampleRate: number, last: boolean): Promise<Words> {
+    return (present(this.#listener) as WordListener).hear(samples, sampleRate, last);
+  }
+
   async hearFile(file: File | string, onProgress: (share: number) => void): Promise<Example> {
-    const source = file instanceof File ? file : await this.#data.files.open(file);
-    return present(this.#listener).hearFile(source, throttled(onProgress));
+    return (present(this.#listener) as Listener).hearFile(await this.#source(file), throttled(onProgress));
+  }
+
+  async hearWordsIn(file: File | string, onProgress: (share: number) => void): Promise<Words> {
+    const { signal } = this.#watch('listening', () => {});
+    return (present(this.#listener) as WordListener).hearFile(await this.#source(file), signal, throttled(onProgress));
   }
 
   cancel(work: Work): void {
@@ -176,6 +186,11 @@ export class ModelService {
     const abort = new AbortController();
     this.#aborts.set(work, abort);
     return { signal: abort.signal, onProgress: throttled(onProgress) };
+  }
+
+  /** A file of the user's, or the path of one of the demo's. */
+  #source(file: File | string): Promise<ByteSource> {
+    return file instanceof File ? sourceOf(file) : this.#data.files.open(file);
   }
 
   async #model({ run, frontEnd }: Subject): Promise<Model> {
