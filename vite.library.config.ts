@@ -14,6 +14,7 @@ export default defineConfig({
   plugins: [wasmKernels(), webFiles(), browserRuntime],
   build: {
     ssr: true,
+    ssrEmitAssets: true,
     outDir: 'dist/library',
     copyPublicDir: false,
     rolldownOptions: {

@@ -21,7 +21,11 @@ export function runtimeBundle(): Promise<string> {
       target: 'es2022',
       lib: { entry: join(RUNTIME, 'browser.ts'), formats: ['es'] },
       rolldownOptions: {
-        output: { codeSplitting: false, minify: true, postBanner: '/*! The runtime of Nerv Studio. MIT licence. */' },
+        output: {
+          codeSplitting: false,
+          minify: true,
+          postBanner: '/*! The runtime of Nerv Studio. MIT licence. */',
+        },
         checks: { bundlerTimings: false },
       },
     },
@@ -42,7 +46,8 @@ function virtual(id: string, value: () => Promise<unknown>): Plugin {
   return {
     name: id,
     resolveId: (given) => (given === id ? `\0${id}` : undefined),
-    load: async (given) => (given === `\0${id}` ? `export default ${JSON.stringify(await value())};` : undefined),
+    load: async (given) =>
+      given === `\0${id}` ? `export default ${JSON.stringify(await value())};` : undefined,
   };
 }
 

@@ -28,7 +28,11 @@ const MODULES = [
     flags: [...SHARED_MEMORY, '--enable', 'simd,threads,relaxed-simd'],
   },
   { id: 'virtual:wasm-alone', entry: `${KERNELS}/alone.ts`, flags: [...OWN_MEMORY, '--enable', 'simd'] },
-  { id: 'virtual:wasm-front-end', entry: 'src/data/audio/assembly/front-end.ts', flags: ['--enable', 'simd'] },
+  {
+    id: 'virtual:wasm-front-end',
+    entry: 'src/data/audio/assembly/front-end.ts',
+    flags: ['--enable', 'simd'],
+  },
 ];
 
 export function wasmKernels(): Plugin {

@@ -109,5 +109,10 @@ function rowFrom(values: Float32Array, classes: number): Row {
   for (let k = 2; k < classes; k++) if (values[k] > values[keyword]) keyword = k;
   let energy = 0;
   for (let c = classes; c < values.length; c++) energy += Math.exp(values[c]);
-  return { scores: values.slice(0, classes), keyword, margin: values[keyword] - values[0], level: Math.log(energy) };
+  return {
+    scores: values.slice(0, classes),
+    keyword,
+    margin: values[keyword] - values[0],
+    level: Math.log(energy),
+  };
 }

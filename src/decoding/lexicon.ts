@@ -18,7 +18,9 @@ export const PHONE_JOINT = '+';
 /** For a search with an open vocabulary. */
 export function requireLetters({ units }: Vocabulary): void {
   if (units === 'letters') return;
-  throw new UserError('A model of phones cannot spell new words, so its vocabulary cannot be open. Train one with no lexicon.');
+  throw new UserError(
+    'A model of phones cannot spell new words, so its vocabulary cannot be open. Train one with no lexicon.',
+  );
 }
 
 /** It can serve any number of searches. A node stands for the tokens on the way to it. */

@@ -34,7 +34,10 @@ export function readingOf(network: Network, training?: Batching): Reading {
 
 /** The least multiple of every finite stride. */
 export function alignmentOf(network: Network): number {
-  return network.map(({ span }) => span.stride).filter(Number.isFinite).reduce(leastCommonMultiple);
+  return network
+    .map(({ span }) => span.stride)
+    .filter(Number.isFinite)
+    .reduce(leastCommonMultiple);
 }
 
 function leastCommonMultiple(a: number, b: number): number {

@@ -66,7 +66,9 @@ export const EXPORT_FORMATS: readonly ExportFormat[] = [
     name: 'ONNX from the waveform',
     ending: '.waveform.onnx',
     description: 'For ONNX runtimes, with the front end inside: samples in, posteriors out',
-    notes: (model) => [`Give it one channel at ${soundFrontEndOf(model).audio.sampleRate} Hz, as floats from −1 to 1.`],
+    notes: (model) => [
+      `Give it one channel at ${soundFrontEndOf(model).audio.sampleRate} Hz, as floats from −1 to 1.`,
+    ],
     check: (model) => void selfContainedFrontEnd(model),
     write: async (sink, model, onProgress) => writeOnnx(sink, waveformOnnxOf(model), onProgress),
   },

@@ -20,7 +20,9 @@ export function compileModel(model: Model): CompiledModel {
   const { classes, vocabulary, threshold = DEFAULT_THRESHOLD, parameters } = model;
   const frontEnd = selfContainedFrontEnd(model);
   const detects = canDetect(model);
-  const program = programOf(detects ? detectingModel(model) : modelFor(model, vocabulary ? 'scores' : 'posterior'));
+  const program = programOf(
+    detects ? detectingModel(model) : modelFor(model, vocabulary ? 'scores' : 'posterior'),
+  );
   const pools = program.axes[program.output.axis ?? 0].stride === Infinity;
   const task: ModelTask = detects ? 'keywords' : vocabulary ? 'transcripts' : pools ? 'clips' : 'frames';
   const names = range(detects ? classes.count : program.output.cols).map((id) => className(classes, id));
@@ -56,10 +58,23 @@ function programOf(model: Model): StreamProgram {
   const lowered = (frames: number): Omit<StreamProgram, 'incremental'> => {
     const examples = roundUp(frames, alignment) + 2 * alignment;
     const rows = examples + context.left + context.right;
-    const { evaluation: ops, output, pool } = lower(network, { batchSize: examples, examples, rows, targets: 1 });
+    const {
+      evaluation: ops,
+      output,
+      pool,
+    } = lower(network, { batchSize: examples, examples, rows, targets: 1 });
     const [{ name, width }] = model.streams;
     const axes = pool.strides.map((stride, axis) => ({ stride, segments: pool.segments(axis) }));
-    return { ops, output, frames: pool.frames(name, width), examples: pool.examples, axes, context, reach, alignment };
+    return {
+      ops,
+      output,
+      frames: pool.frames(name, width),
+      examples: pool.examples,
+      axes,
+      context,
+      reach,
+      alignment,
+    };
   };
   const span = reach.left + reach.right;
   const short = span <= WINDOW_FRAMES ? lowered(span + STEP_FRAMES) : undefined;

@@ -49,7 +49,8 @@ function reviver(): Parameters<typeof JSON.parse>[1] {
   const tensors = new Map<string, Tensor>();
   return (_, value) => {
     if (value?.infinite) return Infinity;
-    if (value?.kind === 'rotate') return { ...value, angles: rotaryAngles(value.source.rows, value.headSize) };
+    if (value?.kind === 'rotate')
+      return { ...value, angles: rotaryAngles(value.source.rows, value.headSize) };
     if (value?.perFrame === undefined) return value;
     const key = JSON.stringify(value);
     return tensors.get(key) ?? tensors.set(key, value).get(key);

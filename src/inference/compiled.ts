@@ -30,5 +30,7 @@ const ABILITIES: Record<ModelTask, string> = {
 
 /** For a model that was asked to do what only one of the `preset` can. */
 export function unable(task: ModelTask, wanted: string, preset: string): UserError {
-  return new UserError(`This model cannot ${wanted}: ${ABILITIES[task]}. Train one with the ${preset} preset.`);
+  return new UserError(
+    `This model cannot ${wanted}: ${ABILITIES[task]}. Train one with the ${preset} preset.`,
+  );
 }

@@ -16,8 +16,16 @@ export function detect(
   backend: Backend,
   visit: (key: string, detections: Detection[]) => Promise<void> | void,
 ): Promise<void> {
-  return forward(detectingModel(model), 'scores', setting, host, backend, async (key, blocks, { frames, period }) => {
-    const detector = new Detector(model.classes.names!, period, model.threshold ?? DEFAULT_THRESHOLD);
-    for await (const block of blocks) await visit(key, detector.push(block, (block.first ?? 0) + block.rows === frames));
-  });
+  return forward(
+    detectingModel(model),
+    'scores',
+    setting,
+    host,
+    backend,
+    async (key, blocks, { frames, period }) => {
+      const detector = new Detector(model.classes.names!, period, model.threshold ?? DEFAULT_THRESHOLD);
+      for await (const block of blocks)
+        await visit(key, detector.push(block, (block.first ?? 0) + block.rows === frames));
+    },
+  );
 }

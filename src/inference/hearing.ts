@@ -35,7 +35,8 @@ export async function openTranscriber(
   const { vocabulary, classes: names } = model;
   if (!vocabulary) throw unable(model.task, 'transcribe', 'recogniser');
   if (openVocabulary) requireLetters(vocabulary);
-  if (!lexicons.has(model)) lexicons.set(model, new Lexicon({ vocabulary, classes: { count: names.length, names: [...names] } }));
+  if (!lexicons.has(model))
+    lexicons.set(model, new Lexicon({ vocabulary, classes: { count: names.length, names: [...names] } }));
   const rowsOf = await openRows(model, sampleRate, windows);
   const search = new BeamSearch(lexicons.get(model)!, rowPeriodOf(model), { openVocabulary });
   return (samples, last) => {
@@ -59,11 +60,15 @@ export async function openClassifier(model: CompiledModel, sampleRate: number): 
         pooled[k] = task === 'keywords' ? Math.max(pooled[k], data[at + k]) : pooled[k] + data[at + k];
     }
     if (task === 'clips' && count > 1)
-      throw new UserError(`This model takes clips of at most ${model.program.examples.rows} frames. Cut the sound.`);
+      throw new UserError(
+        `This model takes clips of at most ${model.program.examples.rows} frames. Cut the sound.`,
+      );
     if (!last) return [];
     if (count === 0) throw new UserError('The sound is shorter than one frame. Give a longer one.');
     return pooled.map((value) =>
-      task === 'keywords' ? 1 / pooled.reduce((sum, other) => sum + Math.exp(other - value), 0) : value / count,
+      task === 'keywords'
+        ? 1 / pooled.reduce((sum, other) => sum + Math.exp(other - value), 0)
+        : value / count,
     );
   };
 }

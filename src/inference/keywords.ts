@@ -24,9 +24,19 @@ export function detectingModel(model: Model): Model {
   const { id } = signal.layer;
   // No stored id has a space in it, so these cannot be taken.
   const added: Layer[] = [
-    { id: 'own frame', type: 'features', inputs: [], options: { stream: model.streams[0].name, left: 0, right: 0 } },
+    {
+      id: 'own frame',
+      type: 'features',
+      inputs: [],
+      options: { stream: model.streams[0].name, left: 0, right: 0 },
+    },
     { id: 'log energies', type: 'select', inputs: ['own frame'], options: { columns: energyColumns(model) } },
-    { id: 'row energies', type: 'pooling', inputs: ['log energies'], options: { window: signal.span.stride } },
+    {
+      id: 'row energies',
+      type: 'pooling',
+      inputs: ['log energies'],
+      options: { window: signal.span.stride },
+    },
     { id: 'scores and energies', type: 'concat', inputs: [id, 'row energies'], options: {} },
     { id: 'to detect', type: 'output', inputs: ['scores and energies'], options: {} },
   ];

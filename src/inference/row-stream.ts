@@ -51,7 +51,11 @@ function inWindows(executor: StreamExecutor, program: StreamProgram, windows: Wi
   return (piece, last) => {
     held = followedBy(held, piece, extra);
     const parts: Float32Array[] = [];
-    for (let frames = held.rows - extra; frames - given >= (last ? 1 : length + right); frames = held.rows - extra) {
+    for (
+      let frames = held.rows - extra;
+      frames - given >= (last ? 1 : length + right);
+      frames = held.rows - extra
+    ) {
       const rows = executor.push(rowsOf(held, 0, Math.min(frames, given + length + right) + extra), true);
       const count = Math.min(length, frames - given);
       parts.push(rowsOf(rows, given / stride, Math.ceil(count / stride) || 1).data);

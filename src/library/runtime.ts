@@ -19,11 +19,15 @@ export async function loadModel(file: FileSource): Promise<SpeechModel> {
     withSound: (audio, use) =>
       withHost(async (host) => {
         const own = pathOf(audio);
-        const source = await (own === undefined ? sourceOf(audio, 'The recording') : host.open(withSlashes(own)));
+        const source = await (own === undefined
+          ? sourceOf(audio, 'The recording')
+          : host.open(withSlashes(own)));
         return use(await openSound(source, model.frontEnd.audio.channel));
       }),
     microphone() {
-      throw new UserError('Node has no microphone. Push the samples of a recording program into a detector or transcriber.');
+      throw new UserError(
+        'Node has no microphone. Push the samples of a recording program into a detector or transcriber.',
+      );
     },
   });
 }

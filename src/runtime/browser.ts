@@ -22,7 +22,10 @@ export async function loadModel(file: FileSource): Promise<SpeechModel> {
   return speechModel(model, {
     withSound: async (audio, use) => use(await openSound(await sourceOf(audio, 'The recording'), model)),
     microphone: (signal) =>
-      microphonePieces(signal, (captureUrl ??= URL.createObjectURL(new Blob([captureSource], { type: 'text/javascript' })))),
+      microphonePieces(
+        signal,
+        (captureUrl ??= URL.createObjectURL(new Blob([captureSource], { type: 'text/javascript' }))),
+      ),
   });
 }
 
@@ -41,7 +44,9 @@ async function openSound(source: ByteSource, { frontEnd: { audio } }: CompiledMo
     };
   }
   if (typeof OfflineAudioContext === 'undefined')
-    throw new UserError(`${source.name} is not WAV, and only a page can decode it. Do so there, and give the samples.`);
+    throw new UserError(
+      `${source.name} is not WAV, and only a page can decode it. Do so there, and give the samples.`,
+    );
   const sampleRate = Math.max(audio.sampleRate, 8000);
   const bytes = new Uint8Array(await source.read(0, source.size));
   const sound = await new OfflineAudioContext(1, 1, sampleRate).decodeAudioData(bytes.buffer).catch(() => {

@@ -9,7 +9,10 @@ const MOST_WAITING_SECONDS = 2;
  * Gives the microphone's sound in pieces until `signal` aborts or the device goes. All that came during a wait is one
  * piece. `captureUrl` is the address of capture.ts.
  */
-export async function* microphonePieces(signal: AbortSignal, captureUrl: string): AsyncGenerator<[Piece, number], void> {
+export async function* microphonePieces(
+  signal: AbortSignal,
+  captureUrl: string,
+): AsyncGenerator<[Piece, number], void> {
   const stream = await openMicrophone();
   const [track] = stream.getTracks();
   const audio = new AudioContext();

@@ -6,7 +6,15 @@ import { FULL_SCALE, MAX_SAMPLE_RATE, MIN_SAMPLE_RATE } from '../formats/audio/r
 import { type CompiledModel, unable } from '../inference/compiled.ts';
 import { type Hearer, openClassifier, openDetector, openTranscriber } from '../inference/hearing.ts';
 import { SHORT_WINDOWS } from '../inference/row-stream.ts';
-import type { Audio, DetectOptions, FileSource, Samples, SoundStream, SpeechModel, Transcript } from './api.ts';
+import type {
+  Audio,
+  DetectOptions,
+  FileSource,
+  Samples,
+  SoundStream,
+  SpeechModel,
+  Transcript,
+} from './api.ts';
 
 const BLOCK_SAMPLES = 1 << 16;
 /** Floats may overshoot full scale, but those beyond this are on another scale. */
@@ -53,7 +61,8 @@ export function speechModel(model: CompiledModel, platform: Platform): SpeechMod
       (await hear(audio, (rate) => openClassifier(model, rate)))
         .map((score, k) => ({ label: classes[k], score }))
         .sort((a, b) => b.score - a.score),
-    detect: async (audio, options) => hear(audio, (rate) => openDetector(model, rate, thresholdOf(options)), true),
+    detect: async (audio, options) =>
+      hear(audio, (rate) => openDetector(model, rate, thresholdOf(options)), true),
     transcribe: async (audio, options) =>
       transcriptOf(await hear(audio, (rate) => openTranscriber(model, rate, options?.openVocabulary))),
     detector: async (rate, options) =>
@@ -62,10 +71,18 @@ export function speechModel(model: CompiledModel, platform: Platform): SpeechMod
       const hearer = await openTranscriber(model, checkedRate(rate), options?.openVocabulary, SHORT_WINDOWS);
       return streamOf((samples, last) => transcriptOf(hearer(samples, last)));
     },
-    async listen({ onDetection, onTranscript, openVocabulary, signal = new AbortController().signal, ...options }) {
+    async listen({
+      onDetection,
+      onTranscript,
+      openVocabulary,
+      signal = new AbortController().signal,
+      ...options
+    }) {
       const least = thresholdOf(options);
-      if (task !== 'keywords' && task !== 'transcripts') throw unable(task, 'listen', 'keywords or recogniser');
-      const [name, callback] = task === 'keywords' ? ['onDetection', onDetection] : ['onTranscript', onTranscript];
+      if (task !== 'keywords' && task !== 'transcripts')
+        throw unable(task, 'listen', 'keywords or recogniser');
+      const [name, callback] =
+        task === 'keywords' ? ['onDetection', onDetection] : ['onTranscript', onTranscript];
       if (!callback) throw new UserError(`This model gives its results to ${name}. Pass that to listen.`);
       const open = async (rate: number): Promise<Hearer<void>> => {
         if (task === 'keywords') {
@@ -81,7 +98,8 @@ export function speechModel(model: CompiledModel, platform: Platform): SpeechMod
         };
       };
       let hearer: Hearer<void> | undefined;
-      for await (const [samples, rate] of platform.microphone(signal)) (hearer ??= await open(rate))(samples, false);
+      for await (const [samples, rate] of platform.microphone(signal))
+        (hearer ??= await open(rate))(samples, false);
       hearer?.(SILENCE, true);
     },
   };
@@ -91,7 +109,8 @@ export function speechModel(model: CompiledModel, platform: Platform): SpeechMod
 export async function sourceOf(file: FileSource, what: string): Promise<ByteSource> {
   if (!isFile(file)) throw new UserError(`${what} must be given as a URL, a Blob or bytes.`);
   if (file instanceof Blob) {
-    const read: ByteSource['read'] = async (at, length) => new Uint8Array(await file.slice(at, at + length).arrayBuffer());
+    const read: ByteSource['read'] = async (at, length) =>
+      new Uint8Array(await file.slice(at, at + length).arrayBuffer());
     return { name: (file as File).name ?? what, size: file.size, read };
   }
   if (typeof file !== 'string' && !(file instanceof URL))
@@ -106,7 +125,9 @@ export async function sourceOf(file: FileSource, what: string): Promise<ByteSour
 }
 
 function isFile(given: unknown): given is FileSource {
-  return typeof given === 'string' || [URL, Blob, ArrayBuffer, Uint8Array].some((type) => given instanceof type);
+  return (
+    typeof given === 'string' || [URL, Blob, ArrayBuffer, Uint8Array].some((type) => given instanceof type)
+  );
 }
 
 function soundOf(audio: Exclude<Audio, FileSource>): Sound {
@@ -115,7 +136,8 @@ function soundOf(audio: Exclude<Audio, FileSource>): Sound {
   return {
     sampleRate: checkedRate(audio.sampleRate),
     *blocks() {
-      for (let at = 0; at < samples.length; at += BLOCK_SAMPLES) yield scaled(samples.subarray(at, at + BLOCK_SAMPLES));
+      for (let at = 0; at < samples.length; at += BLOCK_SAMPLES)
+        yield scaled(samples.subarray(at, at + BLOCK_SAMPLES));
     },
   };
 }
@@ -139,7 +161,9 @@ function transcriptOf(words: readonly Word[]): Transcript {
 
 function checkedRate(rate: number): number {
   if (Number.isInteger(rate) && rate >= MIN_SAMPLE_RATE && rate <= MAX_SAMPLE_RATE) return rate;
-  throw new UserError(`The sample rate is ${rate}. Give whole hertz, from ${MIN_SAMPLE_RATE} to ${MAX_SAMPLE_RATE}.`);
+  throw new UserError(
+    `The sample rate is ${rate}. Give whole hertz, from ${MIN_SAMPLE_RATE} to ${MAX_SAMPLE_RATE}.`,
+  );
 }
 
 function checkedType(samples: Samples): Samples {
@@ -152,7 +176,9 @@ function scaled(samples: Samples): Float32Array {
   if (samples instanceof Int16Array) return result;
   for (let i = 0; i < result.length; i++) {
     if (!(Math.abs(result[i]) <= LOUDEST))
-      throw new UserError(`A sample is ${result[i]}. Give floats from −1 to 1, or 16-bit values as an Int16Array.`);
+      throw new UserError(
+        `A sample is ${result[i]}. Give floats from −1 to 1, or 16-bit values as an Int16Array.`,
+      );
     result[i] *= FULL_SCALE;
   }
   return result;

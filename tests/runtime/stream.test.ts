@@ -27,14 +27,17 @@ const mfcc = (audio, rest = {}) => ({ audio: { cepstra: 5, sampleRate: 8000, ...
 
 /** What the studio's `forward` gives for the whole file. */
 const recorded = async (model, output) =>
-  (await outputsOf(backend(), model, { output, host: hostWith({ 'a.wav': WAV }), features: 'a.wav' }))[0][1].flat();
+  (
+    await outputsOf(backend(), model, { output, host: hostWith({ 'a.wav': WAV }), features: 'a.wav' })
+  )[0][1].flat();
 
 async function streamed(compiled, cuts, windows = SHORT_WINDOWS) {
   const rowsOf = await openRows(compiled, sampleRate, windows);
   return joinedAll(piecesOf(samples, cuts).map((piece, i) => rowsOf(piece, i === cuts.length).data));
 }
 
-const throughFile = async (model) => readCompiled(memorySource('model', await exported(model, '.safetensors')));
+const throughFile = async (model) =>
+  readCompiled(memorySource('model', await exported(model, '.safetensors')));
 
 test.each([
   ['the keywords preset', KEYWORDS, 'scores', detectingModel(KEYWORDS)],
@@ -54,27 +57,46 @@ test.each([
   ],
   [
     'a window of rotary attention',
-    hearing(chain(['convolution', { width: 8, stride: 2 }], ['attention', { heads: 2, left: 7, right: 15 }], ['upsample'])),
+    hearing(
+      chain(
+        ['convolution', { width: 8, stride: 2 }],
+        ['attention', { heads: 2, left: 7, right: 15 }],
+        ['upsample'],
+      ),
+    ),
   ],
-  ['another rate, mirrored edges and deltas', hearing(chain(), mfcc({ sampleRate: 11_025, snipEdges: false }, { deltas: 1 }))],
-  ['a fixed mean, and gaps between frames', hearing(chain(), mfcc({ frameLength: 8, frameShift: 21, mean: [9, 1, 2, 3, 4] }), 5)],
+  [
+    'another rate, mirrored edges and deltas',
+    hearing(chain(), mfcc({ sampleRate: 11_025, snipEdges: false }, { deltas: 1 })),
+  ],
+  [
+    'a fixed mean, and gaps between frames',
+    hearing(chain(), mfcc({ frameLength: 8, frameShift: 21, mean: [9, 1, 2, 3, 4] }), 5),
+  ],
   ['a random graph', { ...randomModel(3), frontEnd: hearing(chain(), mfcc({})).frontEnd }],
-])('with %s, sound in any pieces gives the rows of the whole file', async (_, model, output = 'posterior', cut = model) => {
-  const compiled = await throughFile(model);
-  const [whole, expected] = [await streamed(compiled, []), await recorded(cut, output)];
-  expect(whole).toHaveLength(expected.length);
-  expect(distance([...whole], expected)).toBeLessThan(1e-5);
-  const cuts = fc.array(fc.oneof(fc.nat(600), fc.nat(samples.length)), { maxLength: 200, size: 'max' });
-  const property = fc.asyncProperty(cuts, async (places) => {
-    expect(Buffer.from((await streamed(compiled, places)).buffer).equals(Buffer.from(whole.buffer))).toBe(true);
-  });
-  await fc.assert(property, { seed: 1, numRuns: 4 });
-});
+])(
+  'with %s, sound in any pieces gives the rows of the whole file',
+  async (_, model, output = 'posterior', cut = model) => {
+    const compiled = await throughFile(model);
+    const [whole, expected] = [await streamed(compiled, []), await recorded(cut, output)];
+    expect(whole).toHaveLength(expected.length);
+    expect(distance([...whole], expected)).toBeLessThan(1e-5);
+    const cuts = fc.array(fc.oneof(fc.nat(600), fc.nat(samples.length)), { maxLength: 200, size: 'max' });
+    const property = fc.asyncProperty(cuts, async (places) => {
+      expect(Buffer.from((await streamed(compiled, places)).buffer).equals(Buffer.from(whole.buffer))).toBe(
+        true,
+      );
+    });
+    await fc.assert(property, { seed: 1, numRuns: 4 });
+  },
+);
 
 test.each(['lstm', 'conformer'])('the %s preset, which looks to the end, goes by windows', async (name) => {
   const model = hearing(rowsOfPreset(name));
   const compiled = await throughFile(model);
-  expect(distance([...(await streamed(compiled, [9000], LONG_WINDOWS))], await recorded(model, 'posterior'))).toBeLessThan(1e-5);
+  expect(
+    distance([...(await streamed(compiled, [9000], LONG_WINDOWS))], await recorded(model, 'posterior')),
+  ).toBeLessThan(1e-5);
   expect(await streamed(compiled, [5, 7000, 7001, 60_000])).toEqual(await streamed(compiled, []));
 });
 

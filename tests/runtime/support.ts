@@ -5,7 +5,9 @@ import { readSound } from '../../src/formats/audio/sound.ts';
 import { PRESETS } from '../../src/train/presets.ts';
 import { modelFrom } from '../exchange/random-model.ts';
 
-export const SPEECH = readFileSync(new URL('../../public/demo/recordings/conf-waitforleader.wav', import.meta.url));
+export const SPEECH = readFileSync(
+  new URL('../../public/demo/recordings/conf-waitforleader.wav', import.meta.url),
+);
 /** Its samples are on the scale of 16-bit integers. */
 export const speech = await readSound(memorySource('speech.wav', SPEECH));
 export const unit = (samples) => samples.map((sample) => sample / 32768);
@@ -28,7 +30,9 @@ export const hearing = (rows, frontEnd = BANDS, width = 10) => ({
 });
 
 export const rowsOfPreset = (name) =>
-  PRESETS[name].graph([8, 8], ['main']).layers.map(({ id, type, inputs, options }) => [id, type, inputs, options]);
+  PRESETS[name]
+    .graph([8, 8], ['main'])
+    .layers.map(({ id, type, inputs, options }) => [id, type, inputs, options]);
 
 export const KEYWORDS = {
   ...hearing(rowsOfPreset('keywords')),
@@ -44,4 +48,6 @@ export const RECOGNISER = {
 
 /** Cuts at these places, in any order. */
 export const piecesOf = (samples, places) =>
-  [...places.toSorted((a, b) => a - b), samples.length].map((end, i, ends) => samples.slice(ends[i - 1] ?? 0, end));
+  [...places.toSorted((a, b) => a - b), samples.length].map((end, i, ends) =>
+    samples.slice(ends[i - 1] ?? 0, end),
+  );

@@ -18,10 +18,18 @@ export function register(program: Command): void {
     .action((path: string, audio: string[], options: Options) =>
       withAudioJob(path, audio, options, ({ model, setting, host, backend }) =>
         writeOutput(options.out ?? '-', (sink) =>
-          detect({ ...model, threshold: options.threshold ?? model.threshold }, setting, host, backend, async (key, found) => {
-            for (const { label: name, start, duration, score } of found)
-              await sink.write(new TextEncoder().encode(ctmLine(key, { name, start, end: start + duration }, score)));
-          }),
+          detect(
+            { ...model, threshold: options.threshold ?? model.threshold },
+            setting,
+            host,
+            backend,
+            async (key, found) => {
+              for (const { label: name, start, duration, score } of found)
+                await sink.write(
+                  new TextEncoder().encode(ctmLine(key, { name, start, end: start + duration }, score)),
+                );
+            },
+          ),
         ),
       ),
     );

@@ -12,8 +12,15 @@ const WINDOWS: Record<ResolvedAudio['windowType'], (cosine: number) => number> =
 };
 
 /** A frame's samples, those from one frame to the next, the bins of its spectrum, and whether its energy is kept. */
-export function framingOf(options: ResolvedAudio): { length: number; shift: number; bins: number; useEnergy: boolean } {
-  const [length, shift] = [options.frameLength, options.frameShift].map((ms) => Math.floor((options.sampleRate * ms) / 1000));
+export function framingOf(options: ResolvedAudio): {
+  length: number;
+  shift: number;
+  bins: number;
+  useEnergy: boolean;
+} {
+  const [length, shift] = [options.frameLength, options.frameShift].map((ms) =>
+    Math.floor((options.sampleRate * ms) / 1000),
+  );
   const bins = 2 ** Math.ceil(Math.log2(length)) / 2;
   return { length, shift, bins, useEnergy: options.useEnergy ?? options.features === 'mfcc' };
 }

@@ -59,7 +59,9 @@ export function followedBy(held: Matrix | undefined, piece: Matrix, shared: numb
 export function inPieces(extractor: FeatureExtractor, audio: ResolvedAudio): Stage<Float32Array> {
   const { length, shift } = framingOf(audio);
   // A centred frame starts before its shift does, so a few old frames' samples are held for it.
-  const [end, history] = audio.snipEdges ? [length, 0] : [length + (shift >> 1) - (length >> 1), Math.ceil(length / shift)];
+  const [end, history] = audio.snipEdges
+    ? [length, 0]
+    : [length + (shift >> 1) - (length >> 1), Math.ceil(length / shift)];
   let held: Float32Array = new Float32Array(0);
   let given = 0;
   return (samples, last) => {

@@ -33,7 +33,10 @@ function framed(graph: GraphBuilder, samples: string, audio: ResolvedAudio): str
   const cycle = graph.node('Add', [count, count]);
   const wrapped = graph.node('Mod', [places, cycle]);
   const mirrored = graph.node('Sub', [plus(cycle, -1), wrapped]);
-  return graph.node('Gather', [samples, graph.node('Where', [graph.node('Less', [wrapped, count]), wrapped, mirrored])]);
+  return graph.node('Gather', [
+    samples,
+    graph.node('Where', [graph.node('Less', [wrapped, count]), wrapped, mirrored]),
+  ]);
 }
 
 function extracted(graph: GraphBuilder, frames: string, audio: ResolvedAudio): string {
@@ -42,11 +45,15 @@ function extracted(graph: GraphBuilder, frames: string, audio: ResolvedAudio): s
   const logOf = (x: string, least = 0): string =>
     graph.node('Log', [graph.node('Max', [x, graph.scalar(Math.max(least, LEAST_ENERGY))])]);
 
-  const raw = audio.removeDcOffset ? graph.node('Sub', [frames, graph.node('ReduceMean', [frames], { axes: [1] })]) : frames;
+  const raw = audio.removeDcOffset
+    ? graph.node('Sub', [frames, graph.node('ReduceMean', [frames], { axes: [1] })])
+    : frames;
   const before = graph.columns(raw, length, [0, ...range(length - 1)]);
   const emphasised = graph.node('Sub', [raw, graph.node('Mul', [before, graph.scalar(audio.preemphasis)])]);
   const tapered = graph.node('Mul', [emphasised, graph.floats(Float32Array.from(taper(audio, length)))]);
-  const bands = logOf(graph.affine(powerOf(graph, tapered, length, bins), dense(melRows(audio, bins), melBins, bins)));
+  const bands = logOf(
+    graph.affine(powerOf(graph, tapered, length, bins), dense(melRows(audio, bins), melBins, bins)),
+  );
   const isMfcc = features === 'mfcc';
   let result = isMfcc ? graph.affine(bands, dense(cepstralRows(audio), cepstra, melBins)) : bands;
 
@@ -58,14 +65,20 @@ function extracted(graph: GraphBuilder, frames: string, audio: ResolvedAudio): s
   }
   if (htkCompat && (isMfcc || useEnergy)) {
     const factors = new Float32Array(width).fill(1).fill(useEnergy ? 1 : Math.SQRT2, -1);
-    result = graph.node('Mul', [graph.columns(result, width, [...range(width - 1, 1), 0]), graph.floats(factors)]);
+    result = graph.node('Mul', [
+      graph.columns(result, width, [...range(width - 1, 1), 0]),
+      graph.floats(factors),
+    ]);
   }
   return mean ? graph.node('Sub', [result, graph.floats(Float32Array.from(mean))]) : result;
 }
 
 /** The transform's matrices are looked up in one turn of the circle. Stored, they would outweigh a small network. */
 function powerOf(graph: GraphBuilder, frames: string, length: number, bins: number): string {
-  const products = graph.node('Mul', [graph.integers(range(length), [length, 1]), graph.integers(range(bins))]);
+  const products = graph.node('Mul', [
+    graph.integers(range(length), [length, 1]),
+    graph.integers(range(bins)),
+  ]);
   const steps = graph.node('Mod', [products, graph.integer(2 * bins)]);
   const circle = Float32Array.from(turns(bins));
   const squares = [0, 1].map((part) => {

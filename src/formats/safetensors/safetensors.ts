@@ -91,7 +91,10 @@ export async function readMatrices(
 }
 
 /** It uses no schema, for the runtime reads these files too and has no room for zod. */
-function parseHeader(source: ByteSource, bytes: Uint8Array): Pick<Safetensors, 'metadata'> & { entries: Record<string, Entry> } {
+function parseHeader(
+  source: ByteSource,
+  bytes: Uint8Array,
+): Pick<Safetensors, 'metadata'> & { entries: Record<string, Entry> } {
   let header: unknown;
   try {
     header = JSON.parse(new TextDecoder().decode(bytes));
@@ -104,7 +107,8 @@ function parseHeader(source: ByteSource, bytes: Uint8Array): Pick<Safetensors, '
   if (!isObject(metadata) || Object.values(metadata).some((value) => typeof value !== 'string'))
     throw damaged(source, 'its metadata is not all text');
   const faulty = Object.keys(entries).find((name) => !isEntry(entries[name]));
-  if (faulty !== undefined) throw damaged(source, `its header lacks the type, shape or offsets of "${faulty}"`);
+  if (faulty !== undefined)
+    throw damaged(source, `its header lacks the type, shape or offsets of "${faulty}"`);
   return { metadata: metadata as Safetensors['metadata'], entries: entries as Record<string, Entry> };
 }
 
@@ -113,7 +117,8 @@ function isObject(value: unknown): value is Record<string, unknown> {
 }
 
 function isEntry(entry: unknown): boolean {
-  const areSizes = (list: unknown): list is number[] => Array.isArray(list) && list.every((size) => Number.isSafeInteger(size) && size >= 0);
+  const areSizes = (list: unknown): list is number[] =>
+    Array.isArray(list) && list.every((size) => Number.isSafeInteger(size) && size >= 0);
   if (!isObject(entry)) return false;
   const { dtype, shape, data_offsets: offsets } = entry;
   return typeof dtype === 'string' && areSizes(shape) && areSizes(offsets) && offsets.length === 2;

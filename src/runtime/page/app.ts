@@ -46,7 +46,9 @@ async function toggleMicrophone(model: SpeechModel): Promise<void> {
   const { signal } = (listening = new AbortController());
   element('microphone').textContent = 'Stop listening';
   element('file').toggleAttribute('disabled', true);
-  await attempt('Listening…', () => model.listen({ signal, onDetection: showDetection, onTranscript: showTranscript }));
+  await attempt('Listening…', () =>
+    model.listen({ signal, onDetection: showDetection, onTranscript: showTranscript }),
+  );
   element('microphone').textContent = 'Use the microphone';
   element('file').toggleAttribute('disabled', false);
   listening = undefined;

@@ -61,7 +61,9 @@ export function listenToMicrophone(): void {
 async function listenForWords(words: HeardWords, signal: AbortSignal): Promise<void> {
   useListen.setState({ words });
   const hear = async (samples: Float32Array, sampleRate: number, last: boolean): Promise<void> => {
-    const { detections, text } = await callWorker((studio) => studio.models.hearWords(samples, sampleRate, last));
+    const { detections, text } = await callWorker((studio) =>
+      studio.models.hearWords(samples, sampleRate, last),
+    );
     // What comes after a stop is still shown, unless something else has taken its place.
     if (useListen.getState().words !== words) return;
     if (detections.length > 0 || text !== words.text)
@@ -70,7 +72,8 @@ async function listenForWords(words: HeardWords, signal: AbortSignal): Promise<v
     useListen.setState({ words, level: 1 + (20 * Math.log10(peak)) / METER_RANGE });
   };
   let rate: number | undefined;
-  for await (const [samples, sampleRate] of microphone(signal)) await hear(samples, (rate = sampleRate), false);
+  for await (const [samples, sampleRate] of microphone(signal))
+    await hear(samples, (rate = sampleRate), false);
   if (rate) await hear(new Float32Array(0), rate, true);
 }
 
@@ -78,13 +81,18 @@ async function listenForWords(words: HeardWords, signal: AbortSignal): Promise<v
 export function listenToFile(file: File | string): void {
   const name = file instanceof File ? file.name : baseName(file);
   begin({ hearing: { name, share: 0 } }, async ({ classes, words }, signal) => {
-    const show = (share: number): unknown => signal.aborted || useListen.setState({ hearing: { name, share } });
+    const show = (share: number): unknown =>
+      signal.aborted || useListen.setState({ hearing: { name, share } });
     if (words) {
-      const found = await followWorker<number, Words>(show, (studio, onProgress) => studio.models.hearWordsIn(file, onProgress));
+      const found = await followWorker<number, Words>(show, (studio, onProgress) =>
+        studio.models.hearWordsIn(file, onProgress),
+      );
       if (!signal.aborted) useListen.setState({ words: { ...words, ...found, name } });
       return;
     }
-    const example = await followWorker<number, Example>(show, (studio, onProgress) => studio.models.hearFile(file, onProgress));
+    const example = await followWorker<number, Example>(show, (studio, onProgress) =>
+      studio.models.hearFile(file, onProgress),
+    );
     if (!signal.aborted) useListen.setState({ heard: { name, example, classes } });
   });
 }

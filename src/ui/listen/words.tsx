@@ -25,7 +25,11 @@ export function WordsView({ name, task, threshold, detections, text }: HeardWord
         {text && <CopyButton label="Copy the text" text={text} />}
         <Level />
       </div>
-      {task === 'keywords' ? <Detections detections={name ? detections : detections.toReversed()} /> : <Text text={text} />}
+      {task === 'keywords' ? (
+        <Detections detections={name ? detections : detections.toReversed()} />
+      ) : (
+        <Text text={text} />
+      )}
     </div>
   );
 }
@@ -65,7 +69,13 @@ function Text({ text }: { text: string }): ReactElement {
     if (live) box.current!.scrollTop = box.current!.scrollHeight;
   }, [live, text]);
   return (
-    <p ref={box} className={text ? 'heard-text' : 'heard-text muted'} tabIndex={0} dir="auto" data-testid="heard">
+    <p
+      ref={box}
+      className={text ? 'heard-text' : 'heard-text muted'}
+      tabIndex={0}
+      dir="auto"
+      data-testid="heard"
+    >
       {text || (live ? 'Say something.' : 'No word was heard.')}
     </p>
   );

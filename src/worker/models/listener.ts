@@ -21,7 +21,9 @@ export interface Listening {
 }
 
 /** A keyword model and a recogniser give words. Any other gives the posteriors of its frames. */
-export async function listenerFor(model: Model): Promise<{ listener: Listener | WordListener; facts: Listening }> {
+export async function listenerFor(
+  model: Model,
+): Promise<{ listener: Listener | WordListener; facts: Listening }> {
   const frontEnd = soundFrontEndOf(model);
   const facts = { classes: model.classes, period: framePeriodOf(frontEnd.audio) };
   if (frontEnd.cmvn !== 'none' || !(model.vocabulary || canDetect(model)))

@@ -174,7 +174,11 @@ export class ModelService {
 
   async hearWordsIn(file: File | string, onProgress: (share: number) => void): Promise<Words> {
     const { signal } = this.#watch('listening', () => {});
-    return (present(this.#listener) as WordListener).hearFile(await this.#source(file), signal, throttled(onProgress));
+    return (present(this.#listener) as WordListener).hearFile(
+      await this.#source(file),
+      signal,
+      throttled(onProgress),
+    );
   }
 
   cancel(work: Work): void {

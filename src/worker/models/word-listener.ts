@@ -39,8 +39,16 @@ export class WordListener {
   }
 
   /** The share that is heard stays 0 where a file does not state its length. */
-  async hearFile(source: ByteSource, signal: AbortSignal, onProgress: (share: number) => void): Promise<Words> {
-    const { sampleRate, samples = Infinity, blocks } = await openSound(source, this.#model.frontEnd.audio.channel);
+  async hearFile(
+    source: ByteSource,
+    signal: AbortSignal,
+    onProgress: (share: number) => void,
+  ): Promise<Words> {
+    const {
+      sampleRate,
+      samples = Infinity,
+      blocks,
+    } = await openSound(source, this.#model.frontEnd.audio.channel);
     const hear = await this.#open(sampleRate, LONG_WINDOWS, MOST_SOUNDS);
     const detections: HeardWord[] = [];
     let done = 0;
@@ -59,7 +67,12 @@ export class WordListener {
     const model = this.#model;
     if (model.task === 'transcripts') {
       const transcribe = await openTranscriber(model, sampleRate, false, windows);
-      return (samples, last) => ({ detections: [], text: transcribe(samples, last).map(({ name }) => name).join(' ') });
+      return (samples, last) => ({
+        detections: [],
+        text: transcribe(samples, last)
+          .map(({ name }) => name)
+          .join(' '),
+      });
     }
     const detect = await openDetector(model, sampleRate, model.threshold, windows);
     let kept: Float32Array = new Float32Array(0);
@@ -73,7 +86,10 @@ export class WordListener {
     return (samples, last) => {
       kept = joined(kept.subarray(-KEPT * sampleRate), samples);
       heard += samples.length;
-      return { detections: detect(samples, last).map((found) => ({ ...found, sound: soundOf(found) })), text: '' };
+      return {
+        detections: detect(samples, last).map((found) => ({ ...found, sound: soundOf(found) })),
+        text: '',
+      };
     };
   }
 }
