@@ -16,13 +16,13 @@ export async function loadModel(file: FileSource): Promise<SpeechModel> {
   const path = pathOf(file);
   const model = compileModel(await (path === undefined ? modelIn(file) : readModel(path)));
   return speechModel(model, {
-    withSound: (audio, use) =>
+    withSound: (audio, work) =>
       withHost(async (host) => {
         const own = pathOf(audio);
         const source = await (own === undefined
           ? sourceOf(audio, 'The recording')
           : host.open(withSlashes(own)));
-        return use(await openSound(source, model.frontEnd.audio.channel));
+        return work(await openSound(source, model.frontEnd.audio.channel));
       }),
     microphone() {
       throw new UserError(

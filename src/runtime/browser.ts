@@ -20,7 +20,7 @@ let captureUrl: string | undefined;
 export async function loadModel(file: FileSource): Promise<SpeechModel> {
   const model = await readCompiled(await sourceOf(file, 'The model'));
   return speechModel(model, {
-    withSound: async (audio, use) => use(await openSound(await sourceOf(audio, 'The recording'), model)),
+    withSound: async (audio, work) => work(await openSound(await sourceOf(audio, 'The recording'), model)),
     microphone: (signal) =>
       microphonePieces(
         signal,

@@ -29,7 +29,7 @@ export interface Sound {
 
 /** What differs between a browser and Node. */
 export interface Platform {
-  withSound<T>(file: FileSource, use: (sound: Sound) => Promise<T>): Promise<T>;
+  withSound<T>(file: FileSource, work: (sound: Sound) => Promise<T>): Promise<T>;
   microphone(signal: AbortSignal): AsyncIterable<[samples: Float32Array, sampleRate: number]>;
 }
 
@@ -37,7 +37,7 @@ export function speechModel(model: CompiledModel, platform: Platform): SpeechMod
   const { task, classes, threshold } = model;
   /** What each piece of the audio gives, or if not `all` only the last. */
   const hear = <T>(audio: Audio, open: (rate: number) => Promise<Hearer<T[]>>, all = false): Promise<T[]> => {
-    const use = async ({ sampleRate, blocks }: Sound): Promise<T[]> => {
+    const work = async ({ sampleRate, blocks }: Sound): Promise<T[]> => {
       const hearer = await open(sampleRate);
       const results: T[] = [];
       for await (const block of blocks()) {
@@ -46,7 +46,7 @@ export function speechModel(model: CompiledModel, platform: Platform): SpeechMod
       }
       return results.concat(hearer(SILENCE, true));
     };
-    return isFile(audio) ? platform.withSound(audio, use) : use(soundOf(audio));
+    return isFile(audio) ? platform.withSound(audio, work) : work(soundOf(audio));
   };
   const thresholdOf = ({ threshold: given = threshold }: DetectOptions = {}): number => {
     if (given >= 0 && given <= 1) return given;
