@@ -6,11 +6,9 @@ import { WasmExecutor } from './executor.ts';
 import { allocate } from './memory.ts';
 
 /** The smallest module that uses relaxed SIMD: one function, which gives a relaxed truncation of its argument. */
+// prettier-ignore
 const RELAXED_PROBE = Uint8Array.of(
-  ...[0, 97, 115, 109, 1, 0, 0, 0],
-  ...[1, 6, 1, 96, 1, 123, 1, 123],
-  ...[3, 2, 1, 0],
-  ...[10, 9, 1, 7, 0, 32, 0, 253, 129, 2, 11],
+  0, 97, 115, 109, 1, 0, 0, 0, 1, 6, 1, 96, 1, 123, 1, 123, 3, 2, 1, 0, 10, 9, 1, 7, 0, 32, 0, 253, 129, 2, 11,
 );
 
 /** `blocks` are those that it may choose among. */
