@@ -75,6 +75,12 @@ function decoder(): (features: Features) => Promise<Matrix> {
   return async (features) => {
     if ('data' in features) return features;
     if ('reader' in features) return features.reader(features.id, NO_CONTEXT);
+    if ('blocks' in features) {
+      const whole = decoded(features.rows, features.cols);
+      let at = 0;
+      for await (const { data } of features.blocks) whole.data.set(data, (at += data.length) - data.length);
+      return whole;
+    }
     const { source, stored, firstRow, rows, cols } = features;
     const { offset, length } = rangeOf(stored, firstRow, rows);
     const bytes = features.bytes ?? (await readExactly(source, offset, length));

@@ -56,7 +56,14 @@ export interface Intake {
   skip(key: string, problem: string): void;
 }
 
-export type Features = Matrix | LocatedMatrix | DeferredMatrix;
+export type Features = Matrix | LocatedMatrix | DeferredMatrix | StreamedMatrix;
+
+/** Frames that are too many to hold. They can be read once, in order. */
+export interface StreamedMatrix {
+  readonly rows: number;
+  readonly cols: number;
+  readonly blocks: AsyncIterable<Matrix>;
+}
 
 /** Part of a Kaldi matrix that is read where it lies. */
 export interface LocatedMatrix extends Block {

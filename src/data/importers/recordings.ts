@@ -1,6 +1,7 @@
 import type { ByteSource } from '../../base/bytes.ts';
 import { UserError } from '../../base/errors.ts';
 import { groupBy } from '../../base/lists.ts';
+import type { Matrix } from '../../base/matrix.ts';
 import { readAudioHeader } from '../../formats/audio/header.ts';
 import { chosenChannel, readSamples, type Recording } from '../../formats/audio/recording.ts';
 import { readSegments, type Segment } from '../../formats/audio/segments.ts';
@@ -8,16 +9,18 @@ import { FeatureExtractor } from '../audio/extractor.ts';
 import type { ResolvedAudio } from '../audio/options.ts';
 import { Resampler } from '../audio/resampler.ts';
 import { formatOf } from '../files/format.ts';
-import { type InputFile, type Intake } from '../importer.ts';
+import { type InputFile, type Intake, type StreamedMatrix } from '../importer.ts';
 import type { Sound } from '../types.ts';
 import { type NamedChannels, namedChannels } from './channels.ts';
 import { decoded, type PlainAudio } from './decoded.ts';
 import type { Origin, Part } from './origins.ts';
 
-/** An utterance is held whole: this is 1 GB, or four and a half hours at 16 kHz. */
+/** An utterance's sound may be asked for whole: this is 1 GB, or four and a half hours at 16 kHz. */
 const MAX_SAMPLES = 2 ** 28;
 /** Kaldi cuts a segment back if it ends no more than this many seconds after its recording. */
 const MAX_OVERSHOOT = 0.5;
+/** The features of a longer one are made piece by piece. */
+const PIECE_SAMPLES = 2 ** 20;
 const KEPT_RESAMPLERS = 8;
 
 interface Audio extends PlainAudio {
@@ -133,20 +136,42 @@ export class Recordings {
     }
     const chosen = chosenChannel(file, recording, this.#options.channel, channel);
     const read = soundOf(file, { ...recording, channel: chosen }, first, end);
-    const samples = await this.#resampled((await read()).samples, recording.sampleRate);
-    const frames = this.#extractor.compute(samples);
-    const sound = passing ? await this.#intake.sounds?.keep({ samples, sampleRate }) : read;
+    const resampler = await this.#resamplerFrom(recording.sampleRate);
+    const keeper = passing ? this.#intake.sounds : undefined;
+    let sound = passing ? undefined : read;
+    let frames: Matrix | StreamedMatrix;
+    if (end - first > PIECE_SAMPLES && !keeper)
+      frames = this.#inPieces({ file, recording: { ...recording, channel: chosen } }, first, end, resampler);
+    else {
+      const given = (await read()).samples;
+      const samples = resampler?.apply(given) ?? given;
+      frames = this.#extractor.compute(samples);
+      sound ??= await keeper?.keep({ samples, sampleRate });
+    }
     const firstCentre = snipEdges ? frameLength / 2000 : undefined;
     await this.#intake.addFeatures(key, frames, { period: this.#extractor.period, firstCentre, sound });
     return { key, frames: frames.rows, channel };
   }
 
-  async #resampled(samples: Float32Array, from: number): Promise<Float32Array> {
+  #inPieces({ file, recording }: PlainAudio, first: number, end: number, resampler?: Resampler): StreamedMatrix {
+    const [resample, compute] = [resampler?.stream(), this.#extractor.stream()];
+    async function* blocks(): AsyncGenerator<Matrix, void> {
+      for (let from = first; from < end; from += PIECE_SAMPLES) {
+        const last = from + PIECE_SAMPLES >= end;
+        const samples = await readSamples(file, recording, from, last ? end : from + PIECE_SAMPLES);
+        yield compute(resample?.(samples, last) ?? samples, last);
+      }
+    }
+    const length = Math.ceil(((end - first) * this.#options.sampleRate) / recording.sampleRate);
+    return { rows: this.#extractor.framesIn(length), cols: this.#extractor.width, blocks: blocks() };
+  }
+
+  async #resamplerFrom(from: number): Promise<Resampler | undefined> {
     const to = this.#options.sampleRate;
-    if (from === to) return samples;
+    if (from === to) return undefined;
     if (this.#resamplers.size > KEPT_RESAMPLERS) this.#resamplers.clear();
     if (!this.#resamplers.has(from)) this.#resamplers.set(from, await Resampler.create(from, to));
-    return this.#resamplers.get(from)!.apply(samples);
+    return this.#resamplers.get(from);
   }
 }
 

@@ -63,7 +63,7 @@ export class FeatureStore {
     this.#entries.set(utterance, { rows: rows - left - right, cols, left, right, firstRow: left });
     if ('reader' in features) {
       this.#entries.set(utterance, { origin: this.#numberOf(features.reader), offset: features.id });
-    } else if ('data' in features) {
+    } else if ('data' in features || 'blocks' in features) {
       this.#locate(utterance, SPOOLED, {
         form: 'FM',
         rows,
@@ -72,7 +72,8 @@ export class FeatureStore {
         range: 0,
         offset: this.#spool.size,
       });
-      await this.#spool.write(bytesOf(features.data));
+      if ('data' in features) await this.#spool.write(bytesOf(features.data));
+      else for await (const { data } of features.blocks) await this.#spool.write(bytesOf(data));
     } else {
       this.#locate(utterance, this.#numberOf(features.source), features.stored);
       this.#entries.set(utterance, { firstRow: features.firstRow + left, firstCol: features.firstCol });
