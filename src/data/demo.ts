@@ -25,3 +25,11 @@ export const DEMO_RECORDINGS = new Map(
 
 export const DEMO_CREDIT =
   'Asterisk telephone prompts spoken by Allison Smith (CC BY-SA 3.0), with machine-aligned phone labels.';
+
+/** The recogniser's corpus, which is fetched only when it is asked for. scripts/make-recogniser-demo.ts makes it. */
+export const RECOGNISER_DEMO = {
+  folder: `${DEMO_PREFIX}an4/`,
+  credit:
+    'AN4: 74 people spelling names and saying dates and numbers, recorded and transcribed at Carnegie Mellon ' +
+    'University (© 1991–2005, BSD-style licence).',
+};
