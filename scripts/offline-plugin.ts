@@ -5,6 +5,7 @@ import { join, sep } from 'node:path';
 import { type Plugin, transformWithOxc } from 'vite';
 import { POLICY_HEADERS } from '../src/cli/content-policy.ts';
 import { ISOLATION_HEADERS } from '../src/cli/isolation.ts';
+import { RECOGNISER_DEMO_FOLDER } from '../src/data/demo.ts';
 
 const SOURCE = join(import.meta.dirname, '../src/offline/service-worker.ts');
 const NAME = 'service-worker.js';
@@ -20,6 +21,8 @@ export function offline(): Plugin {
         const path = join(dir!, name);
         // Some hosts turn Markdown into HTML, and one file that cannot be fetched fails them all.
         if (name === NAME || name.endsWith('.md') || !(await stat(path)).isFile()) continue;
+        // It is larger than all the rest, and is fetched only by those who ask for it.
+        if (name.startsWith(join('demo', RECOGNISER_DEMO_FOLDER))) continue;
         hash.update(name).update(await readFile(path));
         files.push(name === 'index.html' ? './' : name.replaceAll(sep, '/'));
       }

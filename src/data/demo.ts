@@ -27,9 +27,23 @@ export const DEMO_CREDIT =
   'Asterisk telephone prompts spoken by Allison Smith (CC BY-SA 3.0), with machine-aligned phone labels.';
 
 /** The recogniser's corpus, which is fetched only when it is asked for. scripts/make-recogniser-demo.ts makes it. */
-export const RECOGNISER_DEMO = {
-  folder: `${DEMO_PREFIX}an4/`,
-  credit:
-    'AN4: 74 people spelling names and saying dates and numbers, recorded and transcribed at Carnegie Mellon ' +
-    'University (© 1991–2005, BSD-style licence).',
-};
+export const RECOGNISER_DEMO_FOLDER = 'an4/';
+const AN4_ROLES = { opus: 'features', segments: 'segments', text: 'labels', utt2spk: 'utt2spk' };
+
+export const RECOGNISER_DEMO_DATA: DataConfig = dataSchema.parse({
+  files: ['train', 'cv'].flatMap((set) =>
+    Object.entries(AN4_ROLES).map(([ending, role]) => ({
+      path: `${DEMO_PREFIX}${RECOGNISER_DEMO_FOLDER}${set}.${ending}`,
+      role,
+      set,
+    })),
+  ),
+});
+
+export function isRecogniserDemo({ files }: DataConfig): boolean {
+  return files.some(({ path }) => path === RECOGNISER_DEMO_DATA.files[0].path);
+}
+
+export const RECOGNISER_DEMO_CREDIT =
+  'AN4: 74 people spelling names and saying dates and numbers, recorded and transcribed at Carnegie Mellon ' +
+  'University (© 1991–2005, BSD-style licence).';

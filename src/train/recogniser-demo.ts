@@ -1,15 +1,28 @@
-// A recogniser that is small enough to learn while a visitor watches.
-import { dataSchema, frontEndSchema } from '../data/config.ts';
-import { RECOGNISER_DEMO } from '../data/demo.ts';
+import { frontEndSchema } from '../data/config.ts';
+import { RECOGNISER_DEMO_DATA } from '../data/demo.ts';
 import { withPreset } from './presets.ts';
 import type { Project } from './project.ts';
 
-const ROLES = { opus: 'features', segments: 'segments', text: 'labels', utt2spk: 'utt2spk' };
-
+/** Small enough to learn in under a minute on two cores. The long warm-up lets a visitor see the gibberish. */
 export function recogniserDemo(): Project {
-  const files = ['train', 'cv'].flatMap((set) =>
-    Object.entries(ROLES).map(([ending, role]) => ({ path: `${RECOGNISER_DEMO.folder}${set}.${ending}`, role, set })),
-  );
   const frontEnd = frontEndSchema.parse({ audio: { sampleRate: 16_000 } });
-  return withPreset({ name: 'Recogniser demo', data: dataSchema.parse({ files }), frontEnd }, 'recogniser', [96, 96, 96, 96]);
+  const project = withPreset(
+    { name: 'Demo', data: RECOGNISER_DEMO_DATA, frontEnd },
+    'recogniser',
+    [96, 96, 96, 96],
+  );
+  return {
+    ...project,
+    update: { ...project.update, learningRate: 0.006, beta2: 0.98 },
+    schedule: { ...project.schedule, epochs: 16, warmup: 0.4, average: 1, finish: 0 },
+    batching: { ...project.batching, batchSize: 1536 },
+    augmentation: {
+      ...project.augmentation,
+      tempo: 0,
+      noise: 0,
+      reverberation: 0,
+      timeMasks: 0.03,
+      bandMasks: 0.08,
+    },
+  };
 }

@@ -1,7 +1,4 @@
-import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { joinedAll } from '../../src/base/matrix.ts';
-import { Random } from '../../src/base/random.ts';
 import { FeatureExtractor } from '../../src/data/audio/extractor.ts';
 import { audioSchema } from '../../src/data/audio/options.ts';
 import { Resampler } from '../../src/data/audio/resampler.ts';
@@ -10,29 +7,17 @@ import { readSamples } from '../../src/formats/audio/recording.ts';
 import { distance, open } from '../data/support.ts';
 import { sourceOf, toneOf } from './support.ts';
 
-const optionsWith = (snipEdges) => ({ ...audioSchema.parse({ snipEdges }), sampleRate: 8000 });
-
-test.each([true, false])('features are the same in pieces as whole, with snipEdges %s', async (snipEdges) => {
-  const extractor = await FeatureExtractor.create(optionsWith(snipEdges));
-  const random = new Random(1, 'noise');
-  const property = (lengths) => {
-    const pieces = lengths.map((length) => Float32Array.from({ length }, () => random.below(2000) - 1000));
-    const next = extractor.stream();
-    const frames = pieces.map((piece, i) => next(piece, i === pieces.length - 1).data);
-    expect(joinedAll(frames)).toEqual(extractor.compute(joinedAll(pieces)).data);
-  };
-  fc.assert(fc.property(fc.array(fc.nat(900), { minLength: 1 }), property), { seed: 1, numRuns: 60 });
-});
-
 test('a long recording at another rate has the features that it would have whole', async () => {
   const wav = toneOf(437, { seconds: 50, rate: 44_100 });
-  const audio = optionsWith(false);
+  const audio = { ...audioSchema.parse({ snipEdges: false }), sampleRate: 8000 };
   const frontEnd = { audio, labelFrom: 'name' };
   const contents = { 'in/long.wav': wav, 'in/short.wav': toneOf(300) };
   const dataset = await open({ features: 'in', labels: [] }, contents, { frontEnd });
   const { frames } = await dataset.train.excerpt(0, { left: 0, right: 0 });
   const samples = await readSamples(sourceOf(wav), await readAudioHeader(sourceOf(wav)));
-  const whole = (await FeatureExtractor.create(audio)).compute((await Resampler.create(44_100, 8000)).apply(samples));
+  const whole = (await FeatureExtractor.create(audio)).compute(
+    (await Resampler.create(44_100, 8000)).apply(samples),
+  );
   expect(frames.get('main').rows).toBe(5000);
   expect(distance(frames.get('main').data, whole.data)).toBe(0);
 });

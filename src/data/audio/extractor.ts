@@ -1,5 +1,5 @@
 import { UserError } from '../../base/errors.ts';
-import { joined, type Matrix, rowsOf, zeros } from '../../base/matrix.ts';
+import { type Matrix, zeros } from '../../base/matrix.ts';
 import { bitReversal, cepstralRows, framingOf, melRows, taper, turns } from './filters.ts';
 import { Kernels } from './kernels.ts';
 import type { ResolvedAudio } from './options.ts';
@@ -86,23 +86,6 @@ export class FeatureExtractor {
     const [length, shift] = [this.#length, this.#shift];
     const rows = this.#options.snipEdges ? 1 + (samples - length) / shift : (samples + (shift >> 1)) / shift;
     return Math.max(0, Math.floor(rows));
-  }
-
-  /** Takes a signal in pieces, and gives in pieces just what `compute` gives for the whole. */
-  stream(): (samples: Float32Array, last: boolean) => Matrix {
-    // Frames this near to a cut could see it as an end of the signal.
-    const margin = this.#options.snipEdges ? 0 : Math.ceil(this.#length / this.#shift);
-    let held: Float32Array = new Float32Array(0);
-    let given = 0;
-    return (samples, last) => {
-      held = joined(held, samples);
-      const frames = this.compute(held);
-      const first = given;
-      const end = Math.max(first, frames.rows - (last ? 0 : margin));
-      given = Math.min(end, margin);
-      held = held.subarray((end - given) * this.#shift);
-      return rowsOf(frames, first, end - first);
-    };
   }
 
   #computePair(samples: number): void {

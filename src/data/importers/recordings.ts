@@ -6,6 +6,7 @@ import { readAudioHeader } from '../../formats/audio/header.ts';
 import { chosenChannel, readSamples, type Recording } from '../../formats/audio/recording.ts';
 import { readSegments, type Segment } from '../../formats/audio/segments.ts';
 import { FeatureExtractor } from '../audio/extractor.ts';
+import { inPieces } from '../audio/live.ts';
 import type { ResolvedAudio } from '../audio/options.ts';
 import { Resampler } from '../audio/resampler.ts';
 import { formatOf } from '../files/format.ts';
@@ -141,7 +142,7 @@ export class Recordings {
     let sound = passing ? undefined : read;
     let frames: Matrix | StreamedMatrix;
     if (end - first > PIECE_SAMPLES && !keeper)
-      frames = this.#inPieces({ file, recording: { ...recording, channel: chosen } }, first, end, resampler);
+      frames = this.#streamed({ file, recording: { ...recording, channel: chosen } }, first, end, resampler);
     else {
       const given = (await read()).samples;
       const samples = resampler?.apply(given) ?? given;
@@ -153,8 +154,13 @@ export class Recordings {
     return { key, frames: frames.rows, channel };
   }
 
-  #inPieces({ file, recording }: PlainAudio, first: number, end: number, resampler?: Resampler): StreamedMatrix {
-    const [resample, compute] = [resampler?.stream(), this.#extractor.stream()];
+  #streamed(
+    { file, recording }: PlainAudio,
+    first: number,
+    end: number,
+    resampler?: Resampler,
+  ): StreamedMatrix {
+    const [resample, compute] = [resampler?.stream(), inPieces(this.#extractor, this.#options)];
     async function* blocks(): AsyncGenerator<Matrix, void> {
       for (let from = first; from < end; from += PIECE_SAMPLES) {
         const last = from + PIECE_SAMPLES >= end;
