@@ -35,6 +35,7 @@ const SUITES = {
   chunks: textScript('chunks.ts'),
   'front-end': textScript('front-end.ts', '2', EXECUTABLE),
   forward: script('models/main.ts', 'forward', EXECUTABLE),
+  transcribe: script('models/main.ts', 'transcribe', EXECUTABLE),
   convert: script('models/main.ts', 'convert', EXECUTABLE),
   'start-up': script('models/main.ts', 'start-up', EXECUTABLE),
   checkpoints: script('models/main.ts', 'checkpoints', EXECUTABLE),

@@ -6,9 +6,10 @@ import { checkpoints } from './checkpoints.ts';
 import { convert } from './convert.ts';
 import { forward } from './forward.ts';
 import { startUp } from './start-up.ts';
+import { transcribe } from './transcribe.ts';
 import { trialOf } from './trial.ts';
 
-const PARTS = { 'start-up': startUp, forward, convert, checkpoints };
+const PARTS = { 'start-up': startUp, forward, transcribe, convert, checkpoints };
 
 program
   .description(

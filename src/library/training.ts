@@ -121,7 +121,10 @@ export async function train(document: Project, options: TrainOptions = {}): Prom
 }
 
 /** A message then says where in the project each setting is that it names, and how to answer each question. */
-async function withHost<T>(threads: number | undefined, work: (host: NodeHost) => Promise<T>): Promise<T> {
+export async function withHost<T>(
+  threads: number | undefined,
+  work: (host: NodeHost) => Promise<T>,
+): Promise<T> {
   const host = createNodeHost(threads);
   try {
     return await work(host);

@@ -6,11 +6,13 @@ import * as evaluate from '../../src/cli/commands/evaluate.ts';
 import * as forward from '../../src/cli/commands/forward.ts';
 import * as info from '../../src/cli/commands/info.ts';
 import * as train from '../../src/cli/commands/train.ts';
+import * as transcribe from '../../src/cli/commands/transcribe.ts';
 
 /** Runs a command on models in this process, and gives what it printed to either stream. */
 export async function runModel(...args) {
   const program = new Command().exitOverride();
-  for (const command of [bench, convert, evaluate, forward, info, train]) command.register(program);
+  for (const command of [bench, convert, evaluate, forward, info, train, transcribe])
+    command.register(program);
   const spies = [vi.spyOn(console, 'log'), vi.spyOn(process.stderr, 'write')].map((spy) =>
     spy.mockImplementation(() => true),
   );

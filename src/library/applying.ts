@@ -1,0 +1,124 @@
+// A model at work on the caller's files.
+import { z } from 'zod';
+import { type Backend, BACKEND_CHOICES } from '../backends/backend.ts';
+import { chooseBackend } from '../backends/choose.ts';
+import { UserError } from '../base/errors.ts';
+import { parse } from '../base/schema.ts';
+import { dataSchema } from '../data/config.ts';
+import { openTestSet } from '../data/dataset.ts';
+import type { Setting } from '../data/set-files.ts';
+import type { Transcript } from '../formats/transcripts.ts';
+import { evaluationOf, type RecogniserEvaluation, scoreTranscripts } from '../inference/error-rates.ts';
+import { type Evaluation, evaluate as evaluateFrames } from '../inference/evaluate.ts';
+import { demandsOf, type Model } from '../inference/model.ts';
+import { decodingFor, transcribe as transcribeSet } from '../inference/transcribe.ts';
+import { applyDataOptions, type DataOptions } from '../node/data-options.ts';
+import type { NodeHost } from '../node/host.ts';
+import { withHost } from './training.ts';
+
+/** Each is as the flag of that name. All but the first three are for a recogniser. */
+export interface ApplyOptions {
+  readonly backend?: 'auto' | 'webgpu' | 'wasm';
+  readonly threads?: number;
+  readonly segments?: string[];
+  readonly lm?: string;
+  readonly openVocabulary?: boolean;
+  readonly greedy?: boolean;
+  readonly beam?: number;
+  readonly lmWeight?: number;
+  readonly wordPenalty?: number;
+}
+
+export interface EvaluateOptions extends ApplyOptions {
+  readonly feats: string[];
+  /** Labels or transcripts, unless the names of the files give them. */
+  readonly labels?: string[];
+  readonly utt2spk?: string[];
+  readonly cmvn?: string[];
+}
+
+const paths = z.array(z.string()).min(1);
+const applySchema = z.strictObject({
+  backend: z.enum(BACKEND_CHOICES).optional(),
+  threads: z.int().min(1).optional(),
+  segments: paths.optional(),
+  lm: z.string().optional(),
+  openVocabulary: z.boolean().optional(),
+  greedy: z.boolean().optional(),
+  beam: z.int().min(1).optional(),
+  lmWeight: z.number().min(0).optional(),
+  wordPenalty: z.number().optional(),
+});
+const evaluateSchema = applySchema.extend({
+  feats: paths,
+  labels: paths.optional(),
+  utt2spk: paths.optional(),
+  cmvn: paths.optional(),
+});
+
+/** The words of each recording in some files, folders or lists, with their times in seconds. */
+export async function transcribe(
+  model: Model,
+  audio: string | string[],
+  options: ApplyOptions = {},
+): Promise<Transcript[]> {
+  const { backend, threads, segments, ...search } = parse(applySchema, options, 'The options');
+  const feats = parse(paths, [audio].flat(), 'The recordings');
+  return withJob(model, { feats, segments }, { backend, threads }, async (setting, host, backend) => {
+    const transcripts: Transcript[] = [];
+    const decoding = await decodingFor(model, search, host);
+    await transcribeSet(
+      model,
+      decoding,
+      setting,
+      host,
+      backend,
+      (transcript) => void transcripts.push(transcript),
+    );
+    return transcripts;
+  });
+}
+
+/** What the command prints with `--json`: a recogniser's error rates, or any other model's accuracy. */
+export async function evaluate(
+  model: Model,
+  options: EvaluateOptions,
+): Promise<Evaluation | RecogniserEvaluation> {
+  const { backend, threads, feats, labels, utt2spk, cmvn, segments, ...search } = parse(
+    evaluateSchema,
+    options,
+    'The options',
+  );
+  const [idle] = model.vocabulary ? [] : Object.keys(search);
+  if (idle)
+    throw new UserError(`The option "${idle}" has no effect on a model that is no recogniser. Leave it out.`);
+  return withJob(
+    model,
+    { feats, labels, utt2spk, cmvn, segments },
+    { backend, threads },
+    async (setting, host, backend) => {
+      const { vocabulary, frontEnd: record } = model;
+      const decoding = vocabulary && (await decodingFor(model, search, host));
+      const { corpus } = await openTestSet(setting.data, setting.frontEnd, host, {
+        ...demandsOf(model),
+        vocabulary,
+        record,
+      });
+      if (!decoding) return evaluateFrames(model, corpus, backend);
+      return evaluationOf(await scoreTranscripts(model, decoding, corpus, backend), corpus);
+    },
+  );
+}
+
+function withJob<T>(
+  { frontEnd }: Model,
+  files: DataOptions,
+  { backend: choice = 'auto', threads }: ApplyOptions,
+  work: (setting: Setting, host: NodeHost, backend: Backend) => Promise<T>,
+): Promise<T> {
+  return withHost(threads, async (host) => {
+    const setting = await applyDataOptions(files, { data: dataSchema.parse({}), frontEnd }, 'evaluate', host);
+    const backend = await chooseBackend(choice, host);
+    return work(setting, host, backend).finally(() => backend.dispose());
+  });
+}

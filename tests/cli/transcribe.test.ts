@@ -1,0 +1,172 @@
+// A recogniser of a language whose letters are tones, from training to subtitles.
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { range } from '../../src/base/lists.ts';
+import { Random } from '../../src/base/random.ts';
+import { formatTranscript } from '../../src/formats/transcripts.ts';
+import {
+  createProject,
+  evaluate,
+  readModel,
+  train,
+  transcribe,
+  writeModel,
+} from '../../src/library/index.ts';
+import { toneOf } from '../sources/support.ts';
+import { runModel } from './model-support.ts';
+
+const folder = mkdtempSync(join(tmpdir(), 'transcribe-'));
+const path = (name) => join(folder, name);
+const WASM = { backend: 'wasm', threads: 1 } as const;
+const WORDS = ['ab', 'cab', 'bad', 'dc', 'a', 'cad', 'db'];
+const HERTZ = { a: 400, b: 900, c: 1500, d: 2400, ' ': 3300, '-': 0 };
+const random = new Random(1, 'tones');
+
+/** Each character lasts 0.12 s, and `-` is silent. */
+function record(name, text) {
+  const wav = toneOf(0, { seconds: 0.12 * (text.length + 2) + 1e-6 });
+  for (let i = 0; 44 + 2 * i < wav.length; i++) {
+    const hertz = HERTZ[text[Math.floor(i / 960) - 1] ?? '-'];
+    wav.writeInt16LE(6000 * Math.sin((2 * Math.PI * hertz * i) / 8000) + 200 * random.uniform(), 44 + 2 * i);
+  }
+  writeFileSync(path(name), wav);
+  return path(name);
+}
+
+function write(name, content) {
+  writeFileSync(path(name), content);
+  return path(name);
+}
+
+const run = (command, ...args) =>
+  runModel(command, path('model.nerv'), ...args, '--backend=wasm', '--threads=1');
+
+async function transcribed(...args) {
+  await run('transcribe', ...args, '--out', path('out'));
+  return readFileSync(path('out'), 'utf8');
+}
+
+beforeAll(async () => {
+  for (const name of ['train', 'test']) mkdirSync(path(name));
+  const texts = range(100).map(() =>
+    range(1 + random.below(4))
+      .map(() => WORDS[random.below(WORDS.length)])
+      .join(' '),
+  );
+  texts.forEach((text, i) =>
+    record(`train/u${i}.wav`, `${'-'.repeat(random.below(3))}${text}${'-'.repeat(random.below(9))}`),
+  );
+  const labels = [write('text', texts.map((text, i) => `u${i} ${text}\n`).join(''))];
+  const project = await createProject({ preset: 'recogniser', hidden: [32], feats: [path('train')], labels });
+  Object.assign(project.schedule, { epochs: 12 });
+  Object.assign(project.update, { learningRate: 0.01 });
+  Object.assign(project.batching, { batchSize: 512 });
+  await writeModel(path('model.nerv'), (await train({ ...project, augmentation: undefined }, WASM)).model);
+  record('test/one.wav', 'cab dc a');
+  record('test/take two.wav', 'bad db');
+  record('new.wav', 'ab dadbc');
+});
+afterAll(() => rmSync(folder, { recursive: true }));
+
+describe('transcribe', () => {
+  test('writes a line for each recording of files, folders and lists', async () => {
+    const list = write('wav.scp', `listed ${record('listed.wav', 'cad ab')}\n`);
+    expect(await transcribed(path('test'), list, record('quiet.wav', '---'))).toBe(
+      'one cab dc a\ntake_two bad db\nlisted cad ab\nquiet\n',
+    );
+  });
+
+  test('keeps to the vocabulary, unless it is open or a language model adds to it', async () => {
+    const [, ...words] = (await transcribed(path('new.wav'))).trim().split(' ');
+    expect(WORDS).toEqual(expect.arrayContaining(words));
+    expect(await transcribed(path('new.wav'), '--open-vocabulary')).toBe('new ab dadbc\n');
+    const lm = write(
+      'lm.gz',
+      gzipSync('\\data\\\nngram 1=3\n\\1-grams:\n-1 AB\n-1 DADBC\n-1 XYZ\n\\end\\\n'),
+    );
+    const { log } = await run('transcribe', path('new.wav'), '--lm', lm, '--out', path('out'));
+    expect(readFileSync(path('out'), 'utf8')).toBe('new ab dadbc\n');
+    expect(log).toContain('cannot be spelt: 1 (XYZ)');
+  });
+
+  test('times the words of a recording of many chunks', async () => {
+    const sentence = `cab dc${'-'.repeat(19)}`;
+    const lines = (await transcribed(record('long.wav', sentence.repeat(50)), '--format=ctm'))
+      .trim()
+      .split('\n');
+    expect(lines.map((line) => line.split(' ')[4]).join(' ')).toBe('cab dc '.repeat(50).trim());
+    lines.forEach((line, i) => {
+      const start = 0.12 * (1 + sentence.length * (i >> 1) + 4 * (i % 2));
+      expect(Math.abs(Number(line.split(' ')[2]) - start)).toBeLessThan(0.2);
+    });
+  });
+
+  test('writes subtitles a file to a recording', async () => {
+    await run('transcribe', path('test/one.wav'), '--out', path('one.vtt'));
+    expect(readFileSync(path('one.vtt'), 'utf8')).toMatch(
+      /^WEBVTT\n\n00:00:00\.\d{3} --> 00:00:01\.\d{3}\ncab dc a\n\n$/,
+    );
+    await expect(run('transcribe', path('test'), '--out', path('two.srt'))).rejects.toThrow('--out FOLDER');
+    await run('transcribe', path('test'), '--format=srt', '--out', path('subtitles'));
+    expect(readdirSync(path('subtitles'))).toEqual(['one.srt', 'take_two.srt']);
+  });
+
+  test('names a file that it cannot read, and never writes over its input', async () => {
+    const broken = write('broken.wav', readFileSync(path('new.wav')).subarray(0, 30));
+    await expect(transcribed(path('test'), broken)).rejects.toThrow('broken.wav');
+    await expect(run('transcribe', path('new.wav'), '--out', path('new.wav'))).rejects.toThrow('new.wav');
+    await expect(transcribed(path('new.wav'), '--greedy', '--beam=4')).rejects.toThrow(
+      '--beam has no effect',
+    );
+  });
+});
+
+test('subtitles break at pauses and at the width of a line, and stay text', () => {
+  const words = [
+    { name: 'a<b', start: 3599.5, end: 3600 },
+    ...['x'.repeat(30), '你', '好', 'y'.repeat(20)].map((name, i) => ({
+      name,
+      start: 3602 + i / 2,
+      end: 3602.25 + i / 2,
+    })),
+  ];
+  const transcript = { key: 'k', duration: 3604, words };
+  expect(formatTranscript(transcript, 'srt').split('\n\n')).toEqual([
+    '1\n00:59:59,500 --> 01:00:00,500\na<b',
+    `2\n01:00:02,000 --> 01:00:03,500\n${'x'.repeat(30)} 你好`,
+    `3\n01:00:03,500 --> 01:00:04,000\n${'y'.repeat(20)}`,
+    '',
+  ]);
+  expect(formatTranscript(transcript, 'vtt')).toContain('\na&lt;b\n');
+});
+
+test('evaluate counts errors by speaker, with words that cannot be spelt, as the library does', async () => {
+  const labels = write('references', 'one Cab, xyz a.\ntake_two bad db ab\n');
+  const utt2spk = write('utt2spk', 'one ann\ntake_two bo\n');
+  const args = ['--feats', path('test'), '--labels', labels, '--utt2spk', utt2spk];
+  const evaluation = JSON.parse((await run('evaluate', ...args, '--json')).out);
+  expect(evaluation).toMatchObject({
+    wordErrorRate: 2 / 6,
+    tokenErrorRate: 6 / 18,
+    substitutions: 1,
+    deletions: 1,
+    insertions: 0,
+    speakers: [
+      { speaker: 'ann', wordErrorRate: 1 / 3 },
+      { speaker: 'bo', tokenErrorRate: 3 / 9 },
+    ],
+  });
+  expect((await run('evaluate', ...args)).out).toContain(
+    '33.33 % of 6: 1 substituted, 1 deleted, 0 inserted',
+  );
+  const model = await readModel(path('model.nerv'));
+  expect(
+    await evaluate(model, { feats: [path('test')], labels: [labels], utt2spk: [utt2spk], ...WASM }),
+  ).toEqual(evaluation);
+  expect(await transcribe(model, path('new.wav'), { ...WASM, openVocabulary: true })).toMatchObject([
+    { key: 'new', words: [{ name: 'ab' }, { name: 'dadbc' }] },
+  ]);
+});
