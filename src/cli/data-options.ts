@@ -11,12 +11,16 @@ import {
   PATH_RULE,
   TABLE_ROWS,
 } from '../data/importers/options.ts';
+import { textSchema } from '../data/text/options.ts';
 import type { FileFlag, Purpose } from '../node/data-options.ts';
 import { collect, realNumber, wholeNumber } from './options.ts';
 
 const FILE_FLAGS: Record<FileFlag, [value: string, help: string]> = {
-  feats: ['<spec>', 'a Kaldi specifier, an HTK list, a table, a folder or bundle of WAV files, or -'],
-  labels: ['<spec>', "alignments, posteriors or other labels; 'ali.*.gz' names several"],
+  feats: [
+    '<spec>',
+    'a Kaldi specifier, an HTK list, a table, a manifest, a folder or bundle of recordings, or -',
+  ],
+  labels: ['<spec>', "alignments, posteriors, transcripts or other labels; 'ali.*.gz' names several"],
   stream: ['<name=spec>', 'features for another input of the graph'],
   weights: ['<spec>', 'a vector of frame weights for each utterance'],
   cmvn: ['<spec>', 'CMVN statistics: by speaker, by utterance, or one matrix for all'],
@@ -46,7 +50,26 @@ export function addDataOptions(command: Command, purpose: Purpose): Command {
     )
     .option('--max-skipped <share>', 'stop if more of a set is unusable (default: 0.1)', realNumber(0, 1));
   addLabelOptions(command);
-  return purpose === 'train' ? addFrontEndOptions(addDropOptions(command)) : command;
+  return purpose === 'train' ? addFrontEndOptions(addTextOptions(addDropOptions(command))) : command;
+}
+
+function addTextOptions(command: Command): Command {
+  const { case: letters, unicode } = textSchema.shape;
+  return command
+    .option('--noise <path>', 'recordings to mix in while training', collect)
+    .option('--lexicon <file>', 'pronunciations, so that a recogniser learns phones and not letters')
+    .addOption(
+      new Option('--text-case <case>', 'what the letters of transcripts become').choices(
+        letters.unwrap().options,
+      ),
+    )
+    .option('--keep-punctuation', 'learn the punctuation of transcripts too')
+    .option('--keep-tags', 'learn tags such as [noise] and <unk> too')
+    .addOption(
+      new Option('--unicode <form>', 'the normal form of transcripts (default: NFKC)').choices(
+        unicode.unwrap().options,
+      ),
+    );
 }
 
 export function addFrontEndOptions(command: Command): Command {

@@ -91,15 +91,17 @@ async function open(
       inputs,
       setting.onPlan,
     );
+    // The plan finds the noise in a folder of features.
+    const data = { ...setting.data, files: plan.files.filter(({ role }) => role !== 'ignored') };
     const { parts, report, frontEnd, vocabulary } = await checkSets(
       names,
-      { ...setting, frontEnd: planned, keepsSound: true },
+      { ...setting, data, frontEnd: planned, keepsSound: true },
       inputs,
     );
     const [first, second] = parts;
     const { keepProportion } = setting.data.selection;
     const audio = filterbanksOf(frontEnd, first.set);
-    const noise = audio && setting.altersSound ? await noiseOf(setting.data, inputs, audio) : [];
+    const noise = audio && setting.altersSound ? await noiseOf(data, inputs, audio) : [];
     const corpusFor = (name: SetName, set: MatchedSet, scan: Census): Corpus =>
       corpusOf({ set, scan, keepProportion: name === 'train' ? keepProportion : 1, audio, noise });
     const corpora = parts.map(({ name, set, scan }) => [name, corpusFor(name, set, scan)]);

@@ -5,6 +5,7 @@ import type { Lattice } from '../formats/kaldi/lattice-types.ts';
 import type { Block, StoredMatrix } from '../formats/kaldi/matrix-types.ts';
 import type { Posteriors } from '../formats/kaldi/posteriors.ts';
 import type { FrontEnd, Role } from './config.ts';
+import type { Reach } from './files/reach.ts';
 import type { Scratch } from './files/scratch.ts';
 import type { SoundStore } from './importers/decoded.ts';
 import type { Origin } from './importers/origins.ts';
@@ -19,7 +20,7 @@ export interface InputFile extends ByteSource {
 }
 
 export interface Importer {
-  accepts(file: InputFile): boolean;
+  accepts(file: InputFile, intake: Intake): boolean;
   /** Hands everything in the file to `intake`. Throws a `UserError` if the file as a whole is unusable. */
   read(file: InputFile, intake: Intake): Promise<void>;
 }
@@ -36,7 +37,10 @@ export interface Intake {
   readonly origins: Origin[];
   /** How many rows of labels serve the set. */
   readonly labelFiles: number;
-  /** Where the sound of compressed recordings is kept, if it will be asked for. */
+  labelRows(): Promise<Reach[]>;
+  /** The key of each recording that the project's manifests name. */
+  manifestKeys(): Promise<ReadonlyMap<string, string>>;
+  /** Where sound that would take long to decode again is kept, if it may be asked for. */
   readonly sounds?: SoundStore;
   /** New temporary storage, for the caller to close. */
   scratch(): Scratch;

@@ -1,7 +1,7 @@
 import type { Watch } from './check/report.ts';
 import type { DataConfig, DataFile, FrontEnd, Role, SetName } from './config.ts';
 import type { InputFiles } from './files/input-files.ts';
-import { reachOf } from './files/reach.ts';
+
 import type { InputFile, Intake } from './importer.ts';
 import type { Folder } from './importers/folder.ts';
 import { FEATURE_IMPORTERS, LABEL_IMPORTERS } from './importers/index.ts';
@@ -17,7 +17,7 @@ export interface Setting extends Watch {
   readonly frontEnd: FrontEnd;
   /** The front end that the model in hand was trained with. */
   readonly record?: FrontEnd;
-  /** Whether the sound of compressed recordings is kept once it is decoded. That of others can always be read. */
+  /** Whether utterances may be played, so that those far into a compressed recording are kept once decoded. */
   readonly keepsSound?: boolean;
 }
 
@@ -71,7 +71,7 @@ export class SetFiles {
         // Training reads the same file later.
         if (importing) report((done + fraction) / members.length);
       });
-      await importers.find((importer) => importer.accepts(file))!.read(file, intake);
+      await importers.find((importer) => importer.accepts(file, intake))!.read(file, intake);
       importing = false;
     }
   }
@@ -80,13 +80,7 @@ export class SetFiles {
   async #folderOf(row: DataFile): Promise<Folder | undefined> {
     const folder = await this.inputs.folders.at(row);
     if (!folder || row.role !== 'features' || row.set !== 'train') return folder;
-    const held = new Set<string>();
-    for (const other of this.setting.data.files.filter(
-      ({ role, set }) => role === 'features' && ['cv', 'test'].includes(set),
-    )) {
-      const reach = await reachOf(other, this.inputs);
-      for (const path of reach.list ? reach.paths : []) held.add((await reach.open(path)).name);
-    }
+    const held = await this.inputs.held();
     return { ...folder, paths: folder.paths.filter((path) => !held.has(path)) };
   }
 
@@ -112,6 +106,8 @@ export class SetFiles {
       labelFiles: this.listed('labels').length,
       sounds: this.setting.keepsSound ? this.inputs.sounds : undefined,
       scratch: () => this.inputs.temporary(),
+      labelRows: () => Promise.all(this.listed('labels').map((row) => this.inputs.reach(row))),
+      manifestKeys: () => this.inputs.manifestKeys(),
       sideFiles: (role) => this.each(role),
       openListed: (path, list) => {
         signal?.throwIfAborted();

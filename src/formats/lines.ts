@@ -28,14 +28,14 @@ export async function* readLineBlocks(source: ByteSource): AsyncGenerator<string
   if (rest) yield rest;
 }
 
-/** The lines that are not blank. */
-export async function* readLines(source: ByteSource): AsyncGenerator<Line, void> {
+/** The lines that are not blank. With `untrimmed`, a line keeps the tabs that stand for its empty cells. */
+export async function* readLines(source: ByteSource, untrimmed = false): AsyncGenerator<Line, void> {
   let number = 0;
   for await (const block of readLineBlocks(source)) {
     for (const line of block.split('\n')) {
       number++;
       const text = line.trim();
-      if (text) yield { text, number };
+      if (text) yield { text: untrimmed ? line : text, number };
     }
   }
 }

@@ -7,6 +7,7 @@ import type { DataReport } from '../data/check/report.ts';
 import { frontEndSchema } from '../data/config.ts';
 import { type Choice, type DataPlan, type Decision, OpenQuestions, withChange } from '../data/plan/plan.ts';
 import { questionText } from '../data/plan/plan-text.ts';
+import { taskOf } from '../data/plan/task.ts';
 import { readStart } from '../exchange/start.ts';
 import type { Model } from '../inference/model.ts';
 import { applyDataOptions } from '../node/data-options.ts';
@@ -14,13 +15,22 @@ import { createNodeHost, type NodeHost } from '../node/host.ts';
 import { RunControl } from '../train/control.ts';
 import type { EpochMetrics, TrainEvent } from '../train/events.ts';
 import { loadTrainer, openRunData } from '../train/open-run.ts';
-import { DEFAULT_PRESET, defaultProject, PRESETS, withPreset, type PresetName } from '../train/presets.ts';
+import {
+  defaultProject,
+  presetFor,
+  PRESETS,
+  taskOfPreset,
+  withLabelsFor,
+  withPreset,
+  type PresetName,
+} from '../train/presets.ts';
 import { parseProject, type Project } from '../train/project.ts';
 import { withSettingNames } from '../train/setting-names.ts';
 import type { Trainer } from '../train/trainer.ts';
 
 /** Each is as the flag of that name. With no data named, the project is on the demo corpus. */
 export interface ProjectOptions {
+  /** Without one, the labels choose. */
   readonly preset?: PresetName;
   readonly hidden?: readonly number[];
   readonly data?: string[];
@@ -28,6 +38,8 @@ export interface ProjectOptions {
   readonly labels?: string[];
   readonly cvFeats?: string[];
   readonly cvLabels?: string[];
+  readonly lexicon?: string;
+  readonly noise?: string[];
   /** By the id of the question about `data` that each answers. */
   readonly answers?: Readonly<Record<string, string>>;
   readonly frontEnd?: Partial<Project['frontEnd']>;
@@ -63,6 +75,8 @@ const projectOptionsSchema = z.strictObject({
   labels: paths,
   cvFeats: paths,
   cvLabels: paths,
+  lexicon: z.string().optional(),
+  noise: paths,
   answers: z.record(z.string(), z.string()).optional(),
   frontEnd: frontEndSchema.prefault({}),
 });
@@ -73,20 +87,14 @@ const trainOptionsSchema = z.object({
 
 /** A preset fitted to some data. The result is plain JSON, and any of its settings may be changed. */
 export async function createProject(options: ProjectOptions = {}): Promise<Project> {
-  const {
-    preset = DEFAULT_PRESET,
-    hidden,
-    answers,
-    frontEnd,
-    ...flags
-  } = parse(projectOptionsSchema, options, 'The options');
+  const { preset, hidden, answers, frontEnd, ...flags } = parse(projectOptionsSchema, options, 'The options');
   return withHost(undefined, async (host) => {
     const given = { ...flags, answer: answers, labelFrom: frontEnd.labelFrom };
-    return withPreset(
-      await applyDataOptions(given, { ...defaultProject(), frontEnd }, 'train', host),
-      preset,
-      hidden,
-    );
+    const base = { ...defaultProject(), frontEnd: withLabelsFor(preset, frontEnd) };
+    const chosen = await applyDataOptions(given, base, 'train', host, {
+      task: preset && taskOfPreset(preset),
+    });
+    return withPreset(chosen, preset ?? presetFor(await taskOf(chosen.data, chosen.frontEnd, host)), hidden);
   });
 }
 

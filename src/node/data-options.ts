@@ -13,10 +13,12 @@ import {
 } from '../data/config.ts';
 import { dataFilesOf, recognise } from '../data/drop/recognise.ts';
 import type { Answers, Drop, DropOptions } from '../data/drop/types.ts';
+import type { Format } from '../data/files/format.ts';
 import { sampleOf } from '../data/files/sample.ts';
 import { readFeatureConfig } from '../data/importers/feature-config.ts';
 import { READING_SETTINGS } from '../data/importers/options.ts';
-import { isOpen, OpenQuestions } from '../data/plan/plan.ts';
+import { isOpen, OpenQuestions, type Task } from '../data/plan/plan.ts';
+import type { TextOptions } from '../data/text/options.ts';
 import { pathsToRead, withSlashes } from './specifiers.ts';
 
 /** `train` may choose the front end and give a cv set. `evaluate` gives the test set, and keeps the model's front end. */
@@ -31,6 +33,7 @@ const FILE_ROLES = {
   cmvn: 'cmvn',
   segments: 'segments',
 } as const;
+const TEXT_FORMATS: readonly unknown[] = ['transcripts', 'sidecar', 'manifest'] satisfies Format[];
 export type FileFlag = keyof typeof FILE_ROLES;
 
 export interface SourceOptions extends Pick<FrontEnd, (typeof READING_SETTINGS)[number]> {
@@ -39,10 +42,15 @@ export interface SourceOptions extends Pick<FrontEnd, (typeof READING_SETTINGS)[
   readonly column?: FrontEnd['columns'];
   readonly featureConfig?: string;
   readonly sampleRate?: number;
+  readonly lexicon?: string;
+  readonly textCase?: TextOptions['case'];
+  readonly keepPunctuation?: boolean;
+  readonly keepTags?: boolean;
+  readonly unicode?: TextOptions['unicode'];
 }
 
 /** What bears on the roles of files, beside the flags. */
-export interface DropContext extends Pick<DropOptions, 'lattices' | 'model'> {
+export interface DropContext extends Pick<DropOptions, 'lattices' | 'model' | 'task'> {
   /** Hears what the files were taken for, before any open question is thrown. */
   onDrop?(drop: Drop): void;
 }
@@ -52,7 +60,7 @@ export interface DataOptions
     SourceOptions,
     Partial<
       Record<
-        FileFlag | `cv${Capitalize<FileFlag>}` | 'utt2spk' | 'utt2uniq' | 'reco2fileAndChannel',
+        FileFlag | `cv${Capitalize<FileFlag>}` | 'utt2spk' | 'utt2uniq' | 'reco2fileAndChannel' | 'noise',
         string[]
       >
     > {
@@ -81,7 +89,14 @@ export async function applyDataOptions(
   if (options.data && options.feats) throw new UserError('Give either --data or --feats.');
   const { drop, frontEnd } = await readSourceOptions(options, project.frontEnd, host, context);
   const base = { data: { ...project.data, files: drop ? dataFilesOf(drop) : project.data.files }, frontEnd };
-  const given = filesOf(options, purpose);
+  // Alignments take the place of a corpus's transcripts in every set.
+  const aligned =
+    context?.task === 'frames' &&
+    !options.cvLabels &&
+    drop?.files.some(({ format }) => TEXT_FORMATS.includes(format));
+  const given = filesOf(options, purpose).map((file): DataFile =>
+    aligned && file.role === 'labels' ? { ...file, set: 'all' } : file,
+  );
   if (given.filter((file) => file.path === '-').length > 1) {
     throw new UserError('Standard input can serve only one flag. Give the others as files.');
   }
@@ -161,6 +176,8 @@ function filesOf(options: DataOptions, purpose: Purpose): DataFile[] {
   for (const path of options.utt2spk ?? []) add(path, 'utt2spk', 'all');
   for (const path of options.reco2fileAndChannel ?? []) add(path, 'reco2file-and-channel', 'all');
   for (const path of options.utt2uniq ?? []) add(path, 'utt2uniq', 'all');
+  for (const path of options.noise ?? []) add(path, 'noise', 'all');
+  add(options.lexicon, 'lexicon', 'all');
   add(options.classNames, 'class-names', 'all');
   add(options.transitionModel, 'transition-model', 'all');
   return files;
@@ -192,8 +209,19 @@ export async function readSourceOptions(
       (await readFeatureConfig(await sampleOf(await host.open(featureConfig)), base.audio?.channel))),
     ...((column ?? base.columns) && { columns: { ...base.columns, ...column } }),
   };
+  const text = textOf(options, base, context.task);
+  const task = text ? 'transcripts' : context.task;
+  const found =
+    data && (await recognise(data.map(withSlashes), host, { ...context, task, answers, frontEnd: given }));
+  // The flag settles which lexicon is used.
   const drop =
-    data && (await recognise(data.map(withSlashes), host, { ...context, answers, frontEnd: given }));
+    found && options.lexicon
+      ? {
+          ...found,
+          files: found.files.filter(({ format }) => format !== 'lexicon'),
+          questions: found.questions.filter(({ id }) => id !== 'lexicon'),
+        }
+      : found;
   if (drop) {
     onDrop?.(drop);
     if (drop.questions.some(isOpen)) throw new OpenQuestions(drop.questions.filter(isOpen));
@@ -202,7 +230,23 @@ export async function readSourceOptions(
       throw new UserError(`The answer "${id}=${value}" fits nothing that was asked. Correct or remove it.`);
     }
   }
-  const frontEnd = { ...base, ...drop?.frontEnd, ...given };
+  const frontEnd = { ...base, ...drop?.frontEnd, ...given, ...(text && { text }) };
   const audio = sampleRate === undefined ? {} : { audio: { ...frontEnd.audio, sampleRate } };
   return { drop, frontEnd: parse(frontEndSchema, { ...frontEnd, ...audio }, 'The front end') };
+}
+
+/** A lexicon or a setting for text says that the labels are transcripts, as the project's own settings may. */
+function textOf(options: SourceOptions, base: FrontEnd, task?: Task): Partial<TextOptions> | undefined {
+  const given = {
+    ...(options.textCase && { case: options.textCase }),
+    ...(options.keepPunctuation && { stripPunctuation: false }),
+    ...(options.keepTags && { stripTags: false }),
+    ...(options.unicode && { unicode: options.unicode }),
+  };
+  if (!options.lexicon && Object.keys(given).length === 0) return base.text;
+  if (task && task !== 'transcripts')
+    throw new UserError(
+      'A lexicon and the settings for text go with the preset "recogniser". Name that, or leave them out.',
+    );
+  return { ...base.text, ...given };
 }

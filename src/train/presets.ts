@@ -1,5 +1,6 @@
 import { MAIN_STREAM, type DataConfig, type FrontEnd } from '../data/config.ts';
 import { DEMO_DATA } from '../data/demo.ts';
+import type { Task } from '../data/plan/plan.ts';
 import { textSchema } from '../data/text/options.ts';
 import type { Graph, Layer } from '../network/graph.ts';
 import { parseProject, PROJECT_VERSION, type Project } from './project.ts';
@@ -232,8 +233,12 @@ export const DEFAULT_PRESET: PresetName = 'quick';
 export const DEFAULT_HIDDEN = PRESETS[DEFAULT_PRESET].hidden;
 
 /** The one that the labels choose. */
-export function presetFor(task: 'frames' | 'keywords' | 'transcripts'): PresetName {
+export function presetFor(task: Task): PresetName {
   return ({ frames: DEFAULT_PRESET, keywords: 'keywords', transcripts: 'recogniser' } as const)[task];
+}
+
+export function taskOfPreset(name: PresetName): Task {
+  return PRESETS[name].frontEnd?.text ? 'transcripts' : name === 'keywords' ? 'keywords' : 'frames';
 }
 
 /** What a preset says of the labels, which bears on how files are sorted. */

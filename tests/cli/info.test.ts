@@ -42,11 +42,11 @@ test('a folder is shown with its reasons and questions', async () => {
   const at = temporary();
   mkdirSync(at('d'));
   for (const name of ['a_x', 'a_y', 'b_x', 'b_y']) writeFileSync(at(`d/${name}.wav`), toneOf(400));
-  writeFileSync(at('d/song.flac'), 'fLaC\0\0\0"');
+  writeFileSync(at('d/song.aiff'), 'FORM\0\0\0\0AIFF');
   expect(await info(at('d'))).toMatch(
-    /train features .*\*.wav: 4 files[^]*song.flac.*Convert it[^]*--answer 'without/,
+    /train features .*\*.wav: 4 files[^]*song.aiff.*Convert it[^]*--answer 'without/,
   );
-  const without = ['--answer', `without ${at('d/song.flac')}=yes`];
+  const without = ['--answer', `without ${at('d/song.aiff')}=yes`];
   expect(await info(at('d'), ...without)).toMatch(/--label-from name:2/);
   expect(await info(at('d'), ...without, '--label-from', 'name:1')).toMatch(
     /labels +part 1.*\nspeakers +part 2.*\nsample rate +8,000 Hz/,

@@ -53,7 +53,7 @@ test('the library says how to answer a question, and gives the plan and the find
   const at = temporary();
   const names = ['a_1', 'a_2', 'a_3', 'b_4', 'b_5', 'b_6'];
   write(at, Object.fromEntries(names.map((name, i) => [`d/${name}.wav`, toneOf(300 + 50 * i)])));
-  write(at, { 'd/c_7.flac': 'fLaC\0\0\0"' });
+  write(at, { 'd/c_7.aiff': 'FORM\0\0\0\0AIFF' });
   const { questions, message } = await refusalOf(createProject({ data: [at('d')] }));
   const answers = { [questions[0].id]: 'yes' };
   expect(message).toContain(`answers: ${JSON.stringify(answers)}`);

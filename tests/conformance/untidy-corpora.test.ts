@@ -35,10 +35,8 @@ conformance('untidy corpora', () => {
   });
 
   test.each([
-    ['layouts/mixed', /stop\/\*.flac/],
-    ['layouts/commonvoice', /clips\/\*.mp3/],
     ['layouts/kw', /test\/ a class or a set/],
-    ['layouts/libri', /trans.txt.*transcripts/],
+
     ['runs/mixed', /differ in their sample rate/],
     ['runs/dur.csv', /"onset"/],
     ['page/csv/gender.csv', /"Gender"/],
@@ -53,6 +51,19 @@ conformance('untidy corpora', () => {
     const { questions, open } = await dropped(path);
     const asked = questions.some(isOpen) ? questions.filter(isOpen) : (await refusalOf(open())).questions;
     expect(asked.map(({ text }) => text).join('\n')).toMatch(message);
+  });
+
+  test.each([
+    ['layouts/mixed', 'keywords', 12],
+    ['layouts/commonvoice', 'transcripts', 20],
+    ['layouts/libri', 'transcripts', 12],
+    ['layouts/textgrid', 'frames', 12],
+    ['layouts/gsc', 'keywords', 30],
+  ])('%s needs no answer', async (path, task, utterances) => {
+    const { questions, open } = await dropped(path);
+    const { plan, train, cv } = await open();
+    expect([questions.some(isOpen), plan.task]).toEqual([false, task]);
+    expect(train.utterances + (cv?.utterances ?? 0)).toBe(utterances);
   });
 
   test('one cut HTK file is skipped under its own name', async () => {

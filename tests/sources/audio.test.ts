@@ -5,11 +5,11 @@ import { dataSchema, frontEndSchema } from '../../src/data/config.ts';
 import { sampleOf } from '../../src/data/files/sample.ts';
 import { readFeatureConfig } from '../../src/data/importers/feature-config.ts';
 import { readAudioHeader } from '../../src/formats/audio/header.ts';
-import { readSamples } from '../../src/formats/audio/recording.ts';
+import { readSound } from '../../src/formats/audio/sound.ts';
 import { distance, filesOf, findingOf, matricesOf, memoryHost, open, refusalOf } from '../data/support.ts';
 import { labelsOf, MADE, made, sourceOf, toneOf } from './support.ts';
 
-const samplesOf = async (source) => readSamples(source, await readAudioHeader(source));
+const samplesOf = async (source) => (await readSound(source)).samples;
 const openRecordings = (roles, contents, frontEnd = {}) =>
   open({ labels: [], ...roles }, contents, { frontEnd });
 
@@ -110,8 +110,8 @@ describe('recordings', () => {
   test.each([
     [toneOf(440).subarray(0, 1000), /promises 1600 bytes of samples, but 956 follow/],
     [MADE['s/adpcm.wav'], /coding 17 \(compressed\).*16-bit WAV/],
-    ['fLaC\0\0\0"', /stored as FLAC/],
-    ['a,b\n1,2\n', /not a WAV recording/],
+    ['FORM\0\0\0\0AIFF', /stored as AIFF/],
+    ['a,b\n1,2\n', /not a WAV, FLAC.* recording/],
   ])('bad audio is refused with its cause (%#)', async (content, message) => {
     expect((await refusalOf(samplesOf(sourceOf(content)))).message).toMatch(message);
   });
@@ -157,7 +157,7 @@ describe('the front end', () => {
   });
 
   test('a command in wav.scp is not run', async () => {
-    const list = { 'wav.scp': 'a sox a.flac -t wav - |\n' };
+    const list = { 'wav.scp': 'a sox a.flac -t wav - speed 0.9 |\n' };
     expect((await refusalOf(matricesOf('wav.scp', memoryHost(list)))).message).toMatch(/never run/);
   });
 });
@@ -222,9 +222,9 @@ describe('labels from paths', () => {
 
   test('audio that cannot be read is listed, not passed over', async () => {
     const error = await refusalOf(
-      openRecordings({ features: 'd' }, { ...words, 'd/no/5.flac': 'fLaC\0\0\0"' }),
+      openRecordings({ features: 'd' }, { ...words, 'd/no/5.aiff': 'FORM\0\0\0\0AIFF' }),
     );
-    expect(error.message).toMatch(/5.flac is compressed audio/);
+    expect(error.message).toMatch(/5.aiff is audio in a format that is not read/);
   });
 
   test('one damaged recording among many is skipped and named', async () => {

@@ -73,7 +73,7 @@ describe('Kaldi folders', () => {
       's5/exp/pdf.2.gz': 'all labels',
     });
     expect(reasons['s5/data/train/feats.scp']).toMatch(/must not be trained on/);
-    expect(reasons['s5/data/train/text']).toMatch(/Align them/);
+    expect(reasons['s5/data/train/text']).toMatch(/labels for each frame/);
     const { train, cv } = await open();
     expect([train.utterances, cv.utterances]).toEqual([6, 2]);
   });
@@ -299,7 +299,7 @@ describe('other formats', () => {
   });
 
   test.each([
-    ['features', 'fLaC\0\0\0"', /compressed audio, where features should be. Convert it/],
+    ['features', 'FORM\0\0\0\0AIFF', /not read, where features should be. Convert it/],
     ['features', 'TARGETKIND = PLP', /an HTK config, where features/],
     ['labels', htkOf([[1]]), /an HTK feature file, where labels/],
   ])('a file of the wrong kind for %s is told what it is (%#)', async (role, content, message) => {

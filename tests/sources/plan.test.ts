@@ -16,7 +16,7 @@ import {
   toneOf,
 } from './support.ts';
 
-const FLAC = 'fLaC\0\0\0"';
+const AIFF = 'FORM\0\0\0\0AIFF';
 
 describe('labels from paths', () => {
   test.each([
@@ -47,7 +47,7 @@ describe('labels from paths', () => {
   const folders = takes(cross('d/*/*.wav', ['ann', 'bob'], ['a', 'b']));
   test.each([
     ['d/labels.yaml', '- file: a.wav\n  word: one\n', /labels.yaml.*may hold the labels/],
-    ['d/text', 'a one two\nb two three\n', /text may hold the labels.*transcripts/],
+    ['d/text', 'a one two\nb two three\n', /text.*transcripts.*may hold the labels/],
   ])('%s beside folders is named, given by a drop or with the features', async (path, content, message) => {
     const contents = { ...folders, [path]: content };
     expect((await questionsOf(opened(contents)))[0][0]).toMatch(message);
@@ -239,9 +239,9 @@ describe('a file that cannot be read is the first and only question', () => {
 
   test.each([
     [
-      'a class in FLAC',
-      async () => ({ ...takes(cross('d/*/*.wav', ['no', 'yes'], [1, 2])), 'd/stop/1.flac': FLAC }),
-      /stop\/1.flac.*Convert/,
+      'a class in AIFF',
+      async () => ({ ...takes(cross('d/*/*.wav', ['no', 'yes'], [1, 2])), 'd/stop/1.aiff': AIFF }),
+      /stop\/1.aiff.*Convert/,
     ],
     ['a cut MLF', async () => ({ ...htk, 'd/ref.mlf': MLF.slice(0, -8) }), /ref.mlf, line 6/],
     [
@@ -289,7 +289,7 @@ describe('a file that cannot be read is the first and only question', () => {
   test('what ready-made features do not need is no question, as in any Kaldi folder', async () => {
     const rest = {
       'd/wav.scp': 'a /gone/a.wav\n',
-      'd/a.flac': FLAC,
+      'd/a.aiff': AIFF,
       'd/topo': 'x 1 [\n',
       'd/utt2dur': 'a 1.5\n',
     };

@@ -63,7 +63,7 @@ async function fileText(path: string, inputs: InputFiles): Promise<string> {
   const format = formatOf(file);
   if (format === 'text' || format === 'binary' || format === 'empty') {
     throw new UserError(
-      `${file.name} is ${FORMATS[format]}. Kaldi, HTK, TNet, WAV, CSV, .npy, .nerv and .safetensors files can be read.`,
+      `${file.name} is ${FORMATS[format]}. Kaldi, HTK, TNet, audio, CSV, .npy, .nerv and .safetensors files can be read.`,
     );
   }
   const facts = await detailsOf(file, format, inputs);

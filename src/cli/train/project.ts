@@ -2,6 +2,7 @@
 import { basename, resolve } from 'node:path';
 import { UserError } from '../../base/errors.ts';
 import type { FileHost } from '../../base/host.ts';
+import { taskOf } from '../../data/plan/task.ts';
 import type { ImportedModel } from '../../exchange/models.ts';
 import { readStart, startFrom, trainable } from '../../exchange/start.ts';
 import { applyDataOptions, type DataOptions } from '../../node/data-options.ts';
@@ -10,11 +11,12 @@ import { describeCriterion } from '../../train/criterion.ts';
 import { fineTuningProject } from '../../train/fine-tuning.ts';
 import type { Start } from '../../train/open-run.ts';
 import {
-  DEFAULT_PRESET,
   defaultProject,
   isPreset,
+  presetFor,
   stackGraph,
   streamsOf,
+  taskOfPreset,
   withLabelsFor,
   withPreset,
 } from '../../train/presets.ts';
@@ -65,7 +67,8 @@ export async function projectOf(
   files: FileHost,
   tuned?: ImportedModel,
 ): Promise<Project> {
-  const preset = recipe === undefined ? DEFAULT_PRESET : isPreset(recipe) && recipe;
+  const named = recipe !== undefined && isPreset(recipe) ? recipe : undefined;
+  const preset = recipe === undefined || named !== undefined;
   if (!preset && !tuned && (await isNervRecipe(recipe!, files))) {
     if (options.hidden) throw new UserError('A recipe keeps its own layers. Leave out --hidden.');
     return projectOfNervRecipe(recipe!, options, files, (project) => withSettings(project, options));
@@ -78,16 +81,22 @@ export async function projectOf(
   const base = fresh ? { ...fresh, name: basename(resolve(options.out)) } : await readRecipe(recipe!);
   // What --data makes of a folder depends on the criterion, and on the use of columns.
   const set = options.set?.filter((setting) => /^\s*(criterion|frontEnd\.columns)/.test(setting));
-  const early = withSettings(
-    { ...base, frontEnd: withLabelsFor(preset || undefined, base.frontEnd) },
-    { ...options, set },
-  );
+  const early = withSettings({ ...base, frontEnd: withLabelsFor(named, base.frontEnd) }, { ...options, set });
   const model = tuned && !tuned.foreign ? tuned.model : undefined;
-  const context = { lattices: describeCriterion(early.criterion).lattices, model, onDrop: logDrop };
+  const context = {
+    lattices: describeCriterion(early.criterion).lattices,
+    model,
+    task: named && taskOfPreset(named),
+    onDrop: logDrop,
+  };
   let project = { ...base, ...(await applyDataOptions(options, early, 'train', files, context)) };
   if (preset) {
     const { audio } = project.frontEnd;
-    project = withPreset(project, preset, options.hidden);
+    project = withPreset(
+      project,
+      named ?? presetFor(await taskOf(project.data, project.frontEnd, files)),
+      options.hidden,
+    );
     if (options.featureConfig && audio) project.frontEnd.audio = audio;
   } else if (options.hidden) project.graph = stackGraph(options.hidden, streamsOf(project.data));
   project = withSettings(project, options);

@@ -10,7 +10,7 @@ const KINDS = {
   transcripts: [
     'error',
     'The labels are transcripts',
-    'Training needs a label for each frame, labels with times, or one label for each recording. Align the transcripts first, with Kaldi or the Montreal Forced Aligner for example, and give the alignments.',
+    'This network needs a label for each frame or recording. Train the preset "recogniser" on them. Its "align" then gives the labels with times that other presets take.',
   ],
   'wrong-clock': [
     'error',

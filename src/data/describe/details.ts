@@ -18,6 +18,7 @@ import { readNpyHeader } from '../../formats/tables/npy.ts';
 import { Table } from '../../formats/tables/table.ts';
 import { readTextGrid } from '../../formats/textgrid.ts';
 import { readTnet } from '../../formats/tnet/read.ts';
+import { readTranscripts } from '../../formats/transcripts/read.ts';
 import { readClassNames } from '../class-names.ts';
 import { classCountOf } from '../class-table.ts';
 import type { Format } from '../files/format.ts';
@@ -44,6 +45,8 @@ const READERS: Partial<Record<Format, Reader>> = {
   ctm: async (file) =>
     labelFacts([...(await readCtm(file)).values()].flatMap((channels) => [...channels.values()])),
   textgrid: textGridFacts,
+  transcripts: transcriptFacts,
+  manifest: transcriptFacts,
   segments: segmentFacts,
   archive: tableFacts,
   script: tableFacts,
@@ -74,6 +77,17 @@ async function recordingFacts(file: InputFile): Promise<Facts> {
     ['channels', String(channels)],
     ['samples', `${formatCount(samples)}, ${encoding}`],
     ['duration', `${(samples / sampleRate).toFixed(3)} s`],
+  ];
+}
+
+async function transcriptFacts(file: InputFile): Promise<Facts> {
+  const transcripts = await readTranscripts(file);
+  const count = (values: readonly unknown[]): string => formatCount(new Set(values).size);
+  return [
+    ['utterances', formatCount(transcripts.length)],
+    ['recordings', count(transcripts.map(({ name }) => name))],
+    ['speakers', count(transcripts.flatMap(({ speaker }) => speaker ?? []))],
+    ['first', `${transcripts[0]?.name ?? ''} ${transcripts[0]?.text ?? ''}`],
   ];
 }
 

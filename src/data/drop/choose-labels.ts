@@ -8,6 +8,8 @@ import type { ChosenFeatures } from './choose-features.ts';
 import type { Coverage } from './coverage.ts';
 import { type Entry, passedOver, type Sorting, sharedCount, type Source } from './sorting.ts';
 
+const FRAMES_FIRST = 'There are labels for each frame, which come first.';
+
 /** Gives the sources that are used. */
 export async function chooseLabels(
   sorting: Sorting,
@@ -28,6 +30,19 @@ export async function chooseLabels(
       sources.flatMap(({ entries }) => entries),
       `The labels are to come from ${ruleName(sorting.fixed.labelFrom)}.`,
     );
+  }
+  // Every set must have labels of one kind.
+  const inUse = sources.filter(
+    (labels) => !unfit.includes(labels) && SET_NAMES.some((set) => covers(labels, set)),
+  );
+  const isText = sorting.task === 'transcripts';
+  const isFirst = ({ offer }: Source): boolean =>
+    isText ? offer.sentences === true : offer.labels === 'frames';
+  for (const labels of inUse.some(isFirst)
+    ? inUse.filter((own) => !isFirst(own) && (isText || own.offer.sentences))
+    : []) {
+    unfit.push(labels);
+    sorting.setAside(labels.entries, isText ? 'There are transcripts, which come first.' : FRAMES_FIRST);
   }
   const chosen = new Set<Source>();
   for (const set of SET_NAMES) {
@@ -105,7 +120,7 @@ function whyLesser(source: Source, other: Source): string | undefined {
     other.offer.labels === 'frames' &&
     (source.offer.labels === 'utterances' || baseName(source.path) === 'text')
   ) {
-    return 'There are labels for each frame, which come first.';
+    return FRAMES_FIRST;
   }
   if (
     source.offer.targets?.includes(other.path) ||

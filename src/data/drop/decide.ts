@@ -3,7 +3,7 @@ import { readSegments } from '../../formats/audio/segments.ts';
 import { readLines } from '../../formats/lines.ts';
 import type { Format } from '../files/format.ts';
 import { baseName } from '../files/paths.ts';
-import { isOpen } from '../plan/plan.ts';
+import { isOpen, type Task } from '../plan/plan.ts';
 import { FRAME_SHIFT } from '../plan/times.ts';
 import { chooseConfig } from './choose-config.ts';
 import { chooseFeatures, type ChosenFeatures, chooseSetOrClass } from './choose-features.ts';
@@ -17,20 +17,23 @@ import {
   chooseWeights,
   holdsIvectors,
 } from './choose-side-files.ts';
+import { chooseTask } from './choose-text.ts';
 import { Coverage } from './coverage.ts';
 import { NO_DATA } from './items.ts';
+import { chooseNoise } from './layouts.ts';
 import { type Entry, type Sorting, type Source, sourcesOf, WITHOUT } from './sorting.ts';
 
 /** Kaldi's data folders have these, which read like labels but are not. */
-export const BOOKKEEPING = /^(spk2\w+|utt2\w+|reco2\w+|lexiconp?\.txt)(\.gz)?$/;
+export const BOOKKEEPING = /^(spk2\w+|utt2\w+|reco2\w+)(\.gz)?$/;
 
 /** Any text may read like these. It is taken for data that is damaged only if its name says so too. */
 const LOOSE_FORMATS: readonly Format[] = ['archive', 'pairs', 'names', 'table', 'object'];
 const DATA_NAME = /ali|label|feat|post|pdf|\.(ark|gz|[ct]sv|jsonl?)$/i;
 /** What only recordings need. */
-const AUDIO_FORMATS: readonly Format[] = ['other-audio', 'file-list', 'segments'];
+const AUDIO_FORMATS: readonly Format[] = ['other-audio', 'file-list', 'manifest', 'segments'];
 
-export async function decide(sorting: Sorting): Promise<void> {
+export async function decide(sorting: Sorting): Promise<Task> {
+  chooseNoise(sorting);
   if (!sorting.forLattices) setAsideSequences(sorting);
   const shifts = sorting.undecided().filter(({ path }) => baseName(path) === FRAME_SHIFT);
   sorting.setAside(shifts, 'It gives the frame period of the features beside it.');
@@ -83,7 +86,9 @@ export async function decide(sorting: Sorting): Promise<void> {
   await chooseCmvn(sorting, features);
   await chooseClassNames(sorting, used);
   await chooseConfig(sorting, features[0]?.source);
+  const task = await chooseTask(sorting, features, used);
   confirmUnreadable(sorting, features, used.length > 0);
+  return task;
 }
 
 /** The recording of each segment. A segments file offers its recordings. */

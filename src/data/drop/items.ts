@@ -4,7 +4,16 @@ import { groupsOf } from '../../base/lists.ts';
 import type { SetName } from '../config.ts';
 import type { BundleHost } from '../files/bundle-host.ts';
 import type { Format } from '../files/format.ts';
-import { baseName, commonFolder, endingOf, folderOf, isLitter, partsOf } from '../files/paths.ts';
+import {
+  baseName,
+  commonFolder,
+  endingOf,
+  folderOf,
+  isLitter,
+  isNoise,
+  NOISE_FOLDER,
+  partsOf,
+} from '../files/paths.ts';
 import { FEW_FILES, survey, type Surveyed } from '../files/survey.ts';
 import { setHint } from './set-hint.ts';
 import type { DropOptions } from './types.ts';
@@ -31,7 +40,14 @@ interface Found extends Surveyed {
 export const NO_DATA = 'It holds no files of data.';
 
 /** These are grouped from two files on, and other formats only when there are many. */
-export const ALWAYS_GROUPED: readonly Format[] = ['recording', 'other-audio', 'htk', 'track', 'textgrid'];
+export const ALWAYS_GROUPED: readonly Format[] = [
+  'recording',
+  'other-audio',
+  'htk',
+  'track',
+  'textgrid',
+  'sidecar',
+];
 const GROUPED_IF_MANY: readonly Format[] = ['npy', 'table', 'names', 'text', 'binary', 'empty'];
 
 export async function collectItems(
@@ -42,11 +58,15 @@ export async function collectItems(
   const found = await findFiles(paths, files, options);
   const items: Item[][] = [];
   for (const alike of groupsOf(found, (file) =>
-    [file.within, file.format, endingOf(file.path), file.fault].join('\n'),
+    [file.within, file.format, endingOf(file.path), file.fault, isChapter(file), noiseFolderOf(file)].join(
+      '\n',
+    ),
   )) {
     const { format } = alike[0];
     const grouped =
-      ALWAYS_GROUPED.includes(format) || (GROUPED_IF_MANY.includes(format) && alike.length > FEW_FILES);
+      ALWAYS_GROUPED.includes(format) ||
+      isChapter(alike[0]) ||
+      (GROUPED_IF_MANY.includes(format) && alike.length > FEW_FILES);
     if (!grouped) items.push(alike.map(itemOf));
     else {
       const doubtful = setsAmongClasses(alike);
@@ -60,6 +80,15 @@ export async function collectItems(
     }
   }
   return items.flat().sort((a, b) => (a.path < b.path ? -1 : 1));
+}
+
+/** LibriSpeech has a list of transcripts for each. */
+function isChapter({ path }: Found): boolean {
+  return path.endsWith('.trans.txt');
+}
+
+function noiseFolderOf({ path }: Found): string {
+  return NOISE_FOLDER.test(path) ? folderOf(path) : '';
 }
 
 function parentOf(folder: string): string {
@@ -135,7 +164,8 @@ async function patternsFor(found: Found[], files: BundleHost): Promise<Item[]> {
   const path = `${folder}${flat ? '' : '**/'}*${endingOf(members[0])}`;
   // With no folder in common, a pattern would reach beyond what was dropped.
   if (flat || folder.length > 1) {
-    const listed = await files.list(path);
+    // A row of features leaves out the noise below it.
+    const listed = (await files.list(path)).filter((member) => !isNoise(member, folder));
     const exact = listed.length === members.length && listed.every((member, i) => member === members[i]);
     if (exact) return [{ path, members, format: found[0].format, hint: setHint(folderOf(found[0].telling)) }];
   }

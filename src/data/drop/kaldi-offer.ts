@@ -76,11 +76,7 @@ async function tableOffer(
   if (first.kind !== 'matrix') {
     const single = shapes.every(({ value }) => value.length <= 1);
     if (first.kind === 'words' && !single && !shapes.some(({ value }) => value.repeats)) {
-      return {
-        ...facts,
-        detail: 'words',
-        advice: 'It holds transcripts, and words with no times cannot label frames. Align them first.',
-      };
+      return { ...facts, detail: 'words', labels: 'utterances', sentences: true };
     }
     const range = new ClassRange();
     for (const { value } of shapes) range.add(value);

@@ -43,8 +43,8 @@ export interface Offer {
   readonly classes?: LabelFacts;
   /** What it is a file of. */
   readonly detail?: string;
-  /** Why it is of no use as it is. */
-  readonly advice?: string;
+  /** Whether its labels are transcripts of more than a word each. */
+  readonly sentences?: boolean;
 }
 
 /** Records whose labels are read to learn their names. */
@@ -73,6 +73,11 @@ export async function offerOf(
     case 'pairs':
     case 'object':
       return kaldiOffer(item, inputs, signal);
+    case 'transcripts':
+    case 'sidecar':
+      return (await import('./transcript-offer.ts')).transcriptOffer(item, inputs);
+    case 'manifest':
+      return (await import('./transcript-offer.ts')).manifestOffer(item, inputs);
     case 'mlf':
       return mlfOffer(item, inputs, signal);
     case 'ctm':

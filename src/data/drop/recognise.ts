@@ -10,6 +10,7 @@ import { AmbiguousPath } from '../files/locate.ts';
 import { baseName } from '../files/paths.ts';
 import { BOOKKEEPING, decide } from './decide.ts';
 import { collectItems } from './items.ts';
+import { setAsideExtras } from './layouts.ts';
 import { type Offer, offerOf } from './offer.ts';
 import { AWAITS_ANSWER, type Entry, Sorting, rowOf } from './sorting.ts';
 import type { Drop, DropOptions, DroppedFile } from './types.ts';
@@ -39,14 +40,15 @@ export async function recognise(
           : item.fault;
       return { ...item, offer: { names: [] }, fault, reason: fault };
     });
-    const sorting = new Sorting(entries, host, options);
+    const sorting = new Sorting(entries, paths, host, options);
     try {
+      setAsideExtras(sorting);
       await readOffers(sorting, options);
-      await decide(sorting);
+      const task = await decide(sorting);
+      return { files: entries.map(describe), questions: sorting.questions, frontEnd: sorting.frontEnd, task };
     } finally {
       await sorting.inputs.close();
     }
-    return { files: entries.map(describe), questions: sorting.questions, frontEnd: sorting.frontEnd };
   } finally {
     if (host !== files) await host.close();
   }
@@ -86,10 +88,16 @@ async function readOffer(sorting: Sorting, entry: Entry, signal?: AbortSignal): 
 
 /** An archive's keys take a pass over it, and the page asks again after every drop and answer. */
 async function rememberedOffer(
-  { files, inputs, fixed }: Sorting,
+  { files, inputs, fixed, task }: Sorting,
   entry: Entry,
   signal?: AbortSignal,
 ): Promise<Offer> {
+  const isText =
+    task === 'transcripts' &&
+    ['archive', 'pairs'].includes(entry.format) &&
+    /text|trans|label/i.test(baseName(entry.path));
+  if (isText && !(await inputs.sample(entry.path)).head.includes(0))
+    return offerOf({ ...entry, format: 'transcripts' }, inputs, fixed);
   if (entry.format !== 'archive' && entry.format !== 'mlf') return offerOf(entry, inputs, fixed, signal);
   const known = OFFERS.get(files) ?? new Map<string, Offer>();
   const { size, head } = await inputs.sample(entry.path);
@@ -111,7 +119,7 @@ function describe(entry: Entry): DroppedFile {
   ]
     .filter(Boolean)
     .join(', ');
-  const advice = BOOKKEEPING.test(baseName(entry.path)) ? undefined : (offer.advice ?? NO_USE[format]);
+  const advice = BOOKKEEPING.test(baseName(entry.path)) ? undefined : NO_USE[format];
   const row = { ...rowOf(entry), format, description: description[0].toUpperCase() + description.slice(1) };
   return use ? row : { ...row, reason: reason ?? advice ?? 'Training has no use for it.' };
 }

@@ -7,7 +7,7 @@ import { type Format, FORMATS } from '../files/format.ts';
 import { InputFiles } from '../files/input-files.ts';
 import { baseName, endingOf, folderOf } from '../files/paths.ts';
 import type { InputFile } from '../importer.ts';
-import type { Decision } from '../plan/plan.ts';
+import type { Decision, Task } from '../plan/plan.ts';
 import { ALWAYS_GROUPED, type Item } from './items.ts';
 import type { Offer } from './offer.ts';
 import type { Answers, DropOptions } from './types.ts';
@@ -75,13 +75,20 @@ export class Sorting {
   readonly fixed: Partial<FrontEnd>;
   readonly model: DropOptions['model'];
   readonly forLattices: boolean;
+  /** What the user's preset or model is for, if there is one. */
+  readonly task?: Task;
+  /** The paths as they were given. */
+  readonly dropped: ReadonlySet<string>;
   readonly #answers: Answers;
 
   constructor(
     entries: readonly Entry[],
+    dropped: readonly string[],
     files: FileHost,
-    { answers = {}, frontEnd = {}, model, lattices = false }: DropOptions,
+    { answers = {}, frontEnd = {}, model, lattices = false, task }: DropOptions,
   ) {
+    this.dropped = new Set(dropped);
+    this.task = model ? (model.frontEnd.text ? 'transcripts' : 'frames') : lattices ? 'frames' : task;
     this.forLattices = lattices;
     this.fixed = frontEnd;
     this.model = model;

@@ -1,7 +1,7 @@
 // What dropping files gives. All of it can be sent between threads.
 import type { FrontEnd } from '../config.ts';
 import type { Format } from '../files/format.ts';
-import type { Decision, PlannedFile } from '../plan/plan.ts';
+import type { Decision, PlannedFile, Task } from '../plan/plan.ts';
 
 /** A file, or a folder that stands for all the recordings or feature files in it. */
 export interface DroppedFile extends PlannedFile {
@@ -18,6 +18,8 @@ export interface Drop {
   readonly questions: Decision[];
   /** The settings that the files and the answers call for. */
   readonly frontEnd: Partial<FrontEnd>;
+  /** What the labels in use call for. Absent if the files were not looked at. */
+  readonly task?: Task;
 }
 
 export interface DropOptions {
@@ -26,6 +28,8 @@ export interface DropOptions {
   readonly frontEnd?: Partial<FrontEnd>;
   /** The model that is to be trained further. The files change nothing in its front end, and add no stream. */
   readonly model?: { readonly frontEnd: FrontEnd; readonly streams: readonly { readonly name: string }[] };
+  /** That of a preset which the user has chosen. It settles whether labels are read as text. */
+  readonly task?: Task;
   /** Whether the files are for sequence training, which takes lattices and alignments of transition-ids. */
   readonly lattices?: boolean;
   readonly signal?: AbortSignal;

@@ -1,4 +1,5 @@
 import type { ByteSource } from '../../base/bytes.ts';
+import { unlessUserError } from '../../base/errors.ts';
 import type { FileHost } from '../../base/host.ts';
 import type { DataFile } from '../config.ts';
 import type { InputFile } from '../importer.ts';
@@ -6,6 +7,8 @@ import { SoundStore } from '../importers/decoded.ts';
 import { Folders } from '../importers/folder.ts';
 import { type BundleHost, withBundles } from './bundle-host.ts';
 import { Locator } from './locate.ts';
+import { keysOf } from './paths.ts';
+import { type Reach, reachOf } from './reach.ts';
 import { sampleOf, unpacked } from './sample.ts';
 import { Scratch } from './scratch.ts';
 
@@ -22,14 +25,17 @@ export class InputFiles {
   #rows: readonly DataFile[];
   #locator: Locator;
   #listed = new Map<string, Promise<InputFile>>();
+  #reaches = new Map<string, Promise<Reach>>();
+  #held?: Promise<Set<string>>;
+  #manifestKeys?: Promise<Map<string, string>>;
 
   /** `rows` are the project's files, among which a list's paths are looked for. */
-  constructor(host: FileHost, rows: readonly DataFile[]) {
+  constructor(host: FileHost, rows: readonly DataFile[], folders?: Folders) {
     this.#host = withBundles(host);
     this.#ownsHost = this.#host !== host;
     this.#rows = rows;
     this.#locator = new Locator(this.#host, rows);
-    this.folders = new Folders(this.#host, rows);
+    this.folders = folders ?? new Folders(this.#host, rows);
     this.scratch = new Scratch(host);
     this.sounds = new SoundStore(new Scratch(host));
   }
@@ -41,7 +47,44 @@ export class InputFiles {
 
   /** Opens the same files, but is closed on its own. */
   fork(): InputFiles {
-    return new InputFiles(this.#host, this.#rows);
+    return new InputFiles(this.#host, this.#rows, this.folders);
+  }
+
+  reach(row: DataFile): Promise<Reach> {
+    const id = [row.role, row.set, row.stream, row.path].join(' ');
+    if (!this.#reaches.has(id)) this.#reaches.set(id, reachOf(row, this));
+    return this.#reaches.get(id)!;
+  }
+
+  /** The files that the lists of the cv and test sets name. */
+  held(): Promise<Set<string>> {
+    const find = async (): Promise<Set<string>> => {
+      const held = new Set<string>();
+      for (const row of this.#rows.filter(
+        ({ role, set }) => role === 'features' && ['cv', 'test'].includes(set),
+      )) {
+        const { list, paths, open } = await this.reach(row);
+        for (const path of list ? paths : []) {
+          // The list's own set reports a file that is missing.
+          const file = await open(path).catch(unlessUserError);
+          if (file) held.add(file.name);
+        }
+      }
+      return held;
+    };
+    return (this.#held ??= find());
+  }
+
+  /** By the name of each recording in a manifest. They differ over all sets, as those of folders do. */
+  manifestKeys(): Promise<Map<string, string>> {
+    const make = async (): Promise<Map<string, string>> => {
+      const lists: (readonly string[])[] = [];
+      for (const row of this.#rows)
+        if (row.role === 'features') lists.push((await this.reach(row)).names ?? []);
+      const names = lists.flat();
+      return new Map(keysOf(names).map((key, i) => [names[i], key]));
+    };
+    return (this.#manifestKeys ??= make());
   }
 
   /** The path itself if it is a file, or every file below it if it is a folder. */

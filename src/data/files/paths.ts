@@ -34,6 +34,21 @@ export function fileNameOf(name: string): string {
   return name.replace(/[\\/:*?"<>|\p{Cc}]/gu, '_');
 }
 
+/** Where Speech Commands keeps its noise, which is no class. */
+export const NOISE_FOLDER = /(^|\/)_background_noise_\//;
+
+/** Whether a file lies in a folder of noise that is below `folder`. */
+export function isNoise(path: string, folder: string): boolean {
+  return NOISE_FOLDER.test(path) && !NOISE_FOLDER.test(`${folder}/`);
+}
+
+const NOTES = /^(readme|licen[cs]e|copying|notice|authors|credits|citation)\b|\.(md|pdf|png|jpe?g|py|sh)$/i;
+
+/** Whether its name says that it is about the data, and none of it. */
+export function isNote(path: string): boolean {
+  return NOTES.test(baseName(path));
+}
+
 const LITTER = /^(\.[^.].*|__MACOSX|Thumbs\.db|desktop\.ini)$/i;
 
 /** What operating systems and version control leave in a folder. The folder itself may be a hidden one. */

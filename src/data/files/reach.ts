@@ -1,9 +1,14 @@
 import { archiveKind } from '../../formats/kaldi/archive.ts';
+import type { Transcript } from '../../formats/transcripts/transcript.ts';
 import type { DataFile } from '../config.ts';
 import type { InputFile } from '../importer.ts';
-import { readFileList } from '../importers/file-lists.ts';
+import { type FileList, readFileList } from '../importers/file-lists.ts';
 import { type Format, formatOf } from './format.ts';
 import type { InputFiles } from './input-files.ts';
+import { isNote } from './paths.ts';
+import { spreadOver } from './survey.ts';
+
+const SAMPLED = { files: 50, transcripts: 500 };
 
 /** The files that a row of a project leads to. */
 export interface Reach {
@@ -13,7 +18,10 @@ export interface Reach {
   /** If the row is a list of files, as that writes them. */
   readonly paths: readonly string[];
   /** Whose list it is, if it is one. */
-  readonly list?: 'kaldi' | 'htk';
+  readonly list?: FileList['kind'];
+  /** Of a manifest: what it calls its recordings, and the first few of its transcripts. */
+  readonly names?: readonly string[];
+  readonly sample?: readonly Transcript[];
   open(path: string): Promise<InputFile>;
 }
 
@@ -30,11 +38,22 @@ export async function reachOf(row: DataFile, inputs: InputFiles): Promise<Reach>
   const list = mayList ? await readFileList(await inputs.open(paths[0]), inputs) : undefined;
   if (!list) return { row, format, paths, open: (path) => inputs.open(path) };
   const listed = list.entries.map(({ path }) => path);
-  return {
-    row,
-    format: formatOf(await list.open(listed[0])),
-    paths: listed,
-    list: list.kaldi ? 'kaldi' : 'htk',
-    open: list.open,
-  };
+  const reach = { row, paths: listed, list: list.kind, open: list.open };
+  if (list.kind !== 'manifest') return { ...reach, format: formatOf(await list.open(listed[0])) };
+  const transcripts = list.entries.slice(0, SAMPLED.transcripts).flatMap((entry) => entry.transcripts ?? []);
+  return { ...reach, format: 'recording', names: list.entries.map(({ name }) => name), sample: transcripts };
+}
+
+/** Enough of a row's transcripts to tell what they are like. Their readers stay out of the page's first load. */
+export async function sampleTranscripts({ format, paths, open }: Omit<Reach, 'row'>): Promise<Transcript[]> {
+  if (format !== 'sidecar')
+    return (await import('../../formats/transcripts/read.ts')).readTranscripts(
+      await open(paths[0]),
+      SAMPLED.transcripts,
+    );
+  const { readSidecar } = await import('../importers/transcripts.ts');
+  const sample: Transcript[] = [];
+  for (const name of spreadOver(paths, SAMPLED.files))
+    if (!isNote(name)) sample.push({ name, text: await readSidecar(await open(name)) });
+  return sample;
 }

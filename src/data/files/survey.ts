@@ -1,10 +1,11 @@
 // Finds the formats of many files while opening few.
-import { UserError } from '../../base/errors.ts';
+import { unlessUserError, UserError } from '../../base/errors.ts';
 import type { FileHost } from '../../base/host.ts';
 import { groupsOf } from '../../base/lists.ts';
 import { type Format, formatOf } from './format.ts';
 import { endingOf, partsOf } from './paths.ts';
 import { sampleOf } from './sample.ts';
+import { isProse, namedAfterRecordings } from './sidecars.ts';
 
 /** More files than this with one ending, at one depth, are judged by a few of them. The check reads them all. */
 export const FEW_FILES = 20;
@@ -19,6 +20,7 @@ const BY_UTTERANCE: readonly Format[] = [
   'track',
   'textgrid',
   'names',
+  'transcripts',
 ];
 
 export interface Surveyed {
@@ -34,14 +36,21 @@ export function spreadOver<T>(items: readonly T[], count: number): T[] {
   return Array.from({ length }, (_, i) => items[Math.floor(((i + 0.5) * items.length) / length)]);
 }
 
-/** `onDone` hears how many more files have been dealt with. */
+/** `onDone` hears how many more files have been dealt with. Text files may be named after recordings in `known`. */
 export async function survey(
   paths: readonly string[],
   files: FileHost,
   onDone?: (count: number) => void,
+  known = paths,
 ): Promise<Surveyed[]> {
   const found = new Map<string, Surveyed>();
-  for (const alike of groupsOf(paths, (path) => `${partsOf(path).length}${endingOf(path)}`)) {
+  for (const named of namedAfterRecordings(paths, known)) {
+    if (!(await areProse(named, files))) continue;
+    for (const path of named) found.set(path, { path, format: 'sidecar' });
+    onDone?.(named.length);
+  }
+  const others = found.size > 0 ? paths.filter((path) => !found.has(path)) : paths;
+  for (const alike of groupsOf(others, (path) => `${partsOf(path).length}${endingOf(path)}`)) {
     const format = alike.length > FEW_FILES ? await sharedFormat(alike, files) : undefined;
     for (const path of alike) {
       found.set(path, format ? { path, format } : await identify(path, files));
@@ -50,6 +59,13 @@ export async function survey(
     if (format) onDone?.(alike.length);
   }
   return paths.map((path) => found.get(path)!);
+}
+
+async function areProse(paths: readonly string[], files: FileHost): Promise<boolean> {
+  let balance = 0;
+  for (const path of spreadOver(paths, SAMPLES))
+    balance += (await files.open(path).then(sampleOf).then(isProse, unlessUserError)) ? 1 : -1;
+  return balance > 0;
 }
 
 async function sharedFormat(paths: readonly string[], files: FileHost): Promise<Format | undefined> {

@@ -4,12 +4,16 @@ import { parseTime } from '../../formats/spans.ts';
 import { isJsonLines } from '../../formats/tables/json-lines.ts';
 import { isNumber } from '../../formats/tables/layout.ts';
 import { isTextGrid } from '../../formats/textgrid.ts';
+import { AUDIO_ENDINGS } from '../../formats/transcripts/transcript.ts';
 import { isXlabel } from '../../formats/xlabel.ts';
 import type { Format } from './format.ts';
 import { baseName, endingOf } from './paths.ts';
+import { transcriptFormatOf } from './transcript-format.ts';
 
-const UTTERANCE_FILE =
-  /\.(wav|sph|flac|mp3|og[ga]|opus|webm|m4a|mp4|aac|htk|mfc|mfcc|plp|fea|fbk|fbank|np[yz]|csv|tsv)"?$/i;
+const UTTERANCE_FILE = new RegExp(
+  String.raw`\.(${AUDIO_ENDINGS}|htk|mfcc?|plp|fea|fbk|fbank|np[yz]|[ct]sv)"?$`,
+  'i',
+);
 const HTK_ENTRY = /\.([a-z]\w*)"?(\[[\d\s,]*\])?(\{[^{]*\})?$/i;
 /** A quote, a root, or HTK's name= before the path. */
 const PATH_START = /^("|\.{0,2}\/|[a-z]:[\\/])|=/i;
@@ -63,6 +67,8 @@ export function textFormatOf(name: string, all: string[], head: Uint8Array): For
   if (all[0].toUpperCase() === '#!MLF!#' || (/\.(lab|rec)"?$/.test(all[0]) && /^\d+ +\d/.test(all[1] ?? '')))
     return 'mlf';
   if (isXlabel(all)) return 'track';
+  const spoken = transcriptFormatOf(name, all);
+  if (spoken && !isTextGrid(all.slice(0, 2).join('\n'))) return spoken;
   const lines = all.filter((line) => !COMMENT.test(line));
   // Kaldi's recipes keep a config with only a comment where the defaults will do.
   if (lines.length === 0 && /(mfcc|fbank)[^/]*\.conf$/i.test(name)) return 'kaldi-config';

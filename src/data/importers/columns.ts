@@ -1,6 +1,7 @@
 // What each column of a text table is used for: what the user says, or else what its header and values allow.
 import { range } from '../../base/lists.ts';
 import { type Heading, headingOf, isNumber, type Layout, plainHeader } from '../../formats/tables/layout.ts';
+import { placesOf as textPlaces } from '../../formats/transcripts/headings.ts';
 import type { FrontEnd } from '../config.ts';
 import type { ColumnUse } from './options.ts';
 
@@ -15,7 +16,7 @@ export interface Column {
 }
 type Verdict = Omit<Column, 'name'>;
 export type TableRole = 'features' | 'labels' | 'metadata';
-export type ColumnSettings = Pick<FrontEnd, 'columns' | 'tableColumns'>;
+export type ColumnSettings = Pick<FrontEnd, 'columns' | 'tableColumns' | 'text'>;
 
 const BY_HEADER = 'as its header says';
 export const ONLY_COLUMN = 'no other column could be';
@@ -35,6 +36,8 @@ export function columnsOf(layout: Layout, role: TableRole, settings: ColumnSetti
     else if (!layout.header?.[i] && !table.cells(i).some(Boolean)) table.set(i, 'unused', 'it is empty');
   }
   const named = role === 'features' && takeNamed(table, settings.tableColumns ?? []);
+  const text = settings.text && role === 'labels' ? textPlaces(table.layout.header ?? []).text : undefined;
+  if (text !== undefined && !table.has('label') && !table.verdicts[text]) table.set(text, 'label', BY_HEADER);
   for (const heading of ['key', 'label', 'speaker'] as const) takeHeaded(table, heading);
   for (const i of table.headed('position')) table.set(i, 'unused', 'it says where a row stands');
   for (const i of table.headed('set'))

@@ -1,7 +1,8 @@
-// A compressed recording is decoded once. It is then read as a plain one, and its utterances' sound may be kept.
+// A compressed recording is decoded once for all its features, and then read as a plain one.
 import type { ByteSource } from '../../base/bytes.ts';
 import type { Compressed } from '../../formats/audio/compressed/container.ts';
 import { readSamples, type Recording } from '../../formats/audio/recording.ts';
+import { openSound } from '../../formats/audio/sound.ts';
 import { type Scratch, Spool } from '../files/scratch.ts';
 import type { Sound } from '../types.ts';
 
@@ -29,6 +30,26 @@ export async function decoded(name: string, audio: Compressed, scratch: Scratch)
   const file = await scratch.store(name, interleaved());
   const encoding = bits > 16 ? '32-bit float' : '16-bit';
   return { file, recording: { sampleRate, channels, encoding, littleEndian: true, offset: 0, samples } };
+}
+
+/** Gives samples `first` to `end` − 1, and holds nothing until it is called. */
+export function decodingOf(
+  file: ByteSource,
+  channel: number | undefined,
+  first: number,
+  end: number,
+): () => Promise<Sound> {
+  return async () => {
+    const { sampleRate, blocks } = await openSound(file, channel);
+    const samples = new Float32Array(end - first);
+    let at = -first;
+    for await (const block of blocks()) {
+      if (at + block.length > 0)
+        samples.set(block.subarray(Math.max(0, -at), samples.length - at), Math.max(0, at));
+      if ((at += block.length) >= samples.length) break;
+    }
+    return { samples, sampleRate };
+  };
 }
 
 /** Utterances as 16-bit samples, end to end in scratch storage. */

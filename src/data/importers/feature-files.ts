@@ -1,13 +1,14 @@
 // Files that each hold the features of an utterance, whether a list or a folder leads to them.
 // Each format's reader is loaded when it is first needed, which keeps it out of the page's first load.
-import { UserError } from '../../base/errors.ts';
+import { unlessUserError, UserError } from '../../base/errors.ts';
 import { type Format, formatOf, FORMATS } from '../files/format.ts';
+import { keyOf } from '../files/paths.ts';
 import type { InputFile, Intake } from '../importer.ts';
 import { importKaldiFeatures } from '../kaldi/features.ts';
 import { type ListedFile, readFileList } from './file-lists.ts';
 import type { HtkFeatures } from './htk-features.ts';
 import type { Origin } from './origins.ts';
-import { partByRule, speakerByRule } from './path-rule.ts';
+import { labelByRule, speakerByRule } from './path-rule.ts';
 import type { Recordings } from './recordings.ts';
 
 export interface FeatureFile extends Omit<ListedFile, 'path'> {
@@ -16,13 +17,14 @@ export interface FeatureFile extends Omit<ListedFile, 'path'> {
 
 export class FeatureFiles {
   readonly #intake: Intake;
-  readonly #alone: boolean;
+  /** What labels call the files. */
+  readonly #names: readonly string[];
   #htk?: HtkFeatures;
   #recordings?: Recordings;
 
-  constructor(intake: Intake, files: number) {
+  constructor(intake: Intake, names: readonly string[]) {
     this.#intake = intake;
-    this.#alone = files === 1;
+    this.#names = names;
   }
 
   /** One bad file among many is left out, and the check lists it. */
@@ -30,37 +32,38 @@ export class FeatureFiles {
     const intake = this.#intake;
     const format = formatOf(entry.file);
     if (format === 'recording')
-      this.#recordings ??= await (await import('./recordings.ts')).Recordings.open(intake);
+      this.#recordings ??= await (await import('./recordings.ts')).Recordings.open(intake, this.#names);
     try {
       const origin = { name: entry.name, ...(await this.#read(entry, format)) };
       intake.origins.push(origin);
       await this.#label(entry.file.name, origin);
     } catch (error) {
-      if (!(error instanceof UserError) || this.#alone) throw error;
+      if (!(error instanceof UserError) || this.#names.length === 1) throw error;
       intake.skip(entry.key, error.message);
     }
   }
 
-  async #read({ key, file, segment, channel }: FeatureFile, format: Format): Promise<Omit<Origin, 'name'>> {
+  async #read(entry: FeatureFile, format: Format): Promise<Omit<Origin, 'name'>> {
+    const { key, file, segment } = entry;
     if (format === 'htk') {
       this.#htk ??= new (await import('./htk-features.ts')).HtkFeatures(this.#intake.frontEnd.htk);
       return { parts: [await this.#htk.add(key, file, this.#intake, segment)] };
     }
     if (segment)
       throw new UserError(`${file.name} is not an HTK feature file, so it cannot have a range of frames.`);
-    if (format === 'recording') return this.#recordings!.add(key, file, channel);
+    if (format === 'recording') return this.#recordings!.add(entry);
     if (format === 'npy' || format === 'table') {
       const { addCsv, addNpy } = await import('./table-features.ts');
       return { parts: await (format === 'npy' ? addNpy : addCsv)(key, file, this.#intake) };
     }
     throw new UserError(
-      `${file.name} is ${FORMATS[format]}, not WAV, HTK, CSV or .npy features. Convert or remove it.`,
+      `${file.name} is ${FORMATS[format]}, not a recording or HTK, CSV or .npy features. Convert or remove it.`,
     );
   }
 
   async #label(path: string, { parts }: Origin): Promise<void> {
     const { frontEnd, labelFiles } = this.#intake;
-    const label = frontEnd.labelFrom && labelFiles === 0 ? partByRule(path, frontEnd.labelFrom) : undefined;
+    const label = frontEnd.labelFrom && labelFiles === 0 ? labelByRule(path, frontEnd.labelFrom) : undefined;
     const speaker = speakerByRule(path, frontEnd);
     for (const { key } of parts) {
       if (label !== undefined) await this.#intake.addLabels(key, { kind: 'utterance', label });
@@ -73,6 +76,21 @@ export class FeatureFiles {
 export async function importFeatures(file: InputFile, intake: Intake): Promise<void> {
   const list = await readFileList(file, intake);
   if (!list) return importKaldiFeatures(file, intake);
-  const files = new FeatureFiles(intake, list.entries.length);
-  for (const entry of list.entries) await files.add({ ...entry, file: await list.open(entry.path) });
+  const files = new FeatureFiles(
+    intake,
+    list.entries.map(({ name }) => name),
+  );
+  if (list.kind !== 'manifest') {
+    for (const entry of list.entries) await files.add({ ...entry, file: await list.open(entry.path) });
+    return;
+  }
+  const keys = await intake.manifestKeys();
+  for (const entry of list.entries) {
+    const key = keys.get(entry.name) ?? keyOf(entry.name);
+    // Corpora are often passed on with a few recordings missing.
+    const own = await list
+      .open(entry.path)
+      .catch((error) => unlessUserError(error) ?? intake.skip(key, error.message));
+    if (own) await files.add({ ...entry, key, file: own });
+  }
 }

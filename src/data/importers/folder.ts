@@ -1,10 +1,11 @@
 // Rows of a project that stand for files named after their utterances: a folder, a bundle, a pattern or one file.
-import { UserError } from '../../base/errors.ts';
+import { unlessUserError, UserError } from '../../base/errors.ts';
 import type { FileHost } from '../../base/host.ts';
 import { groupsOf } from '../../base/lists.ts';
-import type { DataFile } from '../config.ts';
+import { type DataFile, SET_NAMES } from '../config.ts';
 import type { Format } from '../files/format.ts';
-import { endingOf, isLitter, keysOf, withoutEnding } from '../files/paths.ts';
+import { endingOf, isLitter, isNoise, isNote, keysOf, withoutEnding } from '../files/paths.ts';
+import { mayBeSidecar } from '../files/sidecars.ts';
 import { survey, type Surveyed } from '../files/survey.ts';
 import type { InputFile, Intake } from '../importer.ts';
 import { FeatureFiles } from './feature-files.ts';
@@ -12,7 +13,15 @@ import { noteUnmatched, originsByLabel, originsOf } from './origins.ts';
 import { addTextGrid, addTrack } from './timed-labels.ts';
 
 const FEATURE_FORMATS: readonly Format[] = ['recording', 'htk', 'npy', 'table'];
-const LABEL_FORMATS: readonly Format[] = ['track', 'textgrid', 'npy', 'table', 'names'];
+const LABEL_FORMATS: readonly Format[] = [
+  'track',
+  'textgrid',
+  'sidecar',
+  'transcripts',
+  'npy',
+  'table',
+  'names',
+];
 const AUDIO_FORMATS: readonly Format[] = ['recording', 'other-audio'];
 
 export interface Folder {
@@ -27,6 +36,7 @@ export class Folders {
   readonly #files: FileHost;
   readonly #rows: readonly DataFile[];
   readonly #folders = new Map<string, Promise<Folder | undefined>>();
+  readonly #lists = new Map<string, Promise<string[]>>();
   readonly #keys = new Map<string, Promise<Map<string, string>>>();
 
   constructor(files: FileHost, rows: readonly DataFile[]) {
@@ -37,25 +47,30 @@ export class Folders {
   /** The files that a row of features or labels stands for, if they are of such a format. */
   at({ path, role }: Pick<DataFile, 'path' | 'role'>): Promise<Folder | undefined> {
     const id = `${role} ${path}`;
-    if (!this.#folders.has(id))
-      this.#folders.set(id, this.#find(path, role === 'features' ? FEATURE_FORMATS : LABEL_FORMATS));
+    if (!this.#folders.has(id)) this.#folders.set(id, this.#find(path, role === 'features'));
     return this.#folders.get(id)!;
   }
 
   async import(row: DataFile, { format, paths }: Folder, open: OpenMember, intake: Intake): Promise<void> {
     if (row.role !== 'features') return importLabels(row.role, format, paths, open, intake);
     const keys = await this.#keysIn(row.stream);
-    const features = new FeatureFiles(intake, paths.length);
+    const features = new FeatureFiles(intake, paths.map(withoutEnding));
     for (const [done, path] of paths.entries()) {
       await features.add({ key: keys.get(path)!, name: withoutEnding(path), file: await open(path, done) });
     }
   }
 
   /** A folder may hold notes and a table too, but it stands for files of one kind. */
-  async #find(path: string, formats: readonly Format[]): Promise<Folder | undefined> {
-    const listed = await this.#files.list(path);
-    const paths = listed.length > 0 ? listed.filter((member) => !isLitter(member, path)) : [path];
-    const surveyed = await survey(paths, this.#files);
+  async #find(path: string, areFeatures: boolean): Promise<Folder | undefined> {
+    const formats = areFeatures ? FEATURE_FORMATS : LABEL_FORMATS;
+    const listed = await this.#list(path);
+    const noise = areFeatures && listed.length > 1 ? await this.#filesOf(['noise']) : undefined;
+    const isOwn = (member: string): boolean =>
+      !isLitter(member, path) && !isNoise(member, path) && !noise?.has(member);
+    const paths = listed.length > 0 ? listed.filter(isOwn) : [path];
+    const known =
+      !areFeatures && paths.some(mayBeSidecar) ? [...(await this.#filesOf(['features', 'ignored']))] : paths;
+    const surveyed = await survey(paths, this.#files, undefined, known);
     const kinds = groupsOf(surveyed, (file) => endingOf(file.path)).sort((a, b) => b.length - a.length);
     const formatIn = (files: Surveyed[]): Format | undefined =>
       formats.find((format) => files.some((file) => file.format === format));
@@ -64,18 +79,51 @@ export class Folders {
     const hasArchives = surveyed.some(({ format }) => format === 'archive' || format === 'mlf');
     if (!kind || (hasArchives && kind.length < 3)) return undefined;
     const format = formatIn(kind)!;
+    const refuse = (other: Surveyed[]): never => {
+      const [a, b] = [kind, other]
+        .sort((x, y) => y.length - x.length)
+        .map((files) => endingOf(files[0].path));
+      throw new UserError(
+        `${path} holds both ${a} and ${b} files. Name the ones to use, as in '${path}/**/*${a}'.`,
+      );
+    };
     if (format === 'recording') {
+      const others = readable.filter((files) => formatIn(files) !== 'recording');
+      const labels = others.length > 0 ? await this.#labelFiles() : undefined;
+      for (const files of others.filter(([first]) => !labels?.has(first.path))) {
+        // A stray file is no rival of many recordings, and nor is a table for each set.
+        const few = formatIn(files) === 'table' ? SET_NAMES.length + 1 : Math.min(1, kind.length - 1);
+        if (files.length > few) refuse(files);
+      }
       // Audio that cannot be read is kept in, so that the check lists it.
       const audio = kinds.filter((files) => files.some((file) => AUDIO_FORMATS.includes(file.format)));
       return { format, paths: audio.flatMap((files) => files.map((file) => file.path)).sort() };
     }
-    if (rival && rival.length > 1) {
-      const [a, b] = [kind, rival].map((files) => endingOf(files[0].path));
-      throw new UserError(
-        `${path} holds both ${a} and ${b} files. Name the ones to use, as in '${path}/**/*${a}'.`,
-      );
-    }
-    return { format, paths: kind.map((file) => file.path) };
+    if (rival && rival.length > 1) refuse(rival);
+    // LibriSpeech has notes with the same ending.
+    const own =
+      format === 'transcripts' ? kind.filter((file) => file.format === format && !isNote(file.path)) : kind;
+    return { format, paths: own.map((file) => file.path) };
+  }
+
+  #list(path: string): Promise<string[]> {
+    if (!this.#lists.has(path)) this.#lists.set(path, this.#files.list(path));
+    return this.#lists.get(path)!;
+  }
+
+  /** A row that cannot be listed is reported where it is read. */
+  async #filesOf(roles: readonly DataFile['role'][]): Promise<Set<string>> {
+    const files = new Set<string>();
+    for (const { path } of this.#rows.filter(({ role }) => roles.includes(role)))
+      for (const file of (await this.#list(path).catch(unlessUserError)) ?? []) files.add(file);
+    return files;
+  }
+
+  async #labelFiles(): Promise<Set<string>> {
+    const folders = await Promise.all(
+      this.#rows.filter(({ role }) => role === 'labels').map((row) => this.at(row)),
+    );
+    return new Set(folders.flatMap((folder) => folder?.paths ?? []));
   }
 
   /** Keys differ over all sets, since folders of different recordings often repeat names such as 001.wav. */
@@ -100,7 +148,10 @@ async function importLabels(
   open: OpenMember,
   intake: Intake,
 ): Promise<void> {
-  const { addTableLabels, addTableSpeakers } = await import('./table-labels.ts');
+  const { addCuts, importSidecars, importTranscripts } = await import('./transcripts.ts');
+  if (format === 'sidecar') return importSidecars(paths, open, intake);
+  if (format === 'transcripts') return importTranscripts(paths, open, intake);
+  const { addTable } = await import('./table-labels.ts');
   const origins = originsOf(intake);
   const paired = originsByLabel(origins, paths);
   // One table of features and one of labels belong together, whatever they are called.
@@ -111,12 +162,11 @@ async function importLabels(
   for (const [done, path] of paths.entries()) {
     const own = paired.get(path) ?? partner;
     if (format === 'track' || format === 'textgrid') {
+      if (own && format === 'textgrid' && (await addCuts(intake, own))) continue;
       if (own) await (format === 'track' ? addTrack : addTextGrid)(await open(path, done), own, intake);
       else await noteUnmatched(intake, [path]);
       continue;
     }
-    const file = await open(path, done);
-    if (role === 'labels') await addTableLabels(file, own, origins, intake);
-    if (format === 'table') await addTableSpeakers(file, own, origins, intake);
+    await addTable(await open(path, done), role === 'labels', own, origins, intake);
   }
 }

@@ -1,6 +1,7 @@
 // Labels name files, and seldom with the same folders or ending as the features have.
 import { countWhile } from '../../base/lists.ts';
 import type { TimedLabel } from '../../formats/spans.ts';
+import type { Transcript } from '../../formats/transcripts/transcript.ts';
 import type { Intake } from '../importer.ts';
 import { Keys } from '../index/keys.ts';
 import { pairByTails } from './pairing.ts';
@@ -14,6 +15,8 @@ export interface Part {
   readonly end?: number;
   /** From 0, if the data's own files choose one of several. */
   readonly channel?: number;
+  /** The one whose times it was cut by. */
+  readonly transcript?: Transcript;
 }
 
 /** A file that utterances came from. */
@@ -68,6 +71,12 @@ export async function addTimed(intake: Intake, origin: Origin, labels: readonly 
   for (const { key, start = 0, end = Infinity } of origin.parts) {
     const spans = within(start, end)
       .filter((label) => label.end >= start && label.start <= end)
+      // A word is said in only one segment: that of its middle.
+      .filter(
+        (label) =>
+          !intake.frontEnd.text ||
+          (label.start + label.end >= 2 * start && label.start + label.end < 2 * end),
+      )
       .map((label) => ({
         name: label.name,
         start: Math.max(0, label.start - start),

@@ -1,5 +1,6 @@
 // Labels and speakers that are read from a file's path.
 import { range } from '../../base/lists.ts';
+import { UNKNOWN } from '../class-names.ts';
 import type { FrontEnd } from '../config.ts';
 import { partsOf, stemOf } from '../files/paths.ts';
 import { NO_SPEAKERS } from './options.ts';
@@ -33,6 +34,15 @@ function readingOf(rule: string): [split: (path: string) => string[], place: num
   return [nameParts, Number(number) > 0 ? Number(number) - 1 : Number(number)];
 }
 
+/** Whatever lies in a folder of other speech is that, however it is named and however deep it lies. */
+export function isUnknown(path: string): boolean {
+  return `/${path}`.includes(`/${UNKNOWN}/`);
+}
+
+export function labelByRule(path: string, rule: string): string | undefined {
+  return isUnknown(path) ? UNKNOWN : partByRule(path, rule);
+}
+
 export function speakerByRule(path: string, { speakerFrom = NO_SPEAKERS }: FrontEnd): string | undefined {
   return speakerFrom === NO_SPEAKERS ? undefined : partByRule(path, speakerFrom);
 }
@@ -44,7 +54,7 @@ export function ruleName(rule: string): string {
   return `part ${Math.abs(+number)} ${+number < 0 ? 'from the end ' : ''}of the file name`;
 }
 
-function nameParts(path: string): string[] {
+export function nameParts(path: string): string[] {
   return stemOf(path)
     .split(/[\s_.-]+/)
     .filter(Boolean);

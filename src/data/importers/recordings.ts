@@ -5,16 +5,19 @@ import type { Matrix } from '../../base/matrix.ts';
 import { readAudioHeader } from '../../formats/audio/header.ts';
 import { chosenChannel, readSamples, type Recording } from '../../formats/audio/recording.ts';
 import { readSegments, type Segment } from '../../formats/audio/segments.ts';
+import type { Transcript } from '../../formats/transcripts/transcript.ts';
 import { FeatureExtractor } from '../audio/extractor.ts';
 import { inPieces } from '../audio/live.ts';
 import type { ResolvedAudio } from '../audio/options.ts';
 import { Resampler } from '../audio/resampler.ts';
 import { formatOf } from '../files/format.ts';
-import { type InputFile, type Intake, type StreamedMatrix } from '../importer.ts';
+import type { Intake, StreamedMatrix } from '../importer.ts';
 import type { Sound } from '../types.ts';
 import { type NamedChannels, namedChannels } from './channels.ts';
-import { decoded, type PlainAudio } from './decoded.ts';
+import { decoded, decodingOf, type PlainAudio } from './decoded.ts';
+import type { FeatureFile } from './feature-files.ts';
 import type { Origin, Part } from './origins.ts';
+import { addTranscript, cutsByLabels } from './transcripts.ts';
 
 /** An utterance's sound may be asked for whole: this is 1 GB, or four and a half hours at 16 kHz. */
 const MAX_SAMPLES = 2 ** 28;
@@ -22,11 +25,16 @@ const MAX_SAMPLES = 2 ** 28;
 const MAX_OVERSHOOT = 0.5;
 /** The features of a longer one are made piece by piece. */
 const PIECE_SAMPLES = 2 ** 20;
+/** To be played, an utterance is decoded again, unless it starts more than this many seconds into its file. */
+const MOST_SKIPPED = 60;
 const KEPT_RESAMPLERS = 8;
 
+type Cuts = Awaited<ReturnType<typeof cutsByLabels>>;
+type Cut = Segment & Pick<Part, 'transcript'>;
+
 interface Audio extends PlainAudio {
-  /** Whether it has been decoded to storage that does not last. */
-  readonly passing?: boolean;
+  /** The file that it has been decoded from, to storage that does not last. */
+  readonly compressed?: ByteSource;
 }
 
 /** Turns the recordings of one list or folder into features. */
@@ -35,12 +43,14 @@ export class Recordings {
   readonly #options: ResolvedAudio;
   readonly #extractor: FeatureExtractor;
   readonly #segments?: Map<string, Segment[]>;
+  readonly #cuts?: Cuts;
   /** By the rate that they come from. */
   readonly #resamplers = new Map<number, Resampler>();
   /** Read when the first recording with several channels comes. */
   #named?: NamedChannels;
 
-  static async open(intake: Intake): Promise<Recordings> {
+  /** `names` are what labels call the recordings. */
+  static async open(intake: Intake, names: readonly string[]): Promise<Recordings> {
     const { audio } = intake.frontEnd;
     if (audio?.sampleRate === undefined) {
       throw new UserError(
@@ -55,7 +65,8 @@ export class Recordings {
       for await (const segment of readSegments(file)) segments.push(segment);
     }
     const options = { ...audio, sampleRate: audio.sampleRate };
-    return new Recordings(intake, options, await FeatureExtractor.create(options), segments);
+    const cuts = segments.length > 0 ? undefined : await cutsByLabels(intake, names);
+    return new Recordings(intake, options, await FeatureExtractor.create(options), segments, cuts);
   }
 
   private constructor(
@@ -63,7 +74,9 @@ export class Recordings {
     options: ResolvedAudio,
     extractor: FeatureExtractor,
     segments: Segment[],
+    cuts?: Cuts,
   ) {
+    this.#cuts = cuts;
     this.#intake = intake;
     this.#options = options;
     this.#extractor = extractor;
@@ -71,33 +84,42 @@ export class Recordings {
   }
 
   /**
-   * Where the set has a `segments` file, only what it lists is used. A channel is chosen by a segment, or else by the
+   * Where the set has a `segments` file, only what it lists is used; without one, transcripts with times cut a recording.
+   * A channel is chosen by a segment, or else by the
    * list (`listed`), by the labels or by the front end. Each channel that has labels of its own is an utterance.
    */
-  async add(key: string, opened: InputFile, listed?: number): Promise<Omit<Origin, 'name'>> {
-    const header = await readAudioHeader(opened);
-    if (!('decode' in header)) return this.#add(key, { file: opened.source, recording: header }, listed);
-    if (this.#segments && !this.#segments.has(key)) return { sampleRate: header.sampleRate, parts: [] };
+  async add({ key, name, file, channel, transcripts }: FeatureFile): Promise<Omit<Origin, 'name'>> {
+    const header = await readAudioHeader(file);
+    const said = (await this.#cuts?.get(name)?.()) ?? transcripts ?? [];
+    const segments = this.#segments ? (this.#segments.get(key) ?? []) : segmentsOf(key, said);
+    if (segments?.length === 0) return { sampleRate: header.sampleRate, parts: [] };
     const scratch = this.#intake.scratch();
     try {
-      return await this.#add(
-        key,
-        { ...(await decoded(opened.name, header, scratch)), passing: true },
-        listed,
-      );
+      const audio: Audio =
+        'decode' in header
+          ? { ...(await decoded(file.name, header, scratch)), compressed: file.source }
+          : { file: file.source, recording: header };
+      const origin = await this.#add(key, audio, segments, channel);
+      // Label files take the place of a manifest's own text.
+      if (this.#intake.labelFiles === 0) {
+        for (const part of origin.parts)
+          for (const own of part.transcript ? [part.transcript] : said)
+            await addTranscript(this.#intake, part.key, own);
+      }
+      return origin;
     } finally {
       await scratch.close();
     }
   }
 
-  async #add(key: string, audio: Audio, listed?: number): Promise<Omit<Origin, 'name'>> {
+  async #add(key: string, audio: Audio, segments?: Cut[], listed?: number): Promise<Omit<Origin, 'name'>> {
     const { file, recording } = audio;
     const { sampleRate, samples, channels } = recording;
     const named = channels > 1 && listed === undefined ? await this.#channelsOf(key) : [];
     const channel = named.length === 1 ? named[0][1] : listed;
     const parts: Part[] = [];
-    if (this.#segments) {
-      for (const segment of this.#segments.get(key) ?? []) {
+    if (segments) {
+      for (const segment of segments) {
         const fault = segmentFault(segment, recording, file.name);
         if (fault) this.#intake.skip(segment.key, `${fault}. Mend the segments`);
         else parts.push(await this.#addSegment({ ...segment, channel: segment.channel ?? channel }, audio));
@@ -114,18 +136,18 @@ export class Recordings {
     return [...this.#named(key)];
   }
 
-  async #addSegment(segment: Segment, audio: Audio): Promise<Part> {
+  async #addSegment(segment: Cut, audio: Audio): Promise<Part> {
     const { sampleRate, samples } = audio.recording;
     const [first, last] = [segment.start, segment.end].map((time) =>
       Math.min(samples, Math.round(time * sampleRate)),
     );
     const part = await this.#addPart(segment, audio, first, last);
-    return { ...part, start: segment.start, end: last / sampleRate };
+    return { ...part, start: segment.start, end: last / sampleRate, transcript: segment.transcript };
   }
 
   async #addPart(
     { key, channel }: Pick<Part, 'key' | 'channel'>,
-    { file, recording, passing }: Audio,
+    { file, recording, compressed }: Audio,
     first: number,
     end: number,
   ): Promise<Part> {
@@ -138,8 +160,9 @@ export class Recordings {
     const chosen = chosenChannel(file, recording, this.#options.channel, channel);
     const read = soundOf(file, { ...recording, channel: chosen }, first, end);
     const resampler = await this.#resamplerFrom(recording.sampleRate);
-    const keeper = passing ? this.#intake.sounds : undefined;
-    let sound = passing ? undefined : read;
+    const keeper =
+      compressed && first > MOST_SKIPPED * recording.sampleRate ? this.#intake.sounds : undefined;
+    let sound = compressed ? decodingOf(compressed, chosen, first, end) : read;
     let frames: Matrix | StreamedMatrix;
     if (end - first > PIECE_SAMPLES && !keeper)
       frames = this.#streamed({ file, recording: { ...recording, channel: chosen } }, first, end, resampler);
@@ -147,7 +170,7 @@ export class Recordings {
       const given = (await read()).samples;
       const samples = resampler?.apply(given) ?? given;
       frames = this.#extractor.compute(samples);
-      sound ??= await keeper?.keep({ samples, sampleRate });
+      if (keeper) sound = await keeper.keep({ samples, sampleRate });
     }
     const firstCentre = snipEdges ? frameLength / 2000 : undefined;
     await this.#intake.addFeatures(key, frames, { period: this.#extractor.period, firstCentre, sound });
@@ -179,6 +202,18 @@ export class Recordings {
     if (!this.#resamplers.has(from)) this.#resamplers.set(from, await Resampler.create(from, to));
     return this.#resamplers.get(from);
   }
+}
+
+/** Nothing unless the transcripts have times. */
+function segmentsOf(recording: string, transcripts: readonly Transcript[]): Cut[] | undefined {
+  if (!transcripts.some(({ start }) => start !== undefined)) return undefined;
+  return transcripts.map((transcript) => {
+    const { start = 0, end = Infinity, channel } = transcript;
+    // A key says where its utterance starts, in hundredths of a second, since sets may share a recording.
+    const place = `-${String(Math.round(100 * start)).padStart(7, '0')}`;
+    const key = transcript.key ?? recording + (start > 0 || transcripts.length > 1 ? place : '');
+    return { key, recording, start, end, channel, transcript };
+  });
 }
 
 function segmentFault(

@@ -6,8 +6,14 @@ import { isNumber } from '../../formats/tables/layout.ts';
 import { holdsText, isNpy, readNpyHeader, readNpyNumbers, readNpyStrings } from '../../formats/tables/npy.ts';
 import { Table } from '../../formats/tables/table.ts';
 import type { InputFile, Intake } from '../importer.ts';
-import { columnsOf, foldName, placeOf } from './columns.ts';
+import { type Column, columnsOf, foldName, placeOf } from './columns.ts';
 import { addTimed, noteUnmatched, type Origin, originsByLabel } from './origins.ts';
+
+interface OpenTable {
+  readonly name: string;
+  readonly table: Table;
+  readonly columns: readonly Column[];
+}
 
 /** A table's labels are names, numbers too: a whole number is the same name however it is spelt. */
 export function classNamesOf(name: string, labels: readonly (string | number)[]): string[] {
@@ -21,16 +27,29 @@ export function classNamesOf(name: string, labels: readonly (string | number)[])
   });
 }
 
-/** `own` is what the file's name ties it to, which serves if its rows have no keys. */
-export async function addTableLabels(
+/** Its speakers, and its labels if they are wanted. `own` is what the file's name ties it to, if its rows have no keys. */
+export async function addTable(
   file: InputFile,
+  withLabels: boolean,
   own: Origin | undefined,
   origins: Map<string, Origin>,
   intake: Intake,
 ): Promise<void> {
-  if (isNpy(file.head)) return own && addInOrder(file.name, await npyLabels(file), own, intake);
+  if (isNpy(file.head))
+    return withLabels && own ? addInOrder(file.name, await npyLabels(file), own, intake) : undefined;
   const table = await Table.open(file);
-  const columns = columnsOf(table.layout, 'labels', intake.frontEnd);
+  const opened = { name: file.name, table, columns: columnsOf(table.layout, 'labels', intake.frontEnd) };
+  if (withLabels) await addTableLabels(opened, own, origins, intake);
+  await addTableSpeakers(opened, own, origins, intake);
+}
+
+async function addTableLabels(
+  file: OpenTable,
+  own: Origin | undefined,
+  origins: Map<string, Origin>,
+  intake: Intake,
+): Promise<void> {
+  const { table, columns } = file;
   const [key, label, tier, start, end, duration] = (
     ['key', 'label', 'tier', 'start', 'end', 'duration'] as const
   ).map((use) => placeOf(columns, use));
@@ -56,24 +75,20 @@ export async function addTableLabels(
       await addTimed(intake, origin, rowsOf.get(name)!.filter(inTier).map(spanAt));
     return;
   }
-  const classes = classNamesOf(
-    file.name,
-    [...served.keys()].flatMap((name) => rowsOf.get(name)!.map((row) => labels[row])),
-  );
+  const used = [...served.keys()].flatMap((name) => rowsOf.get(name)!.map((row) => labels[row]));
+  const classes = intake.frontEnd.text ? used : classNamesOf(file.name, used);
   let next = 0;
   for (const [name, origin] of served)
     await spread(file.name, classes.slice(next, (next += rowsOf.get(name)!.length)), origin, intake);
 }
 
 /** The column of speakers in a table that names its utterances, or of one recording's timed labels. */
-export async function addTableSpeakers(
-  file: InputFile,
+async function addTableSpeakers(
+  { table, columns }: OpenTable,
   own: Origin | undefined,
   origins: Map<string, Origin>,
   intake: Intake,
 ): Promise<void> {
-  const table = await Table.open(file);
-  const columns = columnsOf(table.layout, 'labels', intake.frontEnd);
   const [key, speaker] = [placeOf(columns, 'key'), placeOf(columns, 'speaker')];
   if (speaker === undefined) return;
   const [keys, speakers] = (await table.read([key, speaker])).texts;

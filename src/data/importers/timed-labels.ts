@@ -2,7 +2,7 @@ import { unlessUserError, UserError } from '../../base/errors.ts';
 import { type ByChannel, channelNumbers } from '../../formats/audio/channels.ts';
 import { type LabelRecord, readLab, readMlf } from '../../formats/htk/labels.ts';
 import { readCtm, readLabelTrack, type TimedLabel } from '../../formats/spans.ts';
-import { readTextGrid } from '../../formats/textgrid.ts';
+import { readTextGrid, type Tier } from '../../formats/textgrid.ts';
 import { formatOf } from '../files/format.ts';
 import { baseName, endingOf, partsOf, tailsOf, withoutEnding } from '../files/paths.ts';
 import type { Importer, InputFile, Intake } from '../importer.ts';
@@ -202,10 +202,15 @@ export async function addTrack(file: InputFile, origin: Origin, intake: Intake):
 }
 
 export async function addTextGrid(file: InputFile, origin: Origin, intake: Intake): Promise<void> {
-  const tiers = await readTextGrid(file);
   const { tier: wanted } = intake.frontEnd;
-  const fitting = tiers.filter(({ name }) => name === (wanted ?? name));
-  if (fitting.length === 1) return addTimed(intake, origin, fitting[0].labels);
-  const problem = `${file.name} has ${fitting.length} tiers of intervals${wanted ? ` called "${wanted}"` : ''}, not one. Mend it, or choose a “Tier”`;
+  const labels = labelsOfTier(await readTextGrid(file), wanted);
+  if (labels) return addTimed(intake, origin, labels);
+  const problem = `${file.name} does not have just one tier of intervals${wanted ? ` called "${wanted}"` : ''}. Mend it, or choose a “Tier”`;
   for (const { key } of origin.parts) intake.skip(key, problem);
+}
+
+/** Nothing unless just one tier fits. */
+export function labelsOfTier(tiers: readonly Tier[], wanted?: string): TimedLabel[] | undefined {
+  const fitting = tiers.filter(({ name }) => name === (wanted ?? name));
+  return fitting.length === 1 ? fitting[0].labels : undefined;
 }

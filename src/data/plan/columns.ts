@@ -127,7 +127,7 @@ export async function keylessFeatures(planner: Planner): Promise<string[]> {
 }
 
 export async function decideRows(planner: Planner): Promise<void> {
-  const paths = await keylessFeatures(planner);
+  const paths = await planner.once(keylessFeatures);
   if (paths.length === 0) return;
   // A few tables with labels of their own are as likely the parts of a set as utterances.
   const byFile = paths.length > (planner.tablesWith('label', 'features').length > 0 ? SET_NAMES.length : 1);

@@ -37,9 +37,11 @@ export async function refuseIdleSettings(planner: Planner): Promise<void> {
         : 'the utterances have no files of their own',
     speakerFrom: async () =>
       frontEnd.speakerFrom !== NO_SPEAKERS && speakers && `the speakers are ${speakers}`,
-    gapLabel: async () => !hasTimedLabels(planner) && 'no labels have times',
-    tableRows: async () => (await keylessFeatures(planner)).length === 0 && 'there is no table without keys',
-    tier: async () => (await tiersOf(planner)).length === 0 && 'the labels have no tiers',
+    gapLabel: async () =>
+      frontEnd.text ? 'the labels are read as text' : !hasTimedLabels(planner) && 'no labels have times',
+    tableRows: async () =>
+      (await planner.once(keylessFeatures)).length === 0 && 'there is no table without keys',
+    tier: async () => (await planner.once(tiersOf)).length === 0 && 'the labels have no tiers',
     framePeriod: async () =>
       untimedFeatures(planner).length === 0 && 'the features have a period of their own',
     labelRate: async () => !planner.labels.some(countsSamples) && 'no labels count samples',

@@ -4,13 +4,21 @@ import { groupsOf } from '../../base/lists.ts';
 import { firstFew } from '../../base/units.ts';
 import { quote } from '../../formats/kaldi/basic.ts';
 import { decodeText } from '../../formats/text.ts';
+import { UNKNOWN } from '../class-names.ts';
 import { type DataFile, MAIN_STREAM, SET_NAMES, type SetName } from '../config.ts';
 import { type Format, formatOf, FORMATS } from '../files/format.ts';
 import type { InputFiles } from '../files/input-files.ts';
-import { baseName, endingOf } from '../files/paths.ts';
+import { endingOf, folderOf, isNote, partsOf } from '../files/paths.ts';
 import { foldName, placeOf, possibleLabels } from '../importers/columns.ts';
 import { type ColumnUse, LETTER_CASE, NO_SPEAKERS } from '../importers/options.ts';
-import { type Grouping, groupingOf, groupingsOf, ruleName } from '../importers/path-rule.ts';
+import {
+  type Grouping,
+  groupingOf,
+  groupingsOf,
+  isUnknown,
+  nameParts,
+  ruleName,
+} from '../importers/path-rule.ts';
 import { labelChoices } from './columns.ts';
 import { OpenQuestions } from './plan.ts';
 import type { OpenTable, Planner } from './planner.ts';
@@ -30,9 +38,13 @@ const NOT_LABELS: readonly Format[] = [
   'nnet1',
   'nnet2',
   'safetensors',
+  'lexicon',
+  'language-model',
   'empty',
 ];
-const NOTES = /^(readme|licen[cs]e|copying|notice|authors|credits|citation)\b|\.(md|pdf|png|jpe?g|py|sh)$/i;
+/** Corpora whose file names start with the speaker. */
+const SPEECH_COMMANDS = /(^|\/)[\da-f]{8}_nohash_\d+\.\w+$/;
+const LIBRISPEECH = /(^|\/)(\d+)\/(\d+)\/\2-\3-\d+\.\w+$/;
 const SPOKEN =
   /^(\d|zero|one|two|three|four|five|six|seven|eight|nine|yes|no|up|down|left|right|on|off|stop|go)$/i;
 const NUMBERED = /^(spk|speaker|subject|actor|talker|session|fold|part|[fmps])[\W_]?\d+$/i;
@@ -53,12 +65,14 @@ export async function decideLabels(planner: Planner, files: readonly DataFile[])
   if (paths.length === 0 || (!isSet && ownTables.length > 0 && paths.length <= SET_NAMES.length))
     return askForColumn(planner, ownTables.slice(0, 1));
 
-  const groupings = groupingsOf(paths);
+  const groupings = planner.once(waysToSort);
+  const isCommands = paths.every((path) => SPEECH_COMMANDS.test(path));
   const notes = planner.tables.filter(({ reach }) => reach.row.role === 'metadata').slice(0, 1);
   const columns = isSet ? [] : [...notes, ...ownTables.slice(0, 1)].flatMap(labelChoices);
   const rules = groupings.map((grouping) => ({ value: grouping.rule, label: labelOf(grouping, 'classes') }));
-  const doubts = isSet ? [] : await doubtsAbout(files, planner.inputs);
-  if (!isSet && columns.length + rules.length === 0) {
+  const doubts = isSet || isCommands ? [] : await doubtsAbout(files, planner.inputs);
+  const isOneWord = standsAlone(planner, files, paths) && (isCommands || groupings.length < 2);
+  if (!isSet && !isOneWord && columns.length + rules.length === 0) {
     if (doubts.length > 0) throw new UserError([...doubts, 'Nothing else gives the classes.'].join('\n'));
     return false;
   }
@@ -66,7 +80,8 @@ export async function decideLabels(planner: Planner, files: readonly DataFile[])
   const hasSpareColumn = notes.some((open) =>
     possibleLabels(open.table.layout, open.columns).some((i) => open.columns[i].use === 'unused'),
   );
-  const byFolder = doubts.length === 0 && !hasSpareColumn && areClassFolders(groupings);
+  const byFolder =
+    doubts.length === 0 && !hasSpareColumn && (isCommands || isOneWord || areClassFolders(groupings));
   const answer = planner.decide({
     path: ['labelFrom'],
     title: 'Labels',
@@ -78,11 +93,26 @@ export async function decideLabels(planner: Planner, files: readonly DataFile[])
   return answer !== undefined;
 }
 
+/** Whether there is one word's folder, and beside it only other speech or noise. */
+function standsAlone({ leading }: Planner, files: readonly DataFile[], paths: readonly string[]): boolean {
+  const folder = folderOf(paths[0]);
+  const beside = (path: string): boolean =>
+    [UNKNOWN, '_background_noise_'].some((name) =>
+      path.startsWith(`${folderOf(folder.slice(0, -1))}${name}/`),
+    );
+  const all = [...files.map(({ path }) => path), ...leading.flatMap((reach) => reach.paths)];
+  return (
+    paths.every((path) => folderOf(path) === folder || isUnknown(path)) &&
+    (isUnknown(paths[0]) || all.some(beside))
+  );
+}
+
 /** The files or the column that label the set that decides, if any do. */
 export function labelSource(planner: Planner): string | undefined {
   const serves = ({ set }: DataFile): boolean =>
     set === 'all' || planner.leading.some(({ row }) => [set, 'all'].includes(row.set));
-  const files = planner.labels.filter(({ row }) => serves(row)).map(({ row }) => row.path);
+  const rows = planner.labels.length > 0 ? planner.labels : planner.transcripts.map(({ reach }) => reach);
+  const files = rows.filter(({ row }) => serves(row)).map(({ row }) => row.path);
   const [open] = planner.tablesWith('label', 'features');
   return files.length > 0 ? `from ${firstFew(files, 2)}` : open && columnText(open, 'label');
 }
@@ -94,11 +124,17 @@ function askForColumn({ decisions }: Planner, tables: readonly OpenTable[]): fal
   return false;
 }
 
+/** Other speech may be laid out and named in any way, so it counts only where there is nothing else. */
 function pathsOf({ leading }: Planner): string[] {
   const named = leading.filter(
     ({ row, format }) => row.stream === MAIN_STREAM && NAMED_FILES.includes(format),
   );
-  return named.flatMap(({ paths }) => paths);
+  const all = named.flatMap(({ paths }) => paths);
+  return all.every(isUnknown) ? all : all.filter((path) => !isUnknown(path));
+}
+
+function waysToSort(planner: Planner): Grouping[] {
+  return groupingsOf(pathsOf(planner));
 }
 
 function labelOf({ rule, groups }: Omit<Grouping, 'signature'>, noun: string): string {
@@ -126,7 +162,7 @@ function areClassFolders([first, ...others]: readonly Grouping[]): boolean {
 /** Why some files that came with the features, and could be labels for all that is known, are not used. */
 async function doubtsAbout(files: readonly DataFile[], inputs: InputFiles): Promise<string[]> {
   const doubts = new Map<Format, string>();
-  const unused = files.filter(({ role, path }) => role === 'ignored' && !NOTES.test(baseName(path)));
+  const unused = files.filter(({ role, path }) => role === 'ignored' && !isNote(path));
   for (const [{ path, reason = '' }] of groupsOf(unused, (file) => endingOf(file.path))) {
     const format =
       (await inputs
@@ -159,7 +195,14 @@ export async function decideSpeakers(planner: Planner, sets: readonly SetName[])
     planner.set(['speakerFrom']);
 
   // Numbers are most often takes. Whole groups are held out, so taking others for speakers can flatter no figure.
-  const [likely, rival] = validation.format1 ? [] : groupings.filter(hasWords);
+  const [likely, rival] = validation.format1
+    ? []
+    : groupings.filter((own) => hasWords(own) && (!planner.frontEnd.text || isRegular(paths, own)));
+  const corpus = [SPEECH_COMMANDS, LIBRISPEECH].findIndex(
+    (name) => paths.length > 0 && paths.every((path) => name.test(path)),
+  );
+  const ofCorpus = corpus >= 0 &&
+    !validation.format1 && { value: 'name:1', reason: `as in ${['Speech Commands', 'LibriSpeech'][corpus]}` };
   const splits =
     sets[0] === 'train' && !sets.includes('cv') && ['auto', 'speaker'].includes(validation.splitBy);
   const unknown = { value: NO_SPEAKERS, reason: 'nothing plainly names them', implied: true };
@@ -172,15 +215,23 @@ export async function decideSpeakers(planner: Planner, sets: readonly SetName[])
       ...groupings.map((grouping) => ({ value: grouping.rule, label: labelOf(grouping, 'speakers') })),
       { value: NO_SPEAKERS, label: 'not known' },
     ],
-    convention: rival ? (splits ? undefined : unknown) : (named ?? unknown),
+    convention: ofCorpus || (rival ? (splits ? undefined : unknown) : (named ?? unknown)),
     labelOf: ruleName,
   });
+}
+
+/** Sentences are often filed and named by their subject. Speakers would give every path the same shape. */
+function isRegular(paths: readonly string[], { rule }: Grouping): boolean {
+  const split = rule.startsWith('folder') ? partsOf : nameParts;
+  return new Set(paths.map((path) => split(path).length)).size === 1;
 }
 
 /** The file or column that names them, if there is one. */
 export function speakerSource(planner: Planner): string | undefined {
   const [open] = planner.tablesWith('speaker');
-  const list = planner.data.files.find(({ role }) => role === 'utt2spk');
+  const list =
+    planner.data.files.find(({ role }) => role === 'utt2spk') ??
+    planner.transcripts.find(({ sample }) => sample.some(({ speaker }) => speaker))?.reach.row;
   return list ? `from ${list.path}` : open && columnText(open, 'speaker');
 }
 
@@ -189,10 +240,11 @@ function columnText({ columns, reach }: OpenTable, use: ColumnUse): string {
 }
 
 /** The ways of sorting the files, but for the one that their labels make. */
-async function notClasses({ frontEnd, labels }: Planner, paths: readonly string[]): Promise<Grouping[]> {
+async function notClasses(planner: Planner, paths: readonly string[]): Promise<Grouping[]> {
+  const { frontEnd, labels } = planner;
   const classes =
     frontEnd.labelFrom && labels.length === 0 ? groupingOf(paths, frontEnd.labelFrom) : undefined;
-  const groupings = groupingsOf(paths).filter(({ signature }) => signature !== classes?.signature);
+  const groupings = planner.once(waysToSort).filter(({ signature }) => signature !== classes?.signature);
   const words = new Set<string>();
   for (const {
     open,

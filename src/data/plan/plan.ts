@@ -3,7 +3,12 @@ import { UserError } from '../../base/errors.ts';
 import type { DataFile } from '../config.ts';
 import type { Column } from '../importers/columns.ts';
 
+/** What is learnt: a class for each frame, one for each recording, or the words that are said. */
+export type Task = 'frames' | 'keywords' | 'transcripts';
+
 export interface DataPlan {
+  /** Absent where no labels are read. */
+  readonly task?: Task;
   readonly files: readonly PlannedFile[];
   readonly decisions: readonly Decision[];
   readonly tables: readonly TablePlan[];

@@ -1,9 +1,10 @@
 // The state of planning how a project's files are read: what they hold, and what has been decided so far.
 import { unlessUserError } from '../../base/errors.ts';
 import type { Table } from '../../formats/tables/table.ts';
+import type { Transcript } from '../../formats/transcripts/transcript.ts';
 import { type DataConfig, type DataFile, type FrontEnd, frontEndSchema } from '../config.ts';
 import type { InputFiles } from '../files/input-files.ts';
-import { type Reach, reachOf } from '../files/reach.ts';
+import { type Reach, sampleTranscripts } from '../files/reach.ts';
 import { type Column, columnsOf } from '../importers/columns.ts';
 import { type Choice, type Decision, type TablePlan, valueAt, withChange } from './plan.ts';
 
@@ -38,7 +39,10 @@ export class Planner {
   readonly labels: Reach[] = [];
   /** The first of each row that leads to tables. */
   readonly tables: OpenTable[] = [];
+  /** The first few of each row of transcripts, or else of each manifest that has its own. */
+  readonly transcripts: { readonly reach: Reach; readonly sample: readonly Transcript[] }[] = [];
   frontEnd: FrontEnd;
+  readonly #found = new Map<unknown, unknown>();
 
   constructor(data: DataConfig, frontEnd: FrontEnd, inputs: InputFiles, record?: FrontEnd) {
     [this.data, this.frontEnd, this.inputs, this.record] = [data, frontEnd, inputs, record];
@@ -49,13 +53,23 @@ export class Planner {
     const place = ({ set }: DataFile): number => (set === 'all' ? 0 : sets.indexOf(set));
     for (const row of this.data.files.filter((own) => place(own) >= 0).sort((a, b) => place(a) - place(b))) {
       if (row.role !== 'features' && row.role !== 'labels' && row.role !== 'metadata') continue;
-      const reach = await reachOf(row, this.inputs);
+      const reach = await this.inputs.reach(row);
       if (row.role !== 'metadata') this[row.role].push(reach);
+      if (row.role === 'labels' && ['transcripts', 'sidecar', 'manifest'].includes(reach.format))
+        this.transcripts.push({ reach, sample: await sampleTranscripts(reach) });
       // The importer reports a table that cannot be read.
       const table = reach.format === 'table' && (await openTable(reach).catch(unlessUserError));
       if (table)
         this.tables.push({ reach, table, columns: columnsOf(table.layout, row.role, this.frontEnd) });
     }
+    for (const reach of this.labels.length === 0 ? this.features : [])
+      if (reach.sample?.length) this.transcripts.push({ reach, sample: reach.sample });
+  }
+
+  /** What `find` gives, which is worked out only once. */
+  once<T>(find: (planner: Planner) => T): T {
+    if (!this.#found.has(find)) this.#found.set(find, find(this));
+    return this.#found.get(find) as T;
   }
 
   /** The features of the first set. */

@@ -1,12 +1,14 @@
 // Decides how a project's files are read. Each decision narrows the next.
+import { namesAudio } from '../../formats/transcripts/transcript.ts';
 import type { DataConfig, DataFile, FrontEnd, SetName } from '../config.ts';
 import type { InputFiles } from '../files/input-files.ts';
-import { isLitter } from '../files/paths.ts';
+import { isLitter, isNoise } from '../files/paths.ts';
 import { decideColumns, decideRows } from './columns.ts';
 import { refuseIdleSettings } from './idle-settings.ts';
 import { decideLabels, decideSpeakers } from './labels.ts';
 import { type DataPlan, isOpen } from './plan.ts';
 import { Planner } from './planner.ts';
+import { plannedTask, refuseSentences } from './task.ts';
 import { decideFramePeriod, decideLabelRate, decideAudio, decideTier } from './times.ts';
 
 export interface Subject {
@@ -29,6 +31,7 @@ export async function settle(
 ): Promise<{ plan: DataPlan; frontEnd: FrontEnd }> {
   const planner = new Planner(data, frontEnd, inputs, record);
   await planner.survey(sets);
+  if (labelled) refuseSentences(planner);
   if (!resumed) await refuseIdleSettings(planner);
   const files = [...data.files, ...(await leftOver(planner))];
   if (labelled || !record) await decideColumns(planner, labelled);
@@ -42,18 +45,25 @@ export async function settle(
   if (frontEnd.audio || (sets[0] === 'train' && !record)) await decideAudio(planner, resumed);
   await decideFramePeriod(planner);
   const decisions = planner.decisions.filter((decision) => !resumed || !isOpen(decision));
-  return { plan: { files, decisions, tables: planner.tablePlans }, frontEnd: planner.frontEnd };
+  const task = labelled ? await plannedTask(planner) : undefined;
+  return { plan: { task, files, decisions, tables: planner.tablePlans }, frontEnd: planner.frontEnd };
 }
 
-/** The files in a folder of features that are not among them, and have no role of their own. */
+/** The files in a folder of features that are not among them, and have no role of their own. Some may be noise. */
 async function leftOver({ data, features, labels, inputs }: Planner): Promise<DataFile[]> {
   const known = new Set([...features, ...labels].flatMap(({ paths }) => paths));
-  for (const { path } of data.files) known.add(path);
+  for (const { path, role } of data.files)
+    for (const file of role === 'noise' ? await inputs.expand(path) : [path]) known.add(file);
   const rows: DataFile[] = [];
   for (const { row } of features) {
     const reason = `It lies in ${row.path}, which is given as features, but is not one of those.`;
-    for (const path of await inputs.expand(row.path))
-      if (!known.has(path) && !isLitter(path, row.path)) rows.push({ ...row, path, role: 'ignored', reason });
+    for (const path of await inputs.expand(row.path)) {
+      if (known.has(path) || isLitter(path, row.path)) continue;
+      const isHeard = row.set === 'train' && isNoise(path, row.path) && namesAudio(path);
+      rows.push(
+        isHeard ? { ...row, path, role: 'noise', set: 'all' } : { ...row, path, role: 'ignored', reason },
+      );
+    }
   }
   return rows;
 }

@@ -193,14 +193,20 @@ export async function tiersOf(planner: Planner): Promise<string[]> {
   return [...tiers];
 }
 
+export function isPhoneTier(name: string): boolean {
+  return /(^|[\W_])(phone(me)?|letter|state)s?$/i.test(name);
+}
+
 export async function decideTier(planner: Planner): Promise<void> {
-  const tiers = await tiersOf(planner);
+  const tiers = await planner.once(tiersOf);
   if (tiers.length === 0) return;
+  const worded = planner.frontEnd.text ? tiers.filter((tier) => !isPhoneTier(tier)) : [];
+  const ofWords = worded.length === 1 ? { value: worded[0], reason: 'the others have no words' } : undefined;
   planner.decide({
     path: ['tier'],
     title: 'Tier',
     text: 'The labels have several tiers. Which is to be learnt?',
     choices: tiers.map((value) => ({ value, label: value })),
-    convention: tiers.length > 1 ? undefined : { value: tiers[0], reason: 'the only one', implied: true },
+    convention: tiers.length > 1 ? ofWords : { value: tiers[0], reason: 'the only one', implied: true },
   });
 }

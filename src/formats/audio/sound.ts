@@ -32,7 +32,7 @@ export async function readSound(
   return { samples: await gathered(blocks()), sampleRate };
 }
 
-export async function* soundBlocks(
+async function* soundBlocks(
   source: ByteSource,
   header: Recording | Compressed,
   channel?: number,

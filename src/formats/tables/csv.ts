@@ -18,7 +18,11 @@ export interface Row {
 }
 
 /** Calls `visit` for each row that is not empty, for as long as it returns true. */
-export async function eachRow(source: ByteSource, visit: (row: Row) => boolean): Promise<void> {
+export async function eachRow(
+  source: ByteSource,
+  visit: (row: Row) => boolean,
+  separator?: Separator,
+): Promise<void> {
   const { name } = source;
   const { default: papa } = await import('papaparse');
   let delimiter: Separator | undefined;
@@ -29,7 +33,7 @@ export async function eachRow(source: ByteSource, visit: (row: Row) => boolean):
   let open = '';
   for await (const block of readLineBlocks(source)) {
     const lines = delimiter ? open + block : block.replace(/^sep=.(?=\n)/, '');
-    delimiter ??= separatorOf(lines.slice(0, SAMPLE_CHARACTERS));
+    delimiter ??= separator ?? separatorOf(lines.slice(0, SAMPLE_CHARACTERS));
     const text = delimiter === ' ' ? squeezed(lines) : lines;
     let rowStart = 0;
     open = '';

@@ -1,0 +1,127 @@
+// Transcripts as labels: lists and tables of them, a file for each recording, and the intervals of TextGrids.
+import { UserError } from '../../base/errors.ts';
+import { groupBy } from '../../base/lists.ts';
+import { allLines } from '../../formats/lines.ts';
+import { readTextGrid } from '../../formats/textgrid.ts';
+import { readTranscripts } from '../../formats/transcripts/read.ts';
+import type { Transcript } from '../../formats/transcripts/transcript.ts';
+import { commonFolder, isNote, stemOf, withoutEnding } from '../files/paths.ts';
+import type { Reach } from '../files/reach.ts';
+import type { InputFile, Intake } from '../importer.ts';
+import { foldName } from './columns.ts';
+import type { OpenMember } from './folder.ts';
+import { addTimed, noteUnmatched, type Origin, originsByLabel, originsOf } from './origins.ts';
+import { pairByTails } from './pairing.ts';
+import { labelsOfTier } from './timed-labels.ts';
+
+/** A recording of up to this many seconds, with an interval for each word, is one utterance. */
+const LONGEST_WHOLE = 30;
+const SAMPLED = 50;
+
+/** Where the front end reads no text, each text is a class. */
+export async function addTranscript(
+  intake: Intake,
+  key: string,
+  { text, speaker }: Transcript,
+): Promise<void> {
+  if (speaker) intake.addSpeaker(key, foldName(speaker));
+  if (text === undefined) return;
+  if (intake.frontEnd.text) await intake.addLabels(key, { kind: 'transcript', text });
+  else if (text) await intake.addLabels(key, { kind: 'utterance', label: text.replace(/\s+/g, ' ') });
+}
+
+/** Lists and tables, each for any number of recordings. */
+export async function importTranscripts(
+  paths: readonly string[],
+  open: OpenMember,
+  intake: Intake,
+): Promise<void> {
+  const lists: Transcript[][] = [];
+  for (const [done, path] of paths.entries()) lists.push(await readTranscripts(await open(path, done)));
+  const byName = groupBy(lists.flat(), ({ name }) => name);
+  const origins = originsOf(intake);
+  const served = originsByLabel(origins, byName.keys());
+  // "pause" ends both pause and dictate/pause, but is the whole path of only one from the corpus's folder.
+  const root = origins.size > 0 ? commonFolder([...origins.keys()]) : '';
+  for (const [name, transcripts] of byName) {
+    const origin = origins.get(root + withoutEnding(name)) ?? served.get(name);
+    if (origin && (await addCuts(intake, origin))) continue;
+    // Segments and ready-made features go by the utterances' own keys.
+    if (transcripts.every(({ key }) => key && intake.has(key)))
+      for (const transcript of transcripts) await addTranscript(intake, transcript.key!, transcript);
+    else if (!origin) await noteUnmatched(intake, [name]);
+    else if (transcripts[0].start !== undefined && origin.parts[0].start !== undefined)
+      await addTimed(
+        intake,
+        origin,
+        transcripts.map(({ start = 0, end = Infinity, text = '' }) => ({ start, end, name: text })),
+      );
+    else for (const transcript of transcripts) await addWhole(intake, origin, transcript);
+  }
+}
+
+/** A file for each recording. */
+export async function importSidecars(
+  paths: readonly string[],
+  open: OpenMember,
+  intake: Intake,
+): Promise<void> {
+  const served = originsByLabel(originsOf(intake), paths);
+  for (const [done, path] of paths.entries()) {
+    const origin = served.get(path);
+    if (!origin) await noteUnmatched(intake, isNote(path) ? [] : [path]);
+    else await addWhole(intake, origin, { name: path, text: await readSidecar(await open(path, done)) });
+  }
+}
+
+export async function readSidecar(file: InputFile): Promise<string> {
+  const text = (await allLines(file)).map((line) => line.text).join(' ');
+  if (text.includes('\uFFFD')) throw new UserError(`${file.name} is not UTF-8 text. Save it as UTF-8.`);
+  // Some put the recording's name first, as in Kaldi's `text`.
+  const stem = stemOf(file.name);
+  return /\d/.test(stem) && /\D/.test(stem) && text.startsWith(`${stem} `)
+    ? text.slice(stem.length + 1)
+    : text;
+}
+
+async function addWhole(intake: Intake, { name, parts }: Origin, transcript: Transcript): Promise<void> {
+  if (parts.length === 1) return addTranscript(intake, parts[0].key, transcript);
+  for (const { key } of parts)
+    intake.skip(key, `the text is for all of ${name}. Give one for each of its parts`);
+}
+
+/** Gives whether the recording was cut up by its transcripts, which are then added. */
+export async function addCuts(intake: Intake, { parts }: Origin): Promise<boolean> {
+  for (const { key, transcript } of parts) if (transcript) await addTranscript(intake, key, transcript);
+  return parts[0].transcript !== undefined;
+}
+
+/** For those of the named recordings that their labels cut into utterances: what reads those. */
+export async function cutsByLabels(
+  intake: Intake,
+  names: readonly string[],
+): Promise<Map<string, () => Promise<Transcript[] | undefined>>> {
+  const cuts = new Map<string, () => Promise<Transcript[] | undefined>>();
+  for (const { format, paths, open } of await intake.labelRows()) {
+    if (format === 'textgrid' && intake.frontEnd.text) {
+      for (const [path, name] of pairByTails(paths, new Set(names)))
+        cuts.set(name, async () => intervalsOf(await open(path), intake.frontEnd.tier));
+    } else if (await hasTimes({ format, paths, open })) {
+      const byName = groupBy(await readTranscripts(await open(paths[0])), ({ name }) => name);
+      for (const [own, name] of pairByTails(byName.keys(), new Set(names)))
+        cuts.set(name, async () => byName.get(own));
+    }
+  }
+  return cuts;
+}
+
+async function hasTimes({ format, paths, open }: Omit<Reach, 'row'>): Promise<boolean> {
+  if ((format !== 'transcripts' && format !== 'manifest') || paths.length > 1) return false;
+  return (await readTranscripts(await open(paths[0]), SAMPLED)).some(({ start }) => start !== undefined);
+}
+
+async function intervalsOf(file: InputFile, tier?: string): Promise<Transcript[] | undefined> {
+  const labels = labelsOfTier(await readTextGrid(file), tier);
+  if (!labels?.some(({ name, end }) => end > LONGEST_WHOLE || /\s/.test(name))) return undefined;
+  return labels.map(({ start, end, name }) => ({ name: file.name, start, end, text: name }));
+}

@@ -1,0 +1,83 @@
+// What the labels ask a network to learn. It is told from a few of them, before a preset is chosen.
+import { unlessUserError, UserError } from '../../base/errors.ts';
+import type { FileHost } from '../../base/host.ts';
+import { readTextGrid } from '../../formats/textgrid.ts';
+import { areRuns, areSentences, type Transcript } from '../../formats/transcripts/transcript.ts';
+import { type DataConfig, type FrontEnd, setsOf } from '../config.ts';
+import { InputFiles } from '../files/input-files.ts';
+import { type Reach, sampleTranscripts } from '../files/reach.ts';
+import { spreadOver } from '../files/survey.ts';
+import { placeOf } from '../importers/columns.ts';
+import type { Task } from './plan.ts';
+import { Planner } from './planner.ts';
+
+const SAMPLED_FILES = 10;
+/** Phrases that each come this often may be classes. */
+const USES_OF_A_CLASS = 5;
+
+/** Reads no audio, and only the start of the labels. */
+export async function taskOf(data: DataConfig, frontEnd: FrontEnd, host: FileHost): Promise<Task> {
+  if (frontEnd.text) return 'transcripts';
+  const inputs = new InputFiles(host, data.files);
+  try {
+    const planner = new Planner(data, frontEnd, inputs);
+    await planner.survey(setsOf(data));
+    return await plannedTask(planner);
+  } catch (error) {
+    // Opening the data reports what is wrong with it.
+    return unlessUserError(error) ?? 'frames';
+  } finally {
+    await inputs.close();
+  }
+}
+
+export async function plannedTask(planner: Planner): Promise<Task> {
+  if (planner.frontEnd.text) return 'transcripts';
+  const [labels] = planner.labels;
+  const texts = textsOf(planner.transcripts[0]?.sample ?? (labels && (await plainWords(labels))));
+  if (areSentences(texts) && !areRuns(texts)) return 'transcripts';
+  if (labels?.format === 'textgrid') return (await hasSentences(labels)) ? 'transcripts' : 'frames';
+  const isOneEach =
+    !labels || (texts.length > 0 && !areSentences(texts)) || labelsWholeFiles(planner, labels);
+  return isOneEach && planner.leading[0]?.format === 'recording' ? 'keywords' : 'frames';
+}
+
+/** Sentences are no classes, so a network for frames can learn nothing from them. */
+export function refuseSentences({ frontEnd, transcripts: [first] }: Planner): void {
+  const texts = textsOf(first?.sample);
+  if (frontEnd.text || !areSentences(texts) || USES_OF_A_CLASS * new Set(texts).size <= texts.length) return;
+  throw new UserError(
+    `The labels are transcripts (${first.reach.row.path}), and this network needs a label for each frame or recording. ` +
+      'Train the preset "recogniser" on them. Its "align" then gives the labels with times that other presets take.',
+  );
+}
+
+/** Whether every tier of some TextGrids mostly has several words in an interval. */
+export async function hasSentences({ paths, open }: Pick<Reach, 'paths' | 'open'>): Promise<boolean> {
+  const counts = new Map<string, number>();
+  for (const path of spreadOver(paths, SAMPLED_FILES)) {
+    for (const { name, labels } of await readTextGrid(await open(path)))
+      for (const label of labels)
+        counts.set(name, (counts.get(name) ?? 0) + (/\s/.test(label.name) ? 1 : -1));
+  }
+  return counts.size > 0 && [...counts.values()].every((count) => count > 0);
+}
+
+function textsOf(transcripts: readonly Transcript[] = []): string[] {
+  return transcripts.flatMap(({ text }) => text || []);
+}
+
+/** Of a Kaldi table in text, unless it has numbers. */
+async function plainWords(labels: Reach): Promise<Transcript[] | undefined> {
+  if (labels.format !== 'archive' && labels.format !== 'text') return undefined;
+  const sample = await sampleTranscripts(labels).catch(unlessUserError);
+  return sample?.some(({ text }) => /^[^[<]*\p{L}/u.test(text ?? '')) ? sample : undefined;
+}
+
+function labelsWholeFiles({ tables }: Planner, labels: Reach): boolean {
+  const open = tables.find(({ reach }) => reach === labels);
+  if (!open) return labels.format === 'pairs';
+  const [key, { rows }] = [placeOf(open.columns, 'key'), open.table.layout];
+  const isTimed = placeOf(open.columns, 'start') !== undefined;
+  return !isTimed && new Set(rows.map((row) => row[key ?? -1])).size === rows.length;
+}
