@@ -39,6 +39,7 @@ const SUITES = {
   convert: script('models/main.ts', 'convert', EXECUTABLE),
   'start-up': script('models/main.ts', 'start-up', EXECUTABLE),
   checkpoints: script('models/main.ts', 'checkpoints', EXECUTABLE),
+  runtime: script('runtime/main.ts', EXECUTABLE),
   sequence: textScript('sequence.ts', EXECUTABLE),
   files: script('files/main.ts', '--executable', EXECUTABLE),
   'data-copy': textScript('data.ts', 'copy', EXECUTABLE),

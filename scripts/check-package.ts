@@ -5,6 +5,7 @@ import { once } from 'node:events';
 import {
   copyFileSync,
   existsSync,
+  mkdirSync,
   mkdtempSync,
   readdirSync,
   readFileSync,
@@ -15,8 +16,11 @@ import { isBuiltin } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { inPlainPage } from './plain-page.ts';
+import { whistled, writeWhistles } from './whistles.ts';
 
 const ROOT = join(import.meta.dirname, '..');
+const STRICT = ['--strict', '--skipLibCheck', 'false', '--module', 'nodenext', '--target', 'es2023'];
 const fromGit = process.argv[2] === 'git';
 const folder = mkdtempSync(join(tmpdir(), 'nerv-studio-package-'));
 const installed = join(folder, 'node_modules/nerv-studio');
@@ -78,13 +82,55 @@ function theManualsExampleCompilesAndRuns(): void {
   // Declarations that did not resolve would be `any`, and let this line through.
   const misuse = '// @ts-expect-error\nconst width: string = model.classes.count;';
   writeFileSync(join(folder, 'example.ts'), `${example}\n${misuse}\n`);
-  const strict = ['--strict', '--skipLibCheck', 'false', '--module', 'nodenext', '--target', 'es2023'];
-  run(join(ROOT, 'node_modules/.bin/tsc'), [...strict, 'example.ts']);
+  run(join(ROOT, 'node_modules/.bin/tsc'), [...STRICT, 'example.ts']);
   copyFileSync(join(ROOT, 'public/demo/cv/feats.ark'), join(folder, 'feats.ark'));
   const printed = run(process.execPath, ['example.js']);
   assert.match(printed, /^Epoch 2: cv accuracy 0\.[4-9]/m);
   assert.match(printed, /^affine0_ltp is \d+ by 32$/m);
   assert.equal(printed.match(/ has \d+ frames$/gm)?.length, 49);
+}
+
+function exportsOnlyWhatIsDocumented(): void {
+  for (const [entry, page] of [['nerv-studio', 'library'], ['nerv-studio/runtime', 'runtime']]) {
+    const manual = readFileSync(join(ROOT, `docs/${page}.md`), 'utf8');
+    const names = run(process.execPath, ['-e', `import('${entry}').then((all) => console.log(...Object.keys(all)))`]);
+    for (const name of names.trim().split(' ')) assert.match(manual, new RegExp(`\`${name}[\`(]`));
+  }
+}
+
+/** It has the model in a page, a worker and Node, each as a user would write it. */
+const APP = {
+  'index.html': '<!doctype html><body><script type="module" src="main.ts"></script></body>',
+  'main.ts': `import { type Detection, loadModel } from 'nerv-studio/runtime';
+    const show = (text: string) => document.body.append(Object.assign(document.createElement('p'), { textContent: text }));
+    new Worker(new URL('./worker.ts', import.meta.url), { type: 'module' }).onmessage = ({ data }) => show(\`worker: \${data}\`);
+    const model = await loadModel('model.safetensors');
+    // @ts-expect-error
+    const wrong: number = model.task;
+    await model.listen({ onDetection: ({ label }: Detection) => show(\`microphone: \${label}\`) });`,
+  'worker.ts': `import { loadModel } from 'nerv-studio/runtime';
+    loadModel('/model.safetensors').then(async (model) => postMessage((await model.detect('/said.wav')).map(({ label }) => label).join(' ')));`,
+  'in-node.js': `import { loadModel } from 'nerv-studio/runtime';
+    const model = await loadModel('keywords');
+    console.log(...(await model.detect('public/said.wav')).map(({ label }) => label));`,
+};
+
+async function theRuntimeDetectsWords(): Promise<void> {
+  writeWhistles(join(folder, 'words'));
+  run(executable, ['train', 'keywords', '--data', 'words', '--out', 'keywords', '--hidden', '32,32', '--backend', 'wasm']);
+  mkdirSync(join(folder, 'public'));
+  run(executable, ['convert', 'keywords', 'public/model.safetensors']);
+  const said = join(folder, 'public/said.wav');
+  writeFileSync(said, whistled(['up', 'down', 'up'], 0.5));
+  for (const [name, text] of Object.entries(APP)) writeFileSync(join(folder, name), text);
+  assert.equal(run(process.execPath, ['in-node.js']), 'up down up\n');
+  run(join(ROOT, 'node_modules/.bin/tsc'), [...STRICT, '--noEmit', 'main.ts']);
+  run(join(ROOT, 'node_modules/.bin/vite'), ['build']);
+  await inPlainPage(join(folder, 'dist'), said, async (page) => {
+    assert.equal(await page.evaluate('crossOriginIsolated'), false);
+    for (const text of ['worker: up down up', 'microphone: up', 'microphone: down'])
+      await page.getByText(text, { exact: true }).first().waitFor();
+  });
 }
 
 try {
@@ -94,6 +140,8 @@ try {
     servesTheStudio,
     trainsTheDemo,
     theManualsExampleCompilesAndRuns,
+    exportsOnlyWhatIsDocumented,
+    theRuntimeDetectsWords,
   ]) {
     await check();
     console.log(`ok ${check.name}`);

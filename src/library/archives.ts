@@ -1,3 +1,4 @@
+import { UserError } from '../base/errors.ts';
 import type { Matrix } from '../base/matrix.ts';
 import { dataSchema } from '../data/config.ts';
 import { streamFeatures } from '../data/feature-stream.ts';
@@ -5,15 +6,27 @@ import { InputFiles } from '../data/files/input-files.ts';
 import { readArchive } from '../formats/kaldi/archive.ts';
 import { readMarker } from '../formats/kaldi/basic.ts';
 import { readIntegerList } from '../formats/kaldi/vectors.ts';
+import type { Model } from '../inference/model.ts';
 import { createNodeHost } from '../node/host.ts';
 import { pathsToRead } from '../node/specifiers.ts';
 import { withFiles } from '../node/unchecked-data.ts';
 
+export interface FeatureOptions {
+  readonly sampleRate?: number;
+  /** The frames are then those that this model takes: its front end makes them. */
+  readonly model?: Model;
+}
+
 /** The utterances of anything that `copy-feats` reads, one at a time and in order. A row is a frame. */
 export async function* readFeatures(
   specifier: string,
-  { sampleRate }: { sampleRate?: number } = {},
+  { sampleRate, model }: FeatureOptions = {},
 ): AsyncGenerator<[key: string, frames: Matrix], void> {
+  if (model && sampleRate !== undefined)
+    throw new UserError('A model has its own sample rate. Leave out sampleRate.');
+  if (model && model.frontEnd.cmvn !== 'none')
+    throw new UserError('This model’s features need CMVN statistics. Make them with copy-feats.');
+  const frontEnd = model && { ...model.frontEnd, labelFrom: undefined, speakerFrom: undefined };
   const { readable, writable } = new TransformStream<[string, Matrix], [string, Matrix]>();
   const writer = writable.getWriter();
   // Leaving the loop early cancels the stream, which fails the next write and so closes the files.
@@ -21,6 +34,7 @@ export async function* readFeatures(
     streamFeatures(files, (key, { rows, cols, data }) =>
       writer.write([key, { rows, cols, data: data.slice() }]),
     ),
+    frontEnd,
   ).then(
     () => writer.close().catch(() => {}),
     (error: unknown) => writer.abort(error),

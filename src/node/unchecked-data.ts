@@ -9,12 +9,13 @@ export async function withFiles<T>(
   options: DataOptions,
   data: DataConfig,
   use: (files: SetFiles) => Promise<T>,
+  frontEnd = frontEndSchema.parse({}),
 ): Promise<T> {
   const host = createNodeHost();
   try {
     const setting = await applyDataOptions(
       options,
-      { data, frontEnd: frontEndSchema.parse({}) },
+      { data, frontEnd },
       'train',
       host,
     );
