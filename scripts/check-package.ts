@@ -91,9 +91,15 @@ function theManualsExampleCompilesAndRuns(): void {
 }
 
 function exportsOnlyWhatIsDocumented(): void {
-  for (const [entry, page] of [['nerv-studio', 'library'], ['nerv-studio/runtime', 'runtime']]) {
+  for (const [entry, page] of [
+    ['nerv-studio', 'library'],
+    ['nerv-studio/runtime', 'runtime'],
+  ]) {
     const manual = readFileSync(join(ROOT, `docs/${page}.md`), 'utf8');
-    const names = run(process.execPath, ['-e', `import('${entry}').then((all) => console.log(...Object.keys(all)))`]);
+    const names = run(process.execPath, [
+      '-e',
+      `import('${entry}').then((all) => console.log(...Object.keys(all)))`,
+    ]);
     for (const name of names.trim().split(' ')) assert.match(manual, new RegExp(`\`${name}[\`(]`));
   }
 }
@@ -117,7 +123,18 @@ const APP = {
 
 async function theRuntimeDetectsWords(): Promise<void> {
   writeWhistles(join(folder, 'words'));
-  run(executable, ['train', 'keywords', '--data', 'words', '--out', 'keywords', '--hidden', '32,32', '--backend', 'wasm']);
+  run(executable, [
+    'train',
+    'keywords',
+    '--data',
+    'words',
+    '--out',
+    'keywords',
+    '--hidden',
+    '32,32',
+    '--backend',
+    'wasm',
+  ]);
   mkdirSync(join(folder, 'public'));
   run(executable, ['convert', 'keywords', 'public/model.safetensors']);
   const said = join(folder, 'public/said.wav');

@@ -7,7 +7,11 @@ import sirv from 'sirv';
 import { findChromium } from './chromium.ts';
 
 /** The microphone plays the WAV file `heard`, over and over. An uncaught error in the page fails the job. */
-export async function inPlainPage<T>(folder: string, heard: string, job: (page: Page) => Promise<T>): Promise<T> {
+export async function inPlainPage<T>(
+  folder: string,
+  heard: string,
+  job: (page: Page) => Promise<T>,
+): Promise<T> {
   const server = createServer(sirv(folder)).listen(0, '127.0.0.1');
   await once(server, 'listening');
   const args = ['--use-fake-device-for-media-stream', `--use-file-for-fake-audio-capture=${heard}`];

@@ -16,12 +16,17 @@ export function whistled(words: readonly (keyof typeof GLIDES)[], pause: number,
   const parts = words.map((word) => {
     const draws = new Float32Array(2);
     random.fillUniform(draws, 0.9, 1.1);
-    const [length, pitch, first] = [Math.round(0.4 * RATE * draws[0]), 500 * draws[1], Math.round(pause * RATE)];
+    const [length, pitch, first] = [
+      Math.round(0.4 * RATE * draws[0]),
+      500 * draws[1],
+      Math.round(pause * RATE),
+    ];
     const samples = new Float32Array(length + 2 * first);
     random.fillUniform(samples, -30, 30);
     for (let i = 0, phase = 0; i < length; i++) {
       phase += (2 * Math.PI * pitch * 2 ** (GLIDES[word] * (i / length - 0.5))) / RATE;
-      samples[first + i] += 6000 * Math.sin((Math.PI * i) / length) ** 0.5 * (Math.sin(phase) + Math.sin(3 * phase) / 2);
+      samples[first + i] +=
+        6000 * Math.sin((Math.PI * i) / length) ** 0.5 * (Math.sin(phase) + Math.sin(3 * phase) / 2);
     }
     return samples;
   });

@@ -27,7 +27,8 @@ const [WARM_UP, PIECES, LISTENING] = [10, 30, 15];
 
 const [executable, ...given] = process.argv.slice(2);
 const folder = makeScratchFolder();
-const cli = (...args: string[]): unknown => execFileSync(process.execPath, [executable, ...args], { cwd: folder, stdio: 'pipe' });
+const cli = (...args: string[]): unknown =>
+  execFileSync(process.execPath, [executable, ...args], { cwd: folder, stdio: 'pipe' });
 
 function trained(): string {
   writeWhistles(join(folder, 'words'));
@@ -37,13 +38,20 @@ function trained(): string {
 
 async function writeSite(model: string, site: string): Promise<Contest> {
   mkdirSync(site, { recursive: true });
-  for (const name of ['web.zip', 'frames.onnx', 'samples.waveform.onnx']) cli('convert', model, join(site, name));
+  for (const name of ['web.zip', 'frames.onnx', 'samples.waveform.onnx'])
+    cli('convert', model, join(site, name));
   const files = unzipSync(readFileSync(join(site, 'web.zip')));
   for (const name of ['nerv-runtime.js', 'model.safetensors']) writeFileSync(join(site, name), files[name]);
-  for (const name of ORT_FILES) copyFileSync(join(ROOT, 'node_modules/onnxruntime-web/dist', name), join(site, name));
+  for (const name of ORT_FILES)
+    copyFileSync(join(ROOT, 'node_modules/onnxruntime-web/dist', name), join(site, name));
   const script = join(import.meta.dirname, 'in-page.ts');
   const { code } = await transformWithOxc(readFileSync(script, 'utf8'), script);
-  writeFileSync(join(site, 'in-page.js'), code.replace('../../src/runtime/browser.ts', './nerv-runtime.js').replace('onnxruntime-web', `./${ORT_FILES[0]}`));
+  writeFileSync(
+    join(site, 'in-page.js'),
+    code
+      .replace('../../src/runtime/browser.ts', './nerv-runtime.js')
+      .replace('onnxruntime-web', `./${ORT_FILES[0]}`),
+  );
   writeFileSync(join(site, 'index.html'), '<!doctype html><script type="module" src="in-page.js"></script>');
   const { program, frontEnd } = await readCompiled(memorySource(model, files['model.safetensors']));
   const { length, shift } = framingOf(frontEnd.audio);
@@ -51,7 +59,8 @@ async function writeSite(model: string, site: string): Promise<Contest> {
   const { sampleRate } = frontEnd.audio;
   writeFileSync(join(site, 'speech.wav'), recordingOf(10, 8000));
   // ONNX keeps no state, so each piece goes in with all that its rows depend on.
-  const frames = Math.round(sampleRate / 10 / shift) + Math.min(400, program.reach.left + program.reach.right);
+  const frames =
+    Math.round(sampleRate / 10 / shift) + Math.min(400, program.reach.left + program.reach.right);
   return { frames, width: program.frames.cols, samples: (frames + left + right - 1) * shift + length };
 }
 
@@ -84,7 +93,12 @@ for (const model of given.length > 0 ? given : [trained()]) {
     'One thread of Chromium with no isolation, in pieces of 100 ms. The last row is given its features free.',
     ['what', '% of a core', 'ours is faster by', 'target'],
     [
-      ['runtime, from the microphone', formatFigure(listening), '', judge(`< ${MOST_SHARE} %`, listening < MOST_SHARE)],
+      [
+        'runtime, from the microphone',
+        formatFigure(listening),
+        '',
+        judge(`< ${MOST_SHARE} %`, listening < MOST_SHARE),
+      ],
       ['runtime, from samples', formatFigure(ours)],
       await rival('onnxruntime-web, from samples', 'samples'),
       await rival('onnxruntime-web, network alone', 'features'),
@@ -92,9 +106,15 @@ for (const model of given.length > 0 ? given : [trained()]) {
   );
 }
 
-const gzipped = (...names: string[]): number => names.reduce((sum, name) => sum + gzipSync(readFileSync(join(site, name))).length, 0);
+const gzipped = (...names: string[]): number =>
+  names.reduce((sum, name) => sum + gzipSync(readFileSync(join(site, name))).length, 0);
 const size = gzipped('nerv-runtime.js');
-printTable('The runtime’s size', 'Gzipped, with its wasm.', ['what', 'size', 'target'], [
-  ['runtime', formatBytes(size), judge(`≤ ${formatBytes(MOST_BYTES)}`, size <= MOST_BYTES)],
-  ['onnxruntime-web, wasm alone', formatBytes(gzipped(...ORT_FILES))],
-]);
+printTable(
+  'The runtime’s size',
+  'Gzipped, with its wasm.',
+  ['what', 'size', 'target'],
+  [
+    ['runtime', formatBytes(size), judge(`≤ ${formatBytes(MOST_BYTES)}`, size <= MOST_BYTES)],
+    ['onnxruntime-web, wasm alone', formatBytes(gzipped(...ORT_FILES))],
+  ],
+);

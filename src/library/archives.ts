@@ -30,10 +30,13 @@ export async function* readFeatures(
   const { readable, writable } = new TransformStream<[string, Matrix], [string, Matrix]>();
   const writer = writable.getWriter();
   // Leaving the loop early cancels the stream, which fails the next write and so closes the files.
-  const reading = withFiles({ feats: [specifier], sampleRate }, dataSchema.parse({}), (files) =>
-    streamFeatures(files, (key, { rows, cols, data }) =>
-      writer.write([key, { rows, cols, data: data.slice() }]),
-    ),
+  const reading = withFiles(
+    { feats: [specifier], sampleRate },
+    dataSchema.parse({}),
+    (files) =>
+      streamFeatures(files, (key, { rows, cols, data }) =>
+        writer.write([key, { rows, cols, data: data.slice() }]),
+      ),
     frontEnd,
   ).then(
     () => writer.close().catch(() => {}),

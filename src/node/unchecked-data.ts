@@ -13,12 +13,7 @@ export async function withFiles<T>(
 ): Promise<T> {
   const host = createNodeHost();
   try {
-    const setting = await applyDataOptions(
-      options,
-      { data, frontEnd },
-      'train',
-      host,
-    );
+    const setting = await applyDataOptions(options, { data, frontEnd }, 'train', host);
     return await withSetFiles('train', setting, host, use);
   } finally {
     host.close();

@@ -15,7 +15,9 @@ const backend = suiteBackend();
 const audio = { samples: unit(speech.samples), sampleRate: speech.sampleRate };
 const messageOf = async (promise) => (await refusalOf(promise)).message;
 const forwarded = async (model, output?) =>
-  (await outputsOf(backend(), model, { output, host: hostWith({ 'a.wav': SPEECH }), features: 'a.wav' }))[0][1];
+  (
+    await outputsOf(backend(), model, { output, host: hostWith({ 'a.wav': SPEECH }), features: 'a.wav' })
+  )[0][1];
 
 /** The files of the export, and its runtime as a browser would import it. */
 let files, inBrowser;
@@ -26,7 +28,13 @@ beforeAll(async () => {
 });
 
 test('the export has a runtime within 60 kB, and a page that holds nothing of the user’s', () => {
-  expect(Object.keys(files).sort()).toEqual(['LICENSE.txt', 'app.js', 'index.html', 'model.safetensors', 'nerv-runtime.js']);
+  expect(Object.keys(files).sort()).toEqual([
+    'LICENSE.txt',
+    'app.js',
+    'index.html',
+    'model.safetensors',
+    'nerv-runtime.js',
+  ]);
   expect(gzipSync(files['nerv-runtime.js']).length).toBeLessThan(60_000);
   expect(Object.keys(inBrowser)).toEqual(['loadModel']);
   expect(strFromU8(files['index.html']) + strFromU8(files['app.js'])).not.toContain('é');
@@ -58,7 +66,12 @@ describe.each([
     const found = await model.detect(audio);
     expect(found.length).toBeGreaterThan(1);
     const url = `data:audio/wav;base64,${SPEECH.toString('base64')}`;
-    for (const form of [{ ...audio, samples: Int16Array.from(speech.samples) }, SPEECH, new Blob([SPEECH]), url])
+    for (const form of [
+      { ...audio, samples: Int16Array.from(speech.samples) },
+      SPEECH,
+      new Blob([SPEECH]),
+      url,
+    ])
       expect(await model.detect(form)).toEqual(found);
     const stream = await model.detector(audio.sampleRate);
     const pieces = piecesOf(audio.samples, [1, 128, 9000, 9000]);
@@ -94,7 +107,10 @@ describe.each([
       [() => runtime().loadModel(files['model.safetensors'].subarray(0, -4)), 'damaged'],
       [() => runtime().loadModel(undefined), 'must be given as'],
     ])
-      await expect(call()).rejects.toMatchObject({ name: 'UserError', message: expect.stringContaining(message) });
+      await expect(call()).rejects.toMatchObject({
+        name: 'UserError',
+        message: expect.stringContaining(message),
+      });
   });
 });
 
@@ -123,7 +139,16 @@ describe('with files', () => {
   test('`detect` writes what the runtime finds, as CTM', async () => {
     const path = await setUp(KEYWORDS);
     const ctm = async (name, ...flags) => {
-      await runModel('detect', path('model.nerv'), path('said.wav'), '--out', path(name), '--backend', 'wasm', ...flags);
+      await runModel(
+        'detect',
+        path('model.nerv'),
+        path('said.wav'),
+        '--out',
+        path(name),
+        '--backend',
+        'wasm',
+        ...flags,
+      );
       return readFileSync(path(name), 'utf8');
     };
     const found = await (await inNode.loadModel(path('model.nerv'))).detect(pathToFileURL(path('said.wav')));
@@ -142,12 +167,21 @@ describe('with files', () => {
   });
 
   test('`readFeatures` gives the frames that a model takes', async () => {
-    const frontEnd = { ...KEYWORDS.frontEnd, audio: { ...KEYWORDS.frontEnd.audio, sampleRate: 6000 }, deltas: 1, labelFrom: 'folder' };
+    const frontEnd = {
+      ...KEYWORDS.frontEnd,
+      audio: { ...KEYWORDS.frontEnd.audio, sampleRate: 6000 },
+      deltas: 1,
+      labelFrom: 'folder',
+    };
     const model = hearing(rowsOfPreset('keywords'), frontEnd, 20);
     const path = await setUp(model);
-    const { value: [key, { cols, data }] } = await readFeatures(path('said.wav'), { model }).next();
+    const {
+      value: [key, { cols, data }],
+    } = await readFeatures(path('said.wav'), { model }).next();
     expect([key, cols]).toEqual(['said', 20]);
     expect([...data]).toEqual((await forwarded(model, 'features')).flat());
-    expect(await messageOf(readFeatures(path('said.wav'), { model, sampleRate: 8000 }).next())).toContain('own sample rate');
+    expect(await messageOf(readFeatures(path('said.wav'), { model, sampleRate: 8000 }).next())).toContain(
+      'own sample rate',
+    );
   });
 });
