@@ -28,6 +28,7 @@ const TRAINING = { webgpu, wasm, temporal, epoch, memory, 'first-visit': firstVi
 const SUITES = {
   ...TRAINING,
   shapes,
+  'machine-code': script('machine-code/main.ts'),
   curves,
   editor,
   endurance,

@@ -21,12 +21,12 @@ export function profileOf(ops: readonly Op[], seconds: readonly number[]): Profi
     return [...sums].map(([name, total]) => ({ name, seconds: total }));
   };
   return {
-    byOp: sumBy(describe).sort((a, b) => b.seconds - a.seconds),
+    byOp: sumBy(describeOp).sort((a, b) => b.seconds - a.seconds),
     byLayer: sumBy(({ layer }) => layer),
   };
 }
 
-function describe(op: Op): string {
+export function describeOp(op: Op): string {
   return [op.kind === 'gemm' ? `gemm ${op.form}` : op.kind, ...epilogueOf(op).map(({ kind }) => kind)].join(
     ' + ',
   );
