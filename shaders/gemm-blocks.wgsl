@@ -9,27 +9,28 @@ alias Sums = array<array<mat4x4f, TILE.x>, TILE.y>;
 
 {{#factors}}
 {{#staged}}
-// Blocks side by side spread a workgroup's reads over the banks, and the odd pitch spreads its writes.
-const PITCH_{{name}} = 4u * SPAN.{{axis}} + 1u;
-const SLAB_{{name}} = DEPTH * PITCH_{{name}};
-fn slot_{{name}}(at: vec3u) -> u32 { return at.y * PITCH_{{name}} + at.z * SPAN.{{axis}} + at.x; }
-{{/staged}}
+// Blocks side by side spread a workgroup's reads over the banks, and the spare quad spreads its writes. Compilers clamp
+// every index that they cannot bound, so all but one are constants.
+struct Layer_{{name}} { rows: array<array<vec4f, SPAN.{{axis}}>, 4>, spare: vec4f }
+var<workgroup> slab_{{name}}: array<Layer_{{name}}, DEPTH>;
 
-fn block_{{name}}(worker: u32, outer: u32, k: u32) -> mat4x4f {
-  {{#staged}}
-  let block = mat4x4f({{#four}}slab_{{name}}[slot_{{name}}(vec3u(outer, k, {{.}}u))], {{/four}});
-  {{/staged}}
-  {{^staged}}
-  let at = start_{{name}}(outer, k);
+fn stash_{{name}}(at: vec3u, x: vec4f) { slab_{{name}}[at.y].rows[at.z][at.x] = x; }
+
+fn block_{{name}}(outer: u32, k: u32) -> mat4x4f {
+  let block = mat4x4f({{#four}}slab_{{name}}[k].rows[{{.}}][outer], {{/four}});
+{{/staged}}
+{{^staged}}
+fn block_{{name}}(worker: u32, start: u32, k: u32) -> mat4x4f {
+  let along = k * advance_{{name}}();
   let stride = stride_{{name}}();
   {{#shared}}
-  let own = vec4f({{name}}[at + lane(worker) * stride]);
+  let own = vec4f({{name}}[start + along]);
   let block = mat4x4f(own, quadSwapX(own), quadSwapY(own), quadSwapDiagonal(own));
   {{/shared}}
   {{^shared}}
-  let block = mat4x4f({{#four}}vec4f({{name}}[at + ({{.}}u{{#swapsK}} ^ lane(worker){{/swapsK}}) * stride]), {{/four}});
+  let block = mat4x4f({{#four}}vec4f({{name}}[start + (along + ({{.}}u{{#swapsK}} ^ lane(worker){{/swapsK}}) * stride)]), {{/four}});
   {{/shared}}
-  {{/staged}}
+{{/staged}}
   return {{#transposed}}transpose{{/transposed}}(block);
 }
 {{/factors}}
@@ -44,22 +45,41 @@ fn addProduct(c: mat4x4f, x: mat4x4f, y: mat4x4f) -> mat4x4f {
   return mat4x4f({{#four}}addRow(c[{{.}}], x[{{.}}], y), {{/four}});
 }
 
-// `weight` is 1, or 0 for a block that only fills up the last turn.
-fn addBlocks(c: ptr<function, Sums>, worker: u32, own: vec2u, k: u32, weight: f32) {
-  {{#cols}}let b{{j}} = weight * block_b(worker, own.x + {{j}}u * GROUP.x, k);{{/cols}}
-  {{#rows}}
-  let a{{i}} = block_a(worker, own.y + {{i}}u * GROUP.y, k);
-  {{#cols}}(*c)[{{i}}][{{j}}] = addProduct((*c)[{{i}}][{{j}}], a{{i}}, b{{j}});{{/cols}}
-  {{/rows}}
+{{#staged}}
+fn multiply(c: ptr<function, Sums>, own: vec2u) {
+  {{#layers}}
+  {
+    {{#cols}}let b{{j}} = block_b(own.x + {{j}}u * GROUP.x, {{k}}u);{{/cols}}
+    {{#rows}}
+    let a{{i}} = block_a(own.y + {{i}}u * GROUP.y, {{k}}u);
+    {{#cols}}(*c)[{{i}}][{{j}}] = addProduct((*c)[{{i}}][{{j}}], a{{i}}, b{{j}});{{/cols}}
+    {{/rows}}
+  }
+  {{/layers}}
 }
+{{/staged}}
 
+{{^staged}}
 fn multiply(c: ptr<function, Sums>, worker: u32, corner: vec2u, first: u32, end: u32) {
   let own = corner + placeOf(worker);
-  for (var k = first; k < end; k += {{#paired}}2u{{/paired}}{{^paired}}1u{{/paired}}) {
-    addBlocks(c, worker, own, k, 1.0);
-    {{#paired}}addBlocks(c, worker, own, min(k + 1u, end - 1u), f32(k + 1u < end));{{/paired}}
+  {{#rows}}let ofA{{i}} = start_a(own.y + {{i}}u * GROUP.y){{#sharesA}} + lane(worker) * stride_a(){{/sharesA}};{{/rows}}
+  {{#cols}}let ofB{{j}} = start_b(own.x + {{j}}u * GROUP.x);{{/cols}}
+  for (var turn = first; turn < end; turn += {{layers.length}}u) {
+    {{#layers}}
+    {
+      // A block that only fills up the last turn has the weight 0.
+      let k = min(turn + {{k}}u, end - 1u);
+      let weight = {{#k}}f32(turn + {{k}}u < end){{/k}}{{^k}}1.0{{/k}};
+      {{#cols}}let b{{j}} = weight * block_b(worker, ofB{{j}}, k);{{/cols}}
+      {{#rows}}
+      let a{{i}} = block_a(worker, ofA{{i}}, k);
+      {{#cols}}(*c)[{{i}}][{{j}}] = addProduct((*c)[{{i}}][{{j}}], a{{i}}, b{{j}});{{/cols}}
+      {{/rows}}
+    }
+    {{/layers}}
   }
 }
+{{/staged}}
 
 // A loop, so that the epilogue are compiled once. It indexes a copy, so that the sums themselves stay in registers.
 fn finish(c: ptr<function, Sums>, invocation: u32, worker: u32, corner: vec2u, part: u32) {

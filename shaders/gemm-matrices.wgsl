@@ -18,12 +18,14 @@ var<workgroup> handed: array<vec4f, WORKERS * QUADS>;
 {{#factors}}
 // A slab keeps the factor's own orientation. Two spare quads spread its rows over the banks, 16 bytes aligned.
 const PITCH_{{name}} = {{#alongRows}}DEPTH{{/alongRows}}{{^alongRows}}SPAN.{{axis}}{{/alongRows}} + 2u;
-const SLAB_{{name}} = 4u * {{#alongRows}}SPAN.{{axis}}{{/alongRows}}{{^alongRows}}DEPTH{{/alongRows}} * PITCH_{{name}};
+var<workgroup> slab_{{name}}: array<vec4<{{slabType}}>, 4u * {{#alongRows}}SPAN.{{axis}}{{/alongRows}}{{^alongRows}}DEPTH{{/alongRows}} * PITCH_{{name}}>;
 
 fn slot_{{name}}(at: vec3u) -> u32 {
   {{#alongRows}}return (4u * at.x + at.z) * PITCH_{{name}} + at.y;{{/alongRows}}
   {{^alongRows}}return (4u * at.y + at.z) * PITCH_{{name}} + at.x;{{/alongRows}}
 }
+
+fn stash_{{name}}(at: vec3u, x: vec4<{{slabType}}>) { slab_{{name}}[slot_{{name}}(at)] = x; }
 
 fn matrix_{{name}}(outer: u32, k: u32) -> Matrix_{{name}} {
   return subgroupMatrixLoad<Matrix_{{name}}, {{#transposed}}col_major{{/transposed}}{{^transposed}}row_major{{/transposed}}>(
@@ -31,9 +33,9 @@ fn matrix_{{name}}(outer: u32, k: u32) -> Matrix_{{name}} {
 }
 {{/factors}}
 
-fn multiply(c: ptr<function, Sums>, worker: u32, corner: vec2u, first: u32, end: u32) {
-  let own = corner + placeOf(worker) * TILE;
-  for (var k = first; k < end; k += K / 4u) {
+fn multiply(c: ptr<function, Sums>, place: vec2u) {
+  let own = place * TILE;
+  for (var k = 0u; k < DEPTH; k += K / 4u) {
     {{#cols}}let b{{j}} = matrix_b(own.x + {{j}}u * N / 4u, k);{{/cols}}
     {{#rows}}
     let a{{i}} = matrix_a(own.y + {{i}}u * M / 4u, k);

@@ -1,31 +1,58 @@
 // Brings a slab of each factor, DEPTH blocks deep, into workgroup memory by way of registers.
-// The file that multiplies lays a slab out, through `SLAB_…` and `slot_…`.
+// The file that multiplies lays a slab out, and gives `stash_…`.
 
 {{#factors}}
-var<workgroup> slab_{{name}}: array<vec4<{{slabType}}>, SLAB_{{name}}>;
 var<private> fetched_{{name}}: array<{{type}}, {{fetches.length}}>;
+// Where each of those came from.
+var<private> from_{{name}}: array<u32, {{fetches.length}}>;
 
 // An invocation's nth quad, as (outer, k, row of the block). Consecutive invocations follow the order in memory.
-fn share_{{name}}(invocation: u32, n: u32) -> vec3u {
-  let i = invocation + n * INVOCATIONS;
-  {{#alongRows}}return vec3u(i / DEPTH / 4u, i % DEPTH, i / DEPTH % 4u);{{/alongRows}}
-  {{^alongRows}}return vec3u(i % SPAN.{{axis}}, i / SPAN.{{axis}} / 4u, i / SPAN.{{axis}} % 4u);{{/alongRows}}
-}
-
-fn quad_{{name}}(at: vec3u, end: u32) -> {{type}} {
-  if (at.y >= end) { return {{type}}(); }
-  return {{name}}[start_{{name}}(at.x, at.y) + at.z * stride_{{name}}()];
+const_assert INVOCATIONS % (4u * {{#alongRows}}DEPTH{{/alongRows}}{{^alongRows}}SPAN.{{axis}}{{/alongRows}}) == 0u;
+fn share_{{name}}(i: u32, n: u32) -> vec3u {
+  {{#alongRows}}return vec3u(i / DEPTH / 4u + n * (INVOCATIONS / DEPTH / 4u), i % DEPTH, i / DEPTH % 4u);{{/alongRows}}
+  {{^alongRows}}return vec3u(i % SPAN.{{axis}}, i / SPAN.{{axis}} / 4u + n * (INVOCATIONS / SPAN.{{axis}} / 4u), i / SPAN.{{axis}} % 4u);{{/alongRows}}
 }
 {{/factors}}
 
-fn fetch(invocation: u32, corner: vec2u, k: u32, end: u32) {
+// The first slab starts with `spare` blocks of zeros, so that the others are whole and need no check. If it is `alone` it
+// will be fetched again, and so must lie within the factor.
+fn fetchFirst(invocation: u32, corner: vec2u, first: u32, spare: u32, alone: bool) {
   {{#factors}}{{#fetches}}
-  fetched_{{name}}[{{n}}] = quad_{{name}}(vec3u(corner.{{axis}}, k, 0u) + share_{{name}}(invocation, {{n}}u), end);
+  {
+    let at = share_{{name}}(invocation, {{n}}u);
+    let k = first + select(at.y, max(at.y, spare), alone) - spare;
+    from_{{name}}[{{n}}] = start_{{name}}(corner.{{axis}} + at.x) + k * advance_{{name}}() + at.z * stride_{{name}}();
+    if (at.y >= spare) { fetched_{{name}}[{{n}}] = {{name}}[from_{{name}}[{{n}}]]; }
+  }
+  {{/fetches}}{{/factors}}
+}
+
+fn fetch(blocksOn: u32) {
+  {{#factors}}{{#fetches}}
+  from_{{name}}[{{n}}] += blocksOn * advance_{{name}}();
+  fetched_{{name}}[{{n}}] = {{name}}[from_{{name}}[{{n}}]];
   {{/fetches}}{{/factors}}
 }
 
 fn stash(invocation: u32) {
   {{#factors}}{{#fetches}}
-  slab_{{name}}[slot_{{name}}(share_{{name}}(invocation, {{n}}u))] = vec4<{{slabType}}>(fetched_{{name}}[{{n}}]);
+  stash_{{name}}(share_{{name}}(invocation, {{n}}u), vec4<{{slabType}}>(fetched_{{name}}[{{n}}]));
   {{/fetches}}{{/factors}}
+}
+
+fn addSlabs(c: ptr<function, Sums>, invocation: u32, worker: u32, corner: vec2u, first: u32, end: u32) {
+  if (first >= end) { return; }
+  let slabs = (end - first + DEPTH - 1u) / DEPTH;
+  fetchFirst(invocation, corner, first, slabs * DEPTH - (end - first), slabs == 1u);
+  stash(invocation);
+  let own = placeOf(worker);
+  for (var slab = 0u; slab < slabs; slab++) {
+    workgroupBarrier();
+    // The next slabs are on their way while these are multiplied. After a branch a GPU would wait for them at once, so
+    // the last turn fetches its own again.
+    fetch(select(0u, DEPTH, slab + 1u < slabs));
+    multiply(c, own);
+    workgroupBarrier();
+    stash(invocation);
+  }
 }

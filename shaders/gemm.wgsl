@@ -16,11 +16,12 @@ const INVOCATIONS = {{invocations}}u;
 {{#factors}}
 fn stride_{{name}}() -> u32 { return quads({{#alongRows}}live(shape.inner){{/alongRows}}{{^alongRows}}{{{extent}}}{{/alongRows}}); }
 
-// The first quad of the block at place `k` along the summed dimension and `outer` along the other. Past the edge
-// it repeats the last block, whose products are never stored.
-fn start_{{name}}(outer: u32, k: u32) -> u32 {
-  let within = min(outer, quads({{{extent}}}) - 1u);
-  return {{#alongRows}}4u * within * stride_{{name}}() + k{{/alongRows}}{{^alongRows}}4u * k * stride_{{name}}() + within{{/alongRows}};
+// From a block to the next along the summed dimension.
+fn advance_{{name}}() -> u32 { return {{#alongRows}}1u{{/alongRows}}{{^alongRows}}4u * stride_{{name}}(){{/alongRows}}; }
+
+// The first quad at place `outer` along the other. Past the edge it repeats the last, whose products are never stored.
+fn start_{{name}}(outer: u32) -> u32 {
+  return min(outer, quads({{{extent}}}) - 1u){{#alongRows}} * 4u * stride_{{name}}(){{/alongRows}};
 }
 {{/factors}}
 
@@ -42,20 +43,8 @@ fn main(
   let end = min(first + share, depth);
 
   var sums: Sums;
-  {{#staged}}
-  fetch(invocation, corner, first, end);
-  for (var k = first; k < end; k += DEPTH) {
-    stash(invocation);
-    workgroupBarrier();
-    // The next slabs are on their way while these are multiplied.
-    fetch(invocation, corner, k + DEPTH, end);
-    multiply(&sums, worker, vec2u(0u), 0u, DEPTH);
-    workgroupBarrier();
-  }
-  {{/staged}}
-  {{^staged}}
-  multiply(&sums, worker, corner, first, end);
-  {{/staged}}
+  {{#staged}}addSlabs(&sums, invocation, worker, corner, first, end);{{/staged}}
+  {{^staged}}multiply(&sums, worker, corner, first, end);{{/staged}}
   finish(&sums, invocation, worker, corner, group.z);
 }
 
