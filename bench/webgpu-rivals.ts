@@ -17,7 +17,6 @@ export function gpuRivals(net: Net): Rival[] {
   const library = 'Nerv Studio';
   return [
     { library: 'PyTorch', target: ofPyTorch },
-    { library, mixed: true, target: ofFloat32 },
     { library, flags: true },
     { library, flags: true, mixed: true, target: ofFloat32 },
   ];

@@ -34,8 +34,8 @@ fn toHalf(x: vec4f) -> vec4h {
 // A weight or signal that does not fit must stop the run. A plain conversion may give any value for it, and a
 // sigmoid would hide an infinity.
 fn toHalf(x: vec4f) -> vec4h {
-  var nans = vec2u(0x7e007e00u);
-  return select(vec4h(x), bitcast<vec4h>(nans), abs(x) > HALF_MAX);
+  var nans = vec4u(0x7fc00000u);
+  return vec4h(select(x, bitcast<vec4f>(nans), abs(x) > HALF_MAX));
 }
 {{/isGradient}}
 {{/copy}}

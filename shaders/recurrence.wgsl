@@ -59,6 +59,14 @@ fn gradientAtOutput(at: Step, unit: u32) -> vec4f {
 fn carriedTo(at: Step, unit: u32) -> vec4f { return select(ZERO, carried[u32(max(at.before, 0)) * H + unit], at.before >= 0); }
 {{/backward}}
 
+// A GPU turns each chain into four multiply-adds, where a product and a sum would take five instructions.
+fn addProduct(c: mat4x4f, x: mat4x4f, y: mat4x4f) -> mat4x4f {
+  {{#software}}return c + x * y;{{/software}}
+  {{^software}}
+  return mat4x4f({{#four}}c[{{.}}] + x[0] * y[{{.}}].x + x[1] * y[{{.}}].y + x[2] * y[{{.}}].z + x[3] * y[{{.}}].w, {{/four}});
+  {{/software}}
+}
+
 // An invocation takes quads that lie SPAN apart. SwiftShader, whose loads are dear, takes several for each load of the
 // states. A GPU takes one, and several blocks of it a turn, so that it waits for memory once for them all.
 const SPAN = ALL / {{across.length}}u;
@@ -70,7 +78,7 @@ fn multiply(before: vec4u, rows: vec4i, quad: u32) {
     {{#ahead}}
     let column{{i}} = columnOf(quad, k + {{i}}u);
     let passed{{i}} = passedOn(before, column{{i}});
-    {{#across}}sums{{j}} += blockOf(quad + {{j}}u * SPAN, column{{i}}) * passed{{i}};{{/across}}
+    {{#across}}sums{{j}} = addProduct(sums{{j}}, blockOf(quad + {{j}}u * SPAN, column{{i}}), passed{{i}});{{/across}}
     {{/ahead}}
   }
   {{#segments}}

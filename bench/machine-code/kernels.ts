@@ -18,7 +18,7 @@ export interface Listed {
   readonly kernel: Kernel;
 }
 
-const CARD: Abilities = { software: false, half: true, subgroupSize: 64, matrices: [] };
+const CARD: Abilities = { software: false, half: true, subgroupSize: 64, invocations: 1024, workgroupBytes: 65_536, matrices: [] };
 const BATCH = 1024;
 const CAPACITY = { batchSize: BATCH, examples: BATCH, rows: BATCH, targets: BATCH };
 

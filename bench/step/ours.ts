@@ -13,7 +13,7 @@ export async function enter(problem: Problem, trial: AnyTrial, host: ComputeHost
   const backend = shared ?? (await chooseBackend(trial.device, host));
   if ('batchSize' in trial) shared = backend;
   const { device, half, matrices } = backend.info;
-  if (trial.mixed && !half) throw new UserError('the adapter has no f16');
+  if (trial.mixed && !half) throw new UserError('the adapter has no f16 subgroup matrices');
   if (trial.flags && !matrices) throw new UserError('the adapter has no subgroup matrices');
   const stepper = await createStepper(problem, backend, trial.mixed ? 'mixed' : 'float32');
   // Of a kernel's name, what follows the slash is the number of parts, which varies from gemm to gemm.

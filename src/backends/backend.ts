@@ -9,7 +9,7 @@ export interface BackendInfo {
   /** The adapter's name, or the threads and instructions in use. */
   readonly device: string;
   readonly reason: string;
-  /** Of an adapter: whether it runs on the CPU, has f16, and has subgroup matrices. */
+  /** Of an adapter: whether it runs on the CPU, offers mixed precision, and has subgroup matrices. */
   readonly software?: boolean;
   readonly half?: boolean;
   readonly matrices?: boolean;
@@ -40,9 +40,9 @@ export function newLossScale(): Tensor {
 }
 
 export interface LoadOptions {
-  /** Only for a back end that has f16. */
+  /** Only for a back end that offers it. */
   readonly mixed?: MixedPrecision;
-  /** A gemm that has none here, or one that this adapter lacks, gets a kernel that suits most. */
+  /** A gemm that has none here, or one that this adapter lacks, gets a kernel that suits its shape. */
   readonly kernels?: Kernels;
 }
 
@@ -51,7 +51,7 @@ export interface Backend {
   /** Allocates and compiles all that the program needs. Refuses, with the sizes, one that cannot fit. */
   load(program: Program, options?: LoadOptions): Promise<Executor>;
   /** Completes `options.kernels` with the fastest for this program. Absent where there is no choice. */
-  tune?(program: Program, options: LoadOptions): Promise<Kernels>;
+  tune?(program: Program, options: LoadOptions): Promise<Kernels | undefined>;
   dispose(): void;
 }
 

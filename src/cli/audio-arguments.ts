@@ -1,14 +1,13 @@
 // What the commands of the form `MODEL AUDIO...` share.
 import type { Command } from 'commander';
 import type { Backend } from '../backends/backend.ts';
-import { chooseBackend } from '../backends/choose.ts';
 import type { Setting } from '../data/set-files.ts';
 import type { Model } from '../inference/model.ts';
 import type { DataOptions } from '../node/data-options.ts';
 import { type NodeHost, withNodeHost } from '../node/host.ts';
 import { dataFor, openModel } from './model-options.ts';
 import { addBackendOptions, type BackendOptions, collect, refuseIdleThreads } from './options.ts';
-import { logBackend, showTask } from './status.ts';
+import { openBackend, showTask } from './status.ts';
 
 export interface AudioOptions extends BackendOptions, Pick<DataOptions, 'segments'> {}
 
@@ -37,8 +36,7 @@ export function withAudioJob(
   return withNodeHost(options.threads, async (host) => {
     const imported = await openModel(path, {}, host);
     const given = await dataFor(imported, { feats: audio, segments: options.segments }, host);
-    const backend = await chooseBackend(options.backend, host);
-    logBackend(backend.info);
+    const backend = await openBackend(options.backend, host);
     try {
       await work({ model: imported.model, setting: { ...given, onProgress: showTask }, host, backend });
     } finally {

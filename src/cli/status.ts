@@ -1,5 +1,7 @@
 // Progress, on standard error. A terminal gets one line that changes; a log gets a line now and then.
-import type { BackendInfo } from '../backends/backend.ts';
+import type { Backend, BackendChoice, BackendInfo } from '../backends/backend.ts';
+import { chooseBackend } from '../backends/choose.ts';
+import type { ComputeHost } from '../base/host.ts';
 import { precisionNote, type Compute } from '../engine/compute.ts';
 
 const REDRAW_MS = process.stderr.isTTY ? 100 : 10_000;
@@ -23,6 +25,13 @@ export function log(text: string): void {
 
 export function showTask({ task, fraction }: { task: string; fraction: number }): void {
   showStatus(`${task}: ${Math.floor(100 * fraction)} %`);
+}
+
+/** Chooses the back end, and says which it is, now and if it changes. */
+export async function openBackend(choice: BackendChoice, host: ComputeHost, compute?: Compute): Promise<Backend> {
+  const backend = await chooseBackend(choice, host, (info) => logBackend(info, compute));
+  logBackend(backend.info, compute);
+  return backend;
 }
 
 export function logBackend(info: BackendInfo, compute?: Compute): void {

@@ -9,7 +9,7 @@ export const computeSchema = z.strictObject({
   precision: z.enum(PRECISIONS).default('float32').meta({
     title: 'Precision',
     description:
-      'Mixed multiplies f16 copies and adds in float32, which is faster on tensor cores. It needs a GPU with f16.',
+      'Mixed multiplies f16 copies and adds in float32. It needs a GPU whose tensor cores WebGPU can reach.',
   }),
   /** The tuner's choices. A run records them, so that it can be resumed or repeated bit for bit. */
   kernels: z
@@ -22,5 +22,6 @@ export type Compute = z.infer<typeof computeSchema>;
 /** A sentence for the user, if the back end cannot give the precision that was asked for. */
 export function precisionNote({ precision }: Compute, { kind, half }: BackendInfo): string | undefined {
   if (precision === 'float32' || half) return undefined;
-  return `${kind === 'wasm' ? 'wasm' : 'This adapter'} has no f16, so the run is in float32.`;
+  const lack = kind === 'wasm' ? 'wasm has no f16' : 'This adapter offers no f16 tensor cores (subgroup matrices)';
+  return `${lack}, so the run is in float32.`;
 }

@@ -46,7 +46,7 @@ export interface Output extends Matrix {
 }
 
 interface EngineOptions {
-  /** With it, kernels are tuned. A short job leaves it out, and gets float32 and kernels that suit most. */
+  /** With it, kernels are tuned. A short job leaves it out, and gets float32 and kernels chosen by their shapes. */
   readonly compute?: Compute;
   /** Costs memory, and allows `signals`. */
   readonly traced?: boolean;
@@ -92,7 +92,8 @@ export class Engine {
     const mixed = isMixed ? { lists: ['train', 'learn'], lossScale: newLossScale() } : undefined;
     const kernels = compute && (await backend.tune?.(program, { mixed, kernels: compute.kernels }));
     const executor = await backend.load(program, { mixed, kernels });
-    return new Engine(lowered, program, executor, capacity, { mixed, kernels });
+    // The back end may have left a GPU that failed to load it.
+    return new Engine(lowered, program, executor, capacity, backend.info.kind === 'webgpu' ? { mixed, kernels } : {});
   }
 
   private constructor(

@@ -1,11 +1,11 @@
-import { existsSync, readdirSync } from 'node:fs';
-import { availableParallelism, homedir } from 'node:os';
+import { availableParallelism } from 'node:os';
 import { setImmediate } from 'node:timers/promises';
 import { setFlagsFromString } from 'node:v8';
 import { Worker } from 'node:worker_threads';
 import { once } from 'node:events';
 import type { ComputeHost, FileHost } from '../base/host.ts';
 import { fileCache } from './cache.ts';
+import { loadDawn } from './dawn.ts';
 import { NodeFiles } from './files.ts';
 import { gunzipByZlib } from './gunzip.ts';
 
@@ -63,43 +63,4 @@ export async function withNodeHost<T>(
   } finally {
     host.close();
   }
-}
-
-/** Held for good: Dawn crashes if its entry point is collected while a device is in use. */
-let dawn: GPU | undefined;
-
-/** Where Linux's Vulkan loader looks for drivers. With none, Dawn prints warnings that look like a crash. */
-function mayHaveDriver(): boolean {
-  const { env, platform } = process;
-  if (platform !== 'linux' || env.VK_DRIVER_FILES || env.VK_ICD_FILENAMES || env.VK_ADD_DRIVER_FILES)
-    return true;
-  const home = homedir();
-  const named = [env.XDG_CONFIG_HOME, env.XDG_CONFIG_DIRS, env.XDG_DATA_HOME, env.XDG_DATA_DIRS];
-  const usual = [
-    `${home}/.config`,
-    `${home}/.local/share`,
-    '/etc/xdg',
-    '/etc',
-    '/usr/local/etc',
-    '/usr/local/share',
-    '/usr/share',
-    '/run/opengl-driver/share',
-  ];
-  const folders = [...named.flatMap((list) => list?.split(':') ?? []), ...usual];
-  return folders
-    .map((folder) => `${folder}/vulkan/icd.d`)
-    .some((path) => existsSync(path) && readdirSync(path).length > 0);
-}
-
-async function loadDawn(experimental: boolean): Promise<GPU | undefined> {
-  if (!mayHaveDriver()) return undefined;
-  // The package is optional, and does not load on every platform.
-  const webgpu = await import('webgpu').catch(() => undefined);
-  if (!webgpu) return undefined;
-  Object.assign(globalThis, webgpu.globals);
-  const toggles = [
-    'vulkan_enable_f16_on_nvidia',
-    ...(experimental ? ['allow_unsafe_apis', 'use_vulkan_memory_model'] : []),
-  ];
-  return (dawn ??= webgpu.create([`enable-dawn-features=${toggles.join()}`]));
 }

@@ -32,7 +32,8 @@ export async function createWebGpuBackend(
       device: adapterName(adapter),
       reason,
       software,
-      half,
+      // Anywhere but on tensor cores the inner loop is float32's, and the f16 copies are only more work.
+      half: half && matrices.some(({ componentType }) => componentType === 'f16'),
       matrices: matrices.length > 0,
     },
     tune: async (program, options) => (await loaderFor(program)).tune(program, options),

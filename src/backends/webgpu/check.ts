@@ -5,6 +5,7 @@ import { Random } from '../../base/random.ts';
 import { bareStep, type Gemm, type Tensor } from '../ops.ts';
 import { abilitiesOf, requestDevice } from './adapter.ts';
 import { Pipelines } from './pipelines.ts';
+import { failure } from './queue.ts';
 import { inParts, tilingsFor, type Candidate } from './tilings.ts';
 import { loadTrial, type Gpu } from './trial.ts';
 
@@ -22,8 +23,8 @@ export interface Verdict {
   readonly ok: boolean;
 }
 
-/** Checks one tiling in one form. Whole numbers make every right answer exact, in any order of summing. */
-export type Check = (tiling: Candidate, form: Gemm['form'], half: boolean) => Promise<boolean>;
+/** Gives one tiling's fault in one form, if it has one. Whole numbers make every right answer exact, in any order of summing. */
+export type Check = (tiling: Candidate, form: Gemm['form'], half: boolean) => Promise<DeviceFault | undefined>;
 
 export function checkerFor(gpu: Gpu): Check {
   // The larger values are lost by a device that multiplies float32 in fewer bits, and the sums by one that adds in f16.
@@ -43,20 +44,21 @@ export function checkerFor(gpu: Gpu): Check {
       epilogue: [],
     };
     const candidates = [tiling, inParts(tiling, 2)];
-    // One that does not compile is not to be had on this device, and no reason to give up the others.
     const executor = await loadTrial(gpu, gemm, half, candidates).catch((error: unknown) => {
-      if (!(error instanceof DeviceFault)) throw error;
+      if (error instanceof DeviceFault) return error;
+      throw error;
     });
-    if (!executor) return false;
+    if (executor instanceof DeviceFault) return executor;
     try {
       for (const { name } of candidates) {
         executor.write(a, factors[0].data);
         executor.write(b, factors[1].data);
         executor.clear(out);
         await executor.run(name, [bareStep(1)]);
-        if ((await executor.read(out)).some((value, i) => value !== product.data[i])) return false;
+        if ((await executor.read(out)).some((value, i) => value !== product.data[i]))
+ return failure('it multiplies matrices wrongly. A newer driver may mend that.');
       }
-      return true;
+      return undefined;
     } finally {
       executor.dispose();
     }
@@ -70,7 +72,7 @@ export async function tryKernels(adapter: GPUAdapter, abilities = abilitiesOf(ad
   const verdicts = (gpu.abilities.half ? [false, true] : [false]).flatMap((half) =>
     tilingsFor(gpu.abilities, half).flatMap((tiling) =>
       FORMS.map(async (form): Promise<Verdict> => {
-        const ok = await check(tiling, form, half);
+        const ok = !await check(tiling, form, half);
         return { name: tiling.name, form, precision: half ? 'mixed' : 'float32', ok };
       }),
     ),

@@ -35,7 +35,7 @@ export class GpuExecutor implements Executor {
       throw failure(messageOf(error));
     });
     const executor = new GpuExecutor(pipelines, plan, new Map(compiled));
-    const fault = await executor.#queue.fault;
+    const fault = (await executor.#queue.fault) ?? pipelines.loss;
     if (!fault) return executor;
     executor.dispose();
     if (!(fault instanceof GPUOutOfMemoryError)) throw failure(fault.message);
@@ -89,18 +89,23 @@ export class GpuExecutor implements Executor {
     );
   }
 
-  /** With `repeats`, each op is run and timed that many times over. */
-  time(list: string, params: StepParams, repeats = 1): Promise<number[] | undefined> {
-    this.#setParams([params]);
-    return this.#queue.time(
-      this.#dispatches.lists.get(list)!.map((dispatches) => (pass) => {
-        for (let n = 0; n < repeats; n++) this.#encode(pass, dispatches, params, 0);
-      }),
-    );
+  time(list: string, params: StepParams): Promise<number[] | undefined> {
+    return this.#time(this.#dispatches.lists.get(list)!, params);
+  }
+
+  /** The seconds of each list, run that many times over. All go in one submission. */
+  timeLists(lists: readonly string[], params: StepParams, repeats: number): Promise<number[] | undefined> {
+    const repeated = (list: string): Dispatch[] => Array(repeats).fill(this.#dispatches.lists.get(list)).flat(2);
+    return this.#time(lists.map(repeated), params);
   }
 
   dispose(): void {
     for (const buffer of this.#owned) buffer.destroy();
+  }
+
+  #time(passes: readonly (readonly Dispatch[])[], params: StepParams): Promise<number[] | undefined> {
+    this.#setParams([params]);
+    return this.#queue.time(passes.map((dispatches) => (pass) => this.#encode(pass, dispatches, params, 0)));
   }
 
   #cast(tensor: Tensor): void {

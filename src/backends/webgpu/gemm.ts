@@ -8,7 +8,7 @@ import { rowCode } from '../layout.ts';
 import type { Gemm, Tensor } from '../ops.ts';
 import type { Abilities } from './adapter.ts';
 import { bindLossScale, reads, type Copy, type Template } from './kernel.ts';
-import { workgroupsOf, type Candidate } from './tilings.ts';
+import { invocationsOf, workgroupsOf, type Candidate } from './tilings.ts';
 
 export interface GemmSetting {
   readonly abilities: Abilities;
@@ -31,7 +31,7 @@ export function gemmTemplate(op: Gemm, { abilities, candidateFor, copies }: Gemm
   const { form, a, b, out } = op;
   const candidate = candidateFor(op);
   const { group, tile, depth, uses, paired, parts, matrices } = candidate;
-  const invocations = group.rows * group.cols * (matrices ? abilities.subgroupSize : 1);
+  const invocations = invocationsOf(candidate, abilities);
   const fetches = (span: number): object[] =>
     range((4 * span * (depth ?? 0)) / invocations).map((n) => ({ n }));
   const type = copies.has(a) ? 'vec4h' : 'vec4f';
@@ -68,7 +68,6 @@ export function gemmTemplate(op: Gemm, { abilities, candidateFor, copies }: Gemm
       depth: depth ?? 1,
       staged: depth !== undefined,
       slabType: matrices?.componentType ?? 'f32',
-      sharesA: left.shared,
       swapsRows: left.shared && !left.transposed,
       swapsK: left.shared && left.transposed,
       scaled: lossScale !== undefined,

@@ -9,11 +9,12 @@ import { checkerFor } from './check.ts';
 import { GpuExecutor } from './executor.ts';
 import { Pipelines } from './pipelines.ts';
 import { planOf, type Job } from './plan.ts';
-import { candidatesFor, shapeName, tilingsFor, type Candidate } from './tilings.ts';
+import { candidatesFor, shapeName, tilingsFor, untunedFor, type Candidate } from './tilings.ts';
 import type { Gpu } from './trial.ts';
-import { tune } from './tuner.ts';
+import { tune, type Choices } from './tuner.ts';
 
-type Choices = Kernels['gemms'];
+/** Count it up when the kernels, or the way of timing them, change enough to change the choices. */
+const CACHE_NAME = 'kernels 2';
 const cachedSchema = z.record(z.string(), z.string()).catch({});
 
 export class Loader {
@@ -39,9 +40,9 @@ export class Loader {
     const sources = (await this.#stillRight(jobs, known)) ? known : [];
     const open = jobs.filter((job) => !this.#find(job, sources));
     if (open.length > 0) {
-      const tuned = await tune(this.#gpu, open);
-      sources.push(tuned);
-      await this.#cache?.set(key, { ...cached, ...tuned }).catch(() => {});
+      const { settled, guessed } = await tune(this.#gpu, open);
+      sources.push(settled, guessed);
+      await this.#cache?.set(key, { ...cached, ...settled }).catch(() => {});
     }
     const gemms = jobs.map((job) => [shapeName(job.op, job.half), this.#find(job, sources)!.name]);
     return { adapter: adapterName(this.#adapter), gemms: Object.fromEntries(gemms) };
@@ -52,7 +53,7 @@ export class Loader {
     const plan = planOf(
       program,
       abilities,
-      (job) => this.#find(job, [this.#own(options)]) ?? tilingsFor(abilities, job.half)[0],
+      (job) => this.#find(job, [this.#own(options)]) ?? untunedFor(job.op, this.#candidates(job)),
       options.mixed,
     );
     return GpuExecutor.load(pipelines, plan);
@@ -67,8 +68,8 @@ export class Loader {
     if (doubted.length === 0) return true;
     const check = checkerFor(this.#gpu);
     const distinct = groupsOf(doubted, ({ op, half, candidate }) => `${op.form} ${half} ${candidate.name}`);
-    const verdicts = distinct.map(([{ op, half, candidate }]) => check(candidate, op.form, half));
-    return !(await Promise.all(verdicts)).includes(false);
+    const faults = distinct.map(([{ op, half, candidate }]) => check(candidate, op.form, half));
+    return !(await Promise.all(faults)).some(Boolean);
   }
 
   /** Another adapter's choices say nothing about this one. */
@@ -77,12 +78,16 @@ export class Loader {
   }
 
   /** The first of the sources' choices that this adapter can run. */
-  #find({ op, half }: Job, sources: readonly Choices[]): Candidate | undefined {
-    const { abilities } = this.#gpu;
-    const candidates = candidatesFor(op, abilities, tilingsFor(abilities, half));
+  #find(job: Job, sources: readonly Choices[]): Candidate | undefined {
+    const candidates = this.#candidates(job);
     return sources.flatMap((choices) =>
-      candidates.filter(({ name }) => name === choices[shapeName(op, half)]),
+      candidates.filter(({ name }) => name === choices[shapeName(job.op, job.half)]),
     )[0];
+  }
+
+  #candidates({ op, half }: Job): Candidate[] {
+    const { abilities } = this.#gpu;
+    return candidatesFor(op, abilities, tilingsFor(abilities, half));
   }
 
   /** A new driver, a flag or a new set of tilings each start afresh. */
@@ -91,6 +96,6 @@ export class Loader {
     const tilings = [false, true].map((half) =>
       tilingsFor(this.#gpu.abilities, half).map(({ name }) => name),
     );
-    return ['kernels', adapterName(this.#adapter), device, description, ...tilings].join(' | ');
+    return [CACHE_NAME, adapterName(this.#adapter), device, description, ...tilings].join(' | ');
   }
 }

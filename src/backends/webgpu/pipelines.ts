@@ -1,3 +1,4 @@
+import { messageOf } from '../../base/errors.ts';
 import type { Kernel } from './kernel.ts';
 
 /** Compiles each distinct kernel once for a device. */
@@ -5,10 +6,13 @@ export class Pipelines {
   readonly device: GPUDevice;
   /** Group 0 of every kernel: the step parameters, at an offset that changes with the step. */
   readonly paramsLayout: GPUBindGroupLayout;
+  /** Set once the device is lost. It then takes all work without complaint. */
+  loss?: GPUDeviceLostInfo;
   readonly #byCode = new Map<string, Promise<GPUComputePipeline>>();
 
   constructor(device: GPUDevice) {
     this.device = device;
+    void device.lost.then((loss) => (this.loss = loss));
     this.paramsLayout = this.#layout([{ type: 'uniform', hasDynamicOffset: true }]);
   }
 
@@ -18,15 +22,22 @@ export class Pipelines {
     return pipeline;
   }
 
-  #create({ code, bindings }: Kernel): Promise<GPUComputePipeline> {
+  async #create({ code, bindings }: Kernel): Promise<GPUComputePipeline> {
     const storage = bindings.map(({ access }): GPUBufferBindingLayout => ({
       type: access === 'read' ? 'read-only-storage' : 'storage',
     }));
     const bindGroupLayouts = [this.paramsLayout, this.#layout([{ type: 'uniform' }, ...storage])];
-    return this.device.createComputePipelineAsync({
-      layout: this.device.createPipelineLayout({ bindGroupLayouts }),
-      compute: { module: this.device.createShaderModule({ code }) },
-    });
+    const layout = this.device.createPipelineLayout({ bindGroupLayouts });
+    const module = this.device.createShaderModule({ code });
+    try {
+      return await this.device.createComputePipelineAsync({ layout, compute: { module } });
+    } catch (error) {
+      // The pipeline's own error says only that the module is invalid.
+      const { messages } = await module.getCompilationInfo();
+      const first = messages.find(({ type }) => type === 'error');
+      const line = first?.lineNum ? ` (in "${code.split('\n')[first.lineNum - 1].trim()}")` : '';
+      throw new Error(`a kernel did not compile: ${first?.message.trim() ?? messageOf(error)}${line}`, { cause: error });
+    }
   }
 
   #layout(buffers: GPUBufferBindingLayout[]): GPUBindGroupLayout {

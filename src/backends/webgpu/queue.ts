@@ -93,5 +93,6 @@ export class GuardedQueue {
 }
 
 export function failure(cause: string): DeviceFault {
-  return new DeviceFault(`The GPU failed: ${cause.trim()}\nTry again, or choose the wasm back end.`);
+  const message = `The GPU failed: ${cause.trim()}\nTry again, or choose the wasm back end.`;
+  return Object.assign(new DeviceFault(message), { cause: cause.trim() });
 }

@@ -1,4 +1,5 @@
 // The ways to fill in shaders/gemm.wgsl, among which the tuner chooses.
+import { sum } from '../../base/lists.ts';
 import type { Gemm } from '../ops.ts';
 import type { Abilities, MatrixConfig } from './adapter.ts';
 
@@ -30,9 +31,8 @@ export interface Candidate extends Tiling {
 
 const by = (rows: number, cols: number): Extent => ({ rows, cols });
 
-// A name gives a workgroup's results. The tuner tries them in this order, and where nothing is tuned the first is taken.
+// A name gives a workgroup's results.
 const FOR_HARDWARE: Record<string, Tiling> = {
-  // Fits the 16 KB that WebGPU promises, and keeps most GPUs occupied at a batch of 256.
   'shared-64x64': { group: by(8, 16), tile: by(2, 1), depth: 4 },
   'matrices-64x64': { group: by(2, 2), tile: by(8, 8), depth: 8, uses: 'matrices' },
   'matrices-128x128': { group: by(2, 2), tile: by(16, 16), depth: 8, uses: 'matrices' },
@@ -41,7 +41,7 @@ const FOR_HARDWARE: Record<string, Tiling> = {
   'shared-32x32': { group: by(8, 8), tile: by(1, 1), depth: 8 },
   // Some GPUs have no workgroup memory that is faster than their cache.
   'registers-64x64': { group: by(8, 8), tile: by(2, 2) },
-  'quads-64x64': { group: by(8, 8), tile: by(2, 2), uses: 'quads' },
+  'quads-64x96': { group: by(8, 8), tile: by(2, 3), uses: 'quads' },
 };
 
 // On SwiftShader, four invocations run as one, loads and barriers are dear, and registers are only stack.
@@ -59,6 +59,10 @@ const FOR_WIDE_SOFTWARE: Record<string, Tiling> = {
 
 /** The workgroups that fill the largest GPUs several times over. More parts than give these only add traffic. */
 const MOST_WORKGROUPS = 1024;
+/** Those that give each unit of a middling card a few. */
+const ENOUGH_WORKGROUPS = 128;
+/** These fit what WebGPU promises, and suit most GPUs. The larger does more for each load. */
+const UNTUNED = ['shared-64x64', 'shared-32x32'];
 const LEAST_PART = 64;
 const PARTS = [2, 4, 8, 16];
 
@@ -67,22 +71,45 @@ export function tilingsFor(abilities: Abilities, half: boolean): Candidate[] {
   const forSoftware = abilities.subgroupSize > 4 ? FOR_WIDE_SOFTWARE : FOR_NARROW_SOFTWARE;
   return Object.entries(abilities.software ? forSoftware : FOR_HARDWARE).flatMap(([name, tiling]) => {
     if (tiling.uses && abilities.subgroupSize === 0) return [];
-    if (tiling.uses !== 'matrices') return { ...tiling, name, parts: 1 };
-    const matrices = matricesFor(tiling, abilities, half);
-    return matrices ? { ...tiling, name, parts: 1, matrices } : [];
+    const matrices = tiling.uses === 'matrices' ? matricesFor(tiling, abilities, half) : undefined;
+    if (tiling.uses === 'matrices' && !matrices) return [];
+    const candidate = { ...tiling, name, parts: 1, matrices };
+    const fits =
+      invocationsOf(candidate, abilities) <= abilities.invocations &&
+      workgroupBytesOf(candidate) <= abilities.workgroupBytes;
+    return fits ? candidate : [];
   });
+}
+
+export function invocationsOf({ group, matrices }: Candidate, { subgroupSize }: Abilities): number {
+  return group.rows * group.cols * (matrices ? subgroupSize : 1);
+}
+
+/** In whichever form takes most, as gemm-blocks.wgsl and gemm-matrices.wgsl lay it out. */
+function workgroupBytesOf({ group, tile, depth = 0, matrices }: Candidate): number {
+  const spans = [group.rows * tile.rows, group.cols * tile.cols];
+  if (!matrices) return 16 * sum(spans.map((span) => depth * (4 * span + 1)));
+  const quads = sum(spans.map((span) => 4 * (span * depth + 2 * Math.max(span, depth))));
+  return (matrices.componentType === 'f16' ? 8 : 16) * quads + 4 * group.rows * group.cols * matrices.M * matrices.N;
+}
+
+/** With no timing: the largest tile, in the fewest parts, that occupies a GPU; or else whatever has most workgroups. */
+export function untunedFor(op: Gemm, candidates: readonly Candidate[]): Candidate {
+  const usual = candidates.filter(({ name }) => name === UNTUNED[0] || name.split('/')[0] === UNTUNED[1]);
+  const enough = usual.find((candidate) => countOf(candidate, op) >= ENOUGH_WORKGROUPS);
+  return enough ?? usual.at(-1) ?? candidates[0];
+}
+
+function countOf(candidate: Candidate, { out }: Gemm): number {
+  const [across, down] = workgroupsOf(candidate, out.rows, out.cols);
+  return across * down * candidate.parts;
 }
 
 /** The tilings, and for a result too small to occupy a GPU, each again with the summed dimension in parts. */
 export function candidatesFor(op: Gemm, abilities: Abilities, whole: readonly Candidate[]): Candidate[] {
   const cuts = abilities.software ? [] : PARTS.filter((parts) => innerOf(op) / parts >= LEAST_PART);
-  const cut = whole.flatMap((tiling) => {
-    const [across, down] = workgroupsOf(tiling, op.out.rows, op.out.cols);
-    return cuts
-      .filter((parts) => across * down * parts <= MOST_WORKGROUPS)
-      .map((parts) => inParts(tiling, parts));
-  });
-  return [...whole, ...cut];
+  const cut = whole.flatMap((tiling) => cuts.map((parts) => inParts(tiling, parts)));
+  return [...whole, ...cut.filter((candidate) => countOf(candidate, op) <= MOST_WORKGROUPS)];
 }
 
 export function inParts(tiling: Candidate, parts: number): Candidate {

@@ -1,8 +1,8 @@
 // One job of one round. It decides nothing: the run's Trainer has set every step's rate and random word.
+import { existsSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import type { Command } from 'commander';
-import { chooseBackend } from '../../backends/choose.ts';
 import { Engine, type NextStep } from '../../engine/engine.ts';
 import { resolveNetwork } from '../../network/analyse.ts';
 import type { DataShape } from '../../network/definition.ts';
@@ -13,7 +13,9 @@ import { runPass } from '../../train/pass.ts';
 import type { Project } from '../../train/project.ts';
 import { optimiserOf } from '../../train/update-rule.ts';
 import { addBackendOptions, type BackendOptions } from '../options.ts';
-import { log, logBackend } from '../status.ts';
+import { log, openBackend } from '../status.ts';
+import { withAgreedKernels } from './agreed-kernels.ts';
+import { takeCard } from './cards.ts';
 import { readExamples } from './examples.ts';
 import { readParcel, writeParcel } from './parcel.ts';
 import type { Shard } from './plan.ts';
@@ -56,13 +58,15 @@ export async function runJob(folder: string, job: number, options: BackendOption
   log(`Job ${job} is process ${process.pid} on ${hostname()}.`);
   // Slurm may grant fewer cores than the process can see.
   const host = createNodeHost(options.threads ?? (Number(process.env.SLURM_CPUS_ON_NODE) || undefined));
-  const backend = await chooseBackend(options.backend, host);
-  logBackend(backend.info);
+  if (options.backend !== 'wasm') await takeCard(job, existsSync(join(folder, taskFile(2))));
+  const backend = await openBackend(options.backend, host);
   const [order, engine] = await readParcel(join(folder, ORDER_FILE), async (header: Order, nextBlock) => {
     const { project, shape, capacity, tensors } = header;
     const optimiser = optimiserOf(project.update, project.batching.batchSize);
     const network = resolveNetwork(project.graph, shape);
-    const loaded = await Engine.load(backend, network, capacity, optimiser, { compute: project.compute });
+    const loaded = await withAgreedKernels(join(folder, '../..'), backend.info, project.compute, (compute) =>
+      Engine.load(backend, network, capacity, optimiser, { compute }),
+    );
     for (const name of tensors) loaded.writeNamed(name, await nextBlock());
     return [header, loaded] as const;
   });

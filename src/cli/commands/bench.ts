@@ -7,7 +7,6 @@ import {
   randomProblem,
   stepsPerSecond,
 } from '../../analysis/benchmark.ts';
-import { chooseBackend } from '../../backends/choose.ts';
 import { formatCount } from '../../base/units.ts';
 import { PRECISIONS, type Precision } from '../../engine/compute.ts';
 import { createNodeHost } from '../../node/host.ts';
@@ -19,7 +18,7 @@ import {
   widths,
   type BackendOptions,
 } from '../options.ts';
-import { logBackend } from '../status.ts';
+import { openBackend } from '../status.ts';
 
 interface Options extends BackendOptions {
   readonly dims: number[];
@@ -49,8 +48,7 @@ async function bench({ dims, batchSize, seconds, precision, json, ...options }: 
     precision === 'mixed' && options.backend === 'wasm',
     'with --backend wasm, which has no f16',
   );
-  const backend = await chooseBackend(options.backend, createNodeHost(options.threads));
-  logBackend(backend.info, { precision });
+  const backend = await openBackend(options.backend, createNodeHost(options.threads), { precision });
   const problem = randomProblem(dims, batchSize);
   const stepper = await createStepper(problem, backend, precision);
   await stepper.step(1);

@@ -1,5 +1,4 @@
 import type { Command } from 'commander';
-import { chooseBackend } from '../../backends/choose.ts';
 import { formatCount, formatPercent } from '../../base/units.ts';
 import { openTestSet } from '../../data/dataset.ts';
 import type { Vocabulary } from '../../data/text/vocabulary.ts';
@@ -18,7 +17,7 @@ import {
 import { logPlan, logReport } from '../messages.ts';
 import { addModelOptions, dataFor, MODEL_HELP, type ModelOptions, openModel } from '../model-options.ts';
 import { addBackendOptions, type BackendOptions, refuseIdleThreads } from '../options.ts';
-import { logBackend, showTask } from '../status.ts';
+import { openBackend, showTask } from '../status.ts';
 
 interface Options extends DataOptions, BackendOptions, ModelOptions, DecodingFlags {
   readonly json?: boolean;
@@ -47,8 +46,7 @@ async function run(path: string, options: Options, host: NodeHost): Promise<void
   if (!vocabulary) refuseDecodingFlags(options, 'on a model that is no recogniser');
   const decoding = vocabulary && (await decodingOf(model, options, host));
   const { data, frontEnd, record } = await dataFor(imported, options, host);
-  const backend = await chooseBackend(options.backend, host);
-  logBackend(backend.info);
+  const backend = await openBackend(options.backend, host);
   const set = await openTestSet(data, frontEnd, host, {
     ...demandsOf(model),
     vocabulary: model.vocabulary,

@@ -1,5 +1,4 @@
 import type { Command } from 'commander';
-import { chooseBackend } from '../../backends/choose.ts';
 import { formatCount } from '../../base/units.ts';
 import { forward } from '../../inference/forward.ts';
 import type { DataOptions } from '../../node/data-options.ts';
@@ -21,7 +20,7 @@ import {
   refuseIdle,
   refuseIdleThreads,
 } from '../options.ts';
-import { log, logBackend, showTask } from '../status.ts';
+import { log, openBackend, showTask } from '../status.ts';
 
 interface Options extends DataOptions, BackendOptions, ModelOptions {
   readonly output?: string;
@@ -76,8 +75,7 @@ async function run(
       ...(await dataFor(imported, { ...options, feats: [feats] }, host)),
       onProgress: showTask,
     };
-    const backend = await chooseBackend(options.backend, host);
-    logBackend(backend.info);
+    const backend = await openBackend(options.backend, host);
     try {
       await forward(imported.model, output, setting, host, backend, (key, blocks, details) => {
         utterances++;

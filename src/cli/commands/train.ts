@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { chooseBackend, replacementFor } from '../../backends/choose.ts';
+import { replacementFor } from '../../backends/choose.ts';
 import { UserError } from '../../base/errors.ts';
 import type { DataPlan } from '../../data/plan/plan.ts';
 import { shapeOf } from '../../inference/model.ts';
@@ -38,7 +38,7 @@ import {
   wholeNumber,
   widths,
 } from '../options.ts';
-import { log, logBackend, showTask } from '../status.ts';
+import { log, logBackend, openBackend, showTask } from '../status.ts';
 import { addCriterionOptions, withSequenceFiles } from '../train/criterion-options.ts';
 import { modelToTune, projectOf, startOf, type ProjectOptions } from '../train/project.ts';
 import { readRecipe, withAbsolutePaths } from '../train/project-file.ts';
@@ -141,8 +141,7 @@ async function trainIn(
   const project = checkpoint ? withSplitOf(checkpoint.project, asked) : asked;
   requireStreams(options, streamsReadBy(project.graph));
   const jobs = await clusterSettingsOf(options, project, checkpoint !== undefined);
-  const backend = await chooseBackend(options.backend, host);
-  logBackend(backend.info, project.compute);
+  const backend = await openBackend(options.backend, host, project.compute);
   const origin = checkpoint ? { checkpoint } : await startOf(project, host, tuned);
   // --data has listed the files already.
   const onPlan = (plan: DataPlan): void => logPlan(options.data ? { ...plan, files: [] } : plan);
@@ -171,7 +170,7 @@ async function trainIn(
   const safekeeping: Checkpointing = {
     store: folder.checkpoints,
     seconds: options.checkpointSeconds,
-    reconnect: (attempt) => replacementFor(options.backend, attempt, host),
+    reconnect: (attempt) => replacementFor(options.backend, attempt, host, logBackend),
     warn: log,
   };
   await runAndSave(trainer, project, folder, report, safekeeping, team);

@@ -4,7 +4,7 @@ import { Select } from '../controls/select.tsx';
 import { useProject } from '../project/store.ts';
 import { isActive, useRun } from '../run/store.ts';
 import { switchBackend, useBackend } from './store.ts';
-import { BACKEND_NAMES, describeBackend, kernelNames } from './words.ts';
+import { BACKEND_NAMES, cardAdvice, describeBackend, kernelNames } from './words.ts';
 
 export function BackendSwitch(): ReactElement {
   const { choice, info: ready, problem } = useBackend();
@@ -14,7 +14,7 @@ export function BackendSwitch(): ReactElement {
   const planned = useProject((project) => project.compute);
   const [info, compute] = [run?.backend ?? ready, run?.project.compute ?? planned];
   const kernels = run && info?.kind === 'webgpu' && compute.kernels;
-  const aside = kernels ? `Kernels: ${kernelNames(kernels)}` : info?.reason;
+  const aside = kernels ? `Kernels: ${kernelNames(kernels)}` : info && (cardAdvice(info, navigator.userAgent) ?? info.reason);
   return (
     <div className="backend">
       <label htmlFor="backend">Back end</label>

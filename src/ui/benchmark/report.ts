@@ -63,7 +63,7 @@ function adapterFacts({ device, software, half, matrices }: BackendInfo, rows: r
   const used = rows.some(({ speed }) => usesMatrices(speed?.kernels));
   return [
     ['WebGPU', software ? `${device}, a software adapter` : device],
-    ['Mixed precision', half ? 'offered' : 'not offered, for the adapter has no f16'],
+    ['Mixed precision', half ? 'offered' : 'not offered, for it gains only on f16 subgroup matrices'],
     ['Subgroup matrices', used ? 'used' : matrices ? 'offered, but not used' : NO_MATRICES],
   ];
 }

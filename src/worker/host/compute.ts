@@ -1,4 +1,4 @@
-import { get, set } from 'idb-keyval';
+import { delMany, get, keys, set } from 'idb-keyval';
 import type { Backend, BackendChoice } from '../../backends/backend.ts';
 import { chooseBackend } from '../../backends/choose.ts';
 import { UserError } from '../../base/errors.ts';
@@ -27,6 +27,10 @@ export const browserCompute: ComputeHost = {
     }),
   yieldTurn,
 };
+
+export async function clearCache(): Promise<void> {
+  await delMany((await keys()).filter((key) => String(key).startsWith(CACHE_PREFIX)));
+}
 
 /** Lends `work` a back end of its own. */
 export async function withBackend<T>(

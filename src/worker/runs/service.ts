@@ -11,7 +11,7 @@ import type { Project } from '../../train/project.ts';
 import type { Trainer } from '../../train/trainer.ts';
 import { identityOf } from '../data/identity.ts';
 import type { DataService } from '../data/service.ts';
-import { browserCompute } from '../host/compute.ts';
+import { browserCompute, clearCache } from '../host/compute.ts';
 import { RunCheckpoints } from './checkpoint-store.ts';
 import type { RunEvent, RunRecord } from './record.ts';
 import { Run, type RunResult } from './run.ts';
@@ -53,6 +53,11 @@ export class RunService {
     const backend = this.#takeBackend(choice);
     this.#ready = { choice, backend };
     return (await backend).info;
+  }
+
+  /** So that the tuner starts afresh. */
+  forgetKernels(): Promise<void> {
+    return clearCache();
   }
 
   /** Rejects if the run cannot start. A failure after that is in the result, and leaves a model. */
@@ -168,7 +173,7 @@ export class RunService {
       return backend;
     };
     const reconnect = (attempt: number): Promise<Backend> =>
-      replacementFor(choice, attempt, browserCompute).then(adopt);
+      replacementFor(choice, attempt, browserCompute, (info) => run.noteBackend(info)).then(adopt);
     try {
       const trainer = await load(adopt(await this.#takeBackend(choice)));
       this.#training = { id: run.id, trainer };
@@ -210,6 +215,6 @@ export class RunService {
     this.#ready = undefined;
     if (ready?.choice === choice) return ready.backend;
     ready?.backend.then((backend) => backend.dispose()).catch(() => {});
-    return chooseBackend(choice, browserCompute);
+    return chooseBackend(choice, browserCompute, (info) => this.#run?.noteBackend(info));
   }
 }
