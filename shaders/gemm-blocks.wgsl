@@ -14,26 +14,22 @@ alias Sums = array<array<mat4x4f, TILE.x>, TILE.y>;
 struct Layer_{{name}} { rows: array<array<vec4f, SPAN.{{axis}}>, 4>, spare: vec4f }
 var<workgroup> slab_{{name}}: array<Layer_{{name}}, DEPTH>;
 
-fn stash_{{name}}(at: vec3u, x: vec4f) { slab_{{name}}[at.y].rows[at.z][at.x] = x; }
+fn stash_{{name}}(at: vec3u, x: vec4f) { slab_{{name}}[at.y].rows[at.z][start + (along + lane(worker) * stride)] = x; }
 
 fn block_{{name}}(outer: u32, k: u32) -> mat4x4f {
   let block = mat4x4f({{#four}}slab_{{name}}[k].rows[{{.}}][outer], {{/four}});
 {{/staged}}
 {{^staged}}
-// Where each row of an invocation's first block lies.
-fn rows_{{name}}(worker: u32, outer: u32) -> vec4u {
-  let order = {{#shared}}vec4u(lane(worker)){{/shared}}{{^shared}}vec4u(0u, 1u, 2u, 3u){{#swapsK}} ^ vec4u(lane(worker)){{/swapsK}}{{/shared}};
-  return start_{{name}}(outer) + order * stride_{{name}}();
-}
-
-fn block_{{name}}(rows: vec4u, k: u32) -> mat4x4f {
-  let at = rows + k * advance_{{name}}();
+fn block_{{name}}(worker: u32, start: u32, k: u32) -> mat4x4f {
+  // A GPU works out once for all invocations what is the same for them all, so that is summed first.
+  let along = k * advance_{{name}}();
+  let stride = stride_{{name}}();
   {{#shared}}
   let own = vec4f({{name}}[at.x]);
   let block = mat4x4f(own, quadSwapX(own), quadSwapY(own), quadSwapDiagonal(own));
   {{/shared}}
   {{^shared}}
-  let block = mat4x4f({{#four}}vec4f({{name}}[at[{{.}}]]), {{/four}});
+  let block = mat4x4f({{#four}}vec4f({{name}}[start + (along + ({{.}}u{{#swapsK}} ^ lane(worker){{/swapsK}}) * stride)]), {{/four}});
   {{/shared}}
 {{/staged}}
   return {{#transposed}}transpose{{/transposed}}(block);
@@ -67,17 +63,17 @@ fn multiply(c: ptr<function, Sums>, own: vec2u) {
 {{^staged}}
 fn multiply(c: ptr<function, Sums>, worker: u32, corner: vec2u, first: u32, end: u32) {
   let own = corner + placeOf(worker);
-  {{#rows}}let ofA{{i}} = rows_a(worker, own.y + {{i}}u * GROUP.y);{{/rows}}
-  {{#cols}}let ofB{{j}} = rows_b(worker, own.x + {{j}}u * GROUP.x);{{/cols}}
+  {{#rows}}let ofA{{i}} = start_a(own.y + {{i}}u * GROUP.y);{{/rows}}
+  {{#cols}}let ofB{{j}} = start_b(own.x + {{j}}u * GROUP.x);{{/cols}}
   for (var turn = first; turn < end; turn += {{layers.length}}u) {
     {{#layers}}
     {
       // A block that only fills up the last turn has the weight 0.
       let k = min(turn + {{k}}u, end - 1u);
       let weight = {{#k}}f32(turn + {{k}}u < end){{/k}}{{^k}}1.0{{/k}};
-      {{#cols}}let b{{j}} = weight * block_b(ofB{{j}}, k);{{/cols}}
+      {{#cols}}let b{{j}} = weight * block_b(worker, ofB{{j}}, k);{{/cols}}
       {{#rows}}
-      let a{{i}} = block_a(ofA{{i}}, k);
+      let a{{i}} = block_a(worker, ofA{{i}}, k);
       {{#cols}}(*c)[{{i}}][{{j}}] = addProduct((*c)[{{i}}][{{j}}], a{{i}}, b{{j}});{{/cols}}
       {{/rows}}
     }

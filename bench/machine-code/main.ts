@@ -1,7 +1,7 @@
 // What a real GPU would run, with no GPU: Dawn's SPIR-V for each hot kernel, compiled by Mesa for AMD's Navi 21.
 // npx tsx bench/machine-code/main.ts [PATTERN] [--mixed] [--code]
 import { spawnSync } from 'node:child_process';
-import { existsSync, mkdirSync, readdirSync, renameSync } from 'node:fs';
+import { existsSync, mkdirSync, openSync, readdirSync, readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { program } from 'commander';
 import { runnerImport } from 'vite';
@@ -70,8 +70,11 @@ async function spirvOf(all: readonly Listed[]): Promise<string[]> {
 function compileForCard(paths: readonly string[]): string {
   const env = { ...process.env, VK_DRIVER_FILES: RADV, RADV_FORCE_FAMILY: 'navi21', RADV_DEBUG: 'shaders,shaderstats' };
   const args = ['--import', 'tsx', join(import.meta.dirname, 'radv.ts'), ...paths];
-  const { status, stderr } = spawnSync(process.execPath, args, { env, encoding: 'utf8', maxBuffer: 2 ** 29 });
-  return status === 0 ? stderr : program.error(`RADV failed:\n${stderr.slice(-2000)}`);
+  // Node makes a pipe non-blocking, and the driver then loses what does not fit in it.
+  const log = join(folder, 'radv.log');
+  const { status } = spawnSync(process.execPath, args, { env, stdio: ['ignore', 'ignore', openSync(log, 'w')] });
+  const printed = readFileSync(log, 'utf8');
+  return status === 0 ? printed : program.error(`RADV failed:\n${printed.slice(-2000)}`);
 }
 
 function rowOf({ name, isGemm }: Listed, listing: Listing): string[] {
@@ -82,6 +85,6 @@ function rowOf({ name, isGemm }: Listed, listing: Listing): string[] {
     ...[multiplyAdds, otherVector, scalar, workgroupMemory, deviceMemory].map(String),
     `${share.toFixed(1)} %`,
     ...[registers, spills, scratchBytes, waves].map(String),
-    isGemm ? judge(`≥ ${LEAST_SHARE} %, no spills`, share >= LEAST_SHARE && spills === 0) : '',
+    isGemm ? judge(`≥ ${LEAST_SHARE} %, no spills`, share >= LEAST_SHARE && spills + scratchBytes === 0) : '',
   ];
 }

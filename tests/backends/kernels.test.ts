@@ -23,7 +23,7 @@ describe.each(ALL_KERNELS)('kernels on $name', ({ create }) => {
 describe.each([
   tiled('hardware', 'shared-64x64'),
   tiled('hardware', 'shared-128x128/2'),
-  tiled('hardware', 'quads-64x96/16'),
+  tiled('hardware', 'registers-64x64/16'),
   tiled('software', 'registers-16x64'),
 ])('the gemm on $name', ({ create }) => {
   let backend;

@@ -32,7 +32,7 @@ onLavapipe('mixed precision', () => {
     tiled('hardware', 'shared-64x64'),
     tiled('hardware', 'matrices-64x64'),
     tiled('hardware', 'matrices-128x128/3'),
-    tiled('hardware', 'quads-64x96'),
+    tiled('hardware', 'registers-64x64'),
   ])('on $name', ({ create }) => {
     let backend;
     beforeAll(async () => void (backend = await create()));

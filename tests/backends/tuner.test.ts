@@ -56,8 +56,8 @@ describe('the tuner', () => {
     expect((await tuned({ quickest: 'shared-32x32/4' })).choice).toBe('shared-32x32/4');
     expect(await tuned({ quickest: 'shared-64x64' })).toEqual({ choice: 'shared-32x32/4', timings: 0 });
 
-    const own = { adapter: adapterName(await adapter()), gemms: { [SHAPE]: 'quads-64x96/2' } };
-    expect((await tuned({ kernels: own })).choice).toBe('quads-64x96/2');
+    const own = { adapter: adapterName(await adapter()), gemms: { [SHAPE]: 'registers-64x64/2' } };
+    expect((await tuned({ kernels: own })).choice).toBe('registers-64x64/2');
     for (const kernels of [
       { ...own, adapter: 'another' },
       { ...own, gemms: { [SHAPE]: 'withdrawn' } },

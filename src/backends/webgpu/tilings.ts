@@ -41,7 +41,6 @@ const FOR_HARDWARE: Record<string, Tiling> = {
   'shared-32x32': { group: by(8, 8), tile: by(1, 1), depth: 8 },
   // Some GPUs have no workgroup memory that is faster than their cache.
   'registers-64x64': { group: by(8, 8), tile: by(2, 2) },
-  'quads-64x96': { group: by(8, 8), tile: by(2, 3), uses: 'quads' },
 };
 
 // On SwiftShader, four invocations run as one, loads and barriers are dear, and registers are only stack.
