@@ -14,7 +14,7 @@ alias Sums = array<array<mat4x4f, TILE.x>, TILE.y>;
 struct Layer_{{name}} { rows: array<array<vec4f, SPAN.{{axis}}>, 4>, spare: vec4f }
 var<workgroup> slab_{{name}}: array<Layer_{{name}}, DEPTH>;
 
-fn stash_{{name}}(at: vec3u, x: vec4f) { slab_{{name}}[at.y].rows[at.z][start + (along + lane(worker) * stride)] = x; }
+fn stash_{{name}}(at: vec3u, x: vec4f) { slab_{{name}}[at.y].rows[at.z][at.x] = x; }
 
 fn block_{{name}}(outer: u32, k: u32) -> mat4x4f {
   let block = mat4x4f({{#four}}slab_{{name}}[k].rows[{{.}}][outer], {{/four}});
@@ -25,7 +25,7 @@ fn block_{{name}}(worker: u32, start: u32, k: u32) -> mat4x4f {
   let along = k * advance_{{name}}();
   let stride = stride_{{name}}();
   {{#shared}}
-  let own = vec4f({{name}}[at.x]);
+  let own = vec4f({{name}}[start + (along + lane(worker) * stride)]);
   let block = mat4x4f(own, quadSwapX(own), quadSwapY(own), quadSwapDiagonal(own));
   {{/shared}}
   {{^shared}}

@@ -6,12 +6,14 @@ var<private> fetched_{{name}}: array<{{type}}, {{fetches.length}}>;
 // Where each of those came from.
 var<private> from_{{name}}: array<u32, {{fetches.length}}>;
 
-// An invocation's nth quad, as (outer, k, row of the block). Consecutive invocations follow the order in memory.
-const_assert INVOCATIONS % (4u * {{#alongRows}}DEPTH{{/alongRows}}{{^alongRows}}SPAN.{{axis}}{{/alongRows}}) == 0u;
-fn share_{{name}}(i: u32, n: u32) -> vec3u {
-  {{#alongRows}}return vec3u(i / DEPTH / 4u + n * (INVOCATIONS / DEPTH / 4u), i % DEPTH, i / DEPTH % 4u);{{/alongRows}}
-  {{^alongRows}}return vec3u(i % SPAN.{{axis}}, i / SPAN.{{axis}} / 4u + n * (INVOCATIONS / SPAN.{{axis}} / 4u), i / SPAN.{{axis}} % 4u);{{/alongRows}}
+// A slab's ith quad in the order of memory, as (outer, k, row of the block).
+fn place_{{name}}(i: u32) -> vec3u {
+  {{#alongRows}}return vec3u(i / DEPTH / 4u, i % DEPTH, i / DEPTH % 4u);{{/alongRows}}
+  {{^alongRows}}return vec3u(i % SPAN.{{axis}}, i / SPAN.{{axis}} / 4u, i / SPAN.{{axis}} % 4u);{{/alongRows}}
 }
+
+// An invocation's nth. All sizes are powers of two, so the places add, and the second is a constant.
+fn share_{{name}}(invocation: u32, n: u32) -> vec3u { return place_{{name}}(invocation) + place_{{name}}(n * INVOCATIONS); }
 {{/factors}}
 
 // The first slab starts with `spare` blocks of zeros, so that the others are whole and need no check. If it is `alone` it

@@ -18,7 +18,14 @@ export interface Listed {
   readonly kernel: Kernel;
 }
 
-const CARD: Abilities = { software: false, half: true, subgroupSize: 64, invocations: 1024, workgroupBytes: 65_536, matrices: [] };
+const CARD: Abilities = {
+  software: false,
+  half: true,
+  subgroupSize: 64,
+  invocations: 1024,
+  workgroupBytes: 65_536,
+  matrices: [],
+};
 const BATCH = 1024;
 const CAPACITY = { batchSize: BATCH, examples: BATCH, rows: BATCH, targets: BATCH };
 
@@ -45,14 +52,20 @@ function ctcOps(): readonly Op[] {
 export function hotKernels(half: boolean): Listed[] {
   const ops = [...(Object.keys(TEMPORAL_NETS) as TemporalNet[]).flatMap(trainingOps), ...ctcOps()];
   const tilings = tilingsFor(CARD, half);
-  const [gemms, others] = [true, false].map((isGemm) => ops.filter(({ kind }) => isGemm === (kind === 'gemm')));
+  const [gemms, others] = [true, false].map((isGemm) =>
+    ops.filter(({ kind }) => isGemm === (kind === 'gemm')),
+  );
   // The update, or the longest epilogue, needs most registers.
   const forms = groupsOf(gemms as Gemm[], ({ form }) => form).map(
     (alike) => alike.toSorted((x, y) => y.epilogue.length - x.epilogue.length)[0],
   );
   return [
     ...tilings.flatMap((tiling) =>
-      forms.map((op) => ({ name: `${tiling.name} ${op.form}`, isGemm: true, kernel: kernelsOf(op, tiling, half)[0] })),
+      forms.map((op) => ({
+        name: `${tiling.name} ${op.form}`,
+        isGemm: true,
+        kernel: kernelsOf(op, tiling, half)[0],
+      })),
     ),
     ...groupsOf(others, ({ kind }) => kind).flatMap(([op]) =>
       kernelsOf(op, tilings[0]).map((kernel, i) => ({

@@ -45,7 +45,9 @@ function count(lines: readonly string[], pattern: RegExp): number {
 function hottestLoop(lines: readonly string[]): readonly string[] {
   const loops = lines.flatMap((line, start) => {
     const label = /^(BB\d+):/.exec(line)?.[1];
-    const end = label ? lines.findLastIndex((each) => /^s_c?branch/.test(each) && each.endsWith(` ${label}`)) : -1;
+    const end = label
+      ? lines.findLastIndex((each) => /^s_c?branch/.test(each) && each.endsWith(` ${label}`))
+      : -1;
     return end > start ? { start, end } : [];
   });
   const innermost = loops

@@ -41,9 +41,12 @@ Object.assign(globalThis, globals);
 // An older RADV knows neither of these.
 const dawn = create(['disable-dawn-features=use_spirv_reconvergence_mode,use_vulkan_memory_model']);
 
-const { module } = await runnerImport<typeof import('./kernels.ts')>(join(import.meta.dirname, 'kernels.ts'), {
-  plugins: [wasmKernels()],
-});
+const { module } = await runnerImport<typeof import('./kernels.ts')>(
+  join(import.meta.dirname, 'kernels.ts'),
+  {
+    plugins: [wasmKernels()],
+  },
+);
 const kernels = module.hotKernels(mixed).filter(({ name }) => name.includes(program.args[0] ?? ''));
 const output = compileForCard(await spirvOf(kernels));
 if (code) console.log(output.replace(/[^]*?\ndisasm:\n([^]*?\*{20})/g, '$1\n'));
@@ -51,7 +54,20 @@ const listings = listingsIn(output);
 printTable(
   'Machine code for the Navi 21',
   'Instructions in one turn of the innermost loop with most multiply-adds. The share is of its vector instructions.',
-  ['kernel', 'multiply-adds', 'other vector', 'scalar', 'workgroup memory', 'device memory', 'share', 'registers', 'spills', 'scratch bytes', 'waves', 'target'],
+  [
+    'kernel',
+    'multiply-adds',
+    'other vector',
+    'scalar',
+    'workgroup memory',
+    'device memory',
+    'share',
+    'registers',
+    'spills',
+    'scratch bytes',
+    'waves',
+    'target',
+  ],
   kernels.map((kernel, i) => rowOf(kernel, listings[i])),
 );
 
@@ -68,17 +84,35 @@ async function spirvOf(all: readonly Listed[]): Promise<string[]> {
 }
 
 function compileForCard(paths: readonly string[]): string {
-  const env = { ...process.env, VK_DRIVER_FILES: RADV, RADV_FORCE_FAMILY: 'navi21', RADV_DEBUG: 'shaders,shaderstats' };
+  const env = {
+    ...process.env,
+    VK_DRIVER_FILES: RADV,
+    RADV_FORCE_FAMILY: 'navi21',
+    RADV_DEBUG: 'shaders,shaderstats',
+  };
   const args = ['--import', 'tsx', join(import.meta.dirname, 'radv.ts'), ...paths];
   // Node makes a pipe non-blocking, and the driver then loses what does not fit in it.
   const log = join(folder, 'radv.log');
-  const { status } = spawnSync(process.execPath, args, { env, stdio: ['ignore', 'ignore', openSync(log, 'w')] });
+  const { status } = spawnSync(process.execPath, args, {
+    env,
+    stdio: ['ignore', 'ignore', openSync(log, 'w')],
+  });
   const printed = readFileSync(log, 'utf8');
   return status === 0 ? printed : program.error(`RADV failed:\n${printed.slice(-2000)}`);
 }
 
 function rowOf({ name, isGemm }: Listed, listing: Listing): string[] {
-  const { multiplyAdds, otherVector, scalar, workgroupMemory, deviceMemory, registers, spills, scratchBytes, waves } = listing;
+  const {
+    multiplyAdds,
+    otherVector,
+    scalar,
+    workgroupMemory,
+    deviceMemory,
+    registers,
+    spills,
+    scratchBytes,
+    waves,
+  } = listing;
   const share = (100 * multiplyAdds) / (multiplyAdds + otherVector);
   return [
     name,

@@ -41,7 +41,11 @@ function create(name: string, ...args: (bigint | Buffer)[]): bigint {
 const info = (type: number, ...fields: Field[]): Buffer => struct(type, 0n, 0, ...fields);
 
 const VULKAN_1_3 = (1 << 22) | (3 << 12);
-const instance = create('vkCreateInstance', info(1, struct(0, 0n, 0n, 0, 0n, 0, VULKAN_1_3), 0, 0n, 0, 0n), 0n);
+const instance = create(
+  'vkCreateInstance',
+  info(1, struct(0, 0n, 0n, 0, 0n, 0, VULKAN_1_3), 0, 0n, 0, 0n),
+  0n,
+);
 const card = create('vkEnumeratePhysicalDevices', instance, struct(1));
 const queue = info(2, 0, 1, struct(0));
 // As in Dawn, the first feature is on: robust access to buffers.

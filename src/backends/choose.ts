@@ -83,6 +83,7 @@ export async function replacementFor(
   host: ComputeHost,
   onChange?: (info: BackendInfo) => void,
 ): Promise<Backend> {
-  const again = attempt === 1 ? await chooseBackend(choice, host, onChange).catch(() => undefined) : undefined;
+  const again =
+    attempt === 1 ? await chooseBackend(choice, host, onChange).catch(() => undefined) : undefined;
   return again ?? createWasmBackend(host, 'The GPU failed.');
 }

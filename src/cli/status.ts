@@ -28,7 +28,11 @@ export function showTask({ task, fraction }: { task: string; fraction: number })
 }
 
 /** Chooses the back end, and says which it is, now and if it changes. */
-export async function openBackend(choice: BackendChoice, host: ComputeHost, compute?: Compute): Promise<Backend> {
+export async function openBackend(
+  choice: BackendChoice,
+  host: ComputeHost,
+  compute?: Compute,
+): Promise<Backend> {
   const backend = await chooseBackend(choice, host, (info) => logBackend(info, compute));
   logBackend(backend.info, compute);
   return backend;

@@ -22,6 +22,7 @@ export type Compute = z.infer<typeof computeSchema>;
 /** A sentence for the user, if the back end cannot give the precision that was asked for. */
 export function precisionNote({ precision }: Compute, { kind, half }: BackendInfo): string | undefined {
   if (precision === 'float32' || half) return undefined;
-  const lack = kind === 'wasm' ? 'wasm has no f16' : 'This adapter offers no f16 tensor cores (subgroup matrices)';
+  const lack =
+    kind === 'wasm' ? 'wasm has no f16' : 'This adapter offers no f16 tensor cores (subgroup matrices)';
   return `${lack}, so the run is in float32.`;
 }

@@ -93,7 +93,13 @@ export class Engine {
     const kernels = compute && (await backend.tune?.(program, { mixed, kernels: compute.kernels }));
     const executor = await backend.load(program, { mixed, kernels });
     // The back end may have left a GPU that failed to load it.
-    return new Engine(lowered, program, executor, capacity, backend.info.kind === 'webgpu' ? { mixed, kernels } : {});
+    return new Engine(
+      lowered,
+      program,
+      executor,
+      capacity,
+      backend.info.kind === 'webgpu' ? { mixed, kernels } : {},
+    );
   }
 
   private constructor(

@@ -65,7 +65,10 @@ export async function adapterNames(): Promise<string[]> {
  * While a promise is open, Dawn asks the device again and again through the global `setImmediate`, which takes a whole
  * core. So within its own calls that is replaced: it asks once at once, and then every millisecond.
  */
-function pollSlowly<Key extends string>(prototype: Record<Key, (...args: never[]) => unknown>, name: Key): void {
+function pollSlowly<Key extends string>(
+  prototype: Record<Key, (...args: never[]) => unknown>,
+  name: Key,
+): void {
   const method = prototype[name];
   const later = (poll: () => void): unknown => setTimeout(() => scheduledBy(later, poll), 1);
   const soon = (poll: () => void): unknown => nextTurn(() => scheduledBy(later, poll));

@@ -37,14 +37,19 @@ describe.each([
     const [actual, expected] = [await rig(backend, LAYERS, { compute }), await rig(await wasm(1), LAYERS)];
     actual.engine.resetOptimiser();
     expect(await actual.step()).toEqual(await expected.step());
-    expect(backend.info).toMatchObject({ kind: 'wasm', reason: expect.stringMatching(/^The GPU failed, so wasm/) });
+    expect(backend.info).toMatchObject({
+      kind: 'wasm',
+      reason: expect.stringMatching(/^The GPU failed, so wasm/),
+    });
     expect(backend.info.reason).toMatch(cause);
     expect([first, ...told].at(-1)).toBe(backend.info);
     backend.dispose();
   });
 
   it('is an error if WebGPU was chosen', async () => {
-    const loading = chooseBackend('webgpu', hostWith(spoil)).then((backend) => rig(backend, LAYERS, { compute }));
+    const loading = chooseBackend('webgpu', hostWith(spoil)).then((backend) =>
+      rig(backend, LAYERS, { compute }),
+    );
     await expect(loading).rejects.toThrow(cause);
   });
 });

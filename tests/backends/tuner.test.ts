@@ -8,7 +8,14 @@ import { adapter, webgpu } from '../support/backends.ts';
 
 const SHAPE = 'NN 8x256x8';
 const fixed = (rows, cols) => ({ name: 'test', kind: 'fixed', rows, cols, perFrame: 0 });
-const gemm = (rows, inner, cols) => ({ kind: 'gemm', form: 'NN', a: fixed(rows, inner), b: fixed(inner, cols), out: fixed(rows, cols), epilogue: [] });
+const gemm = (rows, inner, cols) => ({
+  kind: 'gemm',
+  form: 'NN',
+  a: fixed(rows, inner),
+  b: fixed(inner, cols),
+  out: fixed(rows, cols),
+  epilogue: [],
+});
 const PROGRAM = { list: [gemm(8, 256, 8)] };
 
 const entries = new Map();
@@ -29,7 +36,15 @@ afterEach(() => {
  * Tunes as for a GPU on whose clock `quickest` wins, `unseen` takes no time and `wrong` gives zeros. Each check's run
  * takes the host `runMs`, and each submission of timings `waitMs`.
  */
-async function tuned({ quickest = '', unseen = (_name) => false, wrong = (_name) => false, runMs = 0, waitMs = 0, kernels = undefined, program = PROGRAM }) {
+async function tuned({
+  quickest = '',
+  unseen = (_name) => false,
+  wrong = (_name) => false,
+  runMs = 0,
+  waitMs = 0,
+  kernels = undefined,
+  program = PROGRAM,
+}) {
   let [now, timings] = [0, 0];
   vi.spyOn(performance, 'now').mockImplementation(() => now);
   vi.spyOn(GpuExecutor.prototype, 'run').mockImplementation(async function (list, steps) {
@@ -77,7 +92,9 @@ describe('the tuner', () => {
     vi.spyOn(Pipelines.prototype, 'compile').mockImplementation(function (kernel) {
       return compile.call(this, { ...kernel, code: 'fn main() {\n  let x = nonsense;\n}' });
     });
-    await expect(tuned({})).rejects.toThrow(/did not compile: unresolved .*'nonsense'.*\(in "let x = nonsense;"\)/);
+    await expect(tuned({})).rejects.toThrow(
+      /did not compile: unresolved .*'nonsense'.*\(in "let x = nonsense;"\)/,
+    );
   });
 
   it('times every candidate, however long compiling took, in two submissions', async () => {
@@ -92,7 +109,11 @@ describe('the tuner', () => {
   });
 
   it('leaves for a later run the shapes that it has no time for', async () => {
-    const slowly = { quickest: 'shared-64x128', waitMs: 2000, program: { list: [gemm(8, 512, 8), ...PROGRAM.list] } };
+    const slowly = {
+      quickest: 'shared-64x128',
+      waitMs: 2000,
+      program: { list: [gemm(8, 512, 8), ...PROGRAM.list] },
+    };
     expect(await tuned(slowly)).toEqual({ choice: 'shared-32x32/4', timings: 2 });
     expect(await tuned(slowly)).toEqual({ choice: 'shared-64x128', timings: 2 });
     expect(await tuned(slowly)).toEqual({ choice: 'shared-64x128', timings: 0 });
@@ -104,11 +125,16 @@ describe('the tuner', () => {
   });
 
   it('goes by the shape where nothing is timed, and offers no tiling past the limits', async () => {
-    const card = { ...abilitiesOf(await adapter()), software: false, invocations: 256, workgroupBytes: 16_384 };
+    const card = {
+      ...abilitiesOf(await adapter()),
+      software: false,
+      invocations: 256,
+      workgroupBytes: 16_384,
+    };
     const guess = (op) => untunedFor(op, candidatesFor(op, card, tilingsFor(card, false))).name;
-    expect([gemm(256, 2048, 2048), gemm(256, 429, 1024), gemm(256, 429, 256), gemm(256, 256, 136)].map(guess)).toEqual([
-      'shared-64x64', 'shared-32x32', 'shared-32x32/2', 'shared-32x32/4',
-    ]);
+    expect(
+      [gemm(256, 2048, 2048), gemm(256, 429, 1024), gemm(256, 429, 256), gemm(256, 256, 136)].map(guess),
+    ).toEqual(['shared-64x64', 'shared-32x32', 'shared-32x32/2', 'shared-32x32/4']);
     const names = (limits) => tilingsFor({ ...card, ...limits }, false).map(({ name }) => name);
     expect(names({})).not.toContain('shared-128x128');
     expect(names({ workgroupBytes: 16_512 })).toContain('shared-128x128');

@@ -12,7 +12,8 @@ function server({ env = {}, hasLayer = true, count = 3 } = {}) {
   return {
     env,
     cards: () => cards.map((address, i) => ({ address, model: i ? 'large' : 'small' })),
-    adapterNames: async () => (hasLayer && env.DRI_PRIME ? ['Acme'] : [...Array(count).fill('Acme'), 'llvmpipe']),
+    adapterNames: async () =>
+      hasLayer && env.DRI_PRIME ? ['Acme'] : [...Array(count).fill('Acme'), 'llvmpipe'],
   };
 }
 
@@ -35,8 +36,12 @@ describe("a job's card", () => {
     expect(await cardOf(1, server({ hasLayer: false }), false)).toBeUndefined();
   });
 
-  it.each([{ hasLayer: false }, { env: { CUDA_VISIBLE_DEVICES: 'GPU-8f6c' } }])('is refused with %j', (setting) =>
-    expect(cardOf(2, server(setting))).rejects.toThrow(/3 of "Acme", and its jobs would all run on the first/),
+  it.each([{ hasLayer: false }, { env: { CUDA_VISIBLE_DEVICES: 'GPU-8f6c' } }])(
+    'is refused with %j',
+    (setting) =>
+      expect(cardOf(2, server(setting))).rejects.toThrow(
+        /3 of "Acme", and its jobs would all run on the first/,
+      ),
   );
 
   it('is chosen among the adapters that real Dawn lists', async () => {

@@ -33,7 +33,12 @@ export interface Abilities {
 }
 
 export function adapterName({ info }: GPUAdapter): string {
-  return [info.vendor, info.architecture].filter(Boolean).join(' ') || info.device || info.description || 'unnamed adapter';
+  return (
+    [info.vendor, info.architecture].filter(Boolean).join(' ') ||
+    info.device ||
+    info.description ||
+    'unnamed adapter'
+  );
 }
 
 /** Not every software adapter is called a fallback. */

@@ -24,7 +24,11 @@ export interface Verdict {
 }
 
 /** Gives one tiling's fault in one form, if it has one. Whole numbers make every right answer exact, in any order of summing. */
-export type Check = (tiling: Candidate, form: Gemm['form'], half: boolean) => Promise<DeviceFault | undefined>;
+export type Check = (
+  tiling: Candidate,
+  form: Gemm['form'],
+  half: boolean,
+) => Promise<DeviceFault | undefined>;
 
 export function checkerFor(gpu: Gpu): Check {
   // The larger values are lost by a device that multiplies float32 in fewer bits, and the sums by one that adds in f16.
@@ -56,7 +60,7 @@ export function checkerFor(gpu: Gpu): Check {
         executor.clear(out);
         await executor.run(name, [bareStep(1)]);
         if ((await executor.read(out)).some((value, i) => value !== product.data[i]))
- return failure('it multiplies matrices wrongly. A newer driver may mend that.');
+          return failure('it multiplies matrices wrongly. A newer driver may mend that.');
       }
       return undefined;
     } finally {
@@ -72,7 +76,7 @@ export async function tryKernels(adapter: GPUAdapter, abilities = abilitiesOf(ad
   const verdicts = (gpu.abilities.half ? [false, true] : [false]).flatMap((half) =>
     tilingsFor(gpu.abilities, half).flatMap((tiling) =>
       FORMS.map(async (form): Promise<Verdict> => {
-        const ok = !await check(tiling, form, half);
+        const ok = !(await check(tiling, form, half));
         return { name: tiling.name, form, precision: half ? 'mixed' : 'float32', ok };
       }),
     ),

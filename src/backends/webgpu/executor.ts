@@ -95,7 +95,8 @@ export class GpuExecutor implements Executor {
 
   /** The seconds of each list, run that many times over. All go in one submission. */
   timeLists(lists: readonly string[], params: StepParams, repeats: number): Promise<number[] | undefined> {
-    const repeated = (list: string): Dispatch[] => Array(repeats).fill(this.#dispatches.lists.get(list)).flat(2);
+    const repeated = (list: string): Dispatch[] =>
+      Array(repeats).fill(this.#dispatches.lists.get(list)).flat(2);
     return this.#time(lists.map(repeated), params);
   }
 

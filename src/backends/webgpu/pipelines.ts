@@ -36,7 +36,9 @@ export class Pipelines {
       const { messages } = await module.getCompilationInfo();
       const first = messages.find(({ type }) => type === 'error');
       const line = first?.lineNum ? ` (in "${code.split('\n')[first.lineNum - 1].trim()}")` : '';
-      throw new Error(`a kernel did not compile: ${first?.message.trim() ?? messageOf(error)}${line}`, { cause: error });
+      throw new Error(`a kernel did not compile: ${first?.message.trim() ?? messageOf(error)}${line}`, {
+        cause: error,
+      });
     }
   }
 

@@ -89,7 +89,10 @@ function workgroupBytesOf({ group, tile, depth = 0, matrices }: Candidate): numb
   const spans = [group.rows * tile.rows, group.cols * tile.cols];
   if (!matrices) return 16 * sum(spans.map((span) => depth * (4 * span + 1)));
   const quads = sum(spans.map((span) => 4 * (span * depth + 2 * Math.max(span, depth))));
-  return (matrices.componentType === 'f16' ? 8 : 16) * quads + 4 * group.rows * group.cols * matrices.M * matrices.N;
+  return (
+    (matrices.componentType === 'f16' ? 8 : 16) * quads +
+    4 * group.rows * group.cols * matrices.M * matrices.N
+  );
 }
 
 /** With no timing: the largest tile, in the fewest parts, that occupies a GPU; or else whatever has most workgroups. */

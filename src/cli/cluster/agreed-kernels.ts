@@ -28,7 +28,10 @@ export async function withAgreedKernels<Loaded extends Pick<Engine, 'kernels' | 
   const agreed = await readKernels(path);
   if (isDeepStrictEqual(agreed, own.kernels)) return own;
   own.dispose();
-  if (!agreed) throw new UserError(`The jobs cannot agree on kernels through ${path}. Remove that file, if it is there; its disk must allow hard links.`);
+  if (!agreed)
+    throw new UserError(
+      `The jobs cannot agree on kernels through ${path}. Remove that file, if it is there; its disk must allow hard links.`,
+    );
   return load({ ...compute, kernels: agreed });
 }
 

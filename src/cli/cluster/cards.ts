@@ -38,7 +38,9 @@ export async function takeCard(job: number, hasCompany: boolean, machine = THIS_
   if (alike.length < 2) return;
 
   const index = granted ? Number(granted[(job - 1) % granted.length]) : (job - 1) % alike.length;
-  const models = groupsOf(machine.cards(), ({ model }) => model).filter(({ length }) => length === alike.length);
+  const models = groupsOf(machine.cards(), ({ model }) => model).filter(
+    ({ length }) => length === alike.length,
+  );
   const address = models.length === 1 ? models[0][index]?.address : undefined;
   if (address) {
     env.DRI_PRIME = `pci-${address.replace(/\W/g, '_')}`;

@@ -14,7 +14,9 @@ export function BackendSwitch(): ReactElement {
   const planned = useProject((project) => project.compute);
   const [info, compute] = [run?.backend ?? ready, run?.project.compute ?? planned];
   const kernels = run && info?.kind === 'webgpu' && compute.kernels;
-  const aside = kernels ? `Kernels: ${kernelNames(kernels)}` : info && (cardAdvice(info, navigator.userAgent) ?? info.reason);
+  const aside = kernels
+    ? `Kernels: ${kernelNames(kernels)}`
+    : info && (cardAdvice(info, navigator.userAgent) ?? info.reason);
   return (
     <div className="backend">
       <label htmlFor="backend">Back end</label>

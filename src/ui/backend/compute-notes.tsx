@@ -15,7 +15,14 @@ export function ComputeNotes(): ReactElement {
   const notes = info ? [precisionNote(compute, info), cardAdvice(info, navigator.userAgent)] : [];
   return (
     <>
-      {notes.map((note) => note && <p key={note} className="note">{note}</p>)}
+      {notes.map(
+        (note) =>
+          note && (
+            <p key={note} className="note">
+              {note}
+            </p>
+          ),
+      )}
       {compute.kernels && (
         <>
           <p className="note">On {compute.kernels.adapter}, the kernels of an earlier run are used.</p>
@@ -45,7 +52,11 @@ function ForgetKernels(): ReactElement {
       <button type="button" className="link" onClick={forget}>
         Forget the tuned kernels
       </button>
-      {said && <p className="note" role="status">{said}</p>}
+      {said && (
+        <p className="note" role="status">
+          {said}
+        </p>
+      )}
     </>
   );
 }

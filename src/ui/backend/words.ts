@@ -16,7 +16,8 @@ export function kernelNames({ gemms }: Kernels): string {
 
 /** On Windows a browser gets the GPU that the system gives it, whatever a page asks for. NVIDIA's are never built in. */
 export function cardAdvice({ kind, device, software }: BackendInfo, userAgent: string): string | undefined {
-  if (kind !== 'webgpu' || software || device.startsWith('nvidia') || !userAgent.includes('Windows')) return undefined;
+  if (kind !== 'webgpu' || software || device.startsWith('nvidia') || !userAgent.includes('Windows'))
+    return undefined;
   return (
     'If this PC also has a discrete card, set this browser to High performance under Windows Settings → System → ' +
     'Display → Graphics, and restart it.'
