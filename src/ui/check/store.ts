@@ -5,7 +5,7 @@ import type { DataProgress } from '../../data/check/report.ts';
 import { isOpen } from '../../data/plan/plan.ts';
 import { describeCriterion } from '../../train/criterion.ts';
 import type { Checked, CheckResult, DropSettings } from '../../worker/data/service.ts';
-import { pathOf, useIntake } from '../data/intake.ts';
+import { isDropped, pathOf, useIntake } from '../data/intake.ts';
 import { whyIgnored } from '../data/roles.ts';
 import { rereadSources, useReach } from '../data/sources.ts';
 import { useProject } from '../project/store.ts';
@@ -100,15 +100,15 @@ export async function startCheck(): Promise<void> {
     return publish({ status: busy('Listing the files'), result: undefined });
   const message = obstacle();
   if (message) return publish({ status: { kind: 'waiting', message }, result: undefined, ...NO_PLAN });
-  const { sources, answers, stale, recipe } = useIntake.getState();
+  const { sources, answers, stale, recipe, recorded } = useIntake.getState();
   try {
     if (stale) {
       publish({ status: busy('Looking at the files'), result: undefined });
       const recognised = await followWorker(show, (studio, onProgress) =>
         studio.data.recognise(
-          sources.map(pathOf),
+          sources.filter(isDropped).map(pathOf),
           recipe?.path,
-          { ...sortingSettings(), answers },
+          { ...sortingSettings(), answers, recorded },
           onProgress,
         ),
       );

@@ -2,7 +2,7 @@
 import { create } from 'zustand';
 import { groupBy } from '../../base/lists.ts';
 import type { DataFile } from '../../data/config.ts';
-import type { Answers, Drop } from '../../data/drop/types.ts';
+import type { Answers, Drop, DroppedFile } from '../../data/drop/types.ts';
 import type { ImportedRecipe } from '../../worker/data/intake.ts';
 import type { Item } from './gather.ts';
 
@@ -10,6 +10,13 @@ import type { Item } from './gather.ts';
 export interface Source extends Omit<Item, 'files'> {
   /** A numbered folder of our own, which keeps equal names apart. */
   readonly shelf: number;
+}
+
+/** The clips that are recorded in the page. No drop gets their shelf. */
+export const CLIPS: Source = { shelf: 0, name: 'clips' };
+
+export function isDropped({ shelf }: Source): boolean {
+  return shelf !== CLIPS.shelf;
 }
 
 export type FileChange = Partial<Omit<DataFile, 'path'>>;
@@ -42,6 +49,8 @@ export interface Intake {
   /** The paths of what can be opened. */
   readonly offers?: { readonly recipes: readonly string[]; readonly models: readonly string[] };
   readonly recipe?: RecipeInUse;
+  /** The rows of the recorded clips, whose labels are known and need no recognising. */
+  readonly recorded?: readonly DroppedFile[];
 }
 
 export const NO_INTAKE: Intake = { sources: [], lastShelf: 0, answers: {}, changes: {}, stale: false };

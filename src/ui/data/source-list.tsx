@@ -1,10 +1,11 @@
-import { File, Folder, X } from 'lucide-react';
+import { File, Folder, Mic, X } from 'lucide-react';
 import type { ReactElement } from 'react';
 import { formatBytes } from '../../base/units.ts';
 import { IconButton } from '../controls/icon-button.tsx';
 import { ShortList } from '../controls/short-list.tsx';
+import { useJob } from '../project/job.ts';
 import { counted } from '../words.ts';
-import { pathOf, type Source, useIntake } from './intake.ts';
+import { isDropped, pathOf, type Source, useIntake } from './intake.ts';
 import { PathName } from './path-name.tsx';
 import { missingSources, reconnect, removeSources, useReach } from './sources.ts';
 
@@ -12,6 +13,7 @@ import { missingSources, reconnect, removeSources, useReach } from './sources.ts
 export function SourceList(): ReactElement {
   const sources = useIntake((intake) => intake.sources);
   const { open, listing } = useReach();
+  const hasDemo = useJob(({ picked }) => picked !== 'keywords');
   const missing = missingSources(sources, open);
   const remembered = missing.some(({ handle }) => handle);
   return (
@@ -35,15 +37,26 @@ export function SourceList(): ReactElement {
           <SourceRow key={pathOf(source)} source={source} files={open.get(pathOf(source))?.size} />
         )}
       </ShortList>
-      <button type="button" className="link" onClick={() => removeSources(sources)}>
-        Remove all and use the demo
-      </button>
+      {sources.every(isDropped) && (
+        <button type="button" className="link" onClick={() => removeSources(sources)}>
+          {hasDemo ? 'Remove all and use the demo' : 'Remove all'}
+        </button>
+      )}
     </>
   );
 }
 
 function SourceRow({ source, files }: { source: Source; files?: number }): ReactElement {
   const { size } = source;
+  if (!isDropped(source)) {
+    return (
+      <li className="source">
+        <Mic />
+        <span className="path">Recorded here</span>
+        <span className="muted">{files && counted(files, 'clip')}</span>
+      </li>
+    );
+  }
   return (
     <li className="source">
       {size === undefined ? <Folder /> : <File />}

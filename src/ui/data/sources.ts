@@ -1,13 +1,15 @@
 // Adding, reaching again and removing the user's files.
 import { create } from 'zustand';
 import { UserError } from '../../base/errors.ts';
+import type { DroppedFile } from '../../data/drop/types.ts';
 import type { UserFiles } from '../../worker/host/files.ts';
+import { same } from '../project/changes.ts';
 import { nameAfter } from '../project/name.ts';
 import { projectFileAmong } from '../project/recognise.ts';
 import { clearProblem, showProblem } from '../shell/notices.ts';
 import { callWorker, onWorkerStart } from '../worker-client.ts';
 import { type Item, itemOfHandle } from './gather.ts';
-import { NO_INTAKE, pathOf, shelve, type Source, useIntake } from './intake.ts';
+import { CLIPS, isDropped, NO_INTAKE, pathOf, shelve, type Source, useIntake } from './intake.ts';
 import { returnToDemo } from './roles.ts';
 
 interface Reach {
@@ -47,6 +49,19 @@ export function addItems(coming: Promise<Item[]> | Item[]): Promise<void> {
       arrivals: [...arrivals, ...added.filter(({ shelf }) => shelf > lastShelf).map(pathOf)],
     });
     reach(added.map((source, i) => [source, items[i]]));
+  });
+}
+
+/** The clips are one source, whose files come and go. */
+export function setRecorded(files: UserFiles, recorded: readonly DroppedFile[]): Promise<void> {
+  return whileListing(async () => {
+    const { sources, recorded: before = [] } = useIntake.getState();
+    if (!same(recorded, before)) {
+      if (sources.length === 0) nameAfter([{ name: 'My words', files }]);
+      useIntake.setState({ sources: [CLIPS, ...sources.filter(isDropped)], recorded, stale: true });
+    }
+    if (files.size > 0) reach([[CLIPS, { name: CLIPS.name, files }]]);
+    else if (!useIntake.getState().sources.every(isDropped)) removeSources([CLIPS]);
   });
 }
 

@@ -5,11 +5,13 @@ import { IconButton } from '../controls/icon-button.tsx';
 import { lazyView } from '../controls/lazy-view.tsx';
 import { TextInput } from '../controls/text-input.tsx';
 import { replace } from '../graph/history.ts';
+import { useClips } from '../record/store.ts';
 import { unsavedRuns, useRun } from '../run/store.ts';
 import { useStorage } from './storage.ts';
 import { useProject } from './store.ts';
 
 const MAX_NAME = projectSchema.shape.name.unwrap().maxLength!;
+const UnsavedClips = lazyView(() => import('../record/unsaved-clips.tsx'));
 const ProjectsDialog = lazyView(() => import('./projects-dialog.tsx'));
 
 export function ProjectMenu(): ReactElement {
@@ -33,9 +35,10 @@ export function ProjectMenu(): ReactElement {
 
 export function SaveState(): ReactElement {
   const unsaved = useRun((run) => unsavedRuns(run).length > 0);
+  const unsavedClips = useClips((recorded) => recorded.unsaved);
   const changes = useRun(({ saving }) => saving);
   const state = useStorage(({ problem, writes }) => {
-    if (problem || unsaved) return 'Not saved';
+    if (problem || unsaved || unsavedClips) return 'Not saved';
     return writes + changes > 0 ? 'Saving in this browser' : 'Saved in this browser';
   });
   return <span className="muted save-state">{state}</span>;
@@ -44,8 +47,10 @@ export function SaveState(): ReactElement {
 export function StorageBanners(): ReactElement {
   const problem = useStorage((storage) => storage.problem);
   const notice = useStorage((storage) => storage.notice);
+  const unsavedClips = useClips(({ unsaved }) => unsaved);
   return (
     <>
+      {unsavedClips && <UnsavedClips />}
       {problem && (
         <div className="callout warning" role="alert">
           <p>{problem}</p>

@@ -49,7 +49,7 @@ export default function ProjectsDialog({ onClose }: { onClose(): void }): ReactE
         ))}
       </ul>
       <div className="button-row project-actions">
-        <button type="button" disabled={!mayLeave} onClick={() => attempt('', newProject)}>
+        <button type="button" disabled={!mayLeave} onClick={() => attempt('', () => newProject())}>
           New project
         </button>
         <FileButton
@@ -122,5 +122,5 @@ function withOpenProject(stored: Listing[]): Listing[] {
 
 function storageWords({ estimate: { usage = 0, quota = 0 } = {}, persisted }: Stock): string {
   const risk = persisted ? '' : ' The browser may clear it when the disk runs low.';
-  return `Kept in this browser, where the studio takes ${formatBytes(usage)} of ${formatBytes(quota)}.${risk} A project file holds all but the corpus.`;
+  return `Kept in this browser, where the studio takes ${formatBytes(usage)} of ${formatBytes(quota)}.${risk} A project file holds all but the files that you dropped.`;
 }

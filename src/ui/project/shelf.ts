@@ -6,7 +6,9 @@ import { parseVersioned } from '../../base/schema.ts';
 import { parseProject, type Project } from '../../train/project.ts';
 import { countRuns, deleteRunsOf } from '../../worker/runs/saved.ts';
 import type { Intake } from '../data/intake.ts';
+import { deleteClipsOf } from '../record/store.ts';
 import type { StoredRuns } from '../run/stored.ts';
+import type { Job } from './job.ts';
 
 const VERSION = 1;
 const PREFIX = 'nerv-studio/project/';
@@ -16,6 +18,9 @@ const LOCK_WAIT_MS = 1500;
 export interface StoredProject extends StoredRuns {
   readonly project: Project;
   readonly intake?: Intake;
+  readonly job?: Job;
+  /** Those that were named for recording. Their clips are stored apart. */
+  readonly words?: readonly string[];
 }
 
 export interface Listing {
@@ -83,6 +88,7 @@ export async function deleteProject({ id, name }: Listing): Promise<void> {
   await navigator.locks.request(PREFIX + id, { ifAvailable: true }, async (lock) => {
     if (!lock) throw new UserError(`“${name}” is open in another tab. Close that tab first.`);
     await deleteRunsOf(id);
+    await deleteClipsOf(id);
     await delMany([PREFIX + id, combineKey(id)]);
   });
 }

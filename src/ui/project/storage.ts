@@ -6,9 +6,11 @@ import type { Project } from '../../train/project.ts';
 import { removeCheckpointsOf } from '../../worker/runs/checkpoints.ts';
 import { loadRecords } from '../../worker/runs/saved.ts';
 import { useIntake } from '../data/intake.ts';
+import { loadClips, saveClips, useClips } from '../record/store.ts';
 import { useRun } from '../run/store.ts';
 import { restoreRuns, storedRuns } from '../run/stored.ts';
 import { useProjectId } from './id.ts';
+import { restoreJob, useJob } from './job.ts';
 import {
   claimProject,
   listProjects,
@@ -47,6 +49,8 @@ export async function restoreProject(): Promise<void> {
   }
   useProject.subscribe(saveSoon);
   useIntake.subscribe(saveSoon);
+  useJob.subscribe(saveSoon);
+  useClips.subscribe((now, before) => (now.clips === before.clips && now.words === before.words) || saveSoon());
   useRun.subscribe((now, before) => shallow(storedRuns(now), storedRuns(before)) || saveSoon());
   addEventListener('hashchange', () => location.hash.startsWith(LINK_PREFIX) && location.reload());
 }
@@ -55,6 +59,8 @@ export function presentProject(): StoredProject {
   return {
     project: useProject.getState(),
     intake: useIntake.getState(),
+    job: useJob.getState(),
+    words: useClips.getState().words,
     ...storedRuns(),
   };
 }
@@ -62,6 +68,7 @@ export function presentProject(): StoredProject {
 export async function saveProject(): Promise<void> {
   const { id } = useProjectId.getState();
   useStorage.setState(({ writes }) => ({ writes: writes + 1 }));
+  const clipsSaved = saveClips(id);
   try {
     rememberOpen(id);
     await storeProject(id, presentProject());
@@ -69,6 +76,7 @@ export async function saveProject(): Promise<void> {
   } catch (error) {
     failed(error);
   }
+  await clipsSaved;
   useStorage.setState(({ writes }) => ({ writes: writes - 1 }));
 }
 
@@ -97,10 +105,15 @@ async function openStored(id: string): Promise<void> {
   const entry = await loadEntry(id);
   if (entry === undefined) return openLatest();
   try {
-    const { project, intake, ...ofRuns } = openEntry(entry);
+    const { project, intake, job, words = [], ...ofRuns } = openEntry(entry);
     const runs = owned ? await loadRecords(id) : [];
+    const clips = await loadClips(id);
+    const hasRecorded = words.length + clips.length > 0 || intake?.recorded;
+    const recording = hasRecorded ? await import('../record/actions.ts') : undefined;
     useProject.setState(owned ? project : copyOf(project), true);
     if (intake) useIntake.setState(intake, true);
+    restoreJob(job);
+    recording?.setClips(clips, words);
     if (!owned) return;
     restoreRuns(ofRuns, runs);
     useProjectId.setState({ id });

@@ -2,14 +2,16 @@
 import { z } from 'zod';
 import { UserError } from '../../base/errors.ts';
 import { parse } from '../../base/schema.ts';
-import { defaultProject } from '../../train/presets.ts';
+import { type Task, TASKS } from '../../data/plan/plan.ts';
 import type { Project } from '../../train/project.ts';
 import { deleteRunsOf } from '../../worker/runs/saved.ts';
 import { download } from '../controls/download.ts';
 import { type Intake, NO_INTAKE } from '../data/intake.ts';
+import { deleteClipsOf, storeClips, useClips } from '../record/store.ts';
 import { isActive, unsavedRuns, useRun } from '../run/store.ts';
 import { callWorker } from '../worker-client.ts';
 import { newId, useProjectId } from './id.ts';
+import { blankProject, newJob } from './job.ts';
 import { writeLink } from './link.ts';
 import { UNTITLED } from './name.ts';
 import { storeProject } from './shelf.ts';
@@ -28,15 +30,23 @@ const intakeSchema = z.object({
   model: z.object({ untrainable: z.array(z.string()) }).optional(),
 });
 
-export async function newProject(): Promise<void> {
+const jobSchema = z.object({
+  task: z.enum(TASKS),
+  picked: z.enum(TASKS),
+  ownNetwork: z.boolean(),
+  showsNetwork: z.boolean(),
+});
+
+export async function newProject(task: Task = 'frames'): Promise<void> {
   const id = newId();
-  await storeProject(id, { project: { ...defaultProject(), name: UNTITLED } });
+  await storeProject(id, { project: { ...blankProject(task), name: UNTITLED }, job: newJob(task) });
   switchProject(id);
 }
 
 export async function downloadProjectFile(): Promise<void> {
-  const { project, intake, current } = presentProject();
-  const contents = { project, current, intake: intakeSchema.parse(JSON.parse(JSON.stringify(intake))) };
+  const { intake, project, current, job, words } = presentProject();
+  const { clips } = useClips.getState();
+  const contents = { project, current, job, words, clips, intake: intakeSchema.parse(JSON.parse(JSON.stringify(intake))) };
   const file = await callWorker((studio) =>
     studio.projects.pack(useProjectId.getState().id, contents, unsavedRuns()),
   );
@@ -48,10 +58,18 @@ export async function openProjectFile(file: File): Promise<void> {
   if (isActive(useRun.getState())) throw new UserError('Stop the run before you open another project.');
   const id = newId();
   try {
-    const { project, intake, current } = await callWorker((studio) => studio.projects.unpack(file, id));
-    await storeProject(id, { project, current, intake: intakeOf(intake, project, file.name) });
+    const { clips = [], intake, job, ...rest } = await callWorker((studio) => studio.projects.unpack(file, id));
+    await storeClips(id, clips).catch(() => {
+      throw new UserError(`The browser has no room for the clips of ${file.name}. Delete a project, or free some disk space.`);
+    });
+    await storeProject(id, {
+      ...rest,
+      intake: intakeOf(intake, rest.project, file.name),
+      job: parse(jobSchema.optional(), job, file.name),
+    });
   } catch (error) {
     await deleteRunsOf(id);
+    await deleteClipsOf(id);
     throw error;
   }
   switchProject(id);

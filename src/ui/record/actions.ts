@@ -54,7 +54,7 @@ export function renameWord(word: string, text: string): string {
   const name = nameOf(text, word);
   const renamed = (clip: Clip): Clip => (clip.label === word ? { ...clip, label: name } : clip);
   const { words, clips } = useClips.getState();
-  change(
+  setClips(
     clips.map(renamed),
     words.map((own) => (own === word ? name : own)),
   );
@@ -79,7 +79,7 @@ export function addClips(label: string, takes: readonly Float32Array[]): void {
     label,
     sound: new Blob([encodeWav(samples, CLIP_RATE)]),
   }));
-  change([...clips, ...added]);
+  setClips([...clips, ...added]);
 }
 
 /** For a sound that the model took for a word. */
@@ -91,7 +91,7 @@ export async function addToUnknown({ samples, sampleRate }: Sound): Promise<void
 }
 
 export function relabel(clip: Clip, label: string): void {
-  change(useClips.getState().clips.map((own) => (own === clip ? { ...clip, label } : own)));
+  setClips(useClips.getState().clips.map((own) => (own === clip ? { ...clip, label } : own)));
 }
 
 export function deleteClip(clip: Clip): void {
@@ -112,7 +112,7 @@ export function undoDeletion(): void {
   const present = (label: string): string => words.find((word) => isSame(word, label)) ?? label;
   const restored = last.clips.map((clip) => ({ ...clip, label: present(clip.label) }));
   useDeleted.setState({ deletions: deletions.slice(0, -1) });
-  change(
+  setClips(
     [...clips, ...restored].sort((a, b) => a.id - b.id),
     [...words, ...last.words.map(present)],
   );
@@ -124,7 +124,7 @@ export async function downloadClips(): Promise<void> {
 }
 
 /** Makes these the project's clips, and its data. */
-export function change(clips: readonly Clip[], named = useClips.getState().words): void {
+export function setClips(clips: readonly Clip[], named = useClips.getState().words): void {
   const labels = new Set(clips.map(({ label }) => label));
   const words = [...new Set([...named, ...labels])].filter((label) => !OTHER_SOUNDS.has(label));
   useClips.setState({ words, clips });
@@ -146,7 +146,7 @@ function remove(deletion: Deletion): void {
   const { words, clips } = useClips.getState();
   const gone = new Set(deletion.clips);
   useDeleted.setState(({ deletions }) => ({ deletions: [...deletions, deletion] }));
-  change(
+  setClips(
     clips.filter((clip) => !gone.has(clip)),
     words.filter((word) => !deletion.words.includes(word)),
   );

@@ -47,7 +47,10 @@ export function startTake(label: string): void {
 /** Settles once its clips have been added. */
 export function stopTake(): Promise<void> {
   session.abort.abort();
-  return session.ended;
+  // The browser may still be asking for the microphone, and there is nothing to wait for.
+  if (useTake.getState().take?.seconds !== 0) return session.ended;
+  useTake.setState({ take: undefined });
+  return (session.ended = Promise.resolve());
 }
 
 addEventListener('beforeunload', (event) => useTake.getState().take && event.preventDefault());
@@ -82,6 +85,8 @@ function keep(label: string, samples: Float32Array): void {
   const silent = samples.every((sample) => Math.abs(sample) < 1);
   const clips = silent ? [] : cut(label, samples).map(({ start, end }) => samples.subarray(start, end));
   if (clips.length > 0) addClips(label, clips);
+  // Without it the browser may clear the clips when the disk runs low.
+  navigator.storage?.persist().catch(() => {});
   useTake.setState({ advice: silent ? SILENT : adviceOn(clips) });
 }
 

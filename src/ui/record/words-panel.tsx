@@ -11,7 +11,7 @@ import { IconButton } from '../controls/icon-button.tsx';
 import { Meter } from '../controls/meter.tsx';
 import { Problem } from '../controls/problem.tsx';
 import { TextInput } from '../controls/text-input.tsx';
-import { CLIPS, pathOf, useIntake } from '../data/intake.ts';
+import { isDropped, useIntake } from '../data/intake.ts';
 import { LockedInRun } from '../run/locked-in-run.tsx';
 import { showProblem } from '../shell/notices.ts';
 import { counted } from '../words.ts';
@@ -75,7 +75,7 @@ export default function WordsPanel(): ReactElement {
 
 /** The classes that the check has found in dropped files. They stay while it runs again. */
 function useDroppedWords(): readonly string[] {
-  const hasFiles = useIntake(({ sources }) => sources.some((source) => pathOf(source) !== pathOf(CLIPS)));
+  const hasFiles = useIntake(({ sources }) => sources.some(isDropped));
   const found = useCheck(({ status, result }) => status.kind === 'done' && result?.report.classes.names);
   const [names, setNames] = useState(found);
   if (found && found !== names) setNames(found);

@@ -14,6 +14,12 @@ import { launchNow } from './start-now.ts';
 import { makeCurrent, type Phase, useRun } from './store.ts';
 
 let sweeping = false;
+let finishData: (() => Promise<void>) | undefined;
+
+/** For data that is still being made. A run begins when `finish` has ended that. */
+export function holdUpRuns(finish: () => Promise<void>): void {
+  finishData = finish;
+}
 
 export function train(): Promise<void> {
   return whenDataIsReady(() => trainProject('running'));
@@ -116,6 +122,7 @@ async function whenDataIsReady(work: () => Promise<void>): Promise<void> {
   useRun.setState({ phase: 'starting' });
   try {
     if (missingSources().length > 0) await reconnect('requestPermission');
+    if (finishData) await finishData();
     if ((await dataChecked()) && useRun.getState().phase === 'starting') await work();
   } catch (error) {
     showProblem(error);

@@ -1,5 +1,6 @@
 // What the page does so that a long run is not lost. The project's Web Lock, which the tab holds
 // throughout, keeps Chrome from freezing it while it is hidden.
+import { useClips } from '../record/store.ts';
 import { callWorker } from '../worker-client.ts';
 import { isActive, unsavedRuns, useRun } from './store.ts';
 
@@ -18,7 +19,7 @@ export function safeguardRuns(): void {
       callWorker((studio) => studio.runs.requestCheckpoint()).catch(() => {});
   });
   addEventListener('beforeunload', (event) => {
-    if (isActive(useRun.getState()) || unsavedRuns().length > 0) event.preventDefault();
+    if (isActive(useRun.getState()) || unsavedRuns().length > 0 || useClips.getState().unsaved) event.preventDefault();
   });
 }
 

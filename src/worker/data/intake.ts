@@ -23,13 +23,19 @@ export interface Recognised {
   readonly recipe?: ImportedRecipe;
 }
 
+export interface IntakeOptions extends DropOptions {
+  /** The rows of the clips that were recorded in the page, which join those of the files. */
+  readonly recorded?: readonly DroppedFile[];
+}
+
 export async function takeIn(
   paths: readonly string[],
   recipePath: string | undefined,
   host: FileHost,
-  options: DropOptions,
+  { recorded = [], ...options }: IntakeOptions,
 ): Promise<Recognised> {
-  const found = await recognise(paths, host, options);
+  const dropped = await recognise(paths, host, options);
+  const found = { ...dropped, files: [...dropped.files, ...recorded] };
   const pathsOf = (formats: readonly Format[]): string[] =>
     found.files.filter(({ format }) => format && formats.includes(format)).map(({ path }) => path);
   const [recipes, models] = [pathsOf(['recipe']), pathsOf(MODELS)];

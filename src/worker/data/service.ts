@@ -1,7 +1,6 @@
 // The user's files, and the one dataset that is open. One job runs at a time, and a new one ends the last.
 import { messageOf } from '../../base/errors.ts';
 import { DataRefusal, type DataProgress, type DataReport } from '../../data/check/report.ts';
-import type { DropOptions } from '../../data/drop/types.ts';
 import { type BundleHost, withBundles } from '../../data/files/bundle-host.ts';
 import { type DataPlan, type Decision, isOpen, OpenQuestions, type TablePlan } from '../../data/plan/plan.ts';
 import type { Dataset } from '../../data/types.ts';
@@ -14,7 +13,7 @@ import type { Project } from '../../train/project.ts';
 import { BrowserFiles, type UserFiles } from '../host/files.ts';
 import { throttled } from '../throttle.ts';
 import { identityOf } from './identity.ts';
-import type { Recognised } from './intake.ts';
+import type { IntakeOptions, Recognised } from './intake.ts';
 
 export interface CheckResult {
   readonly report: DataReport;
@@ -34,7 +33,7 @@ export interface Checked {
   readonly failure?: string;
 }
 
-export type DropSettings = Pick<DropOptions, 'answers' | 'frontEnd' | 'lattices' | 'model'>;
+export type DropSettings = Omit<IntakeOptions, 'signal' | 'onProgress'>;
 type OnProgress = (progress: DataProgress) => void;
 
 export class DataService {

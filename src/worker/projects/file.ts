@@ -1,6 +1,7 @@
 // A project as one zip file, with all but its corpus:
 //   studio.json                   the format's version, the number of runs, and what the page knows of the data's files
 //   project.json                  as the command line reads it
+//   clips/LABEL/clipN.wav         what was recorded in the page
 //   runs/N/run.json               settings and curves
 //   runs/N/model.safetensors      and best.safetensors, if an earlier epoch did better
 import { z } from 'zod';
@@ -17,6 +18,7 @@ import { parseProject, type Project } from '../../train/project.ts';
 import type { RunRecord } from '../runs/record.ts';
 import { recordSchema } from '../runs/record-schema.ts';
 import type { RunModels } from '../runs/saved.ts';
+import { addClips, type Clip, clipPath, MAX_CLIPS, MAX_WORD_LENGTH } from './clips.ts';
 
 const VERSION = 1;
 const MAX_RUNS = 2000;
@@ -24,18 +26,26 @@ const MAX_RUNS = 2000;
 const MAX_BYTES = { all: 3.9e9, safetensors: 2e9, json: 250e6 };
 const MODELS = ['model', 'best'] as const;
 const MANIFEST = 'studio.json';
+const CLIPS = 'clips/';
 
+const labelSchema = z.string().min(1).max(MAX_WORD_LENGTH);
 const manifestSchema = z.object({
   version: z.literal(VERSION),
   runs: z.int().min(0).max(MAX_RUNS),
   current: z.int().optional(),
   intake: z.unknown().optional(),
+  job: z.unknown().optional(),
+  words: z.array(labelSchema).max(MAX_CLIPS).optional(),
+  clips: z.array(z.object({ id: z.int().min(1), label: labelSchema })).max(MAX_CLIPS).optional(),
 });
 
 export interface ProjectContents {
   readonly project: Project;
-  /** The page's to write and to check. */
+  /** These two are the page's to write and to check. */
   readonly intake?: unknown;
+  readonly job?: unknown;
+  readonly words?: readonly string[];
+  readonly clips?: readonly Clip[];
   /** The id of the current run. */
   readonly current?: string;
 }
@@ -43,7 +53,7 @@ export interface ProjectContents {
 /** Only one model is in memory at a time. */
 export async function writeProjectFile(
   sink: ByteSink,
-  { project, intake, current }: ProjectContents,
+  { project, current, clips, ...ofPage }: ProjectContents,
   records: readonly RunRecord[],
   modelOf: (runId: string, part: keyof RunModels) => Promise<Model | undefined>,
 ): Promise<void> {
@@ -52,7 +62,8 @@ export async function writeProjectFile(
     version: VERSION,
     runs: records.length,
     current: records.findIndex(({ id }) => id === current) + 1,
-    intake,
+    ...ofPage,
+    clips: clips?.map(({ id, label }) => ({ id, label })),
   };
   let total = 0;
   await writeZip(sink, async (addMember) => {
@@ -67,6 +78,7 @@ export async function writeProjectFile(
     };
     await add(MANIFEST, jsonWriter(manifest, 2));
     await add('project.json', jsonWriter(project, 2));
+    await addClips(add, clips ?? [], CLIPS);
     for (const [i, { id, ...record }] of records.entries()) {
       await add(`runs/${i + 1}/run.json`, jsonWriter(record));
       for (const part of MODELS) {
@@ -112,7 +124,13 @@ export async function readProjectFile(
     await keep({ ...stored, id, project: parseProject(stored.project, file.name) } as RunRecord, models);
     if (n === manifest.current) current = id;
   }
-  return { project, intake: manifest.intake, current };
+  const clips: Clip[] = [];
+  for (const clip of manifest.clips ?? []) {
+    const file = await open(CLIPS + clipPath(clip));
+    clips.push({ ...clip, sound: new Blob([(await file.read(0, file.size)).slice()]) });
+  }
+  const { intake, job, words } = manifest;
+  return { project, intake, job, words, clips: manifest.clips && clips, current };
 }
 
 /** By their paths from the manifest's folder: a project that was unpacked and packed again gains a folder. */

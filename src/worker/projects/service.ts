@@ -1,9 +1,11 @@
 // Carries stored projects into files and back.
+import type { ByteSink } from '../../base/bytes.ts';
 import { sourceOf } from '../host/file-reads.ts';
 import { fileToDownload } from '../host/scratch.ts';
 import type { RunRecord } from '../runs/record.ts';
 import { loadRecords, saveRun } from '../runs/saved.ts';
 import type { RunService } from '../runs/service.ts';
+import type { Clip } from './clips.ts';
 import type { ProjectContents } from './file.ts';
 
 export class ProjectService {
@@ -14,17 +16,20 @@ export class ProjectService {
     this.#runs = runs;
   }
 
-  /** Gives a file that lasts until the next is written. It has the `unsaved` runs too. */
+  /** It has the `unsaved` runs too. */
   async pack(projectId: string, contents: ProjectContents, unsaved: readonly RunRecord[]): Promise<Blob> {
     const { writeProjectFile } = await import('./file.ts');
     const records = new Map([...(await loadRecords(projectId)), ...unsaved].map((run) => [run.id, run]));
-    await this.#written?.remove();
-    this.#written = undefined;
-    const written = await fileToDownload((sink) =>
+    return this.#write((sink) =>
       writeProjectFile(sink, contents, [...records.values()], (id, part) => this.#runs.load(id, part)),
     );
-    this.#written = written;
-    return written.file;
+  }
+
+  /** A zip with a folder for each label. */
+  async packClips(clips: readonly Clip[]): Promise<Blob> {
+    const { writeZip } = await import('../../formats/bundles/zip-writer.ts');
+    const { addClips } = await import('./clips.ts');
+    return this.#write((sink) => writeZip(sink, (add) => addClips(add, clips)));
   }
 
   /** A zip that cannot be listed is left to the data's reader, which says what is wrong with it. */
@@ -39,5 +44,14 @@ export class ProjectService {
   async unpack(file: File, projectId: string): Promise<ProjectContents> {
     const { readProjectFile } = await import('./file.ts');
     return readProjectFile(await sourceOf(file), projectId, saveRun);
+  }
+
+  /** Gives a file that lasts until the next is written. */
+  async #write(produce: (sink: ByteSink) => Promise<void>): Promise<Blob> {
+    await this.#written?.remove();
+    this.#written = undefined;
+    const written = await fileToDownload(produce);
+    this.#written = written;
+    return written.file;
   }
 }
