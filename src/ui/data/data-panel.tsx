@@ -4,11 +4,13 @@ import { CheckView } from '../check/check-view.tsx';
 import { useCheck } from '../check/store.ts';
 import { lazyView } from '../controls/lazy-view.tsx';
 import { Section } from '../controls/section.tsx';
+import { isPlain, useJob } from '../project/job.ts';
 import { DataSettings } from '../project/settings.tsx';
+import { useProject } from '../project/store.ts';
 import { LockedInRun } from '../run/locked-in-run.tsx';
 import { DropZone } from './drop-zone.tsx';
 import { FileList } from './file-list.tsx';
-import { useIntake } from './intake.ts';
+import { isDropped, useIntake } from './intake.ts';
 import { PlanView } from './plan-view.tsx';
 import { SourceList } from './source-list.tsx';
 
@@ -20,22 +22,26 @@ export function DataPanel(): ReactElement {
   const offered = useIntake(({ offers, recipe }) =>
     Boolean(recipe ?? offers?.recipes[0] ?? offers?.models[0]),
   );
+  const task = useJob((job) => job.task);
+  const plain = useJob(isPlain);
+  const onlyClips = useIntake(({ sources }) => !sources.some(isDropped));
+  const empty = useProject(({ data }) => data.files.length === 0) && demo;
   const tables = useCheck((check) => check.tables);
   return (
     <aside className="panel data-panel" aria-label="Data">
       <LockedInRun>
-        <Section title="Data" note={demo && 'demo corpus'}>
-          {demo ? <p className="muted">{DEMO_CREDIT}</p> : <SourceList />}
-          <DropZone />
+        <Section title="Data" note={demo && !empty && 'demo corpus'}>
+          {demo ? empty || <p className="muted">{DEMO_CREDIT}</p> : <SourceList />}
+          <DropZone task={task} />
         </Section>
         {offered && <Openings />}
-        <PlanView folded={demo} />
+        <PlanView folded={onlyClips} />
         {tables.length > 0 && <ColumnsView tables={tables} />}
       </LockedInRun>
-      <CheckView />
+      {!empty && <CheckView />}
       <LockedInRun>
-        <FileList key={String(demo)} folded={demo} />
-        <DataSettings />
+        {!(plain && onlyClips) && <FileList key={String(demo)} folded={demo} />}
+        {!plain && <DataSettings />}
       </LockedInRun>
     </aside>
   );

@@ -8,7 +8,7 @@ import { countRuns, deleteRunsOf } from '../../worker/runs/saved.ts';
 import type { Intake } from '../data/intake.ts';
 import { deleteClipsOf } from '../record/store.ts';
 import type { StoredRuns } from '../run/stored.ts';
-import type { Job } from './job.ts';
+import type { JobState } from './job.ts';
 
 const VERSION = 1;
 const PREFIX = 'nerv-studio/project/';
@@ -18,7 +18,7 @@ const LOCK_WAIT_MS = 1500;
 export interface StoredProject extends StoredRuns {
   readonly project: Project;
   readonly intake?: Intake;
-  readonly job?: Job;
+  readonly job?: JobState;
   /** Those that were named for recording. Their clips are stored apart. */
   readonly words?: readonly string[];
 }

@@ -1,15 +1,20 @@
 import type { ReactElement } from 'react';
 import { BackendSwitch } from '../backend/backend-switch.tsx';
+import { lazyView } from '../controls/lazy-view.tsx';
 import { DataPanel } from '../data/data-panel.tsx';
 import { DropVeil } from '../data/drop-veil.tsx';
 import { GraphPanel } from '../graph/graph-panel.tsx';
 import { Inspector } from '../inspector/inspector.tsx';
+import { isPlain, useJob } from '../project/job.ts';
 import { ProjectMenu, SaveState } from '../project/project-status.tsx';
 import { RunButtons, StartNote } from '../run/run-buttons.tsx';
 import { RunFigures } from '../run/run-figures.tsx';
 import { Banners } from './banners.tsx';
+import { JobBar } from './job-bar.tsx';
 import { BottomPanel } from './tabs.tsx';
 import { ThemeSwitch } from './theme-switch.tsx';
+
+const WordsPanel = lazyView(() => import('../record/words-panel.tsx'));
 
 export function App(): ReactElement {
   return (
@@ -23,15 +28,9 @@ export function App(): ReactElement {
         <StartNote />
         <RunButtons />
       </header>
+      <JobBar />
       <Banners />
-      <main className="workspace">
-        <DataPanel />
-        <div className="centre">
-          <GraphPanel />
-          <BottomPanel />
-        </div>
-        <Inspector />
-      </main>
+      <Workspace />
       <footer className="status-bar">
         <BackendSwitch />
         <RunFigures />
@@ -40,5 +39,20 @@ export function App(): ReactElement {
       </footer>
       <DropVeil />
     </>
+  );
+}
+
+function Workspace(): ReactElement {
+  const plain = useJob(isPlain);
+  const recording = useJob(({ task }) => task === 'keywords');
+  return (
+    <main className={`workspace ${plain ? 'plain' : ''}`}>
+      <DataPanel />
+      <div className="centre">
+        {plain ? recording && <WordsPanel /> : <GraphPanel />}
+        <BottomPanel />
+      </div>
+      {!plain && <Inspector />}
+    </main>
   );
 }

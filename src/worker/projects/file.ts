@@ -18,7 +18,7 @@ import { parseProject, type Project } from '../../train/project.ts';
 import type { RunRecord } from '../runs/record.ts';
 import { recordSchema } from '../runs/record-schema.ts';
 import type { RunModels } from '../runs/saved.ts';
-import { addClips, type Clip, clipPath, MAX_CLIPS, MAX_WORD_LENGTH } from './clips.ts';
+import { addClips, type Clip, clipPath, MAX_CLIPS } from './clips.ts';
 
 const VERSION = 1;
 const MAX_RUNS = 2000;
@@ -28,7 +28,7 @@ const MODELS = ['model', 'best'] as const;
 const MANIFEST = 'studio.json';
 const CLIPS = 'clips/';
 
-const labelSchema = z.string().min(1).max(MAX_WORD_LENGTH);
+const labelSchema = z.string().min(1);
 const manifestSchema = z.object({
   version: z.literal(VERSION),
   runs: z.int().min(0).max(MAX_RUNS),

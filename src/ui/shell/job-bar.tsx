@@ -1,0 +1,135 @@
+// The way in: the three jobs, and the steps of the one in hand.
+import { Archive, Captions, Check, type LucideIcon, Mic, SlidersHorizontal } from 'lucide-react';
+import type { ReactElement, ReactNode } from 'react';
+import { type Task, TASKS } from '../../data/plan/plan.ts';
+import { useCheck } from '../check/store.ts';
+import { useIntake } from '../data/intake.ts';
+import { returnToDemo } from '../data/roles.ts';
+import { isSuggested, useJob } from '../project/job.ts';
+import { useProject } from '../project/store.ts';
+import { useClips } from '../record/store.ts';
+import { isActive, makeCurrent, useRun } from '../run/store.ts';
+import { clearProblem, showProblem } from './notices.ts';
+import { showTab, usePanel } from './panel-store.ts';
+
+interface Offer {
+  readonly title: string;
+  readonly help: string;
+  readonly Icon: LucideIcon;
+  /** The first step. */
+  readonly data: string;
+  /** The tabs that the last step leads to. */
+  readonly views: readonly string[];
+}
+
+const JOBS: Record<Task, Offer> = {
+  frames: {
+    title: 'Archives with alignments',
+    help: 'Train an acoustic model on Kaldi, HTK or other features with a label for each frame.',
+    Icon: Archive,
+    data: 'Drop features',
+    views: ['Results', 'Listen'],
+  },
+  keywords: {
+    title: 'My own words',
+    help: 'Record a few words, and take away a model that detects them in your own page.',
+    Icon: Mic,
+    data: 'Record words',
+    views: ['Listen', 'Results'],
+  },
+  transcripts: {
+    title: 'Recordings with transcripts',
+    help: 'Train a recogniser, then transcribe or align with it.',
+    Icon: Captions,
+    data: 'Drop recordings',
+    views: ['Listen', 'Align'],
+  },
+};
+
+export function JobBar(): ReactElement {
+  const { task, showsNetwork } = useJob();
+  const locked = useRun(isActive);
+  return (
+    <nav className="job-bar" aria-label="Job">
+      <div className="jobs">
+        {TASKS.map((own) => {
+          const { title, help, Icon } = JOBS[own];
+          return (
+            <button
+              key={own}
+              type="button"
+              title={help}
+              aria-pressed={own === task}
+              disabled={locked && own !== task}
+              onClick={() => own === task || pick(own).catch(showProblem)}
+            >
+              <Icon /> {title}
+            </button>
+          );
+        })}
+      </div>
+      <Steps task={task} />
+      {task !== 'frames' && (
+        <button
+          type="button"
+          className="network-switch"
+          aria-pressed={showsNetwork}
+          aria-label="Network and settings"
+          title="Shows the graph, every setting and every view."
+          onClick={() => useJob.setState({ showsNetwork: !showsNetwork })}
+        >
+          <SlidersHorizontal /> <span className="wide-only">Network and settings</span>
+        </button>
+      )}
+    </nav>
+  );
+}
+
+/** A project that has anything of the user's for its present job is left as it is. */
+async function pick(task: Task): Promise<void> {
+  const hasData = useIntake.getState().sources.length + useClips.getState().words.length > 0;
+  if (hasData || !isSuggested()) {
+    const { name } = useProject.getState();
+    if (confirm(`Begin a new project for “${JOBS[task].title}”? “${name}” stays under Projects.`))
+      await (await import('../project/transfer.ts')).newProject(task);
+    return;
+  }
+  clearProblem();
+  makeCurrent(undefined);
+  useJob.setState({ picked: task });
+  returnToDemo();
+  usePanel.setState(usePanel.getInitialState());
+}
+
+function Steps({ task }: { task: Task }): ReactElement {
+  const { data, views } = JOBS[task];
+  const isDemo = useIntake(({ sources }) => sources.length === 0) && task !== 'keywords';
+  const ready = useCheck(({ result }) => result?.shape !== undefined);
+  const training = useRun(isActive);
+  const trained = useRun(({ record }) => record !== undefined) && !training;
+  const at = trained ? 3 : ready || training ? 2 : 1;
+  const step = (number: number, content: ReactNode): ReactElement => (
+    <li className={number < at ? 'done' : undefined} aria-current={number === at ? 'step' : undefined}>
+      <span className="step-mark" aria-hidden>
+        {number < at ? <Check /> : number}
+      </span>
+      {content}
+    </li>
+  );
+  return (
+    <ol className="steps" aria-label="Steps">
+      {step(1, isDemo ? 'Demo data' : data)}
+      {step(2, at === 2 && !training ? 'Press Train' : 'Training')}
+      {step(
+        3,
+        trained
+          ? views.map((view) => (
+              <button key={view} type="button" onClick={() => showTab(view)}>
+                {view}
+              </button>
+            ))
+          : 'Try it out',
+      )}
+    </ol>
+  );
+}
