@@ -6,6 +6,8 @@ import { readLines } from '../formats/lines.ts';
 export const MAX_CLASSES = 1 << 20;
 /** A keyword model's first class: silence, noise and other speech. */
 export const UNKNOWN = '_unknown_';
+/** The folder of recordings of noise. */
+export const NOISE = '_background_noise_';
 
 /** The name of each class, from a Kaldi symbol table (lines of `name number`) or an HTK dictionary (names alone). */
 export async function readClassNames(source: ByteSource): Promise<string[]> {

@@ -37,6 +37,8 @@ const dataFileSchema = z.strictObject({
   stream: z.string().default(MAIN_STREAM),
   /** For a list whose paths end like files in several places: the folder that it means. */
   searchIn: z.string().optional(),
+  /** The class of every file in a folder of features, whatever labels the other rows. */
+  label: z.string().min(1).optional(),
   /** Why its role is `ignored`, unless that was the user's choice. */
   reason: z.string().optional(),
 });

@@ -19,12 +19,15 @@ export class FeatureFiles {
   readonly #intake: Intake;
   /** What labels call the files. */
   readonly #names: readonly string[];
+  readonly #given?: string;
   #htk?: HtkFeatures;
   #recordings?: Recordings;
 
-  constructor(intake: Intake, names: readonly string[]) {
+  /** `label` is that of all the files, if their row has one. */
+  constructor(intake: Intake, names: readonly string[], label?: string) {
     this.#intake = intake;
     this.#names = names;
+    this.#given = label;
   }
 
   /** One bad file among many is left out, and the check lists it. */
@@ -63,8 +66,9 @@ export class FeatureFiles {
 
   async #label(path: string, { parts }: Origin): Promise<void> {
     const { frontEnd, labelFiles } = this.#intake;
-    const label = frontEnd.labelFrom && labelFiles === 0 ? labelByRule(path, frontEnd.labelFrom) : undefined;
-    const speaker = speakerByRule(path, frontEnd);
+    const rule = labelFiles === 0 ? frontEnd.labelFrom : undefined;
+    const label = this.#given ?? (rule && labelByRule(path, rule));
+    const speaker = this.#given ? undefined : speakerByRule(path, frontEnd);
     for (const { key } of parts) {
       if (label !== undefined) await this.#intake.addLabels(key, { kind: 'utterance', label });
       if (speaker !== undefined) this.#intake.addSpeaker(key, speaker);

@@ -54,7 +54,7 @@ export class Folders {
   async import(row: DataFile, { format, paths }: Folder, open: OpenMember, intake: Intake): Promise<void> {
     if (row.role !== 'features') return importLabels(row.role, format, paths, open, intake);
     const keys = await this.#keysIn(row.stream);
-    const features = new FeatureFiles(intake, paths.map(withoutEnding));
+    const features = new FeatureFiles(intake, paths.map(withoutEnding), row.label);
     for (const [done, path] of paths.entries()) {
       await features.add({ key: keys.get(path)!, name: withoutEnding(path), file: await open(path, done) });
     }

@@ -127,7 +127,7 @@ function askForColumn({ decisions }: Planner, tables: readonly OpenTable[]): fal
 /** Other speech may be laid out and named in any way, so it counts only where there is nothing else. */
 function pathsOf({ leading }: Planner): string[] {
   const named = leading.filter(
-    ({ row, format }) => row.stream === MAIN_STREAM && NAMED_FILES.includes(format),
+    ({ row, format }) => row.stream === MAIN_STREAM && !row.label && NAMED_FILES.includes(format),
   );
   const all = named.flatMap(({ paths }) => paths);
   return all.every(isUnknown) ? all : all.filter((path) => !isUnknown(path));

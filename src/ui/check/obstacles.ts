@@ -1,15 +1,21 @@
 // What only the user can settle, before the data can be checked.
 import { firstFew } from '../../base/units.ts';
+import { UNKNOWN } from '../../data/class-names.ts';
 import { baseName } from '../../data/files/paths.ts';
 import { type Decision, isOpen } from '../../data/plan/plan.ts';
 import { type RecipeInUse, useIntake } from '../data/intake.ts';
 import { missingSources } from '../data/sources.ts';
+import { useJob } from '../project/job.ts';
+import { useProject } from '../project/store.ts';
 
 export function obstacle(): string | undefined {
   const missing = missingSources().map(({ name }) => name);
   if (missing.length > 0) return `The page cannot read your files yet. Add ${firstFew(missing, 4)} again.`;
   const { drop, stale, recipe } = useIntake.getState();
   if (stale) return undefined;
+  const { files } = useProject.getState().data;
+  if (useJob.getState().task === 'keywords' && files.every(({ role, label }) => role === 'noise' || label === UNKNOWN))
+    return 'There are no words to learn yet. Name a word and record it, or drop a folder for each word.';
   const question = drop?.questions.find(isOpen);
   return question ? awaitsAnswer(question) : recipe && recipeObstacle(recipe);
 }

@@ -3,10 +3,11 @@ import { type DataFile, type FrontEnd, withDataFiles } from '../../data/config.t
 import type { Drop } from '../../data/drop/types.ts';
 import { READING_SETTINGS } from '../../data/importers/options.ts';
 import { type Change, type Choice, withChange } from '../../data/plan/plan.ts';
-import { defaultProject, streamsOf } from '../../train/presets.ts';
+import { streamsOf } from '../../train/presets.ts';
 import { parseProject, type Project } from '../../train/project.ts';
 import type { Recognised } from '../../worker/data/intake.ts';
 import { withStreams } from '../graph/model/streams.ts';
+import { blankProject, turnTo, useJob } from '../project/job.ts';
 import { nameAfterDemo } from '../project/name.ts';
 import { useProject } from '../project/store.ts';
 import { modelFrontEnd, withOrigin } from '../run/origin.ts';
@@ -22,6 +23,7 @@ export function applyDrop({ drop, files }: Recognised, rest: ProjectChange): voi
   const changed = files.map((file) => ({ ...file, ...changes[changeKey(file)] }));
   setFiles(changed, { frontEnd: frontEndAfter(drop), ...rest });
   useIntake.setState({ drop, stale: false });
+  if (useIntake.getState().recorded?.length) turnTo('keywords');
 }
 
 export function changeFile(index: number, change: FileChange): void {
@@ -57,11 +59,14 @@ export function whyIgnored(): string[] {
   return lines.length > REASONS_QUOTED ? ['“Ignored files” says why the other files are not in use.'] : lines;
 }
 
-/** The network and the training settings stay as they are. */
+/** That of the job which the user picked. A network or a setting that is their own stays as it is. */
 export function returnToDemo(): void {
-  const { data, frontEnd, start } = defaultProject();
-  nameAfterDemo();
-  setFiles(data.files, { frontEnd: modelFrontEnd() ?? frontEnd, start });
+  const { picked } = useJob.getState();
+  const { name, data, frontEnd, start } = blankProject(picked);
+  nameAfterDemo(name);
+  setFiles(data.files, { start });
+  turnTo(picked);
+  useProject.setState({ frontEnd: modelFrontEnd() ?? frontEnd });
 }
 
 function setFiles(files: DataFile[], rest: ProjectChange = {}): void {

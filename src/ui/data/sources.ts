@@ -4,7 +4,8 @@ import { UserError } from '../../base/errors.ts';
 import type { DroppedFile } from '../../data/drop/types.ts';
 import type { UserFiles } from '../../worker/host/files.ts';
 import { same } from '../project/changes.ts';
-import { nameAfter } from '../project/name.ts';
+import { useJob } from '../project/job.ts';
+import { MY_WORDS, nameAfter } from '../project/name.ts';
 import { projectFileAmong } from '../project/recognise.ts';
 import { clearProblem, showProblem } from '../shell/notices.ts';
 import { callWorker, onWorkerStart } from '../worker-client.ts';
@@ -57,7 +58,8 @@ export function setRecorded(files: UserFiles, recorded: readonly DroppedFile[]):
   return whileListing(async () => {
     const { sources, recorded: before = [] } = useIntake.getState();
     if (!same(recorded, before)) {
-      if (sources.length === 0) nameAfter([{ name: 'My words', files }]);
+      if (sources.length === 0) nameAfter([{ name: MY_WORDS, files }]);
+      useJob.setState({ picked: 'keywords' });
       useIntake.setState({ sources: [CLIPS, ...sources.filter(isDropped)], recorded, stale: true });
     }
     if (files.size > 0) reach([[CLIPS, { name: CLIPS.name, files }]]);

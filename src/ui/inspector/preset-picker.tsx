@@ -1,10 +1,9 @@
 import type { ReactElement } from 'react';
-import { batchingSchema } from '../../data/config.ts';
-import { type PresetName, PRESETS, withPreset } from '../../train/presets.ts';
+import { type PresetName, PRESETS } from '../../train/presets.ts';
 import { openGraph } from '../graph/commands.ts';
 import { commit } from '../graph/history.ts';
-import { looksAlongTime } from '../graph/model/stack.ts';
-import { level } from '../graph/store.ts';
+import { useJob } from '../project/job.ts';
+import { presetSettings } from '../project/preset.ts';
 import { useProject } from '../project/store.ts';
 
 /** An action and not a setting: once applied, a preset is an ordinary project that may be edited further. */
@@ -12,7 +11,7 @@ export function PresetPicker(): ReactElement {
   return (
     <div
       className="field"
-      title="Replaces the graph, the update rule and the schedule, and for a network that looks along time the batch size."
+      title="Replaces the graph, the update rule, the schedule and the augmentation. Some bring their batch size and front end too."
     >
       <label htmlFor="preset">Preset</label>
       <select id="preset" value="" onChange={({ target }) => apply(target.value as PresetName)}>
@@ -30,13 +29,7 @@ export function PresetPicker(): ReactElement {
 }
 
 function apply(name: PresetName): void {
-  const project = useProject.getState();
-  // Steps of whole segments are larger than those of frames, and their size goes with their network.
-  const { batchSize } = level().parts.some(looksAlongTime) ? batchingSchema.parse({}) : project.batching;
-  const { graph, update, schedule, batching, start } = withPreset(
-    { ...project, batching: { ...project.batching, batchSize } },
-    name,
-  );
-  commit({ graph, update, schedule, batching, start });
+  commit(presetSettings(useProject.getState(), name));
+  useJob.setState({ ownNetwork: true });
   openGraph(undefined);
 }

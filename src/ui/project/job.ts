@@ -1,15 +1,20 @@
 // The job that a project is for. It says which panels are shown, and which preset the network is until the user makes it theirs.
 import { create } from 'zustand';
-import { DEMO_DATA, RECOGNISER_DEMO } from '../../data/demo.ts';
-import type { Task } from '../../data/plan/plan.ts';
+import { audioSchema } from '../../data/audio/options.ts';
+import { dataSchema } from '../../data/config.ts';
+import { DEMO_DATA } from '../../data/demo.ts';
 import { presetFor, withPreset } from '../../train/presets.ts';
 import type { Project } from '../../train/project.ts';
 import { useIntake } from '../data/intake.ts';
 import { replace } from '../graph/history.ts';
 import { withOrigin } from '../run/origin.ts';
 import { same } from './changes.ts';
+import { DEMO, MY_WORDS } from './name.ts';
 import { presetSettings } from './preset.ts';
 import { useProject } from './store.ts';
+
+export const TASKS = ['frames', 'keywords', 'transcripts'] as const;
+export type Task = (typeof TASKS)[number];
 
 export interface JobState {
   /** What the labels are, or are to be. */
@@ -22,10 +27,10 @@ export interface JobState {
   readonly showsNetwork: boolean;
 }
 
-const DEMOS: Record<Task, Partial<Project['data']>> = {
+const DEMOS: Record<Task, Project['data']> = {
   frames: DEMO_DATA,
-  keywords: {},
-  transcripts: RECOGNISER_DEMO,
+  keywords: dataSchema.parse({}),
+  transcripts: dataSchema.parse({}),
 };
 
 export function newJob(task: Task): JobState {
@@ -41,7 +46,7 @@ export function isPlain({ task, showsNetwork }: JobState): boolean {
 
 /** With the job's demo, if it has one. */
 export function blankProject(task: Task): Project {
-  return withPreset({ name: 'Demo', data: DEMOS[task] as Project['data'] }, presetFor(task));
+  return withPreset({ name: task === 'keywords' ? MY_WORDS : DEMO, data: DEMOS[task] }, presetFor(task));
 }
 
 /** A project of the first release has no job, and keeps the network that it has for its files. */
@@ -66,7 +71,12 @@ export function turnTo(task: Task): void {
     const untouched = withPreset({ data: project.data }, presetFor(former));
     const { frontEnd, ...settings } = presetSettings(project, presetFor(task));
     const groups = Object.entries(settings) as [keyof Project, unknown][];
-    replace({ frontEnd, ...Object.fromEntries(groups.filter(([key]) => same(project[key], untouched[key]))) });
+    const kind = ({ audio = audioSchema.parse({}) }: Project['frontEnd']): unknown => [audio.features, audio.melBins];
+    const hasOwnFeatures = !same(kind(project.frontEnd), kind(untouched.frontEnd));
+    replace({
+      ...Object.fromEntries(groups.filter(([key]) => same(project[key], untouched[key]))),
+      frontEnd: hasOwnFeatures ? { ...frontEnd, audio: project.frontEnd.audio } : frontEnd,
+    });
   }
   useJob.setState({ task, showsNetwork: !suggested });
 }

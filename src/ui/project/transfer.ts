@@ -2,7 +2,6 @@
 import { z } from 'zod';
 import { UserError } from '../../base/errors.ts';
 import { parse } from '../../base/schema.ts';
-import { type Task, TASKS } from '../../data/plan/plan.ts';
 import type { Project } from '../../train/project.ts';
 import { deleteRunsOf } from '../../worker/runs/saved.ts';
 import { download } from '../controls/download.ts';
@@ -11,7 +10,7 @@ import { deleteClipsOf, storeClips, useClips } from '../record/store.ts';
 import { isActive, unsavedRuns, useRun } from '../run/store.ts';
 import { callWorker } from '../worker-client.ts';
 import { newId, useProjectId } from './id.ts';
-import { blankProject, newJob } from './job.ts';
+import { blankProject, newJob, type Task, TASKS } from './job.ts';
 import { writeLink } from './link.ts';
 import { UNTITLED } from './name.ts';
 import { storeProject } from './shelf.ts';

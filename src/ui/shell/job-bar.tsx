@@ -1,11 +1,10 @@
 // The way in: the three jobs, and the steps of the one in hand.
 import { Archive, Captions, Check, type LucideIcon, Mic, SlidersHorizontal } from 'lucide-react';
 import type { ReactElement, ReactNode } from 'react';
-import { type Task, TASKS } from '../../data/plan/plan.ts';
 import { useCheck } from '../check/store.ts';
 import { useIntake } from '../data/intake.ts';
 import { returnToDemo } from '../data/roles.ts';
-import { isSuggested, useJob } from '../project/job.ts';
+import { isSuggested, type Task, TASKS, useJob } from '../project/job.ts';
 import { useProject } from '../project/store.ts';
 import { useClips } from '../record/store.ts';
 import { isActive, makeCurrent, useRun } from '../run/store.ts';

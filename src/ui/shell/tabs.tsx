@@ -3,23 +3,26 @@ import type { ComponentType, KeyboardEvent, ReactElement } from 'react';
 import { IconButton } from '../controls/icon-button.tsx';
 import { lazyView } from '../controls/lazy-view.tsx';
 import { CurvesTab } from '../curves/curves-tab.tsx';
+import { isPlain, useJob } from '../project/job.ts';
 import { RunState } from '../run/run-figures.tsx';
 import { showTab, usePanel } from './panel-store.ts';
 
-/** A view is mounted only while it is shown. */
-const TABS: readonly { name: string; View: ComponentType }[] = [
+/** A view is mounted only while it is shown. One that is `advanced` comes and goes with the graph. */
+const TABS: readonly { name: string; View: ComponentType; advanced?: boolean }[] = [
   { name: 'Curves', View: CurvesTab },
   { name: 'Runs', View: lazyView(() => import('../runs/runs-tab.tsx')) },
   { name: 'Results', View: lazyView(() => import('../results/results-tab.tsx')) },
   { name: 'Listen', View: lazyView(() => import('../listen/listen-tab.tsx')) },
-  { name: 'Profile', View: lazyView(() => import('../run/profile-tab.tsx')) },
-  { name: 'Combine', View: lazyView(() => import('../sequence/combine-tab.tsx')) },
-  { name: 'Benchmark', View: lazyView(() => import('../benchmark/benchmark-tab.tsx')) },
+  { name: 'Profile', View: lazyView(() => import('../run/profile-tab.tsx')), advanced: true },
+  { name: 'Combine', View: lazyView(() => import('../sequence/combine-tab.tsx')), advanced: true },
+  { name: 'Benchmark', View: lazyView(() => import('../benchmark/benchmark-tab.tsx')), advanced: true },
 ];
 
 export function BottomPanel(): ReactElement {
-  const { tab, enlarged } = usePanel();
-  const { View } = TABS.find(({ name }) => name === tab)!;
+  const { tab: wanted, enlarged } = usePanel();
+  const plain = useJob(isPlain);
+  const tabs = TABS.filter(({ advanced }) => !(plain && advanced));
+  const { name: tab, View } = tabs.find(({ name }) => name === wanted) ?? tabs[0];
   return (
     <section
       className={`bottom-panel ${enlarged ? 'enlarged' : ''}`}
@@ -28,7 +31,7 @@ export function BottomPanel(): ReactElement {
     >
       <div className="tab-bar">
         <div role="tablist" aria-label="Views" onKeyDown={moveByArrow}>
-          {TABS.map(({ name }) => (
+          {tabs.map(({ name }) => (
             <button
               key={name}
               type="button"
