@@ -4,7 +4,7 @@ import { groupsOf } from '../../base/lists.ts';
 import { firstFew } from '../../base/units.ts';
 import { quote } from '../../formats/kaldi/basic.ts';
 import { decodeText } from '../../formats/text.ts';
-import { UNKNOWN } from '../class-names.ts';
+import { NOISE, UNKNOWN } from '../class-names.ts';
 import { type DataFile, MAIN_STREAM, SET_NAMES, type SetName } from '../config.ts';
 import { type Format, formatOf, FORMATS } from '../files/format.ts';
 import type { InputFiles } from '../files/input-files.ts';
@@ -55,7 +55,9 @@ export async function decideLabels(planner: Planner, files: readonly DataFile[])
   const lacking = planner.tables.find(
     ({ reach, columns }) => reach.row.role === 'labels' && placeOf(columns, 'label') === undefined,
   );
-  const source = labelSource(planner);
+  const named = planner.leading.flatMap(({ row }) => row.label ?? []);
+  const allNamed = named.length > 0 && named.length === planner.leading.length;
+  const source = allNamed ? `as named: ${firstFew(named, SHOWN)}` : labelSource(planner);
   if (lacking) return askForColumn(planner, [lacking]);
   if (source) planner.state('labelFrom', 'Labels', source);
   if (source) return true;
@@ -93,17 +95,17 @@ export async function decideLabels(planner: Planner, files: readonly DataFile[])
   return answer !== undefined;
 }
 
-/** Whether there is one word's folder, and beside it only other speech or noise. */
+/** Whether there is one word's folder, and beside it only other speech, noise or rows that name their own classes. */
 function standsAlone({ leading }: Planner, files: readonly DataFile[], paths: readonly string[]): boolean {
   const folder = folderOf(paths[0]);
   const beside = (path: string): boolean =>
-    [UNKNOWN, '_background_noise_'].some((name) =>
+    [UNKNOWN, NOISE].some((name) =>
       path.startsWith(`${folderOf(folder.slice(0, -1))}${name}/`),
     );
   const all = [...files.map(({ path }) => path), ...leading.flatMap((reach) => reach.paths)];
   return (
     paths.every((path) => folderOf(path) === folder || isUnknown(path)) &&
-    (isUnknown(paths[0]) || all.some(beside))
+    (isUnknown(paths[0]) || all.some(beside) || leading.some(({ row }) => row.label))
   );
 }
 

@@ -1,30 +1,36 @@
 import { Play, Square } from 'lucide-react';
-import { type ReactElement, useEffect, useState } from 'react';
+import { type ReactElement, useEffect, useId } from 'react';
+import { create } from 'zustand';
+import { UserError } from '../../base/errors.ts';
 import type { Sound } from '../../data/types.ts';
 import { showProblem } from '../shell/notices.ts';
 import { IconButton } from './icon-button.tsx';
 import { playSound } from './sound.ts';
 
-/** Ends the sound of whichever button was pressed last. */
-let silenceOthers: (() => void) | undefined;
+interface Props {
+  readonly name: string;
+  load(): Promise<Sound | undefined>;
+}
 
-export function PlayButton({ name, load }: { name: string; load(): Promise<Sound> }): ReactElement {
-  const [sound, setSound] = useState<Sound>();
-  useEffect(() => {
-    if (!sound) return undefined;
-    silenceOthers?.();
-    const end = (silenceOthers = (): void => setSound(undefined));
-    const playback = playSound(sound, end);
-    return () => {
-      playback.stop();
-      if (silenceOthers === end) silenceOthers = undefined;
-    };
-  }, [sound]);
-  return (
-    <IconButton
-      icon={sound ? Square : Play}
-      label={`${sound ? 'Silence' : 'Play'} ${name}`}
-      onClick={() => (sound ? setSound(undefined) : void load().then(setSound, showProblem))}
-    />
+/** One button plays at a time. */
+const usePlaying = create<{ readonly button?: string; readonly sound?: Sound }>(() => ({}));
+
+export function PlayButton({ name, load }: Props): ReactElement {
+  const id = useId();
+  const sound = usePlaying((playing) => (playing.button === id ? playing.sound : undefined));
+  useEffect(() => sound && playSound(sound, silence).stop, [sound]);
+  const start = async (): Promise<void> => {
+    const loaded = await load();
+    if (!loaded) throw new UserError(`${name} came as features, and has no recording to play.`);
+    usePlaying.setState({ button: id, sound: loaded });
+  };
+  return sound ? (
+    <IconButton icon={Square} label={`Silence ${name}`} onClick={silence} />
+  ) : (
+    <IconButton icon={Play} label={`Play ${name}`} onClick={() => start().catch(showProblem)} />
   );
+}
+
+function silence(): void {
+  usePlaying.setState({}, true);
 }

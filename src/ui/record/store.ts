@@ -18,7 +18,8 @@ let stored = new Map<string, Clip>();
 let saving = Promise.resolve();
 
 export async function loadClips(projectId: string): Promise<Clip[]> {
-  const clips = await getMany<Clip>(await keysOf(projectId));
+  // Another tab may delete one meanwhile.
+  const clips = (await getMany<Clip>(await keysOf(projectId))).filter((clip) => clip !== undefined);
   stored = byKey(projectId, clips);
   return clips.sort((a, b) => a.id - b.id);
 }
