@@ -33,12 +33,11 @@ export const FAKE_MICROPHONE = {
 /** A WAV file of these words with pauses between, each at its own pace and level, in a quiet room. */
 export async function spoken(words, { pause = 0.5, seed = 1 } = {}) {
   const random = new Random(seed, 'speech');
-  const around = (middle, spread) => middle + (spread * (random.below(201) - 100)) / 100;
   const parts = [new Float32Array(RATE / 2)];
   for (const word of words) {
     const [name, start, end] = WORDS[word];
     const { samples } = await readSound(memorySource(name, readFileSync(demo(`recordings/${name}.wav`))));
-    const [pace, gain] = [around(1, 0.06), around(0.6, 0.2)];
+    const [pace, gain] = [random.around(1, 0.06), random.around(0.6, 0.2)];
     const at = (i) => {
       const place = start * RATE + i * pace;
       const [before, share] = [Math.floor(place), place % 1];
@@ -48,7 +47,7 @@ export async function spoken(words, { pause = 0.5, seed = 1 } = {}) {
     parts.push(new Float32Array(pause * RATE));
   }
   const room = joinedAll([...parts, new Float32Array(5 * RATE)]);
-  return encodeWav(room.map((sample) => around(sample, 40)), RATE);
+  return encodeWav(room.map((sample) => random.around(sample, 40)), RATE);
 }
 
 /** What the microphone will hear when it is next opened. */

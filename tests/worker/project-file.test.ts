@@ -16,12 +16,12 @@ const records = [
 const models = [{ model: randomModel(1), best: randomModel(2) }, { model: randomModel(3) }];
 const contents = { project: defaultProject(), intake: { any: 'thing' }, current: records[1].id };
 
-async function written() {
+async function written(wanted = contents) {
   const blocks = [];
   const sink = { write: async (bytes) => void blocks.push(Buffer.from(bytes)) };
   await writeProjectFile(
     sink,
-    contents,
+    wanted,
     records,
     async (id, part) => models[records.findIndex((run) => run.id === id)][part],
   );
@@ -52,6 +52,17 @@ describe('a project file', () => {
     expect(runs.map(({ model, best }) => [model.parameters, best?.parameters])).toEqual(
       models.map(({ model, best }) => [model.parameters, best?.parameters]),
     );
+  });
+
+  it('brings back words and clips, whose folders any file system takes', async () => {
+    const labels = ['../up', 'CON', 'nul.txt', 'dot.', '.hidden', 'a/b\\c:*?', '__MACOSX', 'いいえ', 'hey you'];
+    const clips = labels.map((label, i) => ({ id: i + 1, label, sound: new Blob([label]) }));
+    const bytes = await written({ ...contents, words: ['unsaid'], clips });
+    const folders = Object.keys(unzipSync(bytes)).flatMap((path) => /^clips\/(.*)\/clip\d\.wav$/.exec(path)?.[1] ?? []);
+    expect(folders).toEqual(['_._up', '_CON', '_nul.txt', 'dot_', '_hidden', 'a_b_c___', '___MACOSX', 'いいえ', 'hey you']);
+    const opened = await read(bytes);
+    expect(opened).toMatchObject({ words: ['unsaid'], clips: clips.map(({ id, label }) => ({ id, label })) });
+    expect(await Promise.all(opened.clips.map(({ sound }) => sound.text()))).toEqual(labels);
   });
 
   it('may be unpacked and packed again in a folder', async () => {

@@ -11,10 +11,12 @@ import { Findings } from './findings.tsx';
 import { Histogram } from './histogram.tsx';
 import { cancelCheck, checkAgain, useCheck } from './store.ts';
 
-export function CheckView(): ReactElement {
+/** If `brief`, it is folded until it has something to say. */
+export function CheckView({ brief }: { brief: boolean }): ReactElement {
   const report = useCheck((check) => check.result?.report);
+  const failed = useCheck(({ status }) => status.kind === 'failed');
   return (
-    <Section title="Check" note={<Verdict />}>
+    <Section title="Check" note={<Verdict />} folded={brief && !failed && !report?.findings.length}>
       {report && <Findings findings={report.findings.filter(({ severity }) => severity === 'error')} />}
       {report && report.sets.length > 0 && <Figures report={report} />}
       {report && <Findings findings={report.findings.filter(({ severity }) => severity !== 'error')} />}

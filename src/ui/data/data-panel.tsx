@@ -1,10 +1,11 @@
 import type { ReactElement } from 'react';
-import { DEMO_CREDIT } from '../../data/demo.ts';
+import { DEMO_CREDIT, isRecogniserDemo, RECOGNISER_DEMO_CREDIT } from '../../data/demo.ts';
 import { CheckView } from '../check/check-view.tsx';
 import { useCheck } from '../check/store.ts';
 import { lazyView } from '../controls/lazy-view.tsx';
 import { Section } from '../controls/section.tsx';
 import { isPlain, useJob } from '../project/job.ts';
+import { PresetNote } from '../project/preset-note.tsx';
 import { DataSettings } from '../project/settings.tsx';
 import { useProject } from '../project/store.ts';
 import { LockedInRun } from '../run/locked-in-run.tsx';
@@ -26,19 +27,21 @@ export function DataPanel(): ReactElement {
   const plain = useJob(isPlain);
   const onlyClips = useIntake(({ sources }) => !sources.some(isDropped));
   const empty = useProject(({ data }) => data.files.length === 0) && demo;
+  const credit = useProject(({ data }) => (isRecogniserDemo(data) ? RECOGNISER_DEMO_CREDIT : DEMO_CREDIT));
   const tables = useCheck((check) => check.tables);
   return (
     <aside className="panel data-panel" aria-label="Data">
       <LockedInRun>
         <Section title="Data" note={demo && !empty && 'demo corpus'}>
-          {demo ? empty || <p className="muted">{DEMO_CREDIT}</p> : <SourceList />}
+          {demo ? empty || <p className="muted">{credit}</p> : <SourceList />}
           <DropZone task={task} />
+          {plain && !onlyClips && <PresetNote />}
         </Section>
         {offered && <Openings />}
         <PlanView folded={onlyClips} />
         {tables.length > 0 && <ColumnsView tables={tables} />}
       </LockedInRun>
-      {!empty && <CheckView />}
+      {!empty && <CheckView brief={plain && onlyClips && !demo} />}
       <LockedInRun>
         {!(plain && onlyClips) && <FileList key={String(demo)} folded={demo} />}
         {!plain && <DataSettings />}

@@ -1,7 +1,7 @@
 import { FilePlus2, FolderPlus } from 'lucide-react';
 import type { ReactElement } from 'react';
 import { FileButton } from '../controls/file-button.tsx';
-import type { Task } from '../project/job.ts';
+import type { Task } from '../project/preset.ts';
 import { pickedItems } from './gather.ts';
 import { addItems } from './sources.ts';
 

@@ -2,19 +2,17 @@
 import { create } from 'zustand';
 import { audioSchema } from '../../data/audio/options.ts';
 import { dataSchema } from '../../data/config.ts';
-import { DEMO_DATA } from '../../data/demo.ts';
-import { presetFor, withPreset } from '../../train/presets.ts';
+import { isRecogniserDemo } from '../../data/demo.ts';
+import { defaultProject, presetFor, withPreset } from '../../train/presets.ts';
 import type { Project } from '../../train/project.ts';
+import { recogniserDemo } from '../../train/recogniser-demo.ts';
 import { useIntake } from '../data/intake.ts';
 import { replace } from '../graph/history.ts';
 import { withOrigin } from '../run/origin.ts';
 import { same } from './changes.ts';
-import { DEMO, MY_WORDS } from './name.ts';
-import { presetSettings } from './preset.ts';
+import { MY_WORDS } from './name.ts';
+import { presetSettings, settingsOf, type Task } from './preset.ts';
 import { useProject } from './store.ts';
-
-export const TASKS = ['frames', 'keywords', 'transcripts'] as const;
-export type Task = (typeof TASKS)[number];
 
 export interface JobState {
   /** What the labels are, or are to be. */
@@ -26,12 +24,6 @@ export interface JobState {
   /** Whether the graph and all the settings are shown for a job that needs none of them. */
   readonly showsNetwork: boolean;
 }
-
-const DEMOS: Record<Task, Project['data']> = {
-  frames: DEMO_DATA,
-  keywords: dataSchema.parse({}),
-  transcripts: dataSchema.parse({}),
-};
 
 export function newJob(task: Task): JobState {
   return { task, picked: task, ownNetwork: false, showsNetwork: false };
@@ -46,7 +38,8 @@ export function isPlain({ task, showsNetwork }: JobState): boolean {
 
 /** With the job's demo, if it has one. */
 export function blankProject(task: Task): Project {
-  return withPreset({ name: task === 'keywords' ? MY_WORDS : DEMO, data: DEMOS[task] }, presetFor(task));
+  if (task === 'keywords') return withPreset({ name: MY_WORDS, data: dataSchema.parse({}) }, presetFor(task));
+  return task === 'frames' ? defaultProject() : recogniserDemo();
 }
 
 /** A project of the first release has no job, and keeps the network that it has for its files. */
@@ -54,29 +47,35 @@ export function restoreJob(stored?: JobState): void {
   useJob.setState(stored ?? { ownNetwork: useIntake.getState().sources.length > 0 });
 }
 
-/** Whether the network is still the one that the page chose. */
-export function isSuggested(): boolean {
+/** What the page set up for the job, as long as the network is still that. */
+export function suggestion(): Project | undefined {
   const { task, ownNetwork } = useJob.getState();
   const { graph, data, start } = withOrigin();
-  return !ownNetwork && start.files.length === 0 && same(graph, withPreset({ data }, presetFor(task)).graph);
+  if (ownNetwork || start.files.length > 0) return undefined;
+  return [withPreset({ data }, presetFor(task)), blankProject(task)].find((own) => same(own.graph, graph));
 }
 
 /** Takes up the task's preset, as an edit that can be undone. A network or a setting that is the user's own stays. */
 export function turnTo(task: Task): void {
-  const former = useJob.getState().task;
-  if (task === former) return;
-  const suggested = isSuggested();
-  if (suggested) {
-    const project = useProject.getState();
-    const untouched = withPreset({ data: project.data }, presetFor(former));
-    const { frontEnd, ...settings } = presetSettings(project, presetFor(task));
+  const project = useProject.getState();
+  const isNew = task !== useJob.getState().task;
+  const former = suggestion();
+  // The recogniser's demo has a smaller network than other data needs.
+  const [wasDemo, isDemo] = [former, project].map((own) => own !== undefined && isRecogniserDemo(own.data));
+  if (former && (isNew || wasDemo !== isDemo)) {
+    const audio = wasDemo ? { ...project.frontEnd.audio!, sampleRate: undefined } : project.frontEnd.audio;
+    const { frontEnd, ...settings } = isDemo
+      ? settingsOf(recogniserDemo())
+      : presetSettings({ ...project, frontEnd: { ...project.frontEnd, audio } }, presetFor(task));
     const groups = Object.entries(settings) as [keyof Project, unknown][];
-    const kind = ({ audio = audioSchema.parse({}) }: Project['frontEnd']): unknown => [audio.features, audio.melBins];
-    const hasOwnFeatures = !same(kind(project.frontEnd), kind(untouched.frontEnd));
     replace({
-      ...Object.fromEntries(groups.filter(([key]) => same(project[key], untouched[key]))),
-      frontEnd: hasOwnFeatures ? { ...frontEnd, audio: project.frontEnd.audio } : frontEnd,
+      ...Object.fromEntries(groups.filter(([key]) => same(project[key], former[key]))),
+      frontEnd: same(featuresOf(project), featuresOf(former)) ? frontEnd : { ...frontEnd, audio },
     });
   }
-  useJob.setState({ task, showsNetwork: !suggested });
+  if (isNew) useJob.setState({ task, showsNetwork: !former });
+}
+
+function featuresOf({ frontEnd: { audio = audioSchema.parse({}) } }: Project): unknown {
+  return [audio.features, audio.melBins];
 }

@@ -1,7 +1,8 @@
 // The graph and the settings as the text of a link. It goes after the `#`, which browsers send to no server.
 import { UserError } from '../../base/errors.ts';
-import { DEMO_DATA } from '../../data/demo.ts';
 import { parseProject, type Project } from '../../train/project.ts';
+import { blankProject } from './job.ts';
+import { taskOfNetwork } from './preset.ts';
 import { unpinned } from './unpinned.ts';
 
 /** Unpacked. A graph of the most layers allowed takes a tenth of it. */
@@ -16,14 +17,15 @@ export async function writeLink(project: Project): Promise<string> {
   return text.replaceAll('+', '-').replaceAll('/', '_').replaceAll('=', '');
 }
 
-/** The project gets the demo's files, so that it can be tried at once. */
+/** The project gets the files of its job's demo, so that it can be tried at once. */
 export async function readLink(text: string): Promise<Project> {
   const document = await unpack(text).catch(() => {
     throw new UserError(
       'The link is cut short, damaged, or holds over 4 MB. Copy all of it, or ask for a project file.',
     );
   });
-  return withFiles(parseProject(document, 'The link'), DEMO_DATA.files);
+  const project = parseProject(document, 'The link');
+  return withFiles(project, blankProject(taskOfNetwork(project)).data.files);
 }
 
 function withFiles(project: Project, files: Project['data']['files']): Project {

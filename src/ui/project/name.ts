@@ -5,7 +5,7 @@ import { useIntake } from '../data/intake.ts';
 import { useProject } from './store.ts';
 
 export const UNTITLED = 'Untitled';
-export const DEMO = 'Demo';
+const DEMO = 'Demo';
 export const MY_WORDS = 'My words';
 const MAX_LENGTH = 100;
 

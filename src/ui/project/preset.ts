@@ -8,26 +8,34 @@ import { partsOf } from '../graph/model/parts.ts';
 import { looksAlongTime } from '../graph/model/stack.ts';
 import { same } from './changes.ts';
 
+export const TASKS = ['frames', 'keywords', 'transcripts'] as const;
+export type Task = (typeof TASKS)[number];
+
 type Settings = Pick<Project, 'graph' | 'update' | 'schedule' | 'batching' | 'augmentation' | 'frontEnd' | 'start'>;
 
 export function presetSettings(project: Project, name: PresetName): Settings {
   // Steps of whole segments are larger than those of frames, and their size goes with their network.
   const { batchSize } = partsOf(project.graph).some(looksAlongTime) ? batchingSchema.parse({}) : project.batching;
-  const { graph, update, schedule, batching, augmentation, frontEnd, start } = withPreset(
-    { ...project, batching: { ...project.batching, batchSize }, frontEnd: frontEndLeft(project, name) },
-    name,
-  );
+  const batching = { ...project.batching, batchSize };
+  return settingsOf(withPreset({ ...project, batching, frontEnd: frontEndLeft(project, name) }, name));
+}
+
+export function taskOfNetwork({ graph }: Project): Task {
+  const has = (wanted: string): boolean => partsOf(graph).some(({ type }) => type === wanted);
+  return has('ctc') ? 'transcripts' : has('margin') ? 'keywords' : 'frames';
+}
+
+export function settingsOf({ graph, update, schedule, batching, augmentation, frontEnd, start }: Project): Settings {
   return { graph, update, schedule, batching, augmentation, frontEnd, start };
 }
 
-/** Less what another preset has put there, for which the files' own call holds again. */
+/** Less what came with a recogniser or a keyword network that is now going, for which the files' own call holds again. */
 function frontEndLeft(project: Project, coming: PresetName): FrontEnd {
   const { frontEnd } = project;
-  const others = (Object.keys(PRESETS) as PresetName[]).filter((name) => name !== coming && PRESETS[name].frontEnd);
-  if (!others.some((name) => same(withPreset(project, name).frontEnd, frontEnd))) return frontEnd;
+  if (taskOfNetwork(project) === 'frames' || frontEnd.sliding === PRESETS[coming].frontEnd?.sliding) return frontEnd;
   const called = useIntake.getState().drop?.frontEnd ?? {};
   const usual = audioSchema.parse({});
   const { features, melBins } = called.audio ?? usual;
-  const audio = { ...frontEnd.audio!, features, melBins };
+  const audio = { ...(frontEnd.audio ?? usual), features, melBins };
   return { ...frontEnd, sliding: undefined, text: called.text, audio: same(audio, usual) ? undefined : audio };
 }

@@ -10,7 +10,8 @@ import { loadClips, saveClips, useClips } from '../record/store.ts';
 import { useRun } from '../run/store.ts';
 import { restoreRuns, storedRuns } from '../run/stored.ts';
 import { useProjectId } from './id.ts';
-import { restoreJob, useJob } from './job.ts';
+import { newJob, restoreJob, useJob } from './job.ts';
+import { taskOfNetwork } from './preset.ts';
 import {
   claimProject,
   listProjects,
@@ -148,6 +149,7 @@ async function openLink(): Promise<boolean> {
   try {
     const { readLink } = await import('./link.ts');
     useProject.setState(await readLink(hash.slice(LINK_PREFIX.length)), true);
+    useJob.setState({ ...newJob(taskOfNetwork(useProject.getState())), showsNetwork: true });
     await saveProject();
     return true;
   } catch (error) {

@@ -29,7 +29,8 @@ export const OTHER_SOUNDS: ReadonlyMap<string, string> = new Map([
 interface Deletion {
   /** Such as "1 clip of “yes”". */
   readonly what: string;
-  readonly words: readonly string[];
+  /** The word that went with them, and its place among the others. */
+  readonly word?: { readonly name: string; readonly place: number };
   readonly clips: readonly Clip[];
 }
 
@@ -95,13 +96,14 @@ export function relabel(clip: Clip, label: string): void {
 }
 
 export function deleteClip(clip: Clip): void {
-  remove({ what: `a clip of “${titleOf(clip.label)}”`, words: [], clips: [clip] });
+  remove({ what: `a clip of “${titleOf(clip.label)}”`, clips: [clip] });
 }
 
 /** A word goes with its clips. */
 export function deleteLabel(label: string): void {
   const clips = useClips.getState().clips.filter((clip) => clip.label === label);
-  remove({ what: `“${titleOf(label)}” and ${counted(clips.length, 'clip')}`, words: [label], clips });
+  const word = { name: label, place: useClips.getState().words.indexOf(label) };
+  remove({ what: `“${titleOf(label)}” and ${counted(clips.length, 'clip')}`, word, clips });
 }
 
 export function undoDeletion(): void {
@@ -114,7 +116,7 @@ export function undoDeletion(): void {
   useDeleted.setState({ deletions: deletions.slice(0, -1) });
   setClips(
     [...clips, ...restored].sort((a, b) => a.id - b.id),
-    [...words, ...last.words.map(present)],
+    last.word ? words.toSpliced(last.word.place, 0, present(last.word.name)) : words,
   );
 }
 
@@ -148,7 +150,7 @@ function remove(deletion: Deletion): void {
   useDeleted.setState(({ deletions }) => ({ deletions: [...deletions, deletion] }));
   setClips(
     clips.filter((clip) => !gone.has(clip)),
-    words.filter((word) => !deletion.words.includes(word)),
+    words.filter((word) => word !== deletion.word?.name),
   );
 }
 

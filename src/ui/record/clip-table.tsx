@@ -39,7 +39,7 @@ export function ClipTable({ label, clips, labels }: Props): ReactElement {
     return (
       <Hint
         first="Name the words that it should know."
-        then="Or drop a folder with a folder of recordings for each word. No sound leaves this machine."
+        then="Then record each of them. No sound leaves this machine."
       />
     );
   if (clips.length === 0) {

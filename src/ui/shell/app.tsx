@@ -9,6 +9,7 @@ import { isPlain, useJob } from '../project/job.ts';
 import { ProjectMenu, SaveState } from '../project/project-status.tsx';
 import { RunButtons, StartNote } from '../run/run-buttons.tsx';
 import { RunFigures } from '../run/run-figures.tsx';
+import { isActive, useRun } from '../run/store.ts';
 import { Banners } from './banners.tsx';
 import { JobBar } from './job-bar.tsx';
 import { BottomPanel } from './tabs.tsx';
@@ -45,10 +46,11 @@ export function App(): ReactElement {
 function Workspace(): ReactElement {
   const plain = useJob(isPlain);
   const recording = useJob(({ task }) => task === 'keywords');
+  const untrained = useRun((run) => !isActive(run) && !run.record && run.runs.length === 0);
   return (
     <main className={`workspace ${plain ? 'plain' : ''}`}>
       <DataPanel />
-      <div className="centre">
+      <div className={`centre ${untrained ? 'untrained' : ''}`}>
         {plain ? recording && <WordsPanel /> : <GraphPanel />}
         <BottomPanel />
       </div>

@@ -1,10 +1,13 @@
 // The way in: the three jobs, and the steps of the one in hand.
 import { Archive, Captions, Check, type LucideIcon, Mic, SlidersHorizontal } from 'lucide-react';
-import type { ReactElement, ReactNode } from 'react';
+import { type ReactElement, type ReactNode, useState } from 'react';
 import { useCheck } from '../check/store.ts';
 import { useIntake } from '../data/intake.ts';
 import { returnToDemo } from '../data/roles.ts';
-import { isSuggested, type Task, TASKS, useJob } from '../project/job.ts';
+import { exportForWeb, useExport } from '../export/store.ts';
+import { useHistory } from '../graph/history.ts';
+import { suggestion, useJob } from '../project/job.ts';
+import { type Task, TASKS } from '../project/preset.ts';
 import { useProject } from '../project/store.ts';
 import { useClips } from '../record/store.ts';
 import { isActive, makeCurrent, useRun } from '../run/store.ts';
@@ -19,6 +22,8 @@ interface Offer {
   readonly data: string;
   /** The tabs that the last step leads to. */
   readonly views: readonly string[];
+  /** Whether it leads to the export for the web too. */
+  readonly web?: boolean;
 }
 
 const JOBS: Record<Task, Offer> = {
@@ -35,6 +40,7 @@ const JOBS: Record<Task, Offer> = {
     Icon: Mic,
     data: 'Record words',
     views: ['Listen', 'Results'],
+    web: true,
   },
   transcripts: {
     title: 'Recordings with transcripts',
@@ -42,6 +48,7 @@ const JOBS: Record<Task, Offer> = {
     Icon: Captions,
     data: 'Drop recordings',
     views: ['Listen', 'Align'],
+    web: true,
   },
 };
 
@@ -87,7 +94,7 @@ export function JobBar(): ReactElement {
 /** A project that has anything of the user's for its present job is left as it is. */
 async function pick(task: Task): Promise<void> {
   const hasData = useIntake.getState().sources.length + useClips.getState().words.length > 0;
-  if (hasData || !isSuggested()) {
+  if (hasData || !suggestion()) {
     const { name } = useProject.getState();
     if (confirm(`Begin a new project for “${JOBS[task].title}”? “${name}” stays under Projects.`))
       await (await import('../project/transfer.ts')).newProject(task);
@@ -97,38 +104,55 @@ async function pick(task: Task): Promise<void> {
   makeCurrent(undefined);
   useJob.setState({ picked: task });
   returnToDemo();
+  useHistory.setState(useHistory.getInitialState());
   usePanel.setState(usePanel.getInitialState());
 }
 
-function Steps({ task }: { task: Task }): ReactElement {
-  const { data, views } = JOBS[task];
-  const isDemo = useIntake(({ sources }) => sources.length === 0) && task !== 'keywords';
-  const ready = useCheck(({ result }) => result?.shape !== undefined);
+/** The step in hand, from 1. It holds still while the data is checked. */
+function useStep(): number {
+  const { status, result } = useCheck();
   const training = useRun(isActive);
-  const trained = useRun(({ record }) => record !== undefined) && !training;
-  const at = trained ? 3 : ready || training ? 2 : 1;
+  const trained = useRun(({ record }) => record && [undefined, result?.identity].includes(record.dataIdentity));
+  const unheard = useClips(({ words, clips }) => words.some((word) => !clips.some(({ label }) => label === word)));
+  const due = training ? 2 : trained ? 3 : result?.shape && !unheard ? 2 : 1;
+  const [step, setStep] = useState(due);
+  if (step !== due && (training || status.kind !== 'busy')) setStep(due);
+  return step;
+}
+
+function Steps({ task }: { task: Task }): ReactElement {
+  const { data, views, web } = JOBS[task];
+  const isDemo = useIntake(({ sources }) => sources.length === 0) && task !== 'keywords';
+  const training = useRun(isActive);
+  const exporting = useExport(({ progress }) => progress !== undefined);
+  const at = useStep();
   const step = (number: number, content: ReactNode): ReactElement => (
-    <li className={number < at ? 'done' : undefined} aria-current={number === at ? 'step' : undefined}>
+    <li className={number < at ? 'done' : undefined} aria-hidden={!content} aria-current={number === at ? 'step' : undefined}>
       <span className="step-mark" aria-hidden>
         {number < at ? <Check /> : number}
       </span>
       {content}
     </li>
   );
+  const uses = (
+    <>
+      {views.map((view) => (
+        <button key={view} type="button" onClick={() => showTab(view)}>
+          {view}
+        </button>
+      ))}
+      {web && (
+        <button type="button" disabled={exporting} onClick={() => exportForWeb().catch(showProblem)}>
+          Export for the web
+        </button>
+      )}
+    </>
+  );
   return (
     <ol className="steps" aria-label="Steps">
-      {step(1, isDemo ? 'Demo data' : data)}
-      {step(2, at === 2 && !training ? 'Press Train' : 'Training')}
-      {step(
-        3,
-        trained
-          ? views.map((view) => (
-              <button key={view} type="button" onClick={() => showTab(view)}>
-                {view}
-              </button>
-            ))
-          : 'Try it out',
-      )}
+      {step(1, at < 3 && (isDemo ? 'Demo data' : data))}
+      {step(2, at < 3 && (training ? 'Learning…' : 'Press Train'))}
+      {step(3, at < 3 ? 'Try it out' : uses)}
     </ol>
   );
 }
