@@ -47,7 +47,10 @@ export async function spoken(words, { pause = 0.5, seed = 1 } = {}) {
     parts.push(new Float32Array(pause * RATE));
   }
   const room = joinedAll([...parts, new Float32Array(5 * RATE)]);
-  return encodeWav(room.map((sample) => random.around(sample, 40)), RATE);
+  return encodeWav(
+    room.map((sample) => random.around(sample, 40)),
+    RATE,
+  );
 }
 
 /** What the microphone will hear when it is next opened. */

@@ -46,10 +46,20 @@ const between = (min, max) => fc.integer({ min: 100 * min, max: 100 * max }).map
 
 describe('a take is cut at its pauses', () => {
   test('whatever the gain, with words of uneven level, hiss, hum and clicks', () => {
-    const words = fc.array(fc.record({ pause: between(0.8, 2), gain: between(0.25, 1) }), { minLength: 1, maxLength: 8 });
-    const room = fc.record({ noise: fc.integer({ min: 0, max: 600 }), hum: fc.nat(3000), clicks: fc.boolean() });
+    const words = fc.array(fc.record({ pause: between(0.8, 2), gain: between(0.25, 1) }), {
+      minLength: 1,
+      maxLength: 8,
+    });
+    const room = fc.record({
+      noise: fc.integer({ min: 0, max: 600 }),
+      hum: fc.nat(3000),
+      clicks: fc.boolean(),
+    });
     const property = fc.property(words, room, fc.constantFrom(1, 0.1, 0.02), (said, sounds, scale) => {
-      const take = takeOf(said.map((word) => ({ ...word, sounds: [BUSY] })), sounds);
+      const take = takeOf(
+        said.map((word) => ({ ...word, sounds: [BUSY] })),
+        sounds,
+      );
       expectCut({ ...take, samples: take.samples.map((sample) => scale * sample) });
     });
     fc.assert(property, { seed: 1, numRuns: 40 });
@@ -61,12 +71,20 @@ describe('a take is cut at its pauses', () => {
   });
 
   test('even if they are short and uneven', () => {
-    expectCut(takeOf([0.4, 0.45, 1.3, 0.4, 1.5, 0.5, 0.4, 0.45, 1].map((pause) => ({ sounds: [CALL], pause }))));
+    expectCut(
+      takeOf([0.4, 0.45, 1.3, 0.4, 1.5, 0.5, 0.4, 0.45, 1].map((pause) => ({ sounds: [CALL], pause }))),
+    );
   });
 
   test('and a breath, or a word that the end cuts off, is no clip', () => {
     const word = { sounds: [BUSY], pause: 1 };
-    const take = takeOf([word, word, { ...word, gain: 0.03 }, word, { sounds: [CALL.subarray(0, 1600)], pause: 0 }]);
+    const take = takeOf([
+      word,
+      word,
+      { ...word, gain: 0.03 },
+      word,
+      { sounds: [CALL.subarray(0, 1600)], pause: 0 },
+    ]);
     expectCut({ ...take, spans: [0, 1, 3].map((i) => take.spans[i]) });
   });
 

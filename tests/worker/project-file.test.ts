@@ -55,11 +55,33 @@ describe('a project file', () => {
   });
 
   it('brings back words and clips, whose folders any file system takes', async () => {
-    const labels = ['../up', 'CON', 'nul.txt', 'dot.', '.hidden', 'a/b\\c:*?', '__MACOSX', 'いいえ', 'hey you'];
+    const labels = [
+      '../up',
+      'CON',
+      'nul.txt',
+      'dot.',
+      '.hidden',
+      'a/b\\c:*?',
+      '__MACOSX',
+      'いいえ',
+      'hey you',
+    ];
     const clips = labels.map((label, i) => ({ id: i + 1, label, sound: new Blob([label]) }));
     const bytes = await written({ ...contents, words: ['unsaid'], clips });
-    const folders = Object.keys(unzipSync(bytes)).flatMap((path) => /^clips\/(.*)\/clip\d\.wav$/.exec(path)?.[1] ?? []);
-    expect(folders).toEqual(['_._up', '_CON', '_nul.txt', 'dot_', '_hidden', 'a_b_c___', '___MACOSX', 'いいえ', 'hey you']);
+    const folders = Object.keys(unzipSync(bytes)).flatMap(
+      (path) => /^clips\/(.*)\/clip\d\.wav$/.exec(path)?.[1] ?? [],
+    );
+    expect(folders).toEqual([
+      '_._up',
+      '_CON',
+      '_nul.txt',
+      'dot_',
+      '_hidden',
+      'a_b_c___',
+      '___MACOSX',
+      'いいえ',
+      'hey you',
+    ]);
     const opened = await read(bytes);
     expect(opened).toMatchObject({ words: ['unsaid'], clips: clips.map(({ id, label }) => ({ id, label })) });
     expect(await Promise.all(opened.clips.map(({ sound }) => sound.text()))).toEqual(labels);

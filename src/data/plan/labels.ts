@@ -99,9 +99,7 @@ export async function decideLabels(planner: Planner, files: readonly DataFile[])
 function standsAlone({ leading }: Planner, files: readonly DataFile[], paths: readonly string[]): boolean {
   const folder = folderOf(paths[0]);
   const beside = (path: string): boolean =>
-    [UNKNOWN, NOISE].some((name) =>
-      path.startsWith(`${folderOf(folder.slice(0, -1))}${name}/`),
-    );
+    [UNKNOWN, NOISE].some((name) => path.startsWith(`${folderOf(folder.slice(0, -1))}${name}/`));
   const all = [...files.map(({ path }) => path), ...leading.flatMap((reach) => reach.paths)];
   return (
     paths.every((path) => folderOf(path) === folder || isUnknown(path)) &&

@@ -4,7 +4,8 @@ import type { DataFile } from '../config.ts';
 import type { Column } from '../importers/columns.ts';
 
 /** What is learnt: a class for each frame, one for each recording, or the words that are said. */
-export type Task = 'frames' | 'keywords' | 'transcripts';
+export const TASKS = ['frames', 'keywords', 'transcripts'] as const;
+export type Task = (typeof TASKS)[number];
 
 export interface DataPlan {
   /** Absent where no labels are read. */

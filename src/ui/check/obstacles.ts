@@ -14,7 +14,10 @@ export function obstacle(): string | undefined {
   const { drop, stale, recipe } = useIntake.getState();
   if (stale) return undefined;
   const { files } = useProject.getState().data;
-  if (useJob.getState().task === 'keywords' && files.every(({ role, label }) => role === 'noise' || label === UNKNOWN))
+  if (
+    useJob.getState().task === 'keywords' &&
+    files.every(({ role, label }) => role === 'noise' || label === UNKNOWN)
+  )
     return 'There are no words to learn yet. Name a word and record it, or drop a folder for each word.';
   const question = drop?.questions.find(isOpen);
   return question ? awaitsAnswer(question) : recipe && recipeObstacle(recipe);

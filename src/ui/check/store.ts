@@ -8,6 +8,8 @@ import type { Checked, CheckResult, DropSettings } from '../../worker/data/servi
 import { isDropped, pathOf, useIntake } from '../data/intake.ts';
 import { whyIgnored } from '../data/roles.ts';
 import { rereadSources, useReach } from '../data/sources.ts';
+import { blankProject, suggestion, useJob } from '../project/job.ts';
+import { taskOfNetwork } from '../project/preset.ts';
 import { useProject } from '../project/store.ts';
 import { useOpenedModel, withOrigin } from '../run/origin.ts';
 import { isActive, useRun } from '../run/store.ts';
@@ -45,10 +47,16 @@ let latest: symbol | undefined;
 export function watchData(): void {
   let seen: string | undefined;
   let sorting = JSON.stringify(sortingSettings());
+  let spelt = spells();
   const look = (): void => {
     const before = sorting;
     sorting = JSON.stringify(sortingSettings());
-    if (sorting !== before && useIntake.getState().sources.length > 0) useIntake.setState({ stale: true });
+    // A recogniser reads the labels as text, and any other network does not.
+    const readsOtherwise =
+      spelt !== spells() && spelt === (useIntake.getState().drop?.task === 'transcripts');
+    spelt = spells();
+    if ((sorting !== before || readsOtherwise) && useIntake.getState().sources.length > 0)
+      useIntake.setState({ stale: true });
     const { data, frontEnd, start } = withOrigin();
     const { sources, answers, stale, recipe } = useIntake.getState();
     const { open, listing } = useReach.getState();
@@ -84,6 +92,16 @@ function sortingSettings(): DropSettings {
   };
 }
 
+/** The labels choose the task, unless the network is the user's own. */
+function jobSettings(): DropSettings {
+  const task = suggestion() ? undefined : taskOfNetwork(useProject.getState());
+  return { task, demo: blankProject(useJob.getState().picked).data.files };
+}
+
+function spells(): boolean {
+  return taskOfNetwork(useProject.getState()) === 'transcripts';
+}
+
 function startingModel(): DropSettings['model'] {
   const { record, widths = {} } = withOrigin().start.demands ?? {};
   return record && { frontEnd: record, streams: Object.keys(widths).map((name) => ({ name })) };
@@ -108,7 +126,7 @@ export async function startCheck(): Promise<void> {
         studio.data.recognise(
           sources.filter(isDropped).map(pathOf),
           recipe?.path,
-          { ...sortingSettings(), answers, recorded },
+          { ...sortingSettings(), ...jobSettings(), answers, recorded },
           onProgress,
         ),
       );

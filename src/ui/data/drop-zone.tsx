@@ -1,14 +1,17 @@
 import { FilePlus2, FolderPlus } from 'lucide-react';
 import type { ReactElement } from 'react';
+import type { Task } from '../../data/plan/plan.ts';
 import { FileButton } from '../controls/file-button.tsx';
-import type { Task } from '../project/preset.ts';
 import { pickedItems } from './gather.ts';
 import { addItems } from './sources.ts';
 
 const WANTED: Record<Task, readonly [what: string, how: string]> = {
   frames: ['features and labels', 'Kaldi, HTK, WAV, CSV, npy, zip or tar.gz; a model or a NERV recipe too'],
   keywords: ['recordings', 'A folder for each word, or a zip of them. They join what you record'],
-  transcripts: ['recordings and transcripts', 'A text file beside each recording, or one list for all; a lexicon too'],
+  transcripts: [
+    'recordings and transcripts',
+    'A text file beside each recording, or one list for all; a lexicon too',
+  ],
 };
 
 export function DropZone({ task }: { task: Task }): ReactElement {

@@ -1,4 +1,5 @@
 // Carries what was recognised, and what the user says about it, into the project.
+import { DEMO_PREFIX } from '../../base/host.ts';
 import { type DataFile, type FrontEnd, withDataFiles } from '../../data/config.ts';
 import type { Drop } from '../../data/drop/types.ts';
 import { READING_SETTINGS } from '../../data/importers/options.ts';
@@ -23,7 +24,9 @@ export function applyDrop({ drop, files }: Recognised, rest: ProjectChange): voi
   const changed = files.map((file) => ({ ...file, ...changes[changeKey(file)] }));
   setFiles(changed, { frontEnd: frontEndAfter(drop), ...rest });
   useIntake.setState({ drop, stale: false });
-  if (useIntake.getState().recorded?.length) turnTo('keywords');
+  // Labels or a model without features say too little, and the demo's are not the user's.
+  const isOwn = ({ role, path }: DataFile): boolean => role === 'features' && !path.startsWith(DEMO_PREFIX);
+  if (files.some(isOwn)) turnTo(drop.task ?? 'frames');
 }
 
 export function changeFile(index: number, change: FileChange): void {

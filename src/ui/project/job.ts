@@ -3,6 +3,7 @@ import { create } from 'zustand';
 import { audioSchema } from '../../data/audio/options.ts';
 import { dataSchema } from '../../data/config.ts';
 import { isRecogniserDemo } from '../../data/demo.ts';
+import type { Task } from '../../data/plan/plan.ts';
 import { defaultProject, presetFor, withPreset } from '../../train/presets.ts';
 import type { Project } from '../../train/project.ts';
 import { recogniserDemo } from '../../train/recogniser-demo.ts';
@@ -11,7 +12,7 @@ import { replace } from '../graph/history.ts';
 import { withOrigin } from '../run/origin.ts';
 import { same } from './changes.ts';
 import { MY_WORDS } from './name.ts';
-import { presetSettings, settingsOf, type Task } from './preset.ts';
+import { presetSettings, settingsOf } from './preset.ts';
 import { useProject } from './store.ts';
 
 export interface JobState {

@@ -51,7 +51,9 @@ export async function restoreProject(): Promise<void> {
   useProject.subscribe(saveSoon);
   useIntake.subscribe(saveSoon);
   useJob.subscribe(saveSoon);
-  useClips.subscribe((now, before) => (now.clips === before.clips && now.words === before.words) || saveSoon());
+  useClips.subscribe(
+    (now, before) => (now.clips === before.clips && now.words === before.words) || saveSoon(),
+  );
   useRun.subscribe((now, before) => shallow(storedRuns(now), storedRuns(before)) || saveSoon());
   addEventListener('hashchange', () => location.hash.startsWith(LINK_PREFIX) && location.reload());
 }

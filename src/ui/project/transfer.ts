@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { UserError } from '../../base/errors.ts';
 import { parse } from '../../base/schema.ts';
+import { type Task, TASKS } from '../../data/plan/plan.ts';
 import type { Project } from '../../train/project.ts';
 import { deleteRunsOf } from '../../worker/runs/saved.ts';
 import { download } from '../controls/download.ts';
@@ -13,7 +14,6 @@ import { newId, useProjectId } from './id.ts';
 import { blankProject, newJob } from './job.ts';
 import { writeLink } from './link.ts';
 import { UNTITLED } from './name.ts';
-import { type Task, TASKS } from './preset.ts';
 import { storeProject } from './shelf.ts';
 import { LINK_PREFIX, presentProject, switchProject } from './storage.ts';
 import { useProject } from './store.ts';
@@ -46,7 +46,14 @@ export async function newProject(task: Task = 'frames'): Promise<void> {
 export async function downloadProjectFile(): Promise<void> {
   const { intake, project, current, job, words } = presentProject();
   const { clips } = useClips.getState();
-  const contents = { project, current, job, words, clips, intake: intakeSchema.parse(JSON.parse(JSON.stringify(intake))) };
+  const contents = {
+    project,
+    current,
+    job,
+    words,
+    clips,
+    intake: intakeSchema.parse(JSON.parse(JSON.stringify(intake))),
+  };
   const file = await callWorker((studio) =>
     studio.projects.pack(useProjectId.getState().id, contents, unsavedRuns()),
   );
@@ -58,9 +65,16 @@ export async function openProjectFile(file: File): Promise<void> {
   if (isActive(useRun.getState())) throw new UserError('Stop the run before you open another project.');
   const id = newId();
   try {
-    const { clips = [], intake, job, ...rest } = await callWorker((studio) => studio.projects.unpack(file, id));
+    const {
+      clips = [],
+      intake,
+      job,
+      ...rest
+    } = await callWorker((studio) => studio.projects.unpack(file, id));
     await storeClips(id, clips).catch(() => {
-      throw new UserError(`The browser has no room for the clips of ${file.name}. Delete a project, or free some disk space.`);
+      throw new UserError(
+        `The browser has no room for the clips of ${file.name}. Delete a project, or free some disk space.`,
+      );
     });
     await storeProject(id, {
       ...rest,

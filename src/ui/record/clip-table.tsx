@@ -22,7 +22,10 @@ const FULL_WIDTH_SECONDS = 2;
 
 const PURPOSES = new Map([
   [NOISE, ['Record the room, and keep quiet.', 'Its noise is mixed into your words, and taught as no word.']],
-  [UNKNOWN, ['Record a minute of other speech.', 'Words that sound like yours do most against false alarms.']],
+  [
+    UNKNOWN,
+    ['Record a minute of other speech.', 'Words that sound like yours do most against false alarms.'],
+  ],
 ]);
 
 interface Props {
@@ -110,10 +113,23 @@ async function soundOf(file: Blob): Promise<Sound> {
 function Outline({ clip }: { clip: Clip }): ReactElement {
   const [path, setPath] = useState<string>();
   // A clip that cannot be read is named by the check.
-  useEffect(() => void soundOf(clip.sound).then(({ samples }) => setPath(outlineOf(samples)), () => {}), [clip.sound]);
+  useEffect(
+    () =>
+      void soundOf(clip.sound).then(
+        ({ samples }) => setPath(outlineOf(samples)),
+        () => {},
+      ),
+    [clip.sound],
+  );
   const width = `${100 * Math.min(1, secondsOf(clip) / FULL_WIDTH_SECONDS)}%`;
   return (
-    <svg className="outline" width={width} viewBox={`0 -1 ${OUTLINE_POINTS - 1} 2`} preserveAspectRatio="none" aria-hidden>
+    <svg
+      className="outline"
+      width={width}
+      viewBox={`0 -1 ${OUTLINE_POINTS - 1} 2`}
+      preserveAspectRatio="none"
+      aria-hidden
+    >
       <path d={path} />
     </svg>
   );

@@ -19,7 +19,8 @@ export function safeguardRuns(): void {
       callWorker((studio) => studio.runs.requestCheckpoint()).catch(() => {});
   });
   addEventListener('beforeunload', (event) => {
-    if (isActive(useRun.getState()) || unsavedRuns().length > 0 || useClips.getState().unsaved) event.preventDefault();
+    if (isActive(useRun.getState()) || unsavedRuns().length > 0 || useClips.getState().unsaved)
+      event.preventDefault();
   });
 }
 

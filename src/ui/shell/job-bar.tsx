@@ -1,13 +1,13 @@
 // The way in: the three jobs, and the steps of the one in hand.
 import { Archive, Captions, Check, type LucideIcon, Mic, SlidersHorizontal } from 'lucide-react';
 import { type ReactElement, type ReactNode, useState } from 'react';
+import { type Task, TASKS } from '../../data/plan/plan.ts';
 import { useCheck } from '../check/store.ts';
 import { useIntake } from '../data/intake.ts';
 import { returnToDemo } from '../data/roles.ts';
 import { exportForWeb, useExport } from '../export/store.ts';
 import { useHistory } from '../graph/history.ts';
 import { suggestion, useJob } from '../project/job.ts';
-import { type Task, TASKS } from '../project/preset.ts';
 import { useProject } from '../project/store.ts';
 import { useClips } from '../record/store.ts';
 import { isActive, makeCurrent, useRun } from '../run/store.ts';
@@ -112,8 +112,12 @@ async function pick(task: Task): Promise<void> {
 function useStep(): number {
   const { status, result } = useCheck();
   const training = useRun(isActive);
-  const trained = useRun(({ record }) => record && [undefined, result?.identity].includes(record.dataIdentity));
-  const unheard = useClips(({ words, clips }) => words.some((word) => !clips.some(({ label }) => label === word)));
+  const trained = useRun(
+    ({ record }) => record && [undefined, result?.identity].includes(record.dataIdentity),
+  );
+  const unheard = useClips(({ words, clips }) =>
+    words.some((word) => !clips.some(({ label }) => label === word)),
+  );
   const due = training ? 2 : trained ? 3 : result?.shape && !unheard ? 2 : 1;
   const [step, setStep] = useState(due);
   if (step !== due && (training || status.kind !== 'busy')) setStep(due);
@@ -127,7 +131,11 @@ function Steps({ task }: { task: Task }): ReactElement {
   const exporting = useExport(({ progress }) => progress !== undefined);
   const at = useStep();
   const step = (number: number, content: ReactNode): ReactElement => (
-    <li className={number < at ? 'done' : undefined} aria-hidden={!content} aria-current={number === at ? 'step' : undefined}>
+    <li
+      className={number < at ? 'done' : undefined}
+      aria-hidden={!content}
+      aria-current={number === at ? 'step' : undefined}
+    >
       <span className="step-mark" aria-hidden>
         {number < at ? <Check /> : number}
       </span>

@@ -1,7 +1,6 @@
 // Sorts what the user has added into data, recipes and models.
 import type { FileHost } from '../../base/host.ts';
 import type { DataFile } from '../../data/config.ts';
-import { DEMO_DATA } from '../../data/demo.ts';
 import type { Format } from '../../data/files/format.ts';
 import { dataFilesOf, recognise } from '../../data/drop/recognise.ts';
 import type { Drop, DropOptions, DroppedFile } from '../../data/drop/types.ts';
@@ -26,16 +25,19 @@ export interface Recognised {
 export interface IntakeOptions extends DropOptions {
   /** The rows of the clips that were recorded in the page, which join those of the files. */
   readonly recorded?: readonly DroppedFile[];
+  /** The rows of the job's demo, which models alone do not replace, so that one which was trained on it can be tried at once. */
+  readonly demo?: readonly DataFile[];
 }
 
 export async function takeIn(
   paths: readonly string[],
   recipePath: string | undefined,
   host: FileHost,
-  { recorded = [], ...options }: IntakeOptions,
+  { recorded = [], demo = [], ...options }: IntakeOptions,
 ): Promise<Recognised> {
   const dropped = await recognise(paths, host, options);
-  const found = { ...dropped, files: [...dropped.files, ...recorded] };
+  const found: Drop =
+    recorded.length > 0 ? { ...dropped, files: [...dropped.files, ...recorded], task: 'keywords' } : dropped;
   const pathsOf = (formats: readonly Format[]): string[] =>
     found.files.filter(({ format }) => format && formats.includes(format)).map(({ path }) => path);
   const [recipes, models] = [pathsOf(['recipe']), pathsOf(MODELS)];
@@ -47,7 +49,7 @@ export async function takeIn(
     recipe,
   });
   if (recipePath === undefined || !recipes.includes(recipePath))
-    return result(models.length === found.files.length ? withDemo(found) : found);
+    return result(models.length === found.files.length ? withDemo(found, demo) : found);
 
   const { importRecipe } = await import('../../exchange/recipe/import.ts');
   const imported = await importRecipe(recipePath, paths, host);
@@ -58,9 +60,8 @@ export async function takeIn(
   return result({ ...found, frontEnd }, { ...recipe, missing, notes: [...recipe.notes, OWN_DATA] });
 }
 
-/** Models alone do not replace the demo, so that one which was trained on it can be tried at once. */
-function withDemo(drop: Drop): Drop {
-  const demo = DEMO_DATA.files.map((file): DroppedFile => ({
+function withDemo(drop: Drop, rows: readonly DataFile[]): Drop {
+  const demo = rows.map((file): DroppedFile => ({
     ...file,
     description: 'Part of the demo corpus',
   }));

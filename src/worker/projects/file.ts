@@ -36,7 +36,10 @@ const manifestSchema = z.object({
   intake: z.unknown().optional(),
   job: z.unknown().optional(),
   words: z.array(labelSchema).max(MAX_CLIPS).optional(),
-  clips: z.array(z.object({ id: z.int().min(1), label: labelSchema })).max(MAX_CLIPS).optional(),
+  clips: z
+    .array(z.object({ id: z.int().min(1), label: labelSchema }))
+    .max(MAX_CLIPS)
+    .optional(),
 });
 
 export interface ProjectContents {
