@@ -4,9 +4,12 @@ import { UNKNOWN } from '../../data/class-names.ts';
 import { baseName } from '../../data/files/paths.ts';
 import { type Decision, isOpen } from '../../data/plan/plan.ts';
 import { type RecipeInUse, useIntake } from '../data/intake.ts';
-import { missingSources } from '../data/sources.ts';
+import { missingSources } from '../data/reach.ts';
 import { useJob } from '../project/job.ts';
 import { useProject } from '../project/store.ts';
+import { withOrigin } from '../run/origin.ts';
+
+const REASONS_QUOTED = 3;
 
 export function obstacle(): string | undefined {
   const missing = missingSources().map(({ name }) => name);
@@ -34,4 +37,18 @@ function recipeObstacle({ reading, agreed }: RecipeInUse): string | undefined {
     return `The recipe needs ${needed.map(({ path }) => baseName(path)).join(', ')}. Add them.`;
   if (agreed || reading.missingParameters.length === 0) return undefined;
   return 'Some of the recipe’s parameters are in no file. Add their files, or tick “Initialise missing parameters”.';
+}
+
+/** If features or labels are lacking, why the files that the user may have meant for them are not in use. */
+export function whyIgnored(): string[] {
+  const { data, start } = withOrigin();
+  const { files } = data;
+  if (['features', 'labels'].every((needed) => files.some(({ role }) => role === needed))) return [];
+  const ignored = useIntake
+    .getState()
+    .drop?.files.filter(
+      ({ reason, path }, i) => reason && files[i].role === 'ignored' && !start.files.includes(path),
+    );
+  const lines = ignored?.map(({ path, reason }) => `${path} is ignored. ${reason}`) ?? [];
+  return lines.length > REASONS_QUOTED ? ['“Ignored files” says why the other files are not in use.'] : lines;
 }

@@ -6,15 +6,13 @@ import { isOpen } from '../../data/plan/plan.ts';
 import { describeCriterion } from '../../train/criterion.ts';
 import type { Checked, CheckResult, DropSettings } from '../../worker/data/service.ts';
 import { isDropped, pathOf, useIntake } from '../data/intake.ts';
-import { whyIgnored } from '../data/roles.ts';
-import { rereadSources, useReach } from '../data/sources.ts';
-import { blankProject, suggestion, useJob } from '../project/job.ts';
-import { taskOfNetwork } from '../project/preset.ts';
+import { rereadSources, useReach } from '../data/reach.ts';
+import { blankProject, suggestion, taskOfNetwork, useJob } from '../project/job.ts';
 import { useProject } from '../project/store.ts';
 import { useOpenedModel, withOrigin } from '../run/origin.ts';
 import { isActive, useRun } from '../run/store.ts';
 import { callWorker, followWorker } from '../worker-client.ts';
-import { awaitsAnswer, obstacle } from './obstacles.ts';
+import { awaitsAnswer, obstacle, whyIgnored } from './obstacles.ts';
 
 type Status =
   | { readonly kind: 'busy'; readonly progress: DataProgress }

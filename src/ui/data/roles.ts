@@ -8,15 +8,14 @@ import { streamsOf } from '../../train/presets.ts';
 import { parseProject, type Project } from '../../train/project.ts';
 import type { Recognised } from '../../worker/data/intake.ts';
 import { withStreams } from '../graph/model/streams.ts';
-import { blankProject, turnTo, useJob } from '../project/job.ts';
+import { blankProject, useJob } from '../project/job.ts';
 import { nameAfterDemo } from '../project/name.ts';
+import { turnTo } from '../project/preset.ts';
 import { useProject } from '../project/store.ts';
 import { modelFrontEnd, withOrigin } from '../run/origin.ts';
 import { changeKey, type FileChange, useIntake } from './intake.ts';
 
 export type ProjectChange = Partial<Omit<Project, 'frontEnd'> & { frontEnd: Partial<FrontEnd> }>;
-
-const REASONS_QUOTED = 3;
 
 /** `rest` is what else changes in the project with it. */
 export function applyDrop({ drop, files }: Recognised, rest: ProjectChange): void {
@@ -46,20 +45,6 @@ export function choose(question: string, { value, change }: Choice): void {
 
 export function changeSetting(change: Change): void {
   useProject.setState(parseProject(withChange(useProject.getState(), change), 'The project'), true);
-}
-
-/** If features or labels are lacking, why the files that the user may have meant for them are not in use. */
-export function whyIgnored(): string[] {
-  const { data, start } = withOrigin();
-  const { files } = data;
-  if (['features', 'labels'].every((needed) => files.some(({ role }) => role === needed))) return [];
-  const ignored = useIntake
-    .getState()
-    .drop?.files.filter(
-      ({ reason, path }, i) => reason && files[i].role === 'ignored' && !start.files.includes(path),
-    );
-  const lines = ignored?.map(({ path, reason }) => `${path} is ignored. ${reason}`) ?? [];
-  return lines.length > REASONS_QUOTED ? ['“Ignored files” says why the other files are not in use.'] : lines;
 }
 
 /** That of the job which the user picked. A network or a setting that is their own stays as it is. */

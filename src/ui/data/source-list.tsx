@@ -7,7 +7,8 @@ import { useJob } from '../project/job.ts';
 import { counted } from '../words.ts';
 import { isDropped, pathOf, type Source, useIntake } from './intake.ts';
 import { PathName } from './path-name.tsx';
-import { missingSources, reconnect, removeSources, useReach } from './sources.ts';
+import { missingSources, reconnect, useReach } from './reach.ts';
+import { removeSources } from './sources.ts';
 
 /** The files and folders as the user added them. */
 export function SourceList(): ReactElement {

@@ -1,19 +1,15 @@
 // The job that a project is for. It says which panels are shown, and which preset the network is until the user makes it theirs.
 import { create } from 'zustand';
-import { audioSchema } from '../../data/audio/options.ts';
 import { dataSchema } from '../../data/config.ts';
-import { isRecogniserDemo } from '../../data/demo.ts';
 import type { Task } from '../../data/plan/plan.ts';
 import { defaultProject, presetFor, withPreset } from '../../train/presets.ts';
 import type { Project } from '../../train/project.ts';
 import { recogniserDemo } from '../../train/recogniser-demo.ts';
 import { useIntake } from '../data/intake.ts';
-import { replace } from '../graph/history.ts';
+import { partsOf } from '../graph/model/parts.ts';
 import { withOrigin } from '../run/origin.ts';
 import { same } from './changes.ts';
 import { MY_WORDS } from './name.ts';
-import { presetSettings, settingsOf } from './preset.ts';
-import { useProject } from './store.ts';
 
 export interface JobState {
   /** What the labels are, or are to be. */
@@ -56,27 +52,7 @@ export function suggestion(): Project | undefined {
   return [withPreset({ data }, presetFor(task)), blankProject(task)].find((own) => same(own.graph, graph));
 }
 
-/** Takes up the task's preset, as an edit that can be undone. A network or a setting that is the user's own stays. */
-export function turnTo(task: Task): void {
-  const project = useProject.getState();
-  const isNew = task !== useJob.getState().task;
-  const former = suggestion();
-  // The recogniser's demo has a smaller network than other data needs.
-  const [wasDemo, isDemo] = [former, project].map((own) => own !== undefined && isRecogniserDemo(own.data));
-  if (former && (isNew || wasDemo !== isDemo)) {
-    const audio = wasDemo ? { ...project.frontEnd.audio!, sampleRate: undefined } : project.frontEnd.audio;
-    const { frontEnd, ...settings } = isDemo
-      ? settingsOf(recogniserDemo())
-      : presetSettings({ ...project, frontEnd: { ...project.frontEnd, audio } }, presetFor(task));
-    const groups = Object.entries(settings) as [keyof Project, unknown][];
-    replace({
-      ...Object.fromEntries(groups.filter(([key]) => same(project[key], former[key]))),
-      frontEnd: same(featuresOf(project), featuresOf(former)) ? frontEnd : { ...frontEnd, audio },
-    });
-  }
-  if (isNew) useJob.setState({ task, showsNetwork: !former });
-}
-
-function featuresOf({ frontEnd: { audio = audioSchema.parse({}) } }: Project): unknown {
-  return [audio.features, audio.melBins];
+export function taskOfNetwork({ graph }: Project): Task {
+  const has = (wanted: string): boolean => partsOf(graph).some(({ type }) => type === wanted);
+  return has('ctc') ? 'transcripts' : has('margin') ? 'keywords' : 'frames';
 }

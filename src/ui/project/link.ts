@@ -1,8 +1,7 @@
 // The graph and the settings as the text of a link. It goes after the `#`, which browsers send to no server.
 import { UserError } from '../../base/errors.ts';
 import { parseProject, type Project } from '../../train/project.ts';
-import { blankProject } from './job.ts';
-import { taskOfNetwork } from './preset.ts';
+import { blankProject, taskOfNetwork } from './job.ts';
 import { unpinned } from './unpinned.ts';
 
 /** Unpacked. A graph of the most layers allowed takes a tenth of it. */

@@ -10,8 +10,7 @@ import { loadClips, saveClips, useClips } from '../record/store.ts';
 import { useRun } from '../run/store.ts';
 import { restoreRuns, storedRuns } from '../run/stored.ts';
 import { useProjectId } from './id.ts';
-import { newJob, restoreJob, useJob } from './job.ts';
-import { taskOfNetwork } from './preset.ts';
+import { newJob, restoreJob, taskOfNetwork, useJob } from './job.ts';
 import {
   claimProject,
   listProjects,

@@ -7,8 +7,15 @@ import { NOISE, UNKNOWN } from '../../data/class-names.ts';
 import { MAIN_STREAM } from '../../data/config.ts';
 import type { DroppedFile } from '../../data/drop/types.ts';
 import type { Sound } from '../../data/types.ts';
-import { encodeWav, WAV_HEADER_BYTES } from '../../formats/audio/wav-writer.ts';
-import { type Clip, clipPath, folderFor, MAX_CLIPS, MAX_WORD_LENGTH } from '../../worker/projects/clips.ts';
+import {
+  type Clip,
+  CLIP_RATE,
+  clipOf,
+  clipPath,
+  folderFor,
+  MAX_CLIPS,
+  MAX_WORD_LENGTH,
+} from '../../worker/projects/clips.ts';
 import { download } from '../controls/download.ts';
 import { CLIPS, pathOf } from '../data/intake.ts';
 import { setRecorded } from '../data/sources.ts';
@@ -17,8 +24,6 @@ import { isActive, useRun } from '../run/store.ts';
 import { callWorker } from '../worker-client.ts';
 import { counted } from '../words.ts';
 import { useClips } from './store.ts';
-
-export const CLIP_RATE = 16_000;
 
 /** The labels that are no words, with what the page calls them. */
 export const OTHER_SOUNDS: ReadonlyMap<string, string> = new Map([
@@ -38,10 +43,6 @@ export const useDeleted = create<{ deletions: readonly Deletion[] }>(() => ({ de
 
 export function titleOf(label: string): string {
   return OTHER_SOUNDS.get(label) ?? label;
-}
-
-export function secondsOf({ sound }: Clip): number {
-  return (sound.size - WAV_HEADER_BYTES) / 2 / CLIP_RATE;
 }
 
 /** Gives the name as it is kept. */
@@ -75,11 +76,7 @@ export function addClips(label: string, takes: readonly Float32Array[]): void {
   const { clips } = useClips.getState();
   const known = [...clips, ...useDeleted.getState().deletions.flatMap((deletion) => deletion.clips)];
   const next = 1 + known.reduce((last, { id }) => Math.max(last, id), 0);
-  const added = takes.map((samples, i) => ({
-    id: next + i,
-    label,
-    sound: new Blob([encodeWav(samples, CLIP_RATE)]),
-  }));
+  const added = takes.map((samples, i) => clipOf(next + i, label, samples));
   setClips([...clips, ...added]);
 }
 

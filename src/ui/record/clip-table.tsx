@@ -1,18 +1,15 @@
 import { Trash2 } from 'lucide-react';
 import { type ReactElement, useEffect, useState } from 'react';
-import { memorySource } from '../../base/bytes.ts';
 import { range } from '../../base/lists.ts';
 import { NOISE, UNKNOWN } from '../../data/class-names.ts';
-import type { Sound } from '../../data/types.ts';
-import { readSound } from '../../formats/audio/sound.ts';
-import type { Clip } from '../../worker/projects/clips.ts';
+import { type Clip, secondsOf, soundOf } from '../../worker/projects/clips.ts';
 import { Hint } from '../controls/hint.tsx';
 import { IconButton } from '../controls/icon-button.tsx';
 import { PlayButton } from '../controls/play-button.tsx';
 import { Select } from '../controls/select.tsx';
 import { isActive, useRun } from '../run/store.ts';
 import { counted } from '../words.ts';
-import { deleteClip, relabel, secondsOf, titleOf } from './actions.ts';
+import { deleteClip, relabel, titleOf } from './actions.ts';
 
 /** How many rows are drawn at first, and with each click. */
 const ROWS = 50;
@@ -69,7 +66,7 @@ export function ClipTable({ label, clips, labels }: Props): ReactElement {
             .map((clip) => (
               <tr key={clip.id}>
                 <td>
-                  <PlayButton name={`clip ${clip.id}`} load={() => soundOf(clip.sound)} />
+                  <PlayButton name={`clip ${clip.id}`} load={() => soundOf(clip)} />
                 </td>
                 <td>
                   <Outline clip={clip} />
@@ -106,20 +103,16 @@ export function ClipTable({ label, clips, labels }: Props): ReactElement {
   );
 }
 
-async function soundOf(file: Blob): Promise<Sound> {
-  return readSound(memorySource('The clip', new Uint8Array(await file.arrayBuffer())));
-}
-
 function Outline({ clip }: { clip: Clip }): ReactElement {
   const [path, setPath] = useState<string>();
   // A clip that cannot be read is named by the check.
   useEffect(
     () =>
-      void soundOf(clip.sound).then(
+      void soundOf(clip).then(
         ({ samples }) => setPath(outlineOf(samples)),
         () => {},
       ),
-    [clip.sound],
+    [clip],
   );
   const width = `${100 * Math.min(1, secondsOf(clip) / FULL_WIDTH_SECONDS)}%`;
   return (

@@ -5,9 +5,10 @@ import { joinedAll } from '../../base/matrix.ts';
 import { cutAtPauses, cutIntoPieces, type Stretch } from '../../data/audio/pauses.ts';
 import { Resampler } from '../../data/audio/resampler.ts';
 import { NOISE, UNKNOWN } from '../../data/class-names.ts';
+import { CLIP_RATE } from '../../worker/projects/clips.ts';
 import { microphone } from '../listen/microphone.ts';
 import { holdUpRuns } from '../run/actions.ts';
-import { addClips, checkRoom, CLIP_RATE } from './actions.ts';
+import { addClips, checkRoom } from './actions.ts';
 
 /** A take ends by itself after so many seconds. */
 const LONGEST = { room: 20, speech: 120 };

@@ -5,7 +5,7 @@ import { messageOf } from '../../base/errors.ts';
 import { groupBy, sum } from '../../base/lists.ts';
 import { formatDuration } from '../../base/units.ts';
 import { NOISE, UNKNOWN } from '../../data/class-names.ts';
-import { type Clip, MAX_WORD_LENGTH } from '../../worker/projects/clips.ts';
+import { type Clip, MAX_WORD_LENGTH, secondsOf } from '../../worker/projects/clips.ts';
 import { useCheck } from '../check/store.ts';
 import { IconButton } from '../controls/icon-button.tsx';
 import { Meter } from '../controls/meter.tsx';
@@ -21,7 +21,6 @@ import {
   downloadClips,
   OTHER_SOUNDS,
   renameWord,
-  secondsOf,
   titleOf,
   undoDeletion,
   useDeleted,

@@ -4,7 +4,7 @@ import type { Project } from '../../train/project.ts';
 import { newRecord, type RunRecord } from '../../worker/runs/record.ts';
 import { prepareBackend } from '../backend/store.ts';
 import { cancelCheck, dataChecked } from '../check/store.ts';
-import { missingSources, reconnect } from '../data/sources.ts';
+import { missingSources, reconnect } from '../data/reach.ts';
 import { useProject } from '../project/store.ts';
 import { clearProblem, showProblem } from '../shell/notices.ts';
 import { callWorker } from '../worker-client.ts';
