@@ -15,6 +15,8 @@ export default defineConfig({
   build: {
     ssr: true,
     ssrEmitAssets: true,
+    // The demo corpus is found from where the code lies.
+    assetsDir: '',
     outDir: 'dist/library',
     copyPublicDir: false,
     rolldownOptions: {
