@@ -100,7 +100,8 @@ function exportsOnlyWhatIsDocumented(): void {
       '-e',
       `import('${entry}').then((all) => console.log(...Object.keys(all)))`,
     ]);
-    for (const name of names.trim().split(' ')) assert.match(manual, new RegExp(`\`${name}[\`(]`));
+    for (const name of names.trim().split(' '))
+      assert.ok(new RegExp(`\`${name}[\`(]`).test(manual), `docs/${page}.md lacks ${name}`);
   }
 }
 
