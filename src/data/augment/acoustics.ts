@@ -58,7 +58,9 @@ export class Acoustics {
     random: Random,
   ): Matrix {
     const gain = DECIBEL * random.around(0, options.gain);
-    const gains = this.#curve(options.equaliser, random).map((value) => value + gain);
+    const contrast = random.around(1, options.contrast);
+    const loudest = contrast === 1 ? 0 : data.reduce((most, value) => Math.max(most, value));
+    const gains = this.#curve(options.equaliser, random).map((value) => value + gain + (1 - contrast) * loudest);
     const places = this.#centres.map((hertz) =>
       Math.max(0, Math.min(cols - 1, bandAt(this.#audio, hertz / speed))),
     );
@@ -69,7 +71,7 @@ export class Acoustics {
     for (let t = 0; t < map.length; t++) {
       for (let band = 0, from = map[t] * cols; band < cols && map[t] !== BACKGROUND; band++) {
         const low = data[from + lower[band]];
-        values[t * cols + band] = low + shares[band] * (data[from + lower[band] + 1] - low) + gains[band];
+        values[t * cols + band] = contrast * (low + shares[band] * (data[from + lower[band] + 1] - low)) + gains[band];
       }
     }
     return out;

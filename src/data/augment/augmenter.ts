@@ -92,7 +92,7 @@ export class Augmenter {
   /** A stream's stored frames as the variant has them; and with `isDry`, before the room, the noise and the masks. */
   frames(variant: Variant, stored: Matrix, isMain: boolean, isDry = false): Matrix {
     const { timing, randomFor } = variant;
-    const map = frameMap(timing, stored.rows, randomFor('pieces'));
+    const map = frameMap(timing, randomFor('pieces'));
     const random = randomFor('acoustics');
     const acoustics = isMain ? this.#acoustics : undefined;
     const frames = acoustics?.dry(stored, map, timing, this.#options, random) ?? picked(stored, map, timing);
@@ -159,7 +159,7 @@ export class Augmenter {
     for (const t of selected.frames) copies[t]++;
     const builder = new PosteriorBuilder();
     const frames: number[] = [];
-    frameMap(timing, copies.length, randomFor('pieces')).forEach((shown, t) => {
+    frameMap(timing, randomFor('pieces')).forEach((shown, t) => {
       // A label for the whole utterance holds for its padding too.
       const from = shown === BACKGROUND && this.#oneLabelEach ? selected.frames[0] : shown;
       for (let item = starts[from]; from >= 0 && item < starts[from + 1]; item++)

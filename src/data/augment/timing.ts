@@ -17,6 +17,9 @@ export interface Timing {
   readonly kind: Kind;
   readonly speed: number;
   readonly tempo: number;
+  /** The frames of the source that are left after trimming. */
+  readonly first: number;
+  readonly kept: number;
   /** Frames of padding before the utterance, of the utterance, and of the whole result. */
   readonly before: number;
   readonly spoken: number;
@@ -32,9 +35,11 @@ export function drawTiming(
   const [speed, tempo] = [random.around(1, options.speed), random.around(1, options.tempo)];
   const padding = random.uniform() < UNPADDED ? 0 : options.padding;
   const [before, after] = [0, 0].map(() => Math.round(padding * random.uniform() ** 2));
-  const spoken = Math.max(1, Math.round(length / (speed * tempo)));
+  const [first, last] = [0, 0].map(() => Math.floor(length * options.trim * Math.max(0, random.around(0, 1))));
+  const kept = length - first - last;
+  const spoken = Math.max(1, Math.round(kept / (speed * tempo)));
   const kind = isNegative ? NEGATIVES[random.below(NEGATIVES.length)] : 'speech';
-  return { kind, speed, tempo, before, spoken, length: before + spoken + after };
+  return { kind, speed, tempo, first, kept, before, spoken, length: before + spoken + after };
 }
 
 /** The most frames that can become of so many. */
@@ -43,21 +48,20 @@ export function longestFrom(length: number, { speed, tempo, padding }: Augmentat
 }
 
 /** As many as become of them on average. */
-export function meanFrom(length: number, { speed, tempo, padding }: Augmentation): number {
+export function meanFrom(length: number, { speed, tempo, trim, padding }: Augmentation): number {
   const stretch = (share: number): number => (share > 0 ? Math.atanh(share) / share : 1);
-  return length * stretch(speed) * stretch(tempo) + ((1 - UNPADDED) * 2 * padding) / 3;
+  return length * (1 - trim / 2) * stretch(speed) * stretch(tempo) + ((1 - UNPADDED) * 2 * padding) / 3;
 }
 
 /** For each frame of the result, the frame of the source that it shows, or `BACKGROUND`. */
 export function frameMap(
-  { kind, before, spoken, length }: Timing,
-  frames: number,
+  { kind, first, kept, before, spoken, length }: Timing,
   random: Random,
 ): Int32Array {
   const map = new Int32Array(length).fill(BACKGROUND);
   if (kind === 'background') return map;
   const own = map.subarray(before, before + spoken);
-  for (let t = 0; t < spoken; t++) own[t] = Math.floor(((t + 0.5) * frames) / spoken);
+  for (let t = 0; t < spoken; t++) own[t] = first + Math.floor(((t + 0.5) * kept) / spoken);
   if (kind === 'reversed') own.reverse();
   if (kind !== 'jumbled') return map;
   // Pieces in the opposite order: each sounds like speech, but no two follow as they did.
