@@ -50,6 +50,8 @@ export function requireFit({ graph, frontEnd, augmentation, criterion }: Project
     );
   if (spells && augmentation.negatives > 0)
     throw new UserError('“Negatives” are for keywords. Set them to 0.');
+  if (spells && augmentation.trim > 0)
+    throw new UserError('“Trim” would cut off words that the text has. Set it to 0.');
   if (describeCriterion(criterion).lattices && isAugmenting(augmentation))
     throw new UserError('Lattices fit only the speech that they were made from. Turn off “Augmentation”.');
 }

@@ -72,9 +72,10 @@ export function bandCentres(options: ResolvedAudio): Float64Array {
   );
 }
 
-/** Where a frequency lies among the bands: a whole number at a band's middle. */
-export function bandAt(options: ResolvedAudio, hertz: number): number {
-  return (mel(hertz) - mel(options.lowFreq)) / spacingOf(options) - 1;
+/** Tells where a frequency lies among the bands: a whole number at a band's middle. */
+export function bandFinder(options: ResolvedAudio): (hertz: number) => number {
+  const [lowest, spacing] = [mel(options.lowFreq), spacingOf(options)];
+  return (hertz) => (mel(hertz) - lowest) / spacing - 1;
 }
 
 /** Triangles on the mel scale, over the `bins` bins below half the sample rate. */

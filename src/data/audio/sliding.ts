@@ -78,8 +78,9 @@ export class SlidingNorm {
       }
       while (leaders[head] < t - this.left) head++;
       const level = peaks[leaders[head]];
+      const least = level - LEVEL_RANGE;
       for (let at = t * cols; at < (t + 1) * cols; at++)
-        out[to++] = Math.max(input[at] - level, -LEVEL_RANGE);
+        out[to++] = input[at] > least ? input[at] - level : -LEVEL_RANGE;
     }
   }
 }

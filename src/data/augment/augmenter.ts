@@ -3,6 +3,7 @@ import { UserError } from '../../base/errors.ts';
 import { groupBy } from '../../base/lists.ts';
 import { type Matrix, rowsOf, zeros } from '../../base/matrix.ts';
 import { Random } from '../../base/random.ts';
+import { carve, carved } from '../../base/slab.ts';
 import { formatCount } from '../../base/units.ts';
 import { oneHot, PosteriorBuilder } from '../../formats/kaldi/posteriors.ts';
 import type { Source, Stock } from '../buffer/corpus.ts';
@@ -12,7 +13,8 @@ import { type FrameStore, NO_CONTEXT } from '../index/feature-store.ts';
 import type { Selected } from '../selection.ts';
 import { spreadOver } from '../text/transcripts.ts';
 import { BLANK } from '../text/vocabulary.ts';
-import { Acoustics, meansOf } from './acoustics.ts';
+import { Acoustics } from './acoustics.ts';
+import { meansOf } from './energies.ts';
 import type { Augmentation } from './options.ts';
 import { BACKGROUND, drawTiming, frameMap, type Timing } from './timing.ts';
 
@@ -69,7 +71,7 @@ export class Augmenter {
   epoch(epoch: number, count: number): Source {
     const { set } = this.#stock;
     const variantOf = (number: number): Variant => this.variant(epoch, number);
-    const utterances = Int32Array.from({ length: count }, (_, number) => number);
+    const utterances = firstNumbers(count);
     const lengths = utterances.map((number) => variantOf(number).timing.length);
     const streams = Array.from(set.streams, ([name, reader]) => {
       return [name, reader.over(this.#storeOf(name, lengths, variantOf))] as const;
@@ -127,7 +129,7 @@ export class Augmenter {
           },
         );
         return store.read(wholes, NO_CONTEXT, ({ count, variant, parts }, decode) => {
-          const stored = zeros(count, cols);
+          const stored = { rows: count, cols, data: carve(Float32Array, count * cols) };
           decode(stored.data);
           const frames = this.frames(variant, stored, stream === MAIN_STREAM);
           for (const part of parts)
@@ -143,10 +145,17 @@ export class Augmenter {
     const onEveryFrame = (labels: Int32Array): Selected => ({
       ...selected,
       labels: oneHot(labels),
-      frames: labels.map((_, t) => t),
+      frames: firstNumbers(labels.length),
     });
     // The first class is `_unknown_`.
-    if (timing.kind !== 'speech') return onEveryFrame(new Int32Array(timing.length));
+    if (timing.kind !== 'speech') return onEveryFrame(carve(Int32Array, timing.length));
+    // A label for the whole utterance holds for its padding too.
+    if (
+      this.#oneLabelEach &&
+      selected.frames.length === set.lengths[source] &&
+      weights.every((weight) => weight === 1)
+    )
+      return onEveryFrame(carve(Int32Array, timing.length).fill(classes[0]));
     if (set.index.transcripts.has(source))
       return onEveryFrame(
         spreadOver(
@@ -159,9 +168,7 @@ export class Augmenter {
     for (const t of selected.frames) copies[t]++;
     const builder = new PosteriorBuilder();
     const frames: number[] = [];
-    frameMap(timing, randomFor('pieces')).forEach((shown, t) => {
-      // A label for the whole utterance holds for its padding too.
-      const from = shown === BACKGROUND && this.#oneLabelEach ? selected.frames[0] : shown;
+    frameMap(timing, randomFor('pieces')).forEach((from, t) => {
       for (let item = starts[from]; from >= 0 && item < starts[from + 1]; item++)
         builder.add(classes[item], weights[item]);
       builder.endFrame();
@@ -169,6 +176,12 @@ export class Augmenter {
     });
     return { ...selected, labels: builder.build(), frames: Int32Array.from(frames) };
   }
+}
+
+function firstNumbers(count: number): Int32Array {
+  const numbers = carve(Int32Array, count);
+  for (let i = 0; i < count; i++) numbers[i] = i;
+  return numbers;
 }
 
 /** The end frames stand for the background. */
@@ -185,7 +198,7 @@ function picked(stored: Matrix, map: Int32Array, { before }: Timing): Matrix {
 function mask(frames: Matrix, { timeMasks, bandMasks }: Augmentation, random: Random): void {
   if (timeMasks + bandMasks === 0) return;
   const { rows, cols, data } = frames;
-  const means = Float32Array.from(meansOf(frames));
+  const means = carved(Float32Array, meansOf(frames));
   const widest = Math.min(WIDEST_MASK, 2 * timeMasks * rows);
   for (let left = (2 * timeMasks * rows) / widest - random.uniform(); left > 0; left--) {
     const width = Math.round(widest * random.uniform());

@@ -11,7 +11,11 @@ export const augmentationSchema = z.strictObject({
     0.5,
   ),
   tempo: amount('Tempo', 'Faster or slower by up to this share, in the same voice.', 0.5),
-  trim: amount('Trim', 'Up to this share is cut from either end, as a careless cut would. Not for transcripts.', 0.4),
+  trim: amount(
+    'Trim',
+    'Up to this share is cut from either end, as a careless cut would. Not for transcripts.',
+    0.4,
+  ),
   contrast: amount('Contrast', 'The range from quiet to loud is wider or narrower by up to this share.', 0.8),
   gain: amount('Gain', 'Louder or quieter by up to this many decibels.', 60),
   equaliser: amount(

@@ -2,7 +2,7 @@
 // the recording is filtered to the dry frames, and noise of random phase supplies whatever the room and the noise add.
 import { type Matrix, zeros } from '../../base/matrix.ts';
 import { Random } from '../../base/random.ts';
-import { bandAt, taper, turns } from '../audio/filters.ts';
+import { bandFinder, taper, turns } from '../audio/filters.ts';
 import type { ResolvedAudio } from '../audio/options.ts';
 import { Resampler } from '../audio/resampler.ts';
 import type { Stock } from '../buffer/corpus.ts';
@@ -104,7 +104,8 @@ class FrameSynthesis {
     this.overlap = this.#window.reduce((sum, value) => sum + value * value, 0);
     this.#noiseGain = (2 * bins) / shift;
     this.#turns = turns(bins);
-    this.#places = new Float64Array(bins).map((_, bin) => bandAt(audio, (bin * sampleRate) / 2 / bins));
+    const bandAt = bandFinder(audio);
+    this.#places = new Float64Array(bins).map((_, bin) => bandAt((bin * sampleRate) / 2 / bins));
     this.#emphasis = this.#places.map((_, bin) => 1 + a * a - 2 * a * Math.cos((Math.PI * bin) / bins));
   }
 

@@ -1,5 +1,6 @@
 // How an utterance's frames are rearranged in one epoch. It needs only lengths, so an epoch is planned before it is read.
 import type { Random } from '../../base/random.ts';
+import { carve } from '../../base/slab.ts';
 import type { Augmentation } from './options.ts';
 
 /** In place of a frame of the source. */
@@ -35,7 +36,9 @@ export function drawTiming(
   const [speed, tempo] = [random.around(1, options.speed), random.around(1, options.tempo)];
   const padding = random.uniform() < UNPADDED ? 0 : options.padding;
   const [before, after] = [0, 0].map(() => Math.round(padding * random.uniform() ** 2));
-  const [first, last] = [0, 0].map(() => Math.floor(length * options.trim * Math.max(0, random.around(0, 1))));
+  const [first, last] = [0, 0].map(() =>
+    Math.floor(length * options.trim * Math.max(0, random.around(0, 1))),
+  );
   const kept = length - first - last;
   const spoken = Math.max(1, Math.round(kept / (speed * tempo)));
   const kind = isNegative ? NEGATIVES[random.below(NEGATIVES.length)] : 'speech';
@@ -54,11 +57,8 @@ export function meanFrom(length: number, { speed, tempo, trim, padding }: Augmen
 }
 
 /** For each frame of the result, the frame of the source that it shows, or `BACKGROUND`. */
-export function frameMap(
-  { kind, first, kept, before, spoken, length }: Timing,
-  random: Random,
-): Int32Array {
-  const map = new Int32Array(length).fill(BACKGROUND);
+export function frameMap({ kind, first, kept, before, spoken, length }: Timing, random: Random): Int32Array {
+  const map = carve(Int32Array, length).fill(BACKGROUND);
   if (kind === 'background') return map;
   const own = map.subarray(before, before + spoken);
   for (let t = 0; t < spoken; t++) own[t] = first + Math.floor(((t + 0.5) * kept) / spoken);
