@@ -1,6 +1,6 @@
 // Gives Vite the `virtual:wasm-…` modules, so that the page, the executable and the tests all build them alike.
 import { execFile } from 'node:child_process';
-import { createHash } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { readdir, readFile, rename } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
@@ -58,7 +58,7 @@ async function compile(entry: string, inputs: string[], flags: string[]): Promis
   for (const path of inputs) hash.update(await readFile(path));
   const cached = join(ROOT, 'build/wasm', `${hash.digest('hex').slice(0, 16)}.wasm`);
   if (!existsSync(cached)) {
-    const draft = `${cached}.${process.pid}`;
+    const draft = `${cached}.${randomUUID()}`;
     const command = [join(COMPILER, 'bin/asc.js'), entry, ...flags, '--outFile', draft];
     await promisify(execFile)(process.execPath, command);
     await rename(draft, cached);

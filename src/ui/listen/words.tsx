@@ -1,14 +1,11 @@
 // What a keyword model or a recogniser has heard.
-import { Play } from 'lucide-react';
 import { type ReactElement, useEffect, useRef } from 'react';
 import { formatCount } from '../../base/units.ts';
-import type { Sound } from '../../data/types.ts';
 import type { HeardWord } from '../../worker/models/word-listener.ts';
 import { CopyButton } from '../controls/copy-button.tsx';
-import { IconButton } from '../controls/icon-button.tsx';
 import { Meter } from '../controls/meter.tsx';
+import { PlayButton } from '../controls/play-button.tsx';
 import { ShortList } from '../controls/short-list.tsx';
-import { playSound } from '../controls/sound.ts';
 import { type HeardWords, useListen } from './store.ts';
 
 export function WordsView({ name, task, threshold, detections, text }: HeardWords): ReactElement {
@@ -45,7 +42,7 @@ function Detections({ detections }: { detections: readonly HeardWord[] }): React
       <ShortList label="Detections" items={detections} first={100}>
         {({ label, start, score, sound }) => (
           <li key={`${start} ${label}`}>
-            <IconButton icon={Play} label={`Play ${label}`} disabled={!sound} onClick={() => play(sound!)} />
+            {sound && <PlayButton name={label} load={async () => sound} />}
             <strong className="one-line" data-testid="heard">
               {label}
             </strong>
@@ -56,10 +53,6 @@ function Detections({ detections }: { detections: readonly HeardWord[] }): React
       </ShortList>
     </div>
   );
-}
-
-function play(sound: Sound): void {
-  const playback = playSound(sound, () => playback.stop());
 }
 
 function Text({ text }: { text: string }): ReactElement {
