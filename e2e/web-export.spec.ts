@@ -12,7 +12,10 @@ const ODD = '<b>hush</b> now';
 const SAID = ['muted', 'busy', 'muted'];
 const HEARD = [ODD, 'busy', ODD];
 
-test('words that were recorded and trained are detected in Listen, and by the exported page on a plain server', async ({ studio, page }) => {
+test('words that were recorded and trained are detected in Listen, and by the exported page on a plain server', async ({
+  studio,
+  page,
+}) => {
   await studio.open();
   await studio.button('My own words').click();
   await recordWord(studio, ODD, 'muted');
@@ -36,7 +39,9 @@ test('words that were recorded and trained are detected in Listen, and by the ex
 
   const site = test.info().outputPath('site');
   mkdirSync(site);
-  for (const [name, bytes] of Object.entries(unzipSync((await downloaded(studio, 'Export for the web')).bytes)))
+  for (const [name, bytes] of Object.entries(
+    unzipSync((await downloaded(studio, 'Export for the web')).bytes),
+  ))
     writeFileSync(join(site, name), bytes);
   await inPlainPage(site, `${said}%noloop`, async (own) => {
     const results = own.getByRole('listitem');
@@ -50,11 +55,19 @@ test('words that were recorded and trained are detected in Listen, and by the ex
 
     const picker = own.getByLabel('Choose a recording');
     await expect(picker).toBeEnabled();
-    await picker.setInputFiles({ name: 'notes.txt', mimeType: 'text/plain', buffer: readFileSync(fixture('kaldi/feats.ark')) });
+    await picker.setInputFiles({
+      name: 'notes.txt',
+      mimeType: 'text/plain',
+      buffer: readFileSync(fixture('kaldi/feats.ark')),
+    });
     await expect(own.getByRole('status')).toContainText('notes.txt is no recording');
     await picker.setInputFiles(said);
     await expect(results).toHaveText(expected);
-    await picker.setInputFiles({ name: 'said.webm', mimeType: 'audio/webm', buffer: await recordedByBrowser(own) });
+    await picker.setInputFiles({
+      name: 'said.webm',
+      mimeType: 'audio/webm',
+      buffer: await recordedByBrowser(own),
+    });
     await expect(own.getByRole('status')).toBeEmpty();
     await expect(results).toHaveText(expected);
   });

@@ -65,7 +65,10 @@ async function scanWhole(set: MatchedSet, setting: ScanSetting): Promise<Part> {
   const { check, validation } = setting.data;
   const name = set.index.findings.set;
   let scan = await Scan.of(set, set.usable(), optionsFor(name, setting));
-  if (check.wildValues && !validation.format1) scan = await scan.withoutWild(optionsFor(name, setting));
+  // Sliding normalisation floors a recording's quiet bands, and any sound in one would then look wild.
+  const isFloored = setting.frontEnd.audio && setting.frontEnd.sliding;
+  if (check.wildValues && !validation.format1 && !isFloored)
+    scan = await scan.withoutWild(optionsFor(name, setting));
   return { name, set, scan, skippedUtterances: checkLoss(set, scan, setting.data) };
 }
 
