@@ -7,7 +7,7 @@ import { type CheckSetting, checkSets, filterbanksOf } from './check/check.ts';
 import { fingerprintOf } from './check/fingerprint.ts';
 import type { MatchedSet } from './check/match.ts';
 import { type Census, censusOfBoth } from './check/scan.ts';
-import { type DataConfig, type FrontEnd, type SetName, setsOf } from './config.ts';
+import { type DataConfig, type DataFile, type FrontEnd, type SetName, setsOf } from './config.ts';
 import { InputFiles } from './files/input-files.ts';
 import { readClassCounts } from './kaldi/class-counts.ts';
 import { type DataPlan, isOpen, OpenQuestions } from './plan/plan.ts';
@@ -46,6 +46,15 @@ export async function openTestSet(
 ): Promise<TestSet> {
   const { corpora, ...common } = await open(['test'], { ...options, data, frontEnd }, files);
   return { ...common, corpus: corpora.test! };
+}
+
+/** The files of the other sets stay as ignored ones, for lists may lead to them. */
+export function asTestSet(setting: Setting, set: SetName): Setting {
+  const files = setting.data.files.map((file): DataFile => {
+    if (file.set === 'all') return file;
+    return file.set === set ? { ...file, set: 'test' } : { ...file, role: 'ignored' };
+  });
+  return { ...setting, data: { ...setting.data, files } };
 }
 
 /** Lets `read` read the files of one set, unchecked, and then removes whatever was unpacked. */

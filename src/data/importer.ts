@@ -9,7 +9,7 @@ import type { Reach } from './files/reach.ts';
 import type { Scratch } from './files/scratch.ts';
 import type { SoundStore } from './importers/decoded.ts';
 import type { Origin } from './importers/origins.ts';
-import type { Context, Sound } from './types.ts';
+import type { Context, Place, Sound } from './types.ts';
 
 /** An open file. A gzipped one has been unpacked, and UTF-16 has become UTF-8, under the same name. */
 export interface InputFile extends ByteSource {
@@ -100,6 +100,7 @@ export interface UtteranceDetails {
   readonly margin?: Context;
   /** Reads the recording that the features were made from. */
   readonly sound?: () => Promise<Sound>;
+  readonly place?: Place;
 }
 
 /** A class is given by its number or by its name. */

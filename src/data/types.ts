@@ -61,6 +61,8 @@ export interface Corpus {
   periodOf(utterance: number): number;
   /** Of its transcript, normalised. */
   wordsOf(utterance: number): string[];
+  placeOf(utterance: number): Place;
+  framesOf(utterance: number, context: Context): Promise<Frames>;
   /** One utterance, whole, to be looked at. */
   excerpt(utterance: number, context: Context): Promise<Excerpt>;
   /** An utterance as it is, and as the first epoch with this seed has it. */
@@ -69,6 +71,27 @@ export interface Corpus {
   buffer(options: BufferOptions): SgdBuffer;
   /** Plans passes of whole utterances. The data must have been opened with `lattices`. */
   sequences(options: SequenceOptions): SequenceBuffer;
+}
+
+/** Where an utterance lies in its recording, in seconds. Ready-made features stand for a recording of their own. */
+export interface Place {
+  /** The recording's key, with the spaces of its file's name. */
+  readonly recording: string;
+  readonly recordingEnd: number;
+  readonly start: number;
+  readonly end: number;
+  /** From 0, if the data's own files choose one of several. */
+  readonly channel?: number;
+}
+
+export interface Frames {
+  /** By stream name, each with the context's rows around it. */
+  readonly frames: ReadonlyMap<string, Matrix>;
+  /** Those of the main stream, before the front end has normalised them. */
+  readonly stored: Matrix;
+  /** Seconds from one frame to the next, and from the utterance's start to the middle of its first frame. */
+  readonly period: number;
+  readonly firstCentre: number;
 }
 
 export interface Sound {

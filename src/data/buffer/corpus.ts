@@ -5,7 +5,8 @@ import { Random } from '../../base/random.ts';
 import type { ResolvedAudio } from '../audio/options.ts';
 import type { MatchedSet } from '../check/match.ts';
 import type { Census } from '../check/scan.ts';
-import type { FrameReader } from '../index/frame-reader.ts';
+import { NO_CONTEXT } from '../index/feature-store.ts';
+import { FrameReader } from '../index/frame-reader.ts';
 import { withoutWeightless } from '../selection.ts';
 import type { SequenceBuffer } from '../sequence/steps.ts';
 import type {
@@ -15,6 +16,7 @@ import type {
   Excerpt,
   Fill,
   FillCapacity,
+  Frames,
   Reading,
   SgdBuffer,
 } from '../types.ts';
@@ -52,6 +54,8 @@ export function corpusOf(stock: Stock): Corpus {
     speakerOf: (number) => set.index.speakerOf(scan.utterances[number]),
     periodOf: (number) => set.index.periodOf(scan.utterances[number]),
     wordsOf: (number) => set.index.wordsOf(scan.utterances[number]),
+    placeOf: (number) => set.index.placeOf(scan.utterances[number]),
+    framesOf: (number, context) => framesOf(set, scan.utterances[number], context),
     excerpt: (number, context) => excerptOf(set, scan.utterances[number], context),
     sequences(options): SequenceBuffer {
       requireContext(set, options);
@@ -84,20 +88,29 @@ function frameBuffer(stock: Stock, epochs: Epochs, options: BufferOptions): SgdB
   };
 }
 
-async function excerptOf(set: MatchedSet, utterance: number, context: Context): Promise<Excerpt> {
+async function framesOf(set: MatchedSet, utterance: number, context: Context): Promise<Frames> {
   const count = set.lengths[utterance];
   const frames = new Map<string, Matrix>();
+  const [main] = set.streams.values();
+  const stored = zeros(count, main.storedWidth);
+  const runs = [{ utterance, first: 0, count, row: 0 }];
   for (const [name, reader] of set.streams) {
     frames.set(name, zeros(context.left + count + context.right, reader.width));
-    await reader.read([{ utterance, first: 0, count, row: 0 }], context, frames.get(name)!.data);
+    await reader.read(runs, context, frames.get(name)!.data);
   }
+  await new FrameReader([...set.index.streams.values()][0], stored.cols).read(runs, NO_CONTEXT, stored.data);
+  const { index } = set;
+  return { frames, stored, period: index.periodOf(utterance), firstCentre: index.firstCentreOf(utterance) };
+}
+
+async function excerptOf(set: MatchedSet, utterance: number, context: Context): Promise<Excerpt> {
+  const { frames, period, stored } = await framesOf(set, utterance, context);
   const examples = withoutWeightless((await set.select([utterance]))[0]);
   const { starts, classes, weights } = examples.labels;
-  const labels = new Int32Array(count).fill(-1);
+  const labels = new Int32Array(stored.rows).fill(-1);
   for (const t of examples.frames)
     labels[t] = classes[starts[t] + argmax(weights.subarray(starts[t], starts[t + 1]))];
-  const { index } = set;
-  return { frames, labels, period: index.periodOf(utterance), sound: await index.sounds.get(utterance)?.() };
+  return { frames, labels, period, sound: await set.index.sounds.get(utterance)?.() };
 }
 
 function requireContext(set: MatchedSet, { context, chunking }: Reading): void {

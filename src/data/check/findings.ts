@@ -252,9 +252,7 @@ export class Findings {
 
   /** Stops the run for what is lost, and makes an error of its cause: by default, what left most out. */
   stop(outcome: FindingKind, detail: string, cause?: FindingKind): void {
-    const losses = this.list().filter(
-      ({ kind, severity }) => severity !== 'note' && !HARMLESS.includes(kind),
-    );
+    const losses = this.list().filter(isLoss);
     // A file that holds nothing is why utterances lack labels or features.
     const weightOf = ({ kind, count }: Finding): number => (kind === 'empty-file' ? Infinity : count);
     this.#cause = cause ?? losses.sort((a, b) => weightOf(b) - weightOf(a) || 0)[0]?.kind;
@@ -276,6 +274,11 @@ export class Findings {
     });
     return all.filter(({ kind }) => !symptoms.includes(kind));
   }
+}
+
+/** Whether what it lists has been left out. */
+export function isLoss({ kind, severity }: Finding): boolean {
+  return severity !== 'note' && !HARMLESS.includes(kind);
 }
 
 /** Errors first, and of those, causes before their outcomes. */

@@ -49,6 +49,27 @@ export function isNote(path: string): boolean {
   return NOTES.test(baseName(path));
 }
 
+/**
+ * Gives each name a path of its own inside a folder, even where letter case is ignored. Slashes make folders, but no
+ * part leads upwards or is hidden.
+ */
+export function pathMaker(ending: string): (name: string) => string {
+  const taken = new Set<string>();
+  return (name) => {
+    const parts = partsOf(name).map((part) =>
+      fileNameOf(part).replace(/^\.+/, (dots) => '_'.repeat(dots.length)),
+    );
+    const stem = parts.join('/') || '_';
+    for (let copy = 1; ; copy++) {
+      const path = `${stem}${copy > 1 ? `~${copy}` : ''}${ending}`;
+      const folded = path.normalize().toLowerCase();
+      if (taken.has(folded)) continue;
+      taken.add(folded);
+      return path;
+    }
+  };
+}
+
 const LITTER = /^(\.[^.].*|__MACOSX|Thumbs\.db|desktop\.ini)$/i;
 
 /** What operating systems and version control leave in a folder. The folder itself may be a hidden one. */

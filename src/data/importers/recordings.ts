@@ -11,6 +11,7 @@ import { inPieces } from '../audio/live.ts';
 import type { ResolvedAudio } from '../audio/options.ts';
 import { Resampler } from '../audio/resampler.ts';
 import { formatOf } from '../files/format.ts';
+import { keyOf } from '../files/paths.ts';
 import type { Intake, StreamedMatrix } from '../importer.ts';
 import type { Sound } from '../types.ts';
 import { type NamedChannels, namedChannels } from './channels.ts';
@@ -33,6 +34,7 @@ type Cuts = Awaited<ReturnType<typeof cutsByLabels>>;
 type Cut = Segment & Pick<Part, 'transcript'>;
 
 interface Audio extends PlainAudio {
+  readonly name: string;
   /** The file that it has been decoded from, to storage that does not last. */
   readonly compressed?: ByteSource;
 }
@@ -95,11 +97,13 @@ export class Recordings {
     if (segments?.length === 0) return { sampleRate: header.sampleRate, parts: [] };
     const scratch = this.#intake.scratch();
     try {
-      const audio: Audio =
+      const audio =
         'decode' in header
           ? { ...(await decoded(file.name, header, scratch)), compressed: file.source }
           : { file: file.source, recording: header };
-      const origin = await this.#add(key, audio, segments, channel);
+      // A key that was made from a path has lost its spaces.
+      const spaced = keyOf(name).endsWith(key) ? name.slice(-key.length) : key;
+      const origin = await this.#add(key, { ...audio, name: spaced }, segments, channel);
       // Label files take the place of a manifest's own text.
       if (this.#intake.labelFiles === 0) {
         for (const part of origin.parts)
@@ -147,7 +151,7 @@ export class Recordings {
 
   async #addPart(
     { key, channel }: Pick<Part, 'key' | 'channel'>,
-    { file, recording, compressed }: Audio,
+    { name, file, recording, compressed }: Audio,
     first: number,
     end: number,
   ): Promise<Part> {
@@ -173,7 +177,16 @@ export class Recordings {
       if (keeper) sound = await keeper.keep({ samples, sampleRate });
     }
     const firstCentre = snipEdges ? frameLength / 2000 : undefined;
-    await this.#intake.addFeatures(key, frames, { period: this.#extractor.period, firstCentre, sound });
+    const [start, stop, recordingEnd] = [first, end, recording.samples].map(
+      (at) => at / recording.sampleRate,
+    );
+    const place = { recording: name, recordingEnd, start, end: stop, channel };
+    await this.#intake.addFeatures(key, frames, {
+      period: this.#extractor.period,
+      firstCentre,
+      sound,
+      place,
+    });
     return { key, frames: frames.rows, channel };
   }
 

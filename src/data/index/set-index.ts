@@ -11,7 +11,7 @@ import type { Scratch } from '../files/scratch.ts';
 import { frameLabels } from '../frame-labels.ts';
 import type { Features, Labels, UtteranceDetails } from '../importer.ts';
 import type { LatticeStore } from '../sequence/lattice-store.ts';
-import type { Context, Sound } from '../types.ts';
+import type { Context, Place, Sound } from '../types.ts';
 import { Columns } from './columns.ts';
 import { FeatureStore, type FrameStore, NO_CONTEXT } from './feature-store.ts';
 import { alongside } from './held-stream.ts';
@@ -45,6 +45,7 @@ export class SetIndex {
   received = 0;
   #stores = new Map<string, FeatureStore>();
   #speakers = new Keys();
+  #places = new Map<number, Place>();
   #originals = new Keys();
   #facts = new Columns({
     skipped: Uint8Array,
@@ -98,6 +99,7 @@ export class SetIndex {
     }
     if (!this.#facts.get(utterance, 'period')) this.#describe(utterance, details);
     if (details.sound) this.sounds.set(utterance, details.sound);
+    if (details.place && !this.#places.has(utterance)) this.#places.set(utterance, details.place);
     if (details.margin) {
       const { left, right } = this.contextLimit ?? details.margin;
       this.contextLimit = {
@@ -189,6 +191,18 @@ export class SetIndex {
   /** Seconds from one frame to the next. */
   periodOf(utterance: number): number {
     return this.#facts.get(utterance, 'period') / TICKS_PER_SECOND;
+  }
+
+  /** Seconds from its start to the middle of its first frame. */
+  firstCentreOf(utterance: number): number {
+    return this.#facts.get(utterance, 'firstCentre') / TICKS_PER_SECOND;
+  }
+
+  placeOf(utterance: number): Place {
+    const end = this.framesOf(utterance) * this.periodOf(utterance);
+    return (
+      this.#places.get(utterance) ?? { recording: this.keys.get(utterance), recordingEnd: end, start: 0, end }
+    );
   }
 
   #describe(
