@@ -126,7 +126,7 @@ export function addAnswerOption(command: Command): Command {
   );
 }
 
-function addDropOptions(command: Command): Command {
+export function addDropOptions(command: Command): Command {
   return addAnswerOption(
     command.option('--data <path>', 'a folder, bundle or file whose parts are to be recognised', collect),
   );

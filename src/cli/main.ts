@@ -11,6 +11,7 @@ const COMMANDS = new Map<string, () => Promise<{ register(program: Command): voi
   ['train', () => import('./commands/train.ts')],
   ['train-job', () => import('./cluster/job.ts')],
   ['forward', () => import('./commands/forward.ts')],
+  ['align', () => import('./commands/align.ts')],
   ['evaluate', () => import('./commands/evaluate.ts')],
   ['transcribe', () => import('./commands/transcribe.ts')],
   ['detect', () => import('./commands/detect.ts')],

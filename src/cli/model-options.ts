@@ -11,7 +11,12 @@ import { isModelFormat } from '../exchange/model-files.ts';
 import { contributes, type ImportedModel, importModel } from '../exchange/models.ts';
 import { type GraphChoice, UnconfirmedGraph } from '../exchange/recipe/model.ts';
 import { MAX_CONTEXT } from '../network/layers/features.ts';
-import { applyDataOptions, type DataOptions, requireStreams } from '../node/data-options.ts';
+import {
+  applyDataOptions,
+  type DataOptions,
+  type DropContext,
+  requireStreams,
+} from '../node/data-options.ts';
 import { modelPaths, RUN_FILES } from '../node/run-files.ts';
 import { withSlashes } from '../node/specifiers.ts';
 import { streamsReadBy } from '../train/needs.ts';
@@ -101,9 +106,10 @@ export async function dataFor(
   { model, foreign }: ImportedModel,
   options: DataOptions,
   host: FileHost,
+  context?: DropContext,
 ): Promise<Setting> {
   const base = { data: dataSchema.parse({}), frontEnd: model.frontEnd };
-  const choice = await applyDataOptions(options, base, 'evaluate', host);
+  const choice = await applyDataOptions(options, base, 'evaluate', host, context);
   requireStreams(options, streamsReadBy(model.graph));
   if (!foreign) requireSameFrontEnd(model.frontEnd, choice.frontEnd);
   return { ...choice, record: model.frontEnd };

@@ -54,9 +54,9 @@ export async function readCtm(source: ByteSource): Promise<ByChannel<TimedLabel[
 }
 
 /** One line of a CTM, with its line end. The label is in seconds, and the score is from 0 to 1. */
-export function ctmLine(key: string, { start, end, name }: TimedLabel, score?: number): string {
+export function ctmLine(key: string, { start, end, name }: TimedLabel, score?: number, channel = 1): string {
   // The ends are rounded, and not the duration, so that labels which touch never overlap.
   const [from, to] = [start, end].map((time) => Math.round(1000 * time) / 1000);
-  const fields = [key, 1, from.toFixed(3), (to - from).toFixed(3), name.replace(/\s/g, '_')];
+  const fields = [key, channel, from.toFixed(3), (to - from).toFixed(3), name.replace(/\s/g, '_')];
   return `${[...fields, ...(score === undefined ? [] : [score.toFixed(3)])].join(' ')}\n`;
 }

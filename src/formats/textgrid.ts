@@ -51,3 +51,52 @@ export async function readTextGrid(source: ByteSource): Promise<Tier[]> {
   }
   return tiers;
 }
+
+/**
+ * The long form, to be saved as UTF-8. Each tier's labels must be in order and apart. Empty intervals fill the time
+ * between them, as Praat's tiers have no gaps.
+ */
+export function textGridText(tiers: readonly Tier[], duration: number): string {
+  const quoted = (text: string): string => `"${text.replaceAll('"', '""')}"`;
+  const extent = (start: number, end: number): string[] => [`xmin = ${start}`, `xmax = ${end}`];
+  const items = (name: string, all: string[][]): string[] =>
+    all.flatMap((lines, i) => [`${name} [${i + 1}]:`, ...lines.map((line) => `    ${line}`)]);
+  const bodies = tiers.map(({ name, labels }) => {
+    const intervals = covering(labels, duration).map((own) => [
+      ...extent(own.start, own.end),
+      `text = ${quoted(own.name)}`,
+    ]);
+    const head = ['class = "IntervalTier"', `name = ${quoted(name)}`, ...extent(0, rounded(duration))];
+    return [...head, `intervals: size = ${intervals.length}`, ...items('intervals', intervals)];
+  });
+  return [
+    'File type = "ooTextFile"',
+    'Object class = "TextGrid"',
+    '',
+    ...extent(0, rounded(duration)),
+    'tiers? <exists>',
+    `size = ${tiers.length}`,
+    'item []:',
+    ...items('item', bodies).map((line) => `    ${line}`),
+    '',
+  ].join('\n');
+}
+
+/** To a microsecond, so that times which differ only by rounding leave no sliver between them. */
+function rounded(seconds: number): number {
+  return Math.round(1e6 * seconds) / 1e6;
+}
+
+function covering(labels: readonly TimedLabel[], duration: number): TimedLabel[] {
+  const intervals: TimedLabel[] = [];
+  const reach = (time: number, name: string): void => {
+    const [start, end] = [intervals.at(-1)?.end ?? 0, rounded(Math.min(time, duration))];
+    if (end > start) intervals.push({ start, end, name });
+  };
+  for (const { start, end, name } of labels) {
+    reach(start, '');
+    reach(end, name);
+  }
+  reach(duration, '');
+  return intervals;
+}

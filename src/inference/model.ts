@@ -86,6 +86,14 @@ export function demandsOf({ classes, streams }: Description): {
   return { classes, widths: Object.fromEntries(streams.map(({ name, width }) => [name, width])) };
 }
 
+/** Refuses a model that is no recogniser. */
+export function vocabularyOf({ vocabulary }: Description): Vocabulary {
+  if (vocabulary) return vocabulary;
+  throw new UserError(
+    'This model is no recogniser: it was not trained on transcripts. Train one with the preset "recogniser".',
+  );
+}
+
 /** Its description, as JSON can hold it. */
 export function describeModel(model: Description): object {
   const { graph, frontEnd, streams, classes, split, vocabulary, threshold, finishedOnAll, heldOut } = model;

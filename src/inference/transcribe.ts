@@ -1,6 +1,5 @@
 // A recogniser applied to recordings.
 import type { Backend } from '../backends/backend.ts';
-import { UserError } from '../base/errors.ts';
 import type { FileHost } from '../base/host.ts';
 import { firstFew, formatCount } from '../base/units.ts';
 import { InputFiles } from '../data/files/input-files.ts';
@@ -13,7 +12,7 @@ import { grammarOf, type NgramGrammar } from '../decoding/ngram-grammar.ts';
 import { Ngrams } from '../decoding/ngrams.ts';
 import type { Transcript } from '../formats/transcripts.ts';
 import { forward } from './forward.ts';
-import type { Model } from './model.ts';
+import { type Model, vocabularyOf } from './model.ts';
 
 export interface DecodingOptions extends Partial<SearchSettings> {
   readonly greedy?: boolean;
@@ -30,12 +29,8 @@ export interface Decoding {
 }
 
 export async function decodingFor(model: Model, options: DecodingOptions, host: FileHost): Promise<Decoding> {
-  const { vocabulary, classes, frontEnd } = model;
-  if (!vocabulary) {
-    throw new UserError(
-      'This model is no recogniser: it was not trained on transcripts. Train one with the preset "recogniser".',
-    );
-  }
+  const { classes, frontEnd } = model;
+  const vocabulary = vocabularyOf(model);
   const { greedy, lm, ...settings } = options;
   if (settings.openVocabulary) requireLetters(vocabulary);
   const recogniser = { vocabulary, classes };

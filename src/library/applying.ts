@@ -7,10 +7,13 @@ import { parse } from '../base/schema.ts';
 import { dataSchema } from '../data/config.ts';
 import { openTestSet } from '../data/dataset.ts';
 import type { Setting } from '../data/set-files.ts';
+import type { AlignedRecording, Unaligned } from '../formats/alignments.ts';
 import type { Transcript } from '../formats/transcripts.ts';
+import { align as alignSpeech } from '../inference/aligner.ts';
 import { evaluationOf, type RecogniserEvaluation, scoreTranscripts } from '../inference/error-rates.ts';
 import { type Evaluation, evaluate as evaluateFrames } from '../inference/evaluate.ts';
 import { demandsOf, type Model } from '../inference/model.ts';
+import { openSpeech } from '../inference/speech.ts';
 import { decodingFor, transcribe as transcribeSet } from '../inference/transcribe.ts';
 import { applyDataOptions, type DataOptions } from '../node/data-options.ts';
 import type { NodeHost } from '../node/host.ts';
@@ -37,6 +40,22 @@ export interface EvaluateOptions extends ApplyOptions {
   readonly cmvn?: string[];
 }
 
+/** Each is as the flag of that name. Give `data`, or else `feats` and `labels`. */
+export interface AlignOptions extends Pick<ApplyOptions, 'backend' | 'threads' | 'segments'> {
+  readonly data?: string[];
+  /** By the id of the question about `data` that each answers. */
+  readonly answers?: Readonly<Record<string, string>>;
+  readonly feats?: string[];
+  readonly labels?: string[];
+  readonly tier?: string;
+  readonly lexicon?: string;
+}
+
+export interface Alignment {
+  readonly recordings: AlignedRecording[];
+  readonly unaligned: Unaligned[];
+}
+
 const paths = z.array(z.string()).min(1);
 const applySchema = z.strictObject({
   backend: z.enum(BACKEND_CHOICES).optional(),
@@ -55,6 +74,28 @@ const evaluateSchema = applySchema.extend({
   utt2spk: paths.optional(),
   cmvn: paths.optional(),
 });
+
+const alignSchema = applySchema.pick({ backend: true, threads: true, segments: true }).extend({
+  data: paths.optional(),
+  answers: z.record(z.string(), z.string()).optional(),
+  feats: paths.optional(),
+  labels: paths.optional(),
+  tier: z.string().optional(),
+  lexicon: z.string().optional(),
+});
+
+/** When each word of some transcripts is said, with its phones or letters, and how well it fits. */
+export async function align(model: Model, options: AlignOptions): Promise<Alignment> {
+  const { backend, threads, answers: answer, ...files } = parse(alignSchema, options, 'The options');
+  return withJob(model, { ...files, answer }, { backend, threads }, async (setting, host, backend) => {
+    const speech = await openSpeech(model, { ...setting, record: model.frontEnd }, host);
+    const recordings: AlignedRecording[] = [];
+    return {
+      recordings,
+      unaligned: await alignSpeech(model, speech, backend, (own) => void recordings.push(own)),
+    };
+  });
+}
 
 /** The words of each recording in some files, folders or lists, with their times in seconds. */
 export async function transcribe(
@@ -111,13 +152,20 @@ export async function evaluate(
 }
 
 function withJob<T>(
-  { frontEnd }: Model,
+  model: Model,
   files: DataOptions,
   { backend: choice = 'auto', threads }: ApplyOptions,
   work: (setting: Setting, host: NodeHost, backend: Backend) => Promise<T>,
 ): Promise<T> {
   return withHost(threads, async (host) => {
-    const setting = await applyDataOptions(files, { data: dataSchema.parse({}), frontEnd }, 'evaluate', host);
+    const base = { data: dataSchema.parse({}), frontEnd: model.frontEnd };
+    const setting = await applyDataOptions(
+      files,
+      base,
+      'evaluate',
+      host,
+      files.data && { model, task: 'transcripts' },
+    );
     const backend = await chooseBackend(choice, host);
     return work(setting, host, backend).finally(() => backend.dispose());
   });

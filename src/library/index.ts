@@ -7,10 +7,19 @@ export type { EpochMetrics, TrainEvent } from '../train/events.ts';
 export type { Model } from '../inference/model.ts';
 export type { PresetName } from '../train/presets.ts';
 export type { Project } from '../train/project.ts';
+export { type AlignedRecording, ctmOf, textGridOf } from '../formats/alignments.ts';
 export type { Transcript } from '../formats/transcripts.ts';
 export type { RecogniserEvaluation } from '../inference/error-rates.ts';
 export type { Evaluation } from '../inference/evaluate.ts';
-export { type ApplyOptions, evaluate, type EvaluateOptions, transcribe } from './applying.ts';
+export {
+  align,
+  type Alignment,
+  type AlignOptions,
+  type ApplyOptions,
+  evaluate,
+  type EvaluateOptions,
+  transcribe,
+} from './applying.ts';
 export { readAlignments, readFeatures } from './archives.ts';
 export { readModel, writeModel } from './models.ts';
 export {

@@ -1,8 +1,6 @@
-import Papa from 'papaparse';
+import { type Cell, csvOf } from '../../base/spreadsheet.ts';
 import type { RunRecord } from '../../worker/runs/record.ts';
 import { differences } from './settings.ts';
-
-type Cell = string | number | boolean | null;
 
 const METRICS = [
   'epoch',
@@ -46,9 +44,4 @@ export function curvesCsv(runs: readonly RunRecord[]): string {
 /** A negative setting is a number, and must not be guarded like text. */
 function asCell(text: string): Cell {
   return String(Number(text)) === text ? Number(text) : text;
-}
-
-/** The byte order mark tells Excel that it is UTF-8. Papa's own pattern for formulas misses one of several lines. */
-function csvOf(fields: string[], data: Cell[][]): string {
-  return `\ufeff${Papa.unparse([fields, ...data], { escapeFormulae: /^\s*[=+\-@]|^[\t\r]/ })}\r\n`;
 }
