@@ -1,22 +1,26 @@
 // Features, labels and posteriors on one time axis.
+import type { Matrix } from '../../base/matrix.ts';
 import type { Cell } from '../../inference/results.ts';
 import { RANKS } from '../../inference/trace.ts';
 import type { Example } from '../../worker/models/example.ts';
 import { paintGrid, type Surface } from './canvas.ts';
 
 const STRIP = 16;
-const AXIS = 14;
+export const AXIS = 14;
 /** A feature this many standard deviations from its mean has full strength, or none. */
 const SPREAD = 2.2;
 
-export interface Scene {
+export interface View {
+  readonly framePixels: number;
+  /** How far it is scrolled, in pixels. */
+  readonly offset: number;
+}
+
+export interface Scene extends View {
   readonly example: Example;
   nameOf(id: number): string;
   /** Its frames are pointed out. */
   readonly marked?: Partial<Cell>;
-  readonly framePixels: number;
-  /** How far it is scrolled, in pixels. */
-  readonly offset: number;
 }
 
 /** Frames `first` to `end` − 1. */
@@ -38,27 +42,45 @@ export function isMarked(
 }
 
 export function paintTimeline(surface: Surface, scene: Scene): void {
-  const { pen, width, height, colour } = surface;
-  const { example, framePixels, offset } = scene;
+  const { pen, height } = surface;
+  const { example, offset } = scene;
   const { labels, classes, features } = example;
-  const first = Math.floor(offset / framePixels);
-  const span = { first, end: Math.min(features.rows, Math.ceil((offset + width) / framePixels)) };
-  if (span.end <= first) return;
+  const span = spanIn(surface, scene, features.rows);
+  if (span.end <= span.first) return;
   const room = height - AXIS - STRIP * (labels ? 2 : 1);
   const featuresEnd = Math.round(0.42 * room);
   const bottom = height - AXIS - STRIP;
   pen.translate(-offset, 0);
   pen.textAlign = 'center';
-  const box = [first * framePixels, 0, (span.end - first) * framePixels, featuresEnd] as const;
-  paintGrid(surface, colour('--muted'), strengthsOf(example, span), span.end - first, box);
+  paintFeatures(surface, scene, features, span, featuresEnd);
   if (labels) paintStrip(surface, scene, span, featuresEnd, (t) => labels[t]);
   paintPosteriors(surface, scene, span, bottom, room - featuresEnd - 3);
   paintStrip(surface, scene, span, bottom, (t) => classes[RANKS * t]);
-  paintAxis(surface, scene, span);
+  paintAxis(surface, scene, example.period, span);
+}
+
+/** The frames that can be seen. */
+export function spanIn({ width }: Surface, { framePixels, offset }: View, frames: number): Span {
+  return {
+    first: Math.floor(offset / framePixels),
+    end: Math.min(frames, Math.ceil((offset + width) / framePixels)),
+  };
+}
+
+export function paintFeatures(
+  surface: Surface,
+  { framePixels }: View,
+  features: Matrix,
+  span: Span,
+  height: number,
+): void {
+  const length = span.end - span.first;
+  const box = [span.first * framePixels, 0, length * framePixels, height] as const;
+  paintGrid(surface, surface.colour('--muted'), strengthsOf(features, span), length, box);
 }
 
 /** Each column is scaled by its own mean and deviation. The first is at the bottom. */
-function strengthsOf({ features: { cols, data } }: Example, { first, end }: Span): Uint8ClampedArray {
+function strengthsOf({ cols, data }: Matrix, { first, end }: Span): Uint8ClampedArray {
   const length = end - first;
   const strengths = new Uint8ClampedArray(length * cols);
   for (let c = 0; c < cols; c++) {
@@ -123,17 +145,24 @@ function paintStrip(
   }
 }
 
-function paintAxis({ pen, height, colour }: Surface, { example, framePixels }: Scene, span: Span): void {
-  const perSecond = framePixels / example.period;
+/** The first frame is at `origin` seconds. */
+export function paintAxis(
+  { pen, height, colour }: Surface,
+  { framePixels }: View,
+  period: number,
+  span: Span,
+  origin = 0,
+): void {
+  const perSecond = framePixels / period;
   const step = [0.01, 0.1, 0.5, 1, 5, 30].find((seconds) => seconds * perSecond > 50) ?? 300;
   pen.fillStyle = colour('--muted');
   pen.textAlign = 'left';
   for (
-    let tick = Math.floor((span.first * example.period) / step);
-    tick * step < span.end * example.period;
+    let tick = Math.floor((origin + span.first * period) / step);
+    tick * step < origin + span.end * period;
     tick++
   ) {
-    const x = Math.round(tick * step * perSecond);
+    const x = Math.round((tick * step - origin) * perSecond);
     pen.fillRect(x, height - AXIS, 1, 4);
     pen.fillText(`${Number((tick * step).toFixed(2))} s`, x + 3, height - AXIS / 2 + 1);
   }

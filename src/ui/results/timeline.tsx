@@ -3,8 +3,8 @@ import { type ReactElement, type ReactNode, type RefObject, useEffect, useRef, u
 import { range } from '../../base/lists.ts';
 import type { Sound } from '../../data/types.ts';
 import { playSound } from '../controls/sound.ts';
-import { useCanvas } from './canvas.ts';
-import { isMarked, paintTimeline, type Scene } from './paint-timeline.ts';
+import { type Surface, useCanvas } from './canvas.ts';
+import { isMarked, paintTimeline, type Scene, type View } from './paint-timeline.ts';
 
 /** Enough for the name of a short phone. A longer utterance scrolls. */
 const FRAME_PIXELS = 2.5;
@@ -15,29 +15,64 @@ interface Props extends Pick<Scene, 'example' | 'nameOf' | 'marked'> {
   readonly window?: number;
 }
 
+interface ScrollerProps {
+  readonly title: ReactNode;
+  readonly hint: string;
+  /** What the picture shows. */
+  readonly label: string;
+  readonly frames: number;
+  readonly leastFramePixels: number;
+  /** The frame that is scrolled to. */
+  readonly centre?: number;
+  readonly sound?: Sound;
+  paint(surface: Surface, view: View): void;
+  /** What lies over the picture, and scrolls with it. `width` pixels can be seen. */
+  children?(view: View, width: number): ReactNode;
+}
+
 export function Timeline({ title, window, ...scene }: Props): ReactElement {
   const { example, marked } = scene;
   const frames = window ?? example.features.rows;
-  const scroller = useRef<HTMLDivElement>(null);
-  const [offset, setOffset] = useState(0);
-  const canvas = useCanvas((surface) => {
-    const framePixels = scroller.current!.scrollWidth / frames;
-    paintTimeline(surface, { ...scene, framePixels, offset });
-  });
-  useEffect(() => {
-    const first = range(frames).find((t) => isMarked(example, marked, t));
-    const box = scroller.current!;
-    if (first !== undefined) box.scrollLeft = (first / frames) * box.scrollWidth - box.clientWidth / 2;
-  }, [example, marked, frames]);
   const rows = example.labels
     ? 'features, labels, posteriors and guesses'
     : 'features, posteriors and guesses';
   return (
+    <TimeScroller
+      title={title}
+      hint={`From the top: ${rows}`}
+      label={`Over time: ${rows}`}
+      frames={frames}
+      leastFramePixels={window ? 0 : FRAME_PIXELS}
+      centre={marked && range(frames).find((t) => isMarked(example, marked, t))}
+      sound={example.sound}
+      paint={(surface, view) => paintTimeline(surface, { ...scene, ...view })}
+    />
+  );
+}
+
+export function TimeScroller(props: ScrollerProps): ReactElement {
+  const { title, hint, label, frames, leastFramePixels, centre, sound, paint, children } = props;
+  const scroller = useRef<HTMLDivElement>(null);
+  const [offset, setOffset] = useState(0);
+  const [width, setWidth] = useState(0);
+  const viewAt = (pixels: number): View => ({
+    offset,
+    framePixels: Math.max(leastFramePixels, pixels / frames),
+  });
+  const canvas = useCanvas((surface) => {
+    setWidth(surface.width);
+    paint(surface, viewAt(surface.width));
+  });
+  useEffect(() => {
+    const box = scroller.current!;
+    if (centre !== undefined) box.scrollLeft = (centre / frames) * box.scrollWidth - box.clientWidth / 2;
+  }, [centre, frames]);
+  return (
     <figure className="timeline">
       <figcaption>
         <strong className="one-line">{title}</strong>
-        <span className="muted one-line">From the top: {rows}</span>
-        {example.sound && <Player sound={example.sound} scroller={scroller} />}
+        <span className="muted one-line">{hint}</span>
+        {sound && <Player sound={sound} scroller={scroller} />}
       </figcaption>
       <div
         ref={scroller}
@@ -45,8 +80,9 @@ export function Timeline({ title, window, ...scene }: Props): ReactElement {
         tabIndex={0}
         onScroll={({ currentTarget }) => setOffset(currentTarget.scrollLeft)}
       >
-        <div style={{ minWidth: window ? 0 : frames * FRAME_PIXELS }}>
-          <canvas ref={canvas} role="img" aria-label={`Over time: ${rows}`} />
+        <div style={{ minWidth: frames * leastFramePixels }}>
+          <canvas ref={canvas} role="img" aria-label={label} />
+          {width > 0 && children?.(viewAt(width), width)}
           <span className="playhead" />
         </div>
       </div>

@@ -4,15 +4,17 @@ import { IconButton } from '../controls/icon-button.tsx';
 import { lazyView } from '../controls/lazy-view.tsx';
 import { CurvesTab } from '../curves/curves-tab.tsx';
 import { isPlain, useJob } from '../project/job.ts';
+import { useProject } from '../project/store.ts';
 import { RunState } from '../run/run-figures.tsx';
 import { showTab, usePanel } from './panel-store.ts';
 
 /** A view is mounted only while it is shown. One that is `advanced` comes and goes with the graph. */
-const TABS: readonly { name: string; View: ComponentType; advanced?: boolean }[] = [
+const TABS: readonly { name: string; View: ComponentType; advanced?: boolean; forText?: boolean }[] = [
   { name: 'Curves', View: CurvesTab },
   { name: 'Runs', View: lazyView(() => import('../runs/runs-tab.tsx')) },
   { name: 'Results', View: lazyView(() => import('../results/results-tab.tsx')) },
   { name: 'Listen', View: lazyView(() => import('../listen/listen-tab.tsx')) },
+  { name: 'Align', View: lazyView(() => import('../align/align-tab.tsx')), forText: true },
   { name: 'Profile', View: lazyView(() => import('../run/profile-tab.tsx')), advanced: true },
   { name: 'Combine', View: lazyView(() => import('../sequence/combine-tab.tsx')), advanced: true },
   { name: 'Benchmark', View: lazyView(() => import('../benchmark/benchmark-tab.tsx')), advanced: true },
@@ -21,7 +23,8 @@ const TABS: readonly { name: string; View: ComponentType; advanced?: boolean }[]
 export function BottomPanel(): ReactElement {
   const { tab: wanted, enlarged } = usePanel();
   const plain = useJob(isPlain);
-  const tabs = TABS.filter(({ advanced }) => !(plain && advanced));
+  const hasText = useProject(({ frontEnd }) => frontEnd.text !== undefined);
+  const tabs = TABS.filter(({ advanced, forText }) => !(plain && advanced) && (hasText || !forText));
   const { name: tab, View } = tabs.find(({ name }) => name === wanted) ?? tabs[0];
   return (
     <section

@@ -119,6 +119,16 @@ export async function fileToDownload(
   return { file: new Blob(parts), remove: async () => {} };
 }
 
+/** Long enough for the browser to have copied the largest file into the user's downloads. */
+const FILE_LIFE_MS = 10 * 60_000;
+
+/** A file to download, which is removed after a while. */
+export async function passingFile(produce: (sink: ByteSink) => Promise<void>): Promise<Blob> {
+  const { file, remove } = await fileToDownload(produce);
+  setTimeout(() => remove().catch(() => {}), FILE_LIFE_MS);
+  return file;
+}
+
 /** Removes the folders of workers that are gone. */
 export async function removeLeftovers(): Promise<void> {
   const root = await navigator.storage.getDirectory();

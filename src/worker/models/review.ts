@@ -2,14 +2,14 @@
 import { UserError } from '../../base/errors.ts';
 import { DEMO_PREFIX } from '../../base/host.ts';
 import { type SetName, setsOf } from '../../data/config.ts';
-import { openDataset, openTestSet, type TestSet } from '../../data/dataset.ts';
+import { asTestSet, openDataset, openTestSet, type TestSet } from '../../data/dataset.ts';
 import { DEMO_RECORDINGS } from '../../data/demo.ts';
 import type { Sound } from '../../data/types.ts';
 import { demandsOf, type Model } from '../../inference/model.ts';
 import { type Results, resultsOf } from '../../inference/results.ts';
 import { withBackend } from '../host/compute.ts';
 import { type Example, loadTracer, type OwnTracer, readSound } from './example.ts';
-import { asTestSet, type JobInHand, settingFor } from './sets.ts';
+import { type JobInHand, settingFor } from './sets.ts';
 
 type OpenSet = Pick<TestSet, 'corpus' | 'close'>;
 

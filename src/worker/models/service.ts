@@ -14,6 +14,7 @@ import { sourceOf } from '../host/file-reads.ts';
 import type { RunRecord } from '../runs/record.ts';
 import type { RunService } from '../runs/service.ts';
 import { throttled } from '../throttle.ts';
+import type { AlignedExample, Alignment, AlignmentFormat, AlignmentSummary } from './alignment.ts';
 import type { Choices } from './choices.ts';
 import type { Example } from './example.ts';
 import type { Listener, Listening } from './listener.ts';
@@ -44,7 +45,7 @@ export interface Score {
   readonly step?: number;
 }
 
-type Work = 'writing' | 'review' | 'transcribing' | 'listening';
+type Work = 'writing' | 'review' | 'aligning' | 'transcribing' | 'listening';
 type OnProgress = (progress: DataProgress) => void;
 
 export class ModelService {
@@ -53,6 +54,7 @@ export class ModelService {
   readonly #aborts = new Map<Work, AbortController>();
   #opened?: Model;
   #review?: Promise<Review | TranscriptReview>;
+  #alignment?: Promise<Alignment>;
   #listener?: Listener | WordListener;
 
   constructor(data: DataService, runs: RunService) {
@@ -151,6 +153,23 @@ export class ModelService {
     });
   }
 
+  async align(subject: Subject, job: Job, onProgress: OnProgress): Promise<AlignmentSummary> {
+    const watch = this.#watch('aligning', onProgress);
+    const earlier = this.#alignment?.then((alignment) => alignment.close()).catch(() => {});
+    this.#alignment = Promise.all([import('./alignment.ts'), this.#model(subject), earlier]).then(
+      ([{ Alignment }, model]) => Alignment.of(model, { ...job, files: this.#data.files, watch }),
+    );
+    return (await this.#alignment).summary;
+  }
+
+  async aligned(key: string): Promise<AlignedExample> {
+    return (await present(this.#alignment)).example(key);
+  }
+
+  async alignmentFile(format: AlignmentFormat): Promise<Blob> {
+    return (await present(this.#alignment)).file(format);
+  }
+
   /** Makes ready for `hear` and `hearFile`, or for their twins that give words, with the weights as they are now. */
   async listen(subject: Subject): Promise<Listening> {
     const { listenerFor } = await import('./listener.ts');
@@ -186,7 +205,7 @@ export class ModelService {
   }
 
   #watch(work: Work, onProgress: OnProgress): Required<Watch> {
-    if (work === 'review') this.cancel(work);
+    if (work === 'review' || work === 'aligning') this.cancel(work);
     const abort = new AbortController();
     this.#aborts.set(work, abort);
     return { signal: abort.signal, onProgress: throttled(onProgress) };

@@ -2,7 +2,7 @@
 import type { BackendChoice } from '../../backends/backend.ts';
 import type { FileHost } from '../../base/host.ts';
 import type { Watch } from '../../data/check/report.ts';
-import type { DataFile, SetName } from '../../data/config.ts';
+import type { SetName } from '../../data/config.ts';
 import { READING_SETTINGS } from '../../data/importers/options.ts';
 import type { Setting } from '../../data/set-files.ts';
 import type { Model } from '../../inference/model.ts';
@@ -29,13 +29,4 @@ export function settingFor(model: Model, { project, watch }: JobInHand): Setting
   const frontEnd = { ...model.frontEnd, ...Object.fromEntries(reading) };
   // The project's settings have passed its check, though one set alone may have no use for some.
   return { ...watch, data: project.data, frontEnd, record: frontEnd };
-}
-
-/** The files of the other sets stay as ignored ones, for lists may lead to them. */
-export function asTestSet(setting: Setting, set: SetName): Setting {
-  const files = setting.data.files.map((file): DataFile => {
-    if (file.set === 'all') return file;
-    return file.set === set ? { ...file, set: 'test' } : { ...file, role: 'ignored' };
-  });
-  return { ...setting, data: { ...setting.data, files } };
 }

@@ -2,6 +2,7 @@
 import type { Backend } from '../../backends/backend.ts';
 import type { ByteSink } from '../../base/bytes.ts';
 import type { SetName } from '../../data/config.ts';
+import { asTestSet } from '../../data/dataset.ts';
 import { fileNameOf } from '../../data/files/paths.ts';
 import { readClassCounts } from '../../data/kaldi/class-counts.ts';
 import { EXPORT_FORMATS } from '../../exchange/export.ts';
@@ -12,12 +13,9 @@ import { forward, type OutputVisitor } from '../../inference/forward.ts';
 import type { Model } from '../../inference/model.ts';
 import { withBackend } from '../host/compute.ts';
 import { sourceOf } from '../host/file-reads.ts';
-import { fileToDownload } from '../host/scratch.ts';
+import { passingFile } from '../host/scratch.ts';
 import { RECIPE_ENDING, recipeOf } from './choices.ts';
-import { asTestSet, type JobInHand, settingFor } from './sets.ts';
-
-/** Long enough for the browser to have copied the largest file into the user's downloads. */
-const FILE_LIFE_MS = 10 * 60_000;
+import { type JobInHand, settingFor } from './sets.ts';
 
 interface Pass {
   readonly set: SetName;
@@ -31,8 +29,8 @@ interface Pass {
 /** The model in the format with this ending, or its forward pass. */
 export type Output = { readonly ending: string } | Pass;
 
-export async function writeOutput(model: Model, output: Output, job: JobInHand): Promise<Blob> {
-  const { file, remove } = await fileToDownload((plain) => {
+export function writeOutput(model: Model, output: Output, job: JobInHand): Promise<Blob> {
+  return passingFile((plain) => {
     const sink: ByteSink = {
       write(bytes) {
         job.watch.signal.throwIfAborted();
@@ -42,8 +40,6 @@ export async function writeOutput(model: Model, output: Output, job: JobInHand):
     if ('ending' in output) return writeModel(sink, model, output.ending, job);
     return withBackend(job.backend, (backend) => writePass(sink, model, output, job, backend));
   });
-  setTimeout(() => remove().catch(() => {}), FILE_LIFE_MS);
-  return file;
 }
 
 function writeModel(
