@@ -34,6 +34,7 @@ const SUITES = {
   endurance,
   'page-jobs': pageJobs,
   chunks: textScript('chunks.ts'),
+  alignment: script('alignment/main.ts', EXECUTABLE),
   'front-end': textScript('front-end.ts', '2', EXECUTABLE),
   forward: script('models/main.ts', 'forward', EXECUTABLE),
   transcribe: script('models/main.ts', 'transcribe', EXECUTABLE),
