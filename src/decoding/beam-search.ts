@@ -90,8 +90,7 @@ export class BeamSearch implements Decoder {
 
   push(scores: Matrix): void {
     for (const row of this.#rows.read(scores)) {
-      const [best] = this.#beam;
-      const least = best.total + best.outlook - this.#settings.width;
+      const least = this.#threshold(row);
       for (const hypothesis of this.#beam) this.#extend(hypothesis, row, least);
       this.#prune();
     }
@@ -120,13 +119,28 @@ export class BeamSearch implements Decoder {
     return itemsOf([...ends.values()].reduce((a, b) => (b.score > a.score ? b : a)).words);
   }
 
+  /** What scores under this could not enter the beam: as many as it holds do better just by standing still. */
+  #threshold(row: Float64Array): number {
+    const { beam, width } = this.#settings;
+    const [best] = this.#beam;
+    const least = best.total + best.outlook - width;
+    if (this.#beam.length < beam) return least;
+    let worst = Infinity;
+    for (let rank = 0; rank < beam; rank++) {
+      const { prefix, token, total, outlook } = this.#beam[rank];
+      const held = token + row[prefix.tokens?.last ?? BOUNDARY];
+      worst = Math.min(worst, outlook + Math.max(total + row[BLANK], held));
+    }
+    return Math.max(least, worst);
+  }
+
   #extend({ prefix, blank, token, total, outlook }: Hypothesis, row: Float64Array, least: number): void {
     const { node, tokens, history } = prefix;
     const { time, isPause } = this.#rows;
     this.#add(prefix, 'blank', total + row[BLANK]);
     if (tokens && token + outlook + row[tokens.last] >= least)
       this.#add({ ...prefix, last: time }, 'token', token + row[tokens.last]);
-    if (node === ROOT || total + outlook + row[BOUNDARY] >= least) {
+    if (total + outlook + row[BOUNDARY] >= least) {
       for (const [next, cost] of this.#closed(prefix)) {
         const score = total + row[BOUNDARY] + cost;
         this.#add(next, 'token', score);
@@ -137,12 +151,10 @@ export class BeamSearch implements Decoder {
     const needed = least - total - outlook;
     const { firstChild, nextSibling, tokens: tokenAt } = this.#lexicon;
     // A token that comes twice needs a blank between.
-    const follow = (next: number, child: number): void =>
-      this.#add(
-        longer(prefix, next, child, time),
-        'token',
-        (next === tokens?.last ? blank : total) + row[next],
-      );
+    const follow = (next: number, child: number): void => {
+      const score = (next === tokens?.last ? blank : total) + row[next];
+      if (score + this.#outlookOf(child, prefix.length + 1) >= least) this.#add(longer(prefix, next, child, time), 'token', score);
+    };
     if (this.#settings.openVocabulary) {
       for (let next = BOUNDARY + 1; next < row.length; next++)
         if (row[next] >= needed) follow(next, this.#lexicon.childOf(node, next));
@@ -156,7 +168,7 @@ export class BeamSearch implements Decoder {
     if (score === -Infinity) return;
     let hypothesis = this.#next.get(prefix.key);
     if (!hypothesis) {
-      const [none, outlook] = [-Infinity, this.#outlookOf(prefix)];
+      const [none, outlook] = [-Infinity, this.#outlookOf(prefix.node, prefix.length)];
       hypothesis = { prefix, strongest: score, blank: none, token: none, total: none, outlook };
       this.#next.set(prefix.key, hypothesis);
     } else if (score > hypothesis.strongest) [hypothesis.prefix, hypothesis.strongest] = [prefix, score];
@@ -179,7 +191,7 @@ export class BeamSearch implements Decoder {
     );
   }
 
-  #outlookOf({ node, length }: Prefix): number {
+  #outlookOf(node: number, length: number): number {
     if (node === ROOT) return 0;
     const { lmWeight, wordPenalty, letterPenalty, openVocabulary } = this.#settings;
     const known = node === NO_NODE ? -Infinity : lmWeight * this.#lexicon.outlook[node];
