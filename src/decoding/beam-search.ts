@@ -28,7 +28,7 @@ export const SEARCH_DEFAULTS: SearchSettings = {
   width: 22,
   wordsCompared: 2,
   lmWeight: 0.5,
-  wordPenalty: 0,
+  wordPenalty: -1,
   letterPenalty: 1,
 };
 

@@ -15,6 +15,9 @@ export interface Grammar {
   score(history: readonly number[], word: number): number;
 }
 
+/** The network has learnt much of how common each word is. On AN4's dev set, counts do best at half an n-gram model's weight. */
+const COUNT_WEIGHT = 0.5;
+
 /** Each word as often as in training. By Good and Turing, new words are as common as those that came once. */
 export function unigramOf({ words, counts }: Vocabulary): Grammar {
   const total = sum(counts);
@@ -25,8 +28,8 @@ export function unigramOf({ words, counts }: Vocabulary): Grammar {
     order: 1,
     score(_, word) {
       if (word === SENTENCE) return 0;
-      if (word === UNKNOWN_WORD) return Math.log(novel);
-      return Math.log(counts[word] > 0 ? ((1 - novel) * counts[word]) / total : novel / unseen);
+      if (word === UNKNOWN_WORD) return COUNT_WEIGHT * Math.log(novel);
+      return COUNT_WEIGHT * Math.log(counts[word] > 0 ? ((1 - novel) * counts[word]) / total : novel / unseen);
     },
   };
 }
