@@ -63,6 +63,8 @@ export interface Corpus {
   wordsOf(utterance: number): string[];
   placeOf(utterance: number): Place;
   framesOf(utterance: number, context: Context): Promise<Frames>;
+  /** Nothing, if it came as features. */
+  soundOf(utterance: number): Promise<Sound | undefined>;
   /** One utterance, whole, to be looked at. */
   excerpt(utterance: number, context: Context): Promise<Excerpt>;
   /** An utterance as it is, and as the first epoch with this seed has it. */

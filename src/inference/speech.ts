@@ -87,7 +87,7 @@ function recordingsOf(sets: Map<SetName, TestSet>, { classes }: Model): Speech['
       spell,
       words: () => corpus.wordsOf(number),
       frames: (context) => corpus.framesOf(number, context),
-      sound: async () => (await corpus.excerpt(number, { left: 0, right: 0 })).sound,
+      sound: () => corpus.soundOf(number),
     }));
     return groupsOf(utterances, ({ recording }) => recording).map((own) => ({ set, own }));
   });

@@ -56,6 +56,7 @@ export function corpusOf(stock: Stock): Corpus {
     wordsOf: (number) => set.index.wordsOf(scan.utterances[number]),
     placeOf: (number) => set.index.placeOf(scan.utterances[number]),
     framesOf: (number, context) => framesOf(set, scan.utterances[number], context),
+    soundOf: async (number) => set.index.sounds.get(scan.utterances[number])?.(),
     excerpt: (number, context) => excerptOf(set, scan.utterances[number], context),
     sequences(options): SequenceBuffer {
       requireContext(set, options);

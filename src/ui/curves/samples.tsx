@@ -1,7 +1,7 @@
 // A few held-out utterances, as a recogniser spells them after each epoch.
 import { type ReactElement, useEffect, useState } from 'react';
 import { create } from 'zustand';
-import type { Sample } from '../../worker/models/transcripts.ts';
+import type { ScoredUtterance } from '../../inference/error-rates.ts';
 import { useCheck } from '../check/store.ts';
 import { PlayButton } from '../controls/play-button.tsx';
 import { useRun } from '../run/store.ts';
@@ -11,10 +11,10 @@ import './samples.css';
 
 interface Glimpse {
   readonly epoch: number;
-  readonly samples: readonly Sample[];
+  readonly samples: readonly ScoredUtterance[];
 }
 
-/** Of one run. Only the latest glimpse keeps its sounds. */
+/** Of one run. */
 const useGlimpses = create<{ readonly run?: string; readonly glimpses: readonly Glimpse[] }>(() => ({
   glimpses: [],
 }));
@@ -34,11 +34,7 @@ async function catchUp(): Promise<void> {
   );
   isAsking = false;
   if (samples.length === 0) return;
-  const silent = earlier.map((old) => ({
-    ...old,
-    samples: old.samples.map((own) => ({ ...own, sound: undefined })),
-  }));
-  useGlimpses.setState({ run: record.id, glimpses: [...silent, { epoch: record.epochs.length, samples }] });
+  useGlimpses.setState({ run: record.id, glimpses: [...earlier, { epoch: record.epochs.length, samples }] });
   await catchUp();
 }
 
@@ -50,8 +46,7 @@ export default function Samples(): ReactElement | null {
   const [held, hold] = useState<Glimpse['epoch']>();
   useEffect(() => void catchUp(), [id, epochs, data]);
   if (!id || run !== id) return null;
-  const latest = glimpses.at(-1)!;
-  const shown = glimpses.find(({ epoch }) => epoch === held) ?? latest;
+  const shown = glimpses.find(({ epoch }) => epoch === held) ?? glimpses.at(-1)!;
   return (
     <figure className="samples" aria-label="Held-out utterances">
       <figcaption>
@@ -66,11 +61,11 @@ export default function Samples(): ReactElement | null {
         <span className="muted">{shown.epoch === 0 ? 'at first' : `epoch ${shown.epoch}`}</span>
       </figcaption>
       <ul tabIndex={0}>
-        {shown.samples.map((sample, i) => (
+        {shown.samples.map((sample) => (
           <li key={sample.id}>
-            <PlayButton name={sample.key} load={async () => latest.samples[i].sound} />
+            <PlayButton name={sample.key} load={() => callWorker((studio) => studio.models.sampleSound(useRun.getState().record!.project, sample.id))} />
             <Heard {...sample} />
-            <span className="muted one-line" dir="auto">
+            <span className="muted" dir="auto">
               {sample.reference.join(' ')}
             </span>
           </li>
@@ -80,10 +75,10 @@ export default function Samples(): ReactElement | null {
   );
 }
 
-function Heard({ hypothesis, edits }: Sample): ReactElement {
+function Heard({ hypothesis, edits }: ScoredUtterance): ReactElement {
   const verdicts = edits.replaceAll('D', '');
   return (
-    <span className="heard one-line" dir="auto" data-testid="heard">
+    <span className="heard" dir="auto" data-testid="heard">
       {hypothesis.length === 0 && '…'}
       {hypothesis.map((word, i) => (verdicts[i] === '=' ? <b key={i}>{word} </b> : `${word} `))}
     </span>

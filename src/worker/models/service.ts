@@ -5,6 +5,7 @@ import type { DataProgress, Watch } from '../../data/check/report.ts';
 import type { FrontEnd, SetName } from '../../data/config.ts';
 import type { Sound } from '../../data/types.ts';
 import type { GraphChoice } from '../../exchange/recipe/model.ts';
+import type { ScoredUtterance } from '../../inference/error-rates.ts';
 import type { Model } from '../../inference/model.ts';
 import type { Cell, Summary, Tally } from '../../inference/results.ts';
 import type { TraceUpdate } from '../../inference/trace.ts';
@@ -23,7 +24,6 @@ import type { Review } from './review.ts';
 import type { Job } from './sets.ts';
 import type {
   DecodingChoice,
-  Sample,
   Transcribed,
   TranscriptResults,
   TranscriptReview,
@@ -130,11 +130,17 @@ export class ModelService {
   }
 
   /** Of a recogniser, from the cv set of the project that it is trained on. None unless that data is open. */
-  async samples(subject: Subject, project: Project): Promise<Sample[]> {
+  async samples(subject: Subject, project: Project): Promise<ScoredUtterance[]> {
     const corpus = this.#data.opened(project)?.cv;
     if (!corpus) return [];
     const { samplesOf } = await import('./transcripts.ts');
     return samplesOf(await this.#model(subject), corpus, this.#data.files);
+  }
+
+  async sampleSound(project: Project, utterance: number): Promise<Sound | undefined> {
+    const corpus = this.#data.opened(project)?.cv;
+    if (!corpus) throw new UserError('The data has changed since this run. Play its utterances under Results.');
+    return corpus.soundOf(utterance);
   }
 
   async transcribe(

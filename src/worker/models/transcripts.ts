@@ -4,7 +4,6 @@ import type { FileHost } from '../../base/host.ts';
 import { range } from '../../base/lists.ts';
 import { dataSchema, type SetName } from '../../data/config.ts';
 import { fileNameOf } from '../../data/files/paths.ts';
-import { NO_CONTEXT } from '../../data/index/feature-store.ts';
 import type { Vocabulary } from '../../data/text/vocabulary.ts';
 import type { Corpus, Sound } from '../../data/types.ts';
 import { formatTranscript, TRANSCRIPT_FORMATS, type TranscriptFormat } from '../../formats/transcripts.ts';
@@ -24,9 +23,9 @@ import { BrowserFiles } from '../host/files.ts';
 import { openSet } from './review.ts';
 import type { JobInHand } from './sets.ts';
 
-const SAMPLES = 5;
-/** A sample is the first of a few utterances that has something to read and fits on a line. */
-const SAMPLE_WORDS = { least: 2, most: 10, tries: 20 };
+const SAMPLES = 7;
+/** Each is the one among a few neighbours whose letters come nearest to filling a line. */
+const [NEIGHBOURS, LINE_LETTERS] = [20, 26];
 
 export interface DecodingChoice {
   readonly greedy?: boolean;
@@ -45,10 +44,6 @@ export interface TranscriptReview {
   readonly transcripts: TranscriptResults;
   sound(utterance: number): Promise<Sound | undefined>;
   close(): Promise<void>;
-}
-
-export interface Sample extends ScoredUtterance {
-  readonly sound?: Sound;
 }
 
 export interface Transcribed {
@@ -72,7 +67,7 @@ export async function reviewTranscripts(
     const evaluation = evaluationOf(utterances, corpus);
     return {
       transcripts: { evaluation, utterances, notes: decoding.notes, units: model.vocabulary!.units },
-      sound: async (utterance) => (await corpus.excerpt(utterance, NO_CONTEXT)).sound,
+      sound: corpus.soundOf,
       close,
     };
   } catch (error) {
@@ -82,19 +77,19 @@ export async function reviewTranscripts(
 }
 
 /** A few utterances, always the same, as the network alone spells them. One thread leaves the rest to the run. */
-export async function samplesOf(model: Model, corpus: Corpus, host: FileHost): Promise<Sample[]> {
+export async function samplesOf(model: Model, corpus: Corpus, host: FileHost): Promise<ScoredUtterance[]> {
   const decoding = await decodingFor(model, { greedy: true }, host);
   const compare = comparerOf(model.vocabulary!);
   const backend = await createWasmBackend({ ...browserCompute, threads: 1 }, '');
   try {
     const session = new Session(modelFor(model, 'scores'), backend);
-    const samples: Sample[] = [];
+    const samples: ScoredUtterance[] = [];
     for (const id of sampled(corpus)) {
-      const { frames, period, sound } = await corpus.excerpt(id, session.reading.context);
+      const { frames, period } = await corpus.framesOf(id, session.reading.context);
       const decoder = decoding.decoder(period * session.stride);
       for await (const scores of session.apply(frames)) decoder.push(scores);
       const hypothesis = decoder.finish().map(({ name }) => name);
-      samples.push({ id, key: corpus.keyOf(id), sound, ...compare(corpus.wordsOf(id), hypothesis) });
+      samples.push({ id, key: corpus.keyOf(id), ...compare(corpus.wordsOf(id), hypothesis) });
     }
     return samples;
   } finally {
@@ -103,11 +98,10 @@ export async function samplesOf(model: Model, corpus: Corpus, host: FileHost): P
 }
 
 function sampled({ utterances, wordsOf }: Corpus): number[] {
-  const { least, most, tries } = SAMPLE_WORDS;
   const count = Math.min(SAMPLES, utterances);
   const share = Math.floor(utterances / count);
-  const suits = (id: number): boolean => wordsOf(id).length >= least && wordsOf(id).length <= most;
-  return range(count).map((i) => range(Math.min(share, tries), i * share).find(suits) ?? i * share);
+  const misfit = (id: number): number => Math.abs(wordsOf(id).join('').length - LINE_LETTERS);
+  return range(count).map((i) => range(Math.min(share, NEIGHBOURS), i * share).sort((a, b) => misfit(a) - misfit(b))[0]);
 }
 
 export async function transcribeFiles(
