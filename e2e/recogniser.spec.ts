@@ -1,7 +1,10 @@
-import { writeFileSync } from 'node:fs';
+import { copyFileSync, writeFileSync } from 'node:fs';
 import { demo, downloaded, expect, test } from './support/test.ts';
 
-test('a visitor watches the recogniser learn, reads its errors and transcribes a recording', async ({ studio, page }) => {
+test('a visitor watches the recogniser learn, reads its errors and transcribes a recording', async ({
+  studio,
+  page,
+}) => {
   test.setTimeout(600_000);
   const fetched: string[] = [];
   page.context().on('request', (request) => fetched.push(request.url()));
@@ -9,13 +12,9 @@ test('a visitor watches the recogniser learn, reads its errors and transcribes a
   expect(fetched.join()).not.toContain('an4');
   expect(await (await page.request.get('service-worker.js')).text()).not.toContain('an4');
 
-  console.time('check');
   await studio.button('Recordings with transcripts').click();
   await expect(page.getByText('Carnegie Mellon')).toBeVisible();
-  await page.waitForTimeout(500); await studio.checked(); console.timeEnd('check'); console.time('train');
   await studio.train();
-  console.timeEnd('train');
-  await page.screenshot({ path: '/tmp/search/1.png' });
   const samples = page.getByRole('figure', { name: 'Held-out utterances' });
   const right = samples.getByTestId('heard').locator('b');
   await expect(samples).toContainText('epoch 16');
@@ -25,14 +24,11 @@ test('a visitor watches the recogniser learn, reads its errors and transcribes a
   expect(await right.count()).toBeLessThan(learnt / 3);
   await samples.getByRole('button', { name: /^Play/ }).last().click();
   await expect(samples.getByRole('button', { name: /^Silence/ })).toBeVisible();
-  await samples.getByLabel('Epoch shown').fill('1');
-  await page.screenshot({ path: '/tmp/search/2.png' });
 
   await studio.tab('Results');
   const wordErrors = async () => parseFloat(await page.getByTestId('result-word-errors').innerText());
   const searched = await wordErrors();
   expect(searched).toBeLessThan(35);
-  await page.screenshot({ path: '/tmp/search/3.png' });
   const utterances = page.getByRole('list', { name: 'Utterances' }).getByRole('listitem');
   await expect(utterances).toHaveCount(89);
   await expect(utterances.first().locator('del').first()).toBeVisible();
@@ -51,12 +47,15 @@ test('a visitor watches the recogniser learn, reads its errors and transcribes a
   await studio.pick('ARPA model…', lm);
   await expect(page.getByText('It has no <unk>')).toBeVisible();
   await expect(utterances.locator('ins').filter({ hasNotText: /^(one|two)$/ })).toHaveCount(0);
-  await page.screenshot({ path: '/tmp/search/4.png' });
+
+  copyFileSync(lm, test.info().outputPath('dropped.arpa'));
+  await studio.drop(test.info().outputPath('dropped.arpa'));
+  await studio.field('Decoding').selectOption('With dropped.arpa');
+  await expect(page.getByText('It has no <unk>')).toBeVisible();
 
   await studio.field('Decoding').selectOption('Known words');
   await studio.pick('Transcribe…', demo('an4/cv.opus'));
   await expect(page.getByRole('dialog')).toContainText('p i t t s b u r g h');
-  await page.screenshot({ path: '/tmp/search/5.png' });
   const { name, bytes } = await downloaded(studio, 'SRT');
   expect(name).toBe('cv.srt');
   expect(String(bytes)).toMatch(/^1\n00:00:00,\d{3} --> [^]*\n00:03:3\d,\d{3} --> /);

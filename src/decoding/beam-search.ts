@@ -153,7 +153,8 @@ export class BeamSearch implements Decoder {
     // A token that comes twice needs a blank between.
     const follow = (next: number, child: number): void => {
       const score = (next === tokens?.last ? blank : total) + row[next];
-      if (score + this.#outlookOf(child, prefix.length + 1) >= least) this.#add(longer(prefix, next, child, time), 'token', score);
+      if (score + this.#outlookOf(child, prefix.length + 1) >= least)
+        this.#add(longer(prefix, next, child, time), 'token', score);
     };
     if (this.#settings.openVocabulary) {
       for (let next = BOUNDARY + 1; next < row.length; next++)

@@ -29,7 +29,9 @@ export function unigramOf({ words, counts }: Vocabulary): Grammar {
     score(_, word) {
       if (word === SENTENCE) return 0;
       if (word === UNKNOWN_WORD) return COUNT_WEIGHT * Math.log(novel);
-      return COUNT_WEIGHT * Math.log(counts[word] > 0 ? ((1 - novel) * counts[word]) / total : novel / unseen);
+      return (
+        COUNT_WEIGHT * Math.log(counts[word] > 0 ? ((1 - novel) * counts[word]) / total : novel / unseen)
+      );
     },
   };
 }

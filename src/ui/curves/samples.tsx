@@ -63,7 +63,14 @@ export default function Samples(): ReactElement | null {
       <ul tabIndex={0}>
         {shown.samples.map((sample) => (
           <li key={sample.id}>
-            <PlayButton name={sample.key} load={() => callWorker((studio) => studio.models.sampleSound(useRun.getState().record!.project, sample.id))} />
+            <PlayButton
+              name={sample.key}
+              load={() =>
+                callWorker((studio) =>
+                  studio.models.sampleSound(useRun.getState().record!.project, sample.id),
+                )
+              }
+            />
             <Heard {...sample} />
             <span className="muted" dir="auto">
               {sample.reference.join(' ')}

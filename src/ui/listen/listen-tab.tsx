@@ -1,7 +1,6 @@
 import { FileAudio, Mic, MicOff } from 'lucide-react';
 import { type ReactElement, useEffect } from 'react';
-import { DEMO_PREFIX } from '../../base/host.ts';
-import { DEMO_RECORDINGS } from '../../data/demo.ts';
+import { DEMO_DATA, DEMO_RECORDINGS } from '../../data/demo.ts';
 import { className, leadingClass } from '../../inference/trace.ts';
 import { FileButton } from '../controls/file-button.tsx';
 import { Hint } from '../controls/hint.tsx';
@@ -44,7 +43,7 @@ export default function ListenTab(): ReactElement {
 function Sources(): ReactElement {
   const live = useListen((state) => state.live);
   const demo = useRun(({ record }) =>
-    record?.project.data.files.some(({ path }) => path.startsWith(DEMO_PREFIX)),
+    record?.project.data.files.some(({ path }) => path === DEMO_DATA.files[0].path),
   );
   return (
     <div className="tool-row">

@@ -48,8 +48,11 @@ export async function takeIn(
     models,
     recipe,
   });
+  const languageModels = found.files.filter(({ role }) => role === 'language-model');
   if (recipePath === undefined || !recipes.includes(recipePath))
-    return result(models.length === found.files.length ? withDemo(found, demo) : found);
+    return result(
+      models.length + languageModels.length === found.files.length ? withDemo(found, demo) : found,
+    );
 
   const { importRecipe } = await import('../../exchange/recipe/import.ts');
   const imported = await importRecipe(recipePath, paths, host);

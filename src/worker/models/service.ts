@@ -22,12 +22,7 @@ import type { Listener, Listening } from './listener.ts';
 import type { Opening } from './opening.ts';
 import type { Review } from './review.ts';
 import type { Job } from './sets.ts';
-import type {
-  DecodingChoice,
-  Transcribed,
-  TranscriptResults,
-  TranscriptReview,
-} from './transcripts.ts';
+import type { DecodingChoice, Transcribed, TranscriptResults, TranscriptReview } from './transcripts.ts';
 import type { WordListener, Words } from './word-listener.ts';
 import type { Output } from './writing.ts';
 
@@ -139,7 +134,8 @@ export class ModelService {
 
   async sampleSound(project: Project, utterance: number): Promise<Sound | undefined> {
     const corpus = this.#data.opened(project)?.cv;
-    if (!corpus) throw new UserError('The data has changed since this run. Play its utterances under Results.');
+    if (!corpus)
+      throw new UserError('The data has changed since this run. Play its utterances under Results.');
     return corpus.soundOf(utterance);
   }
 

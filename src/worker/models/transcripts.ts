@@ -101,7 +101,9 @@ function sampled({ utterances, wordsOf }: Corpus): number[] {
   const count = Math.min(SAMPLES, utterances);
   const share = Math.floor(utterances / count);
   const misfit = (id: number): number => Math.abs(wordsOf(id).join('').length - LINE_LETTERS);
-  return range(count).map((i) => range(Math.min(share, NEIGHBOURS), i * share).sort((a, b) => misfit(a) - misfit(b))[0]);
+  return range(count).map(
+    (i) => range(Math.min(share, NEIGHBOURS), i * share).sort((a, b) => misfit(a) - misfit(b))[0],
+  );
 }
 
 export async function transcribeFiles(
