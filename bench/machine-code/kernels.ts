@@ -3,7 +3,7 @@ import { newLossScale } from '../../src/backends/backend.ts';
 import type { Gemm, Op } from '../../src/backends/ops.ts';
 import type { Abilities } from '../../src/backends/webgpu/adapter.ts';
 import type { Kernel } from '../../src/backends/webgpu/kernel.ts';
-import { planOf } from '../../src/backends/webgpu/plan.ts';
+import { itemsOf, planOf } from '../../src/backends/webgpu/plan.ts';
 import { tilingsFor, type Candidate } from '../../src/backends/webgpu/tilings.ts';
 import { groupsOf } from '../../src/base/lists.ts';
 import { describeOp } from '../../src/engine/profile.ts';
@@ -29,9 +29,10 @@ const CARD: Abilities = {
 const BATCH = 1024;
 const CAPACITY = { batchSize: BATCH, examples: BATCH, rows: BATCH, targets: BATCH };
 
+/** The op's own, and then those that make its factors' f16 copies. */
 function kernelsOf(op: Op, tiling: Candidate, half = false): readonly Kernel[] {
   const mixed = half ? { lists: ['list'], lossScale: newLossScale() } : undefined;
-  return planOf({ list: [op] }, CARD, () => tiling, mixed).lists.get('list')![0];
+  return itemsOf(planOf({ list: [op] }, CARD, () => tiling, mixed));
 }
 
 function trainingOps(net: TemporalNet): readonly Op[] {
@@ -67,6 +68,9 @@ export function hotKernels(half: boolean): Listed[] {
         kernel: kernelsOf(op, tiling, half)[0],
       })),
     ),
+    ...kernelsOf(forms.find(({ gradient }) => gradient === 'a')!, tilings[0], half)
+      .slice(1)
+      .map((kernel, i) => ({ name: `cast of a ${['gradient', 'weight'][i]} to f16`, isGemm: false, kernel })),
     ...groupsOf(others, ({ kind }) => kind).flatMap(([op]) =>
       kernelsOf(op, tilings[0]).map((kernel, i) => ({
         name: describeOp(op) + (i > 0 ? `, pass ${i + 1}` : ''),

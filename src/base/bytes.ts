@@ -29,6 +29,16 @@ export function partOf(source: ByteSource, name: string, offset: number, size: n
   };
 }
 
+/** Safari cannot iterate a stream itself. */
+export async function* chunksOf<T>(stream: ReadableStream<T>): AsyncGenerator<T, void> {
+  const reader = stream.getReader();
+  try {
+    for (let next = await reader.read(); !next.done; next = await reader.read()) yield next.value;
+  } finally {
+    await reader.cancel().catch(() => {});
+  }
+}
+
 /** All of a source, in order. */
 export async function* blocksOf(source: ByteSource, blockBytes: number): AsyncGenerator<Uint8Array, void> {
   for (let offset = 0; offset < source.size; offset += blockBytes)

@@ -1,4 +1,4 @@
-import type { ByteSink, ByteSource } from '../../base/bytes.ts';
+import { chunksOf, type ByteSink, type ByteSource } from '../../base/bytes.ts';
 import { messageOf, UserError } from '../../base/errors.ts';
 import { asciiAt } from '../magic.ts';
 import { damagedBundle } from './zip.ts';
@@ -44,9 +44,9 @@ export async function* untar(
 }
 
 /** Puts the decoder's errors down to the file, but not those of whoever takes its output. */
-async function* blamed<T>(source: ByteSource, items: AsyncIterable<T>): AsyncGenerator<T, void> {
+async function* blamed<T>(source: ByteSource, stream: ReadableStream<T>): AsyncGenerator<T, void> {
   try {
-    yield* items;
+    yield* chunksOf(stream);
   } catch (error) {
     throw error instanceof UserError ? error : damagedBundle(source.name, messageOf(error));
   }
