@@ -2,10 +2,11 @@
 import { program } from 'commander';
 import { offerSwiftShaderToNode } from '../scripts/chromium.ts';
 import { formatDuration } from '../src/base/units.ts';
-import { NETS, type Net } from '../src/analysis/benchmark.ts';
+import { NETS } from '../src/analysis/benchmark.ts';
 import { buildProduct, buildTrials, EXECUTABLE, packageVersions } from './bundles.ts';
 import { printHeading } from './heading.ts';
-import { choice, netsOption, parseCount } from './options.ts';
+import { RACE_NETS } from './nets.ts';
+import { choice, netsIn, netsOption, parseCount } from './options.ts';
 import { describeChromium, PLATFORMS, type Platform } from './platforms.ts';
 import { makeScratchFolder } from './scratch.ts';
 import { curves } from './suites/curves.ts';
@@ -22,7 +23,7 @@ import type { Selection } from './suites/suite.ts';
 import { temporal } from './suites/temporal.ts';
 import { wasm } from './suites/wasm.ts';
 import { webgpu } from './suites/webgpu.ts';
-import { TEMPORAL_NETS, type TemporalNet } from './temporal/problem.ts';
+import { TEMPORAL_NETS } from './temporal/problem.ts';
 
 const TRAINING = { webgpu, wasm, temporal, epoch, memory, 'first-visit': firstVisit, page };
 const SUITES = {
@@ -52,7 +53,7 @@ const options = program
   .name('npm run bench --')
   .description('Prints Markdown tables. Fails if a target is missed, or the libraries disagree on a loss.')
   .addOption(choice('--suites <names...>', 'what to measure', Object.keys(SUITES), Object.keys(TRAINING)))
-  .addOption(netsOption(Object.keys(TEMPORAL_NETS)))
+  .addOption(netsOption())
   .addOption(choice('--platforms <names...>', 'where', PLATFORMS))
   .addOption(choice('--devices <names...>', 'for `temporal`: on what', ['wasm', 'webgpu']))
   .option(
@@ -70,8 +71,8 @@ const options = program
     }
   >();
 const { suites, platforms } = options;
-const nets = options.nets.filter((net): net is Net => net in NETS);
-const temporalNets = options.nets.filter((net): net is TemporalNet => net in TEMPORAL_NETS);
+const [nets, raceNets] = [netsIn(NETS, options.nets), netsIn(RACE_NETS, options.nets)];
+const temporalNets = netsIn(TEMPORAL_NETS, options.nets);
 const named = program.getOptionValueSource('nets') === 'cli';
 
 if (suites.some((suite) => suite !== 'temporal')) await buildProduct();
@@ -79,9 +80,17 @@ await buildTrials();
 const { version, adapter } = await describeChromium();
 // With no GPU, Node finds an adapter only when it is shown Chromium's.
 if (adapter?.software) offerSwiftShaderToNode();
-printHeading(nets, adapter, `Chromium ${version}, ${packageVersions()}`);
+printHeading(raceNets, adapter, `Chromium ${version}, ${packageVersions()}`);
 
 const folder = makeScratchFolder();
-const selection = { nets, named, platforms, adapter, folder, temporal: { ...options, nets: temporalNets } };
+const selection = {
+  nets,
+  raceNets,
+  named,
+  platforms,
+  adapter,
+  folder,
+  temporal: { ...options, nets: temporalNets },
+};
 for (const suite of suites) await SUITES[suite](selection);
 console.error(`Took ${formatDuration(process.uptime())}.`);

@@ -1,6 +1,7 @@
 // Our float32 step beside its rivals', from the same weights and batch.
 import { messageOf, UserError } from '../src/base/errors.ts';
-import { flopsPerFrame, NETS, type Net } from '../src/analysis/benchmark.ts';
+import { flopsPerFrame } from '../src/analysis/benchmark.ts';
+import { RACE_NETS, type RaceNet } from './nets.ts';
 import { asCell, formatFigure, judge, ratioCells } from './report.ts';
 import type { AnyTrial, Outcome, Trial } from './step/trial.ts';
 
@@ -66,12 +67,12 @@ export function describeFault(error: unknown): string {
   return `${unavailable ? 'not run' : '**failed**'}: ${asCell(messageOf(error))}`;
 }
 
-export function faultCells(net: Net, rival: Rival, error: unknown): string[] {
+export function faultCells(net: RaceNet, rival: Rival, error: unknown): string[] {
   const verdict = rival.target === undefined ? '' : judge(`≥ ${rival.target}x`, undefined);
   return [net, `${entrantOf(rival)} (${describeFault(error)})`, '', '', '', '', verdict];
 }
 
-function cellsOf(net: Net, rival: Rival, { detail, framesPerSecond, losses }: Outcome): string[] {
-  const figures = [framesPerSecond, (framesPerSecond * flopsPerFrame(NETS[net])) / 1e9];
+function cellsOf(net: RaceNet, rival: Rival, { detail, framesPerSecond, losses }: Outcome): string[] {
+  const figures = [framesPerSecond, (framesPerSecond * flopsPerFrame(RACE_NETS[net])) / 1e9];
   return [net, `${entrantOf(rival)} (${detail})`, ...figures.map(formatFigure), losses.at(-1)!.toFixed(5)];
 }

@@ -1,5 +1,5 @@
 // Whom we race on WebGPU, and by how much we mean to win.
-import type { Net } from '../src/analysis/benchmark.ts';
+import type { RaceNet } from './nets.ts';
 import type { Rival } from './race.ts';
 import type { Adapter } from './step/adapter.ts';
 
@@ -12,7 +12,7 @@ export function webPeers({ software }: Adapter): Rival[] {
 }
 
 /** Only the largest net keeps a GPU busy enough for these to have targets. */
-export function gpuRivals(net: Net): Rival[] {
+export function gpuRivals(net: RaceNet): Rival[] {
   const [ofPyTorch, ofFloat32] = net === 'switchboard' ? [0.5, 1.5] : [];
   const library = 'Nerv Studio';
   return [

@@ -66,4 +66,10 @@ test('a run keeps its kernels, to be resumed and repeated with', async ({ studio
   expect((await exported(studio)).bytes.equals(bytes)).toBe(true);
   await studio.button('Let the tuner choose').click();
   await expect(page.getByText('the kernels of an earlier run')).toBeHidden();
+
+  const cached = async () => (await storedKeys(page)).filter((key) => key.includes('/cache/kernels'));
+  expect(await cached()).toHaveLength(1);
+  await studio.button('Forget the tuned kernels').click();
+  await expect(page.getByText('The next run times its kernels afresh.')).toBeVisible();
+  expect(await cached()).toEqual([]);
 });

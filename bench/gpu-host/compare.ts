@@ -5,6 +5,8 @@ import { program } from 'commander';
 import type { Verdict } from '../../src/backends/webgpu/check.ts';
 import { formatDuration } from '../../src/base/units.ts';
 import { printHeading } from '../heading.ts';
+import { RACE_NETS } from '../nets.ts';
+import { netsIn } from '../options.ts';
 import {
   announce,
   describeFault,
@@ -19,12 +21,14 @@ import { makeScratchFolder } from '../scratch.ts';
 import { printShapes } from '../shapes.ts';
 import type { Adapter } from '../step/adapter.ts';
 import { inProcess, type Request } from '../step/process.ts';
+import { TEMPORAL_NETS } from '../temporal/problem.ts';
+import { noteFor, raceAlongTime, TEMPORAL_COLUMNS } from '../temporal/race.ts';
 import { gpuRivals, webPeers } from '../webgpu-rivals.ts';
 import { addCompareOptions, type CompareOptions } from './options.ts';
 
 const TRIALS = join(import.meta.dirname, 'in-node.js');
 /** So that the report is whole within ten minutes, whatever hangs. */
-const MOST_SECONDS = { request: 90, all: 540 };
+const MOST_SECONDS = { request: 90, peer: 15, all: 540 };
 
 const { nets, software } = addCompareOptions(program.name('run'))
   .description(
@@ -35,7 +39,7 @@ const { nets, software } = addCompareOptions(program.name('run'))
 
 makeScratchFolder();
 const adapter = await findAdapter();
-printHeading(nets, adapter, readFileSync(join(import.meta.dirname, 'versions'), 'utf8'));
+printHeading(netsIn(RACE_NETS, nets), adapter, readFileSync(join(import.meta.dirname, 'versions'), 'utf8'));
 if (adapter.software)
   console.log('\n**This adapter is software. The figures say nothing of a GPU, and no target is judged.**');
 
@@ -47,6 +51,7 @@ printTable(
   ['Dawn', 'checked', 'wrong or not compiled', 'target'],
   [await checkKernels(false), await checkKernels(true)],
 );
+await printAlongTime();
 await printShapes(measure);
 console.log(`\nTook ${formatDuration(process.uptime())}.`);
 
@@ -74,7 +79,7 @@ async function ask<T>(request: Request): Promise<T> {
 
 async function printRaces(): Promise<void> {
   const [plain, flagged]: string[][][] = [[], []];
-  for (const net of nets) {
+  for (const net of netsIn(RACE_NETS, nets)) {
     const rivals = [...webPeers(adapter), ...gpuRivals(net)].map((rival) =>
       adapter.software ? { ...rival, target: undefined } : rival,
     );
@@ -90,6 +95,25 @@ async function printRaces(): Promise<void> {
   const note =
     "With Dawn's toggles for subgroup matrices, which the command line has and Chrome's users lack.";
   printTable('A training step, with flags', note, RACE_COLUMNS, flagged);
+}
+
+async function printAlongTime(): Promise<void> {
+  const peers = [...webPeers(adapter), { library: 'PyTorch' } as const].map((peer) =>
+    adapter.software ? { library: peer.library } : peer,
+  );
+  const rows: string[][] = [];
+  for (const net of netsIn(TEMPORAL_NETS, nets)) {
+    const { batchSize } = TEMPORAL_NETS[net];
+    rows.push(
+      ...(await raceAlongTime(
+        measure,
+        measure,
+        { net, batchSize, device: 'webgpu', seconds: MOST_SECONDS.peer },
+        peers,
+      )),
+    );
+  }
+  printTable('A training step along time', noteFor(MOST_SECONDS.peer), TEMPORAL_COLUMNS, rows);
 }
 
 async function checkKernels(flags: boolean): Promise<string[]> {

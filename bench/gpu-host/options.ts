@@ -1,10 +1,9 @@
 // The options of the comparison, which the command that packs it passes on.
 import type { Command } from 'commander';
-import type { Net } from '../../src/analysis/benchmark.ts';
 import { netsOption } from '../options.ts';
 
 export interface CompareOptions {
-  readonly nets: Net[];
+  readonly nets: string[];
   readonly software?: boolean;
 }
 

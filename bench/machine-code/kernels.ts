@@ -68,7 +68,11 @@ export function hotKernels(half: boolean): Listed[] {
         kernel: kernelsOf(op, tiling, half)[0],
       })),
     ),
-    ...kernelsOf(forms.find(({ gradient }) => gradient === 'a')!, tilings[0], half)
+    ...kernelsOf(
+      forms.find(({ gradient }) => gradient === 'a')!,
+      tilings[0],
+      half,
+    )
       .slice(1)
       .map((kernel, i) => ({ name: `cast of a ${['gradient', 'weight'][i]} to f16`, isGemm: false, kernel })),
     ...groupsOf(others, ({ kind }) => kind).flatMap(([op]) =>

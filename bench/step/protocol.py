@@ -12,11 +12,17 @@ except ImportError:
     sys.exit("python3 has no torch")
 
 given = json.loads(sys.argv[1])
+device = given["device"]
+if device == "cuda" and not torch.cuda.is_available():
+    sys.exit(f"PyTorch {torch.__version__} sees no GPU")
+# No TF32, which keeps only 10 bits of each factor.
+torch.set_float32_matmul_precision("highest")
+torch.backends.cudnn.allow_tf32 = False
 
 
 def read(*shape, dtype=torch.float32):
     data = bytearray(sys.stdin.buffer.read(4 * torch.Size(shape).numel()))
-    return torch.frombuffer(data, dtype=dtype).reshape(shape).to(given.get("device", "cpu"), copy=True)
+    return torch.frombuffer(data, dtype=dtype).reshape(shape).to(device, copy=True)
 
 
 def serve(step, where):

@@ -1,10 +1,5 @@
 """Eager float32 PyTorch. It follows protocol.py, and reads the frames, the labels, and each layer's weights and bias."""
-dims, rows, rule, device = given["dims"], given["rows"], given["rule"], given["device"]
-if device == "cuda" and not torch.cuda.is_available():
-    sys.exit(f"PyTorch {torch.__version__} sees no GPU")
-# No TF32, which keeps only 10 bits of each factor.
-torch.set_float32_matmul_precision("highest")
-
+dims, rows, rule = given["dims"], given["rows"], given["rule"]
 
 frames = read(rows, dims[0])
 labels = read(rows, dtype=torch.int32).long()

@@ -1,4 +1,4 @@
-// PyTorch in a process of its own, on the GPU, or on the CPU if that is what the adapter uses.
+// PyTorch in a process of its own.
 import { spawn } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
@@ -9,15 +9,20 @@ import { describeAdapter } from './adapter.ts';
 import { RULE, startingLayers, type Entrant } from './entrant.ts';
 import protocol from './protocol.py?raw';
 import program from './pytorch.py?raw';
-import type { Trial } from './trial.ts';
+import type { AnyTrial, Trial } from './trial.ts';
 
-export async function enter(problem: Problem, _: Trial, host: ComputeHost): Promise<Entrant> {
+export async function enter(problem: Problem, trial: Trial, host: ComputeHost): Promise<Entrant> {
   const { frames, labels } = problem;
   const layers = startingLayers(problem, (matrix) => matrix);
   const dims = [frames.cols, ...layers.map(({ bias }) => bias.cols)];
-  const device = (await describeAdapter(await host.gpu()))!.software ? 'cpu' : 'cuda';
+  const device = await torchDevice(trial, host);
   const arrays = [frames.data, labels, ...layers.flatMap(({ weights, bias }) => [weights.data, bias.data])];
   return startPython(program, { dims, rows: frames.rows, rule: RULE, device }, arrays);
+}
+
+/** The CPU, if that is what ours uses. */
+export async function torchDevice({ device }: AnyTrial, host: ComputeHost): Promise<'cpu' | 'cuda'> {
+  return device === 'wasm' || (await describeAdapter(await host.gpu()))!.software ? 'cpu' : 'cuda';
 }
 
 /** Runs a program that follows protocol.py. */

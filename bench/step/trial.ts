@@ -2,7 +2,8 @@
 import type { BackendInfo } from '../../src/backends/backend.ts';
 import { UserError } from '../../src/base/errors.ts';
 import type { ComputeHost } from '../../src/base/host.ts';
-import { stepsPerSecond, type Net } from '../../src/analysis/benchmark.ts';
+import { stepsPerSecond } from '../../src/analysis/benchmark.ts';
+import type { RaceNet } from '../nets.ts';
 import { temporalProblem, type TemporalNet } from '../temporal/problem.ts';
 import type { Entrant } from './entrant.ts';
 import { problemOf, type Variation } from './variations.ts';
@@ -29,7 +30,7 @@ const TEMPORAL_LIBRARIES = {
 export interface Trial {
   readonly library: keyof typeof LIBRARIES;
   readonly device: BackendInfo['kind'];
-  readonly net: Net;
+  readonly net: RaceNet;
   /** For ours alone. */
   readonly variation?: Variation;
   /** For our wasm back end; one a core by default. */

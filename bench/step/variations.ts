@@ -4,16 +4,10 @@ import { resolveNetwork } from '../../src/network/analyse.ts';
 import type { Layer } from '../../src/network/graph.ts';
 import { initialise } from '../../src/network/initialise.ts';
 import type { PlainType } from '../../src/network/layers/index.ts';
-import {
-  BATCH_SIZE,
-  BENCH_UPDATE,
-  NETS,
-  randomProblem,
-  type Net,
-  type Problem,
-} from '../../src/analysis/benchmark.ts';
+import { BATCH_SIZE, BENCH_UPDATE, randomProblem, type Problem } from '../../src/analysis/benchmark.ts';
 import { stackGraph } from '../../src/train/presets.ts';
 import type { Update } from '../../src/train/update-rule.ts';
+import { RACE_NETS, type RaceNet } from '../nets.ts';
 
 /** A layer within a piece of network. An input is the piece's own, at 0, or an earlier layer's place in it, from 1. */
 type Part = [type: PlainType, options?: Layer['options'], inputs?: number[]];
@@ -91,8 +85,8 @@ export const VARIATIONS: readonly Variation[] = [
   ...Object.entries(RULES).map(([name, update]) => ({ name: `rule ${name}`, update })),
 ];
 
-export function problemOf(net: Net, variation: Partial<Variation> = {}): Problem {
-  const { batchSize = BATCH_SIZE, dims = NETS[net], activation = [SIGMOID], update } = variation;
+export function problemOf(net: RaceNet, variation: Partial<Variation> = {}): Problem {
+  const { batchSize = BATCH_SIZE, dims = RACE_NETS[net], activation = [SIGMOID], update } = variation;
   const style = { activation: 'sigmoid', splice: { left: 0, right: 0 } } as const;
   const layers = stackGraph(dims.slice(1, -1), [MAIN_STREAM], style).layers.flatMap((layer) =>
     layer.type === 'sigmoid' ? inPlaceOf(layer, activation) : layer,

@@ -1,4 +1,5 @@
 import type { Net } from '../../src/analysis/benchmark.ts';
+import type { RaceNet } from '../nets.ts';
 import type { Platform } from '../platforms.ts';
 import type { Adapter } from '../step/adapter.ts';
 import type { Trial } from '../step/trial.ts';
@@ -6,6 +7,8 @@ import type { TemporalNet } from '../temporal/problem.ts';
 
 export interface Selection {
   readonly nets: readonly Net[];
+  /** Those, and the ones that only the races of bare steps have. */
+  readonly raceNets: readonly RaceNet[];
   /** Whether the nets were asked for by name, which brings in the rows that take minutes. */
   readonly named: boolean;
   readonly platforms: readonly Platform[];

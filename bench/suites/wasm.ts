@@ -1,29 +1,32 @@
 import { availableParallelism } from 'node:os';
 import { formatCount } from '../../src/base/units.ts';
-import type { Net } from '../../src/analysis/benchmark.ts';
+import { NETS, type Net } from '../../src/analysis/benchmark.ts';
 import { hasKaldi, measureKaldi } from '../kaldi.ts';
 import { measureOn, type Platform } from '../platforms.ts';
-import { checkLosses, race, RACE_COLUMNS } from '../race.ts';
+import { checkLosses, race, RACE_COLUMNS, type Rival } from '../race.ts';
 import { printTable, ratioCells } from '../report.ts';
 import type { Selection } from './suite.ts';
 
-const TIMES_JAX = { small: 10, medium: 3, switchboard: 3 };
+const PEERS: Record<Platform, Rival[]> = {
+  chromium: [{ library: 'jax-js', target: 3 }, { library: 'TF.js' }],
+  node: [{ library: 'PyTorch', target: 0.9 }, { library: 'jax-js', target: 3 }, { library: 'TF.js' }],
+};
 const TIMES_ONE_THREAD = 1.7;
 
-export async function wasm({ nets, platforms, folder }: Selection): Promise<void> {
+export async function wasm({ nets, raceNets, platforms, folder }: Selection): Promise<void> {
   const steps: string[][] = [];
   const native: string[][] = [];
-  for (const net of nets) {
+  for (const net of raceNets) {
     const speeds: number[] = [];
     for (const platform of platforms) {
-      const peers = [{ library: 'jax-js', target: TIMES_JAX[net] }, { library: 'TF.js' }] as const;
-      const { ours, rows } = await race(measureOn(platform), { net, device: 'wasm' }, peers);
+      const { ours, rows } = await race(measureOn(platform), { net, device: 'wasm' }, PEERS[platform]);
       steps.push(...rows.map((row) => [platform, ...row]));
       speeds.push(ours.framesPerSecond);
     }
-    native.push(await besideKaldi(net, speeds, folder));
+    if (net in NETS) native.push(await besideKaldi(net as Net, speeds, folder));
   }
-  const note = 'Neither peer has threads in Node, and in Chromium TF.js takes at most half of the cores.';
+  const note =
+    "PyTorch's target is for Node 24 with AVX2. The others have no threads in Node, and in Chromium TF.js takes at most half of the cores.";
   printTable('A training step on wasm', note, ['platform', ...RACE_COLUMNS], steps);
   printTable(
     'Beside native Kaldi',

@@ -5,10 +5,10 @@ import type { Outcome } from '../step/trial.ts';
 import { webPeers } from '../webgpu-rivals.ts';
 import type { Selection } from './suite.ts';
 
-export async function webgpu({ nets, named, platforms, adapter }: Selection): Promise<void> {
+export async function webgpu({ raceNets, named, platforms, adapter }: Selection): Promise<void> {
   if (!adapter) throw new Error('Chromium offers no WebGPU adapter. Choose other suites with --suites.');
   const table: string[][] = [];
-  for (const net of nets) {
+  for (const net of raceNets) {
     if (net === 'switchboard' && adapter.software && !named) {
       table.push(['', net, 'not run: minutes on a software adapter; ask with --nets']);
       continue;

@@ -1,9 +1,12 @@
-"""A network of padded.ts in eager float32 PyTorch, on the CPU. It follows ../step/protocol.py.
+"""A network of padded.ts in eager float32 PyTorch. It follows ../step/protocol.py.
 
 Signals are utterances × time × width. Each function makes a layer from its options and starting values.
 """
 import torch.nn.functional as F
 from torch import nn
+
+if device == "cuda":
+    torch.set_default_device(device)
 
 lengths = torch.tensor(given["lengths"])
 layers, update = given["layers"], given["update"]
@@ -157,4 +160,4 @@ def step():
     return loss
 
 
-serve(step, f"{torch.get_num_threads()} threads")
+serve(step, f"{torch.get_num_threads()} threads" if device == "cpu" else torch.cuda.get_device_name())

@@ -30,25 +30,35 @@ describe.skipIf(!executable || !manifest)('in Firefox', () => {
   });
 
   async function trainSmall() {
-    for (const [label, value] of [['Width 1', 24], ['Width 2', 24], ['Epochs', 1]]) await studio.set(label, value);
+    for (const [label, value] of [
+      ['Width 1', 24],
+      ['Width 2', 24],
+      ['Epochs', 1],
+    ])
+      await studio.set(label, value);
     await studio.train();
     expect(parseFloat(await studio.text('cvAccuracy'))).toBeGreaterThan(45);
   }
 
-  it.each(['wasm', 'webgpu'])('the demo trains on %s, and its download scores as the page said', async (backend) => {
-    await studio.set('Back end', backend);
-    await studio.shows('backend', backend === 'wasm' ? /^wasm · \d+ thread(?!.*isolated)/ : /^WebGPU/);
-    await trainSmall();
-    await studio.press('Export .nerv');
-    const downloaded = () => readdirSync(folder).filter((name) => name.startsWith('Demo'));
-    await expect.poll(downloaded, { timeout: 30_000 }).toEqual(['Demo.nerv']);
-    const path = join(folder, 'Demo.nerv');
-    const data = ['--feats', join(DEMO, 'cv/feats.ark'), '--labels', join(DEMO, 'cv/phones.ark')];
-    const command = [join(ROOT, 'dist/cli/main.js'), 'evaluate', path, ...data, '--backend=wasm', '--json'];
-    const { crossEntropy } = JSON.parse(execFileSync(process.execPath, command, { encoding: 'utf8', stdio: 'pipe' }));
-    expect(Math.abs(crossEntropy - parseFloat(await studio.text('cvCe')))).toBeLessThan(0.001);
-    rmSync(path);
-  });
+  it.each(['wasm', 'webgpu'])(
+    'the demo trains on %s, and its download scores as the page said',
+    async (backend) => {
+      await studio.set('Back end', backend);
+      await studio.shows('backend', backend === 'wasm' ? /^wasm · \d+ thread(?!.*isolated)/ : /^WebGPU/);
+      await trainSmall();
+      await studio.press('Export .nerv');
+      const downloaded = () => readdirSync(folder).filter((name) => name.startsWith('Demo'));
+      await expect.poll(downloaded, { timeout: 30_000 }).toEqual(['Demo.nerv']);
+      const path = join(folder, 'Demo.nerv');
+      const data = ['--feats', join(DEMO, 'cv/feats.ark'), '--labels', join(DEMO, 'cv/phones.ark')];
+      const command = [join(ROOT, 'dist/cli/main.js'), 'evaluate', path, ...data, '--backend=wasm', '--json'];
+      const { crossEntropy } = JSON.parse(
+        execFileSync(process.execPath, command, { encoding: 'utf8', stdio: 'pipe' }),
+      );
+      expect(Math.abs(crossEntropy - parseFloat(await studio.text('cvCe')))).toBeLessThan(0.001);
+      rmSync(path);
+    },
+  );
 
   it('a tar.gz is read and trained on, and its results are there after a reload', async () => {
     const path = join(folder, 'corpus.tar.gz');
@@ -76,7 +86,9 @@ describe.skipIf(!executable || !manifest)('in Firefox', () => {
   it("a GPU's kernels compile, in both precisions", async () => {
     const kernels = [false, true].flatMap(hotKernels).map(({ name, kernel }) => [name, kernel.code]);
     const faults = await studio.page.evaluate(async (all) => {
-      const device = await (await navigator.gpu.requestAdapter()).requestDevice({ requiredFeatures: ['shader-f16'] });
+      const device = await (
+        await navigator.gpu.requestAdapter()
+      ).requestDevice({ requiredFeatures: ['shader-f16'] });
       const compiling = all.map(async ([name, code]) => {
         const { messages } = await device.createShaderModule({ code }).getCompilationInfo();
         return messages.filter(({ type }) => type === 'error').map(({ message }) => `${name}: ${message}`);

@@ -43,9 +43,9 @@ class Studio {
   constructor(page) {
     this.page = page;
     // Zod tries whether it may compile its checks. Firefox logs the refusal even though it is caught.
-    const isFault = (message) => message.type() === 'error' && !message.text().includes('blocked a JavaScript eval');
-    page.on('console', (message) => isFault(message) && this.errors.push(message.text()));
-    page.on('pageerror', (error) => this.errors.push(error.message));
+    const note = (text) => text.includes('blocked a JavaScript eval') || this.errors.push(text);
+    page.on('console', (message) => message.type() === 'error' && note(message.text()));
+    page.on('pageerror', (error) => note(error.message));
   }
 
   text(id) {

@@ -1,3 +1,4 @@
+import { cardAdvice } from '../../src/ui/backend/words.ts';
 import { expect, test } from 'vitest';
 import { rowsFor, whyLeftOut } from '../../src/ui/benchmark/plan.ts';
 import { markdownOf } from '../../src/ui/benchmark/report.ts';
@@ -35,4 +36,11 @@ test('the Markdown has the figures and the kernels, and a name cannot break it',
       '- small, mixed. NN 256x429x256 f16: matrices-64x64',
     ]),
   );
+});
+
+test('the way to a discrete card is shown on Windows, unless one is in use for certain', () => {
+  const windows = 'Mozilla/5.0 (Windows NT 10.0; Win64; x64)';
+  expect(cardAdvice({ ...gpu, device: 'intel gen-12lp' }, windows)).toContain('High performance');
+  expect(cardAdvice({ ...gpu, device: 'nvidia ampere' }, windows)).toBeUndefined();
+  expect(cardAdvice(gpu, 'Mozilla/5.0 (X11; Linux x86_64)')).toBeUndefined();
 });
