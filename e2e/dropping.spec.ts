@@ -75,6 +75,7 @@ test('recordings wait for the answer to a question', async ({ studio, page }) =>
       readFileSync(demo('recordings/conf-muted.wav')).fill(name, 5000, 5020),
     );
   }
+  await studio.field('Preset').selectOption('quick');
   await studio.drop(folder);
   expect(await studio.checked()).toBe('waiting');
   await studio.button('Train').click();
@@ -122,6 +123,7 @@ test('a long check shows its progress, and can be cancelled and begun again', as
   const members = Object.fromEntries(
     Array.from({ length: 300 }, (_, i) => [`${'ab'[i % 2]}/x${i}.wav`, recording]),
   );
+  await studio.field('Preset').selectOption('quick');
   await studio.drop(written('takes.zip', zipSync(members, { level: 0 })));
   expect(await studio.checked()).toBe('ready');
   // Long frames, very close together, make slow work of a little sound.

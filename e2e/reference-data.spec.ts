@@ -48,6 +48,7 @@ test('an HTK corpus trains once its config is chosen', async ({ studio, page }) 
 });
 
 test('a tar.gz of recordings trains a digit classifier', async ({ studio, page }) => {
+  await studio.field('Preset').selectOption('quick');
   await studio.drop(fsdd('wav_takes_05-29.tar.gz'));
   await page.getByRole('radio', { name: '10 classes' }).check();
   // One of the six speakers is held out, unless they are said to be unknown.

@@ -55,6 +55,7 @@ test('recordings are scored by speaker, on a cv set that is split off, and can b
   }
   writeFileSync(`${folder}/utt2spk`, speakers.join(''));
   await studio.open();
+  await studio.field('Preset').selectOption('quick');
   await studio.drop(folder);
   await page.getByRole('radio', { name: /folder/ }).check();
   await expect(page.getByTestId('split')).toHaveText(

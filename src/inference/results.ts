@@ -5,10 +5,12 @@ import { EXAMPLE_COLUMNS } from '../backends/ops.ts';
 import { argmax, type Matrix } from '../base/matrix.ts';
 import type { Watch } from '../data/check/report.ts';
 import type { Corpus } from '../data/types.ts';
+import type { ClipVerdict } from '../engine/totals.ts';
 import { scoreFrames } from './evaluate.ts';
+import { canDetect } from './keywords.ts';
 import type { Model } from './model.ts';
 import { className } from './trace.ts';
-import { UtteranceVerdicts } from './utterance-verdicts.ts';
+import { likeliestKeyword, UtteranceVerdicts } from './utterance-verdicts.ts';
 
 const MOST_UTTERANCES = 200;
 
@@ -45,8 +47,12 @@ export interface Summary {
   readonly confusion: Record<'labels' | 'guesses' | 'counts', Int32Array>;
 }
 
+export interface ScoredClip extends ClipVerdict, Pick<Tally, 'id' | 'name'> {}
+
 export interface Results {
   readonly summary: Summary;
+  /** Of a keyword model, on a set with one label an utterance. */
+  readonly clips: readonly ScoredClip[];
   /** The utterances with most in a cell, or in its whole row. `count` is only of that. */
   examples(cell: Partial<Cell>): Tally[];
 }
@@ -62,8 +68,15 @@ export async function resultsOf(
 ): Promise<Results> {
   const ofFrames = new VerdictList(corpus.frames);
   const ofUtterances = corpus.oneLabelEach ? new VerdictList(corpus.utterances) : undefined;
+  const clips: ScoredClip[] = [];
+  const detects = canDetect(model);
   const scorer =
-    ofUtterances && new UtteranceVerdicts((number, label, guess) => ofUtterances.add(number, label, guess));
+    ofUtterances &&
+    new UtteranceVerdicts((id, label, guess, scores, frames) => {
+      ofUtterances.add(id, label, guess);
+      const seconds = frames * corpus.periodOf(id);
+      if (detects) clips.push({ id, name: corpus.keyOf(id), label, guess, seconds, ...likeliestKeyword(scores, frames) });
+    });
   let width = 0;
   const totals = await scoreFrames(model, corpus, backend, (fill, batch) => {
     const { first, rows, cols, data } = batch;
@@ -94,6 +107,7 @@ export async function resultsOf(
       utterances: worstFirst(byUtterance(ofFrames.finish())).slice(0, MOST_UTTERANCES),
       confusion: confusionOf(verdicts, width),
     },
+    clips,
     examples: ({ label, guess }) =>
       byUtterance(verdicts, (i) => labels[i] === label && (guess === undefined || guesses[i] === guess))
         .sort((a, b) => b.count - a.count)

@@ -6,6 +6,7 @@ import { CopyButton } from '../controls/copy-button.tsx';
 import { Meter } from '../controls/meter.tsx';
 import { PlayButton } from '../controls/play-button.tsx';
 import { ShortList } from '../controls/short-list.tsx';
+import { NotAWord } from '../record/not-a-word.tsx';
 import { type HeardWords, useListen } from './store.ts';
 
 export function WordsView({ name, task, threshold, detections, text }: HeardWords): ReactElement {
@@ -48,6 +49,7 @@ function Detections({ detections }: { detections: readonly HeardWord[] }): React
             </strong>
             <span className="muted">at {start.toFixed(1)} s</span>
             <span className="muted">score {score.toFixed(2)}</span>
+            {sound && <NotAWord source={sound} load={async () => sound} />}
           </li>
         )}
       </ShortList>

@@ -80,12 +80,13 @@ export function addClips(label: string, takes: readonly Float32Array[]): void {
   setClips([...clips, ...added]);
 }
 
-/** For a sound that the model took for a word. */
-export async function addToUnknown({ samples, sampleRate }: Sound): Promise<void> {
+/** For a sound that the model took for a word. Gives its clip's id. */
+export async function addToUnknown({ samples, sampleRate }: Sound): Promise<number> {
   if (isActive(useRun.getState())) throw new UserError('Stop the run before you add to its data.');
   checkRoom(1);
   const resampler = sampleRate === CLIP_RATE ? undefined : await Resampler.create(sampleRate, CLIP_RATE);
   addClips(UNKNOWN, [resampler?.apply(samples) ?? samples]);
+  return useClips.getState().clips.at(-1)!.id;
 }
 
 export function relabel(clip: Clip, label: string): void {

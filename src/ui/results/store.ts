@@ -5,7 +5,9 @@ import type { SetName } from '../../data/config.ts';
 import type { ErrorRates } from '../../inference/error-rates.ts';
 import type { Cell, Summary, Tally } from '../../inference/results.ts';
 import type { Example } from '../../worker/models/example.ts';
+import type { KeywordResults } from '../../worker/models/review.ts';
 import type { DecodingChoice, TranscriptResults } from '../../worker/models/transcripts.ts';
+import { useCheck } from '../check/store.ts';
 import { type RunState, useRun } from '../run/store.ts';
 import { currentSubject, jobOnData } from '../run/subject.ts';
 import { describeWeights } from '../run/words.ts';
@@ -21,6 +23,11 @@ interface ResultsState {
   readonly problem?: string;
   readonly summary?: Summary;
   readonly transcripts?: TranscriptResults;
+  readonly keywords?: KeywordResults;
+  /** Whether the model has been trained on its cv set too. */
+  readonly finishedOnAll?: boolean;
+  /** Whether the set is the very cv set that its run held out, and has stayed so. */
+  readonly heldOut?: boolean;
   /** A recogniser's, on each set that has been scored with these weights and this decoding. */
   readonly rates?: Partial<Record<SetName, ErrorRates>>;
   /** Which weights the summary is of, such as "Run 2, step 300". */
@@ -45,6 +52,7 @@ export function weightsKey({ record, phase }: RunState): string | undefined {
 export async function score(set: SetName, about: string, decoding?: DecodingChoice): Promise<void> {
   const record = useRun.getState().record!;
   const before = useResults.getState();
+  const sameData = record.dataIdentity !== undefined && record.dataIdentity === useCheck.getState().result?.identity;
   const job = (scoring = looking = Symbol());
   const publish = (state: ResultsState): void => {
     if (job === scoring) useResults.setState({ about, set, ...state }, true);
@@ -58,7 +66,8 @@ export async function score(set: SetName, about: string, decoding?: DecodingChoi
       ({ step, ...found }) => {
         const weights = describeWeights(record, step);
         const others = before.about === about && before.weights === weights && before.rates;
-        return { ...found, weights, rates: { ...others, [set]: found.transcripts?.evaluation } };
+        const heldOut = set === 'cv' && sameData && !found.finishedOnAll;
+        return { ...found, weights, heldOut, rates: { ...others, [set]: found.transcripts?.evaluation } };
       },
       (error: unknown) => ({ problem: messageOf(error) }),
     ),

@@ -5,13 +5,22 @@ import { type SetName, setsOf } from '../../data/config.ts';
 import { asTestSet, openDataset, openTestSet, type TestSet } from '../../data/dataset.ts';
 import { DEMO_RECORDINGS } from '../../data/demo.ts';
 import type { Sound } from '../../data/types.ts';
+import type { ClipVerdict } from '../../engine/totals.ts';
+import { DEFAULT_THRESHOLD } from '../../inference/compiled.ts';
 import { demandsOf, type Model } from '../../inference/model.ts';
-import { type Results, resultsOf } from '../../inference/results.ts';
+import { type Results, resultsOf, type ScoredClip } from '../../inference/results.ts';
 import { withBackend } from '../host/compute.ts';
 import { type Example, loadTracer, type OwnTracer, readSound } from './example.ts';
 import { type JobInHand, settingFor } from './sets.ts';
 
 type OpenSet = Pick<TestSet, 'corpus' | 'close'>;
+
+export interface KeywordResults {
+  readonly threshold: number;
+  readonly clips: readonly ScoredClip[];
+  /** Of a model that finished on all the data: its cv set while that was still held out. */
+  readonly beforeFinishing?: readonly ClipVerdict[];
+}
 
 export class Review {
   readonly results: Results;
@@ -37,6 +46,16 @@ export class Review {
 
   private constructor(results: Results, model: Model, set: OpenSet, job: JobInHand) {
     [this.results, this.#model, this.#set, this.#job] = [results, model, set, job];
+  }
+
+  get keywords(): KeywordResults | undefined {
+    const { threshold = DEFAULT_THRESHOLD, heldOut } = this.#model;
+    const { clips } = this.results;
+    return clips.length > 0 ? { threshold, clips, beforeFinishing: heldOut } : undefined;
+  }
+
+  async sound(utterance: number): Promise<Sound | undefined> {
+    return this.#set.corpus.soundOf(utterance);
   }
 
   example(utterance: number): Promise<Example> {

@@ -20,10 +20,10 @@ import type { Choices } from './choices.ts';
 import type { Example } from './example.ts';
 import type { Listener, Listening } from './listener.ts';
 import type { Opening } from './opening.ts';
-import type { Review } from './review.ts';
+import type { KeywordResults, Review } from './review.ts';
 import type { Job } from './sets.ts';
 import type { DecodingChoice, Transcribed, TranscriptResults, TranscriptReview } from './transcripts.ts';
-import type { WordListener, Words } from './word-listener.ts';
+import type { Heard, WordListener, Words } from './word-listener.ts';
 import type { Output } from './writing.ts';
 
 /** A run's model. A foreign one does not know its front end, so the page gives the project's. */
@@ -36,11 +36,14 @@ export interface Score {
   /** Of a recogniser there are transcripts, and of any other model a summary. */
   readonly summary?: Summary;
   readonly transcripts?: TranscriptResults;
+  /** Beside the summary, of a keyword model. */
+  readonly keywords?: KeywordResults;
+  readonly finishedOnAll?: boolean;
   /** Of a run that is under way, the step whose weights were scored. */
   readonly step?: number;
 }
 
-type Work = 'writing' | 'review' | 'aligning' | 'transcribing' | 'listening';
+type Work = 'writing' | 'review' | 'aligning' | 'transcribing' | 'listening' | 'searching';
 type OnProgress = (progress: DataProgress) => void;
 
 export class ModelService {
@@ -101,15 +104,17 @@ export class ModelService {
     const step = this.#runs.stepsOf(subject.run);
     const watch = this.#watch('review', onProgress);
     const earlier = this.#review?.then((review) => review.close()).catch(() => {});
-    this.#review = Promise.all([this.#model(subject), earlier]).then(async ([model]) => {
+    const coming = this.#model(subject);
+    this.#review = Promise.all([coming, earlier]).then(async ([model]) => {
       const inHand = { ...job, files: this.#data.files, watch };
       if (!model.vocabulary) return (await import('./review.ts')).Review.of(model, set, inHand);
       return (await import('./transcripts.ts')).reviewTranscripts(model, set, decoding, inHand);
     });
     const review = await this.#review;
+    const { finishedOnAll } = await coming;
     return 'transcripts' in review
-      ? { transcripts: review.transcripts, step }
-      : { summary: review.results.summary, step };
+      ? { transcripts: review.transcripts, finishedOnAll, step }
+      : { summary: review.results.summary, keywords: review.keywords, finishedOnAll, step };
   }
 
   async examples(cell: Partial<Cell>): Promise<Tally[]> {
@@ -121,7 +126,7 @@ export class ModelService {
   }
 
   async sound(utterance: number): Promise<Sound | undefined> {
-    return ((await present(this.#review)) as TranscriptReview).sound(utterance);
+    return (await present(this.#review)).sound(utterance);
   }
 
   /** Of a recogniser, from the cv set of the project that it is trained on. None unless that data is open. */
@@ -200,6 +205,16 @@ export class ModelService {
       signal,
       throttled(onProgress),
     );
+  }
+
+  /** A keyword model's detections in a recording, down to a `threshold` that is not its own. */
+  async search(subject: Subject, file: File, threshold: number, onProgress: (share: number) => void): Promise<Heard> {
+    const { signal } = this.#watch('searching', () => {});
+    const { listenerFor } = await import('./listener.ts');
+    const { listener } = await listenerFor({ ...(await this.#model(subject)), threshold });
+    if (!('close' in listener)) return listener.hearFile(await sourceOf(file), signal, throttled(onProgress));
+    listener.close();
+    throw new UserError('This model needs “CMVN” statistics, which a new recording lacks. Train one without them.');
   }
 
   cancel(work: Work): void {

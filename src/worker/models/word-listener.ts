@@ -11,7 +11,7 @@ import { yieldTurn } from '../host/turn.ts';
 
 /** In seconds: the sound that is kept, which is more than a detection lags by, and what it gets on either side. */
 const [KEPT, AROUND] = [8, 0.25];
-/** Later detections of one recording come without their sound. */
+/** Of one recording, only so many detections keep their sound: those with the highest scores. */
 const MOST_SOUNDS = 500;
 
 export interface HeardWord extends Detection {
@@ -24,6 +24,11 @@ export interface Words {
   readonly text: string;
 }
 
+export interface Heard extends Words {
+  /** The recording's length. */
+  readonly seconds: number;
+}
+
 export class WordListener {
   readonly #model: CompiledModel;
   #live?: Hearer<Words>;
@@ -34,7 +39,7 @@ export class WordListener {
 
   /** The caller waits for each piece before it gives the next. */
   async hear(samples: Float32Array, sampleRate: number, last: boolean): Promise<Words> {
-    this.#live ??= await this.#open(sampleRate, SHORT_WINDOWS, Infinity);
+    this.#live ??= await this.#open(sampleRate, SHORT_WINDOWS);
     return this.#live(samples, last);
   }
 
@@ -43,27 +48,31 @@ export class WordListener {
     source: ByteSource,
     signal: AbortSignal,
     onProgress: (share: number) => void,
-  ): Promise<Words> {
+  ): Promise<Heard> {
     const {
       sampleRate,
       samples = Infinity,
       blocks,
     } = await openSound(source, this.#model.frontEnd.audio.channel);
-    const hear = await this.#open(sampleRate, LONG_WINDOWS, MOST_SOUNDS);
-    const detections: HeardWord[] = [];
-    let done = 0;
+    const hear = await this.#open(sampleRate, LONG_WINDOWS);
+    let detections: HeardWord[] = [];
+    let [done, thinnedAt] = [0, 0];
     for await (const block of blocks()) {
       for (let at = 0; at < block.length; at += sampleRate)
         detections.push(...hear(block.subarray(at, at + sampleRate), false).detections);
+      if (detections.length > thinnedAt + MOST_SOUNDS) {
+        detections = withFewerSounds(detections);
+        thinnedAt = detections.length;
+      }
       onProgress((done += block.length) / samples);
       await yieldTurn();
       signal.throwIfAborted();
     }
     const rest = hear(new Float32Array(0), true);
-    return { detections: [...detections, ...rest.detections], text: rest.text };
+    return { detections: withFewerSounds([...detections, ...rest.detections]), text: rest.text, seconds: done / sampleRate };
   }
 
-  async #open(sampleRate: number, windows: Windows, sounds: number): Promise<Hearer<Words>> {
+  async #open(sampleRate: number, windows: Windows): Promise<Hearer<Words>> {
     const model = this.#model;
     if (model.task === 'transcripts') {
       const transcribe = await openTranscriber(model, sampleRate, false, windows);
@@ -81,7 +90,7 @@ export class WordListener {
       const [first, end] = [start - AROUND, start + duration + AROUND].map((time) =>
         Math.max(0, Math.round(time * sampleRate) - (heard - kept.length)),
       );
-      return end > 0 && sounds-- > 0 ? { samples: kept.slice(first, end), sampleRate } : undefined;
+      return end > 0 ? { samples: kept.slice(first, end), sampleRate } : undefined;
     };
     return (samples, last) => {
       kept = joined(kept.subarray(-KEPT * sampleRate), samples);
@@ -92,4 +101,9 @@ export class WordListener {
       };
     };
   }
+}
+
+function withFewerSounds(detections: readonly HeardWord[]): HeardWord[] {
+  const highest = new Set(detections.toSorted((a, b) => b.score - a.score).slice(0, MOST_SOUNDS));
+  return detections.map((found) => (highest.has(found) ? found : { ...found, sound: undefined }));
 }

@@ -1,5 +1,5 @@
 // Runs in IndexedDB, which the page and the worker both reach.
-import { delMany, get, getMany, keys, setMany } from 'idb-keyval';
+import { delMany, get, getMany, keys, set, setMany } from 'idb-keyval';
 import { z } from 'zod';
 import type { Matrix } from '../../base/matrix.ts';
 import { parseVersioned } from '../../base/schema.ts';
@@ -45,6 +45,11 @@ export function saveRun(record: RunRecord, models: RunModels = {}): Promise<void
       { version: VERSION, value: parts[part] },
     ]),
   );
+}
+
+/** For a change to a stored run's model that leaves its weights as they are. */
+export function saveModel(id: string, model: Model): Promise<void> {
+  return set(keyOf('model', id), { version: VERSION, value: packed(model) });
 }
 
 /** A project's runs, oldest first. Throws if one is from a newer release. */

@@ -15,7 +15,7 @@ import { browserCompute, clearCache } from '../host/compute.ts';
 import { RunCheckpoints } from './checkpoint-store.ts';
 import type { RunEvent, RunRecord } from './record.ts';
 import { Run, type RunResult } from './run.ts';
-import { deleteRun, describedBy, loadModel, type RunModels, saveRun } from './saved.ts';
+import { deleteRun, describedBy, loadModel, type RunModels, saveModel, saveRun } from './saved.ts';
 
 /** The parameters that a run starts from. */
 export interface Inheritance {
@@ -37,6 +37,8 @@ export class RunService {
   #last?: { readonly id: string; readonly model: Model };
   /** Of the runs that the browser would not store, so that they can be exported all the same. */
   readonly #unsaved = new Map<string, RunModels>();
+  /** The last change of a threshold. They are stored in turn. */
+  #amending: Promise<unknown> = Promise.resolve();
   /** Chosen ahead, so that Train need not wait for it. */
   #ready?: { readonly choice: BackendChoice; readonly backend: Promise<Backend> };
 
@@ -124,6 +126,21 @@ export class RunService {
     const model = this.#last?.id === runId ? this.#last.model : await this.load(runId);
     if (!model) throw new UserError('The browser no longer has the model of this run. Train it again.');
     return model;
+  }
+
+  /** Of a run that has ended. A drag gives many, and one that is out of date before its turn is not stored. */
+  async setThreshold(id: string, threshold: number): Promise<void> {
+    const model = { ...(await this.model(id)), threshold };
+    this.#last = { id, model };
+    if (this.#unsaved.has(id)) return void this.#unsaved.set(id, { ...this.#unsaved.get(id), model });
+    const isOutdated = (): boolean => this.#last?.id === id && this.#last.model !== model;
+    const stored = this.#amending.then(() => (isOutdated() ? undefined : saveModel(id, model)));
+    this.#amending = stored.catch(() => {});
+    await stored.catch((error: unknown) => {
+      throw new UserError(
+        `The browser cannot store the threshold (${String(error)}). It holds until you reload, so export the model now.`,
+      );
+    });
   }
 
   /** Stores a model that was not trained here as a run. */
