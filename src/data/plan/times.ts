@@ -48,7 +48,9 @@ export async function decideAudio(planner: Planner, resumed: boolean): Promise<v
       audio: audioSchema.parse({ ...DEMO_AUDIO, channel: 'mean', mean: [...mean] }),
     };
   }
-  const recordings = planner.leading.filter(({ format }) => format === 'recording');
+  const all = planner.leading.filter(({ format }) => format === 'recording');
+  // Clips that were recorded in the page follow the files that they join.
+  const recordings = all.every(({ row }) => row.label) ? all : all.filter(({ row }) => !row.label);
   if (recordings.length === 0) return;
   const headers: { sampleRate: number; channels: number }[] = [];
   for (const { paths, open } of recordings) {
