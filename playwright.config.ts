@@ -4,7 +4,7 @@ import { findChromium } from './scripts/chromium.ts';
 const PORT = Number(process.env.NERV_TEST_PORT ?? 6478);
 /** `npm test` leaves these to `npm run test:long`. */
 const LONG =
-  /\/(benchmark|models|own-words|recogniser|reference-data|resume|runs|time|web-export|webgpu|weights)\.spec\.ts$/;
+  /\/(benchmark|models|own-words|recogniser|recording|reference-data|resume|runs|time|web-export|webgpu|weights)\.spec\.ts$/;
 
 // The specs try the built page, so run `npm run build` first.
 export default defineConfig({

@@ -12,14 +12,18 @@ function corpus(kind) {
     for (const take of [1, 2, 3]) {
       const [within, stem] = kind === 'words' ? [`${folder}/${word}`, take] : [folder, `${word}${take}`];
       mkdirSync(within, { recursive: true });
-      writeFileSync(`${within}/${stem}.wav`, readFileSync(demo(`recordings/${name}.wav`)).fill(take, 5000, 5020));
+      writeFileSync(
+        `${within}/${stem}.wav`,
+        readFileSync(demo(`recordings/${name}.wav`)).fill(take, 5000, 5020),
+      );
       if (kind !== 'words') writeFileSync(`${within}/${stem}.txt`, text);
     }
   }
   return folder;
 }
 
-const layer = (page, name) => page.getByRole('application', { name: 'Layers' }).getByText(name, { exact: true });
+const layer = (page, name) =>
+  page.getByRole('application', { name: 'Layers' }).getByText(name, { exact: true });
 
 async function expectJob(studio, title, width) {
   await expect(studio.button(title)).toHaveAttribute('aria-pressed', 'true');
@@ -55,7 +59,10 @@ test('the labels choose the job and its preset, which can be undone, and a setti
   await expect(studio.field('Width 1')).toHaveValue('256');
 });
 
-test('a network that the user has edited stays, and the picker brings a preset’s front end', async ({ studio, page }) => {
+test('a network that the user has edited stays, and the picker brings a preset’s front end', async ({
+  studio,
+  page,
+}) => {
   await studio.open();
   await studio.setHidden([16]);
   await studio.drop(corpus('words'));

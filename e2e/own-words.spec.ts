@@ -24,14 +24,16 @@ test('words are recorded, trained and heard, and the threshold and the false ala
   await recordWord(studio, 'занят', 'busy');
   await recordRoom(studio);
   expect(await studio.checked()).toBe('ready');
-  console.time('train');await studio.train();console.timeEnd('train');await page.screenshot({path:'/tmp/page/trained.png'}); //TMP
+  await studio.button('Network and settings').click();
+  await studio.set('Epochs', 60);
+  await studio.button('Network and settings').click();
+  await studio.train();
 
   await studio.button('Listen').click();
   await say(['busy', 'muted'], { seed: 2, pause: 1.5 });
   await studio.button('Use the microphone').click();
   await expect(page.getByTestId('heard')).toContainText(['be quiet', 'занят']);
   await inspect(page, 'listen', 'body');
-console.log(await page.locator('.heard-words').innerText()); //TMP
 
   await studio.button('Results').click();
   await expect(page.getByTestId('missed')).toContainText(/0 of \d+ clips held out/);
@@ -44,7 +46,10 @@ console.log(await page.locator('.heard-words').innerText()); //TMP
   await alarms.getByRole('button', { name: 'Not a word' }).first().click();
   await expect(wordRow(studio, 'Other speech')).toContainText('0:0');
   expect(await studio.checked()).toBe('ready');
-  await expect(alarms.getByRole('button', { name: /Added|Not a word/ })).toContainText(['Added', 'Not a word']);
+  await expect(alarms.getByRole('button', { name: /Added|Not a word/ })).toContainText([
+    'Added',
+    'Not a word',
+  ]);
   await inspect(page, 'results', 'body');
 
   const threshold = page.getByTestId('threshold');

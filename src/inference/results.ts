@@ -75,7 +75,15 @@ export async function resultsOf(
     new UtteranceVerdicts((id, label, guess, scores, frames) => {
       ofUtterances.add(id, label, guess);
       const seconds = frames * corpus.periodOf(id);
-      if (detects) clips.push({ id, name: corpus.keyOf(id), label, guess, seconds, ...likeliestKeyword(scores, frames) });
+      if (detects)
+        clips.push({
+          id,
+          name: corpus.keyOf(id),
+          label,
+          guess,
+          seconds,
+          ...likeliestKeyword(scores, frames),
+        });
     });
   let width = 0;
   const totals = await scoreFrames(model, corpus, backend, (fill, batch) => {

@@ -3,7 +3,12 @@ import { expect, test } from 'vitest';
 import { anHour, LEAST_THRESHOLD, tradeOffOf, upperBound } from '../../src/ui/results/keywords/trade-off.ts';
 
 const score = fc.nat(20).map((twentieths) => twentieths / 20);
-const clip = fc.record({ label: fc.nat(2), keyword: fc.integer({ min: 1, max: 2 }), score, seconds: fc.nat(3) });
+const clip = fc.record({
+  label: fc.nat(2),
+  keyword: fc.integer({ min: 1, max: 2 }),
+  score,
+  seconds: fc.nat(3),
+});
 const recording = fc.record({ seconds: fc.nat(100), scores: fc.array(score) });
 
 test('a word is missed unless it is the one detected, and any detection in other sound is a false alarm', () => {
@@ -28,7 +33,12 @@ test('a word is missed unless it is the one detected, and any detection in other
 });
 
 test('the bound on a rate is within 1 % of the exact Poisson bound', () => {
-  for (const [count, exact] of [[0, 2.996], [1, 4.744], [5, 10.513], [100, 118.08]])
+  for (const [count, exact] of [
+    [0, 2.996],
+    [1, 4.744],
+    [5, 10.513],
+    [100, 118.08],
+  ])
     expect(Math.abs(upperBound(count) / exact - 1)).toBeLessThan(0.01);
   expect(anHour(2, 60)).toBe(120);
 });

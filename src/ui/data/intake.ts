@@ -1,5 +1,6 @@
 // What the page remembers of the user's files. The project holds only the outcome: paths, roles and sets.
 import { create } from 'zustand';
+import { DEMO_PREFIX } from '../../base/host.ts';
 import { groupBy } from '../../base/lists.ts';
 import type { DataFile } from '../../data/config.ts';
 import type { Answers, Drop, DroppedFile } from '../../data/drop/types.ts';
@@ -59,6 +60,11 @@ export const useIntake = create<Intake>(() => NO_INTAKE);
 
 export function pathOf({ shelf, name }: Source): string {
   return `${shelf}/${name}`;
+}
+
+/** The demo's are not the user's own. */
+export function isOwnFeatures({ role, path }: DataFile): boolean {
+  return role === 'features' && !path.startsWith(DEMO_PREFIX);
 }
 
 /** A path alone would not do: one file may be recognised in two roles. */

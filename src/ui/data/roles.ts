@@ -1,5 +1,4 @@
 // Carries what was recognised, and what the user says about it, into the project.
-import { DEMO_PREFIX } from '../../base/host.ts';
 import { type DataFile, type FrontEnd, withDataFiles } from '../../data/config.ts';
 import type { Drop } from '../../data/drop/types.ts';
 import { READING_SETTINGS } from '../../data/importers/options.ts';
@@ -13,7 +12,7 @@ import { nameAfterDemo } from '../project/name.ts';
 import { turnTo } from '../project/preset.ts';
 import { useProject } from '../project/store.ts';
 import { modelFrontEnd, withOrigin } from '../run/origin.ts';
-import { changeKey, type FileChange, useIntake } from './intake.ts';
+import { changeKey, type FileChange, isOwnFeatures, useIntake } from './intake.ts';
 
 export type ProjectChange = Partial<Omit<Project, 'frontEnd'> & { frontEnd: Partial<FrontEnd> }>;
 
@@ -23,9 +22,8 @@ export function applyDrop({ drop, files }: Recognised, rest: ProjectChange): voi
   const changed = files.map((file) => ({ ...file, ...changes[changeKey(file)] }));
   setFiles(changed, { frontEnd: frontEndAfter(drop), ...rest });
   useIntake.setState({ drop, stale: false });
-  // Labels or a model without features say too little, and the demo's are not the user's.
-  const isOwn = ({ role, path }: DataFile): boolean => role === 'features' && !path.startsWith(DEMO_PREFIX);
-  if (files.some(isOwn)) turnTo(drop.task ?? 'frames');
+  // Labels or a model without features say too little.
+  if (files.some(isOwnFeatures)) turnTo(drop.task ?? 'frames');
 }
 
 export function changeFile(index: number, change: FileChange): void {

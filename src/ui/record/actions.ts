@@ -17,8 +17,9 @@ import {
   MAX_WORD_LENGTH,
 } from '../../worker/projects/clips.ts';
 import { download } from '../controls/download.ts';
-import { CLIPS, pathOf } from '../data/intake.ts';
+import { CLIPS, isOwnFeatures, pathOf, useIntake } from '../data/intake.ts';
 import { setRecorded } from '../data/sources.ts';
+import { useJob } from '../project/job.ts';
 import { useProject } from '../project/store.ts';
 import { isActive, useRun } from '../run/store.ts';
 import { callWorker } from '../worker-client.ts';
@@ -83,6 +84,10 @@ export function addClips(label: string, takes: readonly Float32Array[]): void {
 /** For a sound that the model took for a word. Gives its clip's id. */
 export async function addToUnknown({ samples, sampleRate }: Sound): Promise<number> {
   if (isActive(useRun.getState())) throw new UserError('Stop the run before you add to its data.');
+  if (useJob.getState().task !== 'keywords' && useIntake.getState().drop?.files.some(isOwnFeatures))
+    throw new UserError(
+      'This project’s data is for another job. Open the model in a project for “My own words”.',
+    );
   checkRoom(1);
   const resampler = sampleRate === CLIP_RATE ? undefined : await Resampler.create(sampleRate, CLIP_RATE);
   addClips(UNKNOWN, [resampler?.apply(samples) ?? samples]);

@@ -31,7 +31,12 @@ export function NotAWord({ source, load }: Props): ReactElement {
       type="button"
       title="Adds its sound to “Other speech”. Train again to learn from it."
       aria-disabled={isAdded}
-      onClick={() => isAdded || add().catch(showProblem).finally(() => setAdding(false))}
+      onClick={() =>
+        isAdded ||
+        add()
+          .catch(showProblem)
+          .finally(() => setAdding(false))
+      }
     >
       {isAdded ? <Check /> : <Plus />} {isAdded ? 'Added' : 'Not a word'}
     </button>

@@ -95,12 +95,20 @@ function Scored({ run }: { run: string }): ReactElement {
           onChange={setWanted}
         />
         {keywords && <Segments label="View" choices={KEYWORD_VIEWS} value={view} onChange={setView} />}
-        {keywords && <Accuracy clips={(trainedOn && keywords.beforeFinishing) || keywords.clips} heldOut={trainedOn && keywords.beforeFinishing !== undefined} />}
+        {keywords && (
+          <Accuracy
+            clips={(trainedOn && keywords.beforeFinishing) || keywords.clips}
+            heldOut={trainedOn && keywords.beforeFinishing !== undefined}
+          />
+        )}
         {summary && !keywords && <Figures {...summary} />}
         {transcripts && <TranscriptFigures {...transcripts} />}
         {(summary ?? transcripts) && set === 'cv' && <CvCaveat speakers={speakers} />}
         {trainedOn && !detecting && (
-          <span className="cv-caveat shared" title="The run finished on all the data, so this set flatters the model.">
+          <span
+            className="cv-caveat shared"
+            title="The run finished on all the data, so this set flatters the model."
+          >
             {keywords ? 'the matrix and lists are not held out' : 'trained on, not held out'}
           </span>
         )}
@@ -120,7 +128,8 @@ function Scored({ run }: { run: string }): ReactElement {
       </div>
       {progress && <Meter label="Scoring" share={progress.fraction} />}
       <Problem message={problem} />
-      {summary && (detecting ? <Detection keywords={keywords} summary={summary} /> : <Findings summary={summary} />)}
+      {summary &&
+        (detecting ? <Detection keywords={keywords} summary={summary} /> : <Findings summary={summary} />)}
       {transcripts && (
         <TranscriptFindings
           results={transcripts}

@@ -52,7 +52,8 @@ export function weightsKey({ record, phase }: RunState): string | undefined {
 export async function score(set: SetName, about: string, decoding?: DecodingChoice): Promise<void> {
   const record = useRun.getState().record!;
   const before = useResults.getState();
-  const sameData = record.dataIdentity !== undefined && record.dataIdentity === useCheck.getState().result?.identity;
+  const sameData =
+    record.dataIdentity !== undefined && record.dataIdentity === useCheck.getState().result?.identity;
   const job = (scoring = looking = Symbol());
   const publish = (state: ResultsState): void => {
     if (job === scoring) useResults.setState({ about, set, ...state }, true);

@@ -208,13 +208,20 @@ export class ModelService {
   }
 
   /** A keyword model's detections in a recording, down to a `threshold` that is not its own. */
-  async search(subject: Subject, file: File, threshold: number, onProgress: (share: number) => void): Promise<Heard> {
+  async search(
+    subject: Subject,
+    file: File,
+    threshold: number,
+    onProgress: (share: number) => void,
+  ): Promise<Heard> {
     const { signal } = this.#watch('searching', () => {});
     const { listenerFor } = await import('./listener.ts');
     const { listener } = await listenerFor({ ...(await this.#model(subject)), threshold });
     if (!('close' in listener)) return listener.hearFile(await sourceOf(file), signal, throttled(onProgress));
     listener.close();
-    throw new UserError('This model needs “CMVN” statistics, which a new recording lacks. Train one without them.');
+    throw new UserError(
+      'This model needs “CMVN” statistics, which a new recording lacks. Train one without them.',
+    );
   }
 
   cancel(work: Work): void {

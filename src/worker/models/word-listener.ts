@@ -69,7 +69,11 @@ export class WordListener {
       signal.throwIfAborted();
     }
     const rest = hear(new Float32Array(0), true);
-    return { detections: withFewerSounds([...detections, ...rest.detections]), text: rest.text, seconds: done / sampleRate };
+    return {
+      detections: withFewerSounds([...detections, ...rest.detections]),
+      text: rest.text,
+      seconds: done / sampleRate,
+    };
   }
 
   async #open(sampleRate: number, windows: Windows): Promise<Hearer<Words>> {

@@ -33,7 +33,13 @@ interface Alarm {
   load(): Promise<Sound | undefined>;
 }
 
-export function Detection({ keywords, summary }: { keywords: KeywordResults; summary: Summary }): ReactElement {
+export function Detection({
+  keywords,
+  summary,
+}: {
+  keywords: KeywordResults;
+  summary: Summary;
+}): ReactElement {
   const { set, heldOut, weights } = useResults();
   const run = useRun(weightsKey);
   const locked = useRun(isActive);
@@ -42,7 +48,10 @@ export function Detection({ keywords, summary }: { keywords: KeywordResults; sum
   const { threshold } = keywords;
   const { clips, name } = evidenceIn(keywords, set!, heldOut);
   const tradeOff = useMemo(() => {
-    const others = recordings.map(({ seconds, detections }) => ({ seconds, scores: detections.map(({ score }) => score) }));
+    const others = recordings.map(({ seconds, detections }) => ({
+      seconds,
+      scores: detections.map(({ score }) => score),
+    }));
     return tradeOffOf(clips, others);
   }, [clips, recordings]);
   const alarms = useMemo(() => {
@@ -70,7 +79,11 @@ export function Detection({ keywords, summary }: { keywords: KeywordResults; sum
   return (
     <div className="detection">
       <figure>
-        <TradeOffPlot tradeOff={tradeOff} threshold={threshold} onChange={locked ? undefined : setThreshold} />
+        <TradeOffPlot
+          tradeOff={tradeOff}
+          threshold={threshold}
+          onChange={locked ? undefined : setThreshold}
+        />
         <Threshold threshold={threshold} locked={locked} />
       </figure>
       <div className="detection-side" tabIndex={0}>
@@ -83,11 +96,16 @@ export function Detection({ keywords, summary }: { keywords: KeywordResults; sum
 }
 
 /** The clips that the figures rest on, and what they may truly be called. */
-function evidenceIn(keywords: KeywordResults, set: SetName, heldOut?: boolean): { clips: readonly ClipVerdict[]; name: string } {
+function evidenceIn(
+  keywords: KeywordResults,
+  set: SetName,
+  heldOut?: boolean,
+): { clips: readonly ClipVerdict[]; name: string } {
   const { clips, beforeFinishing } = keywords;
   if (set === 'test') return { clips, name: 'in the test set' };
   if (heldOut) return { clips, name: 'held out' };
-  if (beforeFinishing) return { clips: beforeFinishing, name: 'held out until the run finished on all the data' };
+  if (beforeFinishing)
+    return { clips: beforeFinishing, name: 'held out until the run finished on all the data' };
   return { clips, name: set === 'cv' ? 'that it may have been trained on' : 'that it was trained on' };
 }
 
@@ -113,7 +131,15 @@ function Threshold({ threshold, locked }: { threshold: number; locked: boolean }
   );
 }
 
-function Figures({ tradeOff, threshold, clips }: { tradeOff: TradeOff; threshold: number; clips: string }): ReactElement {
+function Figures({
+  tradeOff,
+  threshold,
+  clips,
+}: {
+  tradeOff: TradeOff;
+  threshold: number;
+  clips: string;
+}): ReactElement {
   const { words, seconds } = tradeOff;
   const { missed, falseAlarms } = tradeOff.at(threshold);
   const rate = (count: number): string => {
@@ -164,7 +190,9 @@ function Recordings(): ReactElement {
             <FileAudio /> Find false alarms…
           </FileButton>
           {recordings.length === 0 && (
-            <span className="muted">Choose a long recording without your words, which it was not trained on.</span>
+            <span className="muted">
+              Choose a long recording without your words, which it was not trained on.
+            </span>
           )}
           {recordings.map((recording, i) => (
             <span key={i} className="source">

@@ -97,7 +97,8 @@ function paint(surface: Surface, tradeOff: TradeOff, threshold: number): void {
   }
   label('Words missed', 'left', left, top - 10);
   label('False alarms an hour', 'center', (left + right) / 2, height - 7);
-  if (tradeOff.seconds === 0) label('No other sound to count them in', 'center', (left + right) / 2, axes.y(0.35));
+  if (tradeOff.seconds === 0)
+    label('No other sound to count them in', 'center', (left + right) / 2, axes.y(0.35));
 
   [pen.strokeStyle, pen.lineWidth, pen.lineJoin] = [colour('--accent'), 2, 'round'];
   pen.beginPath();

@@ -4,6 +4,7 @@ import type { HeardWord } from '../../../worker/models/word-listener.ts';
 import { useRun } from '../../run/store.ts';
 import { currentSubject } from '../../run/subject.ts';
 import { showProblem } from '../../shell/notices.ts';
+import { usePanel } from '../../shell/panel-store.ts';
 import { callWorker, followWorker } from '../../worker-client.ts';
 import { useResults } from '../store.ts';
 import { LEAST_THRESHOLD } from './trade-off.ts';
@@ -49,8 +50,11 @@ export async function search(files: readonly File[]): Promise<void> {
         studio.models.search(currentSubject(), file, LEAST_THRESHOLD, onProgress),
       );
       // The same recording must not count twice.
-      const others = useSearched.getState().recordings.filter((own) => own.name !== name || own.seconds !== found.seconds);
+      const others = useSearched
+        .getState()
+        .recordings.filter((own) => own.name !== name || own.seconds !== found.seconds);
       publish({ recordings: [...others, { name, ...found }] });
+      if (job === searching && found.detections.length > 0) usePanel.setState({ enlarged: true });
     } catch (error) {
       problems.push(messageOf(error));
     }

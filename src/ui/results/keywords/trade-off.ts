@@ -40,8 +40,13 @@ export function logOddsOf(threshold: number): number {
 export function tradeOffOf(clips: readonly ClipVerdict[], recordings: readonly OtherSound[]): TradeOff {
   const words = clips.filter(({ label }) => label > 0);
   const others = clips.filter(({ label }) => label === 0);
-  const hits = Float64Array.from(words, ({ label, keyword, score }) => (keyword === label ? score : -1)).sort();
-  const alarms = Float64Array.from([...others.map(({ score }) => score), ...recordings.flatMap(({ scores }) => scores)]).sort();
+  const hits = Float64Array.from(words, ({ label, keyword, score }) =>
+    keyword === label ? score : -1,
+  ).sort();
+  const alarms = Float64Array.from([
+    ...others.map(({ score }) => score),
+    ...recordings.flatMap(({ scores }) => scores),
+  ]).sort();
   const at = (threshold: number): Point => ({
     threshold,
     missed: countWhile(hits, (score) => score < threshold),
