@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { findChromium, WEBGPU_FLAGS } from '../scripts/chromium.ts';
 import { openSmall, runRow } from './support/runs.ts';
+import { storedKeys } from './support/storage.ts';
 import { demo, downloaded, expect, exported, shapesOf, test } from './support/test.ts';
 import { BUILD } from './support/views.ts';
 

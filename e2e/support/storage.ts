@@ -21,3 +21,15 @@ export function privateFolders(page: Page): Promise<Record<string, string[]>> {
 export function heldLocks(page: Page): Promise<string[]> {
   return page.evaluate(async () => (await navigator.locks.query()).held.map(({ name }) => name));
 }
+
+/** Those of idb-keyval's own store. */
+export function storedKeys(page: Page): Promise<string[]> {
+  return page.evaluate(async () => {
+    const resultOf = (request) =>
+      new Promise((resolve) => (request.onsuccess = () => resolve(request.result)));
+    const database = await resultOf(indexedDB.open('keyval-store'));
+    const keys = await resultOf(database.transaction('keyval').objectStore('keyval').getAllKeys());
+    database.close();
+    return keys;
+  });
+}
