@@ -35,6 +35,8 @@ export interface Intake {
   readonly stream: string;
   /** The files that the set's utterances came from so far, by which label files find them. */
   readonly origins: Origin[];
+  /** As in `Setting`. */
+  readonly cutsAtPauses?: boolean;
   /** How many rows of labels serve the set. */
   readonly labelFiles: number;
   labelRows(): Promise<Reach[]>;

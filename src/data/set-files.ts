@@ -19,6 +19,8 @@ export interface Setting extends Watch {
   readonly record?: FrontEnd;
   /** Whether utterances may be played, so that those far into a compressed recording are kept once decoded. */
   readonly keepsSound?: boolean;
+  /** Whether a long recording with no segments is cut at its pauses. Each piece's key is the recording's, a space and a number. */
+  readonly cutsAtPauses?: boolean;
 }
 
 /** The project's files as one set sees them. */
@@ -105,6 +107,7 @@ export class SetFiles {
       origins: this.origins,
       labelFiles: this.listed('labels').length,
       sounds: this.setting.keepsSound ? this.inputs.sounds : undefined,
+      cutsAtPauses: this.setting.cutsAtPauses,
       scratch: () => this.inputs.temporary(),
       labelRows: () => Promise.all(this.listed('labels').map((row) => this.inputs.reach(row))),
       manifestKeys: () => this.inputs.manifestKeys(),

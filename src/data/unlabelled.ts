@@ -12,7 +12,7 @@ import { ClassTable } from './class-table.ts';
 import { buildIndex } from './index/build-index.ts';
 import { layOut, type Run } from './index/frame-reader.ts';
 import type { SetFiles } from './set-files.ts';
-import type { Fill, FillCapacity, Reading } from './types.ts';
+import type { Fill, FillCapacity, Place, Reading } from './types.ts';
 
 const FILL_FRAMES = 8192;
 const NO_TARGETS: Matrix = { rows: 0, cols: 2, data: new Float32Array(0) };
@@ -22,6 +22,7 @@ export interface Utterance {
   readonly frames: number;
   /** Seconds from one frame to the next. */
   readonly period: number;
+  readonly place: Place;
 }
 
 /** Every frame of a set, in order. */
@@ -71,7 +72,12 @@ export class UnlabelledSet {
   *utterances(): Generator<Utterance, void> {
     const { index, lengths } = this.#set;
     for (const [number, frames] of lengths.entries())
-      yield { key: index.keys.get(number), frames, period: index.periodOf(number) };
+      yield {
+        key: index.keys.get(number),
+        frames,
+        period: index.periodOf(number),
+        place: index.placeOf(number),
+      };
   }
 
   /** A fill stays valid until the next is asked for. */

@@ -66,8 +66,9 @@ export async function forward(
         } while (first < total);
       }
       for (const utterance of set.utterances()) {
-        const { key, frames, period } = utterance;
+        const { key, frames, period, place } = utterance;
         await visit(key, blocksOf(utterance), {
+          place,
           frames: rowsAt(stride, frames),
           period: period * (stride < Infinity ? stride : frames),
         });

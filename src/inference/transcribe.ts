@@ -5,7 +5,7 @@ import { firstFew, formatCount } from '../base/units.ts';
 import { InputFiles } from '../data/files/input-files.ts';
 import type { Setting } from '../data/set-files.ts';
 import { BeamSearch, type SearchSettings } from '../decoding/beam-search.ts';
-import type { Decoder } from '../decoding/decoder.ts';
+import type { Decoder, Word } from '../decoding/decoder.ts';
 import { GreedyDecoder } from '../decoding/greedy.ts';
 import { Lexicon, requireLetters } from '../decoding/lexicon.ts';
 import { grammarOf, type NgramGrammar } from '../decoding/ngram-grammar.ts';
@@ -46,8 +46,8 @@ export async function decodingFor(model: Model, options: DecodingOptions, host: 
   };
 }
 
-/** Visits each recording of the setting's test set, in order. */
-export function transcribe(
+/** Visits each recording of the setting's test set, in order. A long one is decoded in pieces like those of training. */
+export async function transcribe(
   model: Model,
   decoding: Decoding,
   setting: Setting,
@@ -55,11 +55,26 @@ export function transcribe(
   backend: Backend,
   visit: (transcript: Transcript) => Promise<void> | void,
 ): Promise<void> {
-  return forward(model, 'scores', setting, host, backend, async (key, blocks, { frames, period }) => {
-    const decoder = decoding.decoder(period);
-    for await (const block of blocks) decoder.push(block);
-    await visit({ key, duration: frames * period, words: decoder.finish() });
-  });
+  let open: (Transcript & { words: Word[] }) | undefined;
+  await forward(
+    model,
+    'scores',
+    { ...setting, cutsAtPauses: true },
+    host,
+    backend,
+    async (name, blocks, { period, place }) => {
+      // Only a table's keys can have spaces of their own, and there each stands for a whole recording.
+      const [key, piece] = name === place.recording ? [name] : name.split(' ');
+      if (open && open.key !== key) await visit(open);
+      const [offset, duration] = piece ? [place.start, place.recordingEnd] : [0, place.end - place.start];
+      if (open?.key !== key) open = { key, duration, words: [] };
+      const decoder = decoding.decoder(period);
+      for await (const block of blocks) decoder.push(block);
+      for (const word of decoder.finish())
+        open.words.push({ ...word, start: offset + word.start, end: offset + word.end });
+    },
+  );
+  if (open) await visit(open);
 }
 
 async function readNgrams(path: string, host: FileHost): Promise<Ngrams> {

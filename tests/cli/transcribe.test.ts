@@ -25,12 +25,16 @@ const WORDS = ['ab', 'cab', 'bad', 'dc', 'a', 'cad', 'db'];
 const HERTZ = { a: 400, b: 900, c: 1500, d: 2400, ' ': 3300, '-': 0 };
 const random = new Random(1, 'tones');
 
-/** Each character lasts 0.12 s, and `-` is silent. */
+/** Each character lasts 0.12 s, and `-` is faint noise. `_` is digital silence. */
 function record(name, text) {
   const wav = toneOf(0, { seconds: 0.12 * (text.length + 2) + 1e-6 });
   for (let i = 0; 44 + 2 * i < wav.length; i++) {
     const hertz = HERTZ[text[Math.floor(i / 960) - 1] ?? '-'];
-    wav.writeInt16LE(6000 * Math.sin((2 * Math.PI * hertz * i) / 8000) + 200 * random.uniform(), 44 + 2 * i);
+    if (hertz !== undefined)
+      wav.writeInt16LE(
+        6000 * Math.sin((2 * Math.PI * hertz * i) / 8000) + 200 * random.uniform(),
+        44 + 2 * i,
+      );
   }
   writeFileSync(path(name), wav);
   return path(name);
@@ -92,16 +96,28 @@ describe('transcribe', () => {
     expect(log).toContain('cannot be spelt: 1 (XYZ)');
   });
 
-  test('times the words of a recording of many chunks', async () => {
-    const sentence = `cab dc${'-'.repeat(19)}`;
-    const lines = (await transcribed(record('long.wav', sentence.repeat(50)), '--format=ctm'))
-      .trim()
-      .split('\n');
-    expect(lines.map((line) => line.split(' ')[4]).join(' ')).toBe('cab dc '.repeat(50).trim());
-    lines.forEach((line, i) => {
-      const start = 0.12 * (1 + sentence.length * (i >> 1) + 4 * (i % 2));
-      expect(Math.abs(Number(line.split(' ')[2]) - start)).toBeLessThan(0.2);
-    });
+  test.each([' ', '-'.repeat(19), `--${'_'.repeat(20)}--`])(
+    'times the words of a long recording, with "%s" between sentences',
+    async (gap) => {
+      const sentence = `cab dc${gap}`;
+      const lines = (await transcribed(record('long.wav', sentence.repeat(50)), '--format=ctm'))
+        .trim()
+        .split('\n');
+      expect(lines.map((line) => line.split(' ')[4]).join(' ')).toBe('cab dc '.repeat(50).trim());
+      lines.forEach((line, i) => {
+        const start = 0.12 * (1 + sentence.length * (i >> 1) + 4 * (i % 2));
+        expect(Math.abs(Number(line.split(' ')[2]) - start)).toBeLessThan(0.2);
+      });
+    },
+  );
+
+  test('gives a long recording one line, even if it is silent', async () => {
+    const recordings = [
+      record('mute.wav', '_'.repeat(200)),
+      record('far.wav', `bad${'-'.repeat(200)}dc`),
+      path('test/one.wav'),
+    ];
+    expect(await transcribed(...recordings)).toBe('mute\nfar bad dc\none cab dc a\n');
   });
 
   test('writes subtitles a file to a recording', async () => {

@@ -1,4 +1,4 @@
-// Cuts a take at its pauses. Levels are judged against the take's own noise and voice, so the microphone's gain has no part.
+// Cuts sound at its pauses. Levels are judged against the take's own noise and voice, so the microphone's gain has no part.
 import { range, sum } from '../../base/lists.ts';
 import type { Sound } from '../types.ts';
 
@@ -34,6 +34,10 @@ const LONGEST_PHRASE = 300;
 /** Kept on each side, for the weak sounds that the levels miss. */
 const MARGIN = 25;
 const PIECE = { least: 100, most: 200 };
+/** In a long recording, the noise is judged anew for each span of frames. A pause lies near it, and far below the voice, in dB. */
+const UTTERANCES = { span: 500, aboveNoise: 6, belowVoice: 15, gap: 80, margin: 30, leastMargin: 5 };
+/** In dB: nothing louder than rounding. */
+const DIGITAL_SILENCE = 3;
 
 /** The samples of each time that one word or phrase is said. */
 export function cutAtPauses(sound: Sound): Stretch[] {
@@ -57,7 +61,44 @@ export function cutIntoPieces(sound: Sound): Stretch[] {
   return levels.length > 0 ? cuts.map((cut, i) => inSamples(sound, cut, cuts[i + 1] ?? levels.length)) : [];
 }
 
-function frameSamples({ sampleRate }: Sound): number {
+/** The samples of each utterance of a recording that is read in pieces. Where it is in doubt, it keeps the sound. */
+export async function cutIntoUtterances(
+  length: number,
+  sampleRate: number,
+  read: (first: number, end: number) => Promise<Float32Array>,
+): Promise<Stretch[]> {
+  const { span, aboveNoise, belowVoice, gap, margin, leastMargin } = UTTERANCES;
+  const size = frameSamples({ sampleRate });
+  const spans: number[][] = [];
+  for (let first = 0; first < length; first += span * size)
+    spans.push(levelsOf({ samples: await read(first, Math.min(length, first + span * size)), sampleRate }));
+  const levels = spans.flat();
+  const voice = Float32Array.from(levels)
+    .sort()
+    .at(-2 * SHORTEST_WORD)!;
+  const overPause = spans.flatMap((own, i) => {
+    const near = spans.slice(Math.max(0, i - 1), i + 2).flat();
+    const noise =
+      quantile(
+        near.filter((level) => level > DIGITAL_SILENCE),
+        0.1,
+      ) ?? 0;
+    const threshold = Math.max(DIGITAL_SILENCE, Math.min(noise + aboveNoise, voice - belowVoice));
+    return own.map((level) => level - threshold);
+  });
+  // A margin stops short of digital silence, which a model that has heard only rooms takes for speech.
+  const marginFrom = (edge: number, step: number): number => {
+    let frames = 0;
+    while (frames < margin && levels[edge + step * frames] > DIGITAL_SILENCE) frames++;
+    return frames < leastMargin ? margin : frames;
+  };
+  return joinedAcross(burstsAbove(overPause, 0), gap).map(({ start, end }) => ({
+    start: Math.max(0, size * (start - marginFrom(start - 1, -1))),
+    end: Math.min(length, size * (end + marginFrom(end, 1))),
+  }));
+}
+
+function frameSamples({ sampleRate }: Pick<Sound, 'sampleRate'>): number {
   return Math.round(sampleRate / FRAMES_A_SECOND);
 }
 

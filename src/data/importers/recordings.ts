@@ -28,6 +28,8 @@ const MAX_OVERSHOOT = 0.5;
 const PIECE_SAMPLES = 2 ** 20;
 /** To be played, an utterance is decoded again, unless it starts more than this many seconds into its file. */
 const MOST_SKIPPED = 60;
+/** A recording of up to this many seconds is one utterance, whatever pauses it has. */
+const LONGEST_UNCUT = 15;
 const KEPT_RESAMPLERS = 8;
 
 type Cuts = Awaited<ReturnType<typeof cutsByLabels>>;
@@ -131,6 +133,15 @@ export class Recordings {
     } else if (named.length > 1) {
       for (const [name, own] of named)
         parts.push(await this.#addPart({ key: `${key}-${name}`, channel: own }, audio, 0, samples));
+    } else if (this.#intake.cutsAtPauses && samples > LONGEST_UNCUT * sampleRate) {
+      const { cutIntoUtterances } = await import('../audio/pauses.ts');
+      const own = { ...recording, channel: chosenChannel(file, recording, this.#options.channel, channel) };
+      const found = await cutIntoUtterances(samples, sampleRate, (first, end) =>
+        readSamples(file, own, first, end),
+      );
+      // One with no speech still has its place among the rest.
+      for (const [i, { start, end }] of (found.length > 0 ? found : [{ start: 0, end: 0 }]).entries())
+        parts.push(await this.#addPart({ key: `${key} ${i + 1}`, channel }, audio, start, end));
     } else parts.push(await this.#addPart({ key, channel }, audio, 0, samples));
     return { sampleRate, parts };
   }
