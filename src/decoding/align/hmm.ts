@@ -1,22 +1,19 @@
 // An HMM with no blank for one utterance: three states for each token, and optional pauses between the words.
 // Each state is confined to the frames around its token's spike, so that the search grows only as the utterance does.
 import type { Matrix } from '../../base/matrix.ts';
-import { BLANK } from '../../data/text/vocabulary.ts';
 import { type AnchoredWord, ANY, type TokenSpan } from './anchors.ts';
+import { type Anchored, guesserOf, REACH } from './first-guess.ts';
+import { kindOf, PAUSE, STATES } from './kinds.ts';
 import type { Mixtures } from './mixtures.ts';
 import { bestPath, type Exit, type Span, START, StateGraph } from './viterbi.ts';
 
-/** A frame's kind is `STATES` times its token, plus 0, 1 or 2 for the token's start, middle and end. */
-export const STATES = 3;
-export const PAUSE = STATES * BLANK;
-
-/** In frames: how far a token may pass its neighbours' spikes, and how far a word may reach into a gap. */
-const [SLACK, REACH] = [10, 40];
+/** In frames: how far a token may pass its neighbours' spikes. */
+const SLACK = 10;
 const LEAST_PAUSE = 5;
 const PAUSE_COST = 20;
 /** A silent letter or a swallowed phone leaves out states, though never all three. */
 const SKIP_COST = 6;
-/** A frame of a token costs 1 for each frame that it lies further than this from the spike. */
+/** A frame of a token costs 1 for each frame that it lies further than this from the first guess. */
 const FREE_DISTANCE = 4;
 
 /** A way out of a state, with how many of the following states a path may still skip. */
@@ -39,11 +36,13 @@ export class Hmm {
   readonly #tokens: (Token | undefined)[] = [undefined];
 
   /** The spikes come `lag` frames after the sounds. */
-  constructor(features: Matrix, words: readonly AnchoredWord[], lag: number) {
+  constructor(anchored: Anchored, lag: number) {
+    const { features, words } = anchored;
+    const guesses = guesserOf(anchored)(lag);
     [this.features, this.#words, this.#lag] = [features, words, lag];
     let leaps = this.#addPause([{ ...START, skips: STATES - 1 }], 0);
     for (const [word, { spellings }] of words.entries()) {
-      const ends = spellings.flatMap((tokens) => this.#addSpelling(leaps, word, tokens));
+      const ends = spellings.flatMap((tokens) => this.#addSpelling(leaps, word, tokens, guesses[word]));
       leaps = this.#addPause(ends, word + 1);
     }
     this.#graph.exits = leaps;
@@ -101,7 +100,12 @@ export class Hmm {
     return [...leaps, this.#addState(PAUSE, entries, this.#gapBefore(word))];
   }
 
-  #addSpelling(entries: readonly Leap[], word: number, tokens: readonly number[]): readonly Leap[] {
+  #addSpelling(
+    entries: readonly Leap[],
+    word: number,
+    tokens: readonly number[],
+    guesses: readonly Span[],
+  ): readonly Leap[] {
     const { spikes } = this.#words[word];
     let leaps = entries;
     for (const [i, token] of tokens.entries()) {
@@ -115,15 +119,15 @@ export class Hmm {
         end: spikes[high + 1]?.end ?? Math.min(this.#gapBefore(word + 1).end, spikes[high].end + reach),
       };
       const expected = {
-        first: spikes[low].first - this.#lag - free,
-        end: spikes[high].end - this.#lag + free,
+        first: guesses[low].first - free,
+        end: guesses[high].end + free,
       };
       const own = { word, token, expected };
       for (let part = 0; part < STATES; part++) {
         const skipping = leaps.flatMap(({ state, score, skips }) =>
           skips > 0 ? { state, score: score - SKIP_COST, skips: skips - 1 } : [],
         );
-        leaps = [this.#addState(STATES * token + part, leaps, window, own), ...skipping];
+        leaps = [this.#addState(kindOf(token, tokens.length) + part, leaps, window, own), ...skipping];
       }
     }
     return leaps;
