@@ -1,6 +1,6 @@
 // Finds keywords in a keyword model's scores as they arrive. How the rows are cut into pieces changes nothing.
-import { range } from '../base/lists.ts';
-import type { Matrix } from '../base/matrix.ts';
+import { range, sum } from '../base/lists.ts';
+import { argmax, type Matrix } from '../base/matrix.ts';
 
 export interface Detection {
   readonly label: string;
@@ -11,19 +11,32 @@ export interface Detection {
   readonly score: number;
 }
 
-/** In seconds. A peak is no word of its own if a higher one lies this near, or this near with no dip between. */
-const [NEAR, SAME_WORD] = [0.25, 0.6];
-/** How far a class's score must fall between two words. */
-const DIP = 4;
-/** In seconds. A word is looked for this near to its peak, and ends at a pause of this length. */
-const [SEARCH, PAUSE] = [0.3, 0.12];
+// The figures below were chosen on streams of held-out digits and phrases, in quiet and in noise.
+
+/** In seconds. A word is a peak of the scores with no higher one this near. */
+const NEAR = 0.2;
+/** Further off, but with no pause between, a peak is part of another's word if it has less than this share of its height. */
+const OWN_SHARE = 0.55;
+/** In seconds: the least and the most that a word lasts on either side of its peak, and the pause that ends it. */
+const [SHORTEST, LONGEST, PAUSE] = [0.06, 0.6, 0.14];
+/** A word's sound rises this share of the way from its surroundings to its loudest, and to within so many nepers of that. */
+const [LEAST_RISE, LOUDNESS_RANGE] = [0.2, 9];
+/** The share of the rows around a word, the quietest, that is taken for noise. */
+const NOISE_SHARE = 0.25;
 
 interface Row {
-  readonly scores: Float32Array;
-  /** The likeliest keyword, and its score less that of the first class. */
+  /** Each class's score, less that of the first. */
+  readonly margins: Float32Array;
+  /** The likeliest keyword, and its margin. */
   readonly keyword: number;
-  readonly margin: number;
-  readonly level: number;
+  readonly height: number;
+  readonly energies: Float32Array;
+}
+
+/** How far each row stands out from the noise, and the least that counts as sound. */
+interface Loudness {
+  of(row: number): number;
+  readonly least: number;
 }
 
 export class Detector {
@@ -42,61 +55,92 @@ export class Detector {
 
   /** A row has the score of each class, and then log energies. The threshold only leaves detections out. */
   push({ rows, cols, data }: Matrix, last: boolean): Detection[] {
+    for (let t = 0; t < rows; t++)
+      this.#rows.push(rowFrom(data.slice(t * cols, (t + 1) * cols), this.#classes.length));
     const found: Detection[] = [];
-    const reach = this.#rowsIn(SAME_WORD);
-    const judgeUpTo = (end: number): void => {
-      for (; this.#next < end; this.#next++) {
-        const detection = this.#isPeak(this.#next) ? this.#wordAt(this.#next) : undefined;
-        if (detection && detection.score >= this.#threshold) found.push(detection);
-      }
-    };
-    for (let t = 0; t < rows; t++) {
-      this.#rows.push(rowFrom(data.subarray(t * cols, (t + 1) * cols), this.#classes.length));
-      judgeUpTo(this.#rows.length - reach);
-      if (this.#next < 4 * reach) continue;
-      this.#rows.splice(0, 2 * reach);
-      this.#dropped += 2 * reach;
-      this.#next -= 2 * reach;
+    for (const end = this.#rows.length - (last ? 0 : this.#rowsIn(NEAR)); this.#next < end; this.#next++) {
+      const word = this.#wordAt(this.#next, last);
+      if (word === 'unfinished') break;
+      if (word) found.push(word);
     }
-    if (last) judgeUpTo(this.#rows.length);
+    const spent = this.#rows.splice(0, Math.max(0, this.#next - this.#rowsIn(LONGEST))).length;
+    this.#dropped += spent;
+    this.#next -= spent;
     return found;
   }
 
-  #isPeak(t: number): boolean {
+  #wordAt(t: number, last: boolean): Detection | 'unfinished' | undefined {
     const rows = this.#rows;
-    const { keyword, margin } = rows[t];
-    const [near, far] = [this.#rowsIn(NEAR), this.#rowsIn(SAME_WORD)];
-    for (const step of [-1, 1]) {
-      let dipped = false;
-      for (let d = 1, row; d <= far && (d <= near || !dipped) && (row = rows[t + step * d]); d++) {
-        if (row.margin > margin || (row.margin === margin && step < 0)) return false;
-        dipped ||= row.scores[keyword] - row.scores[0] < margin - DIP;
-      }
-    }
-    return true;
-  }
+    const { keyword, height } = rows[t];
+    if (rows[t - 1]?.height >= height || rows[t + 1]?.height > height) return undefined;
+    const near = this.#between(t, NEAR, NEAR);
+    if (near.some((u) => rows[u].height > height || (rows[u].height === height && u < t))) return undefined;
+    // As in a clip, each class counts with its highest score.
+    const peaks = this.#classes.map((_, k) => Math.max(...near.map((u) => rows[u].margins[k])));
+    const score = 1 / sum(peaks.map((peak) => Math.exp(peak - height)));
+    if (!(score >= this.#threshold)) return undefined;
 
-  #wordAt(t: number): Detection {
-    const rows = this.#rows;
-    const { keyword, scores } = rows[t];
-    const around = (seconds: number): number[] =>
-      range(2 * this.#rowsIn(seconds) + 1, t - this.#rowsIn(seconds)).filter((u) => rows[u]);
-    const loudest = around(SEARCH).reduce((a, b) => (rows[b].level > rows[a].level ? b : a));
-    const all = around(SAME_WORD);
-    const floor = Math.min(...all.map((u) => rows[u].level));
-    const least = Math.max(floor + 0.25 * (rows[loudest].level - floor), rows[loudest].level - 7);
-    const [first, end] = [-1, 1].map((step) => {
-      let edge = loudest;
-      for (let u = loudest; all.includes(u) && Math.abs(u - edge) <= this.#rowsIn(PAUSE); u += step)
-        if (rows[u].level >= least) edge = u;
-      return edge;
-    });
+    const loudness = this.#loudnessAround(t);
+    const [before, after] = [this.#sideOf(t, -1, loudness), this.#sideOf(t, 1, loudness)];
+    if (before.isOutdone || after.isOutdone) return undefined;
+    if (after.isOpen && !last) return 'unfinished';
+    const start = (this.#dropped + before.edge) * this.#period;
     return {
       label: this.#classes[keyword],
-      start: (this.#dropped + first) * this.#period,
-      duration: (end + 1 - first) * this.#period,
-      score: 1 / scores.reduce((sum, score) => sum + Math.exp(score - scores[keyword]), 0),
+      start,
+      duration: (after.edge + 1 - before.edge) * this.#period,
+      score,
     };
+  }
+
+  /** Follows the sound from a peak, to a pause or to the quietest row before the next word. It is open if the rows run out first. */
+  #sideOf(
+    t: number,
+    step: number,
+    loudness: Loudness,
+  ): { edge: number; isOutdone: boolean; isOpen: boolean } {
+    const rows = this.#rows;
+    const { height } = rows[t];
+    const [near, shortest, longest, pause] = [NEAR, SHORTEST, LONGEST, PAUSE].map((time) =>
+      this.#rowsIn(time),
+    );
+    // Distances from the peak: of the latest sound, of the last before the quietest row, and of where the word must end.
+    let [sounding, beforeQuietest, limit] = [0, 0, longest];
+    let [quietest, isOutdone, isOpen] = [Infinity, false, false];
+    for (let d = 1; d <= longest && (d <= near || d - sounding <= pause); d++) {
+      const u = t + step * d;
+      if ((isOpen = !rows[u])) break;
+      const other = rows[u].height;
+      isOutdone ||= other > height && OWN_SHARE * other > height;
+      const level = loudness.of(u);
+      if (d > shortest && level < quietest) [quietest, beforeQuietest] = [level, sounding];
+      if (d > near && other > Math.max(0, OWN_SHARE * height)) limit = Math.min(limit, beforeQuietest);
+      if (d <= shortest || (d - sounding <= pause && level >= loudness.least)) sounding = d;
+    }
+    return { edge: t + step * Math.min(sounding, limit), isOutdone, isOpen };
+  }
+
+  /** Each band counts by its rise over the noise in it, so that a word shows in whichever bands are clear. */
+  #loudnessAround(t: number): Loudness {
+    const rows = this.#rows;
+    const around = this.#between(t, LONGEST, NEAR);
+    const quiet = around
+      .map((u) => ({ energies: rows[u].energies, total: sum([...rows[u].energies]) }))
+      .sort((a, b) => a.total - b.total)
+      .slice(0, Math.ceil(NOISE_SHARE * around.length));
+    const noise = rows[t].energies.map(
+      (_, band) => sum(quiet.map(({ energies }) => energies[band])) / quiet.length,
+    );
+    const of = (u: number): number =>
+      Math.log(rows[u].energies.reduce((total, energy, band) => total + Math.exp(energy - noise[band]), 0));
+    const [floor, top] = [Math.min(...around.map(of)), Math.max(...this.#between(t, NEAR, NEAR).map(of))];
+    return { of, least: Math.max(floor + LEAST_RISE * (top - floor), top - LOUDNESS_RANGE) };
+  }
+
+  /** The rows that there are from so many seconds before `t` to so many after. */
+  #between(t: number, before: number, after: number): number[] {
+    const first = Math.max(0, t - this.#rowsIn(before));
+    return range(Math.min(this.#rows.length, t + this.#rowsIn(after) + 1) - first, first);
   }
 
   #rowsIn(seconds: number): number {
@@ -105,14 +149,7 @@ export class Detector {
 }
 
 function rowFrom(values: Float32Array, classes: number): Row {
-  let keyword = 1;
-  for (let k = 2; k < classes; k++) if (values[k] > values[keyword]) keyword = k;
-  let energy = 0;
-  for (let c = classes; c < values.length; c++) energy += Math.exp(values[c]);
-  return {
-    scores: values.slice(0, classes),
-    keyword,
-    margin: values[keyword] - values[0],
-    level: Math.log(energy),
-  };
+  const margins = values.subarray(0, classes).map((score) => score - values[0]);
+  const keyword = 1 + argmax(margins.subarray(1));
+  return { margins, keyword, height: margins[keyword], energies: values.subarray(classes) };
 }

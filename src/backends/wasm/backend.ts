@@ -1,9 +1,6 @@
 import type { ComputeHost } from '../../base/host.ts';
 import type { Backend } from '../backend.ts';
 import { BlockChooser, BLOCKS } from './block-chooser.ts';
-import { MemoryPlan } from './encode.ts';
-import { WasmExecutor } from './executor.ts';
-import { allocate } from './memory.ts';
 
 /** The smallest module that uses relaxed SIMD: one function, which gives a relaxed truncation of its argument. */
 // prettier-ignore
@@ -18,16 +15,17 @@ export async function createWasmBackend(
   hasRelaxed = WebAssembly.validate(RELAXED_PROBE),
   blocks = BLOCKS,
 ): Promise<Backend> {
-  const build = await (hasRelaxed ? import('virtual:wasm-relaxed') : import('virtual:wasm-plain'));
-  const module = await WebAssembly.compile(build.default);
+  let module: Promise<WebAssembly.Module> | undefined;
   const chooser = new BlockChooser(blocks);
   const { threads, threadLimit } = host;
   const device = `${threads} ${threads === 1 ? 'thread' : 'threads'}, ${hasRelaxed ? 'relaxed SIMD' : 'SIMD'}`;
   return {
     info: { kind: 'wasm', device, reason: threadLimit ? `${reason} ${threadLimit}` : reason },
     async load(program) {
-      const plan = new MemoryPlan(program, threads);
-      return WasmExecutor.start(module, allocate(plan, true), plan, host, chooser);
+      // The kernels are fetched only now, which keeps them out of a page's first load.
+      const build = hasRelaxed ? import('virtual:wasm-relaxed') : import('virtual:wasm-plain');
+      const [{ default: bytes }, { WasmExecutor }] = await Promise.all([build, import('./executor.ts')]);
+      return WasmExecutor.start(await (module ??= WebAssembly.compile(bytes)), program, host, chooser);
     },
     // Memory and threads belong to the executors.
     dispose() {},

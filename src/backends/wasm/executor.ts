@@ -1,10 +1,11 @@
 import type { ComputeHost } from '../../base/host.ts';
 import type { Executor } from '../backend.ts';
 import { copyRows, writeParams } from '../layout.ts';
-import type { StepParams, Tensor } from '../ops.ts';
+import type { Program, StepParams, Tensor } from '../ops.ts';
 import { BLOCK_ADDRESS, PARAMS_ADDRESS, type Block } from './assembly/codes.ts';
 import type { BlockChooser } from './block-chooser.ts';
-import { bytesOf, strideOf, type MemoryPlan } from './encode.ts';
+import { bytesOf, MemoryPlan, strideOf } from './encode.ts';
+import { allocate } from './memory.ts';
 
 /** How long steps may keep the caller's thread from its messages and its reading. */
 const TURN_MS = 10;
@@ -28,11 +29,12 @@ export class WasmExecutor implements Executor {
 
   static async start(
     module: WebAssembly.Module,
-    memory: WebAssembly.Memory,
-    plan: MemoryPlan,
+    program: Program,
     host: ComputeHost,
     chooser: BlockChooser,
   ): Promise<WasmExecutor> {
+    const plan = new MemoryPlan(program, host.threads);
+    const memory = allocate(plan, true);
     const { exports } = await WebAssembly.instantiate(module, { env: { memory } });
     const executor = new WasmExecutor(exports as unknown as Team, memory, plan, host, chooser);
     try {
