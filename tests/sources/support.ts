@@ -69,10 +69,10 @@ export async function labelsOf(dataset, set = 'train') {
 /** Drops `paths`, by default the first folder of every file. `used` maps each path in use to its set and role. */
 export async function drop(
   contents,
-  { paths, answers, frontEnd, validation = { splitBy: 'none' }, host = memoryHost(contents) } = {},
+  { paths, answers, frontEnd, task, validation = { splitBy: 'none' }, host = memoryHost(contents) } = {},
 ) {
   const tops = [...new Set(Object.keys(contents).map((path) => path.split('/')[0]))];
-  const result = await recognise(paths ?? tops, host, { answers, frontEnd });
+  const result = await recognise(paths ?? tops, host, { answers, frontEnd, task });
   const rows = (inUse) => result.files.filter(({ role }) => (role !== 'ignored') === inUse);
   const data = dataSchema.parse({ files: dataFilesOf(result), validation });
   return {
