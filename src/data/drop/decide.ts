@@ -2,7 +2,7 @@
 import { readSegments } from '../../formats/audio/segments.ts';
 import { readLines } from '../../formats/lines.ts';
 import type { Format } from '../files/format.ts';
-import { baseName } from '../files/paths.ts';
+import { baseName, isNote } from '../files/paths.ts';
 import { isOpen, type Task } from '../plan/plan.ts';
 import { FRAME_SHIFT } from '../plan/times.ts';
 import { chooseConfig } from './choose-config.ts';
@@ -132,7 +132,7 @@ function confirmUnreadable(sorting: Sorting, features: ChosenFeatures[], labelle
     ({ source }) => source.offer.features !== 'recording' && source.offer.features !== 'table',
   );
   const matters = ({ path, format, fault }: Entry): boolean => {
-    if (!fault || fault === NO_DATA || format.endsWith('config') || isBookkeeping(path)) return false;
+    if (!fault || fault === NO_DATA || format.endsWith('config') || isBookkeeping(path) || isNote(path)) return false;
     if (AUDIO_FORMATS.includes(format)) return !readyMade;
     return !LOOSE_FORMATS.includes(format) || DATA_NAME.test(baseName(path)) || (readyMade && !labelled);
   };

@@ -56,8 +56,9 @@ export async function collectItems(
   options: DropOptions,
 ): Promise<Item[]> {
   const found = await findFiles(paths, files, options);
+  const formats = new Map(found.map(({ path, format }) => [path, format]));
   const items: Item[][] = [];
-  for (const alike of groupsOf(found, (file) =>
+ for (const alike of groupsOf(found, (file) =>
     [file.within, file.format, endingOf(file.path), file.fault, isChapter(file), noiseFolderOf(file)].join(
       '\n',
     ),
@@ -75,7 +76,7 @@ export async function collectItems(
       for (const set of groupsOf(alike, groupOf)) {
         const folder = folderOf(set[0].telling);
         const asClass = doubtful.has(folder) ? { hint: setHint(parentOf(folder)) } : undefined;
-        items.push((await patternsFor(set, files)).map((item) => ({ ...item, asClass })));
+        items.push((await patternsFor(set, files, formats)).map((item) => ({ ...item, asClass })));
       }
     }
   }
@@ -155,7 +156,7 @@ async function findFiles(
 }
 
 /** As few patterns as list these files and no others. */
-async function patternsFor(found: Found[], files: BundleHost): Promise<Item[]> {
+async function patternsFor(found: Found[], files: BundleHost, formats: ReadonlyMap<string, Format>): Promise<Item[]> {
   const members = found.map((file) => file.path).sort();
   if (members.length === 1) return [itemOf(found[0])];
   const folder = commonFolder(members);
@@ -164,12 +165,15 @@ async function patternsFor(found: Found[], files: BundleHost): Promise<Item[]> {
   const path = `${folder}${flat ? '' : '**/'}*${endingOf(members[0])}`;
   // With no folder in common, a pattern would reach beyond what was dropped.
   if (flat || folder.length > 1) {
-    // A row of features leaves out the noise below it.
-    const listed = (await files.list(path)).filter((member) => !isNoise(member, folder));
+    // A row of features leaves out the noise below it, and one of transcripts the other text.
+    const { format } = found[0];
+    const isOther = (member: string): boolean =>
+      (format === 'sidecar' || format === 'transcripts') && (formats.get(member) ?? format) !== format;
+    const listed = (await files.list(path)).filter((member) => !isNoise(member, folder) && !isOther(member));
     const exact = listed.length === members.length && listed.every((member, i) => member === members[i]);
     if (exact) return [{ path, members, format: found[0].format, hint: setHint(folderOf(found[0].telling)) }];
   }
   const items: Item[][] = [];
-  for (const part of parts) items.push(flat ? part.map(itemOf) : await patternsFor(part, files));
+  for (const part of parts) items.push(flat ? part.map(itemOf) : await patternsFor(part, files, formats));
   return items.flat();
 }

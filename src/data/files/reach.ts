@@ -5,7 +5,7 @@ import type { InputFile } from '../importer.ts';
 import { type FileList, readFileList } from '../importers/file-lists.ts';
 import { type Format, formatOf } from './format.ts';
 import type { InputFiles } from './input-files.ts';
-import { isNote } from './paths.ts';
+
 import { spreadOver } from './survey.ts';
 
 const SAMPLED = { files: 50, transcripts: 500 };
@@ -54,6 +54,6 @@ export async function sampleTranscripts({ format, paths, open }: Omit<Reach, 'ro
   const { readSidecar } = await import('../importers/transcripts.ts');
   const sample: Transcript[] = [];
   for (const name of spreadOver(paths, SAMPLED.files))
-    if (!isNote(name)) sample.push({ name, text: await readSidecar(await open(name)) });
+    sample.push({ name, text: await readSidecar(await open(name)) });
   return sample;
 }

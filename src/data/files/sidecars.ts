@@ -21,10 +21,14 @@ export function mayBeSidecar(path: string): boolean {
   return ['.txt', '.lab'].includes(endingOf(path));
 }
 
-/** By ending: the text files of each folder in which most are named after one of the recordings among `known`. */
-export function namedAfterRecordings(paths: readonly string[], known: readonly string[]): string[][] {
+export function recordingStems(paths: Iterable<string>): Set<string> {
+  return new Set([...paths].filter(namesAudio).map(stemOf));
+}
+
+/** By ending: the text files of each folder in which most are named after a recording, by default one among `paths`. */
+export function namedAfterRecordings(paths: readonly string[], known?: ReadonlySet<string>): string[][] {
   const texts = paths.filter(mayBeSidecar);
-  const stems = new Set(texts.length > 0 ? known.filter(namesAudio).map(stemOf) : []);
+  const stems = known ?? recordingStems(texts.length > 0 ? paths : []);
   const named = groupsOf(texts, (path) => folderOf(path) + endingOf(path)).filter(
     (group) => 2 * group.filter((path) => stems.has(stemOf(path))).length > group.length,
   );

@@ -36,15 +36,15 @@ export function spreadOver<T>(items: readonly T[], count: number): T[] {
   return Array.from({ length }, (_, i) => items[Math.floor(((i + 0.5) * items.length) / length)]);
 }
 
-/** `onDone` hears how many more files have been dealt with. Text files may be named after recordings in `known`. */
+/** `onDone` hears how many more files have been dealt with. Text files may be named after recordings elsewhere, whose `stems` are given. */
 export async function survey(
   paths: readonly string[],
   files: FileHost,
   onDone?: (count: number) => void,
-  known = paths,
+  stems?: ReadonlySet<string>,
 ): Promise<Surveyed[]> {
   const found = new Map<string, Surveyed>();
-  for (const named of namedAfterRecordings(paths, known)) {
+  for (const named of namedAfterRecordings(paths, stems)) {
     if (!(await areProse(named, files))) continue;
     for (const path of named) found.set(path, { path, format: 'sidecar' });
     onDone?.(named.length);

@@ -5,7 +5,7 @@ import { groupsOf } from '../../base/lists.ts';
 import { type DataFile, SET_NAMES } from '../config.ts';
 import type { Format } from '../files/format.ts';
 import { endingOf, isLitter, isNoise, isNote, keysOf, withoutEnding } from '../files/paths.ts';
-import { mayBeSidecar } from '../files/sidecars.ts';
+import { mayBeSidecar, recordingStems } from '../files/sidecars.ts';
 import { survey, type Surveyed } from '../files/survey.ts';
 import type { InputFile, Intake } from '../importer.ts';
 import { FeatureFiles } from './feature-files.ts';
@@ -14,9 +14,9 @@ import { addTextGrid, addTrack } from './timed-labels.ts';
 
 const FEATURE_FORMATS: readonly Format[] = ['recording', 'htk', 'npy', 'table'];
 const LABEL_FORMATS: readonly Format[] = [
+  'sidecar',
   'track',
   'textgrid',
-  'sidecar',
   'transcripts',
   'npy',
   'table',
@@ -38,6 +38,9 @@ export class Folders {
   readonly #folders = new Map<string, Promise<Folder | undefined>>();
   readonly #lists = new Map<string, Promise<string[]>>();
   readonly #keys = new Map<string, Promise<Map<string, string>>>();
+
+  #noise?: Promise<Set<string>>;
+  #stems?: Promise<Set<string>>;
 
   constructor(files: FileHost, rows: readonly DataFile[]) {
     this.#files = files;
@@ -64,13 +67,12 @@ export class Folders {
   async #find(path: string, areFeatures: boolean): Promise<Folder | undefined> {
     const formats = areFeatures ? FEATURE_FORMATS : LABEL_FORMATS;
     const listed = await this.#list(path);
-    const noise = areFeatures && listed.length > 1 ? await this.#filesOf(['noise']) : undefined;
+    const noise = areFeatures && listed.length > 1 ? await (this.#noise ??= this.#filesOf(['noise'])) : undefined;
     const isOwn = (member: string): boolean =>
       !isLitter(member, path) && !isNoise(member, path) && !noise?.has(member);
     const paths = listed.length > 0 ? listed.filter(isOwn) : [path];
-    const known =
-      !areFeatures && paths.some(mayBeSidecar) ? [...(await this.#filesOf(['features', 'ignored']))] : paths;
-    const surveyed = await survey(paths, this.#files, undefined, known);
+    const stems = !areFeatures && paths.some(mayBeSidecar) ? await (this.#stems ??= this.#filesOf(['features', 'ignored']).then(recordingStems)) : undefined;
+    const surveyed = await survey(paths, this.#files, undefined, stems);
     const kinds = groupsOf(surveyed, (file) => endingOf(file.path)).sort((a, b) => b.length - a.length);
     const formatIn = (files: Surveyed[]): Format | undefined =>
       formats.find((format) => files.some((file) => file.format === format));
@@ -100,9 +102,9 @@ export class Folders {
       return { format, paths: audio.flatMap((files) => files.map((file) => file.path)).sort() };
     }
     if (rival && rival.length > 1) refuse(rival);
-    // LibriSpeech has notes with the same ending.
-    const own =
-      format === 'transcripts' ? kind.filter((file) => file.format === format && !isNote(file.path)) : kind;
+    // Notes have the same ending as transcripts.
+    const isText = format === 'sidecar' || format === 'transcripts';
+    const own = isText ? kind.filter((file) => file.format === format && !isNote(file.path)) : kind;
     return { format, paths: own.map((file) => file.path) };
   }
 

@@ -5,7 +5,7 @@ import { allLines } from '../../formats/lines.ts';
 import { readTextGrid } from '../../formats/textgrid.ts';
 import { readTranscripts } from '../../formats/transcripts/read.ts';
 import type { Transcript } from '../../formats/transcripts/transcript.ts';
-import { commonFolder, isNote, stemOf, withoutEnding } from '../files/paths.ts';
+import { commonFolder,  stemOf, withoutEnding } from '../files/paths.ts';
 import type { Reach } from '../files/reach.ts';
 import type { InputFile, Intake } from '../importer.ts';
 import { foldName } from './columns.ts';
@@ -69,7 +69,7 @@ export async function importSidecars(
   const served = originsByLabel(originsOf(intake), paths);
   for (const [done, path] of paths.entries()) {
     const origin = served.get(path);
-    if (!origin) await noteUnmatched(intake, isNote(path) ? [] : [path]);
+    if (!origin) await noteUnmatched(intake, [path]);
     else await addWhole(intake, origin, { name: path, text: await readSidecar(await open(path, done)) });
   }
 }
