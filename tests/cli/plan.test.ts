@@ -70,5 +70,5 @@ test('the library says how to answer a question, and gives the plan and the find
   });
   expect(heard).toEqual([{ plan, report }]);
   expect(plan.files.map(({ role }) => role)).toEqual(['features', 'ignored']);
-  expect([plan.decisions[0].answer, report.classes.names]).toEqual(['name:1', ['a', 'b']]);
+  expect([plan.decisions[0].answer, report.classes.names]).toEqual(['name:1', ['_unknown_', 'a', 'b']]);
 });

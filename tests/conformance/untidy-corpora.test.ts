@@ -57,10 +57,10 @@ conformance('untidy corpora', () => {
     ['layouts/mixed', 'keywords', 12],
     ['layouts/commonvoice', 'transcripts', 20],
     ['layouts/libri', 'transcripts', 12],
-    ['layouts/textgrid', 'frames', 12],
+    ['layouts/textgrid', 'frames', 12, { gapLabel: 'sil' }],
     ['layouts/gsc', 'keywords', 30],
-  ])('%s needs no answer', async (path, task, utterances) => {
-    const { questions, open } = await dropped(path);
+  ])('%s needs no answer', async (path, task, utterances, frontEnd?) => {
+    const { questions, open } = await dropped(path, frontEnd);
     const { plan, train, cv } = await open();
     expect([questions.some(isOpen), plan.task]).toEqual([false, task]);
     expect(train.utterances + (cv?.utterances ?? 0)).toBe(utterances);

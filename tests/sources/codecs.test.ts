@@ -17,7 +17,15 @@ const ID3 = Buffer.from('ID3\x04\0\0\0\0\0\x05\0\0\0\0\0', 'latin1');
 describe('samples', () => {
   test('FLAC gives exactly those of the WAV file, whichever file the decoder had before', async () => {
     const tagged = Buffer.concat([ID3, FILES['speech.flac'], Buffer.from('TAG'.padEnd(128))]);
-    const names = ['speech.flac', 'speech.flac', 'blocks.flac', 'piped.flac', 'flac.oga', 'flac.m4a', 'speech.flac'];
+    const names = [
+      'speech.flac',
+      'speech.flac',
+      'blocks.flac',
+      'piped.flac',
+      'flac.oga',
+      'flac.m4a',
+      'speech.flac',
+    ];
     for (const bytes of [...names.map((name) => FILES[name]), tagged])
       expect(await samplesOf(bytes)).toEqual(await samplesOf(WAV));
   });
@@ -38,7 +46,9 @@ describe('samples', () => {
     const samples = await samplesOf(FILES[name], 0);
     const theirs = new Int16Array(Uint8Array.from(FILES[`${name}.raw`]).buffer);
     expect(samples).toHaveLength(length);
-    expect(Math.max(...theirs.subarray(0, length).map((value, i) => Math.abs(value - samples[i])))).toBeLessThanOrEqual(1);
+    expect(
+      Math.max(...theirs.subarray(0, length).map((value, i) => Math.abs(value - samples[i]))),
+    ).toBeLessThanOrEqual(1);
   });
 
   test('AAC is told where it can be read', async () => {
@@ -60,22 +70,28 @@ describe('damage', () => {
     expect((await refusalOf(samplesOf(copy))).message).toMatch(/at byte \d+ is not whole/);
   });
 
-  test.each([...READ, 'opus.webm', 'vorbis.webm'])('any damage to %s gives samples or a message', async (name) => {
-    for (const level of ['error', 'warn']) vi.spyOn(console, level).mockImplementation(() => {});
-    const holds = async (bytes) => {
-      const samples = await samplesOf(bytes).catch(expectClean);
-      expect(samples?.every(Number.isFinite) ?? true).toBe(true);
-    };
-    await fc.assert(fc.asyncProperty(damagedCopies(FILES[name]), holds), { seed: 1, numRuns: 60 });
-    vi.restoreAllMocks();
-  });
+  test.each([...READ, 'opus.webm', 'vorbis.webm'])(
+    'any damage to %s gives samples or a message',
+    async (name) => {
+      for (const level of ['error', 'warn']) vi.spyOn(console, level).mockImplementation(() => {});
+      const holds = async (bytes) => {
+        const samples = await samplesOf(bytes).catch(expectClean);
+        expect(samples?.every(Number.isFinite) ?? true).toBe(true);
+      };
+      await fc.assert(fc.asyncProperty(damagedCopies(FILES[name]), holds), { seed: 1, numRuns: 60 });
+      vi.restoreAllMocks();
+    },
+  );
 });
 
 describe('features', () => {
   test('the segments of a FLAC file are those of the WAV file, and it is decoded once', async () => {
     const segments = Array.from({ length: 9 }, (_, i) => `u${i} take ${(9 - i) / 100} 0.19`).join('\n');
     const reads = [];
-    const flac = sourceOf(Buffer.concat([ID3.subarray(0, 6), Buffer.of(0, 0, 64, 0), Buffer.alloc(8192), FILES['speech.flac']]), 'take.flac');
+    const flac = sourceOf(
+      Buffer.concat([ID3.subarray(0, 6), Buffer.of(0, 0, 64, 0), Buffer.alloc(8192), FILES['speech.flac']]),
+      'take.flac',
+    );
     const watched = { ...flac, read: (at, length) => (reads.push(at + length), flac.read(at, length)) };
     const host = memoryHost({ 'take.wav': WAV, 'take.flac': watched, segments });
     expect(await matricesOf('take.flac', host, { segments: 'segments' })).toEqual(
@@ -85,7 +101,11 @@ describe('features', () => {
   });
 
   test('a segment of a compressed recording can be played', async () => {
-    const contents = { 'take.flac': FILES['speech.flac'], segments: 'a take 0.05 0.15\nb take 0 0.1', labels: 'a x\nb y' };
+    const contents = {
+      'take.flac': FILES['speech.flac'],
+      segments: 'a take 0.05 0.15\nb take 0 0.1',
+      labels: 'a x\nb y',
+    };
     const { train } = await open({ features: 'take.flac', segments: 'segments', labels: 'labels' }, contents);
     const { sound } = await train.excerpt(0, { left: 0, right: 0 });
     expect(sound.samples).toEqual((await samplesOf(WAV)).slice(400, 1200));
@@ -93,7 +113,12 @@ describe('features', () => {
 
   test('a list that decodes its files is read without running anything', async () => {
     const list = 'a flac -c -d -s /far/d/a.flac |\nb sox "d/b c.wav" -t wav - |\n';
-    const host = memoryHost({ 'wav.scp': list, 'd/a.flac': FILES['speech.flac'], 'd/b c.wav': toneOf(300), 'a.wav': WAV });
+    const host = memoryHost({
+      'wav.scp': list,
+      'd/a.flac': FILES['speech.flac'],
+      'd/b c.wav': toneOf(300),
+      'a.wav': WAV,
+    });
     const [[, a], [key]] = await matricesOf('wav.scp', host);
     expect([a, key]).toEqual([(await matricesOf('a.wav', host))[0][1], 'b']);
   });

@@ -60,18 +60,33 @@ describe('a Kaldi folder', () => {
     const words = { ...folder, 'd/text': lines('a-1 yes', 'a-2 no') };
     const { plan, classes } = await opened(words);
     expect([plan.task, classes.names]).toEqual(['keywords', ['no', 'yes']]);
-    expect(said((await transcribed(words, { task: 'transcripts' })).train)).toEqual(['a-1: ann: yes', 'a-2: bob: no']);
+    expect(said((await transcribed(words, { task: 'transcripts' })).train)).toEqual([
+      'a-1: ann: yes',
+      'a-2: bob: no',
+    ]);
   });
 
   test('points a network for frames to the recogniser', async () => {
-    expect((await refusalOf(opened(folder, { task: 'frames' }))).message).toMatch(/d\/text.*"recogniser".*"align"/);
+    expect((await refusalOf(opened(folder, { task: 'frames' }))).message).toMatch(
+      /d\/text.*"recogniser".*"align"/,
+    );
   });
 
   test('offers the lexicon that lies in it, and uses one that is chosen or given on its own', async () => {
-    const contents = { ...folder, 'd/words.dic': lexicon, 'd/lm.arpa': '\\data\\\nngram 1=1\n\n\\1-grams:\n-1 no\n\\end\\\n' };
+    const contents = {
+      ...folder,
+      'd/words.dic': lexicon,
+      'd/lm.arpa': '\\data\\\nngram 1=1\n\n\\1-grams:\n-1 no\n\\end\\\n',
+    };
     const unused = await transcribed(contents);
-    expect([unused.vocabulary.units, unused.reasons['d/words.dic']]).toEqual(['letters', expect.stringMatching(/on its own/)]);
-    expect(unused.questions.map(({ id, answer }) => `${id}=${answer}`)).toEqual(['lexicon=none', 'language-model=none']);
+    expect([unused.vocabulary.units, unused.reasons['d/words.dic']]).toEqual([
+      'letters',
+      expect.stringMatching(/on its own/),
+    ]);
+    expect(unused.questions.map(({ id, answer }) => `${id}=${answer}`)).toEqual([
+      'lexicon=none',
+      'language-model=none',
+    ]);
     for (const options of [{ answers: { lexicon: 'd/words.dic' } }, { paths: ['d', 'd/words.dic'] }])
       expect((await drop(contents, options)).used['d/words.dic']).toBe('all lexicon');
   });
@@ -80,7 +95,10 @@ describe('a Kaldi folder', () => {
 test('LibriSpeech', async () => {
   const chapter = (set, speaker, id) => ({
     ...spoken(cross(`L/${set}/${speaker}/${id}/${speaker}-${id}-000*.wav`, [0, 1])),
-    [`L/${set}/${speaker}/${id}/${speaker}-${id}.trans.txt`]: lines(`${speaker}-${id}-0000 A B`, `${speaker}-${id}-0001 B'A`),
+    [`L/${set}/${speaker}/${id}/${speaker}-${id}.trans.txt`]: lines(
+      `${speaker}-${id}-0000 A B`,
+      `${speaker}-${id}-0001 B'A`,
+    ),
   });
   const { train, cv } = await transcribed({
     ...chapter('train-clean-100', 19, 198),
@@ -89,14 +107,22 @@ test('LibriSpeech', async () => {
     'L/README.TXT': 'It is a corpus of read speech.',
     'L/SPEAKERS.TXT': lines(';ID |SEX| SUBSET', '19   | F | train-clean-100  | 25.19 | Kara S'),
   });
-  expect(said(train)).toEqual(['19-198-0000: 19: A B', "19-198-0001: 19: B'A", '26-495-0000: 26: A B', "26-495-0001: 26: B'A"]);
+  expect(said(train)).toEqual([
+    '19-198-0000: 19: A B',
+    "19-198-0001: 19: B'A",
+    '26-495-0000: 26: A B',
+    "26-495-0001: 26: B'A",
+  ]);
   expect(cv.utterances).toBe(2);
 });
 
 describe('Common Voice', () => {
   const SENTENCES = ['"No, she said', 'Yes" he said.', 'Who is he?', 'She is.', 'Not he.'];
   const table = (...rows) =>
-    lines('client_id\tpath\tsentence_id\tsentence\tup_votes\tage', ...rows.map((i) => `c${i}\tv_${i}.wav\t9f\t${SENTENCES[i]}\t2\t`));
+    lines(
+      'client_id\tpath\tsentence_id\tsentence\tup_votes\tage',
+      ...rows.map((i) => `c${i}\tv_${i}.wav\t9f\t${SENTENCES[i]}\t2\t`),
+    );
   const corpus = {
     ...spoken(cross('cv/clips/v_*.wav', [0, 1, 2, 3, 4])),
     'cv/validated.tsv': table(0, 1, 2, 3),
@@ -108,8 +134,15 @@ describe('Common Voice', () => {
 
   test('is read through its three sets, whose quotation marks need not close', async () => {
     const { used, train, cv } = await transcribed({ ...corpus, ...sets });
-    expect(used).toEqual({ 'cv/train.tsv': 'train features', 'cv/dev.tsv': 'cv features', 'cv/test.tsv': 'test features' });
-    expect([said(train), said(cv)]).toEqual([['v_0: c0: no she said', 'v_1: c1: yes he said'], ['v_2: c2: who is he']]);
+    expect(used).toEqual({
+      'cv/train.tsv': 'train features',
+      'cv/dev.tsv': 'cv features',
+      'cv/test.tsv': 'test features',
+    });
+    expect([said(train), said(cv)]).toEqual([
+      ['v_0: c0: no she said', 'v_1: c1: yes he said'],
+      ['v_2: c2: who is he'],
+    ]);
   });
 
   test('with no sets is read through the validated clips', async () => {
@@ -124,7 +157,12 @@ describe('Common Voice', () => {
 
 describe('manifests', () => {
   const long = spoken(['d/audio/talk.wav'], 2);
-  const nemo = (offset, text) => ({ audio_filepath: '/far/away/audio/talk.wav', offset, duration: 0.5, text });
+  const nemo = (offset, text) => ({
+    audio_filepath: '/far/away/audio/talk.wav',
+    offset,
+    duration: 0.5,
+    text,
+  });
 
   test('NeMo’s offsets cut a recording, which the sets may share', async () => {
     const { train, cv } = await transcribed({
@@ -132,24 +170,49 @@ describe('manifests', () => {
       'd/train_manifest.json.gz': gz(jsonl(nemo(0, 'a b'), nemo(0.25, 'b a'))),
       'd/dev_manifest.json': jsonl(nemo(1.47, 'a a')),
     });
-    expect([said(train), said(cv)]).toEqual([['talk-0000000: a b', 'talk-0000025: b a'], ['talk-0000147: a a']]);
+    expect([said(train), said(cv)]).toEqual([
+      ['talk-0000000: a b', 'talk-0000025: b a'],
+      ['talk-0000147: a a'],
+    ]);
     expect(train.frames).toBe(2 * 48);
   });
 
   test('one given as labels cuts the recordings too', async () => {
-    const { train } = await open({ features: 'd', labels: 'm.json' }, { ...long, 'm.json': jsonl(nemo(0, 'a b'), nemo(0.25, 'b')) }, TEXT);
+    const { train } = await open(
+      { features: 'd', labels: 'm.json' },
+      { ...long, 'm.json': jsonl(nemo(0, 'a b'), nemo(0.25, 'b')) },
+      TEXT,
+    );
     expect(said(train)).toEqual(['talk-0000000: a b', 'talk-0000025: b']);
   });
 
-  const recording = { id: 'r', sources: [{ type: 'command', channels: [0], source: 'sox audio/talk.wav -t wav -' }], sampling_rate: 8000 };
-  const supervision = (id, start, text) => ({ id, recording_id: 'r', start, duration: 0.5, channel: 0, text, speaker: 'Ann' });
+  const recording = {
+    id: 'r',
+    sources: [{ type: 'command', channels: [0], source: 'sox audio/talk.wav -t wav -' }],
+    sampling_rate: 8000,
+  };
+  const supervision = (id, start, text) => ({
+    id,
+    recording_id: 'r',
+    start,
+    duration: 0.5,
+    channel: 0,
+    text,
+    speaker: 'Ann',
+  });
   const parts = {
     'd/x_recordings_train.jsonl.gz': gz(jsonl(recording)),
     'd/x_supervisions_train.jsonl.gz': gz(jsonl(supervision('u1', 1, 'a b'), supervision('u2', 1.25, 'b a'))),
   };
 
   test('lhotse’s cuts are its recordings and supervisions', async () => {
-    const cut = { id: 'c', start: 1, duration: 1, supervisions: [supervision('u1', 0, 'a b'), supervision('u2', 0.25, 'b a')], recording };
+    const cut = {
+      id: 'c',
+      start: 1,
+      duration: 1,
+      supervisions: [supervision('u1', 0, 'a b'), supervision('u2', 0.25, 'b a')],
+      recording,
+    };
     const apart = await transcribed({ ...long, ...parts });
     const whole = await transcribed({ ...long, ...parts, 'd/x_cuts_train.jsonl.gz': gz(jsonl(cut)) });
     expect(Object.keys(whole.used)).toEqual(['d/x_cuts_train.jsonl.gz']);
@@ -160,7 +223,11 @@ describe('manifests', () => {
   test('sets whose files have the same names stay apart, and a missing file is listed', async () => {
     const numbers = Array.from({ length: 12 }, (_, i) => i);
     const table = (rows) => lines('file_name,transcription', ...rows.map((i) => `${i}.wav,"A, b"`));
-    const { train, test: held, report } = await transcribed({
+    const {
+      train,
+      test: held,
+      report,
+    } = await transcribed({
       ...spoken([...cross('d/train/*.wav', numbers.slice(1)), 'd/test/1.wav']),
       'd/train/metadata.csv': table(numbers),
       'd/test/metadata.csv': table([1]),
@@ -176,27 +243,49 @@ describe('a table of file and text', () => {
     ['list.txt', lines('wavs/a1.wav\tNo one he said', 'wavs/a2.wav\tYes, he.')],
     ['list.csv', lines('a1.wav,No one he said', 'a2.wav,"Yes, he."')],
     ['sheet.csv', '\ufeffMy corpus\r\n\r\nID;Text\r\na1;No one he said\r\n;\r\na2;"Yes; he."\r\n'],
+    ['three.tsv', lines('a1\tNo 1 he said\tNo one he said', 'a2\tYes, he.\tYes, he.')],
+    ['label.csv', lines('file,label', 'a1.wav,No one he said', 'a2.wav,Yes he')],
     ['what.txt', lines('a1 No one, he said.', 'a2 Yes, he.')],
     ['words.txt', lines('a1 no one he said', 'a2 yes he')],
     ['d.transcription', lines('<s> no one he said </s> (a1)', '<s> yes he </s> (a2)')],
     ['txt.done.data', lines('( a1 "No one, he said." )', '( a2 "Yes, he." )')],
   ])('%s', async (name, content) => {
-    const { train } = await transcribed({ ...spoken(['d/wavs/a1.wav', 'd/wavs/a2.wav']), [`d/${name}`]: content });
+    const { train } = await transcribed({
+      ...spoken(['d/wavs/a1.wav', 'd/wavs/a2.wav']),
+      [`d/${name}`]: content,
+    });
     expect(said(train)).toEqual(['a1: no one he said', 'a2: yes he']);
   });
 
   test('keys with folders and colons, where the folders are no speakers', async () => {
-    const text = lines('; Sounds', '', 'pause: Paused.', 'dictate/pause: Pause it.', 'dictate/go: [ tone ] Go.', 'digits/1: one', 'digits/2: two');
+    const text = lines(
+      '; Sounds',
+      '',
+      'pause: Paused.',
+      'dictate/pause: Pause it.',
+      'dictate/go: [ tone ] Go.',
+      'digits/1: one',
+      'digits/2: two',
+    );
     const { train } = await transcribed({
       ...spoken(cross('en/*.wav', ['pause', 'dictate/pause', 'dictate/go', 'digits/1', 'digits/2'])),
       'sounds.txt.gz': gz(text),
     });
-    expect(said(train)).toEqual(['dictate/go: go', 'dictate/pause: pause it', 'digits/1: one', 'digits/2: two', 'en/pause: paused']);
+    expect(said(train)).toEqual([
+      'dictate/go: go',
+      'dictate/pause: pause it',
+      'digits/1: one',
+      'digits/2: two',
+      'en/pause: paused',
+    ]);
   });
 
   test('whatever the text, every form gives it back', async () => {
     const word = fc.stringMatching(/^[a-zé字][a-z0-9'",;.!?é字-]{0,6}$/u);
-    const texts = fc.array(fc.array(word, { minLength: 1, maxLength: 5 }).map((words) => `${words.join(' ')}.`), { minLength: 1 });
+    const texts = fc.array(
+      fc.array(word, { minLength: 1, maxLength: 5 }).map((words) => `${words.join(' ')}.`),
+      { minLength: 1 },
+    );
     const quoted = (text) => `"${text.replaceAll('"', '""')}"`;
     const forms = fc.constantFrom(
       ['', (key, text) => `${key} ${text}`],
@@ -209,15 +298,23 @@ describe('a table of file and text', () => {
     );
     const holds = async (own, [header, lineOf], end) => {
       const content = [header, ...own.map((text, i) => lineOf(`u${i}`, text))].join(end);
-      expect(await readTranscripts(sourceOf(content))).toEqual(own.map((text, i) => ({ name: `u${i}`, text })));
+      expect(await readTranscripts(sourceOf(content))).toEqual(
+        own.map((text, i) => ({ name: `u${i}`, text })),
+      );
     };
-    await fc.assert(fc.asyncProperty(texts, forms, fc.constantFrom('\n', '\r\n', '\n\n'), holds), { seed: 1, numRuns: 300 });
+    await fc.assert(fc.asyncProperty(texts, forms, fc.constantFrom('\n', '\r\n', '\n\n'), holds), {
+      seed: 1,
+      numRuns: 300,
+    });
   });
 
   test.each([
     [Buffer.from('a1 caf\xe9 noir\n', 'latin1'), /line 1: this is not UTF-8/],
     [lines('path,text', 'a.wav,one, two'), /line 2: expected 2 cells, with quotes/],
-    [lines('{"audio_filepath": "a.wav", "text": "a"}', '{"audio_filepath": "b'), /line 2: expected one JSON object/],
+    [
+      lines('{"audio_filepath": "a.wav", "text": "a"}', '{"audio_filepath": "b'),
+      /line 2: expected one JSON object/,
+    ],
     [lines('{"audio_filepath": "a.wav", "text": "a", "offset": "soon"}'), /line 1: expected a start/],
     [jsonl({ id: 'r', sources: [{ type: 'command', source: 'curl x' }] }), /line 1: .*never run/],
   ])('a bad line is named (%#)', async (content, message) => {
@@ -246,14 +343,33 @@ describe('TextGrids', () => {
     ...Object.fromEntries(
       ['a', 'b'].map((key) => [
         `out/${key}.TextGrid`,
-        gridOf({ words: [[0, 0.2, 'no'], [0.2, 0.5, 'on']], letters: [[0, 0.1, 'n'], [0.1, 0.4, 'o'], [0.4, 0.5, 'n']] }),
+        gridOf({
+          words: [
+            [0, 0.2, 'no'],
+            [0.2, 0.5, 'on'],
+          ],
+          letters: [
+            [0, 0.1, 'n'],
+            [0.1, 0.4, 'o'],
+            [0.4, 0.5, 'n'],
+          ],
+        }),
       ]),
     ),
   };
 
   test('with sentences cut a long recording, in UTF-16 too', async () => {
-    const grid = gridOf({ Ann: [[0, 1, 'no no'], [1, 61, ''], [61, 62, 'on é']] });
-    const { train } = await transcribed({ ...spoken(['d/talk.wav'], 62), 'd/talk.TextGrid': Buffer.from(`\ufeff${grid}`, 'utf16le') });
+    const grid = gridOf({
+      Ann: [
+        [0, 1, 'no no'],
+        [1, 61, ''],
+        [61, 62, 'on é'],
+      ],
+    });
+    const { train } = await transcribed({
+      ...spoken(['d/talk.wav'], 62),
+      'd/talk.TextGrid': Buffer.from(`\ufeff${grid}`, 'utf16le'),
+    });
     expect([said(train), train.frames]).toEqual([['talk-0000000: no no', 'talk-0006100: on é'], 2 * 98]);
   });
 
@@ -281,8 +397,15 @@ test('with text on, each timed word goes to one segment, and numbers are words',
 });
 
 describe('Speech Commands', () => {
-  const clips = cross('*/*_nohash_0.wav', ['bed', 'marvin'], ['00f0204f', '12345678', 'fb7eb481', '0a2b400e']);
-  const noise = { ...takes(cross('g/_background_noise_/*.wav', ['dishes', 'pink'])), 'g/_background_noise_/README.md': 'Noise.' };
+  const clips = cross(
+    '*/*_nohash_0.wav',
+    ['bed', 'marvin'],
+    ['00f0204f', '12345678', 'fb7eb481', '0a2b400e'],
+  );
+  const noise = {
+    ...takes(cross('g/_background_noise_/*.wav', ['dishes', 'pink'])),
+    'g/_background_noise_/README.md': 'Noise.',
+  };
   const corpus = {
     ...takes(clips.map((path) => `g/${path}`)),
     ...noise,
@@ -303,7 +426,10 @@ describe('Speech Commands', () => {
 
   test('given as features has its noise too', async () => {
     const { plan, classes } = await open({ features: 'g', labels: [] }, corpus);
-    expect([classes.names, plan.files.filter(({ role }) => role === 'noise').length]).toEqual([['bed', 'marvin'], 2]);
+    expect([classes.names, plan.files.filter(({ role }) => role === 'noise').length]).toEqual([
+      ['bed', 'marvin'],
+      2,
+    ]);
   });
 
   test('one word beside noise or other speech needs no answer', async () => {
@@ -318,8 +444,13 @@ describe('Speech Commands', () => {
   });
 
   test('a folder called noise is a class among classes, and noise beside sets', async () => {
-    expect((await opened(takes(cross('d/*/*.wav', ['noise', 'yes'], [1, 2])))).classes.names).toEqual(['noise', 'yes']);
-    const { used } = await drop(takes([...cross('d/train/*/*.wav', ['no', 'yes'], [1, 2]), ...cross('d/noise/*.wav', [1, 2])]));
+    expect((await opened(takes(cross('d/*/*.wav', ['noise', 'yes'], [1, 2])))).classes.names).toEqual([
+      'noise',
+      'yes',
+    ]);
+    const { used } = await drop(
+      takes([...cross('d/train/*/*.wav', ['no', 'yes'], [1, 2]), ...cross('d/noise/*.wav', [1, 2])]),
+    );
     expect(used['d/noise/*.wav']).toBe('all noise');
   });
 });
@@ -348,6 +479,8 @@ describe('a folder of two kinds', () => {
   });
 
   test('passes over one stray file among recordings', async () => {
-    expect(await matricesOf('d', memoryHost({ ...takes(['d/a.wav', 'd/b.wav']), 'd/a.mfc': htk['d/a.mfc'] }))).toHaveLength(2);
+    expect(
+      await matricesOf('d', memoryHost({ ...takes(['d/a.wav', 'd/b.wav']), 'd/a.mfc': htk['d/a.mfc'] })),
+    ).toHaveLength(2);
   });
 });

@@ -132,7 +132,8 @@ function confirmUnreadable(sorting: Sorting, features: ChosenFeatures[], labelle
     ({ source }) => source.offer.features !== 'recording' && source.offer.features !== 'table',
   );
   const matters = ({ path, format, fault }: Entry): boolean => {
-    if (!fault || fault === NO_DATA || format.endsWith('config') || isBookkeeping(path) || isNote(path)) return false;
+    if (!fault || fault === NO_DATA || format.endsWith('config') || isBookkeeping(path) || isNote(path))
+      return false;
     if (AUDIO_FORMATS.includes(format)) return !readyMade;
     return !LOOSE_FORMATS.includes(format) || DATA_NAME.test(baseName(path)) || (readyMade && !labelled);
   };

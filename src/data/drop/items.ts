@@ -58,7 +58,7 @@ export async function collectItems(
   const found = await findFiles(paths, files, options);
   const formats = new Map(found.map(({ path, format }) => [path, format]));
   const items: Item[][] = [];
- for (const alike of groupsOf(found, (file) =>
+  for (const alike of groupsOf(found, (file) =>
     [file.within, file.format, endingOf(file.path), file.fault, isChapter(file), noiseFolderOf(file)].join(
       '\n',
     ),
@@ -156,7 +156,11 @@ async function findFiles(
 }
 
 /** As few patterns as list these files and no others. */
-async function patternsFor(found: Found[], files: BundleHost, formats: ReadonlyMap<string, Format>): Promise<Item[]> {
+async function patternsFor(
+  found: Found[],
+  files: BundleHost,
+  formats: ReadonlyMap<string, Format>,
+): Promise<Item[]> {
   const members = found.map((file) => file.path).sort();
   if (members.length === 1) return [itemOf(found[0])];
   const folder = commonFolder(members);

@@ -7,7 +7,14 @@ import { holdsText, readNpyHeader } from '../../formats/tables/npy.ts';
 import { Table } from '../../formats/tables/table.ts';
 import type { InputFiles } from '../files/input-files.ts';
 import { withoutEnding } from '../files/paths.ts';
-import { type ColumnSettings, columnsOf, ONLY_COLUMN, placeOf, placesOf } from '../importers/columns.ts';
+import {
+  type ColumnSettings,
+  columnsOf,
+  labelsAreSentences,
+  ONLY_COLUMN,
+  placeOf,
+  placesOf,
+} from '../importers/columns.ts';
 import { recordPath } from '../importers/timed-labels.ts';
 import type { LabelFacts } from '../kaldi/shapes.ts';
 import type { Item } from './items.ts';
@@ -145,6 +152,7 @@ async function tableOffer({ members }: Item, inputs: InputFiles, settings: Colum
   return {
     features: hasFeatures ? 'table' : undefined,
     labels: hasLabels ? (byFrame ? 'frames' : 'utterances') : undefined,
+    sentences: hasLabels && labelsAreSentences(table.layout, asLabels),
     notes: Boolean(own) && !hasLabels,
     names: own || (hasFeatures && !timed ? members.map(withoutEnding) : members),
     selfLabelled,

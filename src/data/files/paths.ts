@@ -42,7 +42,8 @@ export function isNoise(path: string, folder: string): boolean {
   return NOISE_FOLDER.test(path) && !NOISE_FOLDER.test(`${folder}/`);
 }
 
-const NOTES = /^(readme|licen[cs]e|copying|copyright|changelog|notice|authors|credits|citation)\b|\.(md|pdf|png|jpe?g|py|sh)$/i;
+const NOTES =
+  /^(readme|licen[cs]e|copying|copyright|changelog|notice|authors|credits|citation)\b|\.(md|pdf|png|jpe?g|py|sh)$/i;
 
 /** Whether its name says that it is about the data, and none of it. */
 export function isNote(path: string): boolean {

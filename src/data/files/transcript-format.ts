@@ -66,7 +66,10 @@ function areKeyedLines(name: string, all: readonly string[]): boolean {
     most((text) => /\p{L}/u.test(text) && !/\t|[/\\]\S+\.\w|\|$|\.\w{2,4}(:\d+)?$/.test(text));
   if (!isText) return false;
   if (form === 'colon') return lines.length > 2 && (areKeys || most((text) => /[.?!]$/.test(text)));
-  if (form === 'comma' && !most((text) => /\p{L}\p{P}? +\p{L}|[^\0-\u0dff]/u.test(text) && !/[,;]\S/.test(text)))
+  if (
+    form === 'comma' &&
+    !most((text) => /\p{L}\p{P}? +\p{L}|[^\0-\u0dff]/u.test(text) && !/[,;]\S/.test(text))
+  )
     return false;
   if (areFiles || (areKeys && form !== 'space' && form !== 'tab')) return true;
   return areKeys && most((text) => /\p{L}[,.?!]( |$)|[，。？]/u.test(text));

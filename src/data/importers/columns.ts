@@ -55,6 +55,16 @@ export function placesOf(columns: readonly Column[], use: ColumnUse): number[] {
   return range(columns.length).filter((i) => columns[i].use === use);
 }
 
+/** Whether each key's label is several words that hardly come again, as no class is. */
+export function labelsAreSentences({ rows }: Layout, columns: readonly Column[]): boolean {
+  const label = placeOf(columns, 'label');
+  if (label === undefined || placeOf(columns, 'key') === undefined || placeOf(columns, 'start') !== undefined)
+    return false;
+  return (
+    new Set(rows.map((row) => row[label] ?? '').filter((cell) => /\s/.test(cell))).size > 0.6 * rows.length
+  );
+}
+
 /** Headers, and the speakers that people type into tables, are matched whatever their case. */
 export function foldName(name: string): string {
   return name.normalize().toLowerCase();

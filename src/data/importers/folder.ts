@@ -67,11 +67,15 @@ export class Folders {
   async #find(path: string, areFeatures: boolean): Promise<Folder | undefined> {
     const formats = areFeatures ? FEATURE_FORMATS : LABEL_FORMATS;
     const listed = await this.#list(path);
-    const noise = areFeatures && listed.length > 1 ? await (this.#noise ??= this.#filesOf(['noise'])) : undefined;
+    const noise =
+      areFeatures && listed.length > 1 ? await (this.#noise ??= this.#filesOf(['noise'])) : undefined;
     const isOwn = (member: string): boolean =>
       !isLitter(member, path) && !isNoise(member, path) && !noise?.has(member);
     const paths = listed.length > 0 ? listed.filter(isOwn) : [path];
-    const stems = !areFeatures && paths.some(mayBeSidecar) ? await (this.#stems ??= this.#filesOf(['features', 'ignored']).then(recordingStems)) : undefined;
+    const stems =
+      !areFeatures && paths.some(mayBeSidecar)
+        ? await (this.#stems ??= this.#filesOf(['features', 'ignored']).then(recordingStems))
+        : undefined;
     const surveyed = await survey(paths, this.#files, undefined, stems);
     const kinds = groupsOf(surveyed, (file) => endingOf(file.path)).sort((a, b) => b.length - a.length);
     const formatIn = (files: Surveyed[]): Format | undefined =>

@@ -5,7 +5,7 @@ import { allLines } from '../../formats/lines.ts';
 import { readTextGrid } from '../../formats/textgrid.ts';
 import { readTranscripts } from '../../formats/transcripts/read.ts';
 import type { Transcript } from '../../formats/transcripts/transcript.ts';
-import { commonFolder,  stemOf, withoutEnding } from '../files/paths.ts';
+import { commonFolder, stemOf, withoutEnding } from '../files/paths.ts';
 import type { Reach } from '../files/reach.ts';
 import type { InputFile, Intake } from '../importer.ts';
 import { foldName } from './columns.ts';

@@ -7,9 +7,9 @@ import { type DataConfig, type FrontEnd, setsOf } from '../config.ts';
 import { InputFiles } from '../files/input-files.ts';
 import { type Reach, sampleTranscripts } from '../files/reach.ts';
 import { spreadOver } from '../files/survey.ts';
-import { placeOf } from '../importers/columns.ts';
+import { labelsAreSentences, placeOf } from '../importers/columns.ts';
 import type { Task } from './plan.ts';
-import { Planner } from './planner.ts';
+import { type OpenTable, Planner } from './planner.ts';
 
 const SAMPLED_FILES = 10;
 /** Phrases that each come this often may be classes. */
@@ -36,9 +36,13 @@ export async function plannedTask(planner: Planner): Promise<Task> {
   const [labels] = planner.labels;
   const texts = textsOf(planner.transcripts[0]?.sample ?? (labels && (await plainWords(labels))));
   if (areSentences(texts) && !areRuns(texts)) return 'transcripts';
+  const table = planner.tables.find(({ reach }) => reach === labels);
+  if (table && labelsAreSentences(table.table.layout, table.columns)) return 'transcripts';
   if (labels?.format === 'textgrid') return (await hasSentences(labels)) ? 'transcripts' : 'frames';
   const isOneEach =
-    !labels || (texts.length > 0 && !areSentences(texts)) || labelsWholeFiles(planner, labels);
+    !labels ||
+    (texts.length > 0 && !areSentences(texts)) ||
+    (table ? labelsWholeFiles(table) : labels.format === 'pairs');
   return isOneEach && planner.leading[0]?.format === 'recording' ? 'keywords' : 'frames';
 }
 
@@ -74,10 +78,9 @@ async function plainWords(labels: Reach): Promise<Transcript[] | undefined> {
   return sample?.some(({ text }) => /^[^[<]*\p{L}/u.test(text ?? '')) ? sample : undefined;
 }
 
-function labelsWholeFiles({ tables }: Planner, labels: Reach): boolean {
-  const open = tables.find(({ reach }) => reach === labels);
-  if (!open) return labels.format === 'pairs';
-  const [key, { rows }] = [placeOf(open.columns, 'key'), open.table.layout];
-  const isTimed = placeOf(open.columns, 'start') !== undefined;
-  return !isTimed && new Set(rows.map((row) => row[key ?? -1])).size === rows.length;
+function labelsWholeFiles({ table, columns }: OpenTable): boolean {
+  const [key, { rows }] = [placeOf(columns, 'key'), table.layout];
+  return (
+    placeOf(columns, 'start') === undefined && new Set(rows.map((row) => row[key ?? -1])).size === rows.length
+  );
 }

@@ -8,7 +8,7 @@ const FORMS = {
   festival: /^\(\s*(?<name>\S+)\s+"(?<text>.*)"\s*\)$/,
   sphinx: /^(?<text>.*\s|)\((?<name>[^\s()]+)\)$/,
   // LJSpeech has the text as it was written, and then as it was spoken.
-  pipes: /^(?<name>[^|\t]*[^|\s])\|(.*\|)??(?<text>[^|]*)\|*$/,
+  pipes: /^(?<name>[^|\t]+)\|(.*\|)??(?<text>[^|]*)\|*$/,
   tab: /^(?<name>[^\t]+)\t+(?<text>.*)$/,
   colon: /^(?<name>[^\s:]+):(\s+|$)(?<text>.*)$/,
   comma: /^(?<name>"[^"]+"|[^\s,;]+|[^,;]+\.(wav|flac|mp3))[,;](?<text>.*?)[,;]*$/,

@@ -6,7 +6,7 @@ import { lazyView } from '../controls/lazy-view.tsx';
 import { Section } from '../controls/section.tsx';
 import { isPlain, useJob } from '../project/job.ts';
 import { PresetNote } from '../project/preset-note.tsx';
-import { DataSettings } from '../project/settings.tsx';
+import { DataSettings, TextSettings } from '../project/settings.tsx';
 import { useProject } from '../project/store.ts';
 import { LockedInRun } from '../run/locked-in-run.tsx';
 import { DropZone } from './drop-zone.tsx';
@@ -44,7 +44,7 @@ export function DataPanel(): ReactElement {
       {!empty && <CheckView brief={plain && onlyClips && !demo} />}
       <LockedInRun>
         {!(plain && onlyClips) && <FileList key={String(demo)} folded={demo} />}
-        {!plain && <DataSettings />}
+        {plain ? task === 'transcripts' && <TextSettings /> : <DataSettings />}
       </LockedInRun>
     </aside>
   );

@@ -6,7 +6,7 @@ import { pickedItems } from './gather.ts';
 import { addItems } from './sources.ts';
 
 const WANTED: Record<Task, readonly [what: string, how: string]> = {
-  frames: ['features and labels', 'Kaldi, HTK, WAV, CSV, npy, zip or tar.gz; a model or a NERV recipe too'],
+  frames: ['features and labels', 'Kaldi, HTK, audio, CSV, npy, zip or tar.gz; a model or a NERV recipe too'],
   keywords: ['recordings', 'A folder for each word, or a zip of them. They join what you record'],
   transcripts: [
     'recordings and transcripts',

@@ -50,6 +50,11 @@ export function DataSettings(): ReactElement {
   );
 }
 
+/** How transcripts become words, for the view that leaves out the rest of the front end. */
+export function TextSettings(): ReactElement {
+  return <ProjectForm fields={FRONT_END.fields!.filter(({ key }) => key === 'text')} within={[FRONT_END]} />;
+}
+
 function isGroup(field: Field): boolean {
   return field.fields !== undefined;
 }
