@@ -18,6 +18,7 @@ import { sampleOf } from '../data/files/sample.ts';
 import { readFeatureConfig } from '../data/importers/feature-config.ts';
 import { READING_SETTINGS } from '../data/importers/options.ts';
 import { isOpen, OpenQuestions, type Task } from '../data/plan/plan.ts';
+import { taskOf } from '../data/plan/task.ts';
 import type { TextOptions } from '../data/text/options.ts';
 import { pathsToRead, withSlashes } from './specifiers.ts';
 
@@ -88,15 +89,21 @@ export async function applyDataOptions(
 ): Promise<DataChoice> {
   if (options.data && options.feats) throw new UserError('Give either --data or --feats.');
   const { drop, frontEnd } = await readSourceOptions(options, project.frontEnd, host, context);
-  const base = { data: { ...project.data, files: drop ? dataFilesOf(drop) : project.data.files }, frontEnd };
-  // Alignments take the place of a corpus's transcripts in every set.
+  // Labels that are no text take the place of a corpus's transcripts in every set.
+  const flagged = filesOf(options, purpose);
+  const labels = { ...project.data, files: flagged.filter(({ role }) => role === 'labels') };
   const aligned =
-    context?.task === 'frames' &&
-    !options.cvLabels &&
-    drop?.files.some(({ format }) => TEXT_FORMATS.includes(format));
-  const given = filesOf(options, purpose).map((file): DataFile =>
-    aligned && file.role === 'labels' ? { ...file, set: 'all' } : file,
+    options.labels &&
+    drop?.files.some(({ format }) => TEXT_FORMATS.includes(format)) &&
+    !textOf(options, project.frontEnd) &&
+    (context?.task ?? (await taskOf(labels, project.frontEnd, host))) === 'frames';
+  const given = flagged.map((file): DataFile =>
+    aligned && !options.cvLabels && file.role === 'labels' ? { ...file, set: 'all' } : file,
   );
+  const base = {
+    data: { ...project.data, files: drop ? dataFilesOf(drop) : project.data.files },
+    frontEnd: aligned ? { ...frontEnd, text: undefined } : frontEnd,
+  };
   if (given.filter((file) => file.path === '-').length > 1) {
     throw new UserError('Standard input can serve only one flag. Give the others as files.');
   }

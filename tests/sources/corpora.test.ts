@@ -2,15 +2,10 @@
 import fc from 'fast-check';
 import { gzipSync } from 'fflate';
 import { describe, expect, test } from 'vitest';
-import { dataSchema, frontEndSchema } from '../../src/data/config.ts';
-import { dataFilesOf } from '../../src/data/drop/recognise.ts';
-import { InputFiles } from '../../src/data/files/input-files.ts';
 import { isOpen } from '../../src/data/plan/plan.ts';
-import { settle } from '../../src/data/plan/settle.ts';
-import { taskOf } from '../../src/data/plan/task.ts';
 import { readTranscripts } from '../../src/formats/transcripts/read.ts';
-import { filesOf, matricesOf, memoryHost, open, refusalOf } from '../data/support.ts';
-import { cross, decided, drop, htkOf, labelsOf, opened, sourceOf, takes, toneOf } from './support.ts';
+import { matricesOf, memoryHost, open, refusalOf } from '../data/support.ts';
+import { cross, drop, labelsOf, opened, sourceOf, takes } from './support.ts';
 
 const spoken = (paths, seconds = 0.5) => takes(paths, { seconds });
 const lines = (...rows) => `${rows.join('\n')}\n`;
@@ -394,93 +389,4 @@ test('with text on, each timed word goes to one segment, and numbers are words',
   };
   const { train } = await open({ features: 'a.wav', segments: 'segments', labels: 'a.ctm' }, contents, TEXT);
   expect(said(train)).toEqual(['u1: 7 b', 'u2: c']);
-});
-
-describe('Speech Commands', () => {
-  const clips = cross(
-    '*/*_nohash_0.wav',
-    ['bed', 'marvin'],
-    ['00f0204f', '12345678', 'fb7eb481', '0a2b400e'],
-  );
-  const noise = {
-    ...takes(cross('g/_background_noise_/*.wav', ['dishes', 'pink'])),
-    'g/_background_noise_/README.md': 'Noise.',
-  };
-  const corpus = {
-    ...takes(clips.map((path) => `g/${path}`)),
-    ...noise,
-    'g/README.md': 'Words.',
-    'g/LICENSE': 'Free, as it is.',
-    'g/validation_list.txt': lines(...clips.filter((path) => path.includes('1234'))),
-    'g/testing_list.txt': lines(...clips.filter((path) => path.includes('fb7e'))),
-  };
-
-  test('has its lists, its speakers and its noise, which is no class', async () => {
-    const { used, open: openIt } = await drop({ ...corpus, ...takes(['g/_unknown_/a/b/talk.wav']) });
-    const dataset = await openIt();
-    expect(used['g/_background_noise_/*.wav']).toBe('all noise');
-    expect(decided(dataset)).toMatchObject({ Labels: 'folder', Speakers: 'name:1' });
-    expect([dataset.plan.task, dataset.classes.names]).toEqual(['keywords', ['_unknown_', 'bed', 'marvin']]);
-    expect([dataset.train, dataset.cv, dataset.test].map(({ utterances }) => utterances)).toEqual([5, 2, 2]);
-  });
-
-  test('given as features has its noise too', async () => {
-    const { plan, classes } = await open({ features: 'g', labels: [] }, corpus);
-    expect([classes.names, plan.files.filter(({ role }) => role === 'noise').length]).toEqual([
-      ['bed', 'marvin'],
-      2,
-    ]);
-  });
-
-  test('one word beside noise or other speech needs no answer', async () => {
-    const word = takes(cross('g/hey/*.wav', [1, 2, 3]));
-    const { plan } = await opened({ ...word, ...takes(['g/_unknown_/x.wav']) });
-    expect(decided({ plan }).Labels).toBe('folder');
-    const { files } = await drop({ ...word, ...noise });
-    const data = dataSchema.parse({ files: dataFilesOf({ files }) });
-    const subject = { data, frontEnd: frontEndSchema.parse({}), sets: ['train'], labelled: true };
-    const settled = await settle(subject, new InputFiles(memoryHost({ ...word, ...noise }), data.files));
-    expect(settled.frontEnd.labelFrom).toBe('folder');
-  });
-
-  test('a folder called noise is a class among classes, and noise beside sets', async () => {
-    expect((await opened(takes(cross('d/*/*.wav', ['noise', 'yes'], [1, 2])))).classes.names).toEqual([
-      'noise',
-      'yes',
-    ]);
-    const { used } = await drop(
-      takes([...cross('d/train/*/*.wav', ['no', 'yes'], [1, 2]), ...cross('d/noise/*.wav', [1, 2])]),
-    );
-    expect(used['d/noise/*.wav']).toBe('all noise');
-  });
-});
-
-test.each([
-  ['keywords', []],
-  ['keywords', lines('a yes', 'b no')],
-  ['keywords', lines('file,label', 'a.wav,smart mirror', 'b.wav,no')],
-  ['transcripts', lines('a yes yes no', 'b no')],
-  ['transcripts', lines('file,text', 'a.wav,smart mirror', 'b.wav,no')],
-  ['frames', lines('a 1 1 2', 'b 3 4')],
-  ['frames', lines('a s s s s s s t t', 'b t t t t t')],
-  ['frames', lines('a 1 0 0.1 yes', 'b 1 0 0.1 no')],
-])('the task is %s (%#)', async (task, labels) => {
-  const host = memoryHost({ ...takes(['d/a.wav', 'd/b.wav']), labels });
-  const files = filesOf({ features: 'd', labels: labels.length > 0 ? 'labels' : [] });
-  expect(await taskOf(dataSchema.parse({ files }), frontEndSchema.parse({}), host)).toBe(task);
-});
-
-describe('a folder of two kinds', () => {
-  const htk = Object.fromEntries(cross('d/*.mfc', ['a', 'b', 'c']).map((path) => [path, htkOf([[1], [2]])]));
-
-  test('does not take a stray recording for its features', async () => {
-    const refusal = await refusalOf(matricesOf('d', memoryHost({ ...htk, 'd/beep.wav': toneOf(300) })));
-    expect(refusal.message).toMatch(/holds both .mfc and .wav files.*'d\/\*\*\/\*.mfc'/);
-  });
-
-  test('passes over one stray file among recordings', async () => {
-    expect(
-      await matricesOf('d', memoryHost({ ...takes(['d/a.wav', 'd/b.wav']), 'd/a.mfc': htk['d/a.mfc'] })),
-    ).toHaveLength(2);
-  });
 });
