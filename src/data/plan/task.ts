@@ -34,7 +34,9 @@ export async function taskOf(data: DataConfig, frontEnd: FrontEnd, host: FileHos
 export async function plannedTask(planner: Planner): Promise<Task> {
   if (planner.frontEnd.text) return 'transcripts';
   const [labels] = planner.labels;
-  const texts = textsOf(planner.transcripts[0]?.sample ?? (labels && (await plainWords(labels))));
+  const texts = textsOf(
+    planner.transcripts[0]?.sample ?? (labels && (await plainWords(labels, planner.inputs))),
+  );
   if (areSentences(texts) && !areRuns(texts)) return 'transcripts';
   const table = planner.tables.find(({ reach }) => reach === labels);
   if (table && labelsAreSentences(table.table.layout, table.columns)) return 'transcripts';
@@ -72,9 +74,12 @@ function textsOf(transcripts: readonly Transcript[] = []): string[] {
 }
 
 /** Of a Kaldi table in text, unless it has numbers. */
-async function plainWords(labels: Reach): Promise<Transcript[] | undefined> {
+async function plainWords(labels: Reach, inputs: InputFiles): Promise<Transcript[] | undefined> {
   if (labels.format !== 'archive' && labels.format !== 'text') return undefined;
-  const sample = await sampleTranscripts(labels).catch(unlessUserError);
+  // Only the start is unpacked: it may be gigabytes of alignments.
+  const sample = await sampleTranscripts({ ...labels, open: (path) => inputs.sample(path) }).catch(
+    unlessUserError,
+  );
   return sample?.some(({ text }) => /^[^[<]*\p{L}/u.test(text ?? '')) ? sample : undefined;
 }
 

@@ -43,8 +43,9 @@ export function DataPanel(): ReactElement {
       </LockedInRun>
       {!empty && <CheckView brief={plain && onlyClips && !demo} />}
       <LockedInRun>
+        {plain && task === 'transcripts' && <TextSettings />}
         {!(plain && onlyClips) && <FileList key={String(demo)} folded={demo} />}
-        {plain ? task === 'transcripts' && <TextSettings /> : <DataSettings />}
+        {!plain && <DataSettings />}
       </LockedInRun>
     </aside>
   );
