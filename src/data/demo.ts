@@ -1,5 +1,5 @@
 import { DEMO_PREFIX } from '../base/host.ts';
-import { dataSchema, type DataConfig } from './config.ts';
+import { dataSchema, type DataConfig, type DataFile } from './config.ts';
 
 /** The corpus that ships with the studio. scripts/make-demo.sh makes it. */
 export const DEMO_DATA: DataConfig = dataSchema.parse({
@@ -40,7 +40,7 @@ export const RECOGNISER_DEMO_DATA: DataConfig = dataSchema.parse({
   ),
 });
 
-export function isRecogniserDemo({ files }: DataConfig): boolean {
+export function isRecogniserDemo({ files }: { files: readonly DataFile[] }): boolean {
   return files.some(({ path }) => path === RECOGNISER_DEMO_DATA.files[0].path);
 }
 

@@ -2,6 +2,7 @@
 import type { FileHost } from '../../base/host.ts';
 import type { DataFile } from '../../data/config.ts';
 import type { Format } from '../../data/files/format.ts';
+import { isRecogniserDemo } from '../../data/demo.ts';
 import { dataFilesOf, recognise } from '../../data/drop/recognise.ts';
 import type { Drop, DropOptions, DroppedFile } from '../../data/drop/types.ts';
 import { type ImportedRecipe, type NamedFile, withFreshParameters } from '../../exchange/recipe/types.ts';
@@ -48,7 +49,7 @@ export async function takeIn(
     models,
     recipe,
   });
-  const languageModels = found.files.filter(({ role }) => role === 'language-model');
+  const languageModels = isRecogniserDemo({ files: demo }) ? pathsOf(['language-model']) : [];
   if (recipePath === undefined || !recipes.includes(recipePath))
     return result(
       models.length + languageModels.length === found.files.length ? withDemo(found, demo) : found,
@@ -68,7 +69,13 @@ function withDemo(drop: Drop, rows: readonly DataFile[]): Drop {
     ...file,
     description: 'Part of the demo corpus',
   }));
-  return { ...drop, files: [...demo, ...drop.files] };
+  // Alone it had no transcripts to go with, and so was set aside.
+  const own = drop.files.map((file): DroppedFile =>
+    file.format === 'language-model'
+      ? { ...file, role: 'language-model', set: 'all', reason: undefined }
+      : file,
+  );
+  return { ...drop, files: [...demo, ...own] };
 }
 
 function bringsOwnData({ files, questions }: Drop, { project, missing }: ImportedRecipe): boolean {
