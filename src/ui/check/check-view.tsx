@@ -1,7 +1,7 @@
 import type { ReactElement } from 'react';
 import { formatCount } from '../../base/units.ts';
 import type { DataReport, SetReport } from '../../data/check/report.ts';
-import { CV_CAVEATS, splitText } from '../../data/check/report-text.ts';
+import { alphabetText, CV_CAVEATS, splitText } from '../../data/check/report-text.ts';
 import { Meter } from '../controls/meter.tsx';
 import { Problem } from '../controls/problem.tsx';
 import { Section } from '../controls/section.tsx';
@@ -110,7 +110,7 @@ function Figures({ report }: { report: DataReport }): ReactElement {
           {split && splitText(split)} {caveat?.long}
         </p>
       )}
-      {classes.count > 0 && <Histogram weights={sets[0].histogram} classes={classes} />}
+      {report.text ? <p data-testid="alphabet">{alphabetText(report)}</p> : classes.count > 0 && <Histogram weights={sets[0].histogram} classes={classes} />}
     </>
   );
 }

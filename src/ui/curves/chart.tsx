@@ -11,6 +11,8 @@ type Column = Exclude<keyof Curves, 'position'>;
 export interface Measure {
   readonly title: string;
   readonly columns: readonly [train: Column | undefined, cv: Column];
+  /** What is drawn for a value of those columns, if not the value itself. */
+  shown?(value: number): number;
   format(value: number): string;
   tick(value: number): string;
   /** Where its scale ends, if anywhere. Such a measure is never drawn on a log scale. */
@@ -62,7 +64,9 @@ export function Chart({ measure, runs, lines, read }: Props): ReactElement {
   const reading = (column: Column, set: number): number | null | undefined => {
     if (!read) return undefined;
     const kept = pointed === undefined && keptEpoch(read);
-    if (kept) return read.epochs[kept - 1][column];
+    // A run that finished on all the data has its cv figures from before that.
+    const value = kept && read.epochs.slice(0, kept).findLast((epoch) => set === 0 || !epoch.onAllData)?.[column];
+    if (kept) return typeof value === 'number' ? (measure.shown?.(value) ?? value) : undefined;
     const [positions, values] = pointsOf(read)[set];
     return values[positions.findLastIndex((position) => position <= (pointed ?? picture.span[1]))];
   };
@@ -80,7 +84,12 @@ export function Chart({ measure, runs, lines, read }: Props): ReactElement {
             </span>
           );
         })}
-        {measure.headline && <CvCaveat speakers={read?.epochs.at(-1)?.cvSpeakers} />}
+        {measure.headline && read?.epochs.at(-1)?.onAllData && (
+          <span className="muted one-line" title="The last epochs trained on the cv set too, so that no voice is lost. The cv figure is from before them.">
+            before finishing
+          </span>
+        )}
+        {measure.headline && <CvCaveat speakers={read?.epochs[0]?.cvSpeakers} />}
       </figcaption>
       <div
         ref={box}
@@ -96,18 +105,18 @@ export function Chart({ measure, runs, lines, read }: Props): ReactElement {
 }
 
 /** Gives a run's train and cv points. A record changes only while it trains, so the others' are made once. */
-function thinner({ columns }: Measure, smoothing: number, zoom?: Span): (run: RunRecord) => Points[] {
+function thinner({ columns, shown }: Measure, smoothing: number, zoom?: Span): (run: RunRecord) => Points[] {
   const known = new WeakMap<RunRecord, Points[]>();
   return (run) => {
     if (!known.has(run)) {
       const [{ curves }, span] = [run, zoom ?? wholeSpan([run])];
       const keeps = [1 - 10 ** -smoothing, 0];
-      known.set(
-        run,
-        columns.map((column, set) =>
-          column && curves[column] ? thin(curves.position, curves[column], span, keeps[set]) : [[], []],
-        ),
-      );
+      const pointsOf = (column: Column | undefined, set: number): Points => {
+        if (!column || !curves[column]) return [[], []];
+        const [positions, values] = thin(curves.position, curves[column], span, keeps[set]);
+        return [positions, shown ? values.map(shown) : values];
+      };
+      known.set(run, columns.map(pointsOf));
     }
     return known.get(run)!;
   };

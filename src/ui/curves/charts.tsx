@@ -2,6 +2,7 @@ import { type CSSProperties, type ReactElement, useMemo } from 'react';
 import { useShallow } from 'zustand/react/shallow';
 import { formatPercent } from '../../base/units.ts';
 import { describeCriterion } from '../../train/criterion.ts';
+import { type Unit, unitOf } from '../../train/needs.ts';
 import type { RunRecord } from '../../worker/runs/record.ts';
 import { lazyView } from '../controls/lazy-view.tsx';
 import { useRun } from '../run/store.ts';
@@ -29,6 +30,14 @@ const MEASURES: readonly Measure[] = [
   },
 ];
 
+const BY_UNIT: Partial<Record<Unit, readonly Measure[]>> = {
+  utterances: [MEASURES[0], { ...MEASURES[1], title: 'Utterance accuracy', headline: true }],
+  tokens: [
+    { ...MEASURES[0], title: 'CTC loss' },
+    { ...MEASURES[1], title: 'Token error rate', shown: (accuracy) => 1 - accuracy, headline: true },
+  ],
+};
+
 /** Empty if no run has a sequence criterion. */
 function objectiveTitle(runs: readonly RunRecord[]): string {
   const criteria = runs.map(({ project }) => describeCriterion(project.criterion));
@@ -52,7 +61,11 @@ export default function Charts(): ReactElement {
   const title = objectiveTitle(runs);
   const byFrames = runs.some(({ project }) => !describeCriterion(project.criterion).objective);
   const byUtterances = runs.some(({ curves }) => curves.cvUtteranceAccuracy);
+  // Runs that count by different things are drawn under the plain titles.
+  const [unit, otherUnit] = new Set(runs.map(({ project }) => unitOf(project.graph)));
+  const own = otherUnit ? undefined : BY_UNIT[unit];
   const measures = useMemo((): readonly Measure[] => {
+    if (own) return own;
     const [loss, accuracy] = MEASURES;
     const format = (value: number): string => value.toFixed(4);
     const objective: Measure = {
@@ -74,7 +87,7 @@ export default function Charts(): ReactElement {
         ]
       : [{ ...accuracy, headline: true }];
     return [...(title ? [objective] : []), ...(byFrames || !title ? [loss] : []), ...accuracies];
-  }, [title, byFrames, byUtterances]);
+  }, [title, byFrames, byUtterances, own]);
   const readId = useChartView((view) => view.readId);
   const current = useRun(({ record }) => record?.id);
   const read = runs.find(({ id }) => id === (readId ?? current)) ?? runs.at(-1);

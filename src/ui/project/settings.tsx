@@ -25,7 +25,7 @@ export function TrainingSettings(): ReactElement {
   return (
     <LockedInRun>
       {TRAINING.filter(isGroup).map((group) => (
-        <Section key={group.key} title={group.title}>
+        <Section key={group.key} title={group.title} folded={group.key === 'augmentation'}>
           <ProjectForm fields={group.fields!} within={[group]} />
           {group.key === 'compute' && <ComputeNotes />}
         </Section>

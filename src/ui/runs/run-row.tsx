@@ -100,13 +100,13 @@ export const RunRow = memo(function RunRow({ run }: { run: RunRecord }): ReactEl
   );
 });
 
-function Accuracy({ cvAccuracy, cvUtteranceAccuracy, cvSpeakers }: EpochMetrics): ReactElement {
+function Accuracy({ unit, cvAccuracy, cvUtteranceAccuracy, cvSpeakers }: EpochMetrics): ReactElement {
   const ofFrames = formatPercent(cvAccuracy!);
   return (
     <>
       <CvCaveat speakers={cvSpeakers} />{' '}
-      {cvUtteranceAccuracy === undefined ? (
-        <span title="Of frames">{ofFrames}</span>
+      {cvUtteranceAccuracy === undefined || unit ? (
+        <span title={unit === 'tokens' ? 'Of tokens: 100 % less their error rate' : `Of ${unit ?? 'frames'}`}>{ofFrames}</span>
       ) : (
         <span title={`Of utterances. Frame accuracy is ${ofFrames}`}>
           {formatPercent(cvUtteranceAccuracy)}

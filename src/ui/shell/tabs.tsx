@@ -1,5 +1,8 @@
 import { ChevronsDown, ChevronsUp } from 'lucide-react';
 import type { ComponentType, KeyboardEvent, ReactElement } from 'react';
+import { useShallow } from 'zustand/react/shallow';
+import { isAugmenting } from '../../data/augment/options.ts';
+import type { Project } from '../../train/project.ts';
 import { IconButton } from '../controls/icon-button.tsx';
 import { lazyView } from '../controls/lazy-view.tsx';
 import { CurvesTab } from '../curves/curves-tab.tsx';
@@ -8,13 +11,22 @@ import { useProject } from '../project/store.ts';
 import { RunState } from '../run/run-figures.tsx';
 import { showTab, usePanel } from './panel-store.ts';
 
-/** A view is mounted only while it is shown. One that is `advanced` comes and goes with the graph. */
-const TABS: readonly { name: string; View: ComponentType; advanced?: boolean; forText?: boolean }[] = [
+interface Tab {
+  readonly name: string;
+  /** It is mounted only while it is shown. */
+  readonly View: ComponentType;
+  /** Whether it comes and goes with the graph. */
+  readonly advanced?: boolean;
+  serves?(project: Project): boolean;
+}
+
+const TABS: readonly Tab[] = [
   { name: 'Curves', View: CurvesTab },
   { name: 'Runs', View: lazyView(() => import('../runs/runs-tab.tsx')) },
   { name: 'Results', View: lazyView(() => import('../results/results-tab.tsx')) },
   { name: 'Listen', View: lazyView(() => import('../listen/listen-tab.tsx')) },
-  { name: 'Align', View: lazyView(() => import('../align/align-tab.tsx')), forText: true },
+  { name: 'Align', View: lazyView(() => import('../align/align-tab.tsx')), serves: ({ frontEnd }) => frontEnd.text !== undefined },
+  { name: 'Augmentation', View: lazyView(() => import('../augmentation/augmentation-tab.tsx')), serves: ({ augmentation }) => isAugmenting(augmentation) },
   { name: 'Profile', View: lazyView(() => import('../run/profile-tab.tsx')), advanced: true },
   { name: 'Combine', View: lazyView(() => import('../sequence/combine-tab.tsx')), advanced: true },
   { name: 'Benchmark', View: lazyView(() => import('../benchmark/benchmark-tab.tsx')), advanced: true },
@@ -23,8 +35,7 @@ const TABS: readonly { name: string; View: ComponentType; advanced?: boolean; fo
 export function BottomPanel(): ReactElement {
   const { tab: wanted, enlarged } = usePanel();
   const plain = useJob(isPlain);
-  const hasText = useProject(({ frontEnd }) => frontEnd.text !== undefined);
-  const tabs = TABS.filter(({ advanced, forText }) => !(plain && advanced) && (hasText || !forText));
+  const tabs = useProject(useShallow((project) => TABS.filter(({ advanced, serves }) => !(plain && advanced) && (serves?.(project) ?? true))));
   const { name: tab, View } = tabs.find(({ name }) => name === wanted) ?? tabs[0];
   return (
     <section

@@ -3,7 +3,7 @@ import { messageOf } from '../../base/errors.ts';
 import { DataRefusal, type DataProgress, type DataReport } from '../../data/check/report.ts';
 import { type BundleHost, withBundles } from '../../data/files/bundle-host.ts';
 import { type DataPlan, type Decision, isOpen, OpenQuestions, type TablePlan } from '../../data/plan/plan.ts';
-import type { Dataset } from '../../data/types.ts';
+import type { Dataset, Preview } from '../../data/types.ts';
 import type { ImportedModel } from '../../exchange/models.ts';
 import { shapeOf } from '../../inference/model.ts';
 import type { DataShape } from '../../network/definition.ts';
@@ -117,6 +117,14 @@ export class DataService {
       this.#open = { project, dataset };
       return dataset;
     });
+  }
+
+  /** A training utterance, by its place from 0 to 1, as it is and augmented. Nothing, until the data has been checked. */
+  async preview(project: Project, place: number, draw: number): Promise<(Preview & { key: string }) | undefined> {
+    const corpus = this.opened(project)?.train;
+    if (!corpus) return undefined;
+    const number = Math.floor(place * corpus.utterances);
+    return { key: corpus.keyOf(number), ...(await corpus.preview(number, project.augmentation, project.seed + draw)) };
   }
 
   /** The dataset, if it is open already. Unlike `dataset`, this ends no job. */

@@ -6,8 +6,7 @@ import { commit, undo } from '../../../src/ui/graph/history.ts';
 import { useProject } from '../../../src/ui/project/store.ts';
 import { chooseStart, train } from '../../../src/ui/run/actions.ts';
 import { useRun } from '../../../src/ui/run/store.ts';
-import { useNotice } from '../../../src/ui/shell/notices.ts';
-import { deleteRun } from '../../../src/worker/runs/saved.ts';
+import { deleteRun, loadModel } from '../../../src/worker/runs/saved.ts';
 import { demo } from './browser.ts';
 
 beforeEach(async () => {
@@ -42,14 +41,22 @@ test('Undo of a setting of the data leaves alone the files that were changed sin
   expect(files).not.toEqual(data.files);
 });
 
-test('an output layer does not go on with classes in another order', async ({ onTestFinished }) => {
+test('an output layer that goes on with its classes in another order keeps each one’s weights', async ({ onTestFinished }) => {
   await train();
   await settled();
+  const scoresByName = async () => {
+    const { classes, parameters } = await loadModel(useRun.getState().record.id, 'model');
+    return Object.fromEntries(classes.names.map((name, i) => [name, parameters.get('affine1_bp').data[i]]));
+  };
+  const before = await scoresByName();
+  commit({ update: { ...useProject.getState().update, learningRate: 0 } });
   const names = demo['phones.txt'];
   onTestFinished(() => void (demo['phones.txt'] = names));
   demo['phones.txt'] = 'b 0\na 1\nc 2\n';
   await reload();
   chooseStart(true);
   await train();
-  expect(useNotice.getState().message).toContain('other classes than these weights were trained for');
+  await settled();
+  expect(Object.keys(await scoresByName())).toEqual(['b', 'a', 'c']);
+  expect(await scoresByName()).toEqual(before);
 });
