@@ -36,6 +36,14 @@ def convolution(x, o, p):
     return convolve(x, o, p['ltp'].view(-1, x.shape[1], p['ltp'].shape[1]).permute(2, 1, 0), p.get('bp'))
 
 
+def convolution2d(x, o, p):
+    image = F.pad(x, (0, 2 * o['hop'] + o['bands'], o['kernel'] // 2, o['kernel'] // 2))
+    kernel = p['ltp'].T.reshape(-1, 1, o['kernel'], o['bands'])
+    pairs = -(-(max(0, x.shape[1] - o['bands']) + o['hop']) // (2 * o['hop']))
+    pooled = F.max_pool2d(F.conv2d(image[None], kernel, p['bp'][0], (o['stride'], o['hop'])), (1, 2))
+    return pooled[..., :pairs].permute(1, 2, 0).flatten(1)
+
+
 def peephole_lstm(x, o, p):
     """PyTorch has none."""
     h = c = torch.zeros(o['width'])
@@ -104,6 +112,9 @@ BY_UTTERANCE = {
     'glu': lambda x, o, p: F.glu(x),
     'layerNorm': lambda x, o, p: F.layer_norm(x, x.shape[1:], p['gain'][0], p['bp'][0], o['epsilon']),
     'convolution': convolution,
+    'convolution2d': convolution2d,
+    'slidingMax': lambda x, o, p: F.max_pool1d(x.T, 2 * o['reach'] + 1, 1, o['reach']).T,
+    'margin': lambda x, o, p: x - x[:, :1],
     'depthwise': lambda x, o, p: convolve(x, o, p['ltp'].T[:, None], p.get('bp'), x.shape[1]),
     'lstm': lambda x, o, p: recurrent(torch.nn.LSTM, x, o, p),
     'gru': lambda x, o, p: recurrent(torch.nn.GRU, x, o, p),

@@ -24,6 +24,12 @@ export function scaled(ops: OpBuilder, x: Tensor, factor: number): Tensor {
   return factor === 1 ? x : ops.map(x, pointwise.scale(factor));
 }
 
+/** The gradient at the greater of two tensors, as the shares of the first and of the second. A tie goes to the first. */
+export function splitByMaximum(ops: OpBuilder, gradient: Tensor, greater: Tensor, first: Tensor): [Tensor, Tensor] {
+  const share = ops.map(greater, pointwise.equals(first), pointwise.multiply(gradient));
+  return [share, ops.map(gradient, pointwise.add(share, -1))];
+}
+
 export type GroupReduction = 'sum' | 'max';
 
 /**

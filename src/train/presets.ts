@@ -48,17 +48,12 @@ const SEGMENT_BATCHES = { batchSize: 1024 };
 
 const FILTERBANKS = { features: 'fbank', melBins: 40 } as const;
 
-/** A strided convolution, and then residual blocks. It looks only so far, and so can follow a stream. */
-function residual(
-  streams: readonly string[],
-  hidden: readonly number[],
-  stride: number,
-  kernel: number,
-  dropout: number,
-): Stack {
+/** A 2-D convolution with a row every three frames, then residual blocks. It looks only so far, and so can follow a stream. */
+function residual(streams: readonly string[], hidden: readonly number[], channels: number, kernel: number, dropout: number): Stack {
   return new Stack(streams, { activation: 'gelu', splice: { left: 0, right: 0 } })
-    .append('subsampling', 'convolution', { width: hidden[0], kernel: 2 * stride + 1, stride })
-    .append('gelu', 'gelu')
+    .append('subsampling', 'convolution2d', { channels, kernel: 5, stride: 3, edges: 'repeat' })
+    .append('relu', 'relu')
+    .append('projection', 'affine', { width: hidden[0] })
     .blocks('residual', hidden, { kernel, dropout })
     .append('norm', 'layerNorm');
 }
@@ -187,42 +182,22 @@ const TABLE = {
     description:
       'Learns to spell from recordings and their transcripts, with CTC. It transcribes and aligns.',
     hidden: Array<number>(5).fill(144),
-    graph: (hidden, streams) => residual(streams, hidden, 3, 11, 0.1).spell(),
-    update: { ...adamw(0.003, 0.1), clipNorm: 1 },
+    graph: (hidden, streams) => residual(streams, hidden, 32, 11, 0.1).spell(),
+    update: { ...adamw(0.005, 0.2), clipNorm: 1 },
     schedule: { ...cosine('auto'), warmup: 0.15 },
     batching: { batchSize: 2048 },
-    augmentation: {
-      speed: 0.1,
-      tempo: 0.1,
-      equaliser: 3,
-      reverberation: 0.1,
-      noise: 0.2,
-      timeMasks: 0.08,
-      bandMasks: 0.15,
-    },
+    augmentation: { speed: 0.12, tempo: 0.15, contrast: 0.1, gain: 6, equaliser: 6, reverberation: 0.1, noise: 0.2, timeMasks: 0.1, bandMasks: 0.2, padding: 30 },
     frontEnd: { sliding: 'mean', text: {} },
   },
   keywords: {
     title: 'Keywords',
     description: 'Learns a few words from one label a recording, and detects them in running sound.',
     hidden: Array<number>(4).fill(96),
-    graph: (hidden, streams) => residual(streams, hidden, 2, 13, 0.1).spot(),
-    update: adamw(0.003, 0.1),
+    graph: (hidden, streams) => residual(streams, hidden, 24, 9, 0.05).append('heard', 'slidingMax', { reach: 8 }).spot(),
+    update: adamw(0.004, 0.2),
     schedule: { ...cosine('auto'), warmup: 0.15, finish: 0.25 },
     batching: { batchSize: 2048 },
-    augmentation: {
-      speed: 0.12,
-      tempo: 0.2,
-      gain: 10,
-      equaliser: 8,
-      reverberation: 0.2,
-      noise: 0.5,
-      leastSnr: 3,
-      timeMasks: 0.05,
-      bandMasks: 0.1,
-      padding: 50,
-      negatives: 0.25,
-    },
+    augmentation: { speed: 0.15, tempo: 0.2, trim: 0.2, contrast: 0.2, gain: 10, equaliser: 14, reverberation: 0.2, noise: 0.6, leastSnr: 3, timeMasks: 0.05, bandMasks: 0.1, padding: 35, negatives: 0.2 },
     frontEnd: { sliding: 'level' },
   },
 } satisfies Record<string, Preset>;

@@ -85,19 +85,19 @@ export class Stack {
     return this.#scores()
       .append('margin', 'margin')
       .append('peak', 'pooling', { statistic: 'max' })
-      .#judged([LABELS, targets]);
+      .#judged([LABELS, targets], { smoothing: 0.1 });
   }
 
   #scores(): this {
     return this.append(`affine${this.#depth}`, 'affine', { width: 'classes' });
   }
 
-  #judged(targets: readonly Layer[]): Graph {
+  #judged(targets: readonly Layer[], options = {}): Graph {
     const loss: Layer = {
       id: 'loss',
       type: 'softmaxCe',
       inputs: [this.top, targets.at(-1)!.id],
-      options: {},
+      options,
     };
     return { layers: [...this.#layers, ...structuredClone(targets), loss] };
   }

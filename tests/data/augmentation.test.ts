@@ -76,7 +76,7 @@ describe('a tone', () => {
     Promise.all(range(8).map((seed) => dataset.train.preview(0, augmentationSchema.parse(options), seed)));
   beforeAll(async () => {
     const tone = toneOf(1000, { seconds: 0.4 });
-    const contents = { 'w/a/0.wav': tone, 'w/b/1.wav': toneOf(500), 'hum.wav': toneOf(3000, { seconds: 0.2 }) };
+    const contents = { 'w/a/0.wav': tone, 'w/a/1.wav': toneOf(900), 'w/b/0.wav': toneOf(500), 'hum.wav': toneOf(3000, { seconds: 0.2 }) };
     dataset = await openWith('keywords', { features: 'w', 'all noise': 'hum.wav' }, contents);
   });
 

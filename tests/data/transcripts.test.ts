@@ -29,7 +29,7 @@ describe('normalising', () => {
 
   it('changes nothing the second time', () => {
     const text = fc.string({ unit: fc.constantFrom(..."aÉe\u0301'’-·<>[] ßİ我.\u00ad") });
-    const same = (once) => expect(words(words(once).replaceAll('|', ' '))).toBe(words(once));
+    const same = (once) => words(words(once).replaceAll('|', ' ')) === words(once);
     fc.assert(fc.property(text, same), { seed: 1, numRuns: 500 });
   });
 });

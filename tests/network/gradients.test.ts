@@ -21,6 +21,8 @@ const CASES = {
     layer('it', 'upsample', ['c']),
   ),
   'splice that repeats the edges': plain('splice', { dilation: 2, edges: 'repeat' }),
+  convolution2d: plain('convolution2d', { channels: 3, bands: 3, hop: 2 }),
+  slidingMax: plain('slidingMax', { reach: 3 }),
   depthwise: plain('depthwise', { causal: true }),
   'LSTM with all its options': plain('lstm', {
     width: 4,

@@ -59,7 +59,7 @@ describe('a recogniser', () => {
     const project = tinyProject('recogniser', TRANSCRIBED, { schedule: { epochs: 25 } });
     const { model, epochs } = await train(project);
     expect([epochs[0].cvTokenErrorRate > 0.4, epochs.at(-1).cvTokenErrorRate < 0.1]).toEqual([true, true]);
-    const again = await resumed(project, ({ kind, epoch }) => kind === 'progress' && epoch === 1);
+    const again = await resumed(project, ({ kind, epoch }) => kind === 'validating' && epoch === 3);
     expect(worstDifference(again.model.parameters, model.parameters)).toBe(0);
 
     const tuned = await tunedOn(model, tinyProject('recogniser', { features: 'more', labels: 'more.txt' }));
@@ -87,7 +87,7 @@ describe('a keyword detector', () => {
     ]);
     expect([model.finishedOnAll, model.heldOut.length, dataset.whole.utterances]).toEqual([true, dataset.cv.utterances, 30]);
     expect(model.heldOut.filter(({ label, guess }) => label === guess).length / model.heldOut.length).toBe(epochs[7].cvUtteranceAccuracy);
-    const again = await resumed(project, ({ kind, epoch }) => kind === 'progress' && epoch === 9);
+    const again = await resumed(project, ({ kind, epoch }) => kind === 'epoch' && epoch === 9);
     expect([worstDifference(again.model.parameters, model.parameters), again.model.threshold]).toEqual([0, model.threshold]);
 
     const tuned = await tunedOn(model, tinyProject('keywords', { features: 'others' }));

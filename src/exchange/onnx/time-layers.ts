@@ -1,6 +1,7 @@
 // The layers that read neighbouring rows. They gather them by numbers worked out from the input's own length.
 import { range } from '../../base/lists.ts';
 import { FLOAT } from '../../formats/onnx/write.ts';
+import { patchesOf } from '../../network/layers/convolution-2d.ts';
 import { offsetsOf as kernelOf, tapsOf } from '../../network/layers/convolution.ts';
 import { POOLING_EPSILON } from '../../network/layers/pooling.ts';
 import { columnsOf, offsetsOf } from '../hoist.ts';
@@ -19,6 +20,20 @@ export const TIME_LAYERS: Emitters = {
   splice: (graph, { inputs: [x], options }) => spliced(graph, x, tapsOf(options)),
   convolution: (graph, { inputs: [x], options, values }) =>
     graph.affine(spliced(graph, x, tapsOf(options)), values.ltp, values.bp),
+  convolution2d(graph, context) {
+    const { inputs: [x], options, values: { ltp, bp }, resolved } = context;
+    // Column −1 is the last one, and so has to be zeros.
+    const padded = graph.node('Pad', [spliced(graph, x, tapsOf(options)), graph.integers([0, 0, 0, 1])]);
+    const sides = patchesOf(context).map((columns) => {
+      const patches = graph.node('Gather', [padded, graph.integers(columns)], { axis: 1 });
+      return graph.affine(graph.reshape(patches, [-1, ltp.rows]), ltp, bp);
+    });
+    return graph.reshape(graph.node('Max', sides), [-1, resolved.width]);
+  },
+  slidingMax(graph, { inputs: [x], options: { reach } }) {
+    const rows = unfolded(graph, x, { offsets: range(2 * reach + 1, -reach), stride: 1, edges: 'repeat' });
+    return graph.node('ReduceMax', [rows], { axes: [1], keepdims: 0 });
+  },
   depthwise(graph, { inputs: [x], options, values: { ltp, bp } }) {
     const taps = unfolded(graph, x, { offsets: kernelOf(options), stride: 1, edges: 'zeros' });
     const products = graph.node('Mul', [taps, graph.matrix(ltp)]);

@@ -42,7 +42,7 @@ const KERNEL_OPTIONS = {
 };
 type Kernel = z.infer<z.ZodObject<typeof KERNEL_OPTIONS>>;
 
-const TAP_OPTIONS = {
+export const TAP_OPTIONS = {
   ...KERNEL_OPTIONS,
   stride: z
     .int()
@@ -69,7 +69,7 @@ export function tapsOf(options: TapOptions): Taps {
   return { offsets: offsetsOf(options), stride: options.stride, edges: options.edges };
 }
 
-function spanOf(options: Kernel & { stride?: number }, stride: number): Span {
+export function spanOf(options: Kernel & { stride?: number }, stride: number): Span {
   const offsets = offsetsOf(options);
   return {
     stride: stride * (options.stride ?? 1),

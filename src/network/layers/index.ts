@@ -7,6 +7,7 @@ import { combiner } from './combiner.ts';
 import { concat } from './concat.ts';
 import { convolution, depthwise, splice } from './convolution.ts';
 import { ctc } from './ctc.ts';
+import { convolution2d } from './convolution-2d.ts';
 import { dropout } from './dropout.ts';
 import { features } from './features.ts';
 import { nestedGraph } from './graph.ts';
@@ -16,7 +17,7 @@ import { margin } from './margin.ts';
 import { mse } from './mse.ts';
 import { batchNorm, layerNorm, rmsNorm } from './norms.ts';
 import { output } from './output.ts';
-import { pooling, upsample } from './pooling.ts';
+import { pooling, slidingMax, upsample } from './pooling.ts';
 import { prelu } from './prelu.ts';
 import { gru, lstm } from './recurrent.ts';
 import { select } from './select.ts';
@@ -31,12 +32,14 @@ const TABLE = {
   affine,
   sharedAffine,
   convolution,
+  convolution2d,
   depthwise,
   splice,
   lstm,
   gru,
   attention,
   pooling,
+  slidingMax,
   upsample,
   layerNorm,
   rmsNorm,

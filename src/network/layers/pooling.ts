@@ -1,7 +1,9 @@
 import { z } from 'zod';
 import type { Tensor } from '../../backends/ops.ts';
 import { pointwise } from '../../backends/pointwise.ts';
+import type { Taps } from '../../backends/time-ops.ts';
 import { defineLayer, LayerFault, rateName } from '../definition.ts';
+import { addUp, splitByMaximum } from '../patterns.ts';
 
 /** Added to a variance, whose root has no derivative at 0. */
 export const POOLING_EPSILON = 1e-5;
@@ -58,6 +60,41 @@ export const pooling = defineLayer({
     return { output: ops.concat(mean, deviation), backward: (gradient) => [[x, () => passDown(gradient)]] };
   },
 });
+
+export const slidingMax = defineLayer({
+  title: 'Sliding maximum',
+  group: 'time',
+  help: 'Each column’s greatest value over the neighbouring rows: whether something was heard there, whenever it was.',
+  options: z.strictObject({
+    reach: z.int().min(1).max(512).default(8).meta({ title: 'Reach', description: 'The rows on either side.' }),
+  }),
+  ports: () => ['input'],
+  width: ({ inputWidths: [width] }) => width,
+  span: ({ reach }, stride) => ({ stride, left: reach * stride, right: reach * stride }),
+  lower({ ops, options: { reach }, inputs: [x] }) {
+    let top = x;
+    const rounds = doublings(reach).map((pair) => {
+      const [earlier, later] = pair.map((taps) => ops.unfold(top, taps));
+      top = ops.map(earlier, pointwise.max(later));
+      return { pair, earlier, top };
+    });
+    const passDown = (gradient: Tensor): Tensor =>
+      rounds.reduceRight((above, round) => {
+        const shares = splitByMaximum(ops, above, round.top, round.earlier);
+        return addUp(ops, shares.map((share, side) => ops.fold(share, round.pair[side])));
+      }, gradient);
+    return { output: top, backward: (gradient) => [[x, () => passDown(gradient)]] };
+  },
+});
+
+/** Pairs of shifts. The maximum over each pair in turn about doubles the rows that are covered, up to `reach` on either side. */
+function doublings(reach: number): Taps[][] {
+  const shifted = (offsets: number[]): Taps[] => offsets.map((offset) => ({ offsets: [offset], stride: 1, edges: 'repeat' }));
+  const rounds = [shifted([-1, 0]), shifted([0, 1])];
+  for (let covered = 1, shift = 1; covered < reach; covered += shift)
+    rounds.push(shifted([-(shift = Math.min(covered, reach - covered)), shift]));
+  return rounds;
+}
 
 export const upsample = defineLayer({
   title: 'Upsampling',

@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import type { Tensor } from '../../backends/ops.ts';
+import type { OpBuilder } from '../builder.ts';
 import { defineLayer, LayerFault, MAX_WIDTH } from '../definition.ts';
 import { addUp } from '../patterns.ts';
 
@@ -28,19 +30,15 @@ export const select = defineLayer({
     const columns = parseColumns(options.columns);
     return {
       output: ops.select(x, columns),
-      backward: (gradient) => [
-        [
-          x,
-          () =>
-            addUp(
-              ops,
-              inverses(columns, x.cols).map((back) => ops.select(gradient, back)),
-            ),
-        ],
-      ],
+      backward: (gradient) => [[x, () => selectionGradient(ops, gradient, columns, x.cols)]],
     };
   },
 });
+
+/** At a tensor of this width, given the gradient at those of its columns. */
+export function selectionGradient(ops: OpBuilder, gradient: Tensor, columns: readonly number[], width: number): Tensor {
+  return addUp(ops, inverses(columns, width).map((back) => ops.select(gradient, back)));
+}
 
 /** The columns that a layer's `columns` option names. */
 export function parseColumns(text: string): number[] {
@@ -65,7 +63,7 @@ function inverses(columns: readonly number[], width: number): number[][] {
   const copies = new Int32Array(width);
   const rounds: number[][] = [];
   columns.forEach((column, i) => {
-    (rounds[copies[column]++] ??= Array<number>(width).fill(-1))[column] = i;
+    if (column >= 0) (rounds[copies[column]++] ??= Array<number>(width).fill(-1))[column] = i;
   });
   return rounds;
 }
