@@ -43,6 +43,9 @@ const SUITES = {
   'start-up': script('models/main.ts', 'start-up', EXECUTABLE),
   checkpoints: script('models/main.ts', 'checkpoints', EXECUTABLE),
   runtime: script('runtime/main.ts', EXECUTABLE),
+  ...Object.fromEntries(
+    ['an4', 'five-minutes', 'spanish', 'digits', 'wake-words'].map((task) => [task, script('recordings/main.ts', task, EXECUTABLE)]),
+  ),
   sequence: textScript('sequence.ts', EXECUTABLE),
   files: script('files/main.ts', '--executable', EXECUTABLE),
   'data-copy': textScript('data.ts', 'copy', EXECUTABLE),
