@@ -44,7 +44,10 @@ const SUITES = {
   checkpoints: script('models/main.ts', 'checkpoints', EXECUTABLE),
   runtime: script('runtime/main.ts', EXECUTABLE),
   ...Object.fromEntries(
-    ['an4', 'five-minutes', 'spanish', 'digits', 'wake-words'].map((task) => [task, script('recordings/main.ts', task, EXECUTABLE)]),
+    ['an4', 'five-minutes', 'spanish', 'digits', 'wake-words'].map((task) => [
+      task,
+      script('recordings/main.ts', task, EXECUTABLE),
+    ]),
   ),
   sequence: textScript('sequence.ts', EXECUTABLE),
   files: script('files/main.ts', '--executable', EXECUTABLE),

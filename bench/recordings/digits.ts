@@ -22,21 +22,30 @@ export async function digits(bench: Bench): Promise<void> {
     const [digit, speaker, take] = basename(path, '.wav').split('_');
     return { path, speaker, take: Number(take), place: join(digit, basename(path)) };
   });
-  const noises = await Promise.all(recordingsIn(join(SHARED, 'keywords/noise')).map((path) => samplesAt(path, RATE)));
+  const noises = await Promise.all(
+    recordingsIn(join(SHARED, 'keywords/noise')).map((path) => samplesAt(path, RATE)),
+  );
   const random = new Random(1, 'noise');
 
   const figures: [string, number[], number][] = [];
   for (const [speaker, own] of groupBy(clips, (clip) => clip.speaker)) {
     const at = (...parts: string[]): string => join(folder, speaker, ...parts);
-    for (const { path, place } of clips.filter((clip) => clip.speaker !== speaker)) link(path, at('others', place));
+    for (const { path, place } of clips.filter((clip) => clip.speaker !== speaker))
+      link(path, at('others', place));
     for (const { path, place, take } of own) {
-      for (const set of ['clean', take < 10 ? 'ten' : 'rest', ...(take < TEST_TAKES ? ['test'] : [])]) link(path, at(set, place));
+      for (const set of ['clean', take < 10 ? 'ten' : 'rest', ...(take < TEST_TAKES ? ['test'] : [])])
+        link(path, at(set, place));
       const [speech, source] = [await samplesAt(path, RATE), noises[random.below(noises.length)]];
       const noise = source.subarray(random.below(source.length - speech.length)).subarray(0, speech.length);
       const gain = (levelOf(speech) / levelOf(noise)) * 10 ** (-SNR / 20);
-      save(at('noisy', place), speech.map((sample, i) => sample + gain * noise[i]), RATE);
+      save(
+        at('noisy', place),
+        speech.map((sample, i) => sample + gain * noise[i]),
+        RATE,
+      );
     }
-    const accuracy = (set: string): number => JSON.parse(bench.nerv('evaluate', at('model'), '--feats', at(set), '--json')).utteranceAccuracy;
+    const accuracy = (set: string): number =>
+      JSON.parse(bench.nerv('evaluate', at('model'), '--feats', at(set), '--json')).utteranceAccuracy;
     const seconds = train(bench, 'keywords', at('model'), '--data', at('others'));
     const unseen = ['clean', 'test', 'noisy'].map(accuracy);
     train(bench, 'keywords', at('model'), '--data', at('ten'));
@@ -44,16 +53,29 @@ export async function digits(bench: Bench): Promise<void> {
     console.error(figures.at(-1)!.join(' '));
   }
 
-  const [clean, test, noisy, ten] = [0, 1, 2, 3].map((i) => sum(figures.map(([, own]) => own[i])) / figures.length);
+  const [clean, test, noisy, ten] = [0, 1, 2, 3].map(
+    (i) => sum(figures.map(([, own]) => own[i])) / figures.length,
+  );
   const slowest = Math.max(...figures.map(([, , seconds]) => seconds));
   printTable(
     'Spoken digits',
     `Words that are right for a speaker who was left out, and for the other takes of a speaker who gave ten. The noise is at ${SNR} dB.`,
     ['speaker', 'left out', 'takes 0 to 4 alone', 'in noise', 'from ten takes', 'seconds to train'],
     [
-      ...figures.map(([speaker, own, seconds]) => [speaker, ...own.map((share) => formatPercent(share)), seconds.toFixed(0)]),
+      ...figures.map(([speaker, own, seconds]) => [
+        speaker,
+        ...own.map((share) => formatPercent(share)),
+        seconds.toFixed(0),
+      ]),
       ['mean', ...[clean, test, noisy, ten].map((share) => formatPercent(share))],
-      ['target', judge('≥ 92 %', clean >= 0.92), '', judge('5 points less', clean - noisy <= 0.05), judge('≥ 95 %', ten >= 0.95), judge('≤ 60', slowest <= 60)],
+      [
+        'target',
+        judge('≥ 92 %', clean >= 0.92),
+        '',
+        judge('5 points less', clean - noisy <= 0.05),
+        judge('≥ 95 %', ten >= 0.95),
+        judge('≤ 60', slowest <= 60),
+      ],
     ],
   );
 }

@@ -18,7 +18,11 @@ const command = program
   .parse();
 const [task, executable] = command.args;
 const { seeds, strangers, validation = false, threads, keep } = command.opts();
-const bench = benchIn(keep ? resolve(keep) : makeScratchFolder(), resolve(executable), threads ? ['--threads', threads] : []);
+const bench = benchIn(
+  keep ? resolve(keep) : makeScratchFolder(),
+  resolve(executable),
+  threads ? ['--threads', threads] : [],
+);
 
 if (task === 'an4') an4(bench, seeds);
 if (task === 'five-minutes') fiveMinutes(bench);

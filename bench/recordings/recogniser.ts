@@ -32,13 +32,20 @@ export function an4(bench: Bench, seeds: readonly string[]): void {
     const [cells, errors] = rowOf(bench, `seed ${seed}`, [...flagsOf('train'), '--seed', seed]);
     return [...cells, judge('≤ 5.9 %', errors <= MOST_ERRORS)];
   });
-  printTable('AN4', 'Error rates with the search over the training words, and no lexicon.', [...COLUMNS, 'target'], rows);
+  printTable(
+    'AN4',
+    'Error rates with the search over the training words, and no lexicon.',
+    [...COLUMNS, 'target'],
+    rows,
+  );
 }
 
 /** Every eighth utterance. */
 export function fiveMinutes(bench: Bench): void {
   const [list, audio] = [join(bench.folder, 'wav.scp'), join(SHARED, 'an4/train')];
-  const lines = readFileSync(join(audio, 'wav.scp'), 'utf8').split('\n').filter((_, i) => i % 8 === 0);
+  const lines = readFileSync(join(audio, 'wav.scp'), 'utf8')
+    .split('\n')
+    .filter((_, i) => i % 8 === 0);
   writeFileSync(list, lines.map((line) => line.replace(' ', ` ${audio}/`)).join('\n'));
   const [cells] = rowOf(bench, 'five minutes', ['--feats', list, '--labels', join(audio, 'text')]);
   printTable('Five minutes of AN4', 'Error rates.', COLUMNS, [cells]);
@@ -47,8 +54,21 @@ export function fiveMinutes(bench: Bench): void {
 export function spanish(bench: Bench): void {
   const model = join(bench.folder, 'spanish');
   const text = '/usr/share/doc/asterisk-core-sounds-es/core-sounds-es.txt.gz';
-  const seconds = train(bench, 'recogniser', model, '--data', join(PROMPTS, 'es_MX_f_Allison'), '--data', text);
+  const seconds = train(
+    bench,
+    'recogniser',
+    model,
+    '--data',
+    join(PROMPTS, 'es_MX_f_Allison'),
+    '--data',
+    text,
+  );
   const last = JSON.parse(readFileSync(join(model, 'metrics.jsonl'), 'utf8').trim().split('\n').at(-1)!);
   const cells = [String(last.epoch), seconds.toFixed(0), formatPercent(last.cvTokenErrorRate)];
-  printTable('Spanish prompts', 'One speaker at 8 kHz. Greedy, on the tenth that is split off.', ['epochs', 'seconds to train', 'letter errors'], [cells]);
+  printTable(
+    'Spanish prompts',
+    'One speaker at 8 kHz. Greedy, on the tenth that is split off.',
+    ['epochs', 'seconds to train', 'letter errors'],
+    [cells],
+  );
 }

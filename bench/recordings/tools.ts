@@ -37,7 +37,10 @@ export function train(bench: Bench, preset: string, model: string, ...args: stri
 
 export function recordingsIn(folder: string): string[] {
   const names = readdirSync(folder, { recursive: true, encoding: 'utf8' });
-  return names.filter((name) => /\.(wav|flac|opus)$/.test(name)).sort().map((name) => join(folder, name));
+  return names
+    .filter((name) => /\.(wav|flac|opus)$/.test(name))
+    .sort()
+    .map((name) => join(folder, name));
 }
 
 export function link(target: string, path: string): void {

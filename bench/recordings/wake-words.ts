@@ -25,13 +25,16 @@ type Found = Event & { readonly score: number };
 export async function wakeWords(bench: Bench, stranger: string, validation: boolean): Promise<void> {
   const at = (name: string): string => join(bench.folder, stranger, name);
   const words = PHRASES.filter((phrase) => phrase !== stranger);
-  const clipsOf = (set: string, phrase: string): string[] => recordingsIn(join(SHARED, 'keywords', set, phrase));
+  const clipsOf = (set: string, phrase: string): string[] =>
+    recordingsIn(join(SHARED, 'keywords', set, phrase));
   const isHeld = (_: string, i: number): boolean => validation && i % 5 === 0;
   const noises = recordingsIn(join(SHARED, 'keywords/noise'));
   const [unseenNoise] = noises.splice(validation ? 1 : 0, 1);
   const short = recordingsIn(join(PROMPTS, 'es_MX_f_Allison')).filter((path) => statSync(path).size < 80_000);
   const trained = {
-    ...Object.fromEntries(words.map((word) => [word, clipsOf('train', word).filter((path, i) => !isHeld(path, i))])),
+    ...Object.fromEntries(
+      words.map((word) => [word, clipsOf('train', word).filter((path, i) => !isHeld(path, i))]),
+    ),
     _unknown_: [...recordingsIn(join(SHARED, 'an4/train')), ...short].filter((_, i) => i % 2 === 0),
     _background_noise_: noises,
   };
@@ -39,33 +42,74 @@ export async function wakeWords(bench: Bench, stranger: string, validation: bool
     paths.forEach((path, i) => link(path, join(at('train'), label, `${i}${extname(path)}`)));
   const seconds = train(bench, 'keywords', at('model'), '--data', at('train'), '--sample-rate', String(RATE));
 
-  const speech = validation ? [join(SHARED, 'an4/dev'), join(PROMPTS, 'fr_CA_f_June')] : [join(SHARED, 'an4/test'), join(PROMPTS, 'en_US_f_Allison'), join(PROMPTS, 'it_IT_m_Carlo')];
+  const speech = validation
+    ? [join(SHARED, 'an4/dev'), join(PROMPTS, 'fr_CA_f_June')]
+    : [join(SHARED, 'an4/test'), join(PROMPTS, 'en_US_f_Allison'), join(PROMPTS, 'it_IT_m_Carlo')];
   const pieces = [
-    ...words.flatMap((label) => (validation ? clipsOf('train', label).filter(isHeld) : clipsOf('test', label)).map((path) => ({ path, label }))),
-    ...[...clipsOf(validation ? 'train' : 'test', stranger), ...speech.flatMap(recordingsIn)].map((path) => ({ path, label: '' })),
+    ...words.flatMap((label) =>
+      (validation ? clipsOf('train', label).filter(isHeld) : clipsOf('test', label)).map((path) => ({
+        path,
+        label,
+      })),
+    ),
+    ...[...clipsOf(validation ? 'train' : 'test', stranger), ...speech.flatMap(recordingsIn)].map((path) => ({
+      path,
+      label: '',
+    })),
   ];
   const { truth, hours } = await writeStream(at('stream.wav'), pieces, unseenNoise);
-  const found = bench.nerv('detect', at('model'), at('stream.wav'), '--threshold', '0.05').trim().split('\n').map((line) => {
-    const [, , start, duration, label, score] = line.split(' ');
-    return { label, start: Number(start), end: Number(start) + Number(duration), score: Number(score) };
-  });
-  const threshold = Number(/"threshold":([\d.]+)/.exec(readFileSync(join(at('model'), 'final.nerv'), 'latin1'))![1]);
-  const own = errorsOf(truth, found.filter(({ score }) => score >= threshold));
-  const rival = validation ? undefined : missesAt(own.alarms, truth, pocketSphinx(at('stream.wav'), words, at('phrases')));
+  const found = bench
+    .nerv('detect', at('model'), at('stream.wav'), '--threshold', '0.05')
+    .trim()
+    .split('\n')
+    .map((line) => {
+      const [, , start, duration, label, score] = line.split(' ');
+      return { label, start: Number(start), end: Number(start) + Number(duration), score: Number(score) };
+    });
+  const threshold = Number(
+    /"threshold":([\d.]+)/.exec(readFileSync(join(at('model'), 'final.nerv'), 'latin1'))![1],
+  );
+  const own = errorsOf(
+    truth,
+    found.filter(({ score }) => score >= threshold),
+  );
+  const rival = validation
+    ? undefined
+    : missesAt(own.alarms, truth, pocketSphinx(at('stream.wav'), words, at('phrases')));
   const allowed = Math.floor(MOST_ALARMS * hours);
   printTable(
     `Wake words, with ${stranger} as other speech`,
     `${truth.length} words in ${hours.toFixed(2)} hours. Training took ${seconds.toFixed(0)} s.`,
     ['detector', 'threshold', 'missed', 'false alarms an hour', 'target'],
     [
-      ['nerv-studio', `${threshold}, as stored`, formatPercent(own.missed), (own.alarms / hours).toFixed(1), judge('≤ 10 % and ≤ 3', own.missed <= MOST_MISSED && own.alarms <= allowed)],
+      [
+        'nerv-studio',
+        `${threshold}, as stored`,
+        formatPercent(own.missed),
+        (own.alarms / hours).toFixed(1),
+        judge('≤ 10 % and ≤ 3', own.missed <= MOST_MISSED && own.alarms <= allowed),
+      ],
       ['nerv-studio', 'the best for 3 an hour', formatPercent(missesAt(allowed, truth, found))],
-      ...(rival === undefined ? [] : [['PocketSphinx', 'the best for as many alarms', formatPercent(rival), '', judge('twice our misses', own.missed < rival / 2)]]),
+      ...(rival === undefined
+        ? []
+        : [
+            [
+              'PocketSphinx',
+              'the best for as many alarms',
+              formatPercent(rival),
+              '',
+              judge('twice our misses', own.missed < rival / 2),
+            ],
+          ]),
     ],
   );
 }
 
-async function writeStream(path: string, pieces: readonly { path: string; label: string }[], noisePath: string): Promise<{ truth: Event[]; hours: number }> {
+async function writeStream(
+  path: string,
+  pieces: readonly { path: string; label: string }[],
+  noisePath: string,
+): Promise<{ truth: Event[]; hours: number }> {
   const random = new Random(1, 'stream');
   const [parts, truth]: [Float32Array[], Event[]] = [[], []];
   let end = 0;
@@ -73,7 +117,10 @@ async function writeStream(path: string, pieces: readonly { path: string; label:
     const samples = await samplesAt(pieces[i].path, RATE);
     const gain = (SPEECH_LEVEL * 10 ** (random.around(0, 6) / 20)) / Math.max(100, loudest(samples));
     const gap = new Float32Array(random.below(RATE / 2));
-    parts.push(gap, samples.map((sample) => gain * sample));
+    parts.push(
+      gap,
+      samples.map((sample) => gain * sample),
+    );
     const start = end + gap.length / RATE;
     end = start + samples.length / RATE;
     if (pieces[i].label) truth.push({ label: pieces[i].label, start, end });
@@ -87,13 +134,18 @@ async function writeStream(path: string, pieces: readonly { path: string; label:
 
 function loudest(samples: Float32Array): number {
   let most = 0;
-  for (let at = 0; at < samples.length; at += RATE / 4) most = Math.max(most, levelOf(samples.subarray(at, at + RATE / 2)));
+  for (let at = 0; at < samples.length; at += RATE / 4)
+    most = Math.max(most, levelOf(samples.subarray(at, at + RATE / 2)));
   return most;
 }
 
 /** A second detection of one word is a false alarm too. */
 function errorsOf(truth: readonly Event[], found: readonly Event[]): { missed: number; alarms: number } {
-  const hits = new Set(found.map(({ label, start, end }) => truth.find((word) => word.label === label && start < word.end && end > word.start)));
+  const hits = new Set(
+    found.map(({ label, start, end }) =>
+      truth.find((word) => word.label === label && start < word.end && end > word.start),
+    ),
+  );
   hits.delete(undefined);
   return { missed: 1 - hits.size / truth.length, alarms: found.length - hits.size };
 }
@@ -109,12 +161,26 @@ function missesAt(alarms: number, truth: readonly Event[], found: readonly Found
 /** It runs once, at a low threshold, and its detections are then ranked by their own scores. */
 function pocketSphinx(stream: string, words: readonly string[], list: string): Found[] {
   writeFileSync(list, words.map((word) => `${word.replace('_', ' ')} /1e-30/\n`).join(''));
-  const options = ['-infile', stream, '-kws', list, '-time', 'yes', '-remove_silence', 'no', '-logfn', '/dev/null'];
+  const options = [
+    '-infile',
+    stream,
+    '-kws',
+    list,
+    '-time',
+    'yes',
+    '-remove_silence',
+    'no',
+    '-logfn',
+    '/dev/null',
+  ];
   const lines = execFileSync('pocketsphinx_continuous', options, { encoding: 'utf8', maxBuffer: 1 << 28 });
-  return Array.from(lines.matchAll(/^([a-z ]+?) +([\d.]+) ([\d.]+) ([\d.]+)$/gm), ([, label, start, end, score]) => ({
-    label: label.replace(' ', '_'),
-    start: Number(start),
-    end: Number(end),
-    score: Number(score),
-  }));
+  return Array.from(
+    lines.matchAll(/^([a-z ]+?) +([\d.]+) ([\d.]+) ([\d.]+)$/gm),
+    ([, label, start, end, score]) => ({
+      label: label.replace(' ', '_'),
+      start: Number(start),
+      end: Number(end),
+      score: Number(score),
+    }),
+  );
 }

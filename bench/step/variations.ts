@@ -26,7 +26,16 @@ const SIGMOID: Part = ['sigmoid'];
 type Untimed = 'features' | 'labels' | 'affine' | 'sigmoid' | 'softmaxCe' | 'ctc' | 'output' | AlongTime;
 /** These need utterances, and the plain net's batch is single frames. */
 type AlongTime =
-  'convolution' | 'convolution2d' | 'slidingMax' | 'depthwise' | 'splice' | 'lstm' | 'gru' | 'attention' | 'pooling' | 'upsample';
+  | 'convolution'
+  | 'convolution2d'
+  | 'slidingMax'
+  | 'depthwise'
+  | 'splice'
+  | 'lstm'
+  | 'gru'
+  | 'attention'
+  | 'pooling'
+  | 'upsample';
 
 /** For hidden layers of 256. */
 const LAYERS: Record<Exclude<PlainType, Untimed>, Part[]> = {

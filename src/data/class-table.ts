@@ -52,7 +52,7 @@ export class ClassTable {
   #count?: number;
   #highest = -1;
   #sorted?: Int32Array;
-  /** Of the classes that are known beforehand, those that the labels have named. */
+  /** The known classes that the labels have named. */
   #used = new Set<number>();
   #takesNewNames: boolean;
 
@@ -119,7 +119,9 @@ export class ClassTable {
       );
     }
     // A model keeps its classes in their order, unless the labels have none of them.
-    const goesOn = this.#highest >= 0 || [...this.#used].some((number) => number >= reserved.length);
+    const goesOn =
+      this.#highest >= 0 ||
+      [...this.#used].some((number) => number >= reserved.length && number < this.#count!);
     const kept = fixed && goesOn ? fixed.names! : reserved;
     const added = this.#names.filter((name) => !reserved.includes(name)).sort();
     const sorted = [...kept, ...added.sort(new Intl.Collator('en', { numeric: true }).compare)];

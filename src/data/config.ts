@@ -154,7 +154,7 @@ export const frontEndSchema = z.strictObject({
   sliding: z.enum(['mean', 'level']).optional().meta({
     title: 'Sliding normalisation',
     description:
-      'Take from each frame of the main stream the mean of the seconds around it, or for filterbanks their loudest value.',
+      'Take from each frame of the main stream the mean of the seconds around it, or their loudest value. Features other than filterbanks that are made here always get the mean.',
   }),
   deltas: z.int().min(0).max(3).default(0).meta({
     title: 'Deltas',

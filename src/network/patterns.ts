@@ -25,7 +25,12 @@ export function scaled(ops: OpBuilder, x: Tensor, factor: number): Tensor {
 }
 
 /** The gradient at the greater of two tensors, as the shares of the first and of the second. A tie goes to the first. */
-export function splitByMaximum(ops: OpBuilder, gradient: Tensor, greater: Tensor, first: Tensor): [Tensor, Tensor] {
+export function splitByMaximum(
+  ops: OpBuilder,
+  gradient: Tensor,
+  greater: Tensor,
+  first: Tensor,
+): [Tensor, Tensor] {
   const share = ops.map(greater, pointwise.equals(first), pointwise.multiply(gradient));
   return [share, ops.map(gradient, pointwise.add(share, -1))];
 }

@@ -49,7 +49,13 @@ const SEGMENT_BATCHES = { batchSize: 1024 };
 const FILTERBANKS = { features: 'fbank', melBins: 40 } as const;
 
 /** A 2-D convolution with a row every three frames, then residual blocks. It looks only so far, and so can follow a stream. */
-function residual(streams: readonly string[], hidden: readonly number[], channels: number, kernel: number, dropout: number): Stack {
+function residual(
+  streams: readonly string[],
+  hidden: readonly number[],
+  channels: number,
+  kernel: number,
+  dropout: number,
+): Stack {
   return new Stack(streams, { activation: 'gelu', splice: { left: 0, right: 0 } })
     .append('subsampling', 'convolution2d', { channels, kernel: 5, stride: 3, edges: 'repeat' })
     .append('relu', 'relu')
@@ -186,18 +192,44 @@ const TABLE = {
     update: { ...adamw(0.005, 0.2), clipNorm: 1 },
     schedule: { ...cosine('auto'), warmup: 0.15 },
     batching: { batchSize: 2048 },
-    augmentation: { speed: 0.12, tempo: 0.15, contrast: 0.1, gain: 6, equaliser: 6, reverberation: 0.1, noise: 0.2, timeMasks: 0.1, bandMasks: 0.2, padding: 30 },
-    frontEnd: { sliding: 'mean', text: {} },
+    augmentation: {
+      speed: 0.12,
+      tempo: 0.15,
+      contrast: 0.1,
+      gain: 6,
+      equaliser: 6,
+      reverberation: 0.1,
+      noise: 0.2,
+      timeMasks: 0.1,
+      bandMasks: 0.2,
+      padding: 30,
+    },
+    frontEnd: { sliding: 'level', text: {} },
   },
   keywords: {
     title: 'Keywords',
     description: 'Learns a few words from one label a recording, and detects them in running sound.',
     hidden: Array<number>(4).fill(96),
-    graph: (hidden, streams) => residual(streams, hidden, 24, 9, 0.05).append('heard', 'slidingMax', { reach: 8 }).spot(),
+    graph: (hidden, streams) =>
+      residual(streams, hidden, 24, 9, 0.05).append('heard', 'slidingMax', { reach: 8 }).spot(),
     update: adamw(0.004, 0.2),
     schedule: { ...cosine('auto'), warmup: 0.15, finish: 0.25 },
     batching: { batchSize: 2048 },
-    augmentation: { speed: 0.15, tempo: 0.2, trim: 0.2, contrast: 0.2, gain: 10, equaliser: 14, reverberation: 0.2, noise: 0.6, leastSnr: 3, timeMasks: 0.05, bandMasks: 0.1, padding: 35, negatives: 0.2 },
+    augmentation: {
+      speed: 0.15,
+      tempo: 0.2,
+      trim: 0.2,
+      contrast: 0.2,
+      gain: 10,
+      equaliser: 14,
+      reverberation: 0.2,
+      noise: 0.6,
+      leastSnr: 3,
+      timeMasks: 0.05,
+      bandMasks: 0.1,
+      padding: 35,
+      negatives: 0.2,
+    },
     frontEnd: { sliding: 'level' },
   },
 } satisfies Record<string, Preset>;

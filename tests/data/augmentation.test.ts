@@ -17,12 +17,16 @@ import { distance, memoryHost, open } from './support.ts';
 
 const WHOLE = { length: Infinity, margin: { left: 0, right: 0 }, alignment: 1 };
 const unsplit = { validation: { splitBy: 'none' } };
-const openWith = (preset, roles, contents) => openRunData(tinyProject(preset, roles, unsplit), {}, memoryHost(contents));
+const openWith = (preset, roles, contents) =>
+  openRunData(tinyProject(preset, roles, unsplit), {}, memoryHost(contents));
 
 /** Each segment of an epoch, with its frames and labels. It checks every fill against the capacity. */
 async function epochOf(corpus, augmentation, { epoch = 1, chunking = WHOLE, ...batching } = {}) {
   const options = { ...batchingSchema.parse(batching), context: { left: 0, right: 0 }, chunking, seed: 1 };
-  const { capacity, fills } = corpus.buffer({ ...options, augmentation: augmentationSchema.parse(augmentation) });
+  const { capacity, fills } = corpus.buffer({
+    ...options,
+    augmentation: augmentationSchema.parse(augmentation),
+  });
   const all = [];
   for await (const fill of fills(epoch)) {
     const batches = batchesOf(fill, 0);
@@ -36,7 +40,9 @@ async function epochOf(corpus, augmentation, { epoch = 1, chunking = WHOLE, ...b
     expect(Object.keys(sizes).filter((size) => sizes[size] > capacity[size])).toEqual([]);
     let row = 0;
     for (const { utterance, first, count } of fill.segments.flat()) {
-      const labels = range(count, row).map((t) => (fill.examples[4 * t + 2] ? fill.targets.data[2 * fill.examples[4 * t + 1]] : -1));
+      const labels = range(count, row).map((t) =>
+        fill.examples[4 * t + 2] ? fill.targets.data[2 * fill.examples[4 * t + 1]] : -1,
+      );
       all.push({ utterance, first, labels, values: [...rowsOf(fill.frames.get('main'), row, count).data] });
       row += count;
     }
@@ -49,7 +55,9 @@ it('takes exponentials and logarithms to a part in a thousand', () => {
   const { data } = energiesOf({ rows: 1, cols: logs.length, data: logs });
   const back = new Float32Array(logs.length);
   takeLogarithms(logs.map(Math.exp), back);
-  expect(Math.max(distance([...data.map(Math.log)], [...logs]), distance([...back], [...logs]))).toBeLessThan(1e-3);
+  expect(Math.max(distance([...data.map(Math.log)], [...logs]), distance([...back], [...logs]))).toBeLessThan(
+    1e-3,
+  );
 });
 
 it.each(['mean', 'level'])('sliding %s is what its definition says, from any row on', (sliding) => {
@@ -76,7 +84,13 @@ describe('a tone', () => {
     Promise.all(range(8).map((seed) => dataset.train.preview(0, augmentationSchema.parse(options), seed)));
   beforeAll(async () => {
     const tone = toneOf(1000, { seconds: 0.4 });
-    const contents = { 'w/a/0.wav': tone, 'w/a/1.wav': toneOf(900), 'w/b/0.wav': toneOf(500), 'hum.wav': toneOf(3000, { seconds: 0.2 }) };
+    const contents = {
+      'w/a/0.wav': tone,
+      'w/a/1.wav': toneOf(900),
+      'w/b/0.wav': toneOf(500),
+      'w/b/1.wav': toneOf(600),
+      'hum.wav': toneOf(3000, { seconds: 0.2 }),
+    };
     dataset = await openWith('keywords', { features: 'w', 'all noise': 'hum.wav' }, contents);
   });
 
@@ -84,32 +98,57 @@ describe('a tone', () => {
     const centres = bandCentres(dataset.frontEnd.audio);
     for (const { plain, augmented } of await previews({ speed: 0.4 })) {
       const pitch = centres[argmax(meansOf(augmented.frames))];
-      expect(Math.abs(Math.log(((pitch / 1000) * augmented.frames.rows) / plain.frames.rows))).toBeLessThan(0.06);
+      expect(Math.abs(Math.log(((pitch / 1000) * augmented.frames.rows) / plain.frames.rows))).toBeLessThan(
+        0.06,
+      );
     }
     const slowed = await previews({ tempo: 0.4 });
     expect(new Set(slowed.map(({ augmented }) => augmented.frames.rows)).size).toBeGreaterThan(4);
-    for (const { plain, augmented } of slowed) expect(argmax(meansOf(augmented.frames))).toBe(argmax(meansOf(plain.frames)));
+    for (const { plain, augmented } of slowed)
+      expect(argmax(meansOf(augmented.frames))).toBe(argmax(meansOf(plain.frames)));
   });
 
   it('gets the user’s noise or synthetic noise, at a ratio that the samples bear out', async () => {
     const noisy = await previews({ noise: 1, leastSnr: 0 });
     const hum = bandCentres(dataset.frontEnd.audio).findIndex((hertz) => hertz > 2950);
-    const hums = noisy.filter(({ augmented }) => meansOf(augmented.frames)[hum] > meansOf(augmented.frames)[hum - 5] + 5);
+    const hums = noisy.filter(
+      ({ augmented }) => meansOf(augmented.frames)[hum] > meansOf(augmented.frames)[hum - 5] + 5,
+    );
     expect([hums.length > 0, hums.length < noisy.length]).toEqual([true, true]);
     const ratios = noisy.map(({ plain, augmented }) => {
       const middle = range(2000, 600);
       const power = (at) => sum(middle.map((i) => at(i) ** 2));
-      return 10 * Math.log10(power((i) => plain.sound.samples[i]) / power((i) => augmented.sound.samples[i] - plain.sound.samples[i]));
+      return (
+        10 *
+        Math.log10(
+          power((i) => plain.sound.samples[i]) /
+            power((i) => augmented.sound.samples[i] - plain.sound.samples[i]),
+        )
+      );
     });
-    expect([Math.min(...ratios) > -2, Math.min(...ratios) < 10, Math.max(...ratios) < 27]).toEqual([true, true, true]);
+    expect([Math.min(...ratios) > -2, Math.min(...ratios) < 10, Math.max(...ratios) < 27]).toEqual([
+      true,
+      true,
+      true,
+    ]);
   });
 
   it('sounds as its augmented frames look', async () => {
     const extractor = await FeatureExtractor.create(dataset.frontEnd.audio);
-    for (const { augmented } of await previews({ speed: 0.1, tempo: 0.2, equaliser: 4, noise: 1, reverberation: 1 })) {
-      const [heard, seen] = [extractor.compute(augmented.sound.samples), augmented.frames].map((frames) => meansOf(energiesOf(frames)).map(Math.log));
+    for (const { augmented } of await previews({
+      speed: 0.1,
+      tempo: 0.2,
+      equaliser: 4,
+      noise: 1,
+      reverberation: 1,
+    })) {
+      const [heard, seen] = [extractor.compute(augmented.sound.samples), augmented.frames].map((frames) =>
+        meansOf(energiesOf(frames)).map(Math.log),
+      );
       const audible = range(seen.length).filter((band) => seen[band] > Math.max(...seen) - 7);
-      expect(sum(audible.map((band) => Math.abs(heard[band] - seen[band]))) / audible.length).toBeLessThan(0.7);
+      expect(sum(audible.map((band) => Math.abs(heard[band] - seen[band]))) / audible.length).toBeLessThan(
+        0.7,
+      );
     }
   });
 });
@@ -118,25 +157,52 @@ describe('an epoch', () => {
   const share = (most) => fc.oneof(fc.constant(0), fc.double({ min: 0, max: most, noNaN: true }));
 
   it('keeps every transcript, fits its capacity, and does not depend on how it is buffered', async () => {
-    const { train } = await openWith('recogniser', { features: 't', labels: 't.txt' }, transcribed('t', ['ab', 'a', 'cab bac', 'b b']));
+    const { train } = await openWith(
+      'recogniser',
+      { features: 't', labels: 't.txt' },
+      transcribed('t', ['ab', 'a', 'cab bac', 'b b']),
+    );
     const tokensOf = (epoch) => epoch.map(({ labels }) => labels.filter(Boolean));
     const plain = tokensOf(await epochOf(train, {}));
-    const options = fc.record({ speed: share(0.5), tempo: share(0.5), padding: share(40), noise: share(1), timeMasks: share(0.5), bandMasks: share(0.5) });
+    const options = fc.record({
+      speed: share(0.5),
+      tempo: share(0.5),
+      padding: share(40),
+      noise: share(1),
+      timeMasks: share(0.5),
+      bandMasks: share(0.5),
+    });
     const holds = async (augmentation, batchSize, epoch) => {
       const small = await epochOf(train, augmentation, { epoch, batchSize, bufferSize: 1 });
       expect(tokensOf(small)).toEqual(plain);
       expect(small.flatMap(({ values }) => values).every(Number.isFinite)).toBe(true);
-      expect(String((await epochOf(train, augmentation, { epoch })).map(({ values }) => values))).toBe(String(small.map(({ values }) => values)));
+      expect(String((await epochOf(train, augmentation, { epoch })).map(({ values }) => values))).toBe(
+        String(small.map(({ values }) => values)),
+      );
     };
-    await fc.assert(fc.asyncProperty(options, fc.integer({ min: 1, max: 300 }), fc.nat(9), holds), { seed: 1, numRuns: 20 });
-    expect((await epochOf(train, { speed: 0.1 }))[0].values).not.toEqual((await epochOf(train, { speed: 0.1 }, { epoch: 2 }))[0].values);
+    await fc.assert(fc.asyncProperty(options, fc.integer({ min: 1, max: 300 }), fc.nat(9), holds), {
+      seed: 1,
+      numRuns: 20,
+    });
+    expect((await epochOf(train, { speed: 0.1 }))[0].values).not.toEqual(
+      (await epochOf(train, { speed: 0.1 }, { epoch: 2 }))[0].values,
+    );
   });
 
   it('moves frame labels with their frames, in chunks too', async () => {
     const { train } = await open();
-    const pairsOf = (epoch) => epoch.flatMap(({ utterance, labels, values }) => labels.map((label, t) => `${utterance} ${label} ${values[(t * values.length) / labels.length]}`));
+    const pairsOf = (epoch) =>
+      epoch.flatMap(({ utterance, labels, values }) =>
+        labels.map((label, t) => `${utterance} ${label} ${values[(t * values.length) / labels.length]}`),
+      );
     const real = new Set(pairsOf(await epochOf(train, {})));
-    const varied = pairsOf(await epochOf(train, { tempo: 0.4 }, { chunking: { ...WHOLE, length: 7 }, batchSize: 20, bufferSize: 50 }));
+    const varied = pairsOf(
+      await epochOf(
+        train,
+        { tempo: 0.4 },
+        { chunking: { ...WHOLE, length: 7 }, batchSize: 20, bufferSize: 50 },
+      ),
+    );
     expect([varied.length !== train.frames, varied.filter((pair) => !real.has(pair))]).toEqual([true, []]);
   });
 

@@ -24,7 +24,9 @@ describe('normalising', () => {
   ])('%s', (text, expected) => expect(words(text)).toBe(expected));
 
   it('leaves alone what it is told to', () => {
-    expect(words('Né, [uh]', { case: 'keep', stripPunctuation: false, stripTags: false, unicode: 'NFD' })).toBe('Ne\u0301,|[uh]');
+    expect(
+      words('Né, [uh]', { case: 'keep', stripPunctuation: false, stripTags: false, unicode: 'NFD' }),
+    ).toBe('Ne\u0301,|[uh]');
   });
 
   it('changes nothing the second time', () => {
@@ -37,7 +39,8 @@ describe('normalising', () => {
 describe('a lexicon', () => {
   const read = async (text) => {
     const entries = [];
-    for await (const { word, phones } of readLexicon(sourceOf(text, 'words.dict'))) entries.push(`${word}=${phones}`);
+    for await (const { word, phones } of readLexicon(sourceOf(text, 'words.dict')))
+      entries.push(`${word}=${phones}`);
     return entries;
   };
 
@@ -48,7 +51,9 @@ describe('a lexicon', () => {
     ['Sphinx', 'read\t\tr iy d\nread(2)\t\tr eh d'],
     ['MFA', '\ufeffread\t0.99\t0.2\t1.0\t1.0\tr iy d\nread\t1e-05\t0.2\t1.0\t1.0\tr eh d\n'],
     ['a spreadsheet', 'Word,Pronunciation\nread,r iy d\n"read";"r eh d"\n'],
-  ])('reads as %s writes it', async (_, text) => expect(await read(text)).toEqual(['read=r iy d', 'read=r eh d']));
+  ])('reads as %s writes it', async (_, text) =>
+    expect(await read(text)).toEqual(['read=r iy d', 'read=r eh d']),
+  );
 
   it('names the line of a word with no phones', () =>
     expect(read('a ah\nb\n')).rejects.toThrow('words.dict, line 2: expected a word and its phones'));
@@ -57,16 +62,26 @@ describe('a lexicon', () => {
 describe('the check of transcripts', () => {
   const ROLES = { features: 't', labels: 't.txt' };
   const open = (contents, roles = {}) => {
-    const project = tinyProject('recogniser', { ...ROLES, ...roles }, { validation: { splitBy: 'none' }, check: { maxSkipped: 0.9 } });
+    const project = tinyProject(
+      'recogniser',
+      { ...ROLES, ...roles },
+      { validation: { splitBy: 'none' }, check: { maxSkipped: 0.9 } },
+    );
     return openRunData(project, {}, memoryHost(contents));
   };
   const casesOf = ({ report }, kind) =>
-    report.findings.filter((finding) => finding.kind === kind).flatMap(({ set, cases }) => cases.map(({ key }) => `${set} ${key}`));
+    report.findings
+      .filter((finding) => finding.kind === kind)
+      .flatMap(({ set, cases }) => cases.map(({ key }) => `${set} ${key}`));
 
   it('finds the alphabet and the words, and keeps a corpus in capitals so', async () => {
     const dataset = await open(transcribed('t', ['ab ba', 'abba', 'c'], ['AB, BA.', 'ABBA [noise]', "C'"]));
     expect(dataset.classes.names).toEqual(['<blank>', '<space>', 'A', 'B', 'C']);
-    expect(dataset.vocabulary).toEqual({ units: 'letters', words: ['AB', 'ABBA', 'BA', 'C'], counts: [1, 1, 1, 1] });
+    expect(dataset.vocabulary).toEqual({
+      units: 'letters',
+      words: ['AB', 'ABBA', 'BA', 'C'],
+      counts: [1, 1, 1, 1],
+    });
     expect(dataset.frontEnd.text.case).toBe('upper');
     expect(alphabetText(dataset.report)).toBe('4 words; 3 letters, commonest first: A B C');
     const { labels } = await dataset.train.excerpt(0, { left: 0, right: 0 });

@@ -55,7 +55,10 @@ const ONNX_CASES = {
   ...Object.fromEntries(PRESET_NAMES.map((name) => [`the preset ${name}`, presetModel(name)])),
   'a strided convolution': around(['convolution', { width: 3, kernel: 4, stride: 3 }]),
   'a causal splice with a stride': around(['splice', { causal: true, stride: 2, edges: 'repeat' }]),
-  'a 2-D convolution and a sliding maximum': around(['convolution2d', { channels: 3, bands: 2, stride: 2 }], ['slidingMax', { reach: 5 }]),
+  'a 2-D convolution and a sliding maximum': around(
+    ['convolution2d', { channels: 3, bands: 2, stride: 2 }],
+    ['slidingMax', { reach: 5 }],
+  ),
   'depthwise convolutions': around(['depthwise', { offsets: [-7, 0, 2] }], ['depthwise', { bias: false }]),
   'a backward LSTM with a projection and peepholes': around([
     'lstm',

@@ -48,7 +48,11 @@ const LAYERS = {
     { width: 5, window: 2 },
   ),
   depthwise: around('depthwise', { kernel: 5, dilation: 2 }, { width: 19 }),
-  '2-D convolution': around('convolution2d', { channels: 3, bands: 4, kernel: 5, stride: 3 }, { width: 13, window: 3 }),
+  '2-D convolution': around(
+    'convolution2d',
+    { channels: 3, bands: 4, kernel: 5, stride: 3 },
+    { width: 13, window: 3 },
+  ),
   'sliding maximum': around('slidingMax', { reach: 5 }),
   margin: around('margin'),
   LSTM: around('lstm', { width: 8, direction: 'both' }),

@@ -13,7 +13,9 @@ export function whistled(text, seed = 0) {
   const random = new Random(seed, text);
   const samples = [...` ${text} `].flatMap((letter) => {
     const hertz = letter === ' ' ? 0 : 300 * 1.6 ** ((letter.codePointAt(0) - 97) % 6);
-    return range(800 + random.below(200)).map((i) => 6000 * Math.sin((2 * Math.PI * hertz * i) / RATE) + random.around(0, 40));
+    return range(800 + random.below(200)).map(
+      (i) => 6000 * Math.sin((2 * Math.PI * hertz * i) / RATE) + random.around(0, 40),
+    );
   });
   return wavOf(samples);
 }
@@ -28,14 +30,20 @@ export function wavOf(samples) {
 /** The files of a corpus in the folder `name`, with its transcripts in `name.txt`. `written` is the text, if not the same. */
 export function transcribed(name, sentences, written = sentences) {
   return {
-    ...Object.fromEntries(sentences.map((text, i) => [`${name}/${name}${i}.wav`, whistled(text, i + name.length)])),
+    ...Object.fromEntries(
+      sentences.map((text, i) => [`${name}/${name}${i}.wav`, whistled(text, i + name.length)]),
+    ),
     [`${name}.txt`]: written.map((text, i) => `${name}${i} ${text}\n`).join(''),
   };
 }
 
 /** A folder of takes for each word. */
 export function takesOf(words, takes, name = 'words') {
-  return Object.fromEntries(words.flatMap((word) => range(takes).map((take) => [`${name}/${word}/${take}.wav`, whistled(word, take)])));
+  return Object.fromEntries(
+    words.flatMap((word) =>
+      range(takes).map((take) => [`${name}/${word}/${take}.wav`, whistled(word, take)]),
+    ),
+  );
 }
 
 export function tinyProject(preset, roles, { schedule, augmentation, ...data } = {}) {

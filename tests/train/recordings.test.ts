@@ -17,7 +17,12 @@ import { safekeeping } from '../support/safekeeping.ts';
 
 const backend = suiteBackend();
 const random = new Random(1, 'sentences');
-const sentencesOf = (words, count) => range(count).map(() => range(2).map(() => words[random.below(words.length)]).join(' '));
+const sentencesOf = (words, count) =>
+  range(count).map(() =>
+    range(2)
+      .map(() => words[random.below(words.length)])
+      .join(' '),
+  );
 const host = memoryHost({
   ...transcribed('t', sentencesOf(['ab', 'ba', 'c', 'cab'], 30)),
   ...transcribed('more', sentencesOf(['ab', 'dc'], 6)),
@@ -40,14 +45,21 @@ async function train(project, origin = {}, stopWhen = () => false, keeper = unde
 
 async function resumed(project, stopWhen) {
   const keeper = safekeeping();
-  expect((await train(project, {}, stopWhen, keeper)).epochs.length).toBeLessThan(project.schedule.epochs + 2);
+  expect((await train(project, {}, stopWhen, keeper)).epochs.length).toBeLessThan(
+    project.schedule.epochs + 2,
+  );
   return train(project, { checkpoint: await newestCheckpoint(keeper.store) });
 }
 
 /** One epoch that moves no weight, from a model, on other data. */
 function tunedOn(model, { data }) {
   const project = fineTuningProject(model, ['model']);
-  const still = { ...project, data, update: { ...project.update, learningRate: 0 }, schedule: { ...project.schedule, epochs: 1 } };
+  const still = {
+    ...project,
+    data,
+    update: { ...project.update, learningRate: 0 },
+    schedule: { ...project.schedule, epochs: 1 },
+  };
   return train(still, { parameters: model.parameters, ...demandsOn(still.graph, [model], false) });
 }
 
@@ -56,16 +68,19 @@ const biasesOf = ({ parameters, classes }) =>
 
 describe('a recogniser', () => {
   it('learns to spell, resumes bit for bit, and takes new letters beside its own', async () => {
-    const project = tinyProject('recogniser', TRANSCRIBED, { schedule: { epochs: 25 } });
+    const project = tinyProject('recogniser', TRANSCRIBED, { schedule: { epochs: 40 } });
     const { model, epochs } = await train(project);
-    expect([epochs[0].cvTokenErrorRate > 0.4, epochs.at(-1).cvTokenErrorRate < 0.1]).toEqual([true, true]);
+    expect(epochs[0].cvTokenErrorRate).toBeGreaterThan(0.4);
+    expect(epochs.at(-1).cvTokenErrorRate).toBeLessThan(0.1);
     const again = await resumed(project, ({ kind, epoch }) => kind === 'validating' && epoch === 3);
     expect(worstDifference(again.model.parameters, model.parameters)).toBe(0);
 
     const tuned = await tunedOn(model, tinyProject('recogniser', { features: 'more', labels: 'more.txt' }));
     expect(biasesOf(tuned.model)).toEqual({ ...biasesOf(model), d: 0 });
     expect(tuned.model.vocabulary.words).toEqual(['ab', 'ba', 'c', 'cab', 'dc']);
-    expect(tuned.dataset.report.findings).toContainEqual(expect.objectContaining({ kind: 'new-classes', cases: [{ key: 'd' }] }));
+    expect(tuned.dataset.report.findings).toContainEqual(
+      expect.objectContaining({ kind: 'new-classes', cases: [{ key: 'd' }] }),
+    );
   });
 
   it('is what transcripts are for', async () => {
@@ -85,10 +100,19 @@ describe('a keyword detector', () => {
       [true, true],
       [true, true],
     ]);
-    expect([model.finishedOnAll, model.heldOut.length, dataset.whole.utterances]).toEqual([true, dataset.cv.utterances, 30]);
-    expect(model.heldOut.filter(({ label, guess }) => label === guess).length / model.heldOut.length).toBe(epochs[7].cvUtteranceAccuracy);
+    expect([model.finishedOnAll, model.heldOut.length, dataset.whole.utterances]).toEqual([
+      true,
+      dataset.cv.utterances,
+      30,
+    ]);
+    expect(model.heldOut.filter(({ label, guess }) => label === guess).length / model.heldOut.length).toBe(
+      epochs[7].cvUtteranceAccuracy,
+    );
     const again = await resumed(project, ({ kind, epoch }) => kind === 'epoch' && epoch === 9);
-    expect([worstDifference(again.model.parameters, model.parameters), again.model.threshold]).toEqual([0, model.threshold]);
+    expect([worstDifference(again.model.parameters, model.parameters), again.model.threshold]).toEqual([
+      0,
+      model.threshold,
+    ]);
 
     const tuned = await tunedOn(model, tinyProject('keywords', { features: 'others' }));
     expect(biasesOf(tuned.model)).toEqual({ _unknown_: biasesOf(model)._unknown_, ee: 0, fa: 0 });

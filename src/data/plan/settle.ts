@@ -43,6 +43,9 @@ export async function settle(
   }
   // How a model's ready-made features were made is not known, and the importer says so.
   if (frontEnd.audio || (sets[0] === 'train' && !record)) await decideAudio(planner, resumed);
+  // Only filterbanks have a level.
+  if (frontEnd.sliding === 'level' && planner.frontEnd.audio?.features !== 'fbank')
+    planner.set(['sliding'], 'mean');
   await decideFramePeriod(planner);
   const decisions = planner.decisions.filter((decision) => !resumed || !isOpen(decision));
   const task = labelled ? await plannedTask(planner) : undefined;

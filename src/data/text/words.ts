@@ -13,8 +13,9 @@ export function wordsOf(transcript: string, options: TextOptions): string[] {
   let text = transcript.replaceAll('\u200b', ' ').replace(INVISIBLE, '').normalize(options.unicode);
   text = inCase(text, options).normalize(options.unicode);
   if (options.stripTags) text = text.replace(TAG, ' ');
+  text = text.replace(UNSPACED, ' $& ');
   if (options.stripPunctuation) text = text.replaceAll('’', "'").replace(PUNCTUATION, ' ');
-  return text.replace(UNSPACED, ' $& ').match(/\S+/g) ?? [];
+  return text.match(/\S+/g) ?? [];
 }
 
 export function inCase(text: string, options: TextOptions): string {

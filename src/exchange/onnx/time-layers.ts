@@ -21,7 +21,12 @@ export const TIME_LAYERS: Emitters = {
   convolution: (graph, { inputs: [x], options, values }) =>
     graph.affine(spliced(graph, x, tapsOf(options)), values.ltp, values.bp),
   convolution2d(graph, context) {
-    const { inputs: [x], options, values: { ltp, bp }, resolved } = context;
+    const {
+      inputs: [x],
+      options,
+      values: { ltp, bp },
+      resolved,
+    } = context;
     // Column −1 is the last one, and so has to be zeros.
     const padded = graph.node('Pad', [spliced(graph, x, tapsOf(options)), graph.integers([0, 0, 0, 1])]);
     const sides = patchesOf(context).map((columns) => {

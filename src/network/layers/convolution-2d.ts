@@ -9,9 +9,24 @@ import { offsetsOf, spanOf, TAP_OPTIONS, tapsOf } from './convolution.ts';
 import { selectionGradient } from './select.ts';
 
 const schema = z.strictObject({
-  channels: z.int().min(1).max(1024).default(24).meta({ title: 'Channels', description: 'How many filters there are.' }),
-  bands: z.int().min(1).max(128).default(8).meta({ title: 'Bands', description: 'The neighbouring columns that a filter covers.' }),
-  hop: z.int().min(1).max(128).default(2).meta({ title: 'Hop', description: 'The columns from one place of a filter to the next.' }),
+  channels: z
+    .int()
+    .min(1)
+    .max(1024)
+    .default(24)
+    .meta({ title: 'Channels', description: 'How many filters there are.' }),
+  bands: z
+    .int()
+    .min(1)
+    .max(128)
+    .default(8)
+    .meta({ title: 'Bands', description: 'The neighbouring columns that a filter covers.' }),
+  hop: z
+    .int()
+    .min(1)
+    .max(128)
+    .default(2)
+    .meta({ title: 'Hop', description: 'The columns from one place of a filter to the next.' }),
   ...TAP_OPTIONS,
   ...TRAINING_OPTIONS,
 });
@@ -25,9 +40,14 @@ export const convolution2d = defineLayer<Options>({
   ports: () => ['input'],
   width: (context) => pairsOf(context) * context.options.channels,
   span: spanOf,
-  parameters: ({ options }) => weightsAndBias(options, offsetsOf(options).length * options.bands, options.channels),
+  parameters: ({ options }) =>
+    weightsAndBias(options, offsetsOf(options).length * options.bands, options.channels),
   lower(context) {
-    const { ops, options, inputs: [x] } = context;
+    const {
+      ops,
+      options,
+      inputs: [x],
+    } = context;
     const unfolded = ops.unfold(x, tapsOf(options));
     const linear = { ...options, width: options.channels, bias: true, blocks: pairsOf(context) };
     const sides = patchesOf(context).map((columns) => ({
@@ -41,7 +61,8 @@ export const convolution2d = defineLayer<Options>({
         splitByMaximum(ops, gradient, output, sides[0].output).flatMap((share, side): Gradient[] => {
           const { columns, backward } = sides[side];
           const [[, atPatches], ...atParameters] = backward(share);
-          const atInput = (): Tensor => ops.fold(selectionGradient(ops, atPatches(), columns, unfolded.cols), tapsOf(options));
+          const atInput = (): Tensor =>
+            ops.fold(selectionGradient(ops, atPatches(), columns, unfolded.cols), tapsOf(options));
           return [[x, atInput], ...atParameters];
         }),
     };
@@ -55,8 +76,15 @@ function pairsOf({ options: { bands, hop }, inputWidths: [width] }: ShapeContext
 
 /** For the first place of each pair, and for the second: the columns of the spliced rows that it covers, or −1 beyond them. */
 export function patchesOf(context: ShapeContext<Options>): number[][] {
-  const { options, inputWidths: [width] } = context;
+  const {
+    options,
+    inputWidths: [width],
+  } = context;
   const patchAt = (first: number): number[] =>
-    offsetsOf(options).flatMap((_, tap) => range(options.bands, first).map((band) => (band < width ? tap * width + band : -1)));
-  return [0, 1].map((side) => range(pairsOf(context)).flatMap((pair) => patchAt((2 * pair + side) * options.hop)));
+    offsetsOf(options).flatMap((_, tap) =>
+      range(options.bands, first).map((band) => (band < width ? tap * width + band : -1)),
+    );
+  return [0, 1].map((side) =>
+    range(pairsOf(context)).flatMap((pair) => patchAt((2 * pair + side) * options.hop)),
+  );
 }

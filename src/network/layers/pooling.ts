@@ -66,7 +66,12 @@ export const slidingMax = defineLayer({
   group: 'time',
   help: 'Each column’s greatest value over the neighbouring rows: whether something was heard there, whenever it was.',
   options: z.strictObject({
-    reach: z.int().min(1).max(512).default(8).meta({ title: 'Reach', description: 'The rows on either side.' }),
+    reach: z
+      .int()
+      .min(1)
+      .max(512)
+      .default(8)
+      .meta({ title: 'Reach', description: 'The rows on either side.' }),
   }),
   ports: () => ['input'],
   width: ({ inputWidths: [width] }) => width,
@@ -81,7 +86,10 @@ export const slidingMax = defineLayer({
     const passDown = (gradient: Tensor): Tensor =>
       rounds.reduceRight((above, round) => {
         const shares = splitByMaximum(ops, above, round.top, round.earlier);
-        return addUp(ops, shares.map((share, side) => ops.fold(share, round.pair[side])));
+        return addUp(
+          ops,
+          shares.map((share, side) => ops.fold(share, round.pair[side])),
+        );
       }, gradient);
     return { output: top, backward: (gradient) => [[x, () => passDown(gradient)]] };
   },
@@ -89,7 +97,8 @@ export const slidingMax = defineLayer({
 
 /** Pairs of shifts. The maximum over each pair in turn about doubles the rows that are covered, up to `reach` on either side. */
 function doublings(reach: number): Taps[][] {
-  const shifted = (offsets: number[]): Taps[] => offsets.map((offset) => ({ offsets: [offset], stride: 1, edges: 'repeat' }));
+  const shifted = (offsets: number[]): Taps[] =>
+    offsets.map((offset) => ({ offsets: [offset], stride: 1, edges: 'repeat' }));
   const rounds = [shifted([-1, 0]), shifted([0, 1])];
   for (let covered = 1, shift = 1; covered < reach; covered += shift)
     rounds.push(shifted([-(shift = Math.min(covered, reach - covered)), shift]));

@@ -36,8 +36,16 @@ export const select = defineLayer({
 });
 
 /** At a tensor of this width, given the gradient at those of its columns. */
-export function selectionGradient(ops: OpBuilder, gradient: Tensor, columns: readonly number[], width: number): Tensor {
-  return addUp(ops, inverses(columns, width).map((back) => ops.select(gradient, back)));
+export function selectionGradient(
+  ops: OpBuilder,
+  gradient: Tensor,
+  columns: readonly number[],
+  width: number,
+): Tensor {
+  return addUp(
+    ops,
+    inverses(columns, width).map((back) => ops.select(gradient, back)),
+  );
 }
 
 /** The columns that a layer's `columns` option names. */

@@ -28,13 +28,21 @@ export default function AugmentationTab(): ReactElement {
     let isWanted = true;
     const show = (shown?: Example | string): void => void (isWanted && setExample(shown));
     if (checked)
-      callWorker((studio) => studio.data.preview(withOrigin(), choice.place, choice.draw)).then(show, (error) => show(messageOf(error)));
+      callWorker((studio) => studio.data.preview(withOrigin(), choice.place, choice.draw)).then(
+        show,
+        (error) => show(messageOf(error)),
+      );
     return () => void (isWanted = false);
   }, [augmentation, checked, choice]);
 
   if (typeof example === 'string') return <Problem message={example} />;
   if (!checked || !example)
-    return <Hint first="Training hears each recording differently every time." then="An example is shown here once the data is ready." />;
+    return (
+      <Hint
+        first="Training hears each recording differently every time."
+        then="An example is shown here once the data is ready."
+      />
+    );
   const { key, plain, augmented } = example;
   const columns = Math.min(MOST_FRAMES, Math.max(plain.frames.rows, augmented.frames.rows));
   return (
@@ -54,7 +62,12 @@ export default function AugmentationTab(): ReactElement {
   );
 }
 
-function Spectrogram({ name, frames, sound, columns }: Preview['plain'] & { name: string; columns: number }): ReactElement {
+function Spectrogram({
+  name,
+  frames,
+  sound,
+  columns,
+}: Preview['plain'] & { name: string; columns: number }): ReactElement {
   const canvas = useCanvas((surface) => {
     const rows = Math.min(frames.rows, columns);
     const box = [0, 0, (surface.width * rows) / columns, surface.height] as const;

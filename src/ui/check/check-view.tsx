@@ -110,7 +110,11 @@ function Figures({ report }: { report: DataReport }): ReactElement {
           {split && splitText(split)} {caveat?.long}
         </p>
       )}
-      {report.text ? <p data-testid="alphabet">{alphabetText(report)}</p> : classes.count > 0 && <Histogram weights={sets[0].histogram} classes={classes} />}
+      {report.text ? (
+        <p data-testid="alphabet">{alphabetText(report)}</p>
+      ) : (
+        classes.count > 0 && <Histogram weights={sets[0].histogram} classes={classes} />
+      )}
     </>
   );
 }

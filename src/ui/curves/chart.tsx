@@ -65,7 +65,8 @@ export function Chart({ measure, runs, lines, read }: Props): ReactElement {
     if (!read) return undefined;
     const kept = pointed === undefined && keptEpoch(read);
     // A run that finished on all the data has its cv figures from before that.
-    const value = kept && read.epochs.slice(0, kept).findLast((epoch) => set === 0 || !epoch.onAllData)?.[column];
+    const value =
+      kept && read.epochs.slice(0, kept).findLast((epoch) => set === 0 || !epoch.onAllData)?.[column];
     if (kept) return typeof value === 'number' ? (measure.shown?.(value) ?? value) : undefined;
     const [positions, values] = pointsOf(read)[set];
     return values[positions.findLastIndex((position) => position <= (pointed ?? picture.span[1]))];
@@ -85,7 +86,10 @@ export function Chart({ measure, runs, lines, read }: Props): ReactElement {
           );
         })}
         {measure.headline && read?.epochs.at(-1)?.onAllData && (
-          <span className="muted one-line" title="The last epochs trained on the cv set too, so that no voice is lost. The cv figure is from before them.">
+          <span
+            className="muted one-line"
+            title="The last epochs trained on the cv set too, so that no voice is lost. The cv figure is from before them."
+          >
             before finishing
           </span>
         )}

@@ -106,7 +106,9 @@ function Accuracy({ unit, cvAccuracy, cvUtteranceAccuracy, cvSpeakers }: EpochMe
     <>
       <CvCaveat speakers={cvSpeakers} />{' '}
       {cvUtteranceAccuracy === undefined || unit ? (
-        <span title={unit === 'tokens' ? 'Of tokens: 100 % less their error rate' : `Of ${unit ?? 'frames'}`}>{ofFrames}</span>
+        <span title={unit === 'tokens' ? 'Of tokens: 100 % less their error rate' : `Of ${unit ?? 'frames'}`}>
+          {ofFrames}
+        </span>
       ) : (
         <span title={`Of utterances. Frame accuracy is ${ofFrames}`}>
           {formatPercent(cvUtteranceAccuracy)}

@@ -25,8 +25,16 @@ const TABS: readonly Tab[] = [
   { name: 'Runs', View: lazyView(() => import('../runs/runs-tab.tsx')) },
   { name: 'Results', View: lazyView(() => import('../results/results-tab.tsx')) },
   { name: 'Listen', View: lazyView(() => import('../listen/listen-tab.tsx')) },
-  { name: 'Align', View: lazyView(() => import('../align/align-tab.tsx')), serves: ({ frontEnd }) => frontEnd.text !== undefined },
-  { name: 'Augmentation', View: lazyView(() => import('../augmentation/augmentation-tab.tsx')), serves: ({ augmentation }) => isAugmenting(augmentation) },
+  {
+    name: 'Align',
+    View: lazyView(() => import('../align/align-tab.tsx')),
+    serves: ({ frontEnd }) => frontEnd.text !== undefined,
+  },
+  {
+    name: 'Augmentation',
+    View: lazyView(() => import('../augmentation/augmentation-tab.tsx')),
+    serves: ({ augmentation }) => isAugmenting(augmentation),
+  },
   { name: 'Profile', View: lazyView(() => import('../run/profile-tab.tsx')), advanced: true },
   { name: 'Combine', View: lazyView(() => import('../sequence/combine-tab.tsx')), advanced: true },
   { name: 'Benchmark', View: lazyView(() => import('../benchmark/benchmark-tab.tsx')), advanced: true },
@@ -35,7 +43,11 @@ const TABS: readonly Tab[] = [
 export function BottomPanel(): ReactElement {
   const { tab: wanted, enlarged } = usePanel();
   const plain = useJob(isPlain);
-  const tabs = useProject(useShallow((project) => TABS.filter(({ advanced, serves }) => !(plain && advanced) && (serves?.(project) ?? true))));
+  const tabs = useProject(
+    useShallow((project) =>
+      TABS.filter(({ advanced, serves }) => !(plain && advanced) && (serves?.(project) ?? true)),
+    ),
+  );
   const { name: tab, View } = tabs.find(({ name }) => name === wanted) ?? tabs[0];
   return (
     <section

@@ -120,11 +120,18 @@ export class DataService {
   }
 
   /** A training utterance, by its place from 0 to 1, as it is and augmented. Nothing, until the data has been checked. */
-  async preview(project: Project, place: number, draw: number): Promise<(Preview & { key: string }) | undefined> {
+  async preview(
+    project: Project,
+    place: number,
+    draw: number,
+  ): Promise<(Preview & { key: string }) | undefined> {
     const corpus = this.opened(project)?.train;
     if (!corpus) return undefined;
     const number = Math.floor(place * corpus.utterances);
-    return { key: corpus.keyOf(number), ...(await corpus.preview(number, project.augmentation, project.seed + draw)) };
+    return {
+      key: corpus.keyOf(number),
+      ...(await corpus.preview(number, project.augmentation, project.seed + draw)),
+    };
   }
 
   /** The dataset, if it is open already. Unlike `dataset`, this ends no job. */

@@ -41,7 +41,9 @@ test('Undo of a setting of the data leaves alone the files that were changed sin
   expect(files).not.toEqual(data.files);
 });
 
-test('an output layer that goes on with its classes in another order keeps each one’s weights', async ({ onTestFinished }) => {
+test('an output layer that goes on with its classes in another order keeps each one’s weights', async ({
+  onTestFinished,
+}) => {
   await train();
   await settled();
   const scoresByName = async () => {
@@ -49,11 +51,11 @@ test('an output layer that goes on with its classes in another order keeps each 
     return Object.fromEntries(classes.names.map((name, i) => [name, parameters.get('affine1_bp').data[i]]));
   };
   const before = await scoresByName();
-  commit({ update: { ...useProject.getState().update, learningRate: 0 } });
   const names = demo['phones.txt'];
   onTestFinished(() => void (demo['phones.txt'] = names));
   demo['phones.txt'] = 'b 0\na 1\nc 2\n';
   await reload();
+  commit({ update: { ...useProject.getState().update, learningRate: 0 } });
   chooseStart(true);
   await train();
   await settled();
