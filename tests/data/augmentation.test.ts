@@ -55,9 +55,9 @@ it('takes exponentials and logarithms to a part in a thousand', () => {
   const { data } = energiesOf({ rows: 1, cols: logs.length, data: logs });
   const back = new Float32Array(logs.length);
   takeLogarithms(logs.map(Math.exp), back);
-  expect(Math.max(distance([...data.map(Math.log)], [...logs]), distance([...back], [...logs]))).toBeLessThan(
-    1e-3,
-  );
+  expect(
+    Math.max(distance(Array.from(data, Math.log), [...logs]), distance([...back], [...logs])),
+  ).toBeLessThan(1e-3);
 });
 
 it.each(['mean', 'level'])('sliding %s is what its definition says, from any row on', (sliding) => {
