@@ -26,8 +26,8 @@ interface ResultsState {
   readonly keywords?: KeywordResults;
   /** Whether the model has been trained on its cv set too. */
   readonly finishedOnAll?: boolean;
-  /** Whether the set is the very cv set that its run held out, and has stayed so. */
-  readonly heldOut?: boolean;
+  /** Whether the data is that of the model's run. Of any other, it is not known what the model has seen. */
+  readonly sameData?: boolean;
   /** A recogniser's, on each set that has been scored with these weights and this decoding. */
   readonly rates?: Partial<Record<SetName, ErrorRates>>;
   /** Which weights the summary is of, such as "Run 2, step 300". */
@@ -67,8 +67,7 @@ export async function score(set: SetName, about: string, decoding?: DecodingChoi
       ({ step, ...found }) => {
         const weights = describeWeights(record, step);
         const others = before.about === about && before.weights === weights && before.rates;
-        const heldOut = set === 'cv' && sameData && !found.finishedOnAll;
-        return { ...found, weights, heldOut, rates: { ...others, [set]: found.transcripts?.evaluation } };
+        return { ...found, weights, sameData, rates: { ...others, [set]: found.transcripts?.evaluation } };
       },
       (error: unknown) => ({ problem: messageOf(error) }),
     ),

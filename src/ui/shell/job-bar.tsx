@@ -1,7 +1,7 @@
 // The way in: the three jobs, and the steps of the one in hand.
 import { Archive, Captions, Check, type LucideIcon, Mic, SlidersHorizontal } from 'lucide-react';
 import { type ReactElement, type ReactNode, useState } from 'react';
-import { type Task, TASKS } from '../../data/plan/plan.ts';
+import { isOpen, type Task, TASKS } from '../../data/plan/plan.ts';
 import { useCheck } from '../check/store.ts';
 import { useIntake } from '../data/intake.ts';
 import { returnToDemo } from '../data/roles.ts';
@@ -129,6 +129,8 @@ function Steps({ task }: { task: Task }): ReactElement {
   const isDemo = useIntake(({ sources }) => sources.length === 0) && task !== 'keywords';
   const training = useRun(isActive);
   const exporting = useExport(({ progress }) => progress !== undefined);
+  const ofDrop = useIntake(({ drop }) => drop?.questions.some(isOpen));
+  const asks = useCheck(({ decisions }) => decisions.some(isOpen)) || ofDrop;
   const at = useStep();
   const step = (number: number, content: ReactNode): ReactElement => (
     <li
@@ -158,7 +160,7 @@ function Steps({ task }: { task: Task }): ReactElement {
   );
   return (
     <ol className="steps" aria-label="Steps">
-      {step(1, at < 3 && (isDemo ? 'Demo data' : data))}
+      {step(1, at < 3 && (asks ? 'Answer the question' : isDemo ? 'Demo data' : data))}
       {step(2, at < 3 && (training ? 'Learning…' : 'Press Train'))}
       {step(3, at < 3 ? 'Try it out' : uses)}
     </ol>

@@ -40,13 +40,14 @@ export function Detection({
   keywords: KeywordResults;
   summary: Summary;
 }): ReactElement {
-  const { set, heldOut, weights } = useResults();
+  const results = useResults();
+  const { weights } = results;
   const run = useRun(weightsKey);
   const locked = useRun(isActive);
   useEffect(() => followWeights(`${run} ${weights}`), [run, weights]);
   const recordings = useSearched((searched) => searched.recordings);
   const { threshold } = keywords;
-  const { clips, name } = evidenceIn(keywords, set!, heldOut);
+  const { clips, name } = evidenceIn(keywords, results);
   const tradeOff = useMemo(() => {
     const others = recordings.map(({ seconds, detections }) => ({
       seconds,
@@ -97,16 +98,14 @@ export function Detection({
 
 /** The clips that the figures rest on, and what they may truly be called. */
 function evidenceIn(
-  keywords: KeywordResults,
-  set: SetName,
-  heldOut?: boolean,
+  { clips, beforeFinishing }: KeywordResults,
+  { set, sameData, finishedOnAll }: { set?: SetName; sameData?: boolean; finishedOnAll?: boolean },
 ): { clips: readonly ClipVerdict[]; name: string } {
-  const { clips, beforeFinishing } = keywords;
   if (set === 'test') return { clips, name: 'in the test set' };
-  if (heldOut) return { clips, name: 'held out' };
-  if (beforeFinishing)
-    return { clips: beforeFinishing, name: 'held out until the run finished on all the data' };
-  return { clips, name: set === 'cv' ? 'that it may have been trained on' : 'that it was trained on' };
+  if (set === 'cv' && beforeFinishing)
+    return { clips: beforeFinishing, name: 'held out by its run, before that finished on all the data' };
+  if (!sameData) return { clips, name: 'that it may have been trained on' };
+  return { clips, name: set === 'cv' && !finishedOnAll ? 'held out' : 'that it was trained on' };
 }
 
 function Threshold({ threshold, locked }: { threshold: number; locked: boolean }): ReactElement {
