@@ -77,7 +77,8 @@ function Scored({ run }: { run: string }): ReactElement {
   const [view, setView] = useState<(typeof KEYWORD_VIEWS)[number]>('Detection');
   const ofData = useCheck(({ result }) => result?.report.cvSpeakers);
   const speakers = useRun(({ record }) => record?.epochs.at(-1)?.cvSpeakers) ?? ofData;
-  const { summary, transcripts, keywords, finishedOnAll, sameData, rates, weights, progress, problem } = useResults();
+  const { summary, transcripts, keywords, finishedOnAll, sameData, rates, weights, progress, problem } =
+    useResults();
   useEffect(() => {
     const scored = useResults.getState();
     if (!checking && (scored.about !== about || scored.set !== set)) void score(set, about, decodings.choice);
@@ -110,7 +111,7 @@ function Scored({ run }: { run: string }): ReactElement {
             title="The run finished on all the data, so this set flatters the model."
           >
             {keywords && 'matrix and lists: '}
-{sameData ? 'trained on' : 'perhaps trained on'}, not held out
+            {sameData ? 'trained on' : 'perhaps trained on'}, not held out
           </span>
         )}
         {progress && <span className="muted one-line">{progress.task}</span>}
