@@ -252,6 +252,15 @@ describe('a table of file and text', () => {
     expect(said(train)).toEqual(['a1: no one he said', 'a2: yes he']);
   });
 
+  test('one for each set shares out a folder', async () => {
+    const { train, cv } = await transcribed({
+      ...spoken(cross('d/wavs/a*.wav', [1, 2, 3])),
+      'd/lists/train.txt': lines('DUMMY/a1.wav|No one.', 'DUMMY/a2.wav|One on.'),
+      'd/lists/val.txt': lines('DUMMY/a3.wav|No, no.'),
+    });
+    expect([said(train), said(cv)]).toEqual([['a1: no one', 'a2: one on'], ['a3: no no']]);
+  });
+
   test('keys with folders and colons, where the folders are no speakers', async () => {
     const text = lines(
       '; Sounds',

@@ -3,6 +3,7 @@ import { headingOf } from '../../formats/tables/layout.ts';
 import { headerIn, placesOf } from '../../formats/transcripts/headings.ts';
 import { formOf, parseLine, REMARK } from '../../formats/transcripts/keyed-lines.ts';
 import { areRuns, areSentences, AUDIO_ENDINGS, namesAudio } from '../../formats/transcripts/transcript.ts';
+import { setHint } from '../drop/set-hint.ts';
 import type { Format } from './format.ts';
 import { baseName, endingOf, isNote } from './paths.ts';
 
@@ -22,7 +23,11 @@ export function transcriptFormatOf(name: string, lines: readonly string[]): Form
   if (LEXICON_NAME.test(baseName(name)) && lines.filter((line) => /\s/.test(line)).length > lines.length / 2)
     return 'lexicon';
   const header = headerIn(lines);
-  if (!header) return areKeyedLines(name, lines) ? 'transcripts' : undefined;
+  if (!header) {
+    if (!areKeyedLines(name, lines)) return undefined;
+    // Lists of files for each set share out one folder of recordings.
+    return setHint(baseName(name)) && AUDIO_CELL.test(lines.at(-1)!) ? 'manifest' : 'transcripts';
+  }
   const rows = lines.slice(header.line + 1);
   const arePhones = header.places.end !== undefined && !rows.some((row) => /\p{L} +\p{L}/u.test(row));
   if (header.places.label !== undefined || arePhones) return undefined;
