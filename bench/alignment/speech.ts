@@ -4,13 +4,13 @@ import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { groupsOf } from '../../src/base/lists.ts';
 import { Random } from '../../src/base/random.ts';
+import { encodeWav } from '../../src/formats/audio/wav-writer.ts';
 import type { TimedLabel } from '../../src/formats/spans.ts';
-import { recordingOf } from '../files/corpus.ts';
 
 const RATE = 16_000;
 const VOICES = { kal: 'kal_diphone', ked: 'ked_diphone', slt: 'cmu_us_slt_arctic_hts' };
 /** Settings are chosen on `dev`, and `test` is reported. Every aligner learns from both, and from no times. */
-export const TEXTS = { dev: ['GFDL-1.3', 'MPL-2.0'], test: ['GPL-3', 'Apache-2.0'] };
+const TEXTS = { dev: ['GFDL-1.3', 'MPL-2.0'], test: ['GPL-3', 'Apache-2.0'] };
 const SENTENCES = 72;
 const PAUSE = 'pau';
 /** On the scale of 16-bit samples: some 30 to 45 dB below the speech. */
@@ -112,13 +112,9 @@ function finish(stem: string, random: Random): TimedWord[] {
     else if (name !== PAUSE) phones.push({ ...times, name, word, wordId });
     [start, added] = [end, added + more];
   }
-  const wav = recordingOf(samples.length / RATE, RATE);
   const noise = NOISE.least + (NOISE.most - NOISE.least) * random.uniform();
-  const first = wav.length - 2 * samples.length;
-  samples.forEach((sample, i) =>
-    wav.writeInt16LE(Math.round(0.9 * sample + noise * (2 * random.uniform() - 1)), first + 2 * i),
-  );
-  writeFileSync(`${stem}.wav`, wav);
+  const noisy = Float32Array.from(samples, (sample) => Math.round(0.9 * sample + noise * (2 * random.uniform() - 1)));
+  writeFileSync(`${stem}.wav`, encodeWav(noisy, RATE));
   return groupsOf(phones, ({ wordId }) => wordId).map((own) => ({
     name: own[0].word,
     start: own[0].start,

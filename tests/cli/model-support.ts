@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import { vi } from 'vitest';
+import * as align from '../../src/cli/commands/align.ts';
 import * as bench from '../../src/cli/commands/bench.ts';
 import * as convert from '../../src/cli/commands/convert.ts';
 import * as detect from '../../src/cli/commands/detect.ts';
@@ -12,7 +13,7 @@ import * as transcribe from '../../src/cli/commands/transcribe.ts';
 /** Runs a command on models in this process, and gives what it printed to either stream. */
 export async function runModel(...args) {
   const program = new Command().exitOverride();
-  for (const command of [bench, convert, detect, evaluate, forward, info, train, transcribe])
+  for (const command of [align, bench, convert, detect, evaluate, forward, info, train, transcribe])
     command.register(program);
   const spies = [vi.spyOn(console, 'log'), vi.spyOn(process.stderr, 'write')].map((spy) =>
     spy.mockImplementation(() => true),

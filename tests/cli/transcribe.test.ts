@@ -1,11 +1,9 @@
 // A recogniser of a language whose letters are tones, from training to subtitles.
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { range } from '../../src/base/lists.ts';
-import { Random } from '../../src/base/random.ts';
 import { formatTranscript } from '../../src/formats/transcripts.ts';
 import {
   createProject,
@@ -15,35 +13,13 @@ import {
   transcribe,
   writeModel,
 } from '../../src/library/index.ts';
-import { toneOf } from '../sources/support.ts';
+import { toneSpeaker, WORDS } from '../support/tones.ts';
 import { runModel } from './model-support.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'transcribe-'));
 const path = (name) => join(folder, name);
 const WASM = { backend: 'wasm', threads: 1 } as const;
-const WORDS = ['ab', 'cab', 'bad', 'dc', 'a', 'cad', 'db'];
-const HERTZ = { a: 400, b: 900, c: 1500, d: 2400, ' ': 3300, '-': 0 };
-const random = new Random(1, 'tones');
-
-/** Each character lasts 0.12 s, and `-` is faint noise. `_` is digital silence. */
-function record(name, text) {
-  const wav = toneOf(0, { seconds: 0.12 * (text.length + 2) + 1e-6 });
-  for (let i = 0; 44 + 2 * i < wav.length; i++) {
-    const hertz = HERTZ[text[Math.floor(i / 960) - 1] ?? '-'];
-    if (hertz !== undefined)
-      wav.writeInt16LE(
-        6000 * Math.sin((2 * Math.PI * hertz * i) / 8000) + 200 * random.uniform(),
-        44 + 2 * i,
-      );
-  }
-  writeFileSync(path(name), wav);
-  return path(name);
-}
-
-function write(name, content) {
-  writeFileSync(path(name), content);
-  return path(name);
-}
+const { write, record, corpus } = toneSpeaker(folder);
 
 const run = (command, ...args) =>
   runModel(command, path('model.nerv'), ...args, '--backend=wasm', '--threads=1');
@@ -54,17 +30,7 @@ async function transcribed(...args) {
 }
 
 beforeAll(async () => {
-  for (const name of ['train', 'test']) mkdirSync(path(name));
-  const texts = range(100).map(() =>
-    range(1 + random.below(4))
-      .map(() => WORDS[random.below(WORDS.length)])
-      .join(' '),
-  );
-  texts.forEach((text, i) =>
-    record(`train/u${i}.wav`, `${'-'.repeat(random.below(3))}${text}${'-'.repeat(random.below(9))}`),
-  );
-  const labels = [write('text', texts.map((text, i) => `u${i} ${text}\n`).join(''))];
-  const project = await createProject({ preset: 'recogniser', hidden: [32], feats: [path('train')], labels });
+  const project = await createProject({ preset: 'recogniser', hidden: [32], ...corpus() });
   Object.assign(project.schedule, { epochs: 12 });
   Object.assign(project.update, { learningRate: 0.01 });
   Object.assign(project.batching, { batchSize: 512 });
