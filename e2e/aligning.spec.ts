@@ -4,7 +4,10 @@ import { EXECUTABLE } from '../tests/support/executable.ts';
 import { toneSpeaker } from '../tests/support/tones.ts';
 import { downloaded, expect, test } from './support/test.ts';
 
-test('a recogniser aligns a dropped folder: the worst fit first, words to hear, and files to take away', async ({ studio, page }) => {
+test('a recogniser aligns a dropped folder: the worst fit first, words to hear, and files to take away', async ({
+  studio,
+  page,
+}) => {
   const path = (name = '') => test.info().outputPath(name);
   const { write, record, training } = toneSpeaker(path());
   execFileSync(process.execPath, [EXECUTABLE, ...training()], { stdio: 'pipe' });

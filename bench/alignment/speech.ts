@@ -113,7 +113,9 @@ function finish(stem: string, random: Random): TimedWord[] {
     [start, added] = [end, added + more];
   }
   const noise = NOISE.least + (NOISE.most - NOISE.least) * random.uniform();
-  const noisy = Float32Array.from(samples, (sample) => Math.round(0.9 * sample + noise * (2 * random.uniform() - 1)));
+  const noisy = Float32Array.from(samples, (sample) =>
+    Math.round(0.9 * sample + noise * (2 * random.uniform() - 1)),
+  );
   writeFileSync(`${stem}.wav`, encodeWav(noisy, RATE));
   return groupsOf(phones, ({ wordId }) => wordId).map((own) => ({
     name: own[0].word,

@@ -1,10 +1,11 @@
 // Transcribed speech as the aligner takes it: every set of some data, by recording.
+import { UserError } from '../base/errors.ts';
 import type { FileHost } from '../base/host.ts';
 import { groupsOf, range, sum } from '../base/lists.ts';
 import { isLoss } from '../data/check/findings.ts';
-import { DataRefusal, type DataReport } from '../data/check/report.ts';
+import { DataRefusal, type DataReport, NoLabels } from '../data/check/report.ts';
 import { type SetName, setsOf } from '../data/config.ts';
-import { asTestSet, type DatasetOptions, openTestSet, type TestSet } from '../data/dataset.ts';
+import { asTestSet, openTestSet, type TestSet } from '../data/dataset.ts';
 import type { Setting } from '../data/set-files.ts';
 import { spellerOf } from '../data/text/vocabulary.ts';
 import type { Context, Frames, Place, Sound } from '../data/types.ts';
@@ -33,12 +34,7 @@ export interface Speech {
 }
 
 /** However much of the data is unusable, the rest is kept. */
-export async function openSpeech(
-  model: Model,
-  setting: Setting,
-  host: FileHost,
-  onPlan?: DatasetOptions['onPlan'],
-): Promise<Speech> {
+export async function openSpeech(model: Model, setting: Setting, host: FileHost): Promise<Speech> {
   const vocabulary = vocabularyOf(model);
   const files = setting.data.files.filter(({ role }) => role !== 'lexicon' || vocabulary.units === 'phones');
   const data = { ...setting.data, files, check: { ...setting.data.check, maxSkipped: 1 } };
@@ -46,9 +42,10 @@ export async function openSpeech(
     files.some(({ role, set }) => role === 'features' && (set === name || set === 'all'));
   const names = setsOf(data).filter(serves);
   const { record, signal, onProgress } = setting;
-  const options = { ...demandsOf(model), vocabulary, record, signal, onProgress, onPlan };
+  const options = { ...demandsOf(model), vocabulary, record, signal, onProgress };
   const sets = new Map<SetName, TestSet>();
   const refusals: DataRefusal[] = [];
+  const untold: Unaligned[] = [];
   const close = async (): Promise<void> =>
     void (await Promise.all([...sets.values()].map((set) => set.close())));
   // With no features at all, opening a set says so.
@@ -60,10 +57,18 @@ export async function openSpeech(
       );
     } catch (error) {
       if (error instanceof DataRefusal) refusals.push(error);
+      else if (error instanceof NoLabels)
+        untold.push({ key: `the ${name} set`, cause: 'It has no transcripts.' });
       else await close().then(() => Promise.reject(error));
     }
   }
-  if (sets.size === 0) throw refusals[0];
+  if (sets.size === 0)
+    throw (
+      refusals[0] ??
+      new UserError(
+        'These recordings have no transcripts. Put a text file beside each, or add a list of them.',
+      )
+    );
   const reports = [...sets.values(), ...refusals].map(({ report }) => report);
   const lacking = reports.flatMap(({ findings }) =>
     findings.filter(({ kind }) => kind.startsWith('lacking-')),
@@ -71,7 +76,7 @@ export async function openSpeech(
   return {
     recordings: recordingsOf(sets, model),
     frames: sum([...sets.values()].map(({ corpus }) => corpus.frames)),
-    skipped: reports.flatMap(skippedIn),
+    skipped: [...untold, ...reports.flatMap(skippedIn)],
     unspelt: [...new Set(lacking.flatMap(({ cases }) => cases.map(({ key }) => key!)))],
     close,
   };

@@ -46,8 +46,12 @@ afterAll(() => rmSync(folder, { recursive: true }));
 test('a folder gives a TextGrid for each recording, the worst fits, and the cause of each failure', async () => {
   const { log } = await run('--data', path('corpus'), '--out', path('grids'), '--report', path('fit.csv'));
   expect(readdirSync(path('grids'), { recursive: true }).sort()).toEqual([
-    ...['ann', 'ann/take one.TextGrid', 'ann/two.TextGrid'],
-    ...['bob', 'bob/two.TextGrid', 'bob/wrong.TextGrid'],
+    'ann',
+    'ann/take one.TextGrid',
+    'ann/two.TextGrid',
+    'bob',
+    'bob/two.TextGrid',
+    'bob/wrong.TextGrid',
   ]);
   const [words, letters] = await tiersIn('grids/ann/take one.TextGrid');
   expect([words.name, letters.name]).toEqual(['words', 'letters']);
@@ -69,24 +73,36 @@ test('a folder gives a TextGrid for each recording, the worst fits, and the caus
 
 test('segments lie at their times in one TextGrid or CTM of their recording, which stays in the folder', async () => {
   const data = [
-    ...['--feats', write('long/wav.scp', `../up/talk ${record('long/talk.wav', `--cab--dc${'-'.repeat(20)}bad--db---`)}\n`)],
-    ...['--segments', write('long/segments', 'late ../up/talk 3.36 4.8\nearly ../up/talk 0.12 1.5\n')],
-    ...['--labels', write('long/text', 'early cab dc\nlate bad db\n')],
+    '--feats',
+    write('long/wav.scp', `../up/talk ${record('long/talk.wav', `--cab--dc${'-'.repeat(20)}bad--db---`)}\n`),
+    '--segments',
+    write('long/segments', 'late ../up/talk 3.36 4.8\nearly ../up/talk 0.12 1.5\n'),
+    '--labels',
+    write('long/text', 'early cab dc\nlate bad db\n'),
   ];
   await run(...data, '--out', path('long/grids'));
   const [words, letters] = await tiersIn('long/grids/__/up/talk.TextGrid');
   expectWords(words.labels, `--cab--dc${'-'.repeat(20)}bad--db`);
   expect(letters.labels.filter(({ start, end }) => start < 3.36 && end > 1.5)).toEqual([]);
   await run(...data, '--out', path('long/words.ctm'));
-  const lines = readFileSync(path('long/words.ctm'), 'utf8').trim().split('\n').map((line) => line.split(' '));
-  expect(lines.map(([key, , , , word]) => `${key} ${word}`)).toEqual(['cab', 'dc', 'bad', 'db'].map((word) => `../up/talk ${word}`));
+  const lines = readFileSync(path('long/words.ctm'), 'utf8')
+    .trim()
+    .split('\n')
+    .map((line) => line.split(' '));
+  expect(lines.map(([key, , , , word]) => `${key} ${word}`)).toEqual(
+    ['cab', 'dc', 'bad', 'db'].map((word) => `../up/talk ${word}`),
+  );
   lines.forEach(([, , start], i) => expect(Number(start)).toBeCloseTo(words.labels[i].start, 2));
 });
 
 test('all sets are aligned, and kept apart if their names meet', async () => {
   say('sets/train/one', 'cab--dc');
   say('sets/test/one', 'bad--db');
-  const { recordings, unaligned } = await align(await readModel(path('run')), { data: [path('sets')], backend: 'wasm', threads: 1 });
+  const { recordings, unaligned } = await align(await readModel(path('run')), {
+    data: [path('sets')],
+    backend: 'wasm',
+    threads: 1,
+  });
   expect(unaligned).toEqual([]);
   expect(recordings.map(({ name }) => name)).toEqual(['train/one', 'test/one']);
   expectWords(recordings[1].utterances[0].words, 'bad--db');
@@ -96,8 +112,23 @@ test('the TextGrids and the CTM of tokens are frame labels for other presets', a
   const data = ['--feats', path('train'), '--labels', path('text')];
   await run(...data, '--out', path('labels'));
   await run(...data, '--out', path('labels.ctm'), '--tokens');
-  for (const [name, ...labels] of [['a', path('labels'), '--tier=letters'], ['b', path('labels.ctm')]]) {
-    await runModel('train', 'tdnn', '--out', path(name), '--feats', path('train'), '--labels', ...labels, '--hidden=16', '--epochs=1', ...WASM);
+  for (const [name, ...labels] of [
+    ['a', path('labels'), '--tier=letters'],
+    ['b', path('labels.ctm')],
+  ]) {
+    await runModel(
+      'train',
+      'tdnn',
+      '--out',
+      path(name),
+      '--feats',
+      path('train'),
+      '--labels',
+      ...labels,
+      '--hidden=16',
+      '--epochs=1',
+      ...WASM,
+    );
     expect((await readModel(path(name))).classes.names!.toSorted()).toEqual(['a', 'b', 'c', 'd', 'sil']);
   }
   await expect(runModel('align', path('a'), ...data, '--out', path('none'))).rejects.toThrow('no recogniser');
@@ -109,7 +140,10 @@ test('nothing of the user’s is overwritten, and a failure leaves nothing behin
   await expect(run(...feats, '--labels', ctm, '--out', path('own'))).rejects.toThrow('is not empty');
   await expect(run(...feats, '--labels', ctm, '--out', ctm)).rejects.toThrow('an input');
   expect(readFileSync(ctm, 'utf8')).toBe('one 1 0.1 0.3 ab\n');
+  await expect(run(...feats, '--out', path('none'))).rejects.toThrow('have no transcripts');
   const tooLong = write('own/text', `one ${'cab '.repeat(20)}\n`);
-  await expect(run(...feats, '--labels', tooLong, '--out', path('none'))).rejects.toThrow(/Nothing could be aligned.\n +one: Its text needs/);
+  await expect(run(...feats, '--labels', tooLong, '--out', path('none'))).rejects.toThrow(
+    /Nothing could be aligned.\n +one: Its text needs/,
+  );
   expect(existsSync(path('none'))).toBe(false);
 });

@@ -26,7 +26,9 @@ test.skipIf(lacksPraat)('Praat opens our TextGrids, and finds every interval in 
       appendInfoLine: ""
     endfor`;
   writeFileSync(path('list.praat'), script);
-  const listed = execFileSync('praat', ['--no-pref-files', '--utf8', '--run', path('list.praat')], { encoding: 'utf8' });
+  const listed = execFileSync('praat', ['--no-pref-files', '--utf8', '--run', path('list.praat')], {
+    encoding: 'utf8',
+  });
   expect(listed.trim().split('\n')).toEqual([
     'words: 0 [] 1.2 [say"ah"] 1.6 [] 2.2 [日本] 2.6 [] 5 [!x] 6 [] 7.5',
     'phones: 0 [] 1 [sil] 1.2 ["] 1.4 [ɑ̃] 1.6 [sil] 2.2 [日] 2.4 [𠀀] 2.6 [sil] 3 [] 5 [!] 5.5 [=] 6 [] 7.5',

@@ -6,8 +6,12 @@ import { readTextGrid } from '../../src/formats/textgrid.ts';
 import { CONVERSATION } from './conversation.ts';
 
 test('a TextGrid has pauses inside the segments only, and further tiers where people talk at once', async () => {
-  const tiers = await readTextGrid(memorySource('grid', new TextEncoder().encode(textGridOf(CONVERSATION, 'phones'))));
-  const lines = tiers.map(({ name, labels }) => `${name}: ${labels.map((own) => `${own.start} ${own.name} ${own.end}`).join(', ')}`);
+  const tiers = await readTextGrid(
+    memorySource('grid', new TextEncoder().encode(textGridOf(CONVERSATION, 'phones'))),
+  );
+  const lines = tiers.map(
+    ({ name, labels }) => `${name}: ${labels.map((own) => `${own.start} ${own.name} ${own.end}`).join(', ')}`,
+  );
   expect(lines).toEqual([
     'words: 1.2 say"ah" 1.6, 2.2 日本 2.6, 5 !x 6',
     'phones: 1 sil 1.2, 1.2 " 1.4, 1.4 ɑ̃ 1.6, 1.6 sil 2.2, 2.2 日 2.4, 2.4 𠀀 2.6, 2.6 sil 3, 5 ! 5.5, 5.5 = 6',
@@ -29,5 +33,14 @@ test('a CTM has the times and channels of the recording', () => {
 
 test('names become paths of their own, inside the folder', () => {
   const names = ['a/b', 'A/B', '../../up', '/root', 'c:\\d', '.hidden', '/', 'c__d'];
-  expect(names.map(pathMaker('.x'))).toEqual(['a/b.x', 'A/B~2.x', '__/__/up.x', 'root.x', 'c__d.x', '_hidden.x', '_.x', 'c__d~2.x']);
+  expect(names.map(pathMaker('.x'))).toEqual([
+    'a/b.x',
+    'A/B~2.x',
+    '__/__/up.x',
+    'root.x',
+    'c__d.x',
+    '_hidden.x',
+    '_.x',
+    'c__d~2.x',
+  ]);
 });

@@ -3,7 +3,14 @@ function utterance(start, end, name, tokens, [first, middle, last], channel?) {
     { name: tokens[0], start: first, end: middle },
     { name: tokens[1], start: middle, end: last },
   ];
-  return { key: name, start, end, channel, fit: 0.5, words: [{ name, start: first, end: last, fit: 0.5, tokens: timed }] };
+  return {
+    key: name,
+    start,
+    end,
+    channel,
+    fit: 0.5,
+    words: [{ name, start: first, end: last, fit: 0.5, tokens: timed }],
+  };
 }
 
 /** The first two segments overlap in their silence, and the third speaks over the second. */

@@ -47,8 +47,18 @@ export function toneSpeaker(folder) {
     const { feats, labels } = corpus();
     const settings = ['update.learningRate=0.01', 'batching.batchSize=512', 'augmentation={}'];
     return [
-      ...['train', 'recogniser', '--out', join(folder, 'run'), '--feats', ...feats, '--labels', ...labels],
-      ...['--hidden=32', '--epochs=12', '--backend=wasm', '--threads=1'],
+      'train',
+      'recogniser',
+      '--out',
+      join(folder, 'run'),
+      '--feats',
+      ...feats,
+      '--labels',
+      ...labels,
+      '--hidden=32',
+      '--epochs=12',
+      '--backend=wasm',
+      '--threads=1',
       ...settings.map((setting) => `--set=${setting}`),
     ];
   }

@@ -1,5 +1,4 @@
 // The check before training: it indexes the sets, matches their parts, scans their values and reports.
-import { UserError } from '../../base/errors.ts';
 import type { ResolvedAudio } from '../audio/options.ts';
 import { UNKNOWN } from '../class-names.ts';
 import type { FrontEnd, SetName } from '../config.ts';
@@ -14,7 +13,7 @@ import type { Classes, Dataset } from '../types.ts';
 import { gravestFirst } from './findings.ts';
 import { MatchedSet } from './match.ts';
 import { type Part, type Parts, scanSets } from './parts.ts';
-import { DataRefusal, type DataReport, type SetReport } from './report.ts';
+import { NoLabels, DataRefusal, type DataReport, type SetReport } from './report.ts';
 import { findingText } from './report-text.ts';
 import { checkLabels, checkWidths, type Widths, widthsOf } from './verdict.ts';
 
@@ -64,7 +63,7 @@ export async function checkSets(
     });
     table.endTraining();
     if (index.labels.size + index.findings.list().length + files.listed('labels').length === 0) {
-      throw new UserError(`The ${name} set has features but no labels. Add them, as “labels”.`);
+      throw new NoLabels(`The ${name} set has features but no labels. Add them, as “labels”.`);
     }
     const set = await MatchedSet.of(index, files);
     sets.push(set);

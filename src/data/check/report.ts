@@ -69,6 +69,9 @@ export class DataRefusal extends UserError {
   }
 }
 
+/** A set has features, and nothing that could label them. */
+export class NoLabels extends UserError {}
+
 export interface DataProgress {
   /** Such as "Reading train/feats.ark". */
   readonly task: string;
