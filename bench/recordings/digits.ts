@@ -16,7 +16,7 @@ const TEST_TAKES = 5;
 export async function digits(bench: Bench): Promise<void> {
   const { folder } = bench;
   const all = join(folder, 'all');
-  mkdirSync(all);
+  mkdirSync(all, { recursive: true });
   execFileSync('tar', ['-xzf', join(SHARED, 'fsdd/wav_takes_05-29.tar.gz'), '-C', all]);
   const clips = [...recordingsIn(all), ...recordingsIn(join(SHARED, 'fsdd/wav'))].map((path) => {
     const [digit, speaker, take] = basename(path, '.wav').split('_');
@@ -44,12 +44,12 @@ export async function digits(bench: Bench): Promise<void> {
         RATE,
       );
     }
-    const accuracy = (set: string): number =>
-      JSON.parse(bench.nerv('evaluate', at('model'), '--feats', at(set), '--json')).utteranceAccuracy;
+    const accuracy = (model: string, set: string): number =>
+      JSON.parse(bench.nerv('evaluate', at(model), '--feats', at(set), '--json')).utteranceAccuracy;
     const seconds = train(bench, 'keywords', at('model'), '--data', at('others'));
-    const unseen = ['clean', 'test', 'noisy'].map(accuracy);
-    train(bench, 'keywords', at('model'), '--data', at('ten'));
-    figures.push([speaker, [...unseen, accuracy('rest')], seconds]);
+    const unseen = ['clean', 'test', 'noisy'].map((set) => accuracy('model', set));
+    train(bench, 'keywords', at('own'), '--data', at('ten'));
+    figures.push([speaker, [...unseen, accuracy('own', 'rest')], seconds]);
     console.error(figures.at(-1)!.join(' '));
   }
 

@@ -14,7 +14,7 @@ const command = program
   .option('--strangers <phrases...>', 'for wake-words: those that take their turn as other speech', PHRASES)
   .option('--validation', 'for wake-words: leave the test clips alone')
   .option('--threads <n>')
-  .option('--keep <folder>', 'an empty folder for the data and the models')
+  .option('--keep <folder>', 'where the data and the models stay, for another run')
   .parse();
 const [task, executable] = command.args;
 const { seeds, strangers, validation = false, threads, keep } = command.opts();

@@ -1,6 +1,6 @@
 // What the benchmarks on real recordings share.
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { memorySource } from '../../src/base/bytes.ts';
 import { readSound } from '../../src/formats/audio/sound.ts';
@@ -28,10 +28,10 @@ export function benchIn(folder: string, executable: string, flags: readonly stri
   };
 }
 
-/** Gives the seconds that it takes. */
+/** Gives the seconds that it takes. A model that has been kept is not trained again. */
 export function train(bench: Bench, preset: string, model: string, ...args: string[]): number {
   const start = performance.now();
-  bench.nerv('train', preset, '--out', model, '--overwrite', ...args);
+  bench.nerv('train', preset, '--out', model, '--resume', ...args);
   return (performance.now() - start) / 1000;
 }
 
@@ -45,7 +45,7 @@ export function recordingsIn(folder: string): string[] {
 
 export function link(target: string, path: string): void {
   mkdirSync(dirname(path), { recursive: true });
-  symlinkSync(target, path);
+  if (!existsSync(path)) symlinkSync(target, path);
 }
 
 export function save(path: string, samples: Float32Array, rate: number): void {

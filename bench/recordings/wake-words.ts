@@ -1,10 +1,11 @@
 // Two phrases to be detected in a long stream of other speech and noise, beside PocketSphinx. The third is never trained on.
 import { execFileSync } from 'node:child_process';
-import { readFileSync, statSync, writeFileSync } from 'node:fs';
+import { statSync, writeFileSync } from 'node:fs';
 import { extname, join } from 'node:path';
 import { joinedAll } from '../../src/base/matrix.ts';
 import { Random } from '../../src/base/random.ts';
 import { formatPercent } from '../../src/base/units.ts';
+import { readModel } from '../../src/library/models.ts';
 import { judge, printTable } from '../report.ts';
 import { type Bench, levelOf, link, PROMPTS, recordingsIn, samplesAt, save, SHARED, train } from './tools.ts';
 
@@ -66,9 +67,7 @@ export async function wakeWords(bench: Bench, stranger: string, validation: bool
       const [, , start, duration, label, score] = line.split(' ');
       return { label, start: Number(start), end: Number(start) + Number(duration), score: Number(score) };
     });
-  const threshold = Number(
-    /"threshold":([\d.]+)/.exec(readFileSync(join(at('model'), 'final.nerv'), 'latin1'))![1],
-  );
+  const threshold = (await readModel(at('model'))).threshold!;
   const own = errorsOf(
     truth,
     found.filter(({ score }) => score >= threshold),
@@ -76,6 +75,8 @@ export async function wakeWords(bench: Bench, stranger: string, validation: bool
   const rival = validation
     ? undefined
     : missesAt(own.alarms, truth, pocketSphinx(at('stream.wav'), words, at('phrases')));
+  for (const least of [0.5, 0.7, 0.8, 0.85, 0.9, 0.93])
+    console.error(least, errorsOf(truth, found.filter(({ score }) => score >= least)));
   const allowed = Math.floor(MOST_ALARMS * hours);
   printTable(
     `Wake words, with ${stranger} as other speech`,

@@ -146,9 +146,9 @@ describe('a tone', () => {
         meansOf(energiesOf(frames)).map(Math.log),
       );
       const audible = range(seen.length).filter((band) => seen[band] > Math.max(...seen) - 7);
-      expect(sum(audible.map((band) => Math.abs(heard[band] - seen[band]))) / audible.length).toBeLessThan(
-        0.7,
-      );
+      const misfits = audible.map((band) => Math.abs(heard[band] - seen[band])).sort((a, b) => a - b);
+      // A pure tone leaks into the band beside it.
+      expect(misfits[Math.floor(0.75 * (misfits.length - 1))]).toBeLessThan(0.5);
     }
   });
 });

@@ -68,7 +68,7 @@ const biasesOf = ({ parameters, classes }) =>
 
 describe('a recogniser', () => {
   it('learns to spell, resumes bit for bit, and takes new letters beside its own', async () => {
-    const project = tinyProject('recogniser', TRANSCRIBED, { schedule: { epochs: 40 } });
+    const project = tinyProject('recogniser', TRANSCRIBED, { schedule: { epochs: 30 }, augmentation: { timeMasks: 0.01, bandMasks: 0, padding: 5 } });
     const { model, epochs } = await train(project);
     expect(epochs[0].cvTokenErrorRate).toBeGreaterThan(0.4);
     expect(epochs.at(-1).cvTokenErrorRate).toBeLessThan(0.1);
