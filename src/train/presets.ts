@@ -228,7 +228,7 @@ const TABLE = {
       timeMasks: 0.05,
       bandMasks: 0.1,
       padding: 35,
-      negatives: 0.2,
+      negatives: 0.5,
     },
     frontEnd: { sliding: 'level' },
   },

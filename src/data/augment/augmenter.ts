@@ -15,11 +15,12 @@ import { spreadOver } from '../text/transcripts.ts';
 import { BLANK } from '../text/vocabulary.ts';
 import { Acoustics } from './acoustics.ts';
 import { meansOf } from './energies.ts';
+import { misspoken } from './negatives.ts';
 import type { Augmentation } from './options.ts';
 import { BACKGROUND, drawTiming, frameMap, type Timing } from './timing.ts';
 
-/** The widest time mask, in frames: about a syllable. */
-const WIDEST_MASK = 20;
+/** Time masks get wider with their share: for a tenth of the frames, up to a tenth of this many. */
+const MASK_SCALE = 200;
 const BAND_MASKS = 2;
 
 /** One utterance of an epoch. */
@@ -36,6 +37,8 @@ export class Augmenter {
   readonly #seed: number;
   readonly #acoustics?: Acoustics;
   readonly #oneLabelEach: boolean;
+  /** The utterances that negative examples are made from. */
+  readonly #words: Int32Array;
 
   static async create(stock: Stock, options: Augmentation, seed: number): Promise<Augmenter> {
     const { set, scan, audio, noise } = stock;
@@ -51,7 +54,9 @@ export class Augmenter {
 
   private constructor(stock: Stock, options: Augmentation, seed: number, acoustics?: Acoustics) {
     [this.#stock, this.#options, this.#seed, this.#acoustics] = [stock, options, seed, acoustics];
-    this.#oneLabelEach = stock.scan.oneLabelEach;
+    const { utterances, oneLabelEach } = stock.scan;
+    const words = utterances.filter((utterance) => stock.scan.soleClassOf(utterance) !== 0);
+    [this.#oneLabelEach, this.#words] = [oneLabelEach, words.length > 0 ? words : utterances];
   }
 
   /** The set's utterances come first, and then the negative examples. */
@@ -60,10 +65,10 @@ export class Augmenter {
     const randomFor = (purpose: string): Random => new Random(this.#seed, purpose, epoch, number);
     const random = randomFor('timing');
     const isNegative = number >= scan.utterances.length;
-    const source = scan.utterances[isNegative ? random.below(scan.utterances.length) : number];
+    const source = isNegative ? this.#words[random.below(this.#words.length)] : scan.utterances[number];
     const timing = drawTiming(this.#options, set.lengths[source], isNegative, random);
     // Only filterbanks can be emptied of their speech.
-    const kind = timing.kind === 'background' && !this.#acoustics ? 'jumbled' : timing.kind;
+    const kind = timing.kind === 'background' && !this.#acoustics ? 'misspoken' : timing.kind;
     return { source, timing: { ...timing, kind }, randomFor };
   }
 
@@ -94,7 +99,7 @@ export class Augmenter {
   /** A stream's stored frames as the variant has them; and with `isDry`, before the room, the noise and the masks. */
   frames(variant: Variant, stored: Matrix, isMain: boolean, isDry = false): Matrix {
     const { timing, randomFor } = variant;
-    const map = frameMap(timing, randomFor('pieces'));
+    const map = frameMap(timing, timing.kind === 'misspoken' ? misspoken(stored, timing.kept, randomFor('pieces')) : undefined);
     const random = randomFor('acoustics');
     const acoustics = isMain ? this.#acoustics : undefined;
     const frames = acoustics?.dry(stored, map, timing, this.#options, random) ?? picked(stored, map, timing);
@@ -139,7 +144,7 @@ export class Augmenter {
     };
   }
 
-  #labelsOf({ source, timing, randomFor }: Variant, selected: Selected): Selected {
+  #labelsOf({ source, timing }: Variant, selected: Selected): Selected {
     const { set } = this.#stock;
     const { starts, classes, weights } = selected.labels;
     const onEveryFrame = (labels: Int32Array): Selected => ({
@@ -168,7 +173,7 @@ export class Augmenter {
     for (const t of selected.frames) copies[t]++;
     const builder = new PosteriorBuilder();
     const frames: number[] = [];
-    frameMap(timing, randomFor('pieces')).forEach((from, t) => {
+    frameMap(timing).forEach((from, t) => {
       for (let item = starts[from]; from >= 0 && item < starts[from + 1]; item++)
         builder.add(classes[item], weights[item]);
       builder.endFrame();
@@ -199,7 +204,7 @@ function mask(frames: Matrix, { timeMasks, bandMasks }: Augmentation, random: Ra
   if (timeMasks + bandMasks === 0) return;
   const { rows, cols, data } = frames;
   const means = carved(Float32Array, meansOf(frames));
-  const widest = Math.min(WIDEST_MASK, 2 * timeMasks * rows);
+  const widest = Math.min(MASK_SCALE * timeMasks, 2 * timeMasks * rows);
   for (let left = (2 * timeMasks * rows) / widest - random.uniform(); left > 0; left--) {
     const width = Math.round(widest * random.uniform());
     for (let t = random.below(rows - width + 1), end = t + width; t < end; t++) data.set(means, t * cols);

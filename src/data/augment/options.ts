@@ -13,7 +13,7 @@ export const augmentationSchema = z.strictObject({
   tempo: amount('Tempo', 'Faster or slower by up to this share, in the same voice.', 0.5),
   trim: amount(
     'Trim',
-    'Up to this share is cut from either end, as a careless cut would. Not for transcripts.',
+    'Up to this share, and 8 frames at most, is cut from either end, as a careless cut would. Not for transcripts.',
     0.4,
   ),
   contrast: amount('Contrast', 'The range from quiet to loud is wider or narrower by up to this share.', 0.8),
@@ -42,7 +42,7 @@ export const augmentationSchema = z.strictObject({
   ),
   negatives: amount(
     'Negatives',
-    'Examples of _unknown_ that are made up, for each real one: silence, noise, and speech that is cut up or reversed.',
+    'Examples of _unknown_ that are made up, for each real one: silence, noise, and words that are halved, cut up or reversed.',
     4,
   ),
 });

@@ -7,12 +7,15 @@ import type { Augmentation } from './options.ts';
 export const BACKGROUND = -1;
 /** The share of utterances that get no padding at all, as closely cut recordings have none. */
 const UNPADDED = 0.2;
-/** Frames in a piece of speech that is cut up: less than a syllable. */
-const PIECE = { least: 4, most: 12 };
+/** A cut loses a consonant at most, however long the recording is. */
+const MOST_TRIMMED = 8;
+/** A negative example has the frames round its word, and not all the silence of a long clip. */
+const LONGEST_NEGATIVE = 140;
+/** The share of the negative examples that have no speech. */
+const WORDLESS = 0.2;
 
-/** What is made of an utterance: itself, or one of three kinds of negative example. */
-export type Kind = 'speech' | 'background' | 'reversed' | 'jumbled';
-const NEGATIVES: readonly Kind[] = ['background', 'background', 'reversed', 'jumbled'];
+/** What is made of an utterance: itself, or one of two kinds of negative example. */
+export type Kind = 'speech' | 'background' | 'misspoken';
 
 export interface Timing {
   readonly kind: Kind;
@@ -36,12 +39,11 @@ export function drawTiming(
   const [speed, tempo] = [random.around(1, options.speed), random.around(1, options.tempo)];
   const padding = random.uniform() < UNPADDED ? 0 : options.padding;
   const [before, after] = [0, 0].map(() => Math.round(padding * random.uniform() ** 2));
-  const [first, last] = [0, 0].map(() =>
-    Math.floor(length * options.trim * Math.max(0, random.around(0, 1))),
-  );
-  const kept = length - first - last;
+  const most = isNegative ? 0 : Math.min(MOST_TRIMMED, length * options.trim);
+  const [first, last] = [0, 0].map(() => Math.floor(most * Math.max(0, random.around(0, 1))));
+  const kept = isNegative ? Math.min(length, LONGEST_NEGATIVE) : length - first - last;
   const spoken = Math.max(1, Math.round(kept / (speed * tempo)));
-  const kind = isNegative ? NEGATIVES[random.below(NEGATIVES.length)] : 'speech';
+  const kind = !isNegative ? 'speech' : random.uniform() < WORDLESS ? 'background' : 'misspoken';
   return { kind, speed, tempo, first, kept, before, spoken, length: before + spoken + after };
 }
 
@@ -50,26 +52,19 @@ export function longestFrom(length: number, { speed, tempo, padding }: Augmentat
   return Math.ceil(length / ((1 - speed) * (1 - tempo))) + 2 * Math.ceil(padding);
 }
 
-/** As many as become of them on average. */
-export function meanFrom(length: number, { speed, tempo, trim, padding }: Augmentation): number {
+/** About as many as become of them on average, with their share of the negative examples. */
+export function meanFrom(length: number, { speed, tempo, trim, padding, negatives }: Augmentation): number {
   const stretch = (share: number): number => (share > 0 ? Math.atanh(share) / share : 1);
-  return length * (1 - trim / 2) * stretch(speed) * stretch(tempo) + ((1 - UNPADDED) * 2 * padding) / 3;
+  const kept = length - Math.min(MOST_TRIMMED, length * trim) / 2 + negatives * Math.min(length, LONGEST_NEGATIVE);
+  return kept * stretch(speed) * stretch(tempo) + ((1 + negatives) * (1 - UNPADDED) * 2 * padding) / 3;
 }
 
-/** For each frame of the result, the frame of the source that it shows, or `BACKGROUND`. */
-export function frameMap({ kind, first, kept, before, spoken, length }: Timing, random: Random): Int32Array {
+/** For each frame of the result, the frame of the source that it shows, or `BACKGROUND`. `order` rearranges those kept. */
+export function frameMap({ kind, first, kept, before, spoken, length }: Timing, order?: Int32Array): Int32Array {
   const map = carve(Int32Array, length).fill(BACKGROUND);
-  if (kind === 'background') return map;
-  const own = map.subarray(before, before + spoken);
-  for (let t = 0; t < spoken; t++) own[t] = first + Math.floor(((t + 0.5) * kept) / spoken);
-  if (kind === 'reversed') own.reverse();
-  if (kind !== 'jumbled') return map;
-  // Pieces in the opposite order: each sounds like speech, but no two follow as they did.
-  const inOrder = own.slice();
-  for (let t = 0; t < spoken;) {
-    const size = Math.min(PIECE.least + random.below(PIECE.most - PIECE.least + 1), spoken - t);
-    own.set(inOrder.subarray(t, t + size), spoken - t - size);
-    t += size;
+  for (let t = 0; t < spoken && kind !== 'background'; t++) {
+    const place = Math.floor(((t + 0.5) * kept) / spoken);
+    map[before + t] = order ? order[place] : first + place;
   }
   return map;
 }

@@ -36,7 +36,7 @@ export function epochsOf(stock: Stock, { augmentation, seed }: BufferOptions): E
       lengths.reduce((most, length) => Math.max(most, length), 0),
       augmentation,
     ),
-    growth: (count * meanFrom(scan.frames / utterances.length, augmentation)) / scan.frames,
+    growth: lengths.reduce((frames, length) => frames + meanFrom(length, augmentation), 0) / scan.frames,
     async sourceFor(epoch) {
       augmenter ??= import('../augment/augmenter.ts').then((module) =>
         module.Augmenter.create(stock, augmentation, seed),

@@ -23,11 +23,12 @@ export interface ScanOptions extends Watch {
 /** What a buffer needs to know of its utterances. */
 export type Census = Pick<
   Scan,
-  'utterances' | 'frames' | 'examples' | 'targets' | 'mostTargets' | 'oneLabelEach'
+  'utterances' | 'frames' | 'examples' | 'targets' | 'mostTargets' | 'oneLabelEach' | 'soleClassOf'
 >;
 
 /** Of two parts of one set together. */
 export function censusOfBoth(a: Census, b: Census): Census {
+  const ofSecond = new Set(b.utterances);
   return {
     utterances: Int32Array.from([...a.utterances, ...b.utterances]).sort(),
     frames: a.frames + b.frames,
@@ -35,6 +36,7 @@ export function censusOfBoth(a: Census, b: Census): Census {
     targets: a.targets + b.targets,
     mostTargets: Math.max(a.mostTargets, b.mostTargets),
     oneLabelEach: a.oneLabelEach && b.oneLabelEach,
+    soleClassOf: (utterance) => (ofSecond.has(utterance) ? b : a).soleClassOf(utterance),
   };
 }
 
@@ -98,6 +100,10 @@ export class Scan {
     for (const total of ['frames', 'seconds', 'examples', 'targets'] as const) this[total] -= part[total];
     part.histogram.forEach((weight, label) => (this.histogram[label] -= weight));
     for (const [name, moments] of this.moments) moments.remove(part.moments.get(name)!);
+  }
+
+  soleClassOf(utterance: number): number {
+    return this.facts.get(utterance, 'soleClass');
   }
 
   /** Whether the task is to tell whole utterances apart: each has one class, and they are not single frames. */

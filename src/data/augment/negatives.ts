@@ -1,0 +1,58 @@
+// Examples of `_unknown_` that are made from the words themselves. They have the words' own voices, rooms and codecs, so
+// only what is said tells them apart. Other speech that users bring seldom has that, and many bring none.
+import type { Matrix } from '../../base/matrix.ts';
+import type { Random } from '../../base/random.ts';
+import { BACKGROUND } from './timing.ts';
+
+/** A word that is shorter than this many frames may be one syllable, and half of it is still that word. */
+const LONG_WORD = 42;
+/** Frames in a piece of speech that is cut up, as a share of the word. */
+const PIECE = { least: 0.12, most: 0.33, shortest: 4 };
+/** In log energy, how far under the loudest frame the word reaches. */
+const WORD_RANGE = 5.5;
+/** The share of its loud frames that may lie outside the word on either side, such as a click. */
+const STRAY = 0.03;
+
+/** `count` frames of a recording, in an order in which they no longer say its word. */
+export function misspoken(stored: Matrix, count: number, random: Random): Int32Array {
+  const [start, end] = wordIn(stored);
+  const first = Math.max(0, Math.min(stored.rows - count, (start + end - count) >> 1));
+  const frames = Int32Array.from({ length: count }, (_, t) => first + t);
+  const word = frames.subarray(Math.max(0, start - first), end - first);
+  const way = random.below(word.length >= LONG_WORD ? 5 : 2);
+  if (way === 0) return frames.reverse();
+  const share = Math.round(word.length * random.around(0.55, 0.1));
+  // One end of a long word stays as it is, so that half of the word is not enough.
+  const changed = way === 1 ? word : random.uniform() < 0.5 ? word.subarray(0, share) : word.subarray(-share);
+  if (way === 2) changed.reverse();
+  else if (way === 3) changed.forEach((_, t) => (changed[t] = background(stored.rows, start, end, t)));
+  else jumble(changed, word.length, random);
+  return frames;
+}
+
+/** A frame from before the word or after it, whichever has more, if there is any. */
+function background(rows: number, start: number, end: number, t: number): number {
+  const room = Math.max(start, rows - end) >> 1;
+  return room === 0 ? BACKGROUND : start > rows - end ? t % room : rows - 1 - (t % room);
+}
+
+/** Pieces in the opposite order, and some of them backwards: each sounds like speech, but no two follow as they did. */
+function jumble(frames: Int32Array, wordLength: number, random: Random): void {
+  const inOrder = frames.slice();
+  for (let t = 0; t < frames.length;) {
+    const wanted = wordLength * (PIECE.least + (PIECE.most - PIECE.least) * random.uniform());
+    const piece = inOrder.subarray(t, (t += Math.max(PIECE.shortest, Math.round(wanted))));
+    frames.set(random.uniform() < 0.3 ? piece.reverse() : piece, Math.max(0, frames.length - t));
+  }
+}
+
+/** Its first frame, and the one after its last. */
+function wordIn({ rows, cols, data }: Matrix): [number, number] {
+  const peaks = new Float32Array(rows).fill(-Infinity);
+  for (let t = 0; t < rows; t++)
+    for (let at = t * cols; at < (t + 1) * cols; at++) if (data[at] > peaks[t]) peaks[t] = data[at];
+  const least = peaks.reduce((most, peak) => Math.max(most, peak)) - WORD_RANGE;
+  const loud = [...peaks.keys()].filter((t) => peaks[t] >= least);
+  const stray = Math.floor(STRAY * loud.length);
+  return [loud[stray], loud[loud.length - 1 - stray] + 1];
+}
