@@ -12,6 +12,8 @@ export interface EpochMetrics {
   readonly cvTokenErrorRate?: number;
   /** Set for an epoch that trained on the cv set too, and so has no cv figures. */
   readonly onAllData?: true;
+  /** Of such an epoch: the headline accuracy on the cv set while that was still held out. */
+  readonly heldOutAccuracy?: number | null;
   /** Training frames in this epoch. */
   readonly frames: number;
   readonly trainCe: number;

@@ -213,7 +213,7 @@ const TABLE = {
     graph: (hidden, streams) =>
       residual(streams, hidden, 24, 9, 0.05).append('heard', 'slidingMax', { reach: 8 }).spot(),
     update: adamw(0.004, 0.2),
-    schedule: { ...cosine('auto'), warmup: 0.15, finish: 0.25 },
+    schedule: { ...cosine('auto'), warmup: 0.15, finish: 0.2 },
     batching: { batchSize: 2048 },
     augmentation: {
       speed: 0.15,

@@ -39,10 +39,10 @@ export const scheduleSchema = z.strictObject({
       description: 'The final model is the mean of the weights at the ends of this many last epochs.',
       when: { kind: ['cosine'] },
     }),
-  finish: z.number().min(0).max(1).default(0).meta({
+  finish: z.number().min(0).max(0.5).default(0).meta({
     title: 'Finish on all the data',
     description:
-      'If a small cv set was split off, train on it too for this share more epochs. The cv figures stay those from before.',
+      'If a small cv set was split off, train on it too in this share of the epochs, at the end. The cv figures stay those from before.',
   }),
   startHalving: z
     .number()
@@ -78,7 +78,7 @@ export const scheduleSchema = z.strictObject({
 export type Schedule = z.infer<typeof scheduleSchema> & { readonly epochs: number };
 
 /** The epochs that "auto" gives an hour of training data. Spelling takes longer to learn than classes do. */
-const EPOCHS_FOR_AN_HOUR = { tokens: 90, utterances: 16, frames: 16 } satisfies Record<Unit, number>;
+const EPOCHS_FOR_AN_HOUR = { tokens: 90, utterances: 20, frames: 16 } satisfies Record<Unit, number>;
 const MOST_AUTO_EPOCHS = 600;
 
 export type ScheduledProject = Project & { readonly schedule: Schedule };
@@ -95,9 +95,12 @@ export function withEpochs(project: Project, { report }: Dataset): ScheduledProj
   };
 }
 
-/** How many epochs on all the data follow so many with a cv set. */
-export function finishingEpochs({ finish }: Schedule, heldOutEpochs: number): number {
-  return Math.ceil(finish * heldOutEpochs);
+/** The schedule of the epochs that are validated, and how many follow on all the data. */
+export type Phases = Schedule & { readonly finishing: number };
+
+export function phasesOf(schedule: Schedule, mayFinish: boolean): Phases {
+  const finishing = mayFinish ? Math.floor(schedule.finish * schedule.epochs) : 0;
+  return { ...schedule, epochs: schedule.epochs - finishing, finishing };
 }
 
 /** How a model did on the cv set, or without one on the training set. */
@@ -133,14 +136,11 @@ export function scheduleStart(score?: Score): ScheduleState {
 }
 
 /** What the learning rate is multiplied by, at a point from 0 to 1 of the next epoch. */
-export function rateScale(schedule: Schedule, state: ScheduleState, fraction: number): number {
+export function rateScale(schedule: Phases, state: ScheduleState, fraction: number): number {
   const { kind, epochs, warmup } = schedule;
   const at = state.epoch + Math.min(fraction, 1);
   if (state.heldOutEpochs !== undefined)
-    return (
-      FINISHING.peak *
-      cosineAt((at - state.heldOutEpochs) / finishingEpochs(schedule, state.heldOutEpochs), FINISHING.warmup)
-    );
+    return FINISHING.peak * cosineAt((at - state.heldOutEpochs) / schedule.finishing, FINISHING.warmup);
   return kind === 'cosine' ? cosineAt(at / epochs, warmup) : state.scale;
 }
 
@@ -182,20 +182,15 @@ function relativeGain(best: Score, { crossEntropy, objective }: Score): number {
   return (objective - best.objective) / Math.abs(best.objective);
 }
 
-/** If the run `finishesOnAll`, the schedule's end is followed by epochs on all the data, which nothing judges. */
-export function afterEpoch(
-  schedule: Schedule,
-  state: ScheduleState,
-  score: Score,
-  finishesOnAll = false,
-): ScheduleState {
+/** Nothing judges the epochs on all the data. */
+export function afterEpoch(schedule: Phases, state: ScheduleState, score: Score): ScheduleState {
   const epoch = state.epoch + 1;
   if (state.heldOutEpochs !== undefined)
     return {
       ...state,
       epoch,
       accepted: true,
-      finished: epoch >= state.heldOutEpochs + finishingEpochs(schedule, state.heldOutEpochs),
+      finished: epoch >= state.heldOutEpochs + schedule.finishing,
     };
   const { halving, accepted, finished, factor } = JUDGES[schedule.kind](schedule, state, score);
   const { best = score } = state;
@@ -212,7 +207,7 @@ export function afterEpoch(
     },
     halving,
     accepted,
-    finished: isOver && !finishesOnAll,
-    ...(isOver && finishesOnAll && { heldOutEpochs: epoch }),
+    finished: isOver && !schedule.finishing,
+    ...(isOver && schedule.finishing > 0 && { heldOutEpochs: epoch }),
   };
 }

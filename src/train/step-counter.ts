@@ -2,7 +2,8 @@ import { Random } from '../base/random.ts';
 import type { NextStep } from '../engine/engine.ts';
 import type { RunControl } from './control.ts';
 import type { PassState, Position } from './position.ts';
-import { rateScale, type ScheduledProject, type ScheduleState } from './schedule.ts';
+import type { Project } from './project.ts';
+import { type Phases, rateScale, type ScheduleState } from './schedule.ts';
 import { coefficientsOf } from './update-rule.ts';
 
 /** Gives each training step of an epoch its rate, coefficients and random word, and counts it in the position. */
@@ -13,7 +14,7 @@ export class StepCounter {
   readonly rehearsal: () => NextStep;
 
   constructor(
-    project: ScheduledProject,
+    project: Project & { readonly schedule: Phases },
     examples: number,
     state: ScheduleState,
     position: Position,

@@ -18,7 +18,14 @@ import { needsOf, unitOf } from './needs.ts';
 import { freshPass, freshPosition, metricsOf } from './position.ts';
 import { ProgressMeter } from './progress.ts';
 import type { Project } from './project.ts';
-import { afterEpoch, finishingEpochs, scheduleStart, type ScheduleState, withEpochs } from './schedule.ts';
+import {
+  afterEpoch,
+  type Phases,
+  phasesOf,
+  scheduleStart,
+  type ScheduleState,
+  withEpochs,
+} from './schedule.ts';
 import { loadEngine, setupAt, setupOf, splitOf, type Setup } from './setup.ts';
 import { withRenewedOutput } from './starting.ts';
 import { StepCounter } from './step-counter.ts';
@@ -37,6 +44,7 @@ interface Session {
 /** One run of a project: epochs, validation, the schedule and checkpoints. */
 export class Trainer {
   readonly #setup: Setup;
+  readonly #phases: Phases;
   #engine: Engine;
   #position = freshPosition();
   /** The last weights known to be good. */
@@ -85,6 +93,7 @@ export class Trainer {
   private constructor(setup: Setup, engine: Engine) {
     this.#setup = setup;
     this.#engine = engine;
+    this.#phases = phasesOf(setup.project.schedule, setup.whole !== undefined);
   }
 
   /** The project's, with the kernels that were chosen. In a project, they make a run repeat this one's bits. */
@@ -204,13 +213,16 @@ export class Trainer {
 
   /** Judges the epoch, keeps or undoes it, and makes ready for the next. */
   async #endEpoch(before: ScheduleState, cv: Totals | undefined): Promise<EpochMetrics> {
-    const { project, whole, dataset } = this.#setup;
-    const { schedule, update, criterion } = project;
+    const { project, dataset } = this.#setup;
+    const { update, criterion } = project;
     const position = this.#position;
     const onAllData = this.#isFinishing;
-    const state = afterEpoch(schedule, before, cv ?? position.pass.totals, whole !== undefined);
+    const state = afterEpoch(this.#phases, before, cv ?? position.pass.totals);
     if (state.accepted && cv?.clips && needsOf(project).detects)
-      position.detection = { threshold: thresholdFor(cv.clips), heldOut: whole && cv.clips };
+      position.detection = {
+        threshold: thresholdFor(cv.clips),
+        heldOut: this.#phases.finishing > 0 ? cv.clips : undefined,
+      };
     if (state.accepted) await this.#takeSnapshot(state.epoch);
     else this.#engine.setParameters(this.#snapshot);
     if (restartsEachEpoch(update) || !state.accepted) {
@@ -218,9 +230,11 @@ export class Trainer {
       position.age = 0;
     }
     const { cvSpeakers } = dataset.report;
+    const judged = position.epochs.findLast((epoch) => epoch.accepted && !epoch.onAllData);
+    const heldOutAccuracy = judged?.cvUtteranceAccuracy ?? judged?.cvAccuracy;
     const metrics = {
       ...metricsOf(state, position.pass, cv, this.#engine.criteria, criterion.kind, unitOf(project.graph)),
-      ...(onAllData ? { onAllData } : cvSpeakers && { cvSpeakers }),
+      ...(onAllData ? { onAllData, heldOutAccuracy } : cvSpeakers && { cvSpeakers }),
     };
     position.epochs.push(metrics);
     position.schedule = state;
@@ -236,10 +250,16 @@ export class Trainer {
     const { pass } = this.#position;
     const { totals } = pass;
     const epoch = state.epoch + 1;
-    const counter = new StepCounter(project, train.examples, state, this.#position, control, team?.jobs);
-    const { heldOutEpochs = project.schedule.epochs } = state;
+    const counter = new StepCounter(
+      { ...project, schedule: this.#phases },
+      train.examples,
+      state,
+      this.#position,
+      control,
+      team?.jobs,
+    );
     const work = {
-      epochs: heldOutEpochs + (whole ? finishingEpochs(project.schedule, heldOutEpochs) : 0),
+      epochs: (state.heldOutEpochs ?? this.#phases.epochs) + this.#phases.finishing,
       trainFrames: train.examples,
       cvFrames: cv?.examples ?? 0,
     };
@@ -267,7 +287,7 @@ export class Trainer {
 
   /** The last epoch is validated with the average, so that its figures are the final model's. */
   async #addToAverage(epoch: number): Promise<void> {
-    const { schedule } = this.#setup.project;
+    const schedule = this.#phases;
     const { pass } = this.#position;
     const count = averagedBy(schedule, epoch);
     if (count === 0 || pass.averaged) return;

@@ -45,9 +45,7 @@ async function train(project, origin = {}, stopWhen = () => false, keeper = unde
 
 async function resumed(project, stopWhen) {
   const keeper = safekeeping();
-  expect((await train(project, {}, stopWhen, keeper)).epochs.length).toBeLessThan(
-    project.schedule.epochs + 2,
-  );
+  expect((await train(project, {}, stopWhen, keeper)).epochs.length).toBeLessThan(project.schedule.epochs);
   return train(project, { checkpoint: await newestCheckpoint(keeper.store) });
 }
 
@@ -68,7 +66,10 @@ const biasesOf = ({ parameters, classes }) =>
 
 describe('a recogniser', () => {
   it('learns to spell, resumes bit for bit, and takes new letters beside its own', async () => {
-    const project = tinyProject('recogniser', TRANSCRIBED, { schedule: { epochs: 30 }, augmentation: { timeMasks: 0.01, bandMasks: 0, padding: 5 } });
+    const project = tinyProject('recogniser', TRANSCRIBED, {
+      schedule: { epochs: 30 },
+      augmentation: { timeMasks: 0.01, bandMasks: 0, padding: 5 },
+    });
     const { model, epochs } = await train(project);
     expect(epochs[0].cvTokenErrorRate).toBeGreaterThan(0.4);
     expect(epochs.at(-1).cvTokenErrorRate).toBeLessThan(0.1);
@@ -90,7 +91,7 @@ describe('a recogniser', () => {
 });
 
 describe('a keyword detector', () => {
-  const project = tinyProject('keywords', { features: 'words' }, { schedule: { epochs: 8 } });
+  const project = tinyProject('keywords', { features: 'words' }, { schedule: { epochs: 10 } });
 
   it('finishes on all the data, keeps the held-out figures apart, and resumes there bit for bit', async () => {
     const { model, epochs, dataset } = await train(project);

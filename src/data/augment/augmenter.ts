@@ -99,7 +99,10 @@ export class Augmenter {
   /** A stream's stored frames as the variant has them; and with `isDry`, before the room, the noise and the masks. */
   frames(variant: Variant, stored: Matrix, isMain: boolean, isDry = false): Matrix {
     const { timing, randomFor } = variant;
-    const map = frameMap(timing, timing.kind === 'misspoken' ? misspoken(stored, timing.kept, randomFor('pieces')) : undefined);
+    const map = frameMap(
+      timing,
+      timing.kind === 'misspoken' ? misspoken(stored, timing.kept, randomFor('pieces')) : undefined,
+    );
     const random = randomFor('acoustics');
     const acoustics = isMain ? this.#acoustics : undefined;
     const frames = acoustics?.dry(stored, map, timing, this.#options, random) ?? picked(stored, map, timing);

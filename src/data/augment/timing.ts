@@ -55,12 +55,16 @@ export function longestFrom(length: number, { speed, tempo, padding }: Augmentat
 /** About as many as become of them on average, with their share of the negative examples. */
 export function meanFrom(length: number, { speed, tempo, trim, padding, negatives }: Augmentation): number {
   const stretch = (share: number): number => (share > 0 ? Math.atanh(share) / share : 1);
-  const kept = length - Math.min(MOST_TRIMMED, length * trim) / 2 + negatives * Math.min(length, LONGEST_NEGATIVE);
+  const kept =
+    length - Math.min(MOST_TRIMMED, length * trim) / 2 + negatives * Math.min(length, LONGEST_NEGATIVE);
   return kept * stretch(speed) * stretch(tempo) + ((1 + negatives) * (1 - UNPADDED) * 2 * padding) / 3;
 }
 
 /** For each frame of the result, the frame of the source that it shows, or `BACKGROUND`. `order` rearranges those kept. */
-export function frameMap({ kind, first, kept, before, spoken, length }: Timing, order?: Int32Array): Int32Array {
+export function frameMap(
+  { kind, first, kept, before, spoken, length }: Timing,
+  order?: Int32Array,
+): Int32Array {
   const map = carve(Int32Array, length).fill(BACKGROUND);
   for (let t = 0; t < spoken && kind !== 'background'; t++) {
     const place = Math.floor(((t + 0.5) * kept) / spoken);
