@@ -23,7 +23,7 @@ import type { Contest } from './in-page.ts';
 const [MOST_BYTES, MOST_SHARE, LEAST_RATIO] = [60_000, 2, 2];
 const ORT_FILES = ['ort.wasm.min.mjs', 'ort-wasm-simd-threaded.mjs', 'ort-wasm-simd-threaded.wasm'];
 /** Seconds of sound: to warm up on, and then to time. */
-const [WARM_UP, PIECES, LISTENING] = [10, 30, 15];
+const [WARM_UP, PIECES, LISTENING] = [15, 30, 20];
 
 const [executable, ...given] = process.argv.slice(2);
 const folder = makeScratchFolder();
@@ -90,7 +90,7 @@ for (const model of given.length > 0 ? given : [trained()]) {
   };
   printTable(
     `The runtime, on ${model}`,
-    'One thread of Chromium with no isolation, in pieces of 100 ms. The last row is given its features free.',
+    'One thread of Chromium with no isolation, in pieces of 100 ms. Loads are of the page’s whole process, with the browser’s own capture. The last row is given its features free.',
     ['what', '% of a core', 'ours is faster by', 'target'],
     [
       [

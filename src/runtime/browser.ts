@@ -13,6 +13,8 @@ import { type Sound, sourceOf, speechModel } from './model.ts';
 export type * from './api.ts';
 
 const BLOCK_SAMPLES = 1 << 18;
+/** At the default, waking the audio thread takes more of a core than a model does. */
+const LATENCY_SECONDS = 0.1;
 
 let captureUrl: string | undefined;
 
@@ -21,11 +23,10 @@ export async function loadModel(file: FileSource): Promise<SpeechModel> {
   const model = await readCompiled(await sourceOf(file, 'The model'));
   return speechModel(model, {
     withSound: async (audio, work) => work(await openSound(await sourceOf(audio, 'The recording'), model)),
-    microphone: (signal) =>
-      microphonePieces(
-        signal,
-        (captureUrl ??= URL.createObjectURL(new Blob([captureSource], { type: 'text/javascript' }))),
-      ),
+    microphone(signal) {
+      captureUrl ??= URL.createObjectURL(new Blob([captureSource], { type: 'text/javascript' }));
+      return microphonePieces(signal, captureUrl, { latencyHint: LATENCY_SECONDS });
+    },
   });
 }
 

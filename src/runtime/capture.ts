@@ -3,21 +3,20 @@
 declare const AudioWorkletProcessor: new () => { readonly port: MessagePort };
 declare function registerProcessor(name: string, processor: unknown): void;
 
-/** Some twenty a second. */
-const PIECE_SAMPLES = 2048;
-const FULL_SCALE = 32_768;
+/** Some ten a second. */
+const PIECE_SAMPLES = 4096;
 
 class Capture extends AudioWorkletProcessor {
   readonly #piece = new Float32Array(PIECE_SAMPLES);
   #filled = 0;
 
-  process([[samples = []]]: Float32Array[][] | number[][][]): boolean {
-    for (const sample of samples) {
-      this.#piece[this.#filled++] = sample * FULL_SCALE;
-      if (this.#filled < PIECE_SAMPLES) continue;
-      this.port.postMessage(this.#piece);
-      this.#filled = 0;
-    }
+  /** A block has 128 samples, which divides a piece. */
+  process(inputs: Float32Array[][]): boolean {
+    const block = inputs[0][0];
+    if (!block) return true;
+    this.#piece.set(block, this.#filled);
+    this.#filled = (this.#filled + block.length) % PIECE_SAMPLES;
+    if (this.#filled === 0) this.port.postMessage(this.#piece);
     return true;
   }
 }

@@ -1,21 +1,23 @@
 import { messageOf, UserError } from '../base/errors.ts';
 import { joined } from '../base/matrix.ts';
+import { FULL_SCALE } from '../formats/audio/recording.ts';
 import type { Piece } from './capture.ts';
 
 /** If the model falls further behind than this, the oldest sound is let go. */
 const MOST_WAITING_SECONDS = 2;
 
 /**
- * Gives the microphone's sound in pieces until `signal` aborts or the device goes. All that came during a wait is one
+ * Gives the microphone's sound, on the scale of 16-bit integers, until `signal` aborts or the device goes. All that came during a wait is one
  * piece. `captureUrl` is the address of capture.ts.
  */
 export async function* microphonePieces(
   signal: AbortSignal,
   captureUrl: string,
+  options?: AudioContextOptions,
 ): AsyncGenerator<[Piece, number], void> {
   const stream = await openMicrophone();
   const [track] = stream.getTracks();
-  const audio = new AudioContext();
+  const audio = new AudioContext(options);
   try {
     await audio.audioWorklet.addModule(captureUrl);
     const node = new AudioWorkletNode(audio, 'capture', {
@@ -26,6 +28,7 @@ export async function* microphonePieces(
     let waiting: Piece = new Float32Array(0);
     let wake: (() => void) | undefined;
     node.port.onmessage = ({ data }: MessageEvent<Piece>) => {
+      for (let i = 0; i < data.length; i++) data[i] *= FULL_SCALE;
       waiting = joined(waiting, data).subarray(-MOST_WAITING_SECONDS * audio.sampleRate);
       wake?.();
     };
