@@ -13,9 +13,13 @@ export interface Detection {
 
 // The figures below were chosen on streams of held-out digits and phrases, in quiet and in noise.
 
-/** In seconds. A word is a peak of the scores with no higher one this near. */
+/** In seconds. A word is a peak of the evidence, smoothed so far to either side, with no higher one within `APART`. */
+const [SMOOTHING, APART] = [0.18, 0.12];
+/** In seconds. The rows this near to the peak give the word's score and its loudness. */
 const NEAR = 0.2;
-/** Further off, but with no pause between, a peak is part of another's word if it has less than this share of its height. */
+/** Two peaks of one keyword are one word, unless a pause parts them or the evidence falls to this share between. */
+const DIP = 0.85;
+/** With no pause between, any peak is part of another's word if it has less than this share of its height. */
 const OWN_SHARE = 0.55;
 /** In seconds: the least and the most that a word lasts on either side of its peak, and the pause that ends it. */
 const [SHORTEST, LONGEST, PAUSE] = [0.06, 0.6, 0.14];
@@ -27,10 +31,15 @@ const NOISE_SHARE = 0.25;
 interface Row {
   /** Each class's score, less that of the first. */
   readonly margins: Float32Array;
-  /** The likeliest keyword, and its margin. */
+  /** The softplus of each keyword's margin, so that how far a silence lies under 0 counts for nothing. */
+  readonly evidence: Float32Array;
+  readonly energies: Float32Array;
+}
+
+/** A row with the keyword that has the most evidence around it, and how much. */
+interface SmoothedRow extends Row {
   readonly keyword: number;
   readonly height: number;
-  readonly energies: Float32Array;
 }
 
 /** How far each row stands out from the noise, and the least that counts as sound. */
@@ -43,7 +52,9 @@ export class Detector {
   readonly #classes: readonly string[];
   readonly #period: number;
   readonly #threshold: number;
-  readonly #rows: Row[] = [];
+  readonly #given: Row[] = [];
+  /** The first of those, as far as their neighbours have come. */
+  readonly #rows: SmoothedRow[] = [];
   /** The rows that were let go, and the first of those held that is not judged yet. */
   #dropped = 0;
   #next = 0;
@@ -56,7 +67,10 @@ export class Detector {
   /** A row has the score of each class, and then log energies. The threshold only leaves detections out. */
   push({ rows, cols, data }: Matrix, last: boolean): Detection[] {
     for (let t = 0; t < rows; t++)
-      this.#rows.push(rowFrom(data.slice(t * cols, (t + 1) * cols), this.#classes.length));
+      this.#given.push(rowFrom(data.slice(t * cols, (t + 1) * cols), this.#classes.length));
+    const reach = this.#rowsIn(SMOOTHING);
+    while (this.#rows.length < this.#given.length - (last ? 0 : reach))
+      this.#rows.push(smoothed(this.#given, this.#rows.length, reach));
     const found: Detection[] = [];
     for (const end = this.#rows.length - (last ? 0 : this.#rowsIn(NEAR)); this.#next < end; this.#next++) {
       const word = this.#wordAt(this.#next, last);
@@ -64,6 +78,7 @@ export class Detector {
       if (word) found.push(word);
     }
     const spent = this.#rows.splice(0, Math.max(0, this.#next - this.#rowsIn(LONGEST))).length;
+    this.#given.splice(0, spent);
     this.#dropped += spent;
     this.#next -= spent;
     return found;
@@ -72,12 +87,12 @@ export class Detector {
   #wordAt(t: number, last: boolean): Detection | 'unfinished' | undefined {
     const rows = this.#rows;
     const { keyword, height } = rows[t];
-    if (rows[t - 1]?.height >= height || rows[t + 1]?.height > height) return undefined;
-    const near = this.#between(t, NEAR, NEAR);
-    if (near.some((u) => rows[u].height > height || (rows[u].height === height && u < t))) return undefined;
+    const beats = (u: number): boolean => rows[u].height > height || (rows[u].height === height && u < t);
+    if (this.#between(t, APART, APART).some(beats)) return undefined;
     // As in a clip, each class counts with its highest score.
-    const peaks = this.#classes.map((_, k) => Math.max(...near.map((u) => rows[u].margins[k])));
-    const score = 1 / sum(peaks.map((peak) => Math.exp(peak - height)));
+    const own = this.#between(t, NEAR, NEAR).filter((u) => rows[u].keyword === keyword);
+    const peaks = this.#classes.map((_, k) => Math.max(...own.map((u) => rows[u].margins[k])));
+    const score = 1 / sum(peaks.map((peak) => Math.exp(peak - peaks[keyword])));
     if (!(score >= this.#threshold)) return undefined;
 
     const loudness = this.#loudnessAround(t);
@@ -100,21 +115,24 @@ export class Detector {
     loudness: Loudness,
   ): { edge: number; isOutdone: boolean; isOpen: boolean } {
     const rows = this.#rows;
-    const { height } = rows[t];
+    const { keyword, height } = rows[t];
     const [near, shortest, longest, pause] = [NEAR, SHORTEST, LONGEST, PAUSE].map((time) =>
       this.#rowsIn(time),
     );
     // Distances from the peak: of the latest sound, of the last before the quietest row, and of where the word must end.
     let [sounding, beforeQuietest, limit] = [0, 0, longest];
-    let [quietest, isOutdone, isOpen] = [Infinity, false, false];
+    let [quietest, hasDipped, isOutdone, isOpen] = [Infinity, false, false, false];
     for (let d = 1; d <= longest && (d <= near || d - sounding <= pause); d++) {
       const u = t + step * d;
       if ((isOpen = !rows[u])) break;
       const other = rows[u].height;
-      isOutdone ||= other > height && OWN_SHARE * other > height;
+      hasDipped ||= rows[u].keyword !== keyword || other < DIP * height;
+      isOutdone ||= (hasDipped ? OWN_SHARE * other : other) > height;
       const level = loudness.of(u);
       if (d > shortest && level < quietest) [quietest, beforeQuietest] = [level, sounding];
-      if (d > near && other > Math.max(0, OWN_SHARE * height)) limit = Math.min(limit, beforeQuietest);
+      const isAnother = rows[u].keyword !== keyword || (hasDipped && other > rows[u - step].height);
+      if (isAnother && other > OWN_SHARE * height)
+        limit = Math.min(limit, Math.max(shortest, beforeQuietest));
       if (d <= shortest || (d - sounding <= pause && level >= loudness.least)) sounding = d;
     }
     return { edge: t + step * Math.min(sounding, limit), isOutdone, isOpen };
@@ -150,6 +168,17 @@ export class Detector {
 
 function rowFrom(values: Float32Array, classes: number): Row {
   const margins = values.subarray(0, classes).map((score) => score - values[0]);
-  const keyword = 1 + argmax(margins.subarray(1));
-  return { margins, keyword, height: margins[keyword], energies: values.subarray(classes) };
+  const evidence = margins.subarray(1).map((margin) => Math.log1p(Math.exp(margin)));
+  return { margins, evidence, energies: values.subarray(classes) };
+}
+
+/** The weights form a triangle, so that a spike stays where it is and a plateau gets its peak in the middle. */
+function smoothed(rows: readonly Row[], t: number, reach: number): SmoothedRow {
+  const sums = new Float64Array(rows[t].evidence.length);
+  for (let u = Math.max(0, t - reach); u <= t + reach && u < rows.length; u++) {
+    const weight = (reach + 1 - Math.abs(u - t)) / (reach + 1) ** 2;
+    for (let k = 0; k < sums.length; k++) sums[k] += weight * rows[u].evidence[k];
+  }
+  const best = argmax(sums);
+  return { ...rows[t], keyword: best + 1, height: sums[best] };
 }

@@ -39,7 +39,7 @@ test('a word covers its sound, across a stop and under a louder hum, and has the
     ],
     [
       [1.14, 1, 3],
-      [1.3, 2, 1],
+      [1.18, 2, 1],
     ],
   );
   expect(spans(rows)).toEqual(['yes 1.00 1.70']);
@@ -83,11 +83,17 @@ test('a low peak is part of a phrase, unless a pause parts them', () => {
   ).toEqual(['yes 1.00 1.30', 'no 1.50 1.70']);
 });
 
+test('a plateau is one word, wherever its highest point lies', () => {
+  const rows = scene(3, [[1, 1.5]], []);
+  for (let t = 47; t < 79; t++) rows.data[5 * t + 1] = { 48: 4.4, 77: 5 }[t] ?? 4;
+  expect(spans(rows)).toEqual(['yes 1.00 1.50']);
+});
+
 test('a word is given once its pause has been heard', () => {
   const rows = scene(3, [[1, 1.4]], [[1.2, 1, 8]]);
   const detector = new Detector(CLASSES, PERIOD, 0.5);
-  expect(detector.push(rowsOf(rows, 0, 72), false)).toEqual([]);
-  expect(detector.push(rowsOf(rows, 72, 6), false)).toEqual(detected(rows));
+  expect(detector.push(rowsOf(rows, 0, 80), false)).toEqual([]);
+  expect(detector.push(rowsOf(rows, 80, 7), false)).toEqual(detected(rows));
 });
 
 test('neither the pieces nor the threshold change a detection', () => {

@@ -105,5 +105,5 @@ test('rows come as soon as the sound that they depend on has', async () => {
   const rowsOf = await openRows(compiled, sampleRate, SHORT_WINDOWS);
   // 298 frames, less the 40 that the level waits for.
   const { rows } = rowsOf(samples.subarray(0, 3 * sampleRate), false);
-  expect(rows).toBe(Math.ceil((258 - compiled.program.reach.right) / 2));
+  expect(rows).toBe(Math.ceil((258 - compiled.program.reach.right) / compiled.program.alignment));
 });
