@@ -80,6 +80,11 @@ test('each job opens on its own demo, and other files take its place', async ({ 
   await studio.button('Recordings with transcripts').click();
   await expect(page.getByText(/^AN4: /)).toBeVisible();
   await inspect(page, 'demo', 'body');
+  await studio.drop(corpus('words'));
+  await expectJob(studio, 'My own words', '40');
+  await expect(page.getByText('3 classes')).toBeVisible();
+  await studio.button('Remove all and use the demo').click();
+  await expect(page.getByText(/^AN4: /)).toBeVisible();
   await studio.drop(demo('cv'));
   await expectJob(studio, 'Archives with alignments', '13');
   await expect(studio.field('Width 1')).toHaveValue('256');

@@ -5,6 +5,8 @@ import { UserError } from '../../base/errors.ts';
 /** What a zip file holds without the 64-bit extension, less room for its directory. */
 const MAX_FILES = 0xffff;
 const MAX_BYTES = 4e9;
+/** Info-ZIP takes the names of a zip from MS-DOS for its code page, even if they are marked as UTF-8. */
+const UNIX_FILE = { os: 3, attrs: 0o100644 << 16 };
 
 export type AddMember = (name: string, write: (sink: ByteSink) => Promise<void>) => Promise<void>;
 
@@ -27,7 +29,7 @@ export async function writeZip(sink: ByteSink, fill: (add: AddMember) => Promise
   await fill(async (name, write) => {
     if (names.has(name)) throw new UserError(`Two files would be called ${name}. Make the keys unique.`);
     names.add(name);
-    const member = new ZipPassThrough(name);
+    const member = Object.assign(new ZipPassThrough(name), UNIX_FILE);
     zip.add(member);
     await write({
       write(bytes) {

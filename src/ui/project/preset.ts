@@ -3,7 +3,7 @@ import { audioSchema } from '../../data/audio/options.ts';
 import { batchingSchema, type FrontEnd } from '../../data/config.ts';
 import { isRecogniserDemo } from '../../data/demo.ts';
 import type { Task } from '../../data/plan/plan.ts';
-import { presetFor, type PresetName, PRESETS, withPreset } from '../../train/presets.ts';
+import { presetFor, type PresetName, taskOfPreset, withPreset } from '../../train/presets.ts';
 import type { Project } from '../../train/project.ts';
 import { recogniserDemo } from '../../train/recogniser-demo.ts';
 import { useIntake } from '../data/intake.ts';
@@ -35,8 +35,7 @@ function settingsOf({ graph, update, schedule, batching, augmentation, frontEnd,
 /** Less what came with a recogniser or a keyword network that is now going, for which the files' own call holds again. */
 function frontEndLeft(project: Project, coming: PresetName): FrontEnd {
   const { frontEnd } = project;
-  if (taskOfNetwork(project) === 'frames' || frontEnd.sliding === PRESETS[coming].frontEnd?.sliding)
-    return frontEnd;
+  if (['frames', taskOfPreset(coming)].includes(taskOfNetwork(project))) return frontEnd;
   const called = useIntake.getState().drop?.frontEnd ?? {};
   const usual = audioSchema.parse({});
   const { features, melBins } = called.audio ?? usual;

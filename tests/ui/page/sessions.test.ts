@@ -52,7 +52,7 @@ async function stepAndStop(steps) {
     step();
     await until(() => {
       const { record, phase } = useRun.getState();
-      return phase === 'idle' || ((record.id !== before?.id || done > 1) && record.latest?.step === done);
+      return phase === 'idle' || ((record?.id !== before?.id || done > 1) && record?.latest?.step === done);
     });
     if (useRun.getState().phase === 'idle') return;
   }

@@ -110,7 +110,7 @@ function evidenceIn(
 
 function Threshold({ threshold, locked }: { threshold: number; locked: boolean }): ReactElement {
   const id = useId();
-  const text = threshold.toFixed(threshold > 0.99 ? 4 : 3);
+  const text = threshold.toFixed(3);
   return (
     <figcaption title="A word is detected from this score on. It is stored in the model, for Listen and every export.">
       <label htmlFor={id}>Threshold</label>

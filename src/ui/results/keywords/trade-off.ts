@@ -4,7 +4,7 @@ import type { ClipVerdict } from '../../../engine/totals.ts';
 
 export const LEAST_THRESHOLD = 0.1;
 /** Thresholds are spaced evenly in log odds, since scores crowd towards 1. */
-export const SCALE = { least: -2, most: 8, step: 0.05 };
+export const SCALE = { least: -2, most: 5, step: 0.05 };
 
 /** Sound that has none of the words in it, and the score of each detection there. */
 export interface OtherSound {
