@@ -29,22 +29,22 @@ export function toneSpeaker(folder) {
     });
     return write(name, encodeWav(samples, RATE));
   }
-  /** A hundred sentences in `train`, and their `text`. */
-  function corpus() {
+  /** A hundred sentences in `train`, and their `text`. `gap` gives what is heard between two words. */
+  function corpus(gap = () => ' ') {
     const texts = range(100).map(() =>
       range(1 + random.below(4))
         .map(() => WORDS[random.below(WORDS.length)])
         .join(' '),
     );
     texts.forEach((text, i) =>
-      record(`train/u${i}.wav`, `${'-'.repeat(random.below(3))}${text}${'-'.repeat(random.below(9))}`),
+      record(`train/u${i}.wav`, `${'-'.repeat(random.below(3))}${text.replaceAll(' ', gap)}${'-'.repeat(random.below(9))}`),
     );
     const labels = [write('text', texts.map((text, i) => `u${i} ${text}\n`).join(''))];
     return { feats: [join(folder, 'train')], labels };
   }
-  /** The command that trains on a corpus, into the folder `run`. */
+  /** The command that trains on a corpus with pauses between its words, into the folder `run`. */
   function training() {
-    const { feats, labels } = corpus();
+    const { feats, labels } = corpus(() => '-'.repeat(1 + random.below(3)));
     const settings = ['update.learningRate=0.01', 'batching.batchSize=512', 'augmentation={}'];
     return [
       'train',

@@ -56,6 +56,12 @@ export function guesserOf({ features, words }: Anchored): (lag: number) => Token
     const spans = words.map(({ spikes }) =>
       spikes.map(({ token, first, end }) => ({ token, first: first - lag, end: end - lag })),
     );
+    // A network may hold a word's first or last token right through a pause.
+    for (const own of spans) {
+      const [opening, closing] = [own[0], own.at(-1)!];
+      while (opening.first + 1 < opening.end && !(loudness[opening.first] > threshold)) opening.first++;
+      while (closing.first + 1 < closing.end && !(loudness[closing.end - 1] > threshold)) closing.end--;
+    }
     spans.forEach((own, word) => {
       const [last, next] = [own.at(-1)!, spans[word + 1]?.[0]];
       if (word === 0) own[0].first -= soundFrom(own[0].first - 1, -1);
