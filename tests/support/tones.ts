@@ -4,12 +4,19 @@ import { dirname, join } from 'node:path';
 import { range } from '../../src/base/lists.ts';
 import { Random } from '../../src/base/random.ts';
 import { encodeWav } from '../../src/formats/audio/wav-writer.ts';
+import { Stack } from '../../src/train/stack.ts';
 
 export const WORDS = ['ab', 'cab', 'bad', 'dc', 'a', 'cad', 'db'];
 /** Seconds for each character, and for the pause at either end. */
 export const BEAT = 0.12;
 const RATE = 8000;
 const HERTZ = { a: 400, b: 900, c: 1500, d: 2400, ' ': 3300, '-': 0 };
+/** A letter here is a moment's pitch, which this learns in far fewer steps than the preset's network. */
+export const TONE_GRAPH = new Stack(['main'], { activation: 'gelu', splice: { left: 0, right: 0 } })
+  .append('window', 'convolution', { width: 32, kernel: 7, stride: 3 })
+  .append('gelu', 'gelu')
+  .append('norm', 'layerNorm')
+  .spell();
 
 /** Writes files into a folder, and gives their paths. */
 export function toneSpeaker(folder) {
@@ -29,23 +36,28 @@ export function toneSpeaker(folder) {
     });
     return write(name, encodeWav(samples, RATE));
   }
-  /** A hundred sentences in `train`, and their `text`. `gap` gives what is heard between two words. */
-  function corpus(gap = () => ' ') {
+  /** A hundred sentences in `train`, and their `text`. */
+  function corpus() {
     const texts = range(100).map(() =>
       range(1 + random.below(4))
         .map(() => WORDS[random.below(WORDS.length)])
         .join(' '),
     );
     texts.forEach((text, i) =>
-      record(`train/u${i}.wav`, `${'-'.repeat(random.below(3))}${text.replaceAll(' ', gap)}${'-'.repeat(random.below(9))}`),
+      record(`train/u${i}.wav`, `${'-'.repeat(random.below(3))}${text}${'-'.repeat(random.below(9))}`),
     );
     const labels = [write('text', texts.map((text, i) => `u${i} ${text}\n`).join(''))];
     return { feats: [join(folder, 'train')], labels };
   }
-  /** The command that trains on a corpus with pauses between its words, into the folder `run`. */
+  /** The command that trains on a corpus, into the folder `run`. */
   function training() {
-    const { feats, labels } = corpus(() => '-'.repeat(1 + random.below(3)));
-    const settings = ['update.learningRate=0.01', 'batching.batchSize=512', 'augmentation={}'];
+    const { feats, labels } = corpus();
+    const settings = [
+      `graph=${JSON.stringify(TONE_GRAPH)}`,
+      'update.learningRate=0.01',
+      'batching.batchSize=512',
+      'augmentation={}',
+    ];
     return [
       'train',
       'recogniser',
@@ -55,7 +67,6 @@ export function toneSpeaker(folder) {
       ...feats,
       '--labels',
       ...labels,
-      '--hidden=32',
       '--epochs=12',
       '--backend=wasm',
       '--threads=1',
