@@ -40,8 +40,10 @@ test('the labels choose the job and its preset, which can be undone, and a setti
   await studio.set('Epochs', 3);
   await studio.drop(corpus('words'));
   await expectJob(studio, 'My own words', '40');
-  await expect(page.getByRole('tab')).toHaveText(['Curves', 'Runs', 'Results', 'Listen']);
+  const advanced = page.getByRole('tab', { name: /Profile|Combine|Benchmark/ });
+  await expect(advanced).toHaveCount(0);
   await studio.button('Network and settings').click();
+  await expect(advanced).toHaveCount(3);
   await expect(layer(page, 'Margin')).toBeVisible();
   await expect(studio.field('Epochs')).toHaveValue('3');
   await studio.button('Network and settings').click();
@@ -82,7 +84,7 @@ test('each job opens on its own demo, and other files take its place', async ({ 
   await inspect(page, 'demo', 'body');
   await studio.drop(corpus('words'));
   await expectJob(studio, 'My own words', '40');
-  await expect(page.getByText('3 classes')).toBeVisible();
+  await expect(page.getByText('3 classes', { exact: true })).toBeVisible();
   await studio.button('Remove all and use the demo').click();
   await expect(page.getByText(/^AN4: /)).toBeVisible();
   await studio.drop(demo('cv'));
