@@ -13,12 +13,14 @@ import {
   transcribe,
   writeModel,
 } from '../../src/library/index.ts';
-import { toneSpeaker, WORDS } from '../support/tones.ts';
+import { Stack } from '../../src/train/stack.ts';
+import { toneSpeaker } from '../support/tones.ts';
 import { runModel } from './model-support.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'transcribe-'));
 const path = (name) => join(folder, name);
 const WASM = { backend: 'wasm', threads: 1 } as const;
+const WORDS = 'ab cab bad dc a cad db bdca adb cbda dacb bcad acd cdb abdc dbc bac adc'.split(' ');
 const { write, record, corpus } = toneSpeaker(folder);
 
 const run = (command, ...args) =>
@@ -30,14 +32,23 @@ async function transcribed(...args) {
 }
 
 beforeAll(async () => {
-  const project = await createProject({ preset: 'recogniser', hidden: [32], ...corpus() });
-  Object.assign(project.schedule, { epochs: 12 });
-  Object.assign(project.update, { learningRate: 0.01 });
-  Object.assign(project.batching, { batchSize: 512 });
-  await writeModel(path('model.nerv'), (await train({ ...project, augmentation: undefined }, WASM)).model);
+  const project = await createProject({ preset: 'recogniser', ...corpus(WORDS) });
+  // A letter here is a moment's pitch. A network that sees little more cannot learn the words by heart.
+  const graph = new Stack(['main'], { activation: 'gelu', splice: { left: 0, right: 0 } })
+    .append('window', 'convolution', { width: 32, kernel: 7, stride: 3 })
+    .append('gelu', 'gelu')
+    .append('norm', 'layerNorm')
+    .spell();
+  const settings = {
+    update: { rule: 'adamw', learningRate: 0.01, clipNorm: 1 },
+    schedule: { kind: 'cosine', epochs: 25 },
+    batching: { batchSize: 512 },
+    augmentation: {},
+  };
+  await writeModel(path('model.nerv'), (await train({ ...project, graph, ...settings }, WASM)).model);
   record('test/one.wav', 'cab dc a');
   record('test/take two.wav', 'bad db');
-  record('new.wav', 'ab dadbc');
+  record('new.wav', 'ab dbadc');
 });
 afterAll(() => rmSync(folder, { recursive: true }));
 
@@ -52,13 +63,13 @@ describe('transcribe', () => {
   test('keeps to the vocabulary, unless it is open or a language model adds to it', async () => {
     const [, ...words] = (await transcribed(path('new.wav'))).trim().split(' ');
     expect(WORDS).toEqual(expect.arrayContaining(words));
-    expect(await transcribed(path('new.wav'), '--open-vocabulary')).toBe('new ab dadbc\n');
+    expect(await transcribed(path('new.wav'), '--open-vocabulary')).toBe('new ab dbadc\n');
     const lm = write(
       'lm.gz',
-      gzipSync('\\data\\\nngram 1=3\n\\1-grams:\n-1 AB\n-1 DADBC\n-1 XYZ\n\\end\\\n'),
+      gzipSync('\\data\\\nngram 1=3\n\\1-grams:\n-1 AB\n-1 DBADC\n-1 XYZ\n\\end\\\n'),
     );
     const { log } = await run('transcribe', path('new.wav'), '--lm', lm, '--out', path('out'));
-    expect(readFileSync(path('out'), 'utf8')).toBe('new ab dadbc\n');
+    expect(readFileSync(path('out'), 'utf8')).toBe('new ab dbadc\n');
     expect(log).toContain('cannot be spelt: 1 (XYZ)');
   });
 
@@ -144,11 +155,14 @@ test('evaluate counts errors by speaker, with words that cannot be spelt, as the
   expect((await run('evaluate', ...args)).out).toContain(
     '33.33 % of 6: 1 substituted, 1 deleted, 0 inserted',
   );
+  write('test/one.txt', 'cab dc');
+  write('test/take two.txt', 'bad db');
+  expect(JSON.parse((await run('evaluate', '--data', path('test'), '--json')).out)).toMatchObject({ words: 4, insertions: 1 });
   const model = await readModel(path('model.nerv'));
   expect(
     await evaluate(model, { feats: [path('test')], labels: [labels], utt2spk: [utt2spk], ...WASM }),
   ).toEqual(evaluation);
   expect(await transcribe(model, path('new.wav'), { ...WASM, openVocabulary: true })).toMatchObject([
-    { key: 'new', words: [{ name: 'ab' }, { name: 'dadbc' }] },
+    { key: 'new', words: [{ name: 'ab' }, { name: 'dbadc' }] },
   ]);
 });

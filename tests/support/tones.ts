@@ -37,10 +37,10 @@ export function toneSpeaker(folder) {
     return write(name, encodeWav(samples, RATE));
   }
   /** A hundred sentences in `train`, and their `text`. */
-  function corpus() {
+  function corpus(words = WORDS) {
     const texts = range(100).map(() =>
       range(1 + random.below(4))
-        .map(() => WORDS[random.below(WORDS.length)])
+        .map(() => words[random.below(words.length)])
         .join(' '),
     );
     texts.forEach((text, i) =>

@@ -1,23 +1,26 @@
 import type { Command } from 'commander';
+import { UserError } from '../../base/errors.ts';
 import { formatCount, formatPercent } from '../../base/units.ts';
-import { openTestSet } from '../../data/dataset.ts';
+import { type SetName, setsOf } from '../../data/config.ts';
+import { asTestSet, openTestSet } from '../../data/dataset.ts';
+import type { Setting } from '../../data/set-files.ts';
 import type { Vocabulary } from '../../data/text/vocabulary.ts';
 import { evaluationOf, type RecogniserEvaluation, scoreTranscripts } from '../../inference/error-rates.ts';
 import { evaluate, type Evaluation } from '../../inference/evaluate.ts';
 import { demandsOf } from '../../inference/model.ts';
 import type { DataOptions } from '../../node/data-options.ts';
 import { type NodeHost, withNodeHost } from '../../node/host.ts';
-import { addDataOptions, addFrontEndOptions } from '../data-options.ts';
+import { addDataOptions, addDropOptions, addFrontEndOptions } from '../data-options.ts';
 import {
   addDecodingOptions,
   type DecodingFlags,
   decodingOf,
   refuseDecodingFlags,
 } from '../decoding-options.ts';
-import { logPlan, logReport } from '../messages.ts';
+import { logDrop, logPlan, logReport } from '../messages.ts';
 import { addModelOptions, dataFor, MODEL_HELP, type ModelOptions, openModel } from '../model-options.ts';
 import { addBackendOptions, type BackendOptions, refuseIdleThreads } from '../options.ts';
-import { openBackend, showTask } from '../status.ts';
+import { log, openBackend, showTask } from '../status.ts';
 
 interface Options extends DataOptions, BackendOptions, ModelOptions, DecodingFlags {
   readonly json?: boolean;
@@ -30,7 +33,7 @@ export function register(program: Command): void {
     .argument('<model>', MODEL_HELP)
     .option('--json', 'print the figures as JSON');
   addBackendOptions(command);
-  addFrontEndOptions(addDataOptions(command.optionsGroup('Data:'), 'evaluate'));
+  addFrontEndOptions(addDataOptions(addDropOptions(command.optionsGroup('Data:')), 'evaluate'));
   addModelOptions(command.optionsGroup('The model:'));
   addDecodingOptions(command);
   command.action((path: string, options: Options) =>
@@ -45,7 +48,10 @@ async function run(path: string, options: Options, host: NodeHost): Promise<void
   const { vocabulary } = model;
   if (!vocabulary) refuseDecodingFlags(options, 'on a model that is no recogniser');
   const decoding = vocabulary && (await decodingOf(model, options, host));
-  const { data, frontEnd, record } = await dataFor(imported, options, host);
+  if (options.data && (options.labels ?? options.segments))
+    throw new UserError('--labels and --segments go with --feats. With --data, they are found among its files.');
+  const given = await dataFor(imported, options, host, { model, onDrop: logDrop });
+  const { data, frontEnd, record } = options.data ? heldOutOf(given) : given;
   const backend = await openBackend(options.backend, host);
   const set = await openTestSet(data, frontEnd, host, {
     ...demandsOf(model),
@@ -63,6 +69,14 @@ async function run(path: string, options: Options, host: NodeHost): Promise<void
   if (options.json) console.log(JSON.stringify(evaluation));
   else if ('wordErrorRate' in evaluation) console.log(describeErrors(evaluation, vocabulary!));
   else console.log(describe(evaluation, corpus.oneLabelEach));
+}
+
+/** A corpus that has no sets of its own is one set, which a drop calls train. */
+function heldOutOf(setting: Setting): Setting {
+  const sets = setsOf(setting.data);
+  const set = (['test', 'cv'] satisfies SetName[]).find((name) => sets.includes(name));
+  if (set) log(`Scoring the ${set} set. To score another, name its folder.`);
+  return asTestSet(setting, set ?? 'train');
 }
 
 function describeErrors(evaluation: RecogniserEvaluation, { units }: Vocabulary): string {
