@@ -17,7 +17,7 @@ test('a visitor watches the recogniser learn, reads its errors and transcribes a
   await studio.train();
   const samples = page.getByRole('figure', { name: 'Held-out utterances' });
   const right = samples.getByTestId('heard').locator('b');
-  await expect(samples).toContainText('epoch 16');
+  await expect(samples).toContainText('epoch 12');
   const learnt = await right.count();
   expect(learnt).toBeGreaterThan(10);
   await samples.getByLabel('Epoch shown').fill('0');
@@ -55,7 +55,7 @@ test('a visitor watches the recogniser learn, reads its errors and transcribes a
 
   await studio.field('Decoding').selectOption('Known words');
   await studio.pick('Transcribe…', demo('an4/cv.opus'));
-  await expect(page.getByRole('dialog')).toContainText('p i t t s b u r g h');
+  await expect(page.getByRole('dialog')).toContainText('one five two');
   const { name, bytes } = await downloaded(studio, 'SRT');
   expect(name).toBe('cv.srt');
   expect(String(bytes)).toMatch(/^1\n00:00:00,\d{3} --> [^]*\n00:03:3\d,\d{3} --> /);

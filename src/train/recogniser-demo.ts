@@ -14,11 +14,13 @@ export function recogniserDemo(): Project {
   return {
     ...project,
     update: { ...project.update, learningRate: 0.006, beta2: 0.98 },
-    schedule: { ...project.schedule, epochs: 16, warmup: 0.4, average: 1, finish: 0 },
+    schedule: { ...project.schedule, epochs: 12, warmup: 0.3, average: 1, finish: 0 },
     batching: { ...project.batching, batchSize: 1536 },
     augmentation: {
       ...project.augmentation,
       tempo: 0,
+      contrast: 0,
+      equaliser: 3,
       noise: 0,
       reverberation: 0,
       timeMasks: 0.03,

@@ -157,7 +157,10 @@ test('evaluate counts errors by speaker, with words that cannot be spelt, as the
   );
   write('test/one.txt', 'cab dc');
   write('test/take two.txt', 'bad db');
-  expect(JSON.parse((await run('evaluate', '--data', path('test'), '--json')).out)).toMatchObject({ words: 4, insertions: 1 });
+  expect(JSON.parse((await run('evaluate', '--data', path('test'), '--json')).out)).toMatchObject({
+    words: 4,
+    insertions: 1,
+  });
   const model = await readModel(path('model.nerv'));
   expect(
     await evaluate(model, { feats: [path('test')], labels: [labels], utt2spk: [utt2spk], ...WASM }),

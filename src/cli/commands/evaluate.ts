@@ -49,7 +49,9 @@ async function run(path: string, options: Options, host: NodeHost): Promise<void
   if (!vocabulary) refuseDecodingFlags(options, 'on a model that is no recogniser');
   const decoding = vocabulary && (await decodingOf(model, options, host));
   if (options.data && (options.labels ?? options.segments))
-    throw new UserError('--labels and --segments go with --feats. With --data, they are found among its files.');
+    throw new UserError(
+      '--labels and --segments go with --feats. With --data, they are found among its files.',
+    );
   const given = await dataFor(imported, options, host, { model, onDrop: logDrop });
   const { data, frontEnd, record } = options.data ? heldOutOf(given) : given;
   const backend = await openBackend(options.backend, host);
