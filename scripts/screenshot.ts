@@ -28,10 +28,13 @@ const TUTORIALS: Record<string, (studio: StudioPage, page: Page, panel: Locator)
     await studio.button('My own words').click();
     for (const word of ['call', 'busy', 'muted'] as const) await recordWord(studio, word, word);
     await recordRoom(studio);
-    await wordRow(studio, 'muted').getByText('muted').click();
+    await wordRow(studio, 'muted').getByText('10 clips').click();
     await studio.checked();
     await shoot(page, 'pictures/recording');
     await studio.train();
+    await studio.tab('Augmentation');
+    await studio.button('Play augmented').waitFor();
+    await shoot(panel, 'pictures/augmentation');
     await studio.tab('Listen');
     await say(['busy', 'call', 'muted'], { seed: 2, pause: 1 });
     await studio.button('Use the microphone').click();

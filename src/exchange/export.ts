@@ -65,7 +65,7 @@ export const EXPORT_FORMATS: readonly ExportFormat[] = [
   {
     name: 'ONNX from the waveform',
     ending: '.waveform.onnx',
-    description: 'For ONNX runtimes, with the front end inside: samples in, posteriors out',
+    description: 'With the front end inside: samples in, posteriors out',
     notes: (model) => [
       `Give it one channel at ${soundFrontEndOf(model).audio.sampleRate} Hz, as floats from −1 to 1.`,
     ],
@@ -75,7 +75,7 @@ export const EXPORT_FORMATS: readonly ExportFormat[] = [
   {
     name: 'ONNX',
     ending: '.onnx',
-    description: 'For ONNX runtimes: the frames of an utterance in, posteriors and log-likelihoods out',
+    description: 'An utterance’s frames in, posteriors and log-likelihoods out',
     notes: onnxNotes,
     write: async (sink, model, onProgress) => writeOnnx(sink, onnxOf(model), onProgress),
   },
