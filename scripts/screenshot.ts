@@ -54,6 +54,7 @@ const TUTORIALS: Record<string, (studio: StudioPage, page: Page, panel: Locator)
     await page.getByTestId('result-word-errors').waitFor();
     await shoot(panel, 'pictures/errors');
     await studio.tab('Align');
+    await studio.field('Filter').fill('march');
     await page.getByRole('list', { name: 'Aligned utterances' }).getByRole('button').last().click();
     await page.getByRole('group', { name: 'words' }).getByRole('button').first().waitFor();
     await shoot(panel, 'pictures/aligning');

@@ -48,7 +48,9 @@ export default function AugmentationTab(): ReactElement {
   return (
     <div className="augmentation">
       <div className="tool-row">
-        <span className="one-line">{key}</span>
+        <span className="one-line">
+          {key} <span className="muted">· Training hears it differently in every epoch.</span>
+        </span>
         <button type="button" onClick={() => setChoice({ ...choice, draw: choice.draw + 1 })}>
           Augment it again
         </button>
