@@ -1,5 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { findChromium } from '../scripts/chromium.ts';
+import { writeModel } from '../src/exchange/nerv-model.ts';
+import { RECOGNISER } from '../tests/runtime/support.ts';
 import { demo, expect, test } from './support/test.ts';
 import { fixture, inspect, trainBriefly } from './support/views.ts';
 
@@ -81,6 +83,26 @@ test('a recording can be dropped on the view or its tab, and is not added to the
   await dropOnView(repeated(SPEECH, 300));
   await expect(page.getByText('long.wav: mostly')).toBeVisible();
   expect(Math.max(...(await shares.jsonValue()))).toBeGreaterThan(0);
+});
+
+test('a recogniser writes what the microphone and a recording say', async ({ studio, page, context }) => {
+  const [path, parts] = [test.info().outputPath('recogniser.nerv'), []];
+  await writeModel({ write: async (bytes) => void parts.push(bytes.slice()) }, RECOGNISER);
+  writeFileSync(path, Buffer.concat(parts));
+  await context.grantPermissions(['microphone']);
+  await studio.open();
+  await studio.drop(path);
+  await expect(studio.button('Export .nerv')).toBeEnabled();
+  await studio.tab('Listen');
+  await studio.button('Use the microphone').click();
+  // Its weights are random, but it keeps to its vocabulary.
+  const words = /^((a|ab|ba)( |$))+$/;
+  await expect(page.getByTestId('heard')).toHaveText(words);
+  await inspect(page, 'words', '.bottom-panel');
+  await studio.pick('Choose a recording', SPEECH);
+  await expect(page.getByText('conf-muted.wav', { exact: true })).toBeVisible();
+  await expect(page.getByTestId('heard')).toHaveText(words);
+  await expect(studio.button('Use the microphone')).toBeVisible();
 });
 
 test('a microphone that is refused, and a model with no front end, each say what to do', async ({
