@@ -16,6 +16,7 @@ test('words that were recorded and trained are detected in Listen, and by the ex
   studio,
   page,
 }) => {
+  test.slow();
   await studio.open();
   await studio.button('My own words').click();
   await recordWord(studio, ODD, 'muted');

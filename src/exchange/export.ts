@@ -63,7 +63,7 @@ export const EXPORT_FORMATS: readonly ExportFormat[] = [
     write: async (sink, model, onProgress) => writeTnet(sink, chainOf(model, TNET), onProgress),
   },
   {
-    name: 'ONNX from the waveform',
+    name: 'ONNX, waveform',
     ending: '.waveform.onnx',
     description: 'With the front end inside: samples in, posteriors out',
     notes: (model) => [
