@@ -39,13 +39,16 @@ test('every format is offered, .nerv first, and a model of ours reopens as it wa
   await expect(formats.locator('code').first()).toHaveText('.nerv');
   const choose = (ending) => formats.getByText(ending, { exact: true }).click();
   const files = {};
-  for (const { ending, write } of EXPORT_FORMATS) {
+  for (const { ending, write } of EXPORT_FORMATS.filter((format) => format.ending !== '.zip')) {
     await choose(ending);
     const { name, bytes } = (files[ending] = await downloaded(studio));
     const parts = [];
     await write({ write: async (part) => void parts.push(part.slice()) }, first.model);
     expect([name, bytes.equals(Buffer.concat(parts))]).toEqual([`Demo${ending}`, true]);
   }
+  await choose('.zip');
+  const web = unzipSync((await downloaded(studio)).bytes);
+  expect(files['.safetensors'].bytes.equals(web['model.safetensors'])).toBe(true);
   await choose('.recipe.zip');
   await inspect(page, 'formats', 'dialog');
   const recipe = unzipSync((await downloaded(studio)).bytes);
