@@ -41,7 +41,8 @@ const TUTORIALS: Record<string, (studio: StudioPage, page: Page, panel: Locator)
     await page.getByTestId('heard').nth(2).waitFor();
     await shoot(panel, 'pictures/listening');
     await studio.tab('Results');
-    await page.getByTestId('missed').waitFor();
+    await studio.pick('Find false alarms…', 'public/demo/an4/cv.opus');
+    await page.getByRole('table', { name: 'False alarms' }).waitFor();
     await shoot(panel, 'pictures/threshold');
   },
 

@@ -103,7 +103,7 @@ function evidenceIn(
 ): { clips: readonly ClipVerdict[]; name: string } {
   if (set === 'test') return { clips, name: 'in the test set' };
   if (set === 'cv' && beforeFinishing)
-    return { clips: beforeFinishing, name: 'held out by its run, before that finished on all the data' };
+    return { clips: beforeFinishing, name: 'held out, as scored before the run trained on them too' };
   if (!sameData) return { clips, name: 'that it may have been trained on' };
   return { clips, name: set === 'cv' && !finishedOnAll ? 'held out' : 'that it was trained on' };
 }
@@ -190,7 +190,7 @@ function Recordings(): ReactElement {
           </FileButton>
           {recordings.length === 0 && (
             <span className="muted">
-              Choose a long recording without your words, which it was not trained on.
+              Choose a long, new recording without your words.
             </span>
           )}
           {recordings.map((recording, i) => (
