@@ -189,9 +189,7 @@ function Recordings(): ReactElement {
             <FileAudio /> Find false alarms…
           </FileButton>
           {recordings.length === 0 && (
-            <span className="muted">
-              Choose a long, new recording without your words.
-            </span>
+            <span className="muted">Choose a long, new recording without your words.</span>
           )}
           {recordings.map((recording, i) => (
             <span key={i} className="source">
