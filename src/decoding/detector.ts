@@ -11,7 +11,7 @@ export interface Detection {
   readonly score: number;
 }
 
-// The figures below were chosen on streams of held-out digits and phrases, in quiet and in noise.
+// The figures below were chosen on streams of digits and of phrases, in quiet and in noise.
 
 /** In seconds. A word is a peak of the evidence, smoothed so far to either side, with no higher one within `APART`. */
 const [SMOOTHING, APART] = [0.18, 0.12];

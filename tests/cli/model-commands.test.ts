@@ -87,7 +87,7 @@ test("evaluate scores a foreign model as Kaldi's posteriors do", async () => {
 test.each([
   ['x.tnet', 'TNet cannot hold layer "prelu0"'],
   ['x.counts', 'has no priors'],
-  ['x.pt', 'End it in one of .nerv .nnet'],
+  ['x.pt', 'End it in one of .nerv .zip .nnet'],
 ])('convert to %s is refused, and leaves no file', async (name, message) => {
   const file = temporary();
   expect((await refusalOf(runModel('convert', ...NNET1, file(name)))).message).toContain(message);
