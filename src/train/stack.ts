@@ -85,7 +85,7 @@ export class Stack {
     return this.#scores()
       .append('margin', 'margin')
       .append('peak', 'pooling', { statistic: 'max' })
-      .#judged([LABELS, targets], { smoothing: 0.1 });
+      .#judged([LABELS, targets], { smoothing: 0.02 });
   }
 
   #scores(): this {

@@ -89,9 +89,7 @@ export class Acoustics {
     const hasFloor = !isNoisy && (isEmpty || spoken < frames.rows) && random.uniform() < 0.7;
     if (!echoes && !isNoisy && !hasFloor) return;
     const energies = energiesOf(frames);
-    const level = isEmpty
-      ? this.#totalOf(energiesOf(source)) / source.rows
-      : this.#totalOf(energies) / spoken;
+    const level = this.#levelOf(isEmpty ? energiesOf(source) : energies);
     if (echoes) this.#reverberate(energies, random);
     if (isNoisy || hasFloor) {
       const { least, range } = hasFloor
@@ -128,9 +126,9 @@ export class Acoustics {
 
   /** Synthetic noise has any colour from blue to brown, and may swell or come in bursts. */
   #addNoise({ rows, cols, data }: Matrix, power: number, mayBurst: boolean, random: Random): void {
-    const isRecorded = this.#recorded.length > 0 && random.uniform() < 0.6;
+    const isRecorded = this.#recorded.length > 0 && random.uniform() < 0.4;
     const noise = isRecorded ? this.#recorded[random.below(this.#recorded.length)] : this.#white;
-    const slope = isRecorded ? 0 : 0.3 - 2.3 * random.uniform();
+    const slope = isRecorded ? random.around(0, 0.7) : 0.4 - 2.4 * random.uniform() ** 1.5;
     const colour = this.#curve(isRecorded ? 4 : 8, random);
     for (let band = 0; band < cols; band++)
       colour[band] = Math.exp(colour[band] + slope * Math.log(this.#centres[band] + 100));
@@ -155,6 +153,18 @@ export class Acoustics {
       for (let band = 0; band < curve.length; band++) curve[band] += size * ripple[band];
     }
     return curve;
+  }
+
+  /** The power of the speech, however much silence lies round it. Each frame counts by its amplitude. */
+  #levelOf({ rows, cols, data }: Matrix): number {
+    let [sum, weight] = [0, 0];
+    for (let t = 0; t < rows; t++) {
+      let power = 0;
+      for (let band = 0; band < cols; band++) power += this.#weights[band] * data[t * cols + band];
+      sum += power * Math.sqrt(power);
+      weight += Math.sqrt(power);
+    }
+    return sum / weight;
   }
 
   /** The energy of the sound that the frames were made from. */

@@ -7,6 +7,7 @@ import { carve, carved } from '../../base/slab.ts';
 import { formatCount } from '../../base/units.ts';
 import { oneHot, PosteriorBuilder } from '../../formats/kaldi/posteriors.ts';
 import type { Source, Stock } from '../buffer/corpus.ts';
+import { wordClipsOf } from '../buffer/epochs.ts';
 import { MAX_SEGMENT_FRAMES } from '../buffer/planner.ts';
 import { MAIN_STREAM } from '../config.ts';
 import { type FrameStore, NO_CONTEXT } from '../index/feature-store.ts';
@@ -15,7 +16,7 @@ import { spreadOver } from '../text/transcripts.ts';
 import { BLANK } from '../text/vocabulary.ts';
 import { Acoustics } from './acoustics.ts';
 import { meansOf } from './energies.ts';
-import { misspoken } from './negatives.ts';
+import { framesRoundWord } from './words.ts';
 import type { Augmentation } from './options.ts';
 import { BACKGROUND, drawTiming, frameMap, type Timing } from './timing.ts';
 
@@ -54,9 +55,7 @@ export class Augmenter {
 
   private constructor(stock: Stock, options: Augmentation, seed: number, acoustics?: Acoustics) {
     [this.#stock, this.#options, this.#seed, this.#acoustics] = [stock, options, seed, acoustics];
-    const { utterances, oneLabelEach } = stock.scan;
-    const words = utterances.filter((utterance) => stock.scan.soleClassOf(utterance) !== 0);
-    [this.#oneLabelEach, this.#words] = [oneLabelEach, words.length > 0 ? words : utterances];
+    [this.#oneLabelEach, this.#words] = [stock.scan.oneLabelEach, wordClipsOf(stock.scan)];
   }
 
   /** The set's utterances come first, and then the negative examples. */
@@ -66,7 +65,8 @@ export class Augmenter {
     const random = randomFor('timing');
     const isNegative = number >= scan.utterances.length;
     const source = isNegative ? this.#words[random.below(this.#words.length)] : scan.utterances[number];
-    const timing = drawTiming(this.#options, set.lengths[source], isNegative, random);
+    const isWord = this.#oneLabelEach && scan.soleClassOf(source) > 0;
+    const timing = drawTiming(this.#options, set.lengths[source], isNegative ? 'negative' : isWord ? 'word' : 'any', random);
     // Only filterbanks can be emptied of their speech.
     const kind = timing.kind === 'background' && !this.#acoustics ? 'misspoken' : timing.kind;
     return { source, timing: { ...timing, kind }, randomFor };
@@ -99,10 +99,8 @@ export class Augmenter {
   /** A stream's stored frames as the variant has them; and with `isDry`, before the room, the noise and the masks. */
   frames(variant: Variant, stored: Matrix, isMain: boolean, isDry = false): Matrix {
     const { timing, randomFor } = variant;
-    const map = frameMap(
-      timing,
-      timing.kind === 'misspoken' ? misspoken(stored, timing.kept, randomFor('pieces')) : undefined,
-    );
+    const isMoved = timing.isCropped || timing.kind === 'misspoken';
+    const map = frameMap(timing, isMoved ? framesRoundWord(stored, timing, randomFor('pieces')) : undefined);
     const random = randomFor('acoustics');
     const acoustics = isMain ? this.#acoustics : undefined;
     const frames = acoustics?.dry(stored, map, timing, this.#options, random) ?? picked(stored, map, timing);

@@ -16,6 +16,7 @@ export const augmentationSchema = z.strictObject({
     'Up to this share, and 8 frames at most, is cut from either end, as a careless cut would. Not for transcripts.',
     0.4,
   ),
+  crop: amount('Crop', 'A longer clip of a word is cut to this many frames round the word, so that little time goes on silence.', 10_000),
   contrast: amount('Contrast', 'The range from quiet to loud is wider or narrower by up to this share.', 0.8),
   gain: amount('Gain', 'Louder or quieter by up to this many decibels.', 60),
   equaliser: amount(
@@ -29,7 +30,7 @@ export const augmentationSchema = z.strictObject({
     'The share of utterances that get noise: synthetic, and that of any files with the role "noise".',
     1,
   ),
-  leastSnr: z.number().min(-20).max(40).default(10).meta({
+  leastSnr: z.number().min(-20).max(40).default(12).meta({
     title: 'Least signal-to-noise ratio',
     description: 'In decibels. The ratio is drawn from this to 25 dB more.',
   }),
@@ -42,8 +43,8 @@ export const augmentationSchema = z.strictObject({
   ),
   negatives: amount(
     'Negatives',
-    'Examples of _unknown_ that are made up, for each real one: silence, noise, and words that are halved, cut up or reversed.',
-    4,
+    'Examples of _unknown_ that are made up, as a multiple of one word’s clips: silence, noise, and words that are halved, cut up or reversed.',
+    10,
   ),
 });
 export type Augmentation = z.infer<typeof augmentationSchema>;

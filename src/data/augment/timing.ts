@@ -9,8 +9,6 @@ export const BACKGROUND = -1;
 const UNPADDED = 0.2;
 /** A cut loses a consonant at most, however long the recording is. */
 const MOST_TRIMMED = 8;
-/** A negative example has the frames round its word, and not all the silence of a long clip. */
-const LONGEST_NEGATIVE = 140;
 /** The share of the negative examples that have no speech. */
 const WORDLESS = 0.2;
 
@@ -21,6 +19,8 @@ export interface Timing {
   readonly kind: Kind;
   readonly speed: number;
   readonly tempo: number;
+  /** Whether the frames that are kept are those round the word, wherever that is. */
+  readonly isCropped: boolean;
   /** The frames of the source that are left after trimming. */
   readonly first: number;
   readonly kept: number;
@@ -30,21 +30,18 @@ export interface Timing {
   readonly length: number;
 }
 
-export function drawTiming(
-  options: Augmentation,
-  length: number,
-  isNegative: boolean,
-  random: Random,
-): Timing {
+/** `source` says whether the utterance is a clip of one word, and if so whether a negative example is made of it. */
+export function drawTiming(options: Augmentation, length: number, source: 'any' | 'word' | 'negative', random: Random): Timing {
   const [speed, tempo] = [random.around(1, options.speed), random.around(1, options.tempo)];
   const padding = random.uniform() < UNPADDED ? 0 : options.padding;
   const [before, after] = [0, 0].map(() => Math.round(padding * random.uniform() ** 2));
-  const most = isNegative ? 0 : Math.min(MOST_TRIMMED, length * options.trim);
+  const isCropped = source !== 'any' && options.crop > 0 && length > options.crop;
+  const most = isCropped || source === 'negative' ? 0 : Math.min(MOST_TRIMMED, length * options.trim);
   const [first, last] = [0, 0].map(() => Math.floor(most * Math.max(0, random.around(0, 1))));
-  const kept = isNegative ? Math.min(length, LONGEST_NEGATIVE) : length - first - last;
+  const kept = isCropped ? Math.ceil(options.crop) : length - first - last;
   const spoken = Math.max(1, Math.round(kept / (speed * tempo)));
-  const kind = !isNegative ? 'speech' : random.uniform() < WORDLESS ? 'background' : 'misspoken';
-  return { kind, speed, tempo, first, kept, before, spoken, length: before + spoken + after };
+  const kind = source !== 'negative' ? 'speech' : random.uniform() < WORDLESS ? 'background' : 'misspoken';
+  return { kind, speed, tempo, isCropped, first, kept, before, spoken, length: before + spoken + after };
 }
 
 /** The most frames that can become of so many. */
@@ -52,12 +49,11 @@ export function longestFrom(length: number, { speed, tempo, padding }: Augmentat
   return Math.ceil(length / ((1 - speed) * (1 - tempo))) + 2 * Math.ceil(padding);
 }
 
-/** About as many as become of them on average, with their share of the negative examples. */
-export function meanFrom(length: number, { speed, tempo, trim, padding, negatives }: Augmentation): number {
+/** About as many as become of them on average. */
+export function meanFrom(length: number, isWord: boolean, { speed, tempo, trim, crop, padding }: Augmentation): number {
   const stretch = (share: number): number => (share > 0 ? Math.atanh(share) / share : 1);
-  const kept =
-    length - Math.min(MOST_TRIMMED, length * trim) / 2 + negatives * Math.min(length, LONGEST_NEGATIVE);
-  return kept * stretch(speed) * stretch(tempo) + ((1 + negatives) * (1 - UNPADDED) * 2 * padding) / 3;
+  const kept = isWord && crop > 0 && length > crop ? crop : length - Math.min(MOST_TRIMMED, length * trim) / 2;
+  return kept * stretch(speed) * stretch(tempo) + ((1 - UNPADDED) * 2 * padding) / 3;
 }
 
 /** For each frame of the result, the frame of the source that it shows, or `BACKGROUND`. `order` rearranges those kept. */

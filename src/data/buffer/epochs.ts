@@ -2,6 +2,7 @@ import { UserError } from '../../base/errors.ts';
 import type { Augmenter } from '../augment/augmenter.ts';
 import { isAugmenting } from '../augment/options.ts';
 import { longestFrom, meanFrom } from '../augment/timing.ts';
+import type { Census } from '../check/scan.ts';
 import type { BufferOptions } from '../types.ts';
 import type { Source, Stock } from './corpus.ts';
 
@@ -28,7 +29,12 @@ export function epochsOf(stock: Stock, { augmentation, seed }: BufferOptions): E
     throw new UserError(
       'Ready-made examples cannot have “Augmentation”. Turn it off, or give the features and their labels.',
     );
-  const count = Math.round(utterances.length * (1 + augmentation.negatives));
+  const words = wordClipsOf(scan);
+  const framesOf = (own: Int32Array, areWords: boolean): number =>
+    own.reduce((frames, utterance) => frames + meanFrom(set.lengths[utterance], areWords, augmentation), 0);
+  const share = augmentation.negatives / Math.max(1, new Set(words.map((utterance) => scan.soleClassOf(utterance))).size);
+  const frames = framesOf(utterances, false) - framesOf(words, false) + (1 + share) * framesOf(words, true);
+  const count = utterances.length + Math.round(share * words.length);
   let augmenter: Promise<Augmenter> | undefined;
   return {
     lengths,
@@ -36,7 +42,7 @@ export function epochsOf(stock: Stock, { augmentation, seed }: BufferOptions): E
       lengths.reduce((most, length) => Math.max(most, length), 0),
       augmentation,
     ),
-    growth: lengths.reduce((frames, length) => frames + meanFrom(length, augmentation), 0) / scan.frames,
+    growth: frames / scan.frames,
     async sourceFor(epoch) {
       augmenter ??= import('../augment/augmenter.ts').then((module) =>
         module.Augmenter.create(stock, augmentation, seed),
@@ -44,4 +50,9 @@ export function epochsOf(stock: Stock, { augmentation, seed }: BufferOptions): E
       return (await augmenter).epoch(epoch, count);
     },
   };
+}
+
+/** With one label a recording: those that are not of the first class, which is a keyword model's `_unknown_`. */
+export function wordClipsOf(scan: Census): Int32Array {
+  return scan.oneLabelEach ? scan.utterances.filter((utterance) => scan.soleClassOf(utterance) > 0) : new Int32Array(0);
 }

@@ -1,23 +1,25 @@
-// Examples of `_unknown_` that are made from the words themselves. They have the words' own voices, rooms and codecs, so
-// only what is said tells them apart. Other speech that users bring seldom has that, and many bring none.
+// Finds the word in a clip, and makes examples of `_unknown_` from it. Those have the words' own voices, rooms and codecs,
+// so only what is said tells them apart. Other speech that users bring seldom has that, and many bring none.
 import type { Matrix } from '../../base/matrix.ts';
 import type { Random } from '../../base/random.ts';
-import { BACKGROUND } from './timing.ts';
+import { BACKGROUND, type Timing } from './timing.ts';
 
 /** A word that is shorter than this many frames may be one syllable, and half of it is still that word. */
 const LONG_WORD = 42;
 /** Frames in a piece of speech that is cut up, as a share of the word. */
 const PIECE = { least: 0.12, most: 0.33, shortest: 4 };
-/** In log energy, how far under the loudest frame the word reaches. */
-const WORD_RANGE = 5.5;
+/** In log energy, how far under the loudest frame the word reaches, unless the background is nearer. */
+const WORD_RANGE = 6.5;
 /** The share of its loud frames that may lie outside the word on either side, such as a click. */
 const STRAY = 0.03;
 
-/** `count` frames of a recording, in an order in which they no longer say its word. */
-export function misspoken(stored: Matrix, count: number, random: Random): Int32Array {
+/** The frames that are kept of a clip: those round its word, and for a negative example in an order that no longer says it. */
+export function framesRoundWord(stored: Matrix, { kind, kept }: Timing, random: Random): Int32Array {
   const [start, end] = wordIn(stored);
-  const first = Math.max(0, Math.min(stored.rows - count, (start + end - count) >> 1));
-  const frames = Int32Array.from({ length: count }, (_, t) => first + t);
+  const centre = (start + end) / 2 + random.around(0, Math.abs(kept - (end - start)) / 3);
+  const first = Math.max(0, Math.min(stored.rows - kept, Math.round(centre - kept / 2)));
+  const frames = Int32Array.from({ length: kept }, (_, t) => first + t);
+  if (kind !== 'misspoken') return frames;
   const word = frames.subarray(Math.max(0, start - first), end - first);
   const way = random.below(word.length >= LONG_WORD ? 5 : 2);
   if (way === 0) return frames.reverse();
@@ -51,7 +53,9 @@ function wordIn({ rows, cols, data }: Matrix): [number, number] {
   const peaks = new Float32Array(rows).fill(-Infinity);
   for (let t = 0; t < rows; t++)
     for (let at = t * cols; at < (t + 1) * cols; at++) if (data[at] > peaks[t]) peaks[t] = data[at];
-  const least = peaks.reduce((most, peak) => Math.max(most, peak)) - WORD_RANGE;
+  const sorted = peaks.toSorted();
+  const [floor, top] = [sorted[Math.floor(rows / 10)], sorted[rows - 1]];
+  const least = Math.max(top - WORD_RANGE, floor + (top - floor) / 3);
   const loud = [...peaks.keys()].filter((t) => peaks[t] >= least);
   const stray = Math.floor(STRAY * loud.length);
   return [loud[stray], loud[loud.length - 1 - stray] + 1];
