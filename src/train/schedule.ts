@@ -78,7 +78,7 @@ export const scheduleSchema = z.strictObject({
 export type Schedule = z.infer<typeof scheduleSchema> & { readonly epochs: number };
 
 /** The epochs that "auto" gives an hour of training data. Spelling takes longer to learn than classes do. */
-const EPOCHS_FOR_AN_HOUR = { tokens: 90, utterances: 20, frames: 16 } satisfies Record<Unit, number>;
+const EPOCHS_FOR_AN_HOUR = { tokens: 90, utterances: 36, frames: 16 } satisfies Record<Unit, number>;
 const MOST_AUTO_EPOCHS = 600;
 
 export type ScheduledProject = Project & { readonly schedule: Schedule };

@@ -1,22 +1,20 @@
 import type { ClipVerdict } from '../engine/totals.ts';
 
-/** The share of held-out words that may be lost to the threshold. */
-const MISSES = 0.04;
-/** So few words cannot show how low a score can be, and the threshold then stays nearer to its least. */
-const ENOUGH_WORDS = 50;
-const [LEAST, MOST] = [0.5, 0.99];
+/** Of the log odds of the typical held-out word. Chosen on long streams of other speech. */
+const SHARE_OF_TYPICAL = 0.78;
+/** The most held-out words that may be lost to the threshold. */
+const MISSES = 0.1;
+const [LEAST, MOST] = [0.5, 0.995];
 
 /**
  * A cv set has seconds of other sounds where a detector will hear hours, so it can bound the misses and not the false
- * alarms. The threshold is therefore as high as the misses allow.
+ * alarms. The threshold therefore lies just under the scores of its words. It goes by their median, as the lowest of a few
+ * scores is mostly chance.
  */
 export function thresholdFor(clips: readonly ClipVerdict[]): number {
-  const scores = Float64Array.from(
-    clips.filter(({ label, keyword }) => label === keyword),
-    ({ score }) => score,
-  ).sort();
-  const allowed = Math.max(LEAST, Math.min(MOST, scores[Math.floor(MISSES * scores.length)] ?? LEAST));
-  return Number(
-    (LEAST + (allowed - LEAST) * Math.min(1, Math.sqrt(scores.length / ENOUGH_WORDS))).toFixed(3),
-  );
+  const right = clips.filter(({ label, keyword }) => label === keyword);
+  const scores = Float64Array.from(right, ({ score }) => score).sort();
+  const quantile = (share: number): number => scores[Math.floor(share * scores.length)] ?? LEAST;
+  const typical = 1 / (1 + (1 / quantile(0.5) - 1) ** SHARE_OF_TYPICAL);
+  return Math.floor(1000 * Math.max(LEAST, Math.min(MOST, typical, quantile(MISSES)))) / 1000;
 }

@@ -125,11 +125,11 @@ describe('a keyword detector', () => {
     expect([model.finishedOnAll, epochs.length]).toEqual([undefined, 2]);
   });
 
-  it('sets its threshold as high as the held-out words allow', () => {
+  it('sets its threshold just under the scores of the held-out words', () => {
     const clips = (scores) => scores.map((score) => ({ label: 1, keyword: 1, score }));
-    expect(thresholdFor(clips(range(100).map((i) => 0.6 + i / 250)))).toBe(0.616);
+    expect(thresholdFor(clips(range(100).map((i) => 0.6 + i / 250)))).toBe(0.64);
+    expect(thresholdFor(clips([0.3, ...Array(19).fill(0.99)]))).toBe(0.972);
     expect([thresholdFor([]), thresholdFor(clips([0.2]))]).toEqual([0.5, 0.5]);
-    expect(thresholdFor(clips([0.99, 0.99]))).toBeLessThan(0.7);
   });
 });
 

@@ -23,6 +23,8 @@ import { BACKGROUND, drawTiming, frameMap, type Timing } from './timing.ts';
 /** Time masks get wider with their share: for a tenth of the frames, up to a tenth of this many. */
 const MASK_SCALE = 200;
 const BAND_MASKS = 2;
+/** A short word that is cut up may still sound like itself in another accent, so such a negative example counts for less. */
+const SHORT_CLIP = { frames: 70, weight: 0.35 };
 
 /** One utterance of an epoch. */
 export interface Variant {
@@ -154,7 +156,11 @@ export class Augmenter {
       frames: firstNumbers(labels.length),
     });
     // The first class is `_unknown_`.
-    if (timing.kind !== 'speech') return onEveryFrame(carve(Int32Array, timing.length));
+    if (timing.kind !== 'speech') {
+      const negative = onEveryFrame(carve(Int32Array, timing.length));
+      if (timing.kept < SHORT_CLIP.frames) negative.labels.weights.fill(SHORT_CLIP.weight);
+      return negative;
+    }
     // A label for the whole utterance holds for its padding too.
     if (
       this.#oneLabelEach &&

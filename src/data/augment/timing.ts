@@ -5,8 +5,8 @@ import type { Augmentation } from './options.ts';
 
 /** In place of a frame of the source. */
 export const BACKGROUND = -1;
-/** The share of utterances that get no padding at all, as closely cut recordings have none. */
-const UNPADDED = 0.2;
+/** The share of utterances that get no padding at all, as closely cut recordings have none. A short word most often is. */
+const UNPADDED = { any: 0.2, word: 0.5, negative: 0.5 };
 /** A cut loses a consonant at most, however long the recording is. */
 const MOST_TRIMMED = 8;
 /** The share of the negative examples that have no speech. */
@@ -33,7 +33,7 @@ export interface Timing {
 /** `source` says whether the utterance is a clip of one word, and if so whether a negative example is made of it. */
 export function drawTiming(options: Augmentation, length: number, source: 'any' | 'word' | 'negative', random: Random): Timing {
   const [speed, tempo] = [random.around(1, options.speed), random.around(1, options.tempo)];
-  const padding = random.uniform() < UNPADDED ? 0 : options.padding;
+  const padding = random.uniform() < UNPADDED[source] ? 0 : options.padding;
   const [before, after] = [0, 0].map(() => Math.round(padding * random.uniform() ** 2));
   const isCropped = source !== 'any' && options.crop > 0 && length > options.crop;
   const most = isCropped || source === 'negative' ? 0 : Math.min(MOST_TRIMMED, length * options.trim);
@@ -53,7 +53,7 @@ export function longestFrom(length: number, { speed, tempo, padding }: Augmentat
 export function meanFrom(length: number, isWord: boolean, { speed, tempo, trim, crop, padding }: Augmentation): number {
   const stretch = (share: number): number => (share > 0 ? Math.atanh(share) / share : 1);
   const kept = isWord && crop > 0 && length > crop ? crop : length - Math.min(MOST_TRIMMED, length * trim) / 2;
-  return kept * stretch(speed) * stretch(tempo) + ((1 - UNPADDED) * 2 * padding) / 3;
+  return kept * stretch(speed) * stretch(tempo) + ((1 - UNPADDED[isWord ? 'word' : 'any']) * 2 * padding) / 3;
 }
 
 /** For each frame of the result, the frame of the source that it shows, or `BACKGROUND`. `order` rearranges those kept. */
