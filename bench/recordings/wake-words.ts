@@ -75,14 +75,6 @@ export async function wakeWords(bench: Bench, stranger: string, validation: bool
   const rival = validation
     ? undefined
     : missesAt(own.alarms, truth, pocketSphinx(at('stream.wav'), words, at('phrases')));
-  for (const least of [0.5, 0.7, 0.8, 0.85, 0.9, 0.93])
-    console.error(
-      least,
-      errorsOf(
-        truth,
-        found.filter(({ score }) => score >= least),
-      ),
-    );
   const allowed = Math.floor(MOST_ALARMS * hours);
   printTable(
     `Wake words, with ${stranger} as other speech`,

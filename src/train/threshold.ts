@@ -1,7 +1,7 @@
 import type { ClipVerdict } from '../engine/totals.ts';
 
 /** Of the log odds of the typical held-out word. Chosen on long streams of other speech. */
-const SHARE_OF_TYPICAL = 0.78;
+const SHARE_OF_TYPICAL = 0.65;
 /** The most held-out words that may be lost to the threshold. */
 const MISSES = 0.1;
 const [LEAST, MOST] = [0.5, 0.995];

@@ -128,7 +128,7 @@ describe('a keyword detector', () => {
   it('sets its threshold just under the scores of the held-out words', () => {
     const clips = (scores) => scores.map((score) => ({ label: 1, keyword: 1, score }));
     expect(thresholdFor(clips(range(100).map((i) => 0.6 + i / 250)))).toBe(0.64);
-    expect(thresholdFor(clips([0.3, ...Array(19).fill(0.99)]))).toBe(0.972);
+    expect(thresholdFor(clips([0.3, ...Array(19).fill(0.99)]))).toBe(0.951);
     expect([thresholdFor([]), thresholdFor(clips([0.2]))]).toEqual([0.5, 0.5]);
   });
 });

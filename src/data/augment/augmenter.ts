@@ -68,7 +68,12 @@ export class Augmenter {
     const isNegative = number >= scan.utterances.length;
     const source = isNegative ? this.#words[random.below(this.#words.length)] : scan.utterances[number];
     const isWord = this.#oneLabelEach && scan.soleClassOf(source) > 0;
-    const timing = drawTiming(this.#options, set.lengths[source], isNegative ? 'negative' : isWord ? 'word' : 'any', random);
+    const timing = drawTiming(
+      this.#options,
+      set.lengths[source],
+      isNegative ? 'negative' : isWord ? 'word' : 'any',
+      random,
+    );
     // Only filterbanks can be emptied of their speech.
     const kind = timing.kind === 'background' && !this.#acoustics ? 'misspoken' : timing.kind;
     return { source, timing: { ...timing, kind }, randomFor };

@@ -16,7 +16,11 @@ export const augmentationSchema = z.strictObject({
     'Up to this share, and 8 frames at most, is cut from either end, as a careless cut would. Not for transcripts.',
     0.4,
   ),
-  crop: amount('Crop', 'A longer clip of a word is cut to this many frames round the word, so that little time goes on silence.', 10_000),
+  crop: amount(
+    'Crop',
+    'A longer clip of a word is cut to this many frames round the word, so that little time goes on silence.',
+    10_000,
+  ),
   contrast: amount('Contrast', 'The range from quiet to loud is wider or narrower by up to this share.', 0.8),
   gain: amount('Gain', 'Louder or quieter by up to this many decibels.', 60),
   equaliser: amount(

@@ -31,7 +31,12 @@ export interface Timing {
 }
 
 /** `source` says whether the utterance is a clip of one word, and if so whether a negative example is made of it. */
-export function drawTiming(options: Augmentation, length: number, source: 'any' | 'word' | 'negative', random: Random): Timing {
+export function drawTiming(
+  options: Augmentation,
+  length: number,
+  source: 'any' | 'word' | 'negative',
+  random: Random,
+): Timing {
   const [speed, tempo] = [random.around(1, options.speed), random.around(1, options.tempo)];
   const padding = random.uniform() < UNPADDED[source] ? 0 : options.padding;
   const [before, after] = [0, 0].map(() => Math.round(padding * random.uniform() ** 2));
@@ -50,9 +55,14 @@ export function longestFrom(length: number, { speed, tempo, padding }: Augmentat
 }
 
 /** About as many as become of them on average. */
-export function meanFrom(length: number, isWord: boolean, { speed, tempo, trim, crop, padding }: Augmentation): number {
+export function meanFrom(
+  length: number,
+  isWord: boolean,
+  { speed, tempo, trim, crop, padding }: Augmentation,
+): number {
   const stretch = (share: number): number => (share > 0 ? Math.atanh(share) / share : 1);
-  const kept = isWord && crop > 0 && length > crop ? crop : length - Math.min(MOST_TRIMMED, length * trim) / 2;
+  const kept =
+    isWord && crop > 0 && length > crop ? crop : length - Math.min(MOST_TRIMMED, length * trim) / 2;
   return kept * stretch(speed) * stretch(tempo) + ((1 - UNPADDED[isWord ? 'word' : 'any']) * 2 * padding) / 3;
 }
 

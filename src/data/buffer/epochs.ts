@@ -32,7 +32,8 @@ export function epochsOf(stock: Stock, { augmentation, seed }: BufferOptions): E
   const words = wordClipsOf(scan);
   const framesOf = (own: Int32Array, areWords: boolean): number =>
     own.reduce((frames, utterance) => frames + meanFrom(set.lengths[utterance], areWords, augmentation), 0);
-  const share = augmentation.negatives / Math.max(1, new Set(words.map((utterance) => scan.soleClassOf(utterance))).size);
+  const share =
+    augmentation.negatives / Math.max(1, new Set(words.map((utterance) => scan.soleClassOf(utterance))).size);
   const frames = framesOf(utterances, false) - framesOf(words, false) + (1 + share) * framesOf(words, true);
   const count = utterances.length + Math.round(share * words.length);
   let augmenter: Promise<Augmenter> | undefined;
@@ -54,5 +55,7 @@ export function epochsOf(stock: Stock, { augmentation, seed }: BufferOptions): E
 
 /** With one label a recording: those that are not of the first class, which is a keyword model's `_unknown_`. */
 export function wordClipsOf(scan: Census): Int32Array {
-  return scan.oneLabelEach ? scan.utterances.filter((utterance) => scan.soleClassOf(utterance) > 0) : new Int32Array(0);
+  return scan.oneLabelEach
+    ? scan.utterances.filter((utterance) => scan.soleClassOf(utterance) > 0)
+    : new Int32Array(0);
 }
