@@ -44,7 +44,7 @@ const SUITES = {
   checkpoints: script('models/main.ts', 'checkpoints', EXECUTABLE),
   runtime: script('runtime/main.ts', EXECUTABLE),
   ...Object.fromEntries(
-    ['an4', 'five-minutes', 'spanish', 'digits', 'wake-words'].map((task) => [
+    ['an4', 'five-minutes', 'spanish', 'digits', 'wake-words', 'augmentation'].map((task) => [
       task,
       script('recordings/main.ts', task, EXECUTABLE),
     ]),

@@ -1,17 +1,19 @@
-// The bare training step: a sigmoid network on random frames that are already on the device.
+// The bare training step: a network on random frames that are already on the device.
 import { MAX_STEPS_PER_RUN, type Backend, type Kernels } from '../backends/backend.ts';
 import type { StepParams } from '../backends/ops.ts';
-import { sum } from '../base/lists.ts';
+import { range, sum } from '../base/lists.ts';
 import { zeros, type Matrix } from '../base/matrix.ts';
 import { Random } from '../base/random.ts';
 import { wholeUtterance } from '../data/buffer/planner.ts';
-import { MAIN_STREAM } from '../data/config.ts';
+import { dataSchema, MAIN_STREAM } from '../data/config.ts';
+import { BLANK } from '../data/text/vocabulary.ts';
 import type { Precision } from '../engine/compute.ts';
 import { Engine } from '../engine/engine.ts';
 import { Totals } from '../engine/totals.ts';
-import { resolveNetwork, type Network } from '../network/analyse.ts';
+import { contextOf, isTemporal, resolveNetwork, type Network } from '../network/analyse.ts';
 import { initialise, type Parameters } from '../network/initialise.ts';
-import { stackGraph } from '../train/presets.ts';
+import { type Unit, unitOf } from '../train/needs.ts';
+import { type PresetName, stackGraph, withPreset } from '../train/presets.ts';
 import { coefficientsOf, optimiserOf, updateSchema, type Update } from '../train/update-rule.ts';
 
 /** The standard networks: the input's width, the hidden layers', and the number of classes. */
@@ -69,19 +71,41 @@ export function randomProblem(dims: readonly number[], batchSize: number): Probl
   return { network, frames, labels, parameters: () => initialise(network, new Map(), 1) };
 }
 
+/** What a preset's batch is like, by what its loss is counted in: the frames of an utterance, and from one label to the next. */
+const UTTERANCES = { frames: [64, 8], utterances: [128, 128], tokens: [256, 12] } satisfies Record<Unit, number[]>;
+const PRESET_SHAPE = { streams: [{ name: MAIN_STREAM, width: 40 }], classes: 30 };
+
+/** A preset's own step, on 40 random features and 30 classes. */
+export function presetProblem(name: PresetName, batchSize?: number): Problem {
+  const { graph, update, batching } = withPreset({ data: dataSchema.parse({}) }, name);
+  const network = resolveNetwork(graph, PRESET_SHAPE);
+  const unit = unitOf(graph);
+  const [rows, [length, held]] = [batchSize ?? batching.batchSize, UTTERANCES[unit]];
+  const random = new Random(1, 'benchmark');
+  const frames = zeros(rows, PRESET_SHAPE.streams[0].width);
+  random.fillUniform(frames.data, -1, 1);
+  const runs = range(Math.ceil(rows / held)).map(() => 1 + random.below(PRESET_SHAPE.classes - 1));
+  const labels = Int32Array.from(range(rows), (t) => (unit === 'tokens' && t % held ? BLANK : runs[Math.floor(t / held)]));
+  const lengths = isTemporal(network) ? range(Math.ceil(rows / length)).map((i) => Math.min(length, rows - i * length)) : undefined;
+  // The same batch at the full rate would be learnt by heart, and its vanishing gradients are slow on a CPU.
+  const gentle = { ...update, learningRate: update.learningRate / 1000 };
+  return { network, update: gentle, frames, labels, lengths, parameters: () => initialise(network, new Map(), 1) };
+}
+
 export async function createStepper(
   { network, update = BENCH_UPDATE, frames, labels, lengths, parameters }: Problem,
   backend: Backend,
   precision: Precision = 'float32',
 ): Promise<Stepper> {
   const { rows } = frames;
+  const { left, right } = contextOf(network);
   const engine = await Engine.load(
     backend,
     network,
     {
       batchSize: rows,
       examples: rows,
-      rows,
+      rows: left + rows + right,
       targets: rows,
       segments: lengths?.length,
       batchSegments: lengths?.length,
@@ -90,11 +114,13 @@ export async function createStepper(
     { compute: { precision } },
   );
   engine.setParameters(parameters());
+  const padded = zeros(left + rows + right, frames.cols);
+  padded.data.set(frames.data, left * frames.cols);
   const fill = {
     count: rows,
     segments: lengths && [lengths.map((length, i) => wholeUtterance(i, length))],
-    frames: new Map([[MAIN_STREAM, frames]]),
-    examples: Int32Array.from([...labels.keys()].flatMap((row) => [row, row, 1, 0])),
+    frames: new Map([[MAIN_STREAM, padded]]),
+    examples: Int32Array.from([...labels.keys()].flatMap((row) => [left + row, row, 1, 0])),
     targets: { rows, cols: 2, data: Float32Array.from([...labels].flatMap((label) => [label, 1])) },
   };
   engine.setFill(fill);

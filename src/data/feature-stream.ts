@@ -1,6 +1,6 @@
 // Features of any format, an utterance at a time and in order, with no index and no labels.
 import { UserError } from '../base/errors.ts';
-import type { Matrix } from '../base/matrix.ts';
+import { type Matrix, type RowBlock, rowsOf } from '../base/matrix.ts';
 import { withRoom } from '../base/room.ts';
 import { placed, readExactly } from '../formats/byte-reader.ts';
 import { decodeBlock, rangeOf } from '../formats/kaldi/matrix.ts';
@@ -16,9 +16,21 @@ import type { Receiver, SetFiles } from './set-files.ts';
 /** The frames are valid only until the promise settles. */
 export type FeatureVisitor = (key: string, frames: Matrix, details: UtteranceDetails) => Promise<void>;
 
+/** An utterance's deltas are made this many frames at a time. */
+const BLOCK_FRAMES = 8192;
+
 /** Visits the features of a set, through the front end. Nothing is left out: what cannot be read is an error. */
-export async function streamFeatures(files: SetFiles, visit: FeatureVisitor): Promise<void> {
-  const applyFrontEnd = await frontEndOf(files);
+export function streamFeatures(files: SetFiles, visit: FeatureVisitor): Promise<void> {
+  return streamBlocks(files, (key, [{ rows, cols, data }], details) => visit(key, { rows, cols, data }, details), Infinity);
+}
+
+/** The same, in blocks of rows, each valid until the next. */
+export async function streamBlocks(
+  files: SetFiles,
+  visit: (key: string, blocks: Iterable<RowBlock>, details: UtteranceDetails) => Promise<void>,
+  blockFrames = BLOCK_FRAMES,
+): Promise<void> {
+  const applyFrontEnd = await frontEndOf(files, blockFrames);
   const decode = decoder();
   for (const file of files.listed('features')) {
     const receiver: Receiver = {
@@ -38,7 +50,7 @@ export async function streamFeatures(files: SetFiles, visit: FeatureVisitor): Pr
   }
 }
 
-async function frontEndOf(files: SetFiles): Promise<(key: string, frames: Matrix) => Matrix> {
+async function frontEndOf(files: SetFiles, blockFrames: number): Promise<(key: string, frames: Matrix) => Iterable<RowBlock>> {
   const cmvn = await CmvnTable.read(files);
   const deltas = await Deltas.create(files.setting.frontEnd.deltas);
   const speakers = new Map<string, string>();
@@ -58,14 +70,16 @@ async function frontEndOf(files: SetFiles): Promise<(key: string, frames: Matrix
     table.apply(row, result.data);
     return result;
   };
-  return (key, stored) => {
-    if (stored.data.length === 0) return stored;
+  return function* (key, stored) {
+    if (stored.data.length === 0) return yield stored;
     let frames = cmvn ? normalise(cmvn, key, stored) : stored;
     sliding?.apply(frames.data, frames.cols, 0, (frames = centred(frames.rows, frames.cols)).data);
-    if (!deltas) return frames;
-    const result = widened(frames.rows, frames.cols * deltas.widening);
-    deltas.apply(frames.data, frames.cols, 0, result.data);
-    return result;
+    for (let first = 0; first < frames.rows; first += blockFrames) {
+      const rows = Math.min(blockFrames, frames.rows - first);
+      const block = deltas ? widened(rows, frames.cols * deltas.widening) : rowsOf(frames, first, rows);
+      deltas?.apply(frames.data, frames.cols, first, block.data);
+      yield { ...block, first, total: frames.rows };
+    }
   };
 }
 

@@ -199,6 +199,11 @@ describe('the executable', () => {
     expect((await nervStudio(['trian'])).stderr).toMatch(/unknown command.*Did you mean train/s);
   });
 
+  it.each(['quick', 'recogniser'])('times a step of the preset %s', async (preset) => {
+    const { stdout } = await nervStudio(['bench', '--preset', preset, '--backend', 'wasm', '--seconds', '0', '--json']);
+    expect(JSON.parse(stdout)).toMatchObject({ preset, framesPerSecond: expect.toSatisfy((speed) => speed > 0) });
+  });
+
   it('ends a benchmark with a line of JSON', async () => {
     const { stdout } = await nervStudio([
       'bench',

@@ -4,12 +4,14 @@ import {
   createStepper,
   flopsPerFrame,
   NETS,
+  presetProblem,
   randomProblem,
   stepsPerSecond,
 } from '../../analysis/benchmark.ts';
 import { formatCount } from '../../base/units.ts';
 import { PRECISIONS, type Precision } from '../../engine/compute.ts';
 import { createNodeHost } from '../../node/host.ts';
+import { type PresetName, PRESETS } from '../../train/presets.ts';
 import {
   addBackendOptions,
   refuseIdle,
@@ -22,7 +24,8 @@ import { openBackend } from '../status.ts';
 
 interface Options extends BackendOptions {
   readonly dims: number[];
-  readonly batchSize: number;
+  readonly preset?: PresetName;
+  readonly batchSize?: number;
   readonly seconds: number;
   readonly precision: Precision;
   readonly json?: boolean;
@@ -32,16 +35,17 @@ export function register(program: Command): void {
   const dims = new Option('--dims <widths>', 'the input, the hidden layers and the classes');
   const command = program
     .command('bench')
-    .description('time whole training steps of a sigmoid network')
+    .description('time whole training steps of a sigmoid network, or of a preset')
     .addOption(dims.argParser(widths(2)).default(NETS.small, NETS.small.join('-')))
-    .option('--batch-size <n>', 'frames in a step', wholeNumber(1, 16_384), BATCH_SIZE)
+    .addOption(new Option('--preset <name>', 'on 40 features and 30 classes').choices(Object.keys(PRESETS)).conflicts('dims'))
+    .option('--batch-size <n>', `frames in a step (default: the preset's, or ${BATCH_SIZE})`, wholeNumber(1, 16_384))
     .addOption(new Option('--precision <kind>', 'of the arithmetic').choices(PRECISIONS).default('float32'))
     .option('--seconds <n>', 'roughly how long to measure', wholeNumber(0, 3600), 3)
     .option('--json', 'print the figures as JSON');
   addBackendOptions(command).action(bench);
 }
 
-async function bench({ dims, batchSize, seconds, precision, json, ...options }: Options): Promise<void> {
+async function bench({ dims, preset, seconds, precision, json, ...options }: Options): Promise<void> {
   refuseIdleThreads(options);
   refuseIdle(
     '--precision mixed',
@@ -49,7 +53,8 @@ async function bench({ dims, batchSize, seconds, precision, json, ...options }: 
     'with --backend wasm, which has no f16',
   );
   const backend = await openBackend(options.backend, createNodeHost(options.threads), { precision });
-  const problem = randomProblem(dims, batchSize);
+  const problem = preset ? presetProblem(preset, options.batchSize) : randomProblem(dims, options.batchSize ?? BATCH_SIZE);
+  const batchSize = problem.frames.rows;
   const stepper = await createStepper(problem, backend, precision);
   await stepper.step(1);
   const framesPerSecond = batchSize * (await stepsPerSecond(stepper, seconds));
@@ -62,14 +67,13 @@ async function bench({ dims, batchSize, seconds, precision, json, ...options }: 
     json
       ? JSON.stringify({
           framesPerSecond,
-          gflops,
-          dims,
+          ...(preset ? { preset } : { gflops, dims }),
           batchSize,
           backend: kind,
           device,
           precision: half ? precision : 'float32',
           kernels: stepper.kernels?.gemms,
         })
-      : `${formatCount(framesPerSecond)} frames/s (${gflops.toFixed(1)} GFLOP/s)`,
+      : `${formatCount(framesPerSecond)} frames/s${preset ? '' : ` (${gflops.toFixed(1)} GFLOP/s)`}`,
   );
 }

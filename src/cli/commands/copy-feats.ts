@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
 import { UserError } from '../../base/errors.ts';
 import { dataSchema } from '../../data/config.ts';
-import { type FeatureVisitor, streamFeatures } from '../../data/feature-stream.ts';
+import { streamBlocks, streamFeatures } from '../../data/feature-stream.ts';
+import type { SetFiles } from '../../data/set-files.ts';
 import { AUTOMATIC_METHOD, LAST_METHOD } from '../../formats/kaldi/compress.ts';
 import type { DataOptions } from '../../node/data-options.ts';
 import { withFiles } from '../../node/unchecked-data.ts';
@@ -43,19 +44,30 @@ async function copy(input: string, output: string, options: CopyOptions): Promis
   if (compress && fileFormatOf(output))
     throw new UserError('Only Kaldi archives are compressed. Leave out --compress.');
   let count = 0;
-  const copyTo = (write: FeatureVisitor): Promise<void> =>
+  const copyBy = (stream: (files: SetFiles) => Promise<void>): Promise<void> =>
     withFiles({ ...options, feats: [input] }, dataSchema.parse({}), async (files) => {
-      await streamFeatures(files, (key, frames, details) => {
-        count++;
-        return write(key, frames, details);
-      });
+      await stream(files);
       if (count === 0) throw new UserError(`${input} holds no features.`);
     });
+  // Compression goes by the range of the whole matrix.
   if (compress) {
     await writeArchive(output, (archive) =>
-      copyTo((key, frames) => archive.write(key, (out) => out.compressedMatrix(frames, compressionMethod))),
+      copyBy((files) =>
+        streamFeatures(files, (key, frames) => {
+          count++;
+          return archive.write(key, (out) => out.compressedMatrix(frames, compressionMethod));
+        }),
+      ),
     );
-  } else
-    await writeFeatures(output, (write) => copyTo((key, frames, details) => write(key, [frames], details)));
+  } else {
+    await writeFeatures(output, (write) =>
+      copyBy((files) =>
+        streamBlocks(files, (...utterance) => {
+          count++;
+          return write(...utterance);
+        }),
+      ),
+    );
+  }
   console.error(`Copied ${count} feature ${count === 1 ? 'matrix' : 'matrices'}.`);
 }
