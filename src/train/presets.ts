@@ -213,7 +213,7 @@ const TABLE = {
     graph: (hidden, streams) =>
       residual(streams, hidden, 32, 9, 0.05).append('heard', 'slidingMax', { reach: 8 }).spot(),
     update: adamw(0.003, 0.2),
-    schedule: { ...cosine('auto'), warmup: 0.15, finish: 0.2 },
+    schedule: { ...cosine('auto'), warmup: 0.15, finish: 0.5 },
     batching: { batchSize: 1024 },
     augmentation: {
       speed: 0.15,

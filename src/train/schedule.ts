@@ -127,8 +127,8 @@ export interface ScheduleState {
   readonly heldOutEpochs?: number;
 }
 
-/** Finishing on all the data is a short run of its own, which peaks at this share of the rate. */
-const FINISHING = { peak: 0.3, warmup: 0.1 };
+/** Finishing on all the data is a run of its own, which peaks at this share of the rate. */
+const FINISHING = { peak: 0.8, warmup: 0.1 };
 
 /** `score` is that of the starting weights, if it was measured. */
 export function scheduleStart(score?: Score): ScheduleState {

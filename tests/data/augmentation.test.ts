@@ -208,7 +208,7 @@ describe('an epoch', () => {
 
   it('labels padding as its word, and adds the negatives as _unknown_', async () => {
     const { train, classes } = await openWith('keywords', { features: 'words' }, takesOf(['ab', 'ba'], 3));
-    const epoch = await epochOf(train, { padding: 30, negatives: 0.5 });
+    const epoch = await epochOf(train, { padding: 30, negatives: 1 });
     const names = epoch.map(({ labels }) => [...new Set(labels)].map((label) => classes.names[label]).join());
     expect(names.join(' ')).toBe('ab ab ab ba ba ba _unknown_ _unknown_ _unknown_');
   });

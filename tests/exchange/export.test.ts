@@ -59,6 +59,7 @@ const ONNX_CASES = {
     ['convolution2d', { channels: 3, bands: 2, stride: 2 }],
     ['slidingMax', { reach: 5 }],
   ),
+  'a margin': around(['margin']),
   'depthwise convolutions': around(['depthwise', { offsets: [-7, 0, 2] }], ['depthwise', { bias: false }]),
   'a backward LSTM with a projection and peepholes': around([
     'lstm',

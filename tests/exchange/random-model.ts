@@ -108,7 +108,6 @@ export function randomModel(seed, without = []) {
     dropout: (x) => add('dropout', [x], { rate: 0.5 }),
     log: (x) => add('log', [add('sigmoid', [x])]),
     softmax: (x) => add('softmax', [affine(x, 5)], { blocks: pick([[], [2, 3]]) }),
-    margin: (x) => add('margin', [x]),
     select: (x) =>
       add('select', [x], { columns: pick([[0, widthOf(x) - 1, 0], random.permutation(widthOf(x))]).join() }),
     concat: (x) => add('concat', [x, pick([() => pick(seen), input])()], { inputs: 2 }),

@@ -91,7 +91,7 @@ describe('a recogniser', () => {
 });
 
 describe('a keyword detector', () => {
-  const project = tinyProject('keywords', { features: 'words' }, { schedule: { epochs: 10 } });
+  const project = tinyProject('keywords', { features: 'words' }, { schedule: { epochs: 10, finish: 0.2 } });
 
   it('finishes on all the data, keeps the held-out figures apart, and resumes there bit for bit', async () => {
     const { model, epochs, dataset } = await train(project);

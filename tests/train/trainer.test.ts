@@ -1,5 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { shapeOf } from '../../src/inference/model.ts';
+import { resolveNetwork } from '../../src/network/analyse.ts';
 import { createNodeHost } from '../../src/node/host.ts';
 import { openDataset } from '../../src/data/dataset.ts';
 import { openCheckpoint, writeCheckpoint } from '../../src/formats/checkpoint.ts';
@@ -158,7 +160,9 @@ describe.each(BACKENDS)('a run on $name', ({ name, create }) => {
     await expect(Trainer.prepare({ ...base, data, graph: { layers } }, dataset, backend)).rejects.toThrow(
       /"loss": MSE against the labels cannot take frame weights/,
     );
-    expect(setupOf(withPreset({ data }, 'multitask'), dataset).network.at(-1).layer.type).toBe('mse');
+    const multitask = withPreset({ data }, 'multitask');
+    const network = resolveNetwork(multitask.graph, shapeOf(dataset));
+    expect(setupOf(multitask, dataset, network).network.at(-1).layer.type).toBe('mse');
   });
 
   it('goes on, with one warning, when checkpoints cannot be written', async () => {
