@@ -128,8 +128,14 @@ test('a nested graph is frozen whole, with the layers that are tied to its own, 
   expect(frozenIn(withFrozen(frozen, ['group0'], false))).toEqual([]);
 });
 
-// The others are no plain stacks.
-test.each(Object.keys(PRESETS).filter((name) => !['tdnn', 'lstm', 'conformer'].includes(name)))(
+test.each(['recogniser', 'keywords'])('in the preset %s, a hidden layer goes before the scores', (name) => {
+  const parts = partsOf(PRESETS[name].graph([8], ['main']));
+  const grown = addHiddenLayer(parts, outputLayer(parts));
+  expect([outputLayer(grown).options.width, hiddenLayers(grown).length]).toEqual(['classes', 1]);
+});
+
+// Those with batches of their own look along time, and are no plain stacks.
+test.each(Object.keys(PRESETS).filter((name) => !PRESETS[name].batching))(
   'in the preset %s, a hidden layer comes or goes and the rest keep their weights',
   (name) => {
     const parts = partsOf(PRESETS[name].graph(PRESETS[name].hidden, ['main']));

@@ -33,9 +33,10 @@ export function looksAlongTime(part: Part): boolean {
   return groupOf(part) === 'time';
 }
 
-/** The layer that gives the first criterion its scores. */
+/** The layer that gives the first criterion its scores, or a keyword detector's margin. */
 export function outputLayer(parts: Parts): Part | undefined {
-  const output = partNamed(parts, parts.find((part) => groupOf(part) === 'criterion')?.inputs[0]);
+  const scored = parts.find(({ type }) => type === 'margin') ?? parts.find((part) => groupOf(part) === 'criterion');
+  const output = partNamed(parts, scored?.inputs[0]);
   return output?.inputs[0] ? output : undefined;
 }
 
