@@ -8,8 +8,14 @@ offerSwiftShaderToNode();
 // The tuner's findings go here, and not among the user's own.
 process.env.XDG_CACHE_HOME = join(import.meta.dirname, 'build/cache');
 
-/** These need the reference material or lavapipe. `npm test` leaves them to `npm run test:long`. */
-const LONG = ['tests/conformance/*.test.ts', 'tests/backends/mixed.test.ts', 'tests/train/mixed-run.test.ts'];
+/** These need the reference material or lavapipe, or take over a minute. `npm test` leaves them to `npm run test:long`. */
+const LONG = [
+  'tests/conformance/*.test.ts',
+  'tests/backends/mixed.test.ts',
+  'tests/train/mixed-run.test.ts',
+  'tests/cli/resume.test.ts',
+  'tests/ui/page/sessions.test.ts',
+];
 
 export default defineConfig({
   plugins: [wasmKernels(), webFiles()],

@@ -17,9 +17,18 @@ export function augmentation(bench: Bench): void {
     const project = JSON.parse(readFileSync(join(model, 'project.json'), 'utf8'));
     const layers = [
       { id: 'x', type: 'features', options: { left: 0, right: 0 } },
-      { id: 'scores', type: 'convolution', inputs: ['x'], options: { width: 'classes', kernel: 1, stride: 3 } },
+      {
+        id: 'scores',
+        type: 'convolution',
+        inputs: ['x'],
+        options: { width: 'classes', kernel: 1, stride: 3 },
+      },
       ...(preset === 'keywords'
-        ? [{ id: 'labels', type: 'labels' }, { id: 'targets', type: 'pooling', inputs: ['labels'], options: { window: 3 } }, { id: 'loss', type: 'softmaxCe', inputs: ['scores', 'targets'] }]
+        ? [
+            { id: 'labels', type: 'labels' },
+            { id: 'targets', type: 'pooling', inputs: ['labels'], options: { window: 3 } },
+            { id: 'loss', type: 'softmaxCe', inputs: ['scores', 'targets'] },
+          ]
         : [{ id: 'loss', type: 'ctc', inputs: ['scores'] }]),
     ];
     writeFileSync(`${idle}.json`, JSON.stringify({ ...project, graph: { layers } }));
@@ -27,9 +36,20 @@ export function augmentation(bench: Bench): void {
 
     const [epoch, alone] = [model, idle].map(speedOf);
     const seconds = alone / FRAMES_A_SECOND;
-    return [preset, formatCount(bare), formatCount(epoch), judge(`${formatPercent(epoch / bare)}, ≥ 80 %`, epoch >= 0.8 * bare), judge(`${formatCount(seconds)}, ≥ 2,000`, seconds >= 2000)];
+    return [
+      preset,
+      formatCount(bare),
+      formatCount(epoch),
+      judge(`${formatPercent(epoch / bare)}, ≥ 80 %`, epoch >= 0.8 * bare),
+      judge(`${formatCount(seconds)}, ≥ 2,000`, seconds >= 2000),
+    ];
   });
-  printTable('Augmentation', 'Frames a second; and seconds of augmented features a second, on one core.', ['preset', 'bare step', 'epoch', 'share', 'front end'], rows);
+  printTable(
+    'Augmentation',
+    'Frames a second; and seconds of augmented features a second, on one core.',
+    ['preset', 'bare step', 'epoch', 'share', 'front end'],
+    rows,
+  );
 }
 
 /** The median over a run's epochs. */

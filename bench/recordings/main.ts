@@ -9,7 +9,16 @@ import { benchIn } from './tools.ts';
 import { PHRASES, wakeWords } from './wake-words.ts';
 
 const command = program
-  .addArgument(new Argument('<task>').choices(['an4', 'five-minutes', 'spanish', 'digits', 'wake-words', 'augmentation']))
+  .addArgument(
+    new Argument('<task>').choices([
+      'an4',
+      'five-minutes',
+      'spanish',
+      'digits',
+      'wake-words',
+      'augmentation',
+    ]),
+  )
   .argument('<executable>')
   .option('--seeds <seeds...>', 'for an4', ['1', '2', '3'])
   .option('--strangers <phrases...>', 'for wake-words: those that take their turn as other speech', PHRASES)

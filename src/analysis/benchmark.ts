@@ -72,7 +72,10 @@ export function randomProblem(dims: readonly number[], batchSize: number): Probl
 }
 
 /** What a preset's batch is like, by what its loss is counted in: the frames of an utterance, and from one label to the next. */
-const UTTERANCES = { frames: [64, 8], utterances: [128, 128], tokens: [256, 12] } satisfies Record<Unit, number[]>;
+const UTTERANCES = { frames: [64, 8], utterances: [128, 128], tokens: [256, 12] } satisfies Record<
+  Unit,
+  number[]
+>;
 const PRESET_SHAPE = { streams: [{ name: MAIN_STREAM, width: 40 }], classes: 30 };
 
 /** A preset's own step, on 40 random features and 30 classes. */
@@ -85,11 +88,22 @@ export function presetProblem(name: PresetName, batchSize?: number): Problem {
   const frames = zeros(rows, PRESET_SHAPE.streams[0].width);
   random.fillUniform(frames.data, -1, 1);
   const runs = range(Math.ceil(rows / held)).map(() => 1 + random.below(PRESET_SHAPE.classes - 1));
-  const labels = Int32Array.from(range(rows), (t) => (unit === 'tokens' && t % held ? BLANK : runs[Math.floor(t / held)]));
-  const lengths = isTemporal(network) ? range(Math.ceil(rows / length)).map((i) => Math.min(length, rows - i * length)) : undefined;
+  const labels = Int32Array.from(range(rows), (t) =>
+    unit === 'tokens' && t % held ? BLANK : runs[Math.floor(t / held)],
+  );
+  const lengths = isTemporal(network)
+    ? range(Math.ceil(rows / length)).map((i) => Math.min(length, rows - i * length))
+    : undefined;
   // The same batch at the full rate would be learnt by heart, and its vanishing gradients are slow on a CPU.
   const gentle = { ...update, learningRate: update.learningRate / 1000 };
-  return { network, update: gentle, frames, labels, lengths, parameters: () => initialise(network, new Map(), 1) };
+  return {
+    network,
+    update: gentle,
+    frames,
+    labels,
+    lengths,
+    parameters: () => initialise(network, new Map(), 1),
+  };
 }
 
 export async function createStepper(

@@ -21,7 +21,11 @@ const BLOCK_FRAMES = 8192;
 
 /** Visits the features of a set, through the front end. Nothing is left out: what cannot be read is an error. */
 export function streamFeatures(files: SetFiles, visit: FeatureVisitor): Promise<void> {
-  return streamBlocks(files, (key, [{ rows, cols, data }], details) => visit(key, { rows, cols, data }, details), Infinity);
+  return streamBlocks(
+    files,
+    (key, [{ rows, cols, data }], details) => visit(key, { rows, cols, data }, details),
+    Infinity,
+  );
 }
 
 /** The same, in blocks of rows, each valid until the next. */
@@ -50,7 +54,10 @@ export async function streamBlocks(
   }
 }
 
-async function frontEndOf(files: SetFiles, blockFrames: number): Promise<(key: string, frames: Matrix) => Iterable<RowBlock>> {
+async function frontEndOf(
+  files: SetFiles,
+  blockFrames: number,
+): Promise<(key: string, frames: Matrix) => Iterable<RowBlock>> {
   const cmvn = await CmvnTable.read(files);
   const deltas = await Deltas.create(files.setting.frontEnd.deltas);
   const speakers = new Map<string, string>();

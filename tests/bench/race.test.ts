@@ -6,8 +6,8 @@ import { UserError } from '../../src/base/errors.ts';
 
 const RIVALS = [...webPeers({ name: 'a GPU', software: false }), ...gpuRivals('switchboard')];
 const outcome = (framesPerSecond, loss = 8) => ({ framesPerSecond, losses: [9, loss], detail: 'detail' });
-/** Ours, jax-js, TF.js, PyTorch, mixed, with flags, and mixed with flags: each just on its target. */
-const onTarget = () => [1000, 500, 500, 2000, 1500, 1000, 1500].map((speed) => outcome(speed));
+/** Ours, jax-js, TF.js, PyTorch, with flags, and mixed with flags: each just on its target. */
+const onTarget = () => [1000, 500, 500, 2000, 1000, 1500].map((speed) => outcome(speed));
 
 async function rowsOf(results) {
   const measure = async () =>
@@ -24,7 +24,6 @@ describe('a race on a GPU', () => {
       '2.00x ≥ 2x: met',
       '2.00x ≥ 2x: met',
       '0.50x ≥ 0.5x: met',
-      '1.50x ≥ 1.5x: met',
       '1.00x ',
       '1.50x ≥ 1.5x: met',
     ]);
@@ -33,14 +32,14 @@ describe('a race on a GPU', () => {
 
   it.each([
     ['a peer is too quick', 2, outcome(510), /TF\.js.*1\.96x.*missed/],
-    ['mixed precision is too slow', 4, outcome(1400), /mixed precision.*1\.40x.*missed/],
+    ['mixed precision is too slow', 5, outcome(1400), /mixed precision.*1\.40x.*missed/],
     ['a loss differs', 1, outcome(1, 8.001), /failed.*8\.001, not 9, 8.*not judged/],
-    ['a loss is no number', 6, outcome(9000, null), /failed.*not judged/],
+    ['a loss is no number', 5, outcome(9000, null), /failed.*not judged/],
     ['a rival is absent', 3, new UserError('no torch'), /PyTorch \(not run: no torch\).*not judged/],
-    ['a trial with no target crashes', 5, new Error('a | b\nstack'), /\*\*failed\*\*: a \\\| b\)/],
+    ['a trial with no target crashes', 4, new Error('a | b\nstack'), /\*\*failed\*\*: a \\\| b\)/],
   ])('fails, and still gives every row, when %s', async (_, place, result, pattern) => {
     const rows = await rowsOf(onTarget().with(place, result));
-    expect(rows).toHaveLength(7);
+    expect(rows).toHaveLength(6);
     expect(rows[place].join(' ')).toMatch(pattern);
     expect(process.exitCode).toBe(1);
   });

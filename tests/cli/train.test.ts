@@ -200,8 +200,20 @@ describe('the executable', () => {
   });
 
   it.each(['quick', 'recogniser'])('times a step of the preset %s', async (preset) => {
-    const { stdout } = await nervStudio(['bench', '--preset', preset, '--backend', 'wasm', '--seconds', '0', '--json']);
-    expect(JSON.parse(stdout)).toMatchObject({ preset, framesPerSecond: expect.toSatisfy((speed) => speed > 0) });
+    const { stdout } = await nervStudio([
+      'bench',
+      '--preset',
+      preset,
+      '--backend',
+      'wasm',
+      '--seconds',
+      '0',
+      '--json',
+    ]);
+    expect(JSON.parse(stdout)).toMatchObject({
+      preset,
+      framesPerSecond: expect.toSatisfy((speed) => speed > 0),
+    });
   });
 
   it('ends a benchmark with a line of JSON', async () => {

@@ -37,8 +37,16 @@ export function register(program: Command): void {
     .command('bench')
     .description('time whole training steps of a sigmoid network, or of a preset')
     .addOption(dims.argParser(widths(2)).default(NETS.small, NETS.small.join('-')))
-    .addOption(new Option('--preset <name>', 'on 40 features and 30 classes').choices(Object.keys(PRESETS)).conflicts('dims'))
-    .option('--batch-size <n>', `frames in a step (default: the preset's, or ${BATCH_SIZE})`, wholeNumber(1, 16_384))
+    .addOption(
+      new Option('--preset <name>', 'on 40 features and 30 classes')
+        .choices(Object.keys(PRESETS))
+        .conflicts('dims'),
+    )
+    .option(
+      '--batch-size <n>',
+      `frames in a step (default: the preset's, or ${BATCH_SIZE})`,
+      wholeNumber(1, 16_384),
+    )
     .addOption(new Option('--precision <kind>', 'of the arithmetic').choices(PRECISIONS).default('float32'))
     .option('--seconds <n>', 'roughly how long to measure', wholeNumber(0, 3600), 3)
     .option('--json', 'print the figures as JSON');
@@ -53,7 +61,9 @@ async function bench({ dims, preset, seconds, precision, json, ...options }: Opt
     'with --backend wasm, which has no f16',
   );
   const backend = await openBackend(options.backend, createNodeHost(options.threads), { precision });
-  const problem = preset ? presetProblem(preset, options.batchSize) : randomProblem(dims, options.batchSize ?? BATCH_SIZE);
+  const problem = preset
+    ? presetProblem(preset, options.batchSize)
+    : randomProblem(dims, options.batchSize ?? BATCH_SIZE);
   const batchSize = problem.frames.rows;
   const stepper = await createStepper(problem, backend, precision);
   await stepper.step(1);

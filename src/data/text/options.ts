@@ -12,7 +12,7 @@ export const textSchema = z.strictObject({
   }),
   stripTags: z.boolean().default(true).meta({
     title: 'Strip tags',
-    description: 'Leave out what stands in square or angle brackets, such as [noise] and <unk>.',
+    description: 'Leave out marks such as [noise] and <unk>.',
   }),
   unicode: z.enum(['NFKC', 'NFC', 'NFD']).default('NFKC').meta({
     title: 'Unicode form',

@@ -33,7 +33,10 @@ export function RunFigures(): ReactElement {
     <dl className="run-figures">
       <Figure
         name="Epoch"
-        value={latest && `${Math.max(latest.epoch, record.epochs.length)} / ${latest.epochs ?? record.project.schedule.epochs}`}
+        value={
+          latest &&
+          `${Math.max(latest.epoch, record.epochs.length)} / ${latest.epochs ?? record.project.schedule.epochs}`
+        }
       />
       <Figure name="Step" value={latest && formatCount(latest.step)} />
       <Figure name="Rate" value={latest && String(Number(latest.learningRate.toPrecision(3)))} />

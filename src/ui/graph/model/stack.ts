@@ -35,7 +35,8 @@ export function looksAlongTime(part: Part): boolean {
 
 /** The layer that gives the first criterion its scores, or a keyword detector's margin. */
 export function outputLayer(parts: Parts): Part | undefined {
-  const scored = parts.find(({ type }) => type === 'margin') ?? parts.find((part) => groupOf(part) === 'criterion');
+  const scored =
+    parts.find(({ type }) => type === 'margin') ?? parts.find((part) => groupOf(part) === 'criterion');
   const output = partNamed(parts, scored?.inputs[0]);
   return output?.inputs[0] ? output : undefined;
 }
