@@ -64,7 +64,7 @@ test('a recording can be dropped on the view or its tab, and is not added to the
   await inspect(page, 'empty', '.bottom-panel');
   const dropOnView = (path) => studio.dropOn(page.getByRole('tabpanel'), path);
   await dropOnView(fixture('kaldi/feats.ark'));
-  await expect(page.getByRole('alert')).toContainText('feats.ark: this is not a WAV recording');
+  await expect(page.getByRole('alert')).toContainText('feats.ark: this is not a WAV, FLAC');
   await studio.tab('Curves');
   await studio.dropOn(tab, SPEECH);
   await expect(page.getByText('conf-muted.wav: mostly')).toBeVisible();
