@@ -12,7 +12,7 @@ import { batchesOf } from '../../src/data/buffer/planner.ts';
 import { batchingSchema } from '../../src/data/config.ts';
 import { openRunData } from '../../src/train/open-run.ts';
 import { toneOf } from '../sources/support.ts';
-import { takesOf, tinyProject, transcribed } from '../support/chirps.ts';
+import { takesOf, tinyProject, transcribed, whistled } from '../support/chirps.ts';
 import { distance, memoryHost, open } from './support.ts';
 
 const WHOLE = { length: Infinity, margin: { left: 0, right: 0 }, alignment: 1 };
@@ -151,6 +151,20 @@ describe('a tone', () => {
       expect(misfits[Math.floor(0.75 * (misfits.length - 1))]).toBeLessThan(0.5);
     }
   });
+});
+
+it('plays the part of a long clip that cropping keeps', async () => {
+  const late = (take) => whistled(`${' '.repeat(12)}a `, take);
+  const contents = { ...takesOf(['b'], 2, 'w'), 'w/a/0.wav': late(0), 'w/a/1.wav': late(1) };
+  const { train } = await openWith('keywords', { features: 'w' }, contents);
+  const { plain, augmented } = await train.preview(0, augmentationSchema.parse({ crop: 30 }), 1);
+  const likeness = (start) => {
+    const [heard, real] = [augmented.sound.samples, plain.sound.samples.subarray(start)];
+    const dot = (a, b) => sum(range(2000, 200).map((i) => a[i] * (b[i] ?? 0)));
+    return dot(heard, real) / Math.sqrt(dot(heard, heard) * dot(real, real));
+  };
+  expect(augmented.frames.rows).toBe(30);
+  expect(Math.max(...range(plain.frames.rows - 30).map((t) => likeness(80 * t)))).toBeGreaterThan(0.98);
 });
 
 describe('an epoch', () => {

@@ -106,8 +106,7 @@ export class Augmenter {
   /** A stream's stored frames as the variant has them; and with `isDry`, before the room, the noise and the masks. */
   frames(variant: Variant, stored: Matrix, isMain: boolean, isDry = false): Matrix {
     const { timing, randomFor } = variant;
-    const isMoved = timing.isCropped || timing.kind === 'misspoken';
-    const map = frameMap(timing, isMoved ? framesRoundWord(stored, timing, randomFor('pieces')) : undefined);
+    const map = mapOf(variant, stored);
     const random = randomFor('acoustics');
     const acoustics = isMain ? this.#acoustics : undefined;
     const frames = acoustics?.dry(stored, map, timing, this.#options, random) ?? picked(stored, map, timing);
@@ -193,6 +192,12 @@ export class Augmenter {
     });
     return { ...selected, labels: builder.build(), frames: Int32Array.from(frames) };
   }
+}
+
+/** For each of the variant's frames, the stored frame that it shows. */
+export function mapOf({ timing, randomFor }: Variant, stored: Matrix): Int32Array {
+  const isMoved = timing.isCropped || timing.kind === 'misspoken';
+  return frameMap(timing, isMoved ? framesRoundWord(stored, timing, randomFor('pieces')) : undefined);
 }
 
 function firstNumbers(count: number): Int32Array {

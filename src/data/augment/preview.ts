@@ -9,7 +9,7 @@ import type { Stock } from '../buffer/corpus.ts';
 import { MAIN_STREAM } from '../config.ts';
 import { NO_CONTEXT } from '../index/feature-store.ts';
 import type { Preview, Sound } from '../types.ts';
-import { Augmenter } from './augmenter.ts';
+import { Augmenter, mapOf } from './augmenter.ts';
 import type { Augmentation } from './options.ts';
 import type { Timing } from './timing.ts';
 
@@ -32,7 +32,12 @@ export async function previewOf(
   await set.index.streams.get(MAIN_STREAM)!.read([whole], NO_CONTEXT, (_, decode) => decode(stored.data));
   const [dry, frames] = [true, false].map((isDry) => augmenter.frames(variant, stored, true, isDry));
   const sound = await set.index.sounds.get(utterance)?.();
-  const heard = audio && sound && (await render(sound, dry, frames, timing, audio));
+  const skipped = mapOf(variant, stored)[timing.before] * set.index.periodOf(utterance);
+  const from = ({ samples, sampleRate }: Sound): Sound => ({
+    sampleRate,
+    samples: samples.subarray(Math.round(skipped * sampleRate)),
+  });
+  const heard = audio && sound && (await render(from(sound), dry, frames, timing, audio));
   return { plain: { frames: stored, sound }, augmented: { frames, sound: heard } };
 }
 
