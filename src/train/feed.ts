@@ -17,8 +17,10 @@ import { runSequencePass } from './sequence/pass.ts';
 import { checkPriors } from './sequence/priors.ts';
 import type { StepCounter } from './step-counter.ts';
 
-/** A cv set of more utterances was cut from so much data that training will not miss it. */
-const SMALL_CV = 2000;
+/** Training misses a cv set of so few utterances, or of so few speakers, as those were cut from little more. */
+const FEW = { utterances: 50, speakers: 2 };
+/** A model keeps a verdict on each held-out clip. */
+const MOST_HELD_OUT = 5000;
 
 export interface Feed {
   readonly capacity: Capacity;
@@ -105,7 +107,7 @@ export function feedsOf(project: Project, dataset: Dataset, network: Network, gi
   if (train.examples === 0) {
     throw new UserError('The training set does not fill one batch. Lower the batch size, or add data.');
   }
-  const finishes = schedule.finish > 0 && dataset.whole && dataset.cv!.utterances <= SMALL_CV;
+  const finishes = schedule.finish > 0 && dataset.whole && isMissed(dataset);
   const whole = finishes ? feedOf(dataset.whole, 'train') : undefined;
   const capacity = enoughFor(enoughFor(train.capacity, cv?.capacity), whole?.capacity);
   return { train, cv, whole, capacity, classCounts };
@@ -113,4 +115,10 @@ export function feedsOf(project: Project, dataset: Dataset, network: Network, gi
 
 function hasOneLabelEach({ train, cv }: Dataset): boolean {
   return train.oneLabelEach && cv?.oneLabelEach === true;
+}
+
+/** Whether the model would be the worse for never learning from the cv set that was split off. */
+function isMissed({ cv, report: { split } }: Dataset): boolean {
+  const hasVoices = split!.by === 'speaker' && split!.heldOut.length <= FEW.speakers;
+  return cv!.utterances <= (hasVoices ? MOST_HELD_OUT : FEW.utterances);
 }
