@@ -26,8 +26,8 @@ export class Tracer {
     const classes = new Int32Array(RANKS * length);
     const posteriors = new Float32Array(RANKS * length);
     for await (const output of this.#session.apply(frames)) {
-      onProgress?.(output.first / length);
       const { rows, cols, data } = byFrame(output);
+      onProgress?.((output.first + rows) / length);
       for (let t = 0, at = RANKS * output.first; t < rows; t++, at += RANKS)
         rank(data.subarray(t * cols, (t + 1) * cols), classes.subarray(at), posteriors.subarray(at));
     }
