@@ -3,6 +3,7 @@ import { type ReactElement, useEffect, useState } from 'react';
 import { firstFew, formatCount } from '../../base/units.ts';
 import type { AlignmentSummary } from '../../worker/models/alignment.ts';
 import { useCheck } from '../check/store.ts';
+import { Filter } from '../controls/filter.tsx';
 import { Hint } from '../controls/hint.tsx';
 import { Meter } from '../controls/meter.tsx';
 import { Problem } from '../controls/problem.tsx';
@@ -87,13 +88,7 @@ function Utterances({ summary, current }: { summary: AlignmentSummary; current?:
     <div className="result-list">
       <div className="list-head">
         <span className="muted one-line">The worst fit to its text first. 1 is a perfect fit.</span>
-        <input
-          type="text"
-          aria-label="Filter"
-          placeholder="Filter"
-          value={filter}
-          onChange={({ target }) => setFilter(target.value)}
-        />
+        <Filter value={filter} onChange={setFilter} />
       </div>
       <div className="list-body" tabIndex={0}>
         {unspelt.length > 0 && (

@@ -3,6 +3,7 @@ import { type ReactElement, useMemo, useState } from 'react';
 import { range } from '../../base/lists.ts';
 import { formatCount } from '../../base/units.ts';
 import type { Summary, Tally } from '../../inference/results.ts';
+import { Filter } from '../controls/filter.tsx';
 import { IconButton } from '../controls/icon-button.tsx';
 import { Segments } from '../controls/segments.tsx';
 import { chooseCell, showUtterance, useResults } from './store.ts';
@@ -53,13 +54,7 @@ export function Lists({ summary }: { summary: Summary }): ReactElement {
     <div className="result-list">
       <div className="list-head">
         <Segments label="List" choices={KINDS} value={kind} onChange={setKind} />
-        <input
-          type="text"
-          aria-label="Filter"
-          placeholder="Filter"
-          value={filter}
-          onChange={({ target }) => setFilter(target.value)}
-        />
+        <Filter value={filter} onChange={setFilter} />
       </div>
       {kind === 'Speakers' && summary.speakers.length === 0 ? (
         <p className="muted">The data names no speakers. Add an utt2spk file.</p>

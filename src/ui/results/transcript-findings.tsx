@@ -2,6 +2,7 @@ import { type ReactElement, useMemo, useState } from 'react';
 import { formatCount, formatPercent } from '../../base/units.ts';
 import type { ErrorRates, ScoredUtterance } from '../../inference/error-rates.ts';
 import type { TranscriptResults } from '../../worker/models/transcripts.ts';
+import { Filter } from '../controls/filter.tsx';
 import { PlayButton } from '../controls/play-button.tsx';
 import { ShortList } from '../controls/short-list.tsx';
 import { counted } from '../words.ts';
@@ -119,13 +120,7 @@ export function TranscriptFindings({ results, sets }: Props): ReactElement {
                 <del>said</del> <ins>heard</ins>
               </span>
             </span>
-            <input
-              type="text"
-              aria-label="Filter"
-              placeholder="Filter by word, key or speaker"
-              value={filter}
-              onChange={({ target }) => setFilter(target.value)}
-            />
+            <Filter placeholder="Filter by word, key or speaker" value={filter} onChange={setFilter} />
           </div>
           <div key={`${speaker} ${sought}`} className="list-body utterances" tabIndex={0}>
             <ShortList label="Utterances" items={shown} first={100}>
