@@ -25,6 +25,8 @@ const startSchema = z.strictObject({
       classes: classesSchema.extend({ names: z.array(z.string()).readonly().optional() }).optional(),
       widths: z.record(z.string(), z.int()).optional(),
       record: frontEndSchema.optional(),
+      /** The id of the page's run whose model has the vocabulary, which may be too large for a project. */
+      vocabularyOf: z.string().optional(),
     })
     .optional()
     .meta({ readOnly: true }),

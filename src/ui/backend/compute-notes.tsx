@@ -3,7 +3,7 @@ import { messageOf } from '../../base/errors.ts';
 import { precisionNote } from '../../engine/compute.ts';
 import { commit } from '../graph/history.ts';
 import { useProject } from '../project/store.ts';
-import { unpinned } from '../project/unpinned.ts';
+import { unpinned } from '../project/training-settings.ts';
 import { callWorker } from '../worker-client.ts';
 import { useBackend } from './store.ts';
 import { cardAdvice } from './words.ts';

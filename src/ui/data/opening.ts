@@ -2,13 +2,14 @@
 import { create } from 'zustand';
 import { messageOf } from '../../base/errors.ts';
 import { baseName } from '../../data/files/paths.ts';
-import { parseProject, type Project } from '../../train/project.ts';
+import { parseProject } from '../../train/project.ts';
 import type { ImportedRecipe, Recognised } from '../../worker/data/intake.ts';
 import type { GraphChoice, OpenedModel, Opening, Proposal } from '../../worker/models/opening.ts';
 import { newRecord } from '../../worker/runs/record.ts';
 import { replace } from '../graph/history.ts';
 import { newLineage } from '../graph/model/lineage.ts';
 import { useProject } from '../project/store.ts';
+import { trainingSettingsOf } from '../project/training-settings.ts';
 import { listRun, newRunId } from '../run/list.ts';
 import { modelFrontEnd, networkOf, NO_START, openedModel } from '../run/origin.ts';
 import { makeCurrent, useRun } from '../run/store.ts';
@@ -112,11 +113,10 @@ async function adopt({ project: own, graph, foreign, untrainable, split }: Opene
     }),
   );
   listRun(record);
-  const { update, schedule, batching } = project;
   // An output layer that was added is none of the model's, and so has no weights there.
   const identities = Object.entries(newLineage(graph)).map(([id, fresh]) => [id, lineage[id] ?? fresh]);
   const network = { ...networkOf(record), graph, lineage: Object.fromEntries(identities) };
-  replace({ ...network, data, frontEnd: project.frontEnd, update, schedule, batching }, record);
+  replace({ ...network, data, frontEnd: project.frontEnd, ...trainingSettingsOf(project) }, record);
   if (recipe) useIntake.setState({ recipe: undefined, stale: true });
 }
 
@@ -125,11 +125,7 @@ function following(recipe: RecipeInUse, imported: ImportedRecipe, { drop }: Reco
   useIntake.setState({ recipe: { ...recipe, adopted: true, reading } });
   const start = { ...project.start, initialiseMissing: recipe.agreed };
   if (recipe.adopted) return { start };
-  takeNetwork(project);
+  // As an edit, so that Undo brings back what the user had built.
+  replace({ graph: project.graph, seed: project.seed, ...trainingSettingsOf(project) });
   return { ...project, start, frontEnd: drop.frontEnd };
-}
-
-/** As an edit, so that Undo brings back what the user had built. */
-function takeNetwork({ graph, criterion, update, schedule, batching, seed }: Project): void {
-  replace({ graph, criterion, update, schedule, batching, seed });
 }

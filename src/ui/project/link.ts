@@ -2,7 +2,7 @@
 import { UserError } from '../../base/errors.ts';
 import { parseProject, type Project } from '../../train/project.ts';
 import { blankProject, taskOfNetwork } from './job.ts';
-import { unpinned } from './unpinned.ts';
+import { unpinned } from './training-settings.ts';
 
 /** Unpacked. A graph of the most layers allowed takes a tenth of it. */
 const MAX_BYTES = 4_000_000;

@@ -34,11 +34,16 @@ export function withOrigin(project = useProject.getState(), runs: Runs = useRun.
   if (!holder) return project;
   const { files, demands } = holder.project.start;
   const classes = hasOutputOf(holder, project) ? demands?.classes : undefined;
-  const own = holder.outcome === 'imported' && !holder.foreign ? holder.project.frontEnd : demands?.record;
-  return {
-    ...project,
-    start: { ...NO_START, files, demands: { widths: demands?.widths, classes, record: own } },
+  const { frontEnd } = holder.project;
+  const isOurs = holder.outcome === 'imported' && !holder.foreign;
+  // In the schema's order: the worker compares them as JSON, and would otherwise read the data again for Train.
+  const own = {
+    classes,
+    widths: demands?.widths,
+    record: isOurs ? frontEnd : demands?.record,
+    vocabularyOf: classes && frontEnd.text && (isOurs ? holder.id : demands?.vocabularyOf),
   };
+  return { ...project, start: { ...NO_START, files, demands: own } };
 }
 
 /** The one that the opened model's weights were made for, if its file says. */

@@ -10,6 +10,7 @@ import type { Inheritance } from '../../worker/runs/service.ts';
 import { namesIn } from '../graph/model/lineage.ts';
 import { optionsOf, partsOf } from '../graph/model/parts.ts';
 import { same } from '../project/changes.ts';
+import { trainingSettingsOf } from '../project/training-settings.ts';
 import { hasOutputOf, type Sources, sourcesInFiles, sourcesInRun, unchangedSince } from './inheritance.ts';
 import { openedModel, withOrigin } from './origin.ts';
 import type { Runs } from './store.ts';
@@ -173,14 +174,7 @@ function reasonToBeginAgain(
 
 /** Those of training, or the options of a layer that both have. Adding, removing, naming and freezing layers are no settings. */
 function settingsDiffer(then: Project, now: Project): boolean {
-  const training = ({ criterion, update, schedule, batching, augmentation, compute }: Project): unknown[] => [
-    criterion,
-    update,
-    schedule,
-    batching,
-    augmentation,
-    compute.precision,
-  ];
+  const training = (project: Project): unknown[] => [trainingSettingsOf(project), project.compute.precision];
   const options = ({ graph }: Project): Map<string, object> =>
     new Map(partsOf(graph).map((part) => [part.id, { ...optionsOf(part), frozen: undefined }]));
   const [before, after] = [options(then), options(now)];

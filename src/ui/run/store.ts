@@ -2,7 +2,7 @@ import { create } from 'zustand';
 import type { Project } from '../../train/project.ts';
 import type { RunRecord } from '../../worker/runs/record.ts';
 import { same } from '../project/changes.ts';
-import { unpinned } from '../project/unpinned.ts';
+import { unpinned } from '../project/training-settings.ts';
 import type { Launch } from './start.ts';
 
 export type Phase = 'idle' | 'starting' | 'running' | 'paused' | 'stopping';

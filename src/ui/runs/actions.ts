@@ -4,6 +4,7 @@ import { saveRun } from '../../worker/runs/saved.ts';
 import { commit, replace } from '../graph/history.ts';
 import { same } from '../project/changes.ts';
 import { useProject } from '../project/store.ts';
+import { trainingSettingsOf } from '../project/training-settings.ts';
 import { listRun } from '../run/list.ts';
 import { networkOf, sharesLayers } from '../run/origin.ts';
 import { isActive, unsavedRuns, useRun } from '../run/store.ts';
@@ -52,8 +53,8 @@ export function chooseRun(record: RunRecord): void {
  * The data stays as it is.
  */
 export function startFrom(record: RunRecord): void {
-  const { criterion, update, schedule, batching, compute, seed } = record.project;
-  commit({ ...networkOf(record), criterion, update, schedule, batching, compute, seed }, record);
+  const { compute, seed } = record.project;
+  commit({ ...networkOf(record), ...trainingSettingsOf(record.project), compute, seed }, record);
 }
 
 /** Makes a run of its own of the best epoch, so that it can be exported, judged and trained on. An epoch has only one. */

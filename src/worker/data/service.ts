@@ -11,6 +11,7 @@ import { needsOf } from '../../train/needs.ts';
 import { demandsOn, openRunData, type RunOrigin, type RunWatch, type Start } from '../../train/open-run.ts';
 import type { Project } from '../../train/project.ts';
 import { BrowserFiles, type UserFiles } from '../host/files.ts';
+import { loadModel } from '../runs/saved.ts';
 import { throttled } from '../throttle.ts';
 import { identityOf } from './identity.ts';
 import type { IntakeOptions, Recognised } from './intake.ts';
@@ -110,9 +111,7 @@ export class DataService {
     return this.#start(async (signal) => {
       if (this.#open && serves(this.#open, project)) return this.#open.dataset;
       await this.#closeDataset();
-      const origin = checkpoint
-        ? { checkpoint }
-        : (project.start.demands ?? (await this.#demandsOf(project)));
+      const origin = checkpoint ? { checkpoint } : await this.demandsOf(project);
       const dataset = await openRunData(project, origin, this.#files, { ...watch, signal });
       this.#open = { project, dataset };
       return dataset;
@@ -139,20 +138,11 @@ export class DataService {
     return this.#open && serves(this.#open, project) ? this.#open.dataset : undefined;
   }
 
-  cancel(): void {
-    this.#job.abort.abort();
-  }
-
-  #start<T>(job: (signal: AbortSignal) => Promise<T>): Promise<T> {
-    this.cancel();
-    const abort = new AbortController();
-    const result = this.#job.ended.then(() => job(abort.signal));
-    this.#job = { abort, ended: result.catch(() => {}) };
-    return result;
-  }
-
-  /** Bare parameters, which are no model, demand nothing. */
-  async #demandsOf({ start: { files }, graph }: Project): Promise<Start> {
+  /** What the model that the project starts from asks of its data. Bare parameters, which are no model, ask nothing. */
+  async demandsOf({ start: { files, demands }, graph }: Project): Promise<Start> {
+    if (demands?.vocabularyOf)
+      return { ...demands, vocabulary: (await loadModel(demands.vocabularyOf))?.vocabulary };
+    if (demands) return demands;
     if (files.length === 0) return {};
     if (!this.#models.has(String(files))) {
       const { importModel } = await import('../../exchange/models.ts');
@@ -165,6 +155,18 @@ export class DataService {
     }
     const known = this.#models.get(String(files));
     return known ? demandsOn(graph, [known.model], known.foreign) : {};
+  }
+
+  cancel(): void {
+    this.#job.abort.abort();
+  }
+
+  #start<T>(job: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    this.cancel();
+    const abort = new AbortController();
+    const result = this.#job.ended.then(() => job(abort.signal));
+    this.#job = { abort, ended: result.catch(() => {}) };
+    return result;
   }
 
   async #closeDataset(): Promise<void> {

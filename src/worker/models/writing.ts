@@ -3,7 +3,7 @@ import type { Backend } from '../../backends/backend.ts';
 import type { ByteSink } from '../../base/bytes.ts';
 import type { SetName } from '../../data/config.ts';
 import { asTestSet } from '../../data/dataset.ts';
-import { fileNameOf } from '../../data/files/paths.ts';
+import { pathMaker } from '../../data/files/paths.ts';
 import { readClassCounts } from '../../data/kaldi/class-counts.ts';
 import { EXPORT_FORMATS } from '../../exchange/export.ts';
 import { writeZip } from '../../formats/bundles/zip-writer.ts';
@@ -71,9 +71,10 @@ async function writePass(
   const visit = (visitor: OutputVisitor): Promise<void> =>
     forward({ ...model, classCounts }, pass.output, setting, job.files, backend, visitor);
   if (pass.as === 'htk') {
+    const pathOf = pathMaker('.htk');
     return writeZip(sink, (add) =>
       visit((key, blocks, { period }) =>
-        add(`${fileNameOf(key)}.htk`, async (file) => {
+        add(pathOf(key), async (file) => {
           for await (const block of blocks) await file.write(encodeHtk(block, period));
         }),
       ),

@@ -72,7 +72,8 @@ export class RunService {
     const run = (this.#run = new Run(record, report));
     const { project } = record;
     const dataset = await this.#data.dataset(project);
-    const origin = inheritance ? await this.#inherit(inheritance, project) : {};
+    const { vocabulary } = await this.#data.demandsOf(project);
+    const origin = { vocabulary, ...(inheritance && (await this.#inherit(inheritance, project))) };
     const start = inheritance?.run ? { files: [], initialiseMissing: true } : project.start;
     return this.#carryOut(run, dataset, choice, (backend) =>
       loadTrainer({ ...project, start }, origin, dataset, backend),

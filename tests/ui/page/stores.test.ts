@@ -6,6 +6,7 @@ import { commit, undo } from '../../../src/ui/graph/history.ts';
 import { useProject } from '../../../src/ui/project/store.ts';
 import { chooseStart, train } from '../../../src/ui/run/actions.ts';
 import { useRun } from '../../../src/ui/run/store.ts';
+import { startFrom } from '../../../src/ui/runs/actions.ts';
 import { deleteRun, loadModel } from '../../../src/worker/runs/saved.ts';
 import { demo } from './browser.ts';
 
@@ -27,6 +28,17 @@ test('a reload before a run is stored finds the run before it, and the choice th
     record: { id: first.id },
     choice: { run: first.id, goOn: false },
   });
+});
+
+test('Start from this run takes up its augmentation with its other settings', async () => {
+  await train();
+  await settled();
+  const { augmentation, update } = useProject.getState();
+  const other = withPreset(useProject.getState(), 'recogniser');
+  commit({ augmentation: other.augmentation, update: other.update });
+  startFrom(useRun.getState().record);
+  expect(other.augmentation).not.toEqual(augmentation);
+  expect(useProject.getState()).toMatchObject({ augmentation, update });
 });
 
 test('Undo of a setting of the data leaves alone the files that were changed since', () => {
