@@ -5,9 +5,11 @@ import type { Setting } from '../data/set-files.ts';
 import type { Model } from '../inference/model.ts';
 import type { DataOptions } from '../node/data-options.ts';
 import { type NodeHost, withNodeHost } from '../node/host.ts';
-import { dataFor, openModel } from './model-options.ts';
-import { addBackendOptions, type BackendOptions, collect, refuseIdleThreads } from './options.ts';
-import { openBackend, showTask } from './status.ts';
+import { dataFor } from '../node/model-data.ts';
+import { addBackendOptions, type BackendOptions, withBackend } from './backend-options.ts';
+import { addFileOptions } from './data-options.ts';
+import { openModel } from './model-options.ts';
+import { showTask } from './status.ts';
 
 export interface AudioOptions extends BackendOptions, Pick<DataOptions, 'segments'> {}
 
@@ -20,10 +22,9 @@ export interface AudioJob {
 }
 
 export function addAudioArguments(command: Command): Command {
-  return addBackendOptions(command)
+  return addFileOptions(addBackendOptions(command), 'segments')
     .argument('<model>', "a run's folder, or a .nerv or .safetensors file")
-    .argument('<audio...>', 'recordings, folders of them, lists such as wav.scp, or -')
-    .option('--segments <file>', "Kaldi's list of the utterances within recordings", collect);
+    .argument('<audio...>', 'recordings, folders of them, lists such as wav.scp, or -');
 }
 
 export function withAudioJob(
@@ -32,15 +33,12 @@ export function withAudioJob(
   options: AudioOptions,
   work: (job: AudioJob) => Promise<void>,
 ): Promise<void> {
-  refuseIdleThreads(options);
   return withNodeHost(options.threads, async (host) => {
     const imported = await openModel(path, {}, host);
     const given = await dataFor(imported, { feats: audio, segments: options.segments }, host);
-    const backend = await openBackend(options.backend, host);
-    try {
-      await work({ model: imported.model, setting: { ...given, onProgress: showTask }, host, backend });
-    } finally {
-      backend.dispose();
-    }
+    const setting = { ...given, onProgress: showTask };
+    await withBackend(options.backend, host, (backend) =>
+      work({ model: imported.model, setting, host, backend }),
+    );
   });
 }

@@ -27,6 +27,17 @@ const FILE_FLAGS: Record<FileFlag, [value: string, help: string]> = {
   segments: ['<file>', "Kaldi's list of the utterances within recordings"],
 };
 
+/** For a command that takes only some of the flags of `addDataOptions`. */
+export function addFileOptions(command: Command, ...flags: FileFlag[]): Command {
+  for (const flag of flags) {
+    const [value, help] = FILE_FLAGS[flag];
+    command.option(`--${flag} ${value}`, help, collect);
+    if (flag === 'cmvn')
+      command.option('--utt2spk <file>', 'speakers, if the statistics are by speaker', collect);
+  }
+  return command;
+}
+
 export function addDataOptions(command: Command, purpose: Purpose): Command {
   for (const [flag, [value, help]] of Object.entries(FILE_FLAGS)) {
     command.option(`--${flag} ${value}`, help, collect);

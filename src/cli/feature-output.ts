@@ -1,6 +1,4 @@
 // Where features can be written: a Kaldi archive, one file of another format, or a folder of such files.
-import { closeSync, existsSync, openSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import type { ByteSink } from '../base/bytes.ts';
 import { UserError } from '../base/errors.ts';
@@ -12,7 +10,7 @@ import { ArchiveWriter } from '../formats/kaldi/archive-writer.ts';
 import { encodeCsv } from '../formats/tables/csv.ts';
 import { encodeNpy } from '../formats/tables/npy.ts';
 import type { OutputVisitor } from '../inference/forward.ts';
-import { writeFolder, writeOutput, writeOutputs, writing } from '../node/output.ts';
+import { writeFolder, writeOutput, writeOutputs } from '../node/output.ts';
 import { archiveToWrite, prefixOf } from '../node/specifiers.ts';
 
 type Encoder = (block: RowBlock, details: UtteranceDetails) => Uint8Array;
@@ -98,24 +96,9 @@ function writeSingle(path: string, format: string, produce: Producer): Promise<v
 }
 
 function writeEach(folder: string, format: string, produce: Producer): Promise<void> {
-  return writeFolder(folder, (draft) =>
-    produce(async (key, blocks, details) => {
-      const name = `${fileNameOf(key)}.${format}`;
-      if (existsSync(join(draft, name)))
-        throw new UserError(`Two utterances would be written to ${name}. Make keys unique.`);
-      const attempt = <T>(action: () => T): Promise<T> => writing(join(folder, name), action);
-      // Synchronous, which for thousands of small files is several times quicker.
-      const file = await attempt(() => openSync(join(draft, name), 'w'));
-      try {
-        await encode(
-          { write: (bytes) => attempt(() => writeFileSync(file, bytes)) },
-          format,
-          blocks,
-          details,
-        );
-      } finally {
-        await attempt(() => closeSync(file));
-      }
-    }),
+  return writeFolder(folder, (addFile) =>
+    produce((key, blocks, details) =>
+      addFile(`${fileNameOf(key)}.${format}`, (sink) => encode(sink, format, blocks, details)),
+    ),
   );
 }

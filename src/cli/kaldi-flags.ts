@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { UserError } from '../base/errors.ts';
+import { log } from './status.ts';
 
 export const MAX_INT = 2 ** 31 - 1;
 const [NOTHING_DONE, FATAL] = [1, 255];
@@ -10,7 +11,7 @@ export async function exitAsKaldi(run: () => Promise<boolean>): Promise<void> {
     process.exitCode = (await run()) ? 0 : NOTHING_DONE;
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
-    console.error(`nerv-studio: ${error.message}`);
+    log(`nerv-studio: ${(await import('./messages.ts')).errorText(error)}`);
     process.exitCode = FATAL;
   }
 }

@@ -4,6 +4,7 @@ import { Command } from 'commander';
 import { description, version } from '../../package.json';
 import { messageOf, UserError } from '../base/errors.ts';
 import { watchStandardOutput } from './standard-output.ts';
+import { log } from './status.ts';
 
 /** Only the command that is named is set up: building every schema would slow each start. */
 const COMMANDS = new Map<string, () => Promise<{ register(program: Command): void }>>([
@@ -54,7 +55,7 @@ for (const load of named ? [named] : COMMANDS.values()) (await load()).register(
 try {
   await program.parseAsync(args, { from: 'user' });
 } catch (error) {
-  console.error(`nerv-studio: ${await describe(error)}`);
+  log(`nerv-studio: ${await describe(error)}`);
   process.exitCode = 1;
 }
 // Dawn keeps the event loop alive, so leave once the output has drained.

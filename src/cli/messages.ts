@@ -1,4 +1,5 @@
 // Shared code speaks of settings as the page names them. Here they get their flags.
+import { shellWord } from '../base/shell.ts';
 import type { DataReport } from '../data/check/report.ts';
 import { reportText } from '../data/check/report-text.ts';
 import type { Drop } from '../data/drop/types.ts';
@@ -42,7 +43,7 @@ const FILE_FLAGS: Readonly<Record<string, string>> = {
   'transition-model': '--transition-model',
 };
 
-export function withFlags(message: string): string {
+function withFlags(message: string): string {
   const withRoles = message.replace(/“([a-z-]+)”/g, (whole, role: string) =>
     Object.hasOwn(FILE_FLAGS, role) ? `${whole} (${FILE_FLAGS[role]})` : whole,
   );
@@ -51,7 +52,7 @@ export function withFlags(message: string): string {
 
 export function logPlan(plan: DataPlan): void {
   const text = planText(plan);
-  if (text) log(printable(text));
+  if (text) log(text);
 }
 
 /** The part of the plan that `--data` makes. */
@@ -60,18 +61,11 @@ export function logDrop({ files, questions }: Drop): void {
 }
 
 export function logReport(report: DataReport): void {
-  log(printable(withFlags(reportText(report).trimEnd())));
-}
-
-/** Names come from the files, and must not be able to steer the terminal. */
-export function printable(text: string): string {
-  return text.replace(/[^\P{Cc}\n\t]/gu, '\ufffd');
+  log(withFlags(reportText(report).trimEnd()));
 }
 
 export function errorText(error: Error): string {
-  return printable(
-    withFlags(error instanceof OpenQuestions ? questionsText(error.questions) : error.message),
-  );
+  return withFlags(error instanceof OpenQuestions ? questionsText(error.questions) : error.message);
 }
 
 export function questionsText(questions: readonly Decision[]): string {
@@ -80,17 +74,14 @@ export function questionsText(questions: readonly Decision[]): string {
 
 function flagFor({ value, change }: Choice, { id }: Decision): string {
   if (change) return flagOf(change);
-  return id === 'config' ? `--feature-config ${quoted(value)}` : `--answer ${quoted(`${id}=${value}`)}`;
+  return id === 'config' ? `--feature-config ${shellWord(value)}` : `--answer ${shellWord(`${id}=${value}`)}`;
 }
 
 function flagOf({ path, value }: Change): string {
-  if (value === undefined) return `Leave it out, or remove ${path.join('.')} from the project.`;
-  return path[1] === 'columns'
-    ? `--column ${quoted(`${path[2]}=${value}`)}`
-    : `${FLAGS[path.join('.')]} ${quoted(String(value))}`;
-}
-
-/** So that a path can be pasted into a shell, whatever it has in it. */
-function quoted(word: string): string {
-  return /^[\w./:=-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+  const setting = path.join('.');
+  if (value === undefined) return `Leave it out, or remove ${setting} from the project.`;
+  if (path[1] === 'columns') return `--column ${shellWord(`${path[2]}=${value}`)}`;
+  return FLAGS[setting]
+    ? `${FLAGS[setting]} ${shellWord(String(value))}`
+    : `--set ${shellWord(`${setting}=${value}`)}`;
 }

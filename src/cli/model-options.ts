@@ -4,22 +4,12 @@ import { join } from 'node:path';
 import type { Command } from 'commander';
 import { UserError } from '../base/errors.ts';
 import type { FileHost } from '../base/host.ts';
-import { dataSchema } from '../data/config.ts';
-import { requireSameFrontEnd } from '../data/plan/record.ts';
-import type { Setting } from '../data/set-files.ts';
 import { isModelFormat } from '../exchange/model-files.ts';
 import { contributes, type ImportedModel, importModel } from '../exchange/models.ts';
 import { type GraphChoice, UnconfirmedGraph } from '../exchange/recipe/model.ts';
 import { MAX_CONTEXT } from '../network/layers/features.ts';
-import {
-  applyDataOptions,
-  type DataOptions,
-  type DropContext,
-  requireStreams,
-} from '../node/data-options.ts';
 import { modelPaths, RUN_FILES } from '../node/run-files.ts';
 import { withSlashes } from '../node/specifiers.ts';
-import { streamsReadBy } from '../train/needs.ts';
 import { formatAt } from './format-at.ts';
 import { collect, refuseIdle, wholeNumber } from './options.ts';
 import { log, showTask } from './status.ts';
@@ -99,18 +89,4 @@ async function openWithGraph(path: string, options: ModelOptions, host: FileHost
     log(error.message);
     return open(true);
   }
-}
-
-/** The data to apply a model to. Flags say how a foreign model's features are made; ours know that themselves. */
-export async function dataFor(
-  { model, foreign }: ImportedModel,
-  options: DataOptions,
-  host: FileHost,
-  context?: DropContext,
-): Promise<Setting> {
-  const base = { data: dataSchema.parse({}), frontEnd: model.frontEnd };
-  const choice = await applyDataOptions(options, base, 'evaluate', host, context);
-  requireStreams(options, streamsReadBy(model.graph));
-  if (!foreign) requireSameFrontEnd(model.frontEnd, choice.frontEnd);
-  return { ...choice, record: model.frontEnd };
 }

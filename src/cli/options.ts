@@ -1,6 +1,5 @@
-// Flags and value parsers that several commands share.
-import { InvalidArgumentError, Option, type Command } from 'commander';
-import { BACKEND_CHOICES, type BackendChoice } from '../backends/backend.ts';
+// The parsers and checks of flags that several commands share.
+import { InvalidArgumentError } from 'commander';
 import { UserError } from '../base/errors.ts';
 import { MAX_WIDTH } from '../network/definition.ts';
 
@@ -26,26 +25,9 @@ export function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
 
-export interface BackendOptions {
-  readonly backend: BackendChoice;
-  readonly threads?: number;
-}
-
-export function addBackendOptions(command: Command): Command {
-  const backend = new Option('--backend <name>', 'auto takes a hardware GPU, otherwise wasm');
-  return command
-    .addOption(backend.choices(BACKEND_CHOICES).default('auto'))
-    .option('--threads <n>', 'threads for wasm (default: one a core)', wholeNumber(1, 64));
-}
-
 /** Refuses an option that was given, where it could have no effect. `reason` follows "has no effect". */
 export function refuseIdle(flag: string, isIdle: unknown, reason: string): void {
   if (isIdle) throw new UserError(`${flag} has no effect ${reason}. Leave it out.`);
-}
-
-/** Not for training, which falls back on wasm if its GPU fails. */
-export function refuseIdleThreads({ backend, threads }: BackendOptions): void {
-  refuseIdle('--threads', threads && backend === 'webgpu', 'with --backend webgpu');
 }
 
 /** Parses widths such as `256,256` or `429-256-136`. */

@@ -1,45 +1,35 @@
-// Progress, on standard error. A terminal gets one line that changes; a log gets a line now and then.
-import type { Backend, BackendChoice, BackendInfo } from '../backends/backend.ts';
-import { chooseBackend } from '../backends/choose.ts';
-import type { ComputeHost } from '../base/host.ts';
-import { precisionNote, type Compute } from '../engine/compute.ts';
+// What commands print. For progress, a terminal gets one line that changes, and a log gets a line now and then.
 
 const REDRAW_MS = process.stderr.isTTY ? 100 : 10_000;
 const CLEAR_LINE = '\r\u001b[K';
 
 let lastShown = performance.now();
 
-/** Something that will soon be out of date. */
+/** Progress that will soon be out of date, on standard error. */
 export function showStatus(text: string): void {
   if (performance.now() - lastShown < REDRAW_MS) return;
   lastShown = performance.now();
   const { isTTY, columns } = process.stderr;
-  process.stderr.write(isTTY ? CLEAR_LINE + text.slice(0, (columns || 80) - 1) : `${text}\n`);
+  const line = printable(text);
+  process.stderr.write(isTTY ? CLEAR_LINE + line.slice(0, (columns || 80) - 1) : `${line}\n`);
 }
 
-/** Something to keep. */
+/** A message to keep, on standard error. */
 export function log(text: string): void {
   lastShown = performance.now();
-  process.stderr.write(`${process.stderr.isTTY ? CLEAR_LINE : ''}${text}\n`);
+  process.stderr.write(`${process.stderr.isTTY ? CLEAR_LINE : ''}${printable(text)}\n`);
 }
 
 export function showTask({ task, fraction }: { task: string; fraction: number }): void {
   showStatus(`${task}: ${Math.floor(100 * fraction)} %`);
 }
 
-/** Chooses the back end, and says which it is, now and if it changes. */
-export async function openBackend(
-  choice: BackendChoice,
-  host: ComputeHost,
-  compute?: Compute,
-): Promise<Backend> {
-  const backend = await chooseBackend(choice, host, (info) => logBackend(info, compute));
-  logBackend(backend.info, compute);
-  return backend;
+/** A command's result, if it has one, on standard output. */
+export function print(text: string): void {
+  if (text) console.log(printable(text));
 }
 
-export function logBackend(info: BackendInfo, compute?: Compute): void {
-  log(`Back end: ${info.kind} (${info.device}). ${info.reason}`);
-  const note = compute && precisionNote(compute, info);
-  if (note) log(note);
+/** Names come from the files, and must not be able to steer the terminal. */
+function printable(text: string): string {
+  return text.replace(/[^\P{Cc}\n\t]/gu, '\ufffd');
 }

@@ -4,7 +4,6 @@ import { type Backend, BACKEND_CHOICES } from '../backends/backend.ts';
 import { chooseBackend } from '../backends/choose.ts';
 import { UserError } from '../base/errors.ts';
 import { parse } from '../base/schema.ts';
-import { dataSchema } from '../data/config.ts';
 import { openTestSet } from '../data/dataset.ts';
 import type { Setting } from '../data/set-files.ts';
 import type { AlignedRecording, Unaligned } from '../formats/alignments.ts';
@@ -14,10 +13,17 @@ import { evaluationOf, type RecogniserEvaluation, scoreTranscripts } from '../in
 import { type Evaluation, evaluate as evaluateFrames } from '../inference/evaluate.ts';
 import { demandsOf, type Model } from '../inference/model.ts';
 import { openSpeech } from '../inference/speech.ts';
-import { decodingFor, transcribe as transcribeSet } from '../inference/transcribe.ts';
-import { applyDataOptions, type DataOptions } from '../node/data-options.ts';
+import {
+  type Decoding,
+  decodingFor,
+  type DecodingOptions,
+  transcribe as transcribeSet,
+} from '../inference/transcribe.ts';
+import type { DataOptions } from '../node/data-options.ts';
 import type { NodeHost } from '../node/host.ts';
-import { withHost } from './training.ts';
+import { dataFor } from '../node/model-data.ts';
+import { withHost } from './host.ts';
+import { foreignModels } from './models.ts';
 
 /** Each is as the flag of that name. All but the first three are for a recogniser. */
 export interface ApplyOptions {
@@ -88,7 +94,7 @@ const alignSchema = applySchema.pick({ backend: true, threads: true, segments: t
 export async function align(model: Model, options: AlignOptions): Promise<Alignment> {
   const { backend, threads, answers: answer, ...files } = parse(alignSchema, options, 'The options');
   return withJob(model, { ...files, answer }, { backend, threads }, async (setting, host, backend) => {
-    const speech = await openSpeech(model, { ...setting, record: model.frontEnd }, host);
+    const speech = await openSpeech(model, setting, host);
     const recordings: AlignedRecording[] = [];
     return {
       recordings,
@@ -107,7 +113,7 @@ export async function transcribe(
   const feats = parse(paths, [audio].flat(), 'The recordings');
   return withJob(model, { feats, segments }, { backend, threads }, async (setting, host, backend) => {
     const transcripts: Transcript[] = [];
-    const decoding = await decodingFor(model, search, host);
+    const decoding = await decodingOf(model, search, host);
     await transcribeSet(
       model,
       decoding,
@@ -130,16 +136,14 @@ export async function evaluate(
     options,
     'The options',
   );
-  const [idle] = model.vocabulary ? [] : Object.keys(search);
-  if (idle)
-    throw new UserError(`The option "${idle}" has no effect on a model that is no recogniser. Leave it out.`);
+  if (!model.vocabulary) refuseIdle(search, 'on a model that is no recogniser');
   return withJob(
     model,
     { feats, labels, utt2spk, cmvn, segments },
     { backend, threads },
     async (setting, host, backend) => {
       const { vocabulary, frontEnd: record } = model;
-      const decoding = vocabulary && (await decodingFor(model, search, host));
+      const decoding = vocabulary && (await decodingOf(model, search, host));
       const { corpus } = await openTestSet(setting.data, setting.frontEnd, host, {
         ...demandsOf(model),
         vocabulary,
@@ -151,6 +155,18 @@ export async function evaluate(
   );
 }
 
+function decodingOf(model: Model, options: DecodingOptions, host: NodeHost): Promise<Decoding> {
+  const { greedy, ...search } = options;
+  if (greedy) refuseIdle(search, 'with "greedy"');
+  return decodingFor(model, options, host);
+}
+
+/** An option that is `false` asks for nothing. `reason` follows "has no effect". */
+function refuseIdle(options: object, reason: string): void {
+  const [idle] = Object.entries(options).find(([, value]) => value !== undefined && value !== false) ?? [];
+  if (idle) throw new UserError(`The option "${idle}" has no effect ${reason}. Leave it out.`);
+}
+
 function withJob<T>(
   model: Model,
   files: DataOptions,
@@ -158,14 +174,8 @@ function withJob<T>(
   work: (setting: Setting, host: NodeHost, backend: Backend) => Promise<T>,
 ): Promise<T> {
   return withHost(threads, async (host) => {
-    const base = { data: dataSchema.parse({}), frontEnd: model.frontEnd };
-    const setting = await applyDataOptions(
-      files,
-      base,
-      'evaluate',
-      host,
-      files.data && { model, task: 'transcripts' },
-    );
+    const context = files.data && ({ model, task: 'transcripts' } as const);
+    const setting = await dataFor({ model, foreign: foreignModels.has(model) }, files, host, context);
     const backend = await chooseBackend(choice, host);
     return work(setting, host, backend).finally(() => backend.dispose());
   });

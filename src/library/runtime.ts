@@ -6,7 +6,7 @@ import { importModel } from '../exchange/models.ts';
 import { openSound } from '../formats/audio/sound.ts';
 import { compileModel } from '../inference/compile.ts';
 import type { Model } from '../inference/model.ts';
-import { createNodeHost } from '../node/host.ts';
+import { withNodeHost } from '../node/host.ts';
 import { withSlashes } from '../node/specifiers.ts';
 import type { FileSource, SpeechModel } from '../runtime/api.ts';
 import { sourceOf, speechModel } from '../runtime/model.ts';
@@ -17,7 +17,7 @@ export async function loadModel(file: FileSource): Promise<SpeechModel> {
   const model = compileModel(await (path === undefined ? modelIn(file) : readModel(path)));
   return speechModel(model, {
     withSound: (audio, work) =>
-      withHost(async (host) => {
+      withNodeHost(1, async (host) => {
         const own = pathOf(audio);
         const source = await (own === undefined
           ? sourceOf(audio, 'The recording')
@@ -40,17 +40,8 @@ function pathOf(file: FileSource): string | undefined {
 
 async function modelIn(file: FileSource): Promise<Model> {
   const source = await sourceOf(file, 'The model');
-  return withHost(async ({ scratch }) => {
+  return withNodeHost(1, async ({ scratch }) => {
     const host: FileHost = { open: async () => source, list: async (path) => [path], scratch };
     return (await importModel([source.name], host)).model;
   });
-}
-
-async function withHost<T>(work: (host: FileHost) => Promise<T>): Promise<T> {
-  const host = createNodeHost();
-  try {
-    return await work(host);
-  } finally {
-    host.close();
-  }
 }

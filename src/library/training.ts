@@ -1,17 +1,14 @@
 import { z } from 'zod';
 import { type Backend, BACKEND_CHOICES } from '../backends/backend.ts';
 import { chooseBackend } from '../backends/choose.ts';
-import { UserError } from '../base/errors.ts';
 import { parse } from '../base/schema.ts';
 import type { DataReport } from '../data/check/report.ts';
 import { frontEndSchema } from '../data/config.ts';
-import { type Choice, type DataPlan, type Decision, OpenQuestions, withChange } from '../data/plan/plan.ts';
-import { questionText } from '../data/plan/plan-text.ts';
+import type { DataPlan } from '../data/plan/plan.ts';
 import { taskOf } from '../data/plan/task.ts';
 import { readStart } from '../exchange/start.ts';
 import type { Model } from '../inference/model.ts';
 import { applyDataOptions } from '../node/data-options.ts';
-import { createNodeHost, type NodeHost } from '../node/host.ts';
 import { RunControl } from '../train/control.ts';
 import type { EpochMetrics, TrainEvent } from '../train/events.ts';
 import { loadTrainer, openRunData } from '../train/open-run.ts';
@@ -25,8 +22,8 @@ import {
   type PresetName,
 } from '../train/presets.ts';
 import { parseProject, type Project } from '../train/project.ts';
-import { withSettingNames } from '../train/setting-names.ts';
 import type { Trainer } from '../train/trainer.ts';
+import { withHost } from './host.ts';
 
 /** Each is as the flag of that name. With no data named, the project is on the demo corpus. */
 export interface ProjectOptions {
@@ -126,30 +123,6 @@ export async function train(document: Project, options: TrainOptions = {}): Prom
       await dataset.close();
     }
   });
-}
-
-/** A message then says where in the project each setting is that it names, and how to answer each question. */
-export async function withHost<T>(
-  threads: number | undefined,
-  work: (host: NodeHost) => Promise<T>,
-): Promise<T> {
-  const host = createNodeHost(threads);
-  try {
-    return await work(host);
-  } catch (error) {
-    if (error instanceof OpenQuestions)
-      error.message = error.questions.map((question) => questionText(question, codeFor)).join('\n');
-    if (error instanceof UserError) error.message = withSettingNames(error.message, (path) => path);
-    throw error;
-  } finally {
-    host.close();
-  }
-}
-
-function codeFor({ value, change }: Choice, { id }: Decision): string {
-  if (!change) return `answers: ${JSON.stringify({ [id]: value })}`;
-  if (change.value === undefined) return `Remove ${change.path.join('.')}.`;
-  return `frontEnd: ${JSON.stringify(withChange<{ frontEnd?: object }>({}, change).frontEnd)}`;
 }
 
 async function run(

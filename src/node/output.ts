@@ -17,7 +17,7 @@ const MAX_DRAFT_STEM = 64;
 const drafts = new Set<string>();
 process.on('exit', () => drafts.forEach(discard));
 
-/** The files that `removeOutput` has removed, whose successors take their modes. */
+/** The files that `removeOutputs` has removed, whose successors take their modes. */
 const removed = new Map<string, fs.BigIntStats>();
 
 interface Output extends ByteSink {
@@ -26,6 +26,9 @@ interface Output extends ByteSink {
   commit(): Promise<void>;
   close(): Promise<void>;
 }
+
+/** A `/` in the name makes a subfolder. */
+type AddFile = (name: string, write: (sink: ByteSink) => Promise<void>) => Promise<void>;
 
 export function hasUnfinishedOutput(): boolean {
   return drafts.size > 0;
@@ -72,8 +75,8 @@ export async function writeOutputs<T>(
   }
 }
 
-/** Gives `produce` a folder to fill, whose files then appear in `path`. That must be new or empty. */
-export async function writeFolder(path: string, produce: (draft: string) => Promise<void>): Promise<void> {
+/** The files that `produce` adds, one for an utterance, appear together in `path`. That must be new or empty. */
+export async function writeFolder(path: string, produce: (addFile: AddFile) => Promise<void>): Promise<void> {
   const existing = statOf(path);
   if (existing && !existing.isDirectory()) throw new UserError(`${path} is a file. Name a new folder.`);
   if (existing && fs.readdirSync(path).length > 0)
@@ -83,13 +86,28 @@ export async function writeFolder(path: string, produce: (draft: string) => Prom
   const draft = newDraft(existing ? join(target, 'files') : target);
   try {
     await writing(path, () => fs.mkdirSync(draft, { recursive: true }));
-    await produce(draft);
+    await produce((name, write) => writeInFolder(join(draft, name), join(path, name), write));
     await writing(path, () => {
       if (!existing) return fs.renameSync(draft, target);
       for (const name of fs.readdirSync(draft)) fs.renameSync(join(draft, name), join(target, name));
     });
   } finally {
     discard(draft);
+  }
+}
+
+/** Synchronous, which for thousands of small files is several times quicker. */
+async function writeInFolder(draft: string, name: string, write: Parameters<AddFile>[1]): Promise<void> {
+  if (fs.existsSync(draft))
+    throw new UserError(`Two utterances would be written to ${basename(name)}. Make keys unique.`);
+  const file = await writing(name, () => {
+    fs.mkdirSync(dirname(draft), { recursive: true });
+    return fs.openSync(draft, 'w');
+  });
+  try {
+    await write({ write: (bytes) => writing(name, () => fs.writeFileSync(file, bytes)) });
+  } finally {
+    await writing(name, () => fs.closeSync(file));
   }
 }
 

@@ -22,10 +22,10 @@ export function temporary() {
 export async function runData(...args) {
   const program = new Command().exitOverride();
   for (const command of [combineEgs, copyFeats, getWeightedEgs]) command.register(program);
-  const printed = vi.spyOn(console, 'error').mockImplementation(() => {});
+  const printed = vi.spyOn(process.stderr, 'write').mockImplementation(() => true);
   try {
     await program.parseAsync(args, { from: 'user' });
-    return { status: process.exitCode ?? 0, log: printed.mock.calls.join('\n') };
+    return { status: process.exitCode ?? 0, log: printed.mock.calls.join('').trimEnd() };
   } finally {
     printed.mockRestore();
     process.exitCode = undefined;

@@ -168,4 +168,7 @@ test('evaluate counts errors by speaker, with words that cannot be spelt, as the
   expect(await transcribe(model, path('new.wav'), { ...WASM, openVocabulary: true })).toMatchObject([
     { key: 'new', words: [{ name: 'ab' }, { name: 'dbadc' }] },
   ]);
+  await expect(transcribe(model, path('new.wav'), { ...WASM, greedy: true, beam: 4 })).rejects.toThrow(
+    '"beam" has no effect',
+  );
 });

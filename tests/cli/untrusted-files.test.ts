@@ -39,6 +39,18 @@ describe('names in a file', () => {
     expect(tables).toEqual(Array(5).fill(expect.stringMatching(/^0\.2689\d*,0\.7310\d*\n$/)));
   });
 
+  test('a name cannot steer the terminal, even in the commands that exit as Kaldi’s do', async () => {
+    const path = temporary();
+    writeFileSync(path('a\u001b[2J.ark'), 'x [\n1 2\n3 ]\n');
+    writeFileSync(path('ali'), 'x 0 0\n');
+    writeFileSync(path('weights'), 'x [ 1 1 ]\n');
+    const args = ['a\u001b[2J.ark', 'ali', 'weights', 'egs.ark'].map((name) => path(name));
+    const { status, log } = await runData('get-weighted-egs', ...args);
+    expect(status).not.toBe(0);
+    expect(log).toContain('a\ufffd[2J.ark');
+    expect(log).not.toContain('\u001b');
+  });
+
   const npy = encodeNpy({ rows: 1, cols: 2, data: Float32Array.of(1, 2) });
   const packers = {
     zip: (names) => zipSync(Object.fromEntries(names.map((name) => [name, npy]))),

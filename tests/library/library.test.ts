@@ -4,6 +4,7 @@ import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import {
   createProject,
+  evaluate,
   readAlignments,
   readFeatures,
   readModel,
@@ -12,6 +13,8 @@ import {
   writeModel,
 } from '../../src/library/index.ts';
 import { temporary } from '../cli/data-support.ts';
+import { FIXTURES } from '../data/support.ts';
+import { MODELS } from '../exchange/fixtures.ts';
 import { nervStudio } from '../support/executable.ts';
 
 const demo = (name) => join(import.meta.dirname, '../../public/demo', name);
@@ -46,6 +49,19 @@ describe('archives', () => {
     writeFileSync(path('cut.ark'), readFileSync(demo('cv/feats.ark')).subarray(0, 50_000));
     await expect(all(readFeatures(path('cut.ark')))).rejects.toThrow(UserError);
   });
+});
+
+test('evaluate keeps to the front end of a model of ours, and takes any for a foreign one', async () => {
+  const files = { feats: [join(FIXTURES, 'feats.ark')], labels: [join(FIXTURES, 'pdfs.ark')] };
+  const options = { ...files, backend: 'wasm', threads: 1 };
+  const withCmvn = { ...options, cmvn: [join(FIXTURES, 'cmvn.ark')], utt2spk: [join(FIXTURES, 'utt2spk')] };
+  const path = temporary();
+  const foreign = await readModel(join(MODELS, 'nnet2.mdl'));
+  const plain = await evaluate(foreign, { ...options, lm: undefined });
+  expect((await evaluate(foreign, withCmvn)).crossEntropy).not.toBe(plain.crossEntropy);
+  await writeModel(path('own.nerv'), foreign);
+  const own = await readModel(path('own.nerv'));
+  await expect(evaluate(own, withCmvn)).rejects.toThrow('(frontEnd.cmvn) is not as it was');
 });
 
 describe('train', () => {

@@ -12,8 +12,8 @@ import { RunControl } from '../../train/control.ts';
 import { runPass } from '../../train/pass.ts';
 import type { Project } from '../../train/project.ts';
 import { optimiserOf } from '../../train/update-rule.ts';
-import { addBackendOptions, type BackendOptions } from '../options.ts';
-import { log, openBackend } from '../status.ts';
+import { addBackendOptions, type BackendOptions, openBackend } from '../backend-options.ts';
+import { log } from '../status.ts';
 import { withAgreedKernels } from './agreed-kernels.ts';
 import { takeCard } from './cards.ts';
 import { readExamples } from './examples.ts';
@@ -51,7 +51,7 @@ export function register(program: Command): void {
     .command(JOB_COMMAND, { hidden: true })
     .argument('<round>')
     .argument('<job>', '', Number);
-  addBackendOptions(command).action(runJob);
+  addBackendOptions(command, { fallsBack: true }).action(runJob);
 }
 
 export async function runJob(folder: string, job: number, options: BackendOptions): Promise<void> {

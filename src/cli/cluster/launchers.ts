@@ -6,7 +6,7 @@ import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { UserError } from '../../base/errors.ts';
-import type { BackendOptions } from '../options.ts';
+import type { BackendOptions } from '../backend-options.ts';
 import { JOB_COMMAND } from './job.ts';
 
 export interface Submission extends BackendOptions {

@@ -14,7 +14,7 @@ import type { RunControl } from '../../train/control.ts';
 import type { Team } from '../../train/feed.ts';
 import type { ScheduledProject } from '../../train/schedule.ts';
 import type { StepCounter } from '../../train/step-counter.ts';
-import type { BackendOptions } from '../options.ts';
+import type { BackendOptions } from '../backend-options.ts';
 import { completeJobs } from './attempts.ts';
 import { shortfallOf } from './batch-split.ts';
 import { addBlockMomentum, blockMomentum, isVelocity } from './block-momentum.ts';

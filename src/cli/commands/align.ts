@@ -1,5 +1,3 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
 import type { Command } from 'commander';
 import type { ByteSink } from '../../base/bytes.ts';
 import { UserError } from '../../base/errors.ts';
@@ -19,18 +17,14 @@ import { vocabularyOf } from '../../inference/model.ts';
 import { openSpeech } from '../../inference/speech.ts';
 import type { DataOptions } from '../../node/data-options.ts';
 import { type NodeHost, withNodeHost } from '../../node/host.ts';
-import { writeFolder, writeOutput, writeOutputs, writing } from '../../node/output.ts';
-import { addDropOptions } from '../data-options.ts';
-import { logDrop, printable } from '../messages.ts';
-import { dataFor, openModel } from '../model-options.ts';
-import {
-  addBackendOptions,
-  type BackendOptions,
-  collect,
-  refuseIdle,
-  refuseIdleThreads,
-} from '../options.ts';
-import { log, openBackend, showTask } from '../status.ts';
+import { dataFor } from '../../node/model-data.ts';
+import { writeFolder, writeOutput, writeOutputs } from '../../node/output.ts';
+import { addBackendOptions, type BackendOptions, withBackend } from '../backend-options.ts';
+import { addDropOptions, addFileOptions } from '../data-options.ts';
+import { logDrop } from '../messages.ts';
+import { openModel } from '../model-options.ts';
+import { collect, refuseIdle } from '../options.ts';
+import { log, showTask } from '../status.ts';
 
 /** Lines of each list that are printed. The report has them all. */
 const SHOWN = 10;
@@ -56,8 +50,8 @@ export function register(program: Command): void {
     .option('--report <file.csv>', 'list how well every utterance fits its text, the worst first');
   addDropOptions(addBackendOptions(command).optionsGroup('Data:'))
     .option('--feats <spec>', 'in place of --data: a wav.scp, a manifest, or recordings', collect)
-    .option('--labels <spec>', 'their transcripts', collect)
-    .option('--segments <file>', "Kaldi's list of the utterances within recordings", collect)
+    .option('--labels <spec>', 'their transcripts', collect);
+  addFileOptions(command, 'segments')
     .option('--tier <name>', 'the tier that has the transcripts, if those are TextGrids')
     .option('--lexicon <file>', 'pronunciations for more words, if the model has phones');
   command.action((path: string, options: Options) =>
@@ -68,14 +62,9 @@ export function register(program: Command): void {
 async function run(path: string, options: Options, host: NodeHost): Promise<void> {
   const { out, report } = options;
   const isCtm = out === '-' || endingOf(out) === '.ctm';
-  refuseIdleThreads(options);
   refuseIdle('--tokens', options.tokens && !isCtm, 'on TextGrids, which have both tiers');
   if (!options.data && !options.feats)
     throw new UserError('Name the recordings and their transcripts with --data.');
-  if (options.data && (options.labels ?? options.segments))
-    throw new UserError(
-      '--labels and --segments go with --feats. With --data, they are found among its files.',
-    );
   const produce = (write: Write): Promise<void> =>
     writeOutputs(report ? [report] : [], ([sink]) => alignInto(write, sink, path, options, host));
   if (isCtm) {
@@ -85,14 +74,10 @@ async function run(path: string, options: Options, host: NodeHost): Promise<void
     );
   }
   const pathOf = pathMaker('.TextGrid');
-  return writeFolder(out, (draft) =>
-    produce((recording, units) => {
-      const name = pathOf(recording.name);
-      return writing(join(out, name), () => {
-        mkdirSync(dirname(join(draft, name)), { recursive: true });
-        writeFileSync(join(draft, name), textGridOf(recording, units));
-      });
-    }),
+  return writeFolder(out, (addFile) =>
+    produce((recording, units) =>
+      addFile(pathOf(recording.name), (sink) => sink.write(Buffer.from(textGridOf(recording, units)))),
+    ),
   );
 }
 
@@ -110,13 +95,14 @@ async function alignInto(
   const setting = await dataFor(imported, options, host, { model, task: 'transcripts', onDrop: logDrop });
   const watch = { onProgress: showTask };
   const speech = await openSpeech(model, { ...setting, ...watch }, host);
-  const backend = await openBackend(options.backend, host);
   const fits: Fit[] = [];
   const visit = (recording: AlignedRecording): Promise<void> => {
     for (const utterance of recording.utterances) fits.push(fitOf(utterance));
     return write(recording, units);
   };
-  const unaligned = await align(model, speech, backend, visit, watch).finally(() => backend.dispose());
+  const unaligned = await withBackend(options.backend, host, (backend) =>
+    align(model, speech, backend, visit, watch),
+  );
   fits.sort((a, b) => a.fit - b.fit);
   const faults = listed(unaligned.map(({ key, cause }) => `${key}: ${cause}`));
   if (fits.length === 0) throw new UserError(['Nothing could be aligned.', ...faults].join('\n'));
@@ -129,7 +115,7 @@ async function alignInto(
       ? [`Words that cannot be spelt, and have no ${units}: ${firstFew(speech.unspelt, SHOWN)}`]
       : []),
   ];
-  log(printable(lines.join('\n')));
+  log(lines.join('\n'));
 }
 
 function listed(lines: readonly string[]): string[] {

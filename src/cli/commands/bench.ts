@@ -12,15 +12,8 @@ import { formatCount } from '../../base/units.ts';
 import { PRECISIONS, type Precision } from '../../engine/compute.ts';
 import { createNodeHost } from '../../node/host.ts';
 import { type PresetName, PRESETS } from '../../train/presets.ts';
-import {
-  addBackendOptions,
-  refuseIdle,
-  refuseIdleThreads,
-  wholeNumber,
-  widths,
-  type BackendOptions,
-} from '../options.ts';
-import { openBackend } from '../status.ts';
+import { addBackendOptions, type BackendOptions, openBackend } from '../backend-options.ts';
+import { refuseIdle, wholeNumber, widths } from '../options.ts';
 
 interface Options extends BackendOptions {
   readonly dims: number[];
@@ -54,7 +47,6 @@ export function register(program: Command): void {
 }
 
 async function bench({ dims, preset, seconds, precision, json, ...options }: Options): Promise<void> {
-  refuseIdleThreads(options);
   refuseIdle(
     '--precision mixed',
     precision === 'mixed' && options.backend === 'wasm',

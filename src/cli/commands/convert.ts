@@ -6,13 +6,13 @@ import type { Model } from '../../inference/model.ts';
 import { cutAt } from '../../inference/output.ts';
 import type { DataOptions } from '../../node/data-options.ts';
 import { type NodeHost, withNodeHost } from '../../node/host.ts';
+import { dataFor } from '../../node/model-data.ts';
 import { writeOutput } from '../../node/output.ts';
 import { prefixOf } from '../../node/specifiers.ts';
 import { addFrontEndOptions } from '../data-options.ts';
 import {
   addModelOptions,
   addPriorOption,
-  dataFor,
   MODEL_HELP,
   type ModelOptions,
   openModel,

@@ -6,10 +6,11 @@ import type { SetFiles } from '../../data/set-files.ts';
 import { AUTOMATIC_METHOD, LAST_METHOD } from '../../formats/kaldi/compress.ts';
 import type { DataOptions } from '../../node/data-options.ts';
 import { withFiles } from '../../node/unchecked-data.ts';
-import { addFrontEndOptions } from '../data-options.ts';
+import { addFileOptions, addFrontEndOptions } from '../data-options.ts';
 import { fileFormatOf, writeArchive, writeFeatures } from '../feature-output.ts';
 import { addSwitch } from '../kaldi-flags.ts';
-import { collect, refuseIdle, wholeNumber } from '../options.ts';
+import { refuseIdle, wholeNumber } from '../options.ts';
+import { log } from '../status.ts';
 
 interface CopyOptions extends DataOptions {
   readonly compress: boolean;
@@ -26,15 +27,12 @@ export function register(program: Command): void {
       'ark:FILE, ark,t:FILE or ark,scp:A,S; htk:, npy:, csv: or tsv: and a folder; or one such file',
     );
   addSwitch(command, 'compress', 'write compressed Kaldi matrices', false);
-  command
-    .option(
-      '--compression-method <1-7>',
-      `as in Kaldi (default: ${AUTOMATIC_METHOD})`,
-      wholeNumber(1, LAST_METHOD),
-    )
-    .option('--cmvn <spec>', 'apply these CMVN statistics', collect)
-    .option('--utt2spk <file>', 'speakers, if the statistics are by speaker', collect);
-  addFrontEndOptions(command).action(copy);
+  command.option(
+    '--compression-method <1-7>',
+    `as in Kaldi (default: ${AUTOMATIC_METHOD})`,
+    wholeNumber(1, LAST_METHOD),
+  );
+  addFrontEndOptions(addFileOptions(command, 'cmvn')).action(copy);
 }
 
 async function copy(input: string, output: string, options: CopyOptions): Promise<void> {
@@ -69,5 +67,5 @@ async function copy(input: string, output: string, options: CopyOptions): Promis
       ),
     );
   }
-  console.error(`Copied ${count} feature ${count === 1 ? 'matrix' : 'matrices'}.`);
+  log(`Copied ${count} feature ${count === 1 ? 'matrix' : 'matrices'}.`);
 }

@@ -1,5 +1,4 @@
 import type { Command } from 'commander';
-import { UserError } from '../../base/errors.ts';
 import { formatCount, formatPercent } from '../../base/units.ts';
 import { type SetName, setsOf } from '../../data/config.ts';
 import { asTestSet, openTestSet } from '../../data/dataset.ts';
@@ -10,6 +9,8 @@ import { evaluate, type Evaluation } from '../../inference/evaluate.ts';
 import { demandsOf } from '../../inference/model.ts';
 import type { DataOptions } from '../../node/data-options.ts';
 import { type NodeHost, withNodeHost } from '../../node/host.ts';
+import { dataFor } from '../../node/model-data.ts';
+import { addBackendOptions, type BackendOptions, withBackend } from '../backend-options.ts';
 import { addDataOptions, addDropOptions, addFrontEndOptions } from '../data-options.ts';
 import {
   addDecodingOptions,
@@ -18,9 +19,8 @@ import {
   refuseDecodingFlags,
 } from '../decoding-options.ts';
 import { logDrop, logPlan, logReport } from '../messages.ts';
-import { addModelOptions, dataFor, MODEL_HELP, type ModelOptions, openModel } from '../model-options.ts';
-import { addBackendOptions, type BackendOptions, refuseIdleThreads } from '../options.ts';
-import { log, openBackend, showTask } from '../status.ts';
+import { addModelOptions, MODEL_HELP, type ModelOptions, openModel } from '../model-options.ts';
+import { log, print, showTask } from '../status.ts';
 
 interface Options extends DataOptions, BackendOptions, ModelOptions, DecodingFlags {
   readonly json?: boolean;
@@ -42,35 +42,25 @@ export function register(program: Command): void {
 }
 
 async function run(path: string, options: Options, host: NodeHost): Promise<void> {
-  refuseIdleThreads(options);
   const imported = await openModel(path, options, host);
   const { model } = imported;
   const { vocabulary } = model;
   if (!vocabulary) refuseDecodingFlags(options, 'on a model that is no recogniser');
   const decoding = vocabulary && (await decodingOf(model, options, host));
-  if (options.data && (options.labels ?? options.segments))
-    throw new UserError(
-      '--labels and --segments go with --feats. With --data, they are found among its files.',
-    );
   const given = await dataFor(imported, options, host, { model, onDrop: logDrop });
   const { data, frontEnd, record } = options.data ? heldOutOf(given) : given;
-  const backend = await openBackend(options.backend, host);
-  const set = await openTestSet(data, frontEnd, host, {
-    ...demandsOf(model),
-    vocabulary: model.vocabulary,
-    record,
-    onPlan: logPlan,
-    onProgress: showTask,
+  await withBackend(options.backend, host, async (backend) => {
+    const watch = { onProgress: showTask };
+    const setOptions = { ...demandsOf(model), ...watch, vocabulary, record, onPlan: logPlan };
+    const { corpus, report } = await openTestSet(data, frontEnd, host, setOptions);
+    logReport(report);
+    const evaluation = decoding
+      ? evaluationOf(await scoreTranscripts(model, decoding, corpus, backend, watch), corpus)
+      : await evaluate(model, corpus, backend);
+    if (options.json) console.log(JSON.stringify(evaluation));
+    else if ('wordErrorRate' in evaluation) print(describeErrors(evaluation, vocabulary!));
+    else print(describe(evaluation, corpus.oneLabelEach));
   });
-  logReport(set.report);
-  const { corpus } = set;
-  const evaluation = decoding
-    ? evaluationOf(await scoreTranscripts(model, decoding, corpus, backend, { onProgress: showTask }), corpus)
-    : await evaluate(model, corpus, backend);
-  backend.dispose();
-  if (options.json) console.log(JSON.stringify(evaluation));
-  else if ('wordErrorRate' in evaluation) console.log(describeErrors(evaluation, vocabulary!));
-  else console.log(describe(evaluation, corpus.oneLabelEach));
 }
 
 /** A corpus that has no sets of its own is one set, which a drop calls train. */

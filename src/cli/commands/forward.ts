@@ -3,24 +3,19 @@ import { formatCount } from '../../base/units.ts';
 import { forward } from '../../inference/forward.ts';
 import type { DataOptions } from '../../node/data-options.ts';
 import { type NodeHost, withNodeHost } from '../../node/host.ts';
-import { addFrontEndOptions } from '../data-options.ts';
+import { dataFor } from '../../node/model-data.ts';
+import { addBackendOptions, type BackendOptions, withBackend } from '../backend-options.ts';
+import { addFileOptions, addFrontEndOptions } from '../data-options.ts';
 import { writeFeatures } from '../feature-output.ts';
 import {
   addModelOptions,
   addPriorOption,
-  dataFor,
   MODEL_HELP,
   type ModelOptions,
   openModel,
 } from '../model-options.ts';
-import {
-  addBackendOptions,
-  type BackendOptions,
-  collect,
-  refuseIdle,
-  refuseIdleThreads,
-} from '../options.ts';
-import { log, openBackend, showTask } from '../status.ts';
+import { refuseIdle } from '../options.ts';
+import { log, showTask } from '../status.ts';
 
 interface Options extends DataOptions, BackendOptions, ModelOptions {
   readonly output?: string;
@@ -40,12 +35,7 @@ export function register(program: Command): void {
       '--output <what>',
       "posterior, loglike, scores or a layer's name (default: posterior, or loglike with --class-frame-counts)",
     );
-  addBackendOptions(command)
-    .optionsGroup('Data:')
-    .option('--cmvn <spec>', 'CMVN statistics: by speaker, by utterance, or one matrix for all', collect)
-    .option('--utt2spk <file>', 'speakers, if the statistics are by speaker', collect)
-    .option('--stream <name=spec>', 'features for another input of the graph', collect)
-    .option('--segments <file>', "Kaldi's list of the utterances within recordings", collect);
+  addFileOptions(addBackendOptions(command).optionsGroup('Data:'), 'cmvn', 'stream', 'segments');
   addFrontEndOptions(command);
   addPriorOption(addModelOptions(command.optionsGroup('The model:')));
   command.action((path: string, feats: string, out: string, options: Options) =>
@@ -61,7 +51,6 @@ async function run(
   host: NodeHost,
 ): Promise<void> {
   const output = options.output ?? (options.classFrameCounts ? 'loglike' : 'posterior');
-  refuseIdleThreads(options);
   refuseIdle(
     '--class-frame-counts',
     options.classFrameCounts && output !== 'loglike',
@@ -75,16 +64,13 @@ async function run(
       ...(await dataFor(imported, { ...options, feats: [feats] }, host)),
       onProgress: showTask,
     };
-    const backend = await openBackend(options.backend, host);
-    try {
-      await forward(imported.model, output, setting, host, backend, (key, blocks, details) => {
+    await withBackend(options.backend, host, (backend) =>
+      forward(imported.model, output, setting, host, backend, (key, blocks, details) => {
         utterances++;
         frames += details.frames;
         return write(key, blocks, details);
-      });
-    } finally {
-      backend.dispose();
-    }
+      }),
+    );
   });
   log(
     `Wrote ${output} for ${formatCount(frames)} frames of ${formatCount(utterances)} ${utterances === 1 ? 'utterance' : 'utterances'}.`,

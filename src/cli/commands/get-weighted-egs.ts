@@ -11,6 +11,7 @@ import { withFiles } from '../../node/unchecked-data.ts';
 import { writeArchive } from '../feature-output.ts';
 import { addSwitch, exitAsKaldi, MAX_INT } from '../kaldi-flags.ts';
 import { realNumber, refuseIdle, wholeNumber } from '../options.ts';
+import { log } from '../status.ts';
 
 const MAX_CONTEXT = 1000;
 
@@ -83,7 +84,7 @@ async function run(
         (key, example) => archive.write(key, (out) => writeExample(out, example)),
       ),
     );
-    console.error(
+    log(
       `Finished generating examples, successfully processed ${done} feature files, wrote ${written} examples, ` +
         `skipped ${skipped} examples, ${errors} files had errors.`,
     );
@@ -104,7 +105,7 @@ function reportErrors(set: MatchedSet): number {
     );
     if (finding.kind === 'no-weights')
       throw new UserError(`No weights for utterance ${finding.cases[0].key}. ${finding.remedy}`);
-    console.error(text);
+    log(text);
   }
   return index.keys.size + index.repeats - set.usable().length;
 }

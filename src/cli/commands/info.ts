@@ -12,31 +12,29 @@ import { isOpen, OpenQuestions } from '../../data/plan/plan.ts';
 import { planText } from '../../data/plan/plan-text.ts';
 import { settle } from '../../data/plan/settle.ts';
 import { readSourceOptions, type SourceOptions } from '../../node/data-options.ts';
-import { createNodeHost } from '../../node/host.ts';
+import { withNodeHost } from '../../node/host.ts';
 import { pathsToRead } from '../../node/specifiers.ts';
 import { addAnswerOption, addLabelOptions, addReadingOptions } from '../data-options.ts';
-import { errorText, printable, questionsText } from '../messages.ts';
+import { errorText, questionsText } from '../messages.ts';
+import { print } from '../status.ts';
 
 export function register(program: Command): void {
   const command = program
     .command('info')
     .description('say what a file holds, or what "train --data" would make of a folder')
     .argument('<paths...>', 'files, Kaldi specifiers, folders, zip or tar.gz files, or -');
-  addReadingOptions(addLabelOptions(addAnswerOption(command))).action(run);
+  addReadingOptions(addLabelOptions(addAnswerOption(command))).action(
+    (specifiers: string[], options: SourceOptions) =>
+      withNodeHost(1, (host) => run(specifiers, options, withBundles(host))),
+  );
 }
 
-async function run(specifiers: string[], options: SourceOptions): Promise<void> {
-  const host = createNodeHost();
-  const files = withBundles(host);
-  try {
-    const paths = specifiers.flatMap(pathsToRead);
-    const listings = await Promise.all(paths.map((path) => files.list(path)));
-    const hasFolder = listings.some((listed, i) => listed.some((member) => member !== paths[i]));
-    if (hasFolder || Object.keys(options).length > 0) await printPlan({ ...options, data: paths }, files);
-    else for (const path of paths) print(await fileText(path, new InputFiles(files, [])));
-  } finally {
-    host.close();
-  }
+async function run(specifiers: string[], options: SourceOptions, files: BundleHost): Promise<void> {
+  const paths = specifiers.flatMap(pathsToRead);
+  const listings = await Promise.all(paths.map((path) => files.list(path)));
+  const hasFolder = listings.some((listed, i) => listed.some((member) => member !== paths[i]));
+  if (hasFolder || Object.keys(options).length > 0) await printPlan({ ...options, data: paths }, files);
+  else for (const path of paths) print(await fileText(path, new InputFiles(files, [])));
 }
 
 /** What `train --data` would print before it reads the files through. A question is no fault here. */
@@ -70,8 +68,4 @@ async function fileText(path: string, inputs: InputFiles): Promise<string> {
   const width = facts.reduce((longest, [name]) => Math.max(longest, name.length), 0);
   const lines = facts.map(([name, value]) => `  ${name.padEnd(width)}  ${value}`);
   return [`${file.name}: ${FORMATS[format]}, ${formatBytes(file.size)}`, ...lines].join('\n');
-}
-
-function print(text: string): void {
-  if (text) console.log(printable(text));
 }

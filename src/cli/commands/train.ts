@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { replacementFor } from '../../backends/choose.ts';
 import { UserError } from '../../base/errors.ts';
+import { shellWord } from '../../base/shell.ts';
 import type { DataPlan } from '../../data/plan/plan.ts';
 import { shapeOf } from '../../inference/model.ts';
 import { resolveNetwork } from '../../network/analyse.ts';
@@ -18,6 +19,7 @@ import type { Project } from '../../train/project.ts';
 import { changeFrom, withSplitOf } from '../../train/same-run.ts';
 import { withEpochs } from '../../train/schedule.ts';
 import type { Trainer } from '../../train/trainer.ts';
+import { addBackendOptions, type BackendOptions, logBackend, openBackend } from '../backend-options.ts';
 import { maySplit, splitFor, withSplitBatch } from '../cluster/batch-split.ts';
 import {
   addClusterOptions,
@@ -29,19 +31,11 @@ import { JobTeam } from '../cluster/team.ts';
 import { addDataOptions } from '../data-options.ts';
 import { logPlan, logReport } from '../messages.ts';
 import { addModelOptions, addPriorOption } from '../model-options.ts';
-import {
-  addBackendOptions,
-  type BackendOptions,
-  collect,
-  realNumber,
-  refuseIdle,
-  wholeNumber,
-  widths,
-} from '../options.ts';
-import { log, logBackend, openBackend, showTask } from '../status.ts';
+import { collect, realNumber, refuseIdle, wholeNumber, widths } from '../options.ts';
+import { log, print, showTask } from '../status.ts';
 import { addCriterionOptions, withSequenceFiles } from '../train/criterion-options.ts';
 import { modelToTune, projectOf, startOf, type ProjectOptions } from '../train/project.ts';
-import { readRecipe, withAbsolutePaths } from '../train/project-file.ts';
+import { readProject, withAbsolutePaths } from '../train/project-file.ts';
 import { TrainReport } from '../train/report.ts';
 import { RunFolder } from '../train/run-folder.ts';
 
@@ -95,7 +89,7 @@ export function register(program: Command): void {
   addDataOptions(command.optionsGroup('Data:'), 'train');
   addPriorOption(addModelOptions(command.optionsGroup('A model to fine-tune:')));
   addCriterionOptions(command.optionsGroup('Sequence training:'));
-  addClusterOptions(addBackendOptions(command.optionsGroup('Where to train:')));
+  addClusterOptions(addBackendOptions(command.optionsGroup('Where to train:'), { fallsBack: true }));
   command.action((recipe: string | undefined, options: Options) =>
     train(recipe && withSlashes(recipe), options, command),
   );
@@ -167,24 +161,24 @@ async function trainIn(
 
   const report = new TrainReport(folder, unitOf(project.graph));
   for (const metrics of checkpoint?.position.epochs ?? []) report.add({ kind: 'epoch', ...metrics });
-  const safekeeping: Checkpointing = {
+  const checkpointing: Checkpointing = {
     store: folder.checkpoints,
     seconds: options.checkpointSeconds,
     reconnect: (attempt) => replacementFor(options.backend, attempt, host, logBackend),
     warn: log,
   };
-  await runAndSave(trainer, project, folder, report, safekeeping, team);
+  await runAndSave(trainer, project, folder, report, checkpointing, team);
   backend.dispose();
 }
 
 /** A job that is queued again repeats its whole command, and succeeds. Other settings would come to nothing. */
 async function confirmFinished(folder: RunFolder, asked: Project, options: Options): Promise<void> {
-  const finished = folder.projectPath && (await readRecipe(folder.projectPath));
+  const finished = folder.projectPath && (await readProject(folder.projectPath));
   const change = finished && changeFrom(finished, withSplitOf(finished, withAbsolutePaths(asked, '.')));
   if (finished && change === undefined) return logFinished(options);
   throw new UserError(
     `The run in ${options.out} has already finished${change ? `, and with another "${change}"` : ''}. ` +
-      `To train its model further, use: train ${options.out} --out NEW_FOLDER. To start again, use --overwrite.`,
+      `To train its model further, use: train ${shellWord(options.out)} --out NEW_FOLDER. To start again, use --overwrite.`,
   );
 }
 
@@ -198,7 +192,7 @@ async function runAndSave(
   project: Project,
   folder: RunFolder,
   report: TrainReport,
-  safekeeping: Checkpointing,
+  checkpointing: Checkpointing,
   team?: Team,
 ): Promise<void> {
   const control = new RunControl();
@@ -213,7 +207,7 @@ async function runAndSave(
   };
   process.on('SIGINT', stop).on('SIGTERM', stop);
   const [outcome] = await Promise.allSettled([
-    trainer.run(control, (event) => report.add(event), safekeeping, team),
+    trainer.run(control, (event) => report.add(event), checkpointing, team),
   ]);
   const finished = outcome.status === 'fulfilled' && outcome.value === 'finished';
   if (finished || trainer.hasTrained) await folder.saveModel(await trainer.model(), project);
@@ -221,5 +215,5 @@ async function runAndSave(
   unlisten();
   if (outcome.status === 'rejected') throw outcome.reason;
   if (finished) await folder.checkpoints.remove();
-  console.log(report.summary());
+  print(report.summary());
 }

@@ -1,7 +1,7 @@
-import { join } from 'node:path';
 import { type Command, Option } from 'commander';
+import type { ByteSink } from '../../base/bytes.ts';
 import { UserError } from '../../base/errors.ts';
-import { endingOf, fileNameOf } from '../../data/files/paths.ts';
+import { endingOf, fileNameOf, pathMaker } from '../../data/files/paths.ts';
 import {
   formatTranscript,
   type Transcript,
@@ -9,7 +9,7 @@ import {
   type TranscriptFormat,
 } from '../../formats/transcripts.ts';
 import { transcribe } from '../../inference/transcribe.ts';
-import { writeFolder, writeOutput, writeText } from '../../node/output.ts';
+import { writeFolder, writeOutput } from '../../node/output.ts';
 import { addAudioArguments, type AudioOptions, withAudioJob } from '../audio-arguments.ts';
 import { addDecodingOptions, type DecodingFlags, decodingOf } from '../decoding-options.ts';
 
@@ -42,12 +42,16 @@ function writeTranscripts({ out = '-', format: given }: Options, produce: Produc
   if (named && named !== format && named !== 'text')
     throw new UserError(`${out} is no name for --format ${format}. Change one or the other.`);
   const isSubtitles = format === 'srt' || format === 'vtt';
-  if (isSubtitles && !named && out !== '-')
-    return writeFolder(out, (folder) => produce(fileEach(folder, format)));
+  const write = (sink: ByteSink, transcript: Transcript): Promise<void> =>
+    sink.write(Buffer.from(formatTranscript(transcript, format)));
+  if (isSubtitles && !named && out !== '-') {
+    const pathOf = pathMaker(TRANSCRIPT_FORMATS[format].ending);
+    return writeFolder(out, (addFile) =>
+      produce((transcript) => addFile(pathOf(fileNameOf(transcript.key)), (sink) => write(sink, transcript))),
+    );
+  }
   return writeOutput(out, async (sink) => {
-    const write = (transcript: Transcript): Promise<void> =>
-      sink.write(new TextEncoder().encode(formatTranscript(transcript, format)));
-    if (!isSubtitles) return produce(write);
+    if (!isSubtitles) return produce((transcript) => write(sink, transcript));
     let only: Transcript | undefined;
     await produce(async (transcript) => {
       if (only)
@@ -56,21 +60,6 @@ function writeTranscripts({ out = '-', format: given }: Options, produce: Produc
         );
       only = transcript;
     });
-    await write(only!);
+    await write(sink, only!);
   });
-}
-
-/** Keys that differ may give one file name, and some file systems take no heed of case. */
-function fileEach(folder: string, format: TranscriptFormat): (transcript: Transcript) => Promise<void> {
-  const taken = new Set<string>();
-  return (transcript) => {
-    const stem = fileNameOf(transcript.key);
-    let name = stem;
-    for (let copy = 2; taken.has(name.toLowerCase()); copy++) name = `${stem}-${copy}`;
-    taken.add(name.toLowerCase());
-    return writeText(
-      join(folder, name + TRANSCRIPT_FORMATS[format].ending),
-      formatTranscript(transcript, format),
-    );
-  };
 }

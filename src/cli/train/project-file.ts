@@ -10,8 +10,8 @@ import { parseProject, type Project } from '../../train/project.ts';
 
 const MAX_PROJECT_BYTES = 64e6;
 
-/** Reads a project file. Its relative paths start at its own folder. */
-export async function readRecipe(path: string): Promise<Project> {
+/** A project file's relative paths start at its own folder. */
+export async function readProject(path: string): Promise<Project> {
   const advice = 'Name a project .json or a NERV recipe, or leave it out for the default network.';
   if (!existsSync(path)) throw new UserError(`${path}: no such file. ${advice}`);
   const info = await stat(path);

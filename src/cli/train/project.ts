@@ -27,7 +27,7 @@ import { refuseIdle } from '../options.ts';
 import { log, showTask } from '../status.ts';
 import { type CriterionOptions, withCriterion } from './criterion-options.ts';
 import { isNervRecipe, projectOfNervRecipe } from './nerv-recipe.ts';
-import { readRecipe } from './project-file.ts';
+import { readProject } from './project-file.ts';
 import { applySetting } from './settings.ts';
 
 export interface ProjectOptions extends DataOptions, ModelOptions, CriterionOptions {
@@ -78,7 +78,7 @@ export async function projectOf(
     : preset && defaultProject();
   if (fresh && fresh.start.initialiseMissing)
     log('The network has no output layer, so one is added for the classes of the data.');
-  const base = fresh ? { ...fresh, name: basename(resolve(options.out)) } : await readRecipe(recipe!);
+  const base = fresh ? { ...fresh, name: basename(resolve(options.out)) } : await readProject(recipe!);
   // What --data makes of a folder depends on the criterion, and on the use of columns.
   const set = options.set?.filter((setting) => /^\s*(criterion|frontEnd\.columns)/.test(setting));
   const early = withSettings({ ...base, frontEnd: withLabelsFor(named, base.frontEnd) }, { ...options, set });

@@ -1,5 +1,6 @@
 // A run of the page, as the command line repeats it.
 import type { BackendChoice } from '../../backends/backend.ts';
+import { shellWord } from '../../base/shell.ts';
 import { fileNameOf } from '../../data/files/paths.ts';
 import type { Project } from '../../train/project.ts';
 
@@ -38,9 +39,5 @@ export function commandFor({ name }: Project, backend: BackendChoice): { file: s
   // With ./ in front, no name can be taken for a flag or a preset.
   const words = ['nerv-studio', 'train', `./${stem}.json`, '--out', `./${stem}-run`];
   if (backend !== 'auto') words.push('--backend', backend);
-  return { file: `${stem}.json`, command: words.map(quoted).join(' ') };
-}
-
-function quoted(word: string): string {
-  return /^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`;
+  return { file: `${stem}.json`, command: words.map(shellWord).join(' ') };
 }
