@@ -5,7 +5,7 @@ import { offline } from './scripts/offline-plugin.ts';
 import { contentPolicy } from './scripts/policy-plugin.ts';
 import { webFiles } from './scripts/runtime-plugin.ts';
 import { wasmKernels } from './scripts/wasm-plugin.ts';
-import { ISOLATION_HEADERS } from './src/cli/isolation.ts';
+import { ISOLATION_HEADERS } from './src/cli/headers.ts';
 
 // Neither warning is ours to mend: React's directives, and the time that AssemblyScript takes.
 const checks = { moduleLevelDirective: false, bundlerTimings: false };

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build, mergeConfig, preview, type InlineConfig, type PreviewServer } from 'vite';
 import { wasmKernels } from '../scripts/wasm-plugin.ts';
-import { ISOLATION_HEADERS } from '../src/cli/isolation.ts';
+import { ISOLATION_HEADERS } from '../src/cli/headers.ts';
 
 export const ROOT = join(import.meta.dirname, '..');
 const OUT = join(ROOT, 'build/bench');

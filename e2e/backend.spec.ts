@@ -1,4 +1,4 @@
-import { ISOLATION_HEADERS } from '../src/cli/isolation.ts';
+import { ISOLATION_HEADERS } from '../src/cli/headers.ts';
 import { expect, test } from './support/test.ts';
 
 /** Takes WebGPU from the worker, so that these tests mean the same on a machine with a GPU. */

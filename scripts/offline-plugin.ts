@@ -3,8 +3,7 @@ import { createHash } from 'node:crypto';
 import { readdir, readFile, stat, writeFile } from 'node:fs/promises';
 import { join, sep } from 'node:path';
 import { type Plugin, transformWithOxc } from 'vite';
-import { POLICY_HEADERS } from '../src/cli/content-policy.ts';
-import { ISOLATION_HEADERS } from '../src/cli/isolation.ts';
+import { ISOLATION_HEADERS, POLICY_HEADERS } from '../src/cli/headers.ts';
 import { RECOGNISER_DEMO_FOLDER } from '../src/data/demo.ts';
 
 const SOURCE = join(import.meta.dirname, '../src/offline/service-worker.ts');

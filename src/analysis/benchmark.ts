@@ -25,7 +25,7 @@ export const NETS = {
 export type Net = keyof typeof NETS;
 export const BATCH_SIZE = 256;
 
-/** Each weight is multiplied and added three times a frame, but the first layer passes no error down. */
+/** Each weight is multiplied and added three times a frame, but the first layer passes no gradient down. */
 export function flopsPerFrame(dims: readonly number[]): number {
   return 2 * sum(dims.slice(1).map((width, i) => (i === 0 ? 2 : 3) * dims[i] * width));
 }

@@ -13,7 +13,7 @@ export interface Costs {
   readonly parameters: number;
   /** In the forward pass, for one frame. A multiplication and an addition count as two. */
   readonly flops: number;
-  /** In training: the parameters, the update rule's state, and a batch of outputs and errors. */
+  /** In training: the parameters, the update rule's state, and a batch of outputs and gradients. */
   readonly bytes: number;
 }
 

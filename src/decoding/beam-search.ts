@@ -4,6 +4,7 @@ import { BLANK, BOUNDARY } from '../data/text/vocabulary.ts';
 import { type Decoder, RowReader, type Word } from './decoder.ts';
 import { SENTENCE, UNKNOWN_WORD } from './grammar.ts';
 import { type Lexicon, NO_NODE, ROOT } from './lexicon.ts';
+import { logAdd } from './log-add.ts';
 
 /** Scores are natural logarithms. */
 export interface SearchSettings {
@@ -62,8 +63,8 @@ interface Hypothesis {
   blank: number;
   token: number;
   total: number;
-  /** What the word under way will cost at least, as far as can be told. */
-  readonly outlook: number;
+  /** The language model's look-ahead: the best score that the word under way can get, as far as can be told. */
+  readonly lookahead: number;
 }
 
 export class BeamSearch implements Decoder {
@@ -123,24 +124,24 @@ export class BeamSearch implements Decoder {
   #threshold(row: Float64Array): number {
     const { beam, width } = this.#settings;
     const [best] = this.#beam;
-    const least = best.total + best.outlook - width;
+    const least = best.total + best.lookahead - width;
     if (this.#beam.length < beam) return least;
     let worst = Infinity;
     for (let rank = 0; rank < beam; rank++) {
-      const { prefix, token, total, outlook } = this.#beam[rank];
+      const { prefix, token, total, lookahead } = this.#beam[rank];
       const held = token + row[prefix.tokens?.last ?? BOUNDARY];
-      worst = Math.min(worst, outlook + Math.max(total + row[BLANK], held));
+      worst = Math.min(worst, lookahead + Math.max(total + row[BLANK], held));
     }
     return Math.max(least, worst);
   }
 
-  #extend({ prefix, blank, token, total, outlook }: Hypothesis, row: Float64Array, least: number): void {
+  #extend({ prefix, blank, token, total, lookahead }: Hypothesis, row: Float64Array, least: number): void {
     const { node, tokens, history } = prefix;
     const { time, isPause } = this.#rows;
     this.#add(prefix, 'blank', total + row[BLANK]);
-    if (tokens && token + outlook + row[tokens.last] >= least)
+    if (tokens && token + lookahead + row[tokens.last] >= least)
       this.#add({ ...prefix, last: time }, 'token', token + row[tokens.last]);
-    if (total + outlook + row[BOUNDARY] >= least) {
+    if (total + lookahead + row[BOUNDARY] >= least) {
       for (const [next, cost] of this.#closed(prefix)) {
         const score = total + row[BOUNDARY] + cost;
         this.#add(next, 'token', score);
@@ -148,12 +149,12 @@ export class BeamSearch implements Decoder {
           this.#add(this.#between(next.words, [SENTENCE]), 'token', score + this.#endScore(next.history));
       }
     }
-    const needed = least - total - outlook;
+    const needed = least - total - lookahead;
     const { firstChild, nextSibling, tokens: tokenAt } = this.#lexicon;
     // A token that comes twice needs a blank between.
     const follow = (next: number, child: number): void => {
       const score = (next === tokens?.last ? blank : total) + row[next];
-      if (score + this.#outlookOf(child, prefix.length + 1) >= least)
+      if (score + this.#lookaheadOf(child, prefix.length + 1) >= least)
         this.#add(longer(prefix, next, child, time), 'token', score);
     };
     if (this.#settings.openVocabulary) {
@@ -169,8 +170,8 @@ export class BeamSearch implements Decoder {
     if (score === -Infinity) return;
     let hypothesis = this.#next.get(prefix.key);
     if (!hypothesis) {
-      const [none, outlook] = [-Infinity, this.#outlookOf(prefix.node, prefix.length)];
-      hypothesis = { prefix, strongest: score, blank: none, token: none, total: none, outlook };
+      const [none, lookahead] = [-Infinity, this.#lookaheadOf(prefix.node, prefix.length)];
+      hypothesis = { prefix, strongest: score, blank: none, token: none, total: none, lookahead };
       this.#next.set(prefix.key, hypothesis);
     } else if (score > hypothesis.strongest) [hypothesis.prefix, hypothesis.strongest] = [prefix, score];
     hypothesis[ending] = logAdd(hypothesis[ending], score);
@@ -181,21 +182,21 @@ export class BeamSearch implements Decoder {
     const all = [...this.#next.values()];
     this.#next.clear();
     for (const hypothesis of all) hypothesis.total = logAdd(hypothesis.blank, hypothesis.token);
-    all.sort((a, b) => b.total + b.outlook - a.total - a.outlook);
-    const least = all[0].total + all[0].outlook - width;
+    all.sort((a, b) => b.total + b.lookahead - a.total - a.lookahead);
+    const least = all[0].total + all[0].lookahead - width;
     // However bad it is, one that could end here stays, in case the utterance does.
     const whole = all.find(
       ({ prefix: { node } }) => openVocabulary || node === ROOT || this.#lexicon.words.has(node),
     );
     this.#beam = all.filter(
-      (each, rank) => each === whole || (rank < beam && each.total + each.outlook >= least),
+      (each, rank) => each === whole || (rank < beam && each.total + each.lookahead >= least),
     );
   }
 
-  #outlookOf(node: number, length: number): number {
+  #lookaheadOf(node: number, length: number): number {
     if (node === ROOT) return 0;
     const { lmWeight, wordPenalty, letterPenalty, openVocabulary } = this.#settings;
-    const known = node === NO_NODE ? -Infinity : lmWeight * this.#lexicon.outlook[node];
+    const known = node === NO_NODE ? -Infinity : lmWeight * this.#lexicon.lookahead[node];
     const unknown = openVocabulary ? lmWeight * this.#unknownScore - letterPenalty * length : -Infinity;
     return Math.max(known, unknown) - wordPenalty;
   }
@@ -253,9 +254,4 @@ function itemsOf<T>(list?: List<T>): T[] {
   const items: T[] = [];
   for (; list; list = list.before) items.push(list.last);
   return items.reverse();
-}
-
-function logAdd(a: number, b: number): number {
-  const [low, high] = [Math.min(a, b), Math.max(a, b)];
-  return low === -Infinity ? high : high + Math.log1p(Math.exp(low - high));
 }

@@ -32,7 +32,7 @@ export class Lexicon {
   nextSibling = Int32Array.of(NO_NODE);
   /** By node: the likeliest word that starts so, and that word's score with no history. */
   likeliest = new Int32Array(1);
-  outlook = Float32Array.of(-Infinity);
+  lookahead = Float32Array.of(-Infinity);
   /** The words that end at a node. */
   readonly words = new Map<number, number[]>();
   readonly #recogniser: Recogniser;
@@ -48,7 +48,7 @@ export class Lexicon {
         for (const token of spelling) {
           const child = this.childOf(node, token);
           node = child === NO_NODE ? this.#addChild(node, token) : child;
-          if (score > this.outlook[node]) [this.outlook[node], this.likeliest[node]] = [score, word];
+          if (score > this.lookahead[node]) [this.lookahead[node], this.likeliest[node]] = [score, word];
         }
         const homophones = this.words.get(node) ?? [];
         if (node !== ROOT && !homophones.includes(word)) this.words.set(node, [...homophones, word]);
@@ -80,9 +80,9 @@ export class Lexicon {
     this.firstChild = withRoom(this.firstChild, this.#size);
     this.nextSibling = withRoom(this.nextSibling, this.#size);
     this.likeliest = withRoom(this.likeliest, this.#size);
-    this.outlook = withRoom(this.outlook, this.#size);
+    this.lookahead = withRoom(this.lookahead, this.#size);
     this.tokens[node] = token;
-    this.outlook[node] = -Infinity;
+    this.lookahead[node] = -Infinity;
     this.firstChild[node] = NO_NODE;
     this.nextSibling[node] = this.firstChild[parent];
     return (this.firstChild[parent] = node);

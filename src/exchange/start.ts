@@ -3,6 +3,7 @@ import { UserError } from '../base/errors.ts';
 import type { FileHost } from '../base/host.ts';
 import { type ChunkHeader, listChunks } from '../formats/nerv/list.ts';
 import { listSafetensors } from '../formats/safetensors/safetensors.ts';
+import { DESCRIPTION } from '../inference/compiled-file.ts';
 import { type Description, type Model, parseDescription, startingValues } from '../inference/model.ts';
 import { demandsOn, type Start } from '../train/open-run.ts';
 import type { Project } from '../train/project.ts';
@@ -10,7 +11,6 @@ import { isOwn, type ModelFile, type OnProgress, withModelFiles } from './model-
 import { type ImportedModel, importFiles } from './models.ts';
 import { descriptionIn, listAllChunks } from './nerv-model.ts';
 import { readRepository, storedDescription } from './repository.ts';
-import { DESCRIPTION } from '../inference/compiled-file.ts';
 
 /** The model, unless its toolkit would train it in a way that we cannot. */
 export function trainable({ model, untrainable }: ImportedModel): Model {

@@ -76,12 +76,8 @@ export function reduceGroups(
   }, x);
 }
 
-/** The group of each column. */
-export function groupOfEach(sizes: readonly number[]): number[] {
-  return sizes.flatMap((size, group) => Array<number>(size).fill(group));
-}
-
 /** Each group's column, as often as the group has members. */
 export function spreadGroups(ops: OpBuilder, x: Tensor, sizes: readonly number[]): Tensor {
-  return ops.select(x, groupOfEach(sizes));
+  const groups = sizes.flatMap((size, group) => Array<number>(size).fill(group));
+  return ops.select(x, groups);
 }

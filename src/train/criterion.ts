@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { MAX_STEP_FRAMES, PACKING } from '../data/sequence/packing.ts';
 
 /** What the rest of the product needs to know of a criterion. */
-export interface CriterionDescription {
+export interface CriterionTraits {
   readonly name: string;
   /** Whether it reads lattices and transition-ids. Its steps are then whole utterances, and partly the host's work. */
   readonly lattices: boolean;
@@ -19,7 +19,7 @@ const CRITERIA = {
   bmmi: { name: 'Boosted MMI', ...ON_LATTICES },
   smbr: { name: 'sMBR', ...ON_LATTICES },
   mpe: { name: 'MPE', ...ON_LATTICES },
-} satisfies Record<string, CriterionDescription>;
+} satisfies Record<string, CriterionTraits>;
 export type CriterionKind = keyof typeof CRITERIA;
 export const CRITERION_KINDS = Object.keys(CRITERIA) as CriterionKind[];
 
@@ -85,7 +85,7 @@ export const criterionSchema = z.strictObject({
     .default(0)
     .meta({
       title: 'Cross-entropy smoothing',
-      description: 'The cross-entropy error is added, times this. 0.1 is usual where it is used.',
+      description: "The cross entropy's gradient is added, times this. 0.1 is usual where it is used.",
       ...withLattices,
     }),
   maxLength: z
@@ -101,6 +101,6 @@ export const criterionSchema = z.strictObject({
 });
 export type Criterion = z.infer<typeof criterionSchema>;
 
-export function describeCriterion({ kind }: Pick<Criterion, 'kind'>): CriterionDescription {
+export function describeCriterion({ kind }: Pick<Criterion, 'kind'>): CriterionTraits {
   return CRITERIA[kind];
 }

@@ -17,7 +17,7 @@ import { runSequencePass } from './sequence/pass.ts';
 import { checkPriors } from './sequence/priors.ts';
 import type { StepCounter } from './step-counter.ts';
 
-/** Training misses a cv set of so few utterances, or of so few speakers, as those were cut from little more. */
+/** A cv set of so few utterances or speakers was split off a small corpus, which can hardly spare it. */
 const FEW = { utterances: 50, speakers: 2 };
 /** A model keeps a verdict on each held-out clip. */
 const MOST_HELD_OUT = 5000;
@@ -60,14 +60,13 @@ export interface Feeds {
 
 export function feedsOf(project: Project, dataset: Dataset, network: Network, given?: Parameters): Feeds {
   const { batching, criterion, seed, schedule, augmentation, frontEnd } = project;
+  const { lattices } = describeCriterion(criterion);
   const scoresUtterances =
     hasOneLabelEach(dataset) &&
     network.some(({ definition }) => definition.criterion?.metrics.includes('accuracy'));
   // Half a frame more, as analyze-counts gives, keeps a class that never came up within a decoder's reach.
   const counted = Float32Array.from(dataset.report.sets[0].histogram, (frames) => frames + 0.5);
-  const stated =
-    dataset.classCounts ??
-    (describeCriterion(criterion).lattices ? given?.get(CLASS_COUNTS)?.data : undefined);
+  const stated = dataset.classCounts ?? (lattices ? given?.get(CLASS_COUNTS)?.data : undefined);
   const classCounts = stated ?? counted;
 
   const feedOf = (corpus: Corpus, pass: PassName): Feed => {
@@ -76,7 +75,7 @@ export function feedsOf(project: Project, dataset: Dataset, network: Network, gi
         ? { ...readingOf(network, batching), augmentation }
         : { ...readingOf(network), ...IN_ORDER };
     const options = { ...batching, ...reading, seed };
-    if (!describeCriterion(criterion).lattices) {
+    if (!lattices) {
       const buffer = corpus.buffer(options);
       return {
         capacity: buffer.capacity,
@@ -102,12 +101,12 @@ export function feedsOf(project: Project, dataset: Dataset, network: Network, gi
     };
   };
 
-  if (describeCriterion(criterion).lattices) checkPriors(dataset, stated);
+  if (lattices) checkPriors(dataset, stated);
   const [train, cv] = [feedOf(dataset.train, 'train'), dataset.cv && feedOf(dataset.cv, 'evaluate')];
   if (train.examples === 0) {
     throw new UserError('The training set does not fill one batch. Lower the batch size, or add data.');
   }
-  const finishes = schedule.finish > 0 && dataset.whole && isMissed(dataset);
+  const finishes = schedule.finish > 0 && dataset.whole && isCvWorthTrainingOn(dataset);
   const whole = finishes ? feedOf(dataset.whole, 'train') : undefined;
   const capacity = enoughFor(enoughFor(train.capacity, cv?.capacity), whole?.capacity);
   return { train, cv, whole, capacity, classCounts };
@@ -118,7 +117,7 @@ function hasOneLabelEach({ train, cv }: Dataset): boolean {
 }
 
 /** Whether the model would be the worse for never learning from the cv set that was split off. */
-function isMissed({ cv, report: { split } }: Dataset): boolean {
+function isCvWorthTrainingOn({ cv, report: { split } }: Dataset): boolean {
   const hasVoices = split!.by === 'speaker' && split!.heldOut.length <= FEW.speakers;
   return cv!.utterances <= (hasVoices ? MOST_HELD_OUT : FEW.utterances);
 }

@@ -9,8 +9,13 @@ const FINE_TUNING = {
   schedule: { kind: 'halving' },
 } as const;
 
-/** A recogniser or a keyword detector goes on as its preset trains, with its augmentation, but more gently. */
-function gentler({ update, schedule, batching, augmentation }: (typeof PRESETS)[PresetName]): object {
+/** A recogniser or a keyword detector goes on as its preset trains, with its augmentation, at a third of the rate. */
+function fineTuningOfPreset({
+  update,
+  schedule,
+  batching,
+  augmentation,
+}: (typeof PRESETS)[PresetName]): object {
   return {
     update: { ...update, learningRate: update.learningRate! / 3 },
     schedule,
@@ -43,7 +48,7 @@ export function fineTuningProject(model: Model, files: readonly string[]): Proje
     frontEnd,
     graph: completed ?? graph,
     start: { files, initialiseMissing: completed !== undefined },
-    ...(own ? gentler(PRESETS[own]) : FINE_TUNING),
+    ...(own ? fineTuningOfPreset(PRESETS[own]) : FINE_TUNING),
   };
   return parseProject(project, files.join(' and '));
 }

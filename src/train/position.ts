@@ -22,7 +22,7 @@ export interface PassState {
 
 /** Where a run stands between two steps. With its tensors, this is all that is needed to go on. */
 export interface Position {
-  /** Absent until the starting weights have been judged. */
+  /** Absent until the starting weights have been validated. */
   schedule?: ScheduleState;
   /** Begun in the whole run. */
   steps: number;

@@ -237,7 +237,7 @@ const TABLE = {
 
 export type PresetName = keyof typeof TABLE;
 export const PRESETS: Readonly<Record<PresetName, Preset>> = TABLE;
-export const DEFAULT_PRESET: PresetName = 'quick';
+const DEFAULT_PRESET: PresetName = 'quick';
 export const DEFAULT_HIDDEN = PRESETS[DEFAULT_PRESET].hidden;
 
 /** The one that the labels choose. */

@@ -40,9 +40,13 @@ export function withSplitOf(earlier: Project, project: Project): Project {
   return { ...project, data: { ...project.data, validation: { ...validation, format1, seed } } };
 }
 
-/** The name and the kernels may change. So may paths and the limits of the check, as the fingerprint judges those. */
+/**
+ * The name, the editor's notes and the kernels may change. So may paths and the limits of the check, as the
+ * fingerprint covers those.
+ */
 function settingsOf(project: Project): object {
-  const { name: _name, frontEnd: _frontEnd, start: _start, data, compute, ...settings } = project;
+  const { name: _name, lineage: _lineage, places: _places, ...run } = project;
+  const { frontEnd: _frontEnd, start: _start, data, compute, ...settings } = run;
   const { selection, validation } = data;
   return { ...settings, data: { selection, validation }, compute: { precision: compute.precision } };
 }

@@ -148,41 +148,41 @@ function cosineAt(at: number, warmup: number): number {
   return at <= warmup ? at / warmup : (1 + Math.cos((Math.PI * (at - warmup)) / (1 - warmup))) / 2;
 }
 
-type Verdict = Pick<ScheduleState, 'halving' | 'accepted' | 'finished'> & { factor: number };
+type Decision = Pick<ScheduleState, 'halving' | 'accepted' | 'finished'> & { factor: number };
+type Rule = (schedule: Schedule, state: ScheduleState, score: Score) => Decision;
 
 /** The constants of NERV's asr_trainer. Gains are in accuracy. */
 const NERV = { startGain: 0.005, stopGain: 0.001, firstHalvingEpoch: 5, factor: 0.6 };
 
-const JUDGES: Record<Schedule['kind'], (schedule: Schedule, state: ScheduleState, score: Score) => Verdict> =
-  {
-    cosine: () => ({ halving: false, accepted: true, finished: false, factor: 1 }),
-    halving({ startHalving, stopBelow, factor }, { best, halving }, score) {
-      const gain = best ? relativeGain(best, score) || 0 : 1;
-      return {
-        halving: halving || gain < startHalving,
-        accepted: gain > 0,
-        finished: halving && gain < stopBelow,
-        factor,
-      };
-    },
-    nerv(_, { best, halving, epoch }, { accuracy }) {
-      const gain = accuracy - (best?.accuracy ?? 0);
-      const starts = gain < NERV.startGain && epoch + 1 >= NERV.firstHalvingEpoch;
-      return {
-        halving: halving || starts,
-        accepted: true,
-        finished: halving && gain < NERV.stopGain,
-        factor: NERV.factor,
-      };
-    },
-  };
+const RULES: Record<Schedule['kind'], Rule> = {
+  cosine: () => ({ halving: false, accepted: true, finished: false, factor: 1 }),
+  halving({ startHalving, stopBelow, factor }, { best, halving }, score) {
+    const gain = best ? relativeGain(best, score) || 0 : 1;
+    return {
+      halving: halving || gain < startHalving,
+      accepted: gain > 0,
+      finished: halving && gain < stopBelow,
+      factor,
+    };
+  },
+  nerv(_, { best, halving, epoch }, { accuracy }) {
+    const gain = accuracy - (best?.accuracy ?? 0);
+    const starts = gain < NERV.startGain && epoch + 1 >= NERV.firstHalvingEpoch;
+    return {
+      halving: halving || starts,
+      accepted: true,
+      finished: halving && gain < NERV.stopGain,
+      factor: NERV.factor,
+    };
+  },
+};
 
 function relativeGain(best: Score, { crossEntropy, objective }: Score): number {
   if (objective === undefined || best.objective === undefined) return 1 - crossEntropy / best.crossEntropy;
   return (objective - best.objective) / Math.abs(best.objective);
 }
 
-/** Nothing judges the epochs on all the data. */
+/** The epochs on all the data are not validated, and so are always kept. */
 export function afterEpoch(schedule: Phases, state: ScheduleState, score: Score): ScheduleState {
   const epoch = state.epoch + 1;
   if (state.heldOutEpochs !== undefined)
@@ -192,7 +192,7 @@ export function afterEpoch(schedule: Phases, state: ScheduleState, score: Score)
       accepted: true,
       finished: epoch >= state.heldOutEpochs + schedule.finishing,
     };
-  const { halving, accepted, finished, factor } = JUDGES[schedule.kind](schedule, state, score);
+  const { halving, accepted, finished, factor } = RULES[schedule.kind](schedule, state, score);
   const { best = score } = state;
   const isOver = finished || epoch >= schedule.epochs;
   return {

@@ -77,7 +77,10 @@ function checkFrameWeights(network: Network, { files, selection }: Project['data
   }
 }
 
-export function loadEngine({ project, network, capacity }: Setup, backend: Backend): Promise<Engine> {
+export function loadEngine(
+  { project, network, capacity }: Pick<Setup, 'network' | 'capacity'> & { project: Project },
+  backend: Backend,
+): Promise<Engine> {
   const { update, batching, criterion, compute } = project;
   const lattices = describeCriterion(criterion).lattices ? criterion : undefined;
   const optimiser = { ...optimiserOf(update, batching.batchSize), lattices };

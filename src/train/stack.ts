@@ -71,7 +71,7 @@ export class Stack {
 
   /** Ends the chain with a score for each class, and their cross entropy. */
   classify(): Graph {
-    return this.#scores().#judged([LABELS]);
+    return this.#scores().#withSoftmaxCe([LABELS]);
   }
 
   /** Ends it with a score for each token, and CTC. */
@@ -85,14 +85,14 @@ export class Stack {
     return this.#scores()
       .append('margin', 'margin')
       .append('peak', 'pooling', { statistic: 'max' })
-      .#judged([LABELS, targets], { smoothing: 0.02 });
+      .#withSoftmaxCe([LABELS, targets], { smoothing: 0.02 });
   }
 
   #scores(): this {
     return this.append(`affine${this.#depth}`, 'affine', { width: 'classes' });
   }
 
-  #judged(targets: readonly Layer[], options = {}): Graph {
+  #withSoftmaxCe(targets: readonly Layer[], options = {}): Graph {
     const loss: Layer = {
       id: 'loss',
       type: 'softmaxCe',

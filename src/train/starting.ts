@@ -1,4 +1,5 @@
 import { UserError } from '../base/errors.ts';
+import { firstFew } from '../base/units.ts';
 import type { Classes } from '../data/types.ts';
 import { missingParameters } from '../inference/model.ts';
 import { type Network, parametersOf } from '../network/analyse.ts';
@@ -18,9 +19,8 @@ export function checkStart(
   const origin = files.join(', ') || 'The starting model';
   const missing = missingParameters(network, given ?? new Map(), origin);
   if (missing.length === 0 || initialiseMissing) return;
-  const more = missing.length > MOST_LISTED ? ` and ${missing.length - MOST_LISTED} more` : '';
   throw new UserError(
-    `${origin}: no values for ${missing.slice(0, MOST_LISTED).join(', ')}${more}. Add the file that holds them, ` +
+    `${origin}: no values for ${firstFew(missing, MOST_LISTED)}. Add the file that holds them, ` +
       'or choose “Initialise missing parameters”.',
   );
 }

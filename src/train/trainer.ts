@@ -18,14 +18,7 @@ import { needsOf, unitOf } from './needs.ts';
 import { freshPass, freshPosition, metricsOf } from './position.ts';
 import { ProgressMeter } from './progress.ts';
 import type { Project } from './project.ts';
-import {
-  afterEpoch,
-  type Phases,
-  phasesOf,
-  scheduleStart,
-  type ScheduleState,
-  withEpochs,
-} from './schedule.ts';
+import { afterEpoch, type Phases, phasesOf, scheduleStart, type ScheduleState } from './schedule.ts';
 import { loadEngine, setupAt, setupOf, splitOf, type Setup } from './setup.ts';
 import { withRenewedOutput } from './starting.ts';
 import { StepCounter } from './step-counter.ts';
@@ -34,7 +27,7 @@ import { restartsEachEpoch } from './update-rule.ts';
 import { averagedBy, meanWith } from './weight-average.ts';
 
 /** The caller's side of a run. */
-interface Session {
+interface RunContext {
   readonly control: RunControl;
   readonly checkpointer?: Checkpointer;
   readonly team?: Team;
@@ -122,15 +115,15 @@ export class Trainer {
    */
   async run(
     control: RunControl,
-    report: Session['report'],
+    report: RunContext['report'],
     checkpointing?: Checkpointing,
     team?: Team,
   ): Promise<'finished' | 'stopped'> {
-    const session = { control, report, team, checkpointer: checkpointing && new Checkpointer(checkpointing) };
+    const context = { control, report, team, checkpointer: checkpointing && new Checkpointer(checkpointing) };
     control.live = { ...this.#position.live, ...control.live };
     this.#running = true;
     try {
-      await this.#runAndRecover(session);
+      await this.#runAndRecover(context);
       this.#running = false;
       if (!this.#position.schedule?.finished) return 'stopped';
       await this.#profile(report);
@@ -168,50 +161,47 @@ export class Trainer {
     return this.#position.schedule?.heldOutEpochs !== undefined;
   }
 
-  async #runAndRecover(session: Session): Promise<void> {
+  async #runAndRecover(context: RunContext): Promise<void> {
     try {
-      await this.#runEpochs(session);
+      await this.#runEpochs(context);
     } catch (error) {
-      if (!session.checkpointer) throw error;
-      const { backend, checkpoint } = await session.checkpointer.recover(error);
+      if (!context.checkpointer) throw error;
+      const { backend, checkpoint } = await context.checkpointer.recover(error);
       this.#engine.dispose();
-      this.#engine = await loadEngine(
-        { ...this.#setup, project: withEpochs(checkpoint.project, this.#setup.dataset) },
-        backend,
-      );
+      this.#engine = await loadEngine({ ...this.#setup, project: checkpoint.project }, backend);
       await this.#restore(checkpoint);
-      await this.#runAndRecover(session);
+      await this.#runAndRecover(context);
     }
   }
 
-  async #runEpochs(session: Session): Promise<void> {
+  async #runEpochs(context: RunContext): Promise<void> {
     const position = this.#position;
     if (!position.schedule) {
-      const score = this.#pretrained ? await this.#validate(0, session) : undefined;
-      if (session.control.stopped) return;
-      if (score?.objective !== undefined) session.report({ kind: 'baseline', cvObjective: score.objective });
+      const score = this.#pretrained ? await this.#validate(0, context) : undefined;
+      if (context.control.stopped) return;
+      if (score?.objective !== undefined) context.report({ kind: 'baseline', cvObjective: score.objective });
       position.schedule = scheduleStart(score);
-      await this.#checkpoint(session);
+      await this.#checkpoint(context);
     }
     // A pass gives the results of every step before it pauses. With a team, steps may be under way elsewhere.
-    if (!session.team) session.control.checkpointInPause = () => this.#checkpoint(session);
+    if (!context.team) context.control.checkpointInPause = () => this.#checkpoint(context);
     while (!position.schedule.finished) {
       const epoch = position.schedule.epoch + 1;
-      await this.#train(position.schedule, session);
-      if (!session.control.stopped) await this.#addToAverage(epoch);
-      const cv = await this.#validate(epoch, session);
-      if (session.control.stopped) {
-        await this.#checkpoint(session);
+      await this.#train(position.schedule, context);
+      if (!context.control.stopped) await this.#addToAverage(epoch);
+      const cv = await this.#validate(epoch, context);
+      if (context.control.stopped) {
+        await this.#checkpoint(context);
         await this.#takeSnapshot(epoch);
         this.#stoppedMidEpoch = position.pass.steps > 0;
         return;
       }
-      session.report({ kind: 'epoch', ...(await this.#endEpoch(position.schedule, cv)) });
-      await this.#checkpoint(session);
+      context.report({ kind: 'epoch', ...(await this.#endEpoch(position.schedule, cv)) });
+      await this.#checkpoint(context);
     }
   }
 
-  /** Judges the epoch, keeps or undoes it, and makes ready for the next. */
+  /** Keeps or undoes the epoch, as the schedule decides, and makes ready for the next. */
   async #endEpoch(before: ScheduleState, cv: Totals | undefined): Promise<EpochMetrics> {
     const { project, dataset } = this.#setup;
     const { update, criterion } = project;
@@ -230,8 +220,8 @@ export class Trainer {
       position.age = 0;
     }
     const { cvSpeakers } = dataset.report;
-    const judged = position.epochs.findLast((epoch) => epoch.accepted && !epoch.onAllData);
-    const heldOutAccuracy = judged?.cvUtteranceAccuracy ?? judged?.cvAccuracy;
+    const validated = position.epochs.findLast((epoch) => epoch.accepted && !epoch.onAllData);
+    const heldOutAccuracy = validated?.cvUtteranceAccuracy ?? validated?.cvAccuracy;
     const metrics = {
       ...metricsOf(state, position.pass, cv, this.#engine.criteria, criterion.kind, unitOf(project.graph)),
       ...(onAllData ? { onAllData, heldOutAccuracy } : cvSpeakers && { cvSpeakers }),
@@ -242,11 +232,11 @@ export class Trainer {
     return metrics;
   }
 
-  async #train(state: ScheduleState, session: Session): Promise<void> {
+  async #train(state: ScheduleState, context: RunContext): Promise<void> {
     const { project, whole, cv } = this.#setup;
-    const { control, checkpointer, report } = session;
+    const { control, checkpointer, report } = context;
     // The jobs have examples of the training set only.
-    const [train, team] = this.#isFinishing ? [whole!] : [this.#setup.train, session.team];
+    const [train, team] = this.#isFinishing ? [whole!] : [this.#setup.train, context.team];
     const { pass } = this.#position;
     const { totals } = pass;
     const epoch = state.epoch + 1;
@@ -281,7 +271,7 @@ export class Trainer {
         });
       control.checkpointWanted ||= checkpointer?.due ?? false;
       const settled = totals.frames === pass.cursor;
-      if (control.checkpointWanted && settled && !control.stopped) await this.#checkpoint(session);
+      if (control.checkpointWanted && settled && !control.stopped) await this.#checkpoint(context);
     }
   }
 
@@ -296,7 +286,7 @@ export class Trainer {
     if (epoch === schedule.epochs) this.#engine.setParameters(this.#average);
   }
 
-  async #validate(epoch: number, { control, report }: Session): Promise<Totals | undefined> {
+  async #validate(epoch: number, { control, report }: RunContext): Promise<Totals | undefined> {
     const { cv } = this.#setup;
     if (!cv || control.stopped || this.#isFinishing) return undefined;
     report({ kind: 'validating', epoch });
@@ -307,7 +297,7 @@ export class Trainer {
     return totals;
   }
 
-  async #checkpoint({ control, checkpointer }: Session): Promise<void> {
+  async #checkpoint({ control, checkpointer }: RunContext): Promise<void> {
     control.checkpointWanted = false;
     this.#position.live = control.live;
     await checkpointer?.save({
@@ -346,7 +336,7 @@ export class Trainer {
   }
 
   /** Comes after the last snapshot, so that its steps can change nothing. */
-  async #profile(report: Session['report']): Promise<void> {
+  async #profile(report: RunContext['report']): Promise<void> {
     // Part of a step on lattices is the host's, which no op's time would show.
     if (describeCriterion(this.#setup.project.criterion).lattices) return;
     const profile = await this.#engine.profile();

@@ -41,6 +41,16 @@ describe('train', () => {
     expect(readFileSync(path('again/final.nerv'), 'utf8')).toBe(readFileSync(path('run/final.nerv'), 'utf8'));
   });
 
+  it('sums up a run whose only kept epoch was on all the data', async () => {
+    const path = temporary();
+    const train = (...args) => nervStudio(['train', ...args, ...cv, '--backend=wasm', '--threads=1']);
+    await train('--out', path('first'), ...tiny);
+    const settings = ['--set=update.learningRate=0', '--set=schedule.finish=0.5', '--epochs=2'];
+    const { status, stdout } = await train(path('first'), '--out', path('run'), ...settings);
+    expect(metricsOf(path)).toMatchObject([{ accepted: false }, { accepted: true, onAllData: true }]);
+    expect([status, stdout]).toEqual([0, expect.stringMatching(/^accuracy: +\d+\.\d+%\n$/m)]);
+  });
+
   it('runs on WebGPU, with settings changed by path', async () => {
     const path = temporary();
     const settings = ['--set', 'graph.layers.affine0.options.width=8', '--set', 'update.learningRate=.02'];

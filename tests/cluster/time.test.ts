@@ -23,7 +23,7 @@ import { temporary } from '../cli/data-support.ts';
 import { bufferOf, countingCorpus, open } from '../data/support.ts';
 import { suiteBackend } from '../exchange/support.ts';
 import { worstDifference } from '../support/networks.ts';
-import { safekeeping } from '../support/safekeeping.ts';
+import { memoryCheckpointing } from '../support/checkpointing.ts';
 import { smallProject } from '../support/small-project.ts';
 
 // The jobs' logs.
@@ -81,7 +81,7 @@ describe('a run in jobs', () => {
   /** `onRound` is given each round's folder once its jobs are done. */
   async function train(
     project,
-    { jobs = 0, rounds = 2, control = new RunControl(), keeping, checkpoint, onRound } = {},
+    { jobs = 0, rounds = 2, control = new RunControl(), checkpointing, checkpoint, onRound } = {},
   ) {
     vi.spyOn(LAUNCHERS, 'local').mockImplementation((submission) => {
       const work = async () => {
@@ -97,7 +97,7 @@ describe('a run in jobs', () => {
     const team = jobs > 0 ? new JobTeam(settings, temporary()(), project, dataset) : undefined;
     const epochs = [];
     const report = (event) => event.kind === 'epoch' && epochs.push({ ...event, framesPerSecond: 0 });
-    await trainer.run(control, report, keeping, team);
+    await trainer.run(control, report, checkpointing, team);
     return { epochs, model: await trainer.model() };
   }
 
@@ -147,14 +147,14 @@ describe('a run in jobs', () => {
   it('resumes between two rounds of an epoch that goes into the average, to the same bits', async () => {
     const project = projectOf('tdnn', { epochs: 2, average: 2 });
     const whole = await train(project, { jobs: 2 });
-    const [keeping, control] = [safekeeping(), new RunControl()];
+    const [checkpointing, control] = [memoryCheckpointing(), new RunControl()];
     await train(project, {
       jobs: 2,
-      keeping,
+      checkpointing,
       control,
       onRound: (folder) => folder.endsWith('2.1') && control.stop(),
     });
-    const checkpoint = await newestCheckpoint(keeping.store);
+    const checkpoint = await newestCheckpoint(checkpointing.store);
     expect(checkpoint).toMatchObject({ hasAverage: true, position: { schedule: { epoch: 1 } } });
     expect(checkpoint.position.pass.cursor / dataset.train.frames).toBeCloseTo(0.5, 1);
     const resumed = await train(project, { jobs: 2, checkpoint });

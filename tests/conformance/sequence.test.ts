@@ -163,7 +163,7 @@ conformance('sequence training', () => {
       const [trellis, { cols, data }] = [maker.make(lattice, alignments[u], 1), likelihoods[u]];
       const frameOf = (starts, item) => starts.findLastIndex((start) => start <= item);
       const places = Array.from(trellis.pdfs, (pdf, slot) => frameOf(trellis.firstSlot, slot) * cols + pdf);
-      const { errors } = forwardBackward(
+      const { gradients } = forwardBackward(
         trellis,
         Float64Array.from(places, (at) => data[at]),
         criterion,
@@ -171,7 +171,7 @@ conformance('sequence training', () => {
       const [actual, expected] = [new Float64Array(data.length), new Float64Array(data.length)];
       places.forEach(
         (at, slot) =>
-          (actual[at] += errors[slot] + Number(kind === 'mmi' && trellis.firstSlot.includes(slot))),
+          (actual[at] += gradients[slot] + Number(kind === 'mmi' && trellis.firstSlot.includes(slot))),
       );
       const { starts, classes, weights } = signals[u];
       classes.forEach((pdf, item) => (expected[frameOf(starts, item) * cols + pdf] += sign * weights[item]));

@@ -49,14 +49,14 @@ function byTrellis({ lattice, alignment }, likelihoods, criterion) {
     trellis.pdfs,
     (pdf, slot) => trellis.firstSlot.findLastIndex((first) => first <= slot) * PDFS + pdf,
   );
-  const { objective, errors } = forwardBackward(
+  const { objective, gradients } = forwardBackward(
     trellis,
     Float64Array.from(places, (at) => likelihoods[at]),
     criterion,
   );
   const dense = likelihoods.map(() => 0);
-  places.forEach((at, slot) => (dense[at] += errors[slot]));
-  return { objective, errors: dense };
+  places.forEach((at, slot) => (dense[at] += gradients[slot]));
+  return { objective, gradients: dense };
 }
 
 describe.each([
@@ -68,18 +68,18 @@ describe.each([
 ])('%j', (settings) => {
   const criterion = criterionSchema.parse({ acousticScale: 0.5, dropFrames: false, ...settings });
 
-  it('has the objective of the paths taken one by one, and its slope as the error', () =>
+  it('has the objective of the paths taken one by one, and its slope as the gradient', () =>
     fc.assert(
       fc.property(utterances, fc.nat(), (utterance, phase) => {
         const likelihoods = Array.from(
           { length: PDFS * utterance.alignment.length },
           (_, i) => 3 * Math.sin(phase + i * i),
         );
-        const { objective, errors } = byTrellis(utterance, likelihoods, criterion);
+        const { objective, gradients } = byTrellis(utterance, likelihoods, criterion);
         expect(objective).toBeCloseTo(byPaths(utterance, likelihoods, criterion), 10);
-        errors.forEach((error, i) => {
+        gradients.forEach((gradient, i) => {
           const at = (step) => byPaths(utterance, likelihoods.with(i, likelihoods[i] + step), criterion);
-          expect(error).toBeCloseTo((at(-1e-5) - at(1e-5)) / 2e-5 / criterion.acousticScale, 7);
+          expect(gradient).toBeCloseTo((at(-1e-5) - at(1e-5)) / 2e-5 / criterion.acousticScale, 7);
         });
       }),
       { ...SEEDED, numRuns: 25 },
@@ -98,6 +98,6 @@ it('drops a frame whose reference pdf the lattice lacks, and keeps the objective
       Array(8).fill(0),
       criterionSchema.parse({ kind: 'mmi', dropFrames }),
     );
-  expect(run(false)).toEqual({ objective: -Math.log(2), errors: [-0.5, 0, 0.5, 0, 0, 1, 0, -1] });
-  expect(run(true)).toEqual({ objective: -Math.log(2), errors: [-0.5, 0, 0.5, 0, 0, 0, 0, 0] });
+  expect(run(false)).toEqual({ objective: -Math.log(2), gradients: [-0.5, 0, 0.5, 0, 0, 1, 0, -1] });
+  expect(run(true)).toEqual({ objective: -Math.log(2), gradients: [-0.5, 0, 0.5, 0, 0, 0, 0, 0] });
 });

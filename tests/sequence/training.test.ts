@@ -13,7 +13,7 @@ import { distance, fixture, memoryHost, open } from '../data/support.ts';
 import { suiteBackend } from '../exchange/support.ts';
 import { BACKENDS } from '../support/backends.ts';
 import { interpreter } from '../support/interpreter.ts';
-import { safekeeping } from '../support/safekeeping.ts';
+import { memoryCheckpointing } from '../support/checkpointing.ts';
 import { ALIGNMENT_TEXT, latticeText } from './corpus.ts';
 import { degsBytes, plainExample } from './support.ts';
 
@@ -105,7 +105,7 @@ describe.each(BACKENDS)('sequence training on $name', ({ create }) => {
       { version: PROJECT_VERSION, ...settings, start: { initialiseMissing: true } },
       'A test',
     );
-    const [dataset, backend, keeping] = [await openLattices(), await create(), safekeeping()];
+    const [dataset, backend, checkpointing] = [await openLattices(), await create(), memoryCheckpointing()];
     const finish = async (trainer) => {
       const events = [];
       await trainer.run(new RunControl(), (event) => events.push(event));
@@ -118,8 +118,8 @@ describe.each(BACKENDS)('sequence training on $name', ({ create }) => {
     control.step();
     const stopLater = ({ kind, epoch }) =>
       kind === 'progress' && (epoch === 2 ? control.stop() : control.step());
-    await (await Trainer.prepare(project, dataset, backend)).run(control, stopLater, keeping);
-    const checkpoint = await newestCheckpoint(keeping.store);
+    await (await Trainer.prepare(project, dataset, backend)).run(control, stopLater, checkpointing);
+    const checkpoint = await newestCheckpoint(checkpointing.store);
     expect(checkpoint.position).toMatchObject({ schedule: { epoch: 1 }, pass: { steps: 1 } });
     expect(await finish(await Trainer.resume(project, dataset, backend, checkpoint))).toEqual(whole);
     backend.dispose();

@@ -8,7 +8,7 @@ import { webgpu } from '../support/backends.ts';
 import { onLavapipe } from '../support/lavapipe.ts';
 import { interpreter } from '../support/interpreter.ts';
 import { classifier, input, layer, rig, worstDifference } from '../support/networks.ts';
-import { safekeeping } from '../support/safekeeping.ts';
+import { memoryCheckpointing } from '../support/checkpointing.ts';
 import { smallProject } from '../support/small-project.ts';
 
 onLavapipe('a run in mixed precision', () => {
@@ -44,12 +44,12 @@ onLavapipe('a run in mixed precision', () => {
     const pinned = { ...project, compute: { ...compute, kernels: { ...compute.kernels, gemms } } };
     const whole = await finish(await Trainer.prepare(pinned, dataset, backend));
 
-    const [keeping, control] = [safekeeping(), new RunControl()];
+    const [checkpointing, control] = [memoryCheckpointing(), new RunControl()];
     for (let i = 0; i < whole.last.frames / 256 + 5; i++) control.step();
     const stopLater = ({ kind, epoch, fraction }) =>
       kind === 'progress' && epoch === 2 && fraction > 0.1 && control.stop();
-    await (await Trainer.prepare(pinned, dataset, backend)).run(control, stopLater, keeping);
-    const checkpoint = await newestCheckpoint(keeping.store);
+    await (await Trainer.prepare(pinned, dataset, backend)).run(control, stopLater, checkpointing);
+    const checkpoint = await newestCheckpoint(checkpointing.store);
     expect(checkpoint.tensors).toContain('loss scale');
 
     await expect(Trainer.resume(smallProject(), dataset, backend, checkpoint)).rejects.toThrow(

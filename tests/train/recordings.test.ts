@@ -13,7 +13,7 @@ import { memoryHost } from '../data/support.ts';
 import { suiteBackend } from '../exchange/support.ts';
 import { takesOf, tinyProject, transcribed } from '../support/chirps.ts';
 import { worstDifference } from '../support/networks.ts';
-import { safekeeping } from '../support/safekeeping.ts';
+import { memoryCheckpointing } from '../support/checkpointing.ts';
 
 const backend = suiteBackend();
 const random = new Random(1, 'sentences');
@@ -44,7 +44,7 @@ async function train(project, origin = {}, stopWhen = () => false, keeper = unde
 }
 
 async function resumed(project, stopWhen) {
-  const keeper = safekeeping();
+  const keeper = memoryCheckpointing();
   expect((await train(project, {}, stopWhen, keeper)).epochs.length).toBeLessThan(project.schedule.epochs);
   return train(project, { checkpoint: await newestCheckpoint(keeper.store) });
 }

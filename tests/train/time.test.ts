@@ -17,7 +17,7 @@ import { archiveOf, bufferOf, countingCorpus, distance, open } from '../data/sup
 import { classifying, modelFrom } from '../exchange/random-model.ts';
 import { exported, hostWith, outputsOf, reopen, suiteBackend } from '../exchange/support.ts';
 import { layer, worstDifference } from '../support/networks.ts';
-import { safekeeping } from '../support/safekeeping.ts';
+import { memoryCheckpointing } from '../support/checkpointing.ts';
 import { smallProject } from '../support/small-project.ts';
 
 const backend = suiteBackend();
@@ -113,23 +113,23 @@ describe('a run', () => {
       event.kind === 'epoch' && epochs.push({ ...event, weights: trainer.accepted }),
       onEvent(event)
     );
-    await trainer.run(control, report, keeping);
+    await trainer.run(control, report, checkpointing);
     return { epochs, model: await trainer.model() };
   }
 
   const train = async (project) => finish(await Trainer.prepare(project, dataset, backend()));
 
   async function resumedAfter(project, shouldStop) {
-    const [keeping, control] = [safekeeping(), new RunControl()];
+    const [checkpointing, control] = [memoryCheckpointing(), new RunControl()];
     // Step by step, so that there is a report within each epoch.
     for (let i = 0; i < 1000; i++) control.step();
     await finish(
       await Trainer.prepare(project, dataset, backend()),
       control,
-      keeping,
+      checkpointing,
       (event) => shouldStop(event) && control.stop(),
     );
-    const checkpoint = await newestCheckpoint(keeping.store);
+    const checkpoint = await newestCheckpoint(checkpointing.store);
     expect(checkpoint.position.pass.cursor).toBeGreaterThan(0);
     return finish(await Trainer.resume(project, dataset, backend(), checkpoint));
   }

@@ -14,7 +14,7 @@ import { setupOf } from '../../src/train/setup.ts';
 import { Trainer } from '../../src/train/trainer.ts';
 import { BACKENDS } from '../support/backends.ts';
 import { worstDifference } from '../support/networks.ts';
-import { safekeeping } from '../support/safekeeping.ts';
+import { memoryCheckpointing } from '../support/checkpointing.ts';
 import { smallProject } from '../support/small-project.ts';
 
 const base = smallProject();
@@ -130,25 +130,27 @@ describe.each(BACKENDS)('a run on $name', ({ name, create }) => {
   it('goes on from a checkpoint within an epoch, bit for bit, and refuses one from a newer version', async () => {
     const project = smallProject();
     const whole = await finish(project);
-    const [keeping, control] = [safekeeping(), new RunControl()];
+    const [checkpointing, control] = [memoryCheckpointing(), new RunControl()];
     for (let i = 0; i < whole.epochs[0].frames / 256 + 5; i++) control.step();
     const stopLater = ({ kind, epoch, fraction }) =>
       kind === 'progress' && epoch === 2 && fraction > 0.1 && control.stop();
-    expect(await (await Trainer.prepare(project, dataset, backend)).run(control, stopLater, keeping)).toBe(
-      'stopped',
-    );
+    expect(
+      await (await Trainer.prepare(project, dataset, backend)).run(control, stopLater, checkpointing),
+    ).toBe('stopped');
 
-    const checkpoint = await newestCheckpoint(keeping.store);
+    const checkpoint = await newestCheckpoint(checkpointing.store);
     expect(checkpoint.position.pass.steps).toBeGreaterThan(0);
-    const trainer = await Trainer.resume(project, dataset, backend, checkpoint);
+    // Moving a box in the editor changes no setting.
+    const moved = { ...project, places: { '': { a: [8, 16] } }, lineage: { affine0: { id: 'a' } } };
+    const trainer = await Trainer.resume(moved, dataset, backend, checkpoint);
     await trainer.run(new RunControl(), () => {});
     expect(worstDifference((await trainer.model()).parameters, whole.model.parameters)).toBe(0);
 
-    const file = await openCheckpoint((await keeping.store.list())[0]);
-    await keeping.store.write((sink) =>
+    const file = await openCheckpoint((await checkpointing.store.list())[0]);
+    await checkpointing.store.write((sink) =>
       writeCheckpoint(sink, { ...file.header, version: 99 }, file.blocks()),
     );
-    await expect(newestCheckpoint(keeping.store)).rejects.toThrow(/newer Nerv Studio/);
+    await expect(newestCheckpoint(checkpointing.store)).rejects.toThrow(/newer Nerv Studio/);
   });
 
   it('refuses MSE against labels that carry frame weights, but not against features', async () => {
@@ -166,22 +168,22 @@ describe.each(BACKENDS)('a run on $name', ({ name, create }) => {
   });
 
   it('goes on, with one warning, when checkpoints cannot be written', async () => {
-    const keeping = safekeeping();
-    keeping.store.write = () => Promise.reject(new Error('no space left'));
+    const checkpointing = memoryCheckpointing();
+    checkpointing.store.write = () => Promise.reject(new Error('no space left'));
     const trainer = await Trainer.prepare(smallProject(), dataset, backend);
-    expect(await trainer.run(new RunControl(), () => {}, keeping)).toBe('finished');
-    expect(keeping.warnings).toEqual([expect.stringMatching(/no space left.*Training goes on/)]);
+    expect(await trainer.run(new RunControl(), () => {}, checkpointing)).toBe('finished');
+    expect(checkpointing.warnings).toEqual([expect.stringMatching(/no space left.*Training goes on/)]);
   });
 
   if (name === 'webgpu') {
     it('outlives a destroyed device, bit for bit', async () => {
       const [doomed, spare] = [await create(), await create()];
-      const keeping = safekeeping(async () => spare);
+      const checkpointing = memoryCheckpointing(async () => spare);
       const trainer = await Trainer.prepare(smallProject(), dataset, doomed);
       const destroy = ({ kind, epoch }) => kind === 'progress' && epoch === 2 && doomed.dispose();
-      expect(await trainer.run(new RunControl(), destroy, keeping)).toBe('finished');
+      expect(await trainer.run(new RunControl(), destroy, checkpointing)).toBe('finished');
       spare.dispose();
-      expect(keeping.warnings).toEqual([expect.stringMatching(/GPU failed.*goes on/)]);
+      expect(checkpointing.warnings).toEqual([expect.stringMatching(/GPU failed.*goes on/)]);
       const whole = await finish(smallProject());
       expect(worstDifference((await trainer.model()).parameters, whole.model.parameters)).toBe(0);
     });

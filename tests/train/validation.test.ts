@@ -15,7 +15,7 @@ import { Trainer } from '../../src/train/trainer.ts';
 import { filesOf, keysOf, memoryHost } from '../data/support.ts';
 import { noise, setOf, utterancesOf } from '../data/synthetic.ts';
 import { suiteBackend } from '../exchange/support.ts';
-import { safekeeping } from '../support/safekeeping.ts';
+import { memoryCheckpointing } from '../support/checkpointing.ts';
 
 const backend = suiteBackend();
 
@@ -38,7 +38,7 @@ async function projectOn(sets, data = {}) {
 async function trained({ project, dataset }, keeping?) {
   const trainer = await Trainer.prepare(project, dataset, backend());
   const epochs = [];
-  await trainer.run(new RunControl(), (event) => event.kind === 'epoch' && epochs.push(event), keeping);
+  await trainer.run(new RunControl(), (event) => event.kind === 'epoch' && epochs.push(event), checkpointing);
   return { model: await trainer.model(), last: epochs.at(-1) };
 }
 
@@ -88,9 +88,9 @@ describe('a checkpoint', () => {
   const reversed = (set) => set.map((one) => ({ ...one, labels: 1 - one.labels }));
   let checkpoint;
   beforeAll(async () => {
-    const keeping = safekeeping();
-    await trained(await projectOn(sets), keeping);
-    checkpoint = await newestCheckpoint(keeping.store);
+    const checkpointing = memoryCheckpointing();
+    await trained(await projectOn(sets), checkpointing);
+    checkpoint = await newestCheckpoint(checkpointing.store);
   });
   const resume = async (change, data) => {
     const { project, dataset } = await projectOn({ ...sets, ...change }, data);

@@ -6,8 +6,7 @@ import type { Command } from 'commander';
 import sirv from 'sirv';
 import { UserError } from '../../base/errors.ts';
 import { PAGE_FOLDER } from '../../node/files.ts';
-import { POLICY_HEADERS } from '../content-policy.ts';
-import { ISOLATION_HEADERS } from '../isolation.ts';
+import { ISOLATION_HEADERS, POLICY_HEADERS } from '../headers.ts';
 import { wholeNumber } from '../options.ts';
 
 const LOOPBACK = '127.0.0.1';

@@ -36,15 +36,12 @@ export class TrainReport {
   /** The totals of that epoch's training pass, under the labels of NERV's report. */
   summary(): string {
     if (!this.#kept) return 'No epoch was both finished and kept.';
-    const { frames, trainCe, trainAccuracy, otherLosses = {} } = this.#kept;
-    const { criterion, trainObjective, cvObjective } = this.#kept;
-    const { unit, onAllData } = this.#kept;
-    const cv = [
-      ...cvRows(this.#validated!),
-      ...(onAllData
-        ? [['cv set', 'The figure is from before the last epochs, which trained on the cv set too.']]
-        : []),
-    ];
+    const { unit, frames, trainCe, trainAccuracy, otherLosses = {} } = this.#kept;
+    const { criterion, trainObjective, cvObjective, onAllData } = this.#kept;
+    // Every epoch that was validated may have been rolled back.
+    const cv = this.#validated ? cvRows(this.#validated) : [];
+    if (onAllData && cv.length > 0)
+      cv.push(['cv set', 'The figure is from before the last epochs, which trained on the cv set too.']);
     if (unit) return tabulate([['training', figures(unit, trainCe, trainAccuracy)], ...cv]);
     const rows = [
       ...Object.entries({

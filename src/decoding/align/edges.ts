@@ -1,18 +1,18 @@
 // The true edges of words and tokens. CTC's spikes are short, and come early or late by as much as the network can see,
 // so they only guide a small HMM whose Gaussians are estimated from the very speech that is being aligned.
 import { sum } from '../../base/lists.ts';
-import { type TokenSpan } from './anchors.ts';
+import type { TokenSpan } from './anchors.ts';
 import { type Anchored, guesserOf, labelled, lagOf } from './first-guess.ts';
 import { Hmm } from './hmm.ts';
-import { isAnySpeech } from './kinds.ts';
+import { isAnySpeech } from './pdfs.ts';
 import { type LabelledFrames, Mixtures } from './mixtures.ts';
 
 const PASSES = 12;
 /** The mixtures grow after so many passes. */
 const PLAIN_PASSES = 2;
-/** Every so many frames are compared with all kinds, which takes longer than aligning them. */
+/** Every so many frames are compared with all pdfs, which takes longer than aligning them. */
 const COMPARED_EVERY = 3;
-/** Even a frame that is aligned well is often this much likelier as another kind. */
+/** Even a frame that is aligned well is often this much likelier under another pdf. */
 const USUAL_SHORTFALL = 4;
 /** What the shortfall of a frame and the cost of a token count for in a fit. */
 const WEIGHT = 1 / 3;
@@ -44,7 +44,7 @@ export async function estimateAcoustics(
     const aligned: LabelledFrames[] = [];
     for (const hmm of hmms) {
       await onProgress((pass + aligned.length / hmms.length) / PASSES);
-      aligned.push({ features: hmm.features, kinds: hmm.align(mixtures).kinds });
+      aligned.push({ features: hmm.features, pdfs: hmm.align(mixtures).pdfs });
     }
     mixtures = new Mixtures(aligned, mixtures, pass >= PLAIN_PASSES && pass < PASSES - 1);
   }
@@ -53,11 +53,11 @@ export async function estimateAcoustics(
 
 export function edgesOf(anchored: Anchored, { lag, mixtures }: Acoustics): Edges {
   const { features, words: anchors, cost } = anchored;
-  const { kinds, words } = new Hmm(anchored, lag).align(mixtures);
-  const shortfalls = new Float32Array(kinds.length);
-  for (let t = 0; t < kinds.length; t += COMPARED_EVERY) {
-    if (isAnySpeech(kinds[t])) continue;
-    const shortfall = mixtures.bestScore(features, t) - mixtures.score(kinds[t], features, t);
+  const { pdfs, words } = new Hmm(anchored, lag).align(mixtures);
+  const shortfalls = new Float32Array(pdfs.length);
+  for (let t = 0; t < pdfs.length; t += COMPARED_EVERY) {
+    if (isAnySpeech(pdfs[t])) continue;
+    const shortfall = mixtures.bestScore(features, t) - mixtures.score(pdfs[t], features, t);
     shortfalls.fill(Math.max(0, shortfall - USUAL_SHORTFALL), t, t + COMPARED_EVERY);
   }
   const fitOf = (own: Float32Array, spoken: number, tokenCost: number): number =>
@@ -65,6 +65,6 @@ export function edgesOf(anchored: Anchored, { lag, mixtures }: Acoustics): Edges
   const spans = words.map((tokens) => shortfalls.subarray(tokens[0].first, tokens.at(-1)!.end));
   return {
     words: words.map((tokens, i) => ({ tokens, fit: fitOf(spans[i], spans[i].length, anchors[i].cost) })),
-    fit: fitOf(shortfalls, sum(spans.map(({ length }) => length)) || kinds.length, cost),
+    fit: fitOf(shortfalls, sum(spans.map(({ length }) => length)) || pdfs.length, cost),
   };
 }

@@ -2,7 +2,7 @@
 import { range } from '../../base/lists.ts';
 import { type Matrix, rowsOf } from '../../base/matrix.ts';
 import type { Anchors, TokenSpan } from './anchors.ts';
-import { kindOf, PAUSE, STATES } from './kinds.ts';
+import { pdfOf, PAUSE, STATES } from './pdfs.ts';
 import { type LabelledFrames, Mixtures } from './mixtures.ts';
 
 /** How many frames a word may reach beyond its spikes. */
@@ -35,7 +35,7 @@ export function lagOf(sample: readonly Anchored[]): number {
     const guess = guesserOf(part);
     return (lag: number) => labelled(part, guess(lag));
   });
-  // At the right one, the frames of a kind are most alike.
+  // At the right lag, the frames of a pdf are most alike.
   const tried = LAGS.map((lag) => ({ lag, spread: new Mixtures(guesses.map((at) => at(lag))).spread }));
   return tried.sort((a, b) => a.spread - b.spread || Math.abs(a.lag) - Math.abs(b.lag))[0].lag;
 }
@@ -82,12 +82,12 @@ function meet(before: { end: number }, after: { first: number }): void {
 
 /** Each token's frames are shared evenly among its states. */
 export function labelled({ features }: Anchored, guess: readonly TokenSpan[][]): LabelledFrames {
-  const kinds = new Int32Array(features.rows).fill(PAUSE);
+  const pdfs = new Int32Array(features.rows).fill(PAUSE);
   for (const tokens of guess) {
     for (const { token, first, end } of tokens) {
-      for (let t = Math.max(0, first); t < Math.min(end, kinds.length); t++)
-        kinds[t] = kindOf(token, tokens.length) + Math.floor((STATES * (t - first)) / (end - first));
+      for (let t = Math.max(0, first); t < Math.min(end, pdfs.length); t++)
+        pdfs[t] = pdfOf(token, tokens.length) + Math.floor((STATES * (t - first)) / (end - first));
     }
   }
-  return { features, kinds };
+  return { features, pdfs };
 }

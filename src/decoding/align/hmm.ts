@@ -3,7 +3,7 @@
 import type { Matrix } from '../../base/matrix.ts';
 import { type AnchoredWord, ANY, type TokenSpan } from './anchors.ts';
 import { type Anchored, guesserOf, REACH } from './first-guess.ts';
-import { kindOf, PAUSE, STATES } from './kinds.ts';
+import { pdfOf, PAUSE, STATES } from './pdfs.ts';
 import type { Mixtures } from './mixtures.ts';
 import { bestPath, type Exit, type Span, START, StateGraph } from './viterbi.ts';
 
@@ -48,19 +48,19 @@ export class Hmm {
     this.#graph.exits = leaps;
   }
 
-  /** The kind of each frame, and the tokens of each word. */
-  align(mixtures: Mixtures): { kinds: Int32Array; words: TokenSpan[][] } {
+  /** The pdf of each frame, and the tokens of each word. */
+  align(mixtures: Mixtures): { pdfs: Int32Array; words: TokenSpan[][] } {
     const { emits } = this.#graph;
     const [scoredAt, scores]: number[][] = [[], []];
     // There is always a path: the one that has each token at its spike.
     const path = bestPath(this.#graph, this.features.rows, (t, state) => {
-      const kind = emits[state];
-      if (scoredAt[kind] !== t) {
-        scoredAt[kind] = t;
-        scores[kind] = mixtures.score(kind, this.features, t);
+      const pdf = emits[state];
+      if (scoredAt[pdf] !== t) {
+        scoredAt[pdf] = t;
+        scores[pdf] = mixtures.score(pdf, this.features, t);
       }
       const expected = this.#tokens[state]?.expected;
-      return scores[kind] - (expected ? Math.max(0, expected.first - t, t + 1 - expected.end) : 0);
+      return scores[pdf] - (expected ? Math.max(0, expected.first - t, t + 1 - expected.end) : 0);
     })!;
     const words = this.#words.map((): TokenSpan[] => []);
     for (let first = 0, end = 0; first < path.length; first = end) {
@@ -68,7 +68,7 @@ export class Hmm {
       while (end < path.length && this.#tokens[path[end]] === own) end++;
       if (own) words[own.word].push({ token: own.token, first, end });
     }
-    return { kinds: path.map((state) => emits[state]), words };
+    return { pdfs: path.map((state) => emits[state]), words };
   }
 
   /** The frames between the last spike before a word and its own first, both included. */
@@ -79,13 +79,13 @@ export class Hmm {
     };
   }
 
-  #addState(kind: number, entries: readonly Exit[], { first, end }: Span, token?: Token): Leap {
+  #addState(pdf: number, entries: readonly Exit[], { first, end }: Span, token?: Token): Leap {
     const window = {
       first: first - SLACK - Math.max(0, this.#lag),
       end: end + SLACK + Math.max(0, -this.#lag),
     };
     this.#tokens.push(token);
-    return { state: this.#graph.add(kind, entries, window), score: 0, skips: STATES - 1 };
+    return { state: this.#graph.add(pdf, entries, window), score: 0, skips: STATES - 1 };
   }
 
   /** Gives the ways into the word: past the pause, or through it. At the utterance's ends it is free, and may be short. */
@@ -127,7 +127,7 @@ export class Hmm {
         const skipping = leaps.flatMap(({ state, score, skips }) =>
           skips > 0 ? { state, score: score - SKIP_COST, skips: skips - 1 } : [],
         );
-        leaps = [this.#addState(kindOf(token, tokens.length) + part, leaps, window, own), ...skipping];
+        leaps = [this.#addState(pdfOf(token, tokens.length) + part, leaps, window, own), ...skipping];
       }
     }
     return leaps;

@@ -1,4 +1,4 @@
-// Mixtures of diagonal Gaussians, one for each kind of frame, estimated from however few frames there are.
+// Mixtures of diagonal Gaussians, one for each pdf, estimated from however few frames there are.
 import type { Matrix } from '../../base/matrix.ts';
 
 const MOST_GAUSSIANS = 8;
@@ -19,7 +19,7 @@ interface Gaussian {
 
 export interface LabelledFrames {
   readonly features: Matrix;
-  readonly kinds: Int32Array;
+  readonly pdfs: Int32Array;
 }
 
 class Sums {
@@ -47,26 +47,26 @@ class Sums {
 }
 
 export class Mixtures {
-  /** By kind. One that was never seen is like all frames. */
+  /** By pdf. One that was never seen is like all frames. */
   readonly #mixtures: (readonly Gaussian[])[] = [];
   readonly #general: readonly Gaussian[];
 
-  /** The log determinant of the variance within a Gaussian: the lower, the better the kinds explain the frames. */
+  /** The log determinant of the variance within a Gaussian: the lower, the better the pdfs explain the frames. */
   readonly spread: number;
 
-  /** One step of hard EM from `earlier`. With `grow`, a kind that has frames enough gains a Gaussian. */
+  /** One step of hard EM from `earlier`. With `grow`, a pdf that has frames enough gains a Gaussian. */
   constructor(samples: readonly LabelledFrames[], earlier?: Mixtures, grow = false) {
     const width = samples[0].features.cols;
     const all = new Sums(width);
-    const byKind: Sums[][] = [];
-    for (const { features, kinds } of samples) {
-      kinds.forEach((kind, t) => {
+    const byPdf: Sums[][] = [];
+    for (const { features, pdfs } of samples) {
+      pdfs.forEach((pdf, t) => {
         all.add(features.data, t * width);
-        const nearest = earlier ? nearestOf(earlier.#of(kind), features.data, t * width) : 0;
-        ((byKind[kind] ??= [])[nearest] ??= new Sums(width)).add(features.data, t * width);
+        const nearest = earlier ? nearestOf(earlier.#of(pdf), features.data, t * width) : 0;
+        ((byPdf[pdf] ??= [])[nearest] ??= new Sums(width)).add(features.data, t * width);
       });
     }
-    const parts = byKind.flat();
+    const parts = byPdf.flat();
     const centre = all.values.map((sum) => sum / all.count);
     const spread = centre.map((_, c) => Math.max(LEAST_VARIANCE, all.scatter(c) / all.count));
     const freedom = parts.reduce((total, { count }) => total + count - 1, 0);
@@ -76,7 +76,7 @@ export class Mixtures {
     );
     this.spread = usual.reduce((sum, value) => sum + Math.log(value), 0);
     this.#general = [gaussianOf(centre, spread, 0, 1)];
-    byKind.forEach((components, kind) => {
+    byPdf.forEach((components, pdf) => {
       const total = components.reduce((sum, { count }) => sum + count, 0);
       const mixture = components.flatMap((own) => {
         const mean = own.values.map((sum, c) => (sum + MEAN_PRIOR * centre[c]) / (own.count + MEAN_PRIOR));
@@ -86,24 +86,24 @@ export class Mixtures {
         return gaussianOf(mean, variance, own.count, own.count / total);
       });
       const hasRoom = mixture.length < MOST_GAUSSIANS && total >= FRAMES_PER_GAUSSIAN * (mixture.length + 1);
-      this.#mixtures[kind] = grow && hasRoom ? split(mixture) : mixture;
+      this.#mixtures[pdf] = grow && hasRoom ? split(mixture) : mixture;
     });
   }
 
   /** The log likelihood of a frame under its nearest Gaussian. */
-  score(kind: number, { cols, data }: Matrix, t: number): number {
+  score(pdf: number, { cols, data }: Matrix, t: number): number {
     let best = -Infinity;
-    for (const gaussian of this.#of(kind)) best = Math.max(best, scoreOf(gaussian, data, t * cols));
+    for (const gaussian of this.#of(pdf)) best = Math.max(best, scoreOf(gaussian, data, t * cols));
     return best;
   }
 
-  /** That of the likeliest kind. */
+  /** The score of the likeliest pdf. */
   bestScore(features: Matrix, t: number): number {
-    return this.#mixtures.reduce((best, _, kind) => Math.max(best, this.score(kind, features, t)), -Infinity);
+    return this.#mixtures.reduce((best, _, pdf) => Math.max(best, this.score(pdf, features, t)), -Infinity);
   }
 
-  #of(kind: number): readonly Gaussian[] {
-    return this.#mixtures[kind] ?? this.#general;
+  #of(pdf: number): readonly Gaussian[] {
+    return this.#mixtures[pdf] ?? this.#general;
   }
 }
 

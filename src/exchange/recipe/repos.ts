@@ -117,7 +117,7 @@ export class RecipeLayer extends Handle implements Ports {
     const known = LAYER_CLASSES.get(className);
     if (className === 'nerv.AffineRecurrentLayer') {
       throw this.fault(
-        `${className} is recurrent, and only feed-forward networks are trained here. Use a wider frm_ext in its place.`,
+        `${className} is recurrent, and only feed-forward recipes are read. Use a wider frm_ext in its place, or add an LSTM to the project.`,
       );
     }
     if (!known)

@@ -114,8 +114,8 @@ export const batchNorm = defineLayer({
     return {
       output: ops.map(centred, pointwise.multiply(factor), pointwise.add(bias)),
       backward(gradient) {
-        const scaled = (): Tensor => ops.map(gradient, pointwise.multiply(factor));
-        if (options.frozen) return [[x, scaled]];
+        const timesFactor = (): Tensor => ops.map(gradient, pointwise.multiply(factor));
+        if (options.frozen) return [[x, timesFactor]];
         const products = ops.map(gradient, pointwise.multiply(centred));
         const passDown = (): Tensor => {
           const along = ops.map(
@@ -134,7 +134,7 @@ export const batchNorm = defineLayer({
           );
         };
         return [
-          [x, ownMoments ? passDown : scaled],
+          [x, ownMoments ? passDown : timesFactor],
           [gain, () => ops.map(ops.columnSum(products), pointwise.divide(deviation))],
           [bias, () => ops.columnSum(gradient)],
         ];

@@ -1,6 +1,7 @@
 // The sequence criteria: forward and backward over a trellis, in float64 and in the log domain.
 import { carve } from '../../base/slab.ts';
 import { framesOf, type Trellis } from '../../data/sequence/trellis.ts';
+import { logAdd } from '../../decoding/log-add.ts';
 import type { Criterion } from '../criterion.ts';
 
 /** With less posterior than this, the reference counts as missing from the lattice. */
@@ -9,8 +10,8 @@ const LEAST_POSTERIOR = 1e-20;
 export interface LatticePass {
   /** Summed over the frames. Higher is better. */
   readonly objective: number;
-  /** By slot: minus the objective's slope by the scaled log-likelihood, which is the error at the softmax's input. */
-  readonly errors: Float64Array;
+  /** By slot: minus the objective's derivative by the scaled log-likelihood, which is the gradient at the softmax's input. */
+  readonly gradients: Float64Array;
 }
 
 interface Sums {
@@ -43,18 +44,18 @@ function mutualInformation(trellis: Trellis, scores: Float64Array, criterion: Cr
     });
   }
   const sums = sumPaths(trellis, scores);
-  const errors = spread(trellis, (arc) => posteriorOf(trellis, sums, arc));
+  const gradients = spread(trellis, (arc) => posteriorOf(trellis, sums, arc));
   let objective = -sums.total;
   for (let t = 0; t < framesOf(trellis); t++) {
     const [reference, end] = [firstSlot[t], firstSlot[t + 1]];
     let posterior = 0;
     for (let slot = reference; slot < end; slot++)
-      if (pdfs[slot] === pdfs[reference]) posterior += errors[slot];
-    if (criterion.dropFrames && posterior < LEAST_POSTERIOR) errors.fill(0, reference, end);
-    else errors[reference] -= 1;
+      if (pdfs[slot] === pdfs[reference]) posterior += gradients[slot];
+    if (criterion.dropFrames && posterior < LEAST_POSTERIOR) gradients.fill(0, reference, end);
+    else gradients[reference] -= 1;
     objective += scores[reference];
   }
-  return { objective, errors };
+  return { objective, gradients };
 }
 
 function expectedAccuracy(trellis: Trellis, slotScores: Float64Array, criterion: Criterion): LatticePass {
@@ -71,12 +72,12 @@ function expectedAccuracy(trellis: Trellis, slotScores: Float64Array, criterion:
     after[from[arc]] +=
       Math.exp(beta[to[arc]] + scores[arc] - beta[from[arc]]) * (after[to[arc]] + correct[arc]);
   const objective = before[states - 1];
-  const errors = spread(
+  const gradients = spread(
     trellis,
     (arc) =>
       posteriorOf(trellis, sums, arc) * (objective - before[from[arc]] - correct[arc] - after[to[arc]]),
   );
-  return { objective, errors };
+  return { objective, gradients };
 }
 
 function correctSlots(trellis: Trellis, { kind, silencePhones, oneSilenceClass }: Criterion): Float64Array {
@@ -116,10 +117,6 @@ function sumPaths(trellis: Trellis, slotScores: Float64Array): Sums {
 
 function posteriorOf({ from, to }: Trellis, { scores, alpha, beta, total }: Sums, arc: number): number {
   return Math.exp(alpha[from[arc]] + scores[arc] + beta[to[arc]] - total);
-}
-
-function logAdd(a: number, b: number): number {
-  return Math.max(a, b) + Math.log1p(Math.exp(-Math.abs(a - b)));
 }
 
 function sumAlongArcs({ from, firstOfArc, slots }: Trellis, bySlot: Float64Array): Float64Array {

@@ -1,4 +1,4 @@
-// One pass of sequence training. The device scores a step, the host judges its lattices, and the device learns.
+// One pass of sequence training. The device scores a step, the host runs forward and backward over its lattices, and the device learns.
 import { EXAMPLE_COLUMNS } from '../../backends/ops.ts';
 import { sum } from '../../base/lists.ts';
 import { type Matrix, zeros } from '../../base/matrix.ts';
@@ -41,7 +41,7 @@ export async function* runSequencePass(
       engine.setSlots(ranges, slots);
       await engine.run(pass, params);
       const [scores, results] = await Promise.all([engine.slotScores(slots.rows), engine.results(batches)]);
-      const objective = enterErrors(trellises, scores, slots, scoring);
+      const objective = fillGradients(trellises, scores, slots, scoring);
       if (pass === 'train' && Number.isFinite(objective)) {
         engine.setSlots(ranges, slots);
         await engine.run('learn', params);
@@ -53,7 +53,7 @@ export async function* runSequencePass(
   }
 }
 
-/** The slots of all the step's trellises as rows of (pdf, error), and which of them each frame has. */
+/** The slots of all the step's trellises as rows of (pdf, gradient), and which of them each frame has. */
 function slotsOf({ fill, trellises }: SequenceStep): { ranges: Int32Array; slots: Matrix } {
   const ranges = carve(Int32Array, EXAMPLE_COLUMNS * fill.count);
   const slots = zeros(sum(trellises.map(({ pdfs }) => pdfs.length)), 2);
@@ -70,10 +70,10 @@ function slotsOf({ fill, trellises }: SequenceStep): { ranges: Int32Array; slots
 }
 
 /**
- * Fills in the slots' errors, and gives the weighted sum of the objectives. A score lacks the softmax's
+ * Fills in the slots' gradients, and gives the weighted sum of the objectives. A score lacks the softmax's
  * normaliser, which is the same on every path and so changes neither.
  */
-function enterErrors(
+function fillGradients(
   trellises: readonly Trellis[],
   scores: Float32Array,
   slots: Matrix,
@@ -85,8 +85,8 @@ function enterErrors(
     const likelihoods = carve(Float64Array, pdfs.length);
     for (let slot = 0; slot < pdfs.length; slot++)
       likelihoods[slot] = scores[first + slot] - logPriors[pdfs[slot]];
-    const { objective, errors } = forwardBackward(trellis, likelihoods, criterion);
-    for (let slot = 0; slot < pdfs.length; slot++) slots.data[2 * first++ + 1] = weight * errors[slot];
+    const { objective, gradients } = forwardBackward(trellis, likelihoods, criterion);
+    for (let slot = 0; slot < pdfs.length; slot++) slots.data[2 * first++ + 1] = weight * gradients[slot];
     total += weight * objective;
   }
   return total;

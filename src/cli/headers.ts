@@ -1,3 +1,11 @@
+// The response headers that the page is served with.
+
+/** These make the page cross-origin isolated, which wasm threads need. */
+export const ISOLATION_HEADERS = {
+  'Cross-Origin-Opener-Policy': 'same-origin',
+  'Cross-Origin-Embedder-Policy': 'require-corp',
+};
+
 /** Allows no other origin, no inline script and no `eval`. */
 export const CONTENT_POLICY = [
   "default-src 'self'",

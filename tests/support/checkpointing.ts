@@ -1,7 +1,7 @@
 import { memorySource } from '../../src/base/bytes.ts';
 
 /** Keeps checkpoints in memory, and notes the warnings. */
-export function safekeeping(reconnect?) {
+export function memoryCheckpointing(reconnect?) {
   const sources = [];
   const warnings = [];
   const store = {
