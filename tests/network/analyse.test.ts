@@ -96,7 +96,7 @@ describe('a network', () => {
     expect([...values.get('scale_window').data]).toEqual([0.5, 0.5, 1, 1]);
   });
 
-  it('trains with every element-wise op fused, and no error for its input', () => {
+  it('trains with every element-wise op fused, and no gradient for its input', () => {
     const network = resolveNetwork(stackGraph([8], ['main'], { activation: 'sigmoid' }), speech);
     const capacity = { batchSize: 4, examples: 4, rows: 20, targets: 4 };
     const { ops: train } = lower(

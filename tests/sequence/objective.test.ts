@@ -68,7 +68,7 @@ describe.each([
 ])('%j', (settings) => {
   const criterion = criterionSchema.parse({ acousticScale: 0.5, dropFrames: false, ...settings });
 
-  it('has the objective of the paths taken one by one, and its slope as the gradient', () =>
+  it('has the objective of the paths taken one by one, and its derivative as the gradient', () =>
     fc.assert(
       fc.property(utterances, fc.nat(), (utterance, phase) => {
         const likelihoods = Array.from(

@@ -107,7 +107,7 @@ describe('a run', () => {
     };
   }
 
-  async function finish(trainer, control = new RunControl(), keeping?, onEvent = (_event) => {}) {
+  async function finish(trainer, control = new RunControl(), checkpointing?, onEvent = (_event) => {}) {
     const epochs = [];
     const report = (event) => (
       event.kind === 'epoch' && epochs.push({ ...event, weights: trainer.accepted }),

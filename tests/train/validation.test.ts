@@ -35,7 +35,7 @@ async function projectOn(sets, data = {}) {
   return { project, host, dataset: await openDataset(project.data, project.frontEnd, host) };
 }
 
-async function trained({ project, dataset }, keeping?) {
+async function trained({ project, dataset }, checkpointing?) {
   const trainer = await Trainer.prepare(project, dataset, backend());
   const epochs = [];
   await trainer.run(new RunControl(), (event) => event.kind === 'epoch' && epochs.push(event), checkpointing);
