@@ -42,7 +42,9 @@ export function firstLoad(): Plugin {
  */
 function withPureComponents(code: string): string {
   const memo = /\bmemo as (\w+)/.exec(code)?.[1] ?? 'memo';
-  return code.replace(/(?<=[;}])[\w$]+\.displayName=`\w+`;/g, '').replaceAll(`=${memo}(`, `=/*#__PURE__*/${memo}(`);
+  return code
+    .replace(/(?<=[;}])[\w$]+\.displayName=`\w+`;/g, '')
+    .replaceAll(`=${memo}(`, `=/*#__PURE__*/${memo}(`);
 }
 
 /** What one side loads at once and the other ever needs is shared, for neither side can run the other's file. */

@@ -17,8 +17,8 @@ export function formatCount(count: number): string {
   return Math.round(count).toLocaleString('en-US');
 }
 
-export function formatPercent(share: number): string {
-  return `${(100 * share).toFixed(2)} %`;
+export function formatPercent(share: number, decimals = 2): string {
+  return `${(100 * share).toFixed(decimals)} %`;
 }
 
 export function roundUp(value: number, multiple: number): number {

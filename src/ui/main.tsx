@@ -3,7 +3,7 @@ import { createRoot } from 'react-dom/client';
 import { prepareBackend, restoreBackendChoice } from './backend/store.ts';
 import { watchData } from './check/store.ts';
 import { guardControls } from './controls/guards.ts';
-import { reconnect } from './data/reach.ts';
+import { reconnect } from './data/access.ts';
 import { keepOffline } from './offline.ts';
 import { restoreProject } from './project/storage.ts';
 import { useProject } from './project/store.ts';

@@ -13,22 +13,14 @@ export interface Combined {
 
 /** The page's combine-egs-discriminative. Its files are its own, so that it disturbs no check and no run. */
 export class Combiner {
-  readonly #pageUrl: string;
   #written?: PrivateFile;
-
-  constructor(pageUrl: string) {
-    this.#pageUrl = pageUrl;
-  }
 
   async combine(files: File[], settings: Combining, onProgress: (read: number) => void): Promise<Combined> {
     const [{ combineExamples }, { ArchiveWriter }] = await Promise.all([
       import('../data/sequence/combine.ts'),
       import('../formats/kaldi/archive-writer.ts'),
     ]);
-    const host = new BrowserFiles(this.#pageUrl);
-    // One pick has no two files of one name.
-    host.growTo(new Map(files.map((file) => [file.name, file])));
-    const [inputs, out] = [new InputFiles(host, []), await PrivateFile.create()];
+    const [inputs, out] = [new InputFiles(BrowserFiles.of(files), []), await PrivateFile.create()];
     try {
       const archive = new ArchiveWriter(out, true);
       const paths = files.map(({ name }) => name);

@@ -10,7 +10,7 @@ import { RunService } from './runs/service.ts';
 export class Studio {
   readonly data: DataService;
   readonly runs: RunService;
-  readonly combiner: Combiner;
+  readonly combiner = new Combiner();
   readonly models: ModelService;
   readonly inspector: Inspector;
   readonly benchmark = new Benchmarker();
@@ -18,7 +18,6 @@ export class Studio {
 
   constructor(pageUrl: string) {
     this.data = new DataService(pageUrl);
-    this.combiner = new Combiner(pageUrl);
     this.runs = new RunService(this.data);
     this.models = new ModelService(this.data, this.runs);
     this.projects = new ProjectService(this.runs);

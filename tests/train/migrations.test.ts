@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { UserError } from '../../src/base/errors.ts';
 import { parseVersioned } from '../../src/base/schema.ts';
 import { parseProject } from '../../src/train/project.ts';
-import { openEntry } from '../../src/ui/project/shelf.ts';
+import { openEntry } from '../../src/ui/project/database.ts';
 
 const stored = JSON.parse(
   readFileSync(new URL('../fixtures/run-v1-split/project.json', import.meta.url), 'utf8'),

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { cardAdvice } from '../../src/ui/backend/words.ts';
+import { cardAdvice } from '../../src/ui/backend/describe.ts';
 import { rowsFor, whyLeftOut } from '../../src/ui/benchmark/plan.ts';
 import { markdownOf } from '../../src/ui/benchmark/report.ts';
 

@@ -12,13 +12,13 @@ import { add, group, remove, ungroup } from '../../src/ui/graph/model/edits.ts';
 import { fixFor } from '../../src/ui/graph/model/fixes.ts';
 import { lineageAfter } from '../../src/ui/graph/model/lineage.ts';
 import { rename } from '../../src/ui/graph/model/names.ts';
-import { graphOf, partNamed, partsOf, readersOf } from '../../src/ui/graph/model/parts.ts';
+import { graphOf, partNamed, partsOf } from '../../src/ui/graph/model/parts.ts';
 import { hiddenLayers } from '../../src/ui/graph/model/stack.ts';
 import { boxesOf } from '../../src/ui/graph/model/view.ts';
 import { startOf } from '../../src/ui/run/start.ts';
 import { differences, settingsOf } from '../../src/ui/runs/settings.ts';
 import { runWith } from '../support/runs.ts';
-import { expectLegible, faultsOf, meaningOf, SHAPE } from './graph-support.ts';
+import { readersOf, expectLegible, faultsOf, meaningOf, SHAPE } from './graph-support.ts';
 
 const presetParts = (name, hidden = PRESETS[name].hidden) => partsOf(PRESETS[name].graph(hidden, ['main']));
 const after = (parts, source) => ({

@@ -14,10 +14,10 @@ import {
   withOptions,
 } from '../../src/ui/graph/model/edits.ts';
 import { parameterIds, rename, tie } from '../../src/ui/graph/model/names.ts';
-import { graphOf, optionsOf, partNamed, partsOf, readersOf } from '../../src/ui/graph/model/parts.ts';
+import { graphOf, optionsOf, partNamed, partsOf } from '../../src/ui/graph/model/parts.ts';
 import { addHiddenLayer, hiddenLayers, outputLayer } from '../../src/ui/graph/model/stack.ts';
 import { withStreams } from '../../src/ui/graph/model/streams.ts';
-import { faultsOf, layer, meaningOf, nestedParts, SEED, SHAPE } from './graph-support.ts';
+import { readersOf, faultsOf, layer, meaningOf, nestedParts, SEED, SHAPE } from './graph-support.ts';
 
 const STACK = partsOf(stackGraph([8, 8, 8]));
 const meaning = (parts) => meaningOf(graphOf(parts));

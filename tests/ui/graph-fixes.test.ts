@@ -3,8 +3,8 @@ import { expect, test } from 'vitest';
 import { stackGraph } from '../../src/train/presets.ts';
 import { add, connect, duplicate, remove, withOptions } from '../../src/ui/graph/model/edits.ts';
 import { fixFor } from '../../src/ui/graph/model/fixes.ts';
-import { graphOf, partNamed, partsOf, readersOf } from '../../src/ui/graph/model/parts.ts';
-import { faultsOf, layer, meaningOf, nestedParts, SEED, SHAPE } from './graph-support.ts';
+import { graphOf, partNamed, partsOf } from '../../src/ui/graph/model/parts.ts';
+import { readersOf, faultsOf, layer, meaningOf, nestedParts, SEED, SHAPE } from './graph-support.ts';
 
 const STACK = partsOf(stackGraph([8, 8, 8]));
 const MANY = { ...SEED, numRuns: 200 };

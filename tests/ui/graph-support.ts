@@ -98,3 +98,10 @@ export function cornersOf(path) {
     return (at = { ...at, ...(moves[command] ?? { x: before, y: last }) });
   });
 }
+
+/** The ports that a layer feeds. */
+export function readersOf(parts, source) {
+  return parts.flatMap(({ id, inputs }) =>
+    inputs.flatMap((input, index) => (input === source ? [{ layer: id, index }] : [])),
+  );
+}

@@ -3,10 +3,11 @@ import { defaultProject, PRESETS, withPreset } from '../../src/train/presets.ts'
 import { add, group, remove, withOptions } from '../../src/ui/graph/model/edits.ts';
 import { lineageAfter, newLineage } from '../../src/ui/graph/model/lineage.ts';
 import { parameterIds, rename, tie } from '../../src/ui/graph/model/names.ts';
-import { graphOf, partNamed, partsOf, readersOf } from '../../src/ui/graph/model/parts.ts';
+import { graphOf, partNamed, partsOf } from '../../src/ui/graph/model/parts.ts';
 import { addHiddenLayer, outputLayer } from '../../src/ui/graph/model/stack.ts';
 import { launchOf, startOf } from '../../src/ui/run/start.ts';
 import { runWith } from '../support/runs.ts';
+import { readersOf } from './graph-support.ts';
 
 const shape = { streams: [{ name: 'main', width: 13 }], classes: 39 };
 const data = { shape, identity: 7 };

@@ -2,9 +2,9 @@
 import { type CSSProperties, type ReactElement, useEffect, useMemo, useState } from 'react';
 import type { AlignedExample } from '../../worker/models/alignment.ts';
 import { playSound } from '../controls/sound.ts';
-import type { Surface } from '../results/canvas.ts';
-import { AXIS, paintAxis, paintFeatures, spanIn, type View } from '../results/paint-timeline.ts';
-import { TimeScroller } from '../results/timeline.tsx';
+import type { Surface } from '../controls/canvas.ts';
+import { AXIS, paintAxis, paintFeatures, spanIn, type View } from '../timeline/paint.ts';
+import { TimeScroller } from '../timeline/timeline.tsx';
 
 /** Enough for a letter that lasts 30 ms. */
 const FRAME_PIXELS = 4;

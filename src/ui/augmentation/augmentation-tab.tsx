@@ -7,7 +7,7 @@ import { Hint } from '../controls/hint.tsx';
 import { PlayButton } from '../controls/play-button.tsx';
 import { Problem } from '../controls/problem.tsx';
 import { useProject } from '../project/store.ts';
-import { paintGrid, useCanvas } from '../results/canvas.ts';
+import { paintGrid, useCanvas } from '../controls/canvas.ts';
 import { withOrigin } from '../run/origin.ts';
 import { callWorker } from '../worker-client.ts';
 import './augmentation.css';

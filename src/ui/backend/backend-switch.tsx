@@ -4,7 +4,7 @@ import { Select } from '../controls/select.tsx';
 import { useProject } from '../project/store.ts';
 import { isActive, useRun } from '../run/store.ts';
 import { switchBackend, useBackend } from './store.ts';
-import { BACKEND_NAMES, cardAdvice, describeBackend, kernelNames } from './words.ts';
+import { BACKEND_NAMES, cardAdvice, describeBackend, kernelNames } from './describe.ts';
 
 export function BackendSwitch(): ReactElement {
   const { choice, info: ready, problem } = useBackend();

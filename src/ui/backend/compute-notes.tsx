@@ -6,7 +6,7 @@ import { useProject } from '../project/store.ts';
 import { unpinned } from '../project/training-settings.ts';
 import { callWorker } from '../worker-client.ts';
 import { useBackend } from './store.ts';
-import { cardAdvice } from './words.ts';
+import { cardAdvice } from './describe.ts';
 
 /** What the form does not show of how the next run will be computed. */
 export function ComputeNotes(): ReactElement {

@@ -3,7 +3,7 @@ import { version } from '../../../package.json';
 import { BATCH_SIZE, NETS } from '../../analysis/benchmark.ts';
 import { type BackendInfo, usesMatrices } from '../../backends/backend.ts';
 import { formatCount } from '../../base/units.ts';
-import { BACKEND_NAMES, kernelNames } from '../backend/words.ts';
+import { BACKEND_NAMES, kernelNames } from '../backend/describe.ts';
 import { flopsOf, type Row } from './plan.ts';
 import type { Benchmark } from './store.ts';
 

@@ -4,7 +4,7 @@ import { UNKNOWN } from '../../data/class-names.ts';
 import { baseName } from '../../data/files/paths.ts';
 import { type Decision, isOpen } from '../../data/plan/plan.ts';
 import { type RecipeInUse, useIntake } from '../data/intake.ts';
-import { missingSources } from '../data/reach.ts';
+import { missingSources } from '../data/access.ts';
 import { useJob } from '../project/job.ts';
 import { useProject } from '../project/store.ts';
 import { withOrigin } from '../run/origin.ts';

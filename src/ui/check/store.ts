@@ -6,7 +6,7 @@ import { isOpen } from '../../data/plan/plan.ts';
 import { describeCriterion } from '../../train/criterion.ts';
 import type { Checked, CheckResult, DropSettings } from '../../worker/data/service.ts';
 import { isDropped, pathOf, useIntake } from '../data/intake.ts';
-import { rereadSources, useReach } from '../data/reach.ts';
+import { rereadSources, useAccess } from '../data/access.ts';
 import { blankProject, suggestion, taskOfNetwork, useJob } from '../project/job.ts';
 import { useProject } from '../project/store.ts';
 import { useOpenedModel, withOrigin } from '../run/origin.ts';
@@ -44,20 +44,21 @@ let latest: symbol | undefined;
 
 export function watchData(): void {
   let seen: string | undefined;
-  let sorting = JSON.stringify(sortingSettings());
-  let spelt = spells();
+  let roles = JSON.stringify(roleSettings());
+  let wasRecogniser = isRecogniser();
   const look = (): void => {
-    const before = sorting;
-    sorting = JSON.stringify(sortingSettings());
+    const before = roles;
+    roles = JSON.stringify(roleSettings());
     // A recogniser reads the labels as text, and any other network does not.
     const readsOtherwise =
-      spelt !== spells() && spelt === (useIntake.getState().drop?.task === 'transcripts');
-    spelt = spells();
-    if ((sorting !== before || readsOtherwise) && useIntake.getState().sources.length > 0)
+      wasRecogniser !== isRecogniser() &&
+      wasRecogniser === (useIntake.getState().drop?.task === 'transcripts');
+    wasRecogniser = isRecogniser();
+    if ((roles !== before || readsOtherwise) && useIntake.getState().sources.length > 0)
       useIntake.setState({ stale: true });
     const { data, frontEnd, start } = withOrigin();
     const { sources, answers, stale, recipe } = useIntake.getState();
-    const { open, listing } = useReach.getState();
+    const { open, listing } = useAccess.getState();
     const now = JSON.stringify([
       data,
       frontEnd,
@@ -66,7 +67,7 @@ export function watchData(): void {
       sources.length,
       answers,
       stale,
-      sorting,
+      roles,
       open.size,
       listing > 0,
     ]);
@@ -74,14 +75,14 @@ export function watchData(): void {
     seen = now;
   };
   // One action may change several stores, and only the state after all of them is sound.
-  for (const store of [useProject, useIntake, useReach]) store.subscribe(() => queueMicrotask(look));
+  for (const store of [useProject, useIntake, useAccess]) store.subscribe(() => queueMicrotask(look));
   // The current run may descend from a model that asks for its own classes.
   useRun.subscribe((run) => isActive(run) || queueMicrotask(look));
   look();
 }
 
 /** What the roles of files depend on, beside the files and the answers. */
-function sortingSettings(): DropSettings {
+function roleSettings(): DropSettings {
   const { criterion, frontEnd } = useProject.getState();
   return {
     lattices: describeCriterion(criterion).lattices,
@@ -96,7 +97,7 @@ function jobSettings(): DropSettings {
   return { task, demo: blankProject(useJob.getState().picked).data.files };
 }
 
-function spells(): boolean {
+function isRecogniser(): boolean {
   return taskOfNetwork(useProject.getState()) === 'transcripts';
 }
 
@@ -105,14 +106,14 @@ function startingModel(): DropSettings['model'] {
   return record && { frontEnd: record, streams: Object.keys(widths).map((name) => ({ name })) };
 }
 
-export async function startCheck(): Promise<void> {
+async function startCheck(): Promise<void> {
   const job = (latest = Symbol());
   const publish = (check: Partial<Check>): void => {
     if (job === latest) useCheck.setState(check);
   };
   const show = (progress: DataProgress): void => publish({ status: { kind: 'busy', progress } });
 
-  if (useReach.getState().listing > 0)
+  if (useAccess.getState().listing > 0)
     return publish({ status: busy('Listing the files'), result: undefined });
   const message = obstacle();
   if (message) return publish({ status: { kind: 'waiting', message }, result: undefined, ...NO_PLAN });
@@ -124,7 +125,7 @@ export async function startCheck(): Promise<void> {
         studio.data.recognise(
           sources.filter(isDropped).map(pathOf),
           recipe?.path,
-          { ...sortingSettings(), ...jobSettings(), answers, recorded },
+          { ...roleSettings(), ...jobSettings(), answers, recorded },
           onProgress,
         ),
       );

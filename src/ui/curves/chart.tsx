@@ -1,7 +1,7 @@
 import { type ReactElement, useEffect, useMemo, useRef, useState } from 'react';
 import { type Curves, keptEpoch, type RunRecord } from '../../worker/runs/record.ts';
 import { CvCaveat } from '../check/cv-caveat.tsx';
-import { describeMark } from '../run/words.ts';
+import { describeMark } from '../run/describe.ts';
 import { useChartView, wholeSpan, zoomTo } from './chart-view.ts';
 import { createPlot, type LineStyle, type Plot } from './plot.ts';
 import { type Points, type Span, thin } from './thin.ts';

@@ -6,7 +6,7 @@ import { type Unit, unitOf } from '../../train/needs.ts';
 import type { RunRecord } from '../../worker/runs/record.ts';
 import { lazyView } from '../controls/lazy-view.tsx';
 import { useRun } from '../run/store.ts';
-import { formatLoss } from '../run/words.ts';
+import { formatLoss } from '../run/describe.ts';
 import { Chart, type Measure } from './chart.tsx';
 import { ChartTools } from './chart-tools.tsx';
 import { colourOf, drawnRuns, useChartView, wholeSpan } from './chart-view.ts';

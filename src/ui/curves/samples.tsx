@@ -9,14 +9,14 @@ import { currentSubject } from '../run/subject.ts';
 import { callWorker } from '../worker-client.ts';
 import './samples.css';
 
-interface Glimpse {
+interface EpochSamples {
   readonly epoch: number;
   readonly samples: readonly ScoredUtterance[];
 }
 
 /** Of one run. */
-const useGlimpses = create<{ readonly run?: string; readonly glimpses: readonly Glimpse[] }>(() => ({
-  glimpses: [],
+const useSamples = create<{ readonly run?: string; readonly history: readonly EpochSamples[] }>(() => ({
+  history: [],
 }));
 
 let isAsking = false;
@@ -24,8 +24,8 @@ let isAsking = false;
 /** Epochs that end while the worker is being asked are passed over. */
 async function catchUp(): Promise<void> {
   const { record } = useRun.getState();
-  const known = useGlimpses.getState();
-  const earlier = known.run === record?.id ? known.glimpses : [];
+  const known = useSamples.getState();
+  const earlier = known.run === record?.id ? known.history : [];
   if (isAsking || !record?.latest || earlier.at(-1)?.epoch === record.epochs.length) return;
   isAsking = true;
   // Results says what is wrong with a model or its data. Here there is then just nothing to see.
@@ -34,19 +34,19 @@ async function catchUp(): Promise<void> {
   );
   isAsking = false;
   if (samples.length === 0) return;
-  useGlimpses.setState({ run: record.id, glimpses: [...earlier, { epoch: record.epochs.length, samples }] });
+  useSamples.setState({ run: record.id, history: [...earlier, { epoch: record.epochs.length, samples }] });
   await catchUp();
 }
 
 export default function Samples(): ReactElement | null {
   const id = useRun(({ record }) => record?.id);
   const epochs = useRun(({ record }) => (record?.latest ? record.epochs.length : -1));
-  const { run, glimpses } = useGlimpses();
+  const { run, history } = useSamples();
   const data = useCheck(({ result }) => result?.identity);
-  const [held, hold] = useState<Glimpse['epoch']>();
+  const [held, hold] = useState<EpochSamples['epoch']>();
   useEffect(() => void catchUp(), [id, epochs, data]);
   if (!id || run !== id) return null;
-  const shown = glimpses.find(({ epoch }) => epoch === held) ?? glimpses.at(-1)!;
+  const shown = history.find(({ epoch }) => epoch === held) ?? history.at(-1)!;
   return (
     <figure className="samples" aria-label="Held-out utterances">
       <figcaption>
@@ -54,9 +54,9 @@ export default function Samples(): ReactElement | null {
         <input
           type="range"
           aria-label="Epoch shown"
-          max={glimpses.length - 1}
-          value={glimpses.indexOf(shown)}
-          onChange={({ target }) => hold(glimpses.slice(0, -1)[target.valueAsNumber]?.epoch)}
+          max={history.length - 1}
+          value={history.indexOf(shown)}
+          onChange={({ target }) => hold(history.slice(0, -1)[target.valueAsNumber]?.epoch)}
         />
         <span className="muted">{shown.epoch === 0 ? 'at first' : `epoch ${shown.epoch}`}</span>
       </figcaption>

@@ -7,13 +7,13 @@ import { useJob } from '../project/job.ts';
 import { counted } from '../words.ts';
 import { isDropped, pathOf, type Source, useIntake } from './intake.ts';
 import { PathName } from './path-name.tsx';
-import { missingSources, reconnect, useReach } from './reach.ts';
+import { missingSources, reconnect, useAccess } from './access.ts';
 import { removeSources } from './sources.ts';
 
 /** The files and folders as the user added them. */
 export function SourceList(): ReactElement {
   const sources = useIntake((intake) => intake.sources);
-  const { open, listing } = useReach();
+  const { open, listing } = useAccess();
   const hasDemo = useJob(({ picked }) => picked !== 'keywords');
   const missing = missingSources(sources, open);
   const remembered = missing.some(({ handle }) => handle);

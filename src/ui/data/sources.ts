@@ -9,7 +9,7 @@ import { projectFileAmong } from '../project/recognise.ts';
 import { clearProblem } from '../shell/notices.ts';
 import type { Item } from './gather.ts';
 import { CLIPS, isDropped, NO_INTAKE, pathOf, shelve, type Source, useIntake } from './intake.ts';
-import { missingSources, reach, setOpen, useReach, whileListing } from './reach.ts';
+import { missingSources, openSources, setOpen, useAccess, whileListing } from './access.ts';
 import { returnToDemo } from './roles.ts';
 
 export function addItems(coming: Promise<Item[]> | Item[]): Promise<void> {
@@ -30,7 +30,7 @@ export function addItems(coming: Promise<Item[]> | Item[]): Promise<void> {
       stale: true,
       arrivals: [...arrivals, ...added.filter(({ shelf }) => shelf > lastShelf).map(pathOf)],
     });
-    reach(added.map((source, i) => [source, items[i]]));
+    openSources(added.map((source, i) => [source, items[i]]));
   });
 }
 
@@ -43,7 +43,7 @@ export function setRecorded(files: UserFiles, recorded: readonly DroppedFile[]):
       useJob.setState({ picked: 'keywords' });
       useIntake.setState({ sources: [CLIPS, ...sources.filter(isDropped)], recorded, stale: true });
     }
-    if (files.size > 0) reach([[CLIPS, { name: CLIPS.name, files }]]);
+    if (files.size > 0) openSources([[CLIPS, { name: CLIPS.name, files }]]);
     else if (!useIntake.getState().sources.every(isDropped)) removeSources([CLIPS]);
   });
 }
@@ -57,5 +57,5 @@ export function removeSources(unwanted: readonly Source[]): void {
     (intake) => (sources.length > 0 ? { ...intake, sources, stale: true } : NO_INTAKE),
     true,
   );
-  setOpen(new Map([...useReach.getState().open].filter(([path]) => !gone.has(path))));
+  setOpen(new Map([...useAccess.getState().open].filter(([path]) => !gone.has(path))));
 }

@@ -6,7 +6,7 @@ import { FileButton } from '../controls/file-button.tsx';
 import { Hint } from '../controls/hint.tsx';
 import { Meter } from '../controls/meter.tsx';
 import { Problem } from '../controls/problem.tsx';
-import { Timeline } from '../results/timeline.tsx';
+import { Timeline } from '../timeline/timeline.tsx';
 import { useRun } from '../run/store.ts';
 import { LIVE_FRAMES, listenToFile, listenToMicrophone, stopListening, useListen } from './store.ts';
 import { WordsView } from './words.tsx';

@@ -6,6 +6,7 @@ import { extended, type Trace } from '../../inference/trace.ts';
 import type { Example } from '../../worker/models/example.ts';
 import type { Listening } from '../../worker/models/listener.ts';
 import type { Words } from '../../worker/models/word-listener.ts';
+import { levelOf } from '../controls/sound.ts';
 import { currentSubject } from '../run/subject.ts';
 import { callWorker, followWorker } from '../worker-client.ts';
 import { microphone } from './microphone.ts';
@@ -14,8 +15,6 @@ export const LIVE_FRAMES = 300;
 
 /** Of a long spell at the microphone, only so many of the latest are kept. */
 const LIVE_DETECTIONS = 200;
-/** The level meter shows so many decibels under full scale. */
-const METER_RANGE = 60;
 
 /** A recording has a name, and the microphone none. */
 export type HeardWords = Words & NonNullable<Listening['words']> & { readonly name?: string };
@@ -68,8 +67,7 @@ async function listenForWords(words: HeardWords, signal: AbortSignal): Promise<v
     if (useListen.getState().words !== words) return;
     if (detections.length > 0 || text !== words.text)
       words = { ...words, text, detections: [...words.detections, ...detections].slice(-LIVE_DETECTIONS) };
-    const peak = samples.reduce((most, sample) => Math.max(most, sample), 1) / 2 ** 15;
-    useListen.setState({ words, level: 1 + (20 * Math.log10(peak)) / METER_RANGE });
+    useListen.setState({ words, level: levelOf(samples) });
   };
   let rate: number | undefined;
   for await (const [samples, sampleRate] of microphone(signal))

@@ -1,23 +1,22 @@
 // What a keyword model or a recogniser has heard.
 import { type ReactElement, useEffect, useRef } from 'react';
-import { formatCount } from '../../base/units.ts';
 import type { HeardWord } from '../../worker/models/word-listener.ts';
 import { CopyButton } from '../controls/copy-button.tsx';
 import { Meter } from '../controls/meter.tsx';
 import { PlayButton } from '../controls/play-button.tsx';
 import { ShortList } from '../controls/short-list.tsx';
 import { NotAWord } from '../record/not-a-word.tsx';
+import { counted } from '../words.ts';
 import { type HeardWords, useListen } from './store.ts';
 
 export function WordsView({ name, task, threshold, detections, text }: HeardWords): ReactElement {
-  const count = `${formatCount(detections.length)} ${detections.length === 1 ? 'detection' : 'detections'}`;
   return (
     <div className="heard-words">
       <div className="tool-row">
         <strong className="one-line">{name ?? 'Microphone'}</strong>
         {task === 'keywords' && (
           <span className="muted">
-            {count} with a score of {threshold.toFixed(2)} or more
+            {counted(detections.length, 'detection')} with a score of {threshold.toFixed(2)} or more
           </span>
         )}
         {text && <CopyButton label="Copy the text" text={text} />}

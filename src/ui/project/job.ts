@@ -53,6 +53,6 @@ export function suggestion(): Project | undefined {
 }
 
 export function taskOfNetwork({ graph }: Project): Task {
-  const has = (wanted: string): boolean => partsOf(graph).some(({ type }) => type === wanted);
-  return has('ctc') ? 'transcripts' : has('margin') ? 'keywords' : 'frames';
+  const types = new Set(partsOf(graph).map(({ type }) => type));
+  return types.has('ctc') ? 'transcripts' : types.has('margin') ? 'keywords' : 'frames';
 }

@@ -5,7 +5,7 @@ import { download } from '../controls/download.ts';
 import { IconButton } from '../controls/icon-button.tsx';
 import { counted } from '../words.ts';
 import { useProjectId } from './id.ts';
-import { deleteProject, type Listing, loadEntry } from './shelf.ts';
+import { deleteProject, type Listing, loadEntry } from './database.ts';
 import { switchProject } from './storage.ts';
 
 /** Does `work` for the dialog, which says what it is `doing`, and shows how it went. */

@@ -7,7 +7,7 @@ import { Problem } from '../controls/problem.tsx';
 import { isActive, useRun } from '../run/store.ts';
 import { useProjectId } from './id.ts';
 import { type Attempt, ProjectRow } from './project-row.tsx';
-import { type Listing, listProjects } from './shelf.ts';
+import { type Listing, listProjects } from './database.ts';
 import { useProject } from './store.ts';
 import { downloadProjectFile, linkToProject, newProject, openProjectFile } from './transfer.ts';
 
@@ -17,7 +17,7 @@ interface Status {
 }
 
 export default function ProjectsDialog({ onClose }: { onClose(): void }): ReactElement {
-  const [stock, setStock] = useState<Stock>();
+  const [stored, setStored] = useState<Stored>();
   const [status, setStatus] = useState<Status>({ doing: '' });
   const [link, setLink] = useState<{ address: string; copied: boolean }>();
   const training = useRun(isActive);
@@ -25,11 +25,11 @@ export default function ProjectsDialog({ onClose }: { onClose(): void }): ReactE
   const attempt: Attempt = (doing, work) => {
     setStatus({ doing });
     work().then(
-      () => refresh(setStock, setStatus),
-      (error: unknown) => refresh(setStock, setStatus, messageOf(error)),
+      () => refresh(setStored, setStatus),
+      (error: unknown) => refresh(setStored, setStatus, messageOf(error)),
     );
   };
-  useEffect(() => void refresh(setStock, setStatus), []);
+  useEffect(() => void refresh(setStored, setStatus), []);
   const copyLink = async (): Promise<void> => {
     const address = await linkToProject();
     const copied = await navigator.clipboard?.writeText(address).then(
@@ -44,7 +44,7 @@ export default function ProjectsDialog({ onClose }: { onClose(): void }): ReactE
   return (
     <Dialog title="Projects" onClose={onClose}>
       <ul className="project-list" aria-label="Projects">
-        {stock?.projects.map((listing) => (
+        {stored?.projects.map((listing) => (
           <ProjectRow key={listing.id} listing={listing} mayLeave={mayLeave} attempt={attempt} />
         ))}
       </ul>
@@ -87,20 +87,21 @@ export default function ProjectsDialog({ onClose }: { onClose(): void }): ReactE
       )}
       <Problem message={status.problem} />
       <p className="muted" role="status">
-        {status.doing || (training ? 'Stop the run to open another project.' : stock && storageWords(stock))}
+        {status.doing ||
+          (training ? 'Stop the run to open another project.' : stored && storageWords(stored))}
       </p>
     </Dialog>
   );
 }
 
-interface Stock {
+interface Stored {
   readonly projects: readonly Listing[];
   readonly estimate?: StorageEstimate;
   readonly persisted?: boolean;
 }
 
 async function refresh(
-  show: (stock: Stock) => void,
+  show: (stored: Stored) => void,
   tell: (status: Status) => void,
   problem?: string,
 ): Promise<void> {
@@ -120,7 +121,7 @@ function withOpenProject(stored: Listing[]): Listing[] {
   return [{ id, name: useProject.getState().name, savedAt: 0, runs: 0 }, ...stored];
 }
 
-function storageWords({ estimate: { usage = 0, quota = 0 } = {}, persisted }: Stock): string {
+function storageWords({ estimate: { usage = 0, quota = 0 } = {}, persisted }: Stored): string {
   const risk = persisted ? '' : ' The browser may clear it when the disk runs low.';
   return `Kept in this browser, where the studio takes ${formatBytes(usage)} of ${formatBytes(quota)}.${risk} A project file holds all but the files that you dropped.`;
 }

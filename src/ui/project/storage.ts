@@ -18,7 +18,7 @@ import {
   openEntry,
   type StoredProject,
   storeProject,
-} from './shelf.ts';
+} from './database.ts';
 import { useProject } from './store.ts';
 
 /** A tab keeps to its own project over a reload. A new tab takes the one that was opened last. */

@@ -14,7 +14,7 @@ import { newId, useProjectId } from './id.ts';
 import { blankProject, newJob } from './job.ts';
 import { writeLink } from './link.ts';
 import { UNTITLED } from './name.ts';
-import { storeProject } from './shelf.ts';
+import { storeProject } from './database.ts';
 import { LINK_PREFIX, presentProject, switchProject } from './storage.ts';
 import { useProject } from './store.ts';
 

@@ -6,16 +6,15 @@ import { cutAtPauses, cutIntoPieces, type Stretch } from '../../data/audio/pause
 import { Resampler } from '../../data/audio/resampler.ts';
 import { NOISE, UNKNOWN } from '../../data/class-names.ts';
 import { CLIP_RATE } from '../../worker/projects/clips.ts';
+import { FULL_SCALE, levelOf } from '../controls/sound.ts';
 import { microphone } from '../listen/microphone.ts';
 import { holdUpRuns } from '../run/actions.ts';
-import { addClips, checkRoom } from './actions.ts';
+import { addClips, checkRoom, OTHER_SOUNDS } from './actions.ts';
 
 /** A take ends by itself after so many seconds. */
 const LONGEST = { room: 20, speech: 120 };
 /** No take gives more clips. */
 const MOST_CLIPS = 400;
-const FULL_SCALE = 32_768;
-const METER_DB = 60;
 /** The words so far are counted anew after this many seconds. */
 const COUNT_SECONDS = 0.3;
 /** Of the samples of a take's clips. More at full scale than this can be heard. */
@@ -26,7 +25,7 @@ export interface Take {
   readonly seconds: number;
   /** Of the last moment, from 0 to 1. */
   readonly level: number;
-  /** How many clips it would give now. */
+  /** Of a word, how many clips it would give now. */
   readonly clips: number;
 }
 
@@ -68,7 +67,7 @@ async function record(label: string, signal: AbortSignal): Promise<void> {
       resample ??= (await Resampler.create(sampleRate, CLIP_RATE)).stream();
       pieces.push(resample(samples, false));
       take = { ...take, seconds: take.seconds + samples.length / sampleRate, level: levelOf(samples) };
-      if (take.seconds >= countedAt + COUNT_SECONDS) {
+      if (!OTHER_SOUNDS.has(label) && take.seconds >= countedAt + COUNT_SECONDS) {
         take = { ...take, clips: cut(label, joinedAll(pieces)).length };
         countedAt = take.seconds;
       }
@@ -105,9 +104,4 @@ function adviceOn(clips: readonly Float32Array[]): string | undefined {
 function cut(label: string, samples: Float32Array): Stretch[] {
   if (label === NOISE) return [{ start: 0, end: samples.length }];
   return (label === UNKNOWN ? cutIntoPieces : cutAtPauses)({ samples, sampleRate: CLIP_RATE });
-}
-
-function levelOf(samples: Float32Array): number {
-  const peak = samples.reduce((most, sample) => Math.max(most, Math.abs(sample)), 0);
-  return Math.max(0, 1 + (20 * Math.log10(peak / FULL_SCALE)) / METER_DB);
 }

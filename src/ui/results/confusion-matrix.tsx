@@ -11,7 +11,7 @@ import {
 import { formatCount } from '../../base/units.ts';
 import type { Cell, Summary } from '../../inference/results.ts';
 import { IconButton } from '../controls/icon-button.tsx';
-import { paintGrid, type Surface, useCanvas } from './canvas.ts';
+import { paintGrid, type Surface, useCanvas } from '../controls/canvas.ts';
 import { around, binned, countOf, holds, type View, within } from './matrix-view.ts';
 import { chooseCell, useResults } from './store.ts';
 

@@ -1,7 +1,7 @@
 import { ArrowLeft } from 'lucide-react';
 import { type ReactElement, useMemo, useState } from 'react';
 import { range } from '../../base/lists.ts';
-import { formatCount } from '../../base/units.ts';
+import { formatCount, formatPercent } from '../../base/units.ts';
 import type { Summary, Tally } from '../../inference/results.ts';
 import { Filter } from '../controls/filter.tsx';
 import { IconButton } from '../controls/icon-button.tsx';
@@ -132,7 +132,7 @@ function Table({ name, rows, unit, share }: TableProps): ReactElement {
                 )}
               </th>
               <td className="number">{formatCount(row.count)}</td>
-              {share && <td className="number">{(100 * row.share!).toFixed(1)} %</td>}
+              {share && <td className="number">{formatPercent(row.share!, 1)}</td>}
             </tr>
           ))}
         </tbody>

@@ -19,7 +19,7 @@ import { DecodingTools, useDecodings } from './decoding-tools.tsx';
 import { Detection } from './keywords/detection.tsx';
 import { Lists } from './lists.tsx';
 import { cancelScoring, score, useResults, weightsKey } from './store.ts';
-import { Timeline } from './timeline.tsx';
+import { Timeline } from '../timeline/timeline.tsx';
 import { TranscriptFigures, TranscriptFindings } from './transcript-findings.tsx';
 
 const PREFERRED: readonly SetName[] = ['cv', 'test', 'train'];

@@ -10,7 +10,7 @@ import type { DecodingChoice, TranscriptResults } from '../../worker/models/tran
 import { useCheck } from '../check/store.ts';
 import { type RunState, useRun } from '../run/store.ts';
 import { currentSubject, jobOnData } from '../run/subject.ts';
-import { describeWeights } from '../run/words.ts';
+import { describeWeights } from '../run/describe.ts';
 import { showProblem } from '../shell/notices.ts';
 import { usePanel } from '../shell/panel-store.ts';
 import { callWorker, followWorker } from '../worker-client.ts';

@@ -137,8 +137,8 @@ function Rates({ words, wordErrorRate, tokenErrorRate }: ErrorRates): ReactEleme
   return (
     <>
       <td className="number">{formatCount(words)}</td>
-      <td className="number">{(100 * wordErrorRate).toFixed(1)} %</td>
-      <td className="number">{(100 * tokenErrorRate).toFixed(1)} %</td>
+      <td className="number">{formatPercent(wordErrorRate, 1)}</td>
+      <td className="number">{formatPercent(tokenErrorRate, 1)}</td>
     </>
   );
 }

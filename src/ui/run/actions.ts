@@ -4,7 +4,7 @@ import type { Project } from '../../train/project.ts';
 import { newRecord, type RunRecord } from '../../worker/runs/record.ts';
 import { prepareBackend } from '../backend/store.ts';
 import { cancelCheck, dataChecked } from '../check/store.ts';
-import { missingSources, reconnect } from '../data/reach.ts';
+import { missingSources, reconnect } from '../data/access.ts';
 import { useProject } from '../project/store.ts';
 import { clearProblem, showProblem } from '../shell/notices.ts';
 import { callWorker } from '../worker-client.ts';
@@ -67,11 +67,14 @@ export function chooseStart(goOn: boolean): void {
 }
 
 export function changeLive(change: LiveSettings): void {
-  const count = (more: number): void => useRun.setState(({ saving }) => ({ saving: saving + more }));
-  count(1);
-  callWorker((studio) => studio.runs.change(change))
-    .catch(showProblem)
-    .finally(() => count(-1));
+  void whileSaving(callWorker((studio) => studio.runs.change(change)));
+}
+
+/** The page says that it is saving until the worker has stored this change to a run. */
+export async function whileSaving(change: Promise<void>): Promise<void> {
+  useRun.setState(({ saving }) => ({ saving: saving + 1 }));
+  await change.catch(showProblem);
+  useRun.setState(({ saving }) => ({ saving: saving - 1 }));
 }
 
 /** Trains each project afresh, in turn, and draws them together. */

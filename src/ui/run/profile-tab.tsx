@@ -4,7 +4,7 @@ import { groupBy, sum } from '../../base/lists.ts';
 import type { ProfileEntry } from '../../engine/profile.ts';
 import type { Graph } from '../../network/graph.ts';
 import { copiesIn } from '../../network/repeat.ts';
-import { describeBackend } from '../backend/words.ts';
+import { describeBackend } from '../backend/describe.ts';
 import { Hint } from '../controls/hint.tsx';
 import { Meter } from '../controls/meter.tsx';
 import { useRun } from './store.ts';

@@ -4,7 +4,7 @@ import type { Project } from '../../train/project.ts';
 import { keptEpoch, type RunRecord } from '../../worker/runs/record.ts';
 import { useProject } from '../project/store.ts';
 import { differ, isActive, type Phase, useRun } from './store.ts';
-import { stateOf } from './words.ts';
+import { stateOf } from './describe.ts';
 
 const shown = ({ phase, record }: { phase: Phase; record?: RunRecord }): RunRecord | undefined =>
   phase === 'starting' ? undefined : record;

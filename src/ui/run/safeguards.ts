@@ -16,7 +16,7 @@ export function safeguardRuns(): void {
   document.addEventListener('visibilitychange', () => {
     keepAwake();
     if (document.hidden && isActive(useRun.getState()))
-      callWorker((studio) => studio.runs.requestCheckpoint()).catch(() => {});
+      callWorker((studio) => studio.runs.steer('requestCheckpoint')).catch(() => {});
   });
   addEventListener('beforeunload', (event) => {
     if (isActive(useRun.getState()) || unsavedRuns().length > 0 || useClips.getState().unsaved)

@@ -8,7 +8,7 @@ import type { Launch } from './start.ts';
 export type Phase = 'idle' | 'starting' | 'running' | 'paused' | 'stopping';
 
 export interface Runs {
-  /** The one current model: it is drawn, judged and exported, and Train can go on from it. */
+  /** The one current model: it is drawn, scored and exported, and Train can go on from it. */
   readonly record?: RunRecord;
   /** The open project's, oldest first. The one under way joins them when it ends. */
   readonly runs: readonly RunRecord[];
@@ -30,7 +30,7 @@ export interface RunState extends Runs {
   readonly compared: readonly string[];
   /** The runs of a sweep that have yet to end. The first may have begun. */
   readonly queue: readonly Queued[];
-  /** How many live changes are not in a checkpoint yet. */
+  /** How many live changes and thresholds are not stored yet. */
   readonly saving: number;
 }
 

@@ -57,7 +57,7 @@ export function startFrom(record: RunRecord): void {
   commit({ ...networkOf(record), ...trainingSettingsOf(record.project), compute, seed }, record);
 }
 
-/** Makes a run of its own of the best epoch, so that it can be exported, judged and trained on. An epoch has only one. */
+/** Makes a run of its own of the best epoch, so that it can be exported, scored and trained on. An epoch has only one. */
 export async function takeBest(run: RunRecord, epoch: number): Promise<void> {
   const id = `${run.id}-${epoch}`;
   const name = `${run.name}, epoch ${epoch}`.slice(-MAX_RUN_NAME);

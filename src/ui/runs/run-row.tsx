@@ -8,7 +8,7 @@ import { IconButton } from '../controls/icon-button.tsx';
 import { TextInput } from '../controls/text-input.tsx';
 import { colourOf } from '../curves/chart-view.ts';
 import { isActive, useRun } from '../run/store.ts';
-import { formatLoss, stateOf } from '../run/words.ts';
+import { formatLoss, stateOf } from '../run/describe.ts';
 import { showProblem } from '../shell/notices.ts';
 import {
   chooseRun,

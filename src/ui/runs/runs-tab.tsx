@@ -89,7 +89,7 @@ function RunTable({ runs }: { runs: readonly RunRecord[] }): ReactElement {
               onChange={() => useRun.setState({ compared: all ? [] : runs.map(({ id }) => id) })}
             />
           </td>
-          <th title="The current run is exported and judged, and Train can go on from it">Use</th>
+          <th title="The current run is exported and scored, and Train can go on from it">Use</th>
           <th className="run-name">Run</th>
           <th>State</th>
           <th className="number">Best epoch</th>

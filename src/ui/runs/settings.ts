@@ -4,11 +4,11 @@ import type { Layer } from '../../network/graph.ts';
 import { LAYERS } from '../../network/layers/index.ts';
 import { type Project, projectSchema } from '../../train/project.ts';
 import type { RunRecord } from '../../worker/runs/record.ts';
-import { describeBackend } from '../backend/words.ts';
+import { describeBackend } from '../backend/describe.ts';
 import { applies, edit, type Field, fieldsIn, fieldsOf, toText, valueAt } from '../forms/fields.ts';
 import { withSettings } from '../graph/model/blocks.ts';
 import { graphOf, partNamed, partsOf } from '../graph/model/parts.ts';
-import { describeMark } from '../run/words.ts';
+import { describeMark } from '../run/describe.ts';
 
 export interface Setting {
   /** Its place in the project, such as `update.learningRate` or `graph.affine0.width`. */

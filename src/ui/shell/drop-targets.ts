@@ -34,7 +34,7 @@ const VIEWS: Partial<Record<string, DropTarget>> = {
     words: 'Drop to combine the examples.',
     async take({ files: [...files] }) {
       showTab('Combine');
-      await (await import('../sequence/store.ts')).combineWith({ files });
+      await (await import('../combine/store.ts')).combineWith({ files });
     },
   },
 };

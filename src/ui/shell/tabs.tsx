@@ -36,7 +36,7 @@ const TABS: readonly Tab[] = [
     serves: ({ augmentation }) => isAugmenting(augmentation),
   },
   { name: 'Profile', View: lazyView(() => import('../run/profile-tab.tsx')), advanced: true },
-  { name: 'Combine', View: lazyView(() => import('../sequence/combine-tab.tsx')), advanced: true },
+  { name: 'Combine', View: lazyView(() => import('../combine/combine-tab.tsx')), advanced: true },
   { name: 'Benchmark', View: lazyView(() => import('../benchmark/benchmark-tab.tsx')), advanced: true },
 ];
 

@@ -1,6 +1,7 @@
 import { delMany, get, keys, set } from 'idb-keyval';
 import type { Backend, BackendChoice } from '../../backends/backend.ts';
 import { chooseBackend } from '../../backends/choose.ts';
+import { createWasmBackend } from '../../backends/wasm/backend.ts';
 import { UserError } from '../../base/errors.ts';
 import type { ComputeHost } from '../../base/host.ts';
 import type { ThreadStart } from './thread.ts';
@@ -30,6 +31,11 @@ export const browserCompute: ComputeHost = {
 
 export async function clearCache(): Promise<void> {
   await delMany((await keys()).filter((key) => String(key).startsWith(CACHE_PREFIX)));
+}
+
+/** One thread of wasm is plenty for a few utterances or a microphone, and leaves the rest to a run. */
+export function oneThreadBackend(): Promise<Backend> {
+  return createWasmBackend({ ...browserCompute, threads: 1 }, '');
 }
 
 /** Lends `work` a back end of its own. */

@@ -1,6 +1,7 @@
 import { type ByteSource, memorySource } from '../../base/bytes.ts';
 import { UserError } from '../../base/errors.ts';
 import { DEMO_PREFIX, type FileHost, type ScratchFile } from '../../base/host.ts';
+import { countWhile } from '../../base/lists.ts';
 import { FileReads } from './file-reads.ts';
 import { PrivateFile } from './scratch.ts';
 
@@ -14,6 +15,13 @@ export class BrowserFiles implements FileHost {
   #sorted: string[] = [];
   readonly #opened = new Map<string, Promise<ByteSource>>();
   readonly #reads = new FileReads();
+
+  /** The files of one pick, by their names, of which no two are equal. */
+  static of(picked: readonly File[]): BrowserFiles {
+    const host = new BrowserFiles(location.href);
+    host.growTo(new Map(picked.map((file) => [file.name, file])));
+    return host;
+  }
 
   constructor(pageUrl: string) {
     this.#pageUrl = pageUrl;
@@ -39,21 +47,12 @@ export class BrowserFiles implements FileHost {
     if (path.startsWith(DEMO_PREFIX) || this.#files.has(path)) return [path];
     // What lies below `a` sorts from `a/` up to `a0`, for `0` is the character after `/`.
     const folder = path.replace(/\/$/, '');
-    return this.#sorted.slice(this.#countBefore(`${folder}/`), this.#countBefore(`${folder}0`));
+    const before = (bound: string): number => countWhile(this.#sorted, (other) => other < bound);
+    return this.#sorted.slice(before(`${folder}/`), before(`${folder}0`));
   }
 
   scratch(): Promise<ScratchFile> {
     return PrivateFile.create();
-  }
-
-  #countBefore(path: string): number {
-    let [low, high] = [0, this.#sorted.length];
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      if (this.#sorted[middle] < path) low = middle + 1;
-      else high = middle;
-    }
-    return low;
   }
 
   async #fetchDemo(path: string): Promise<ByteSource> {

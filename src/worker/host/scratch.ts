@@ -7,6 +7,8 @@ import { namesIn } from './private-folders.ts';
 import { yieldIfBusy } from './turn.ts';
 
 const PREFIX = 'nerv-scratch-';
+/** Long enough for the browser to have copied the largest file into the user's downloads. */
+const DOWNLOAD_LIFE_MS = 10 * 60_000;
 
 let ownFolder: Promise<FileSystemDirectoryHandle> | undefined;
 let filesMade = 0;
@@ -97,15 +99,14 @@ export class PrivateFile implements ScratchFile {
 }
 
 /**
- * A file for the user to download, and the means to remove it. If the browser's storage has no room, it is made in
+ * A file for the user to download, which is removed after a while. If the browser's storage has no room, it is made in
  * memory, for a download is then the only way to keep one's work.
  */
-export async function fileToDownload(
-  produce: (sink: ByteSink) => Promise<void>,
-): Promise<{ file: Blob; remove(): Promise<void> }> {
+export async function fileToDownload(produce: (sink: ByteSink) => Promise<void>): Promise<Blob> {
   try {
     const made = await PrivateFile.filledBy(produce);
-    return { file: await made.toFile(), remove: () => made.remove() };
+    setTimeout(() => made.remove().catch(() => {}), DOWNLOAD_LIFE_MS);
+    return await made.toFile();
   } catch (error) {
     if (!(error instanceof NoRoom)) throw error;
   }
@@ -116,17 +117,7 @@ export async function fileToDownload(
       return yieldIfBusy();
     },
   });
-  return { file: new Blob(parts), remove: async () => {} };
-}
-
-/** Long enough for the browser to have copied the largest file into the user's downloads. */
-const FILE_LIFE_MS = 10 * 60_000;
-
-/** A file to download, which is removed after a while. */
-export async function passingFile(produce: (sink: ByteSink) => Promise<void>): Promise<Blob> {
-  const { file, remove } = await fileToDownload(produce);
-  setTimeout(() => remove().catch(() => {}), FILE_LIFE_MS);
-  return file;
+  return new Blob(parts);
 }
 
 /** Removes the folders of workers that are gone. */

@@ -17,7 +17,7 @@ import { align } from '../../inference/aligner.ts';
 import { type Model, vocabularyOf } from '../../inference/model.ts';
 import { openSpeech, type Speech } from '../../inference/speech.ts';
 import { withBackend } from '../host/compute.ts';
-import { passingFile } from '../host/scratch.ts';
+import { fileToDownload } from '../host/scratch.ts';
 import { yieldIfBusy } from '../host/turn.ts';
 import { type JobInHand, settingFor } from './sets.ts';
 
@@ -82,7 +82,7 @@ export class Alignment {
 
   file(format: AlignmentFormat): Promise<Blob> {
     const encoder = new TextEncoder();
-    return passingFile(async (sink) => {
+    return fileToDownload(async (sink) => {
       if (format === 'ctm') {
         for (const recording of this.#recordings) await sink.write(encoder.encode(ctmOf(recording, 'words')));
         return;

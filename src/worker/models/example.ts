@@ -1,5 +1,4 @@
 // One utterance as the page draws and plays it, and what it takes to make one.
-import { createWasmBackend } from '../../backends/wasm/backend.ts';
 import type { ByteSource } from '../../base/bytes.ts';
 import { UserError } from '../../base/errors.ts';
 import type { Sound } from '../../data/types.ts';
@@ -7,7 +6,7 @@ import { gathered, openSound } from '../../formats/audio/sound.ts';
 import type { Model } from '../../inference/model.ts';
 import type { Trace } from '../../inference/trace.ts';
 import { Tracer } from '../../inference/tracer.ts';
-import { browserCompute } from '../host/compute.ts';
+import { oneThreadBackend } from '../host/compute.ts';
 
 const MAX_SECONDS = 600;
 
@@ -24,13 +23,12 @@ export interface OwnTracer {
   close(): void;
 }
 
-/** On one thread of wasm, which is plenty for a hundred frames a second, and leaves the rest to a run. */
 export async function loadTracer(model: Model): Promise<OwnTracer> {
-  const backend = await createWasmBackend({ ...browserCompute, threads: 1 }, '');
+  const backend = await oneThreadBackend();
   return { tracer: new Tracer(model, backend), close: () => backend.dispose() };
 }
 
-export async function readSound(source: ByteSource, channel?: number | 'mean'): Promise<Sound> {
+export async function readShortSound(source: ByteSource, channel?: number | 'mean'): Promise<Sound> {
   const { sampleRate, blocks } = await openSound(source, channel);
   const samples = await gathered(blocks(), (length) => {
     if (length > MAX_SECONDS * sampleRate)

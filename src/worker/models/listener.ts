@@ -9,7 +9,7 @@ import { canDetect } from '../../inference/keywords.ts';
 import { LiveTracer } from '../../inference/live-tracer.ts';
 import type { Model } from '../../inference/model.ts';
 import type { TraceUpdate } from '../../inference/trace.ts';
-import { type Example, loadTracer, type OwnTracer, readSound } from './example.ts';
+import { type Example, loadTracer, type OwnTracer, readShortSound } from './example.ts';
 import { WordListener } from './word-listener.ts';
 
 export interface Listening {
@@ -53,7 +53,7 @@ export class Listener {
 
   async hearFile(file: ByteSource, onProgress: (share: number) => void): Promise<Example> {
     const { tracer } = this.#own;
-    const sound = await readSound(file, this.#frontEnd.audio.channel);
+    const sound = await readShortSound(file, this.#frontEnd.audio.channel);
     const frames = (await liveFeatures(this.#frontEnd, sound.sampleRate, tracer.context))(
       sound.samples,
       true,

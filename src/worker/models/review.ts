@@ -10,7 +10,7 @@ import { DEFAULT_THRESHOLD } from '../../inference/compiled.ts';
 import { demandsOf, type Model } from '../../inference/model.ts';
 import { type Results, resultsOf, type ScoredClip } from '../../inference/results.ts';
 import { withBackend } from '../host/compute.ts';
-import { type Example, loadTracer, type OwnTracer, readSound } from './example.ts';
+import { type Example, loadTracer, type OwnTracer, readShortSound } from './example.ts';
 import { type JobInHand, settingFor } from './sets.ts';
 
 type OpenSet = Pick<TestSet, 'corpus' | 'close'>;
@@ -78,7 +78,7 @@ export class Review {
     const { project, files } = this.#job;
     const path = DEMO_RECORDINGS.get(this.#set.corpus.keyOf(utterance));
     const demo = project.data.files.some((file) => file.path.startsWith(DEMO_PREFIX));
-    return demo && path ? readSound(await files.open(path)) : undefined;
+    return demo && path ? readShortSound(await files.open(path)) : undefined;
   }
 }
 

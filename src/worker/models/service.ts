@@ -1,4 +1,4 @@
-// What the page does with a model: open, write, judge and listen. None of that code is in the first load.
+// What the page does with a model: open, write, score and listen. None of that code is in the first load.
 import type { ByteSource } from '../../base/bytes.ts';
 import { UserError } from '../../base/errors.ts';
 import type { DataProgress, Watch } from '../../data/check/report.ts';
@@ -199,7 +199,7 @@ export class ModelService {
   }
 
   async hearWordsIn(file: File | string, onProgress: (share: number) => void): Promise<Words> {
-    const { signal } = this.#watch('listening', () => {});
+    const { signal } = this.#watch('listening');
     return (present(this.#listener) as WordListener).hearFile(
       await this.#source(file),
       signal,
@@ -214,7 +214,7 @@ export class ModelService {
     threshold: number,
     onProgress: (share: number) => void,
   ): Promise<Heard> {
-    const { signal } = this.#watch('searching', () => {});
+    const { signal } = this.#watch('searching');
     const { listenerFor } = await import('./listener.ts');
     const { listener } = await listenerFor({ ...(await this.#model(subject)), threshold });
     if (!('close' in listener)) return listener.hearFile(await sourceOf(file), signal, throttled(onProgress));
@@ -228,8 +228,9 @@ export class ModelService {
     this.#aborts.get(work)?.abort();
   }
 
-  #watch(work: Work, onProgress: OnProgress): Required<Watch> {
-    if (work === 'review' || work === 'aligning') this.cancel(work);
+  /** Ends any earlier work of the same kind. */
+  #watch(work: Work, onProgress: OnProgress = () => {}): Required<Watch> {
+    this.cancel(work);
     const abort = new AbortController();
     this.#aborts.set(work, abort);
     return { signal: abort.signal, onProgress: throttled(onProgress) };

@@ -1,5 +1,4 @@
 // What the page shows of a recogniser: its errors on a set, its progress in a run, and the words of any recording.
-import { createWasmBackend } from '../../backends/wasm/backend.ts';
 import type { FileHost } from '../../base/host.ts';
 import { range } from '../../base/lists.ts';
 import { dataSchema, type SetName } from '../../data/config.ts';
@@ -18,7 +17,7 @@ import type { Model } from '../../inference/model.ts';
 import { modelFor } from '../../inference/output.ts';
 import { Session } from '../../inference/session.ts';
 import { type Decoding, decodingFor, transcribe } from '../../inference/transcribe.ts';
-import { browserCompute, withBackend } from '../host/compute.ts';
+import { oneThreadBackend, withBackend } from '../host/compute.ts';
 import { BrowserFiles } from '../host/files.ts';
 import { openSet } from './review.ts';
 import type { JobInHand } from './sets.ts';
@@ -76,11 +75,11 @@ export async function reviewTranscripts(
   }
 }
 
-/** A few utterances, always the same, as the network alone spells them. One thread leaves the rest to the run. */
+/** A few utterances, always the same, as the network alone spells them. */
 export async function samplesOf(model: Model, corpus: Corpus, host: FileHost): Promise<ScoredUtterance[]> {
   const decoding = await decodingFor(model, { greedy: true }, host);
   const compare = comparerOf(model.vocabulary!);
-  const backend = await createWasmBackend({ ...browserCompute, threads: 1 }, '');
+  const backend = await oneThreadBackend();
   try {
     const session = new Session(modelFor(model, 'scores'), backend);
     const samples: ScoredUtterance[] = [];
@@ -119,7 +118,7 @@ export async function transcribeFiles(
   const setting = { ...job.watch, data, frontEnd: model.frontEnd };
   const results: Transcribed[] = [];
   await withBackend(job.backend, (backend) =>
-    transcribe(model, decoding, setting, hostOf(recordings), backend, (transcript) => {
+    transcribe(model, decoding, setting, BrowserFiles.of(recordings), backend, (transcript) => {
       const { key, words } = transcript;
       const files = Object.entries(TRANSCRIPT_FORMATS).map(([format, { name, ending }]) => ({
         format: name,
@@ -133,12 +132,6 @@ export async function transcribeFiles(
 }
 
 function decodingOf(model: Model, { lm, ...rest }: DecodingChoice, { files }: JobInHand): Promise<Decoding> {
-  if (lm instanceof File) return decodingFor(model, { ...rest, lm: lm.name }, hostOf([lm]));
+  if (lm instanceof File) return decodingFor(model, { ...rest, lm: lm.name }, BrowserFiles.of([lm]));
   return decodingFor(model, { ...rest, lm }, files);
-}
-
-function hostOf(files: readonly File[]): FileHost {
-  const host = new BrowserFiles(location.href);
-  host.growTo(new Map(files.map((file) => [file.name, file])));
-  return host;
 }

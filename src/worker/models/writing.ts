@@ -13,7 +13,7 @@ import { forward, type OutputVisitor } from '../../inference/forward.ts';
 import type { Model } from '../../inference/model.ts';
 import { withBackend } from '../host/compute.ts';
 import { sourceOf } from '../host/file-reads.ts';
-import { passingFile } from '../host/scratch.ts';
+import { fileToDownload } from '../host/scratch.ts';
 import { RECIPE_ENDING, recipeOf } from './choices.ts';
 import { type JobInHand, settingFor } from './sets.ts';
 
@@ -30,7 +30,7 @@ interface Pass {
 export type Output = { readonly ending: string } | Pass;
 
 export function writeOutput(model: Model, output: Output, job: JobInHand): Promise<Blob> {
-  return passingFile((plain) => {
+  return fileToDownload((plain) => {
     const sink: ByteSink = {
       write(bytes) {
         job.watch.signal.throwIfAborted();

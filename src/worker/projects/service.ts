@@ -1,5 +1,4 @@
 // Carries stored projects into files and back.
-import type { ByteSink } from '../../base/bytes.ts';
 import { sourceOf } from '../host/file-reads.ts';
 import { fileToDownload } from '../host/scratch.ts';
 import type { RunRecord } from '../runs/record.ts';
@@ -10,7 +9,6 @@ import type { ProjectContents } from './file.ts';
 
 export class ProjectService {
   readonly #runs: RunService;
-  #written?: { remove(): Promise<void> };
 
   constructor(runs: RunService) {
     this.#runs = runs;
@@ -20,7 +18,7 @@ export class ProjectService {
   async pack(projectId: string, contents: ProjectContents, unsaved: readonly RunRecord[]): Promise<Blob> {
     const { writeProjectFile } = await import('./file.ts');
     const records = new Map([...(await loadRecords(projectId)), ...unsaved].map((run) => [run.id, run]));
-    return this.#write((sink) =>
+    return fileToDownload((sink) =>
       writeProjectFile(sink, contents, [...records.values()], (id, part) => this.#runs.load(id, part)),
     );
   }
@@ -29,7 +27,7 @@ export class ProjectService {
   async packClips(clips: readonly Clip[]): Promise<Blob> {
     const { writeZip } = await import('../../formats/bundles/zip-writer.ts');
     const { addClips } = await import('./clips.ts');
-    return this.#write((sink) => writeZip(sink, (add) => addClips(add, clips)));
+    return fileToDownload((sink) => writeZip(sink, (add) => addClips(add, clips)));
   }
 
   /** A zip that cannot be listed is left to the data's reader, which says what is wrong with it. */
@@ -44,14 +42,5 @@ export class ProjectService {
   async unpack(file: File, projectId: string): Promise<ProjectContents> {
     const { readProjectFile } = await import('./file.ts');
     return readProjectFile(await sourceOf(file), projectId, saveRun);
-  }
-
-  /** Gives a file that lasts until the next is written. */
-  async #write(produce: (sink: ByteSink) => Promise<void>): Promise<Blob> {
-    await this.#written?.remove();
-    this.#written = undefined;
-    const written = await fileToDownload(produce);
-    this.#written = written;
-    return written.file;
   }
 }

@@ -84,8 +84,8 @@ export class Run {
     };
 
     let failure: string | undefined;
-    const safekeeping = this.#safekeeping(trainer, reconnect);
-    const outcome = await trainer.run(this.control, onEvent, safekeeping).catch((error: unknown) => {
+    const checkpointing = this.#checkpointing(trainer, reconnect);
+    const outcome = await trainer.run(this.control, onEvent, checkpointing).catch((error: unknown) => {
       failure = messageOf(error);
       return 'failed' as const;
     });
@@ -100,7 +100,7 @@ export class Run {
     return { record: this.#record, problem: [failure, unsaved].filter(Boolean).join('\n') || undefined };
   }
 
-  #safekeeping(trainer: Trainer, reconnect: Checkpointing['reconnect']): Checkpointing {
+  #checkpointing(trainer: Trainer, reconnect: Checkpointing['reconnect']): Checkpointing {
     const checkpoints = new RunCheckpoints(this.#record.id);
     const write = async (produce: (sink: ByteSink) => Promise<void>): Promise<void> => {
       if (this.#skipCheckpoint) return void (this.#skipCheckpoint = false);

@@ -32,23 +32,19 @@ export interface Inheritance {
 export class RunService {
   readonly #data: DataService;
   #run?: Run;
+  /** Present during a run. It is let go afterwards, for it holds on to the back end's memory. */
   #training?: { readonly id: string; readonly trainer: Trainer };
   /** The last run's, which is mostly wanted again at once. */
   #last?: { readonly id: string; readonly model: Model };
   /** Of the runs that the browser would not store, so that they can be exported all the same. */
   readonly #unsaved = new Map<string, RunModels>();
   /** The last change of a threshold. They are stored in turn. */
-  #amending: Promise<unknown> = Promise.resolve();
+  #savingThreshold: Promise<unknown> = Promise.resolve();
   /** Chosen ahead, so that Train need not wait for it. */
   #ready?: { readonly choice: BackendChoice; readonly backend: Promise<Backend> };
 
   constructor(data: DataService) {
     this.#data = data;
-  }
-
-  /** Present during a run. It is let go afterwards, for it holds on to the back end's memory. */
-  get trainer(): Trainer | undefined {
-    return this.#training?.trainer;
   }
 
   async prepareBackend(choice: BackendChoice): Promise<BackendInfo> {
@@ -104,11 +100,7 @@ export class RunService {
     );
   }
 
-  requestCheckpoint(): void {
-    this.#run?.control.requestCheckpoint();
-  }
-
-  steer(command: 'pause' | 'step' | 'resume' | 'stop'): void {
+  steer(command: 'pause' | 'step' | 'resume' | 'stop' | 'requestCheckpoint'): void {
     this.#run?.control[command]();
   }
 
@@ -135,8 +127,8 @@ export class RunService {
     this.#last = { id, model };
     if (this.#unsaved.has(id)) return void this.#unsaved.set(id, { ...this.#unsaved.get(id), model });
     const isOutdated = (): boolean => this.#last?.id === id && this.#last.model !== model;
-    const stored = this.#amending.then(() => (isOutdated() ? undefined : saveModel(id, model)));
-    this.#amending = stored.catch(() => {});
+    const stored = this.#savingThreshold.then(() => (isOutdated() ? undefined : saveModel(id, model)));
+    this.#savingThreshold = stored.catch(() => {});
     await stored.catch((error: unknown) => {
       throw new UserError(
         `The browser cannot store the threshold (${String(error)}). It holds until you reload, so export the model now.`,

@@ -11,12 +11,12 @@ import { addItems, removeSources } from '../../../src/ui/data/sources.ts';
 import { commit, edit, redo, undo, useHistory } from '../../../src/ui/graph/history.ts';
 import { add, connect, duplicate, group, remove, withOptions } from '../../../src/ui/graph/model/edits.ts';
 import { rename, sharersOf, tie } from '../../../src/ui/graph/model/names.ts';
-import { readersOf } from '../../../src/ui/graph/model/parts.ts';
 import { chooseStart, reset, resumeRun, step, stop, train } from '../../../src/ui/run/actions.ts';
 import { useRun } from '../../../src/ui/run/store.ts';
 import { chooseRun } from '../../../src/ui/runs/actions.ts';
 import { useNotice } from '../../../src/ui/shell/notices.ts';
 import { Account, affines, newLayers, project, seen, tally, withoutDrops } from './account.ts';
+import { readersOf } from '../graph-support.ts';
 
 const SESSIONS = Number(process.env.NERV_TEST_SESSIONS ?? 200);
 const NAMES = ['first', 'affine0', 'affine1', 'affine2', 'affine5'];

@@ -4,7 +4,7 @@ import { useShallow } from 'zustand/react/shallow';
 import { type Costs, costsOf } from '../../../analysis/costs.ts';
 import type { LayerFigures } from '../../../analysis/probe.ts';
 import { sum } from '../../../base/lists.ts';
-import { formatBytes, formatCount } from '../../../base/units.ts';
+import { formatBytes, formatCount, formatPercent } from '../../../base/units.ts';
 import { useProject } from '../../project/store.ts';
 import { type ShownAnalysis, withCopies } from '../model/analysis.ts';
 import type { Box } from '../model/view.ts';
@@ -47,7 +47,7 @@ export const COSTS = {
   },
   memory: {
     title: 'Memory',
-    help: "In training: the parameters, the update rule's state, and a batch of outputs and errors.",
+    help: "In training: the parameters, the update rule's state, and a batch of outputs and gradients.",
     text: ({ bytes }) => bytes > 0 && formatBytes(bytes),
   },
 } satisfies Record<string, Figure<Costs>>;
@@ -67,11 +67,11 @@ export const SIGNALS = {
   saturation: {
     title: 'Saturation',
     help: 'The share of outputs at which the activation is flat.',
-    text: ({ saturation }) => saturation !== undefined && `${(100 * saturation).toFixed(1)} %`,
+    text: ({ saturation }) => saturation !== undefined && formatPercent(saturation, 1),
   },
   gradient: {
     title: 'Gradient',
-    help: 'The root mean square of the error at the output.',
+    help: 'The root mean square of the gradient at the output.',
     text: ({ gradient }) => gradient !== undefined && formatValue(gradient),
   },
 } satisfies Record<string, Figure<LayerFigures>>;

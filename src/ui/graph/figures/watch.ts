@@ -50,7 +50,7 @@ const figuresFor = rememberLast(
 
 /** Gives the function that ends the watch. */
 export function watchLayers(): () => void {
-  let seen = { wish: JSON.stringify(wishes()), moment: '' };
+  let seen = { wanted: JSON.stringify(wantedNow()), moment: '' };
   let busy = false;
   let rest: ReturnType<typeof setTimeout> | undefined;
   const wake = (): void => {
@@ -59,10 +59,10 @@ export function watchLayers(): () => void {
   };
   const look = async (): Promise<void> => {
     if (busy) return;
-    const now = { wish: JSON.stringify(wishes()), moment: moment() };
+    const now = { wanted: JSON.stringify(wantedNow()), moment: moment() };
     const resting = rest !== undefined && useRun.getState().phase === 'running';
-    const wished = Object.values(wishes()).some(Boolean);
-    if (now.wish === seen.wish && (!wished || resting || now.moment === seen.moment)) return;
+    const isWanted = Object.values(wantedNow()).some(Boolean);
+    if (now.wanted === seen.wanted && (!isWanted || resting || now.moment === seen.moment)) return;
     [seen, busy] = [now, true];
     const inspection = await fetchInspection();
     useInspection.setState(inspection, true);
@@ -82,7 +82,7 @@ export function watchLayers(): () => void {
 }
 
 /** The parameter goes by the id that it has in the run, and is left out if the run has no values for it. */
-function wishes(): { figures: boolean; parameter?: string } {
+function wantedNow(): { figures: boolean; parameter?: string } {
   const { figure, signals = false, parameter } = useWanted.getState();
   if (document.hidden) return { figures: false };
   return {
@@ -100,7 +100,7 @@ function moment(): string {
 
 async function fetchInspection(): Promise<Inspection> {
   const runId = useRun.getState().record?.id;
-  const request = { ...wishes(), runId, project: withOrigin(), backend: useBackend.getState().choice };
+  const request = { ...wantedNow(), runId, project: withOrigin(), backend: useBackend.getState().choice };
   return callWorker((studio) => studio.inspector.look(request)).catch((error) => ({
     problem: messageOf(error),
   }));

@@ -15,8 +15,8 @@ export type KnownGraph = Pick<Project, 'graph' | 'lineage'>;
 const found = new WeakMap<KnownGraph, ReadonlyMap<string, Identity>>();
 
 /**
- * By layer name, with the copies that repeats make. A layer that the project does not list is known by its parameters' ids, which outlast a change of
- * name, and if it merely shares those of another, by its name.
+ * By layer name, with the copies that repeats make. A layer that the project does not list is known by its parameters'
+ * ids, which outlast a change of name, and if it merely shares those of another, by its name.
  */
 export function identitiesOf(project: KnownGraph): ReadonlyMap<string, Identity> {
   return found.get(project) ?? found.set(project, findIdentities(project)).get(project)!;

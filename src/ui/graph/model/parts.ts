@@ -96,12 +96,6 @@ export function hasOutput({ type }: Pick<Layer, 'type'>): boolean {
   return type !== 'graph' && LAYERS[type].group !== 'criterion' && LAYERS[type].group !== 'output';
 }
 
-export function readersOf(parts: Parts, source: string): Port[] {
-  return parts.flatMap(({ id, inputs }) =>
-    inputs.flatMap((input, index) => (input === source ? [{ layer: id, index }] : [])),
-  );
-}
-
 /** The nearest layer with a width of its own, at or before `id` in a plain chain. */
 export function sizedBefore(parts: Parts, id: string): Part | undefined {
   const chain = new Set([partNamed(parts, id)]);

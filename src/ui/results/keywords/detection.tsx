@@ -1,7 +1,7 @@
 // A keyword model's misses and false alarms, and the threshold that trades one for the other.
 import { FileAudio, X } from 'lucide-react';
 import { type ReactElement, useEffect, useId, useMemo } from 'react';
-import { formatCount, formatDuration } from '../../../base/units.ts';
+import { formatCount, formatDuration, formatPercent } from '../../../base/units.ts';
 import type { SetName } from '../../../data/config.ts';
 import type { Sound } from '../../../data/types.ts';
 import type { ClipVerdict } from '../../../engine/totals.ts';
@@ -150,7 +150,7 @@ function Figures({
       <div data-testid="missed">
         <dt>Words missed</dt>
         <dd>
-          <b>{words > 0 ? `${((100 * missed) / words).toFixed(1)} %` : '–'}</b>
+          <b>{words > 0 ? formatPercent(missed / words, 1) : '–'}</b>
           {formatCount(missed)} of {counted(words, 'clip')} {clips}
         </dd>
       </div>

@@ -1,7 +1,7 @@
 import { type PointerEvent, type ReactElement, useRef } from 'react';
 import { range } from '../../../base/lists.ts';
 import { formatCount } from '../../../base/units.ts';
-import { type Surface, useCanvas } from '../canvas.ts';
+import { type Surface, useCanvas } from '../../controls/canvas.ts';
 import { anHour, type Point, type TradeOff } from './trade-off.ts';
 
 const MARGIN = { left: 42, right: 18, top: 18, bottom: 32 };

@@ -1,9 +1,8 @@
 import { create } from 'zustand';
 import { messageOf } from '../../../base/errors.ts';
 import type { HeardWord } from '../../../worker/models/word-listener.ts';
-import { useRun } from '../../run/store.ts';
+import { whileSaving } from '../../run/actions.ts';
 import { currentSubject } from '../../run/subject.ts';
-import { showProblem } from '../../shell/notices.ts';
 import { usePanel } from '../../shell/panel-store.ts';
 import { callWorker, followWorker } from '../../worker-client.ts';
 import { useResults } from '../store.ts';
@@ -74,10 +73,6 @@ export function forget(recording: Recording): void {
 
 /** It becomes the model's own. */
 export function setThreshold(threshold: number): void {
-  const count = (more: number): void => useRun.setState(({ saving }) => ({ saving: saving + more }));
   useResults.setState(({ keywords }) => ({ keywords: { ...keywords!, threshold } }));
-  count(1);
-  callWorker((studio) => studio.runs.setThreshold(currentSubject().run, threshold))
-    .catch(showProblem)
-    .finally(() => count(-1));
+  void whileSaving(callWorker((studio) => studio.runs.setThreshold(currentSubject().run, threshold)));
 }

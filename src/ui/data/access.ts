@@ -1,4 +1,4 @@
-// Which of the user's files this visit can read, and reaching them again.
+// Which of the user's files this visit can read, and opening them again.
 import { create } from 'zustand';
 import type { UserFiles } from '../../worker/host/files.ts';
 import { showProblem } from '../shell/notices.ts';
@@ -6,20 +6,20 @@ import { callWorker, onWorkerStart } from '../worker-client.ts';
 import { type Item, itemOfHandle } from './gather.ts';
 import { pathOf, type Source, useIntake } from './intake.ts';
 
-interface Reach {
+interface Access {
   /** The files of each source that this visit can read, by its path. */
   readonly open: ReadonlyMap<string, UserFiles>;
   /** How many drops are still being listed. */
   readonly listing: number;
 }
 
-export const useReach = create<Reach>(() => ({ open: new Map(), listing: 0 }));
+export const useAccess = create<Access>(() => ({ open: new Map(), listing: 0 }));
 
 onWorkerStart((studio) => void studio.data.setFiles(allFiles()));
 
 export function missingSources(
   sources = useIntake.getState().sources,
-  open = useReach.getState().open,
+  open = useAccess.getState().open,
 ): Source[] {
   return sources.filter((source) => !open.has(pathOf(source)));
 }
@@ -34,23 +34,23 @@ export function reconnect(how: 'queryPermission' | 'requestPermission'): Promise
       const item = permission === 'granted' && (await itemOfHandle(source.handle!).catch(() => undefined));
       if (item) found.push([source, item]);
     }
-    if (found.length > 0) reach(found);
+    if (found.length > 0) openSources(found);
   });
 }
 
 /** A folder is listed again. A file that came with no handle cannot be read once it has changed, and must be added again. */
 export function rereadSources(): Promise<void> {
   return whileListing(async () => {
-    const open = new Map(useReach.getState().open);
+    const open = new Map(useAccess.getState().open);
     const found: [Source, Item][] = [];
     for (const source of useIntake.getState().sources.filter((own) => open.has(pathOf(own)))) {
       const item = source.handle && (await itemOfHandle(source.handle).catch(() => undefined));
       if (item) found.push([source, item]);
       else if (source.handle || (await hasChanged(open.get(pathOf(source))!))) open.delete(pathOf(source));
     }
-    useReach.setState({ open });
+    useAccess.setState({ open });
     useIntake.setState({ stale: true });
-    reach(found, true);
+    openSources(found, true);
   });
 }
 
@@ -63,25 +63,25 @@ async function hasChanged(files: UserFiles): Promise<boolean> {
   }
 }
 
-export function reach(found: readonly [Source, Item][], afresh?: boolean): void {
-  const open = new Map(useReach.getState().open);
+export function openSources(found: readonly [Source, Item][], afresh?: boolean): void {
+  const open = new Map(useAccess.getState().open);
   for (const [source, { files }] of found) {
     open.set(pathOf(source), new Map(Array.from(files, ([path, file]) => [`${source.shelf}/${path}`, file])));
   }
   setOpen(open, afresh);
 }
 
-export function setOpen(open: Reach['open'], afresh?: boolean): void {
-  useReach.setState({ open });
+export function setOpen(open: Access['open'], afresh?: boolean): void {
+  useAccess.setState({ open });
   callWorker((studio) => studio.data.setFiles(allFiles(), afresh)).catch(showProblem);
 }
 
 function allFiles(): UserFiles {
-  return new Map([...useReach.getState().open.values()].flatMap((files) => [...files]));
+  return new Map([...useAccess.getState().open.values()].flatMap((files) => [...files]));
 }
 
 export async function whileListing(work: () => Promise<void>): Promise<void> {
-  useReach.setState(({ listing }) => ({ listing: listing + 1 }));
+  useAccess.setState(({ listing }) => ({ listing: listing + 1 }));
   await work().catch(showProblem);
-  useReach.setState(({ listing }) => ({ listing: listing - 1 }));
+  useAccess.setState(({ listing }) => ({ listing: listing - 1 }));
 }

@@ -5,7 +5,7 @@ import { sum } from '../../base/lists.ts';
 import { type Combining, PACKING } from '../../data/sequence/packing.ts';
 import type { Combined } from '../../worker/combiner.ts';
 import { useProjectId } from '../project/id.ts';
-import { combineKey } from '../project/shelf.ts';
+import { combineKey } from '../project/database.ts';
 import { saveProject } from '../project/storage.ts';
 import { followWorker } from '../worker-client.ts';
 

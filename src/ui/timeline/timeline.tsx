@@ -3,8 +3,8 @@ import { type ReactElement, type ReactNode, type RefObject, useEffect, useRef, u
 import { range } from '../../base/lists.ts';
 import type { Sound } from '../../data/types.ts';
 import { playSound } from '../controls/sound.ts';
-import { type Surface, useCanvas } from './canvas.ts';
-import { isMarked, paintTimeline, type Scene, type View } from './paint-timeline.ts';
+import { type Surface, useCanvas } from '../controls/canvas.ts';
+import { isMarked, paintTimeline, type Scene, type View } from './paint.ts';
 
 /** Enough for the name of a short phone. A longer utterance scrolls. */
 const FRAME_PIXELS = 2.5;

@@ -3,7 +3,7 @@ import type { Matrix } from '../../base/matrix.ts';
 import type { Cell } from '../../inference/results.ts';
 import { RANKS } from '../../inference/trace.ts';
 import type { Example } from '../../worker/models/example.ts';
-import { paintGrid, type Surface } from './canvas.ts';
+import { paintGrid, type Surface } from '../controls/canvas.ts';
 
 const STRIP = 16;
 export const AXIS = 14;
