@@ -34,3 +34,9 @@ export function countWhile<T>(items: ArrayLike<T>, test: (item: T) => boolean): 
   }
   return low;
 }
+
+/** The value of a key, which `make` gives the first time that it is asked for. */
+export function getOrInsert<Key, T>(map: Map<Key, T>, key: Key, make: () => NoInfer<T>): T {
+  if (!map.has(key)) map.set(key, make());
+  return map.get(key)!;
+}

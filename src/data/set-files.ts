@@ -1,3 +1,4 @@
+import { groupBy } from '../base/lists.ts';
 import type { Watch } from './check/report.ts';
 import type { DataConfig, DataFile, FrontEnd, Role, SetName } from './config.ts';
 import type { InputFiles } from './files/input-files.ts';
@@ -5,7 +6,7 @@ import type { InputFiles } from './files/input-files.ts';
 import type { InputFile, Intake } from './importer.ts';
 import type { Folder } from './importers/folder.ts';
 import { FEATURE_IMPORTERS, LABEL_IMPORTERS } from './importers/index.ts';
-import type { Origin } from './importers/origins.ts';
+import { type Origin, OriginIndex, originsOf } from './importers/origins.ts';
 import { speakerByRule } from './importers/path-rule.ts';
 
 /** The part of an intake that receives what importers find. */
@@ -29,19 +30,21 @@ export class SetFiles {
   readonly setting: Setting;
   readonly inputs: InputFiles;
   readonly origins: Origin[];
+  readonly #rows: ReadonlyMap<Role, readonly DataFile[]>;
+  #originIndex?: OriginIndex;
 
   constructor(set: SetName, setting: Setting, inputs: InputFiles, origins: Origin[] = []) {
     this.origins = origins;
     this.set = set;
     this.setting = setting;
     this.inputs = inputs;
+    const own = setting.data.files.filter((file) => file.set === set || file.set === 'all');
+    this.#rows = groupBy(own, ({ role }) => role);
   }
 
   /** The rows of the project that have a role and serve this set. */
-  listed(role: Role): DataFile[] {
-    return this.setting.data.files.filter(
-      (file) => file.role === role && (file.set === this.set || file.set === 'all'),
-    );
+  listed(role: Role): readonly DataFile[] {
+    return this.#rows.get(role) ?? [];
   }
 
   /** Opens the files of a role one at a time, and reports how far each has been read. */
@@ -105,6 +108,7 @@ export class SetFiles {
       frontEnd: { ...frontEnd, htk: frontEnd.htkByStream?.[stream] ?? frontEnd.htk },
       stream,
       origins: this.origins,
+      originIndex: () => (this.#originIndex ??= new OriginIndex(originsOf(this.origins, receiver.keys()))),
       labelFiles: this.listed('labels').length,
       sounds: this.setting.keepsSound ? this.inputs.sounds : undefined,
       cutsAtPauses: this.setting.cutsAtPauses,

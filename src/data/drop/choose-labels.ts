@@ -77,12 +77,12 @@ function holdsTransitionIds({ path, offer }: Source): boolean {
 /** One of every group that labels the same utterances. */
 function distinctLabels(sorting: Sorting, sources: Source[], set: SetName, coverage: Coverage): Source[] {
   const groups: Source[][] = [];
+  const firstGroupOf = new Map<string, number>();
   for (const source of sources) {
-    const group = groups.find((members) =>
-      members.some((other) => sharedCount(coverage.of(source), coverage.of(other)) > 0),
-    );
-    if (group) group.push(source);
-    else groups.push([source]);
+    let group = groups.length;
+    for (const name of coverage.of(source)) group = Math.min(group, firstGroupOf.get(name) ?? group);
+    for (const name of coverage.of(source)) firstGroupOf.set(name, group);
+    (groups[group] ??= []).push(source);
   }
   return groups.flatMap((group, number) => {
     const rivals = withoutLesser(sorting, group, coverage);

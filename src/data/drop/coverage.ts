@@ -1,6 +1,7 @@
 // Which utterances each source of labels is for.
+import { getOrInsert } from '../../base/lists.ts';
 import { folderOf, keysOf } from '../files/paths.ts';
-import { pairByTails } from '../importers/pairing.ts';
+import { NameIndex } from '../importers/pairing.ts';
 import { sharedCount, type Source } from './sorting.ts';
 
 export class Coverage {
@@ -13,6 +14,7 @@ export class Coverage {
     labels: readonly Source[],
     recordingOf: ReadonlyMap<string, string>,
   ) {
+    const [byKey, byTails] = [new Map<Source, Map<string, string>>(), new Map<Source, NameIndex>()];
     for (const source of labels) {
       // Tables that each have features and labels may number their rows alike, and say nothing of one another.
       const others = features.filter(
@@ -21,10 +23,15 @@ export class Coverage {
       const names = new Set([...source.names].map((name) => recordingOf.get(name) ?? name));
       const covered = new Set<string>();
       for (const other of others) {
-        const own = source.offer.byKey
-          ? coveredByKey(names, other)
-          : Array.from(pairByTails(names, other.names), ([, name]) => name);
-        for (const name of own) covered.add(name);
+        if (source.offer.byKey && other.offer.byKey) {
+          for (const key of names) if (other.names.has(key)) covered.add(key);
+        } else if (source.offer.byKey) {
+          const files = getOrInsert(byKey, other, () => namesByKey(other));
+          for (const key of names) if (files.has(key)) covered.add(files.get(key)!);
+        } else {
+          const index = getOrInsert(byTails, other, () => new NameIndex(other.names));
+          for (const [, name] of index.pair(names)) covered.add(name);
+        }
       }
       const partner = covered.size === 0 ? partnerOf(source, others) : undefined;
       this.#covered.set(source, new Set(partner?.names ?? covered));
@@ -42,10 +49,10 @@ export class Coverage {
   }
 }
 
-function coveredByKey(keys: ReadonlySet<string>, { names, offer }: Source): string[] {
-  const listed = [...names];
-  const own = offer.byKey ? listed : keysOf(listed);
-  return listed.filter((_, i) => keys.has(own[i]));
+/** Of features whose names are paths. */
+function namesByKey({ names }: Source): Map<string, string> {
+  const paths = [...names];
+  return new Map(keysOf(paths).map((key, i) => [key, paths[i]]));
 }
 
 /** y_train.npy belongs to X_train.npy, since they lie together, name one set and have as many rows. */

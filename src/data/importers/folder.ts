@@ -9,7 +9,7 @@ import { mayBeSidecar, recordingStems } from '../files/sidecars.ts';
 import { survey, type Surveyed } from '../files/survey.ts';
 import type { InputFile, Intake } from '../importer.ts';
 import { FeatureFiles } from './feature-files.ts';
-import { noteUnmatched, originsByLabel, originsOf } from './origins.ts';
+import { noteUnmatched } from './origins.ts';
 import { addTextGrid, addTrack } from './timed-labels.ts';
 
 const FEATURE_FORMATS: readonly Format[] = ['recording', 'htk', 'npy', 'table'];
@@ -158,8 +158,7 @@ async function importLabels(
   if (format === 'sidecar') return importSidecars(paths, open, intake);
   if (format === 'transcripts') return importTranscripts(paths, open, intake);
   const { addTable } = await import('./table-labels.ts');
-  const origins = originsOf(intake);
-  const paired = originsByLabel(origins, paths);
+  const paired = intake.originIndex().pair(paths);
   // One table of features and one of labels belong together, whatever they are called.
   const partner =
     paths.length === 1 && intake.labelFiles === 1 && intake.origins.length === 1
@@ -173,6 +172,6 @@ async function importLabels(
       else await noteUnmatched(intake, [path]);
       continue;
     }
-    await addTable(await open(path, done), role === 'labels', own, origins, intake);
+    await addTable(await open(path, done), role === 'labels', own, intake);
   }
 }

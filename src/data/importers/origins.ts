@@ -2,9 +2,10 @@
 import { countWhile } from '../../base/lists.ts';
 import type { TimedLabel } from '../../formats/spans.ts';
 import type { Transcript } from '../../formats/transcripts/transcript.ts';
+import { commonFolder } from '../files/paths.ts';
 import type { Intake } from '../importer.ts';
 import { Keys } from '../index/keys.ts';
-import { pairByTails } from './pairing.ts';
+import { NameIndex } from './pairing.ts';
 
 /** An utterance within its file. */
 export interface Part {
@@ -28,18 +29,18 @@ export interface Origin {
 }
 
 /** What the labels of one set can refer to, by name. An utterance that came from no file stands for itself. */
-export function originsOf(intake: Intake): Map<string, Origin> {
+export function originsOf(files: readonly Origin[], keys: Iterable<string>): Map<string, Origin> {
   const origins = new Map<string, Origin>();
   const covered = new Keys();
   // Further streams have the same keys as the first.
-  for (const origin of intake.origins.filter(({ parts }) => parts.length > 0)) {
+  for (const origin of files.filter(({ parts }) => parts.length > 0)) {
     if (covered.find(origin.parts[0].key) < 0) origins.set(origin.name, origin);
     for (const { key } of origin.parts) covered.add(key);
   }
   const own = (key: string, frames?: number): void => {
     if (!origins.has(key)) origins.set(key, { name: key, parts: [{ key, frames }] });
   };
-  for (const key of intake.keys()) if (covered.find(key) < 0) own(key);
+  for (const key of keys) if (covered.find(key) < 0) own(key);
   for (const { parts } of origins.values()) {
     if (parts.length > 1 || parts[0].start !== undefined)
       for (const part of parts) own(part.key, part.frames);
@@ -47,11 +48,25 @@ export function originsOf(intake: Intake): Map<string, Origin> {
   return origins;
 }
 
-/** The origin that each label's name stands for, if any. */
-export function originsByLabel(origins: Map<string, Origin>, names: Iterable<string>): Map<string, Origin> {
-  const paired = new Map<string, Origin>();
-  for (const [label, name] of pairByTails(names, origins.keys())) paired.set(label, origins.get(name)!);
-  return paired;
+/** Finds the origins that the names in files of labels stand for. */
+export class OriginIndex {
+  readonly byName: ReadonlyMap<string, Origin>;
+  /** The deepest that holds them all. */
+  readonly folder: string;
+  readonly #names: NameIndex;
+
+  constructor(byName: ReadonlyMap<string, Origin>) {
+    this.byName = byName;
+    this.folder = byName.size > 0 ? commonFolder([...byName.keys()]) : '';
+    this.#names = new NameIndex(byName.keys());
+  }
+
+  /** The origin of each of these names that has one. */
+  pair(labels: Iterable<string>): Map<string, Origin> {
+    const paired = new Map<string, Origin>();
+    for (const [label, name] of this.#names.pair(labels)) paired.set(label, this.byName.get(name)!);
+    return paired;
+  }
 }
 
 /** The check lists these beside the utterances that lack labels, which shows how the two are named. */

@@ -6,14 +6,8 @@ import { isNumber } from '../../formats/tables/layout.ts';
 import { holdsText, isNpy, readNpyHeader, readNpyNumbers, readNpyStrings } from '../../formats/tables/npy.ts';
 import { Table } from '../../formats/tables/table.ts';
 import type { InputFile, Intake } from '../importer.ts';
-import { type Column, columnsOf, foldName, placeOf } from './columns.ts';
-import { addTimed, noteUnmatched, type Origin, originsByLabel } from './origins.ts';
-
-interface OpenTable {
-  readonly name: string;
-  readonly table: Table;
-  readonly columns: readonly Column[];
-}
+import { columnsOf, foldName, placeOf } from './columns.ts';
+import { addTimed, noteUnmatched, type Origin } from './origins.ts';
 
 /** A table's labels are names, numbers too: a whole number is the same name however it is spelt. */
 export function classNamesOf(name: string, labels: readonly (string | number)[]): string[] {
@@ -32,73 +26,66 @@ export async function addTable(
   file: InputFile,
   withLabels: boolean,
   own: Origin | undefined,
-  origins: Map<string, Origin>,
   intake: Intake,
 ): Promise<void> {
   if (isNpy(file.head))
     return withLabels && own ? addInOrder(file.name, await npyLabels(file), own, intake) : undefined;
-  const table = await Table.open(file);
-  const opened = { name: file.name, table, columns: columnsOf(table.layout, 'labels', intake.frontEnd) };
-  if (withLabels) await addTableLabels(opened, own, origins, intake);
-  await addTableSpeakers(opened, own, origins, intake);
-}
+  const cells = await readCells(file, withLabels, intake);
+  if (!cells) return;
+  const { keys, labels, speakers, tiers, spanAt } = cells;
+  if (labels && !keys && !spanAt && own) await addInOrder(file.name, labels, own, intake);
+  if (!keys && !spanAt && !speakers) return;
 
-async function addTableLabels(
-  file: OpenTable,
-  own: Origin | undefined,
-  origins: Map<string, Origin>,
-  intake: Intake,
-): Promise<void> {
-  const { table, columns } = file;
-  const [key, label, tier, start, end, duration] = (
-    ['key', 'label', 'tier', 'start', 'end', 'duration'] as const
-  ).map((use) => placeOf(columns, use));
-  if (label === undefined) throw new UserError(`${file.name}: call the column with the labels "label".`);
-  const timed = start !== undefined && (end ?? duration) !== undefined;
-  const { texts, numbers } = await table.readTimes(
-    [key, label, tier],
-    timed ? [start, (end ?? duration)!] : [],
-  );
-  const [keys, labels, tiers] = [texts[0], texts[1]!, texts[2]];
-  if (!keys && !timed) return own && addInOrder(file.name, labels, own, intake);
-
-  const rowsOf = groupBy(labels.keys(), (row) => keys?.[row] ?? '');
-  const served = keys ? originsByLabel(origins, rowsOf.keys()) : new Map(own && [['', own]]);
-  if (keys) await noteUnmatched(intake, rowsOf.keys(), served);
-  if (timed) {
-    const spanAt = (row: number): TimedLabel => {
-      const [from, to] = numbers.data.subarray(2 * row);
-      return spanOf(file.name, from, end === undefined ? from + to : to, labels[row]);
-    };
+  const rowsOf = groupBy((labels ?? speakers!).keys(), (row) => keys?.[row] ?? '');
+  const served = keys ? intake.originIndex().pair(rowsOf.keys()) : new Map(own && [['', own]]);
+  if (labels && keys) await noteUnmatched(intake, rowsOf.keys(), served);
+  if (spanAt) {
     const inTier = (row: number): boolean => !tiers || tiers[row] === (intake.frontEnd.tier ?? tiers[0]);
     for (const [name, origin] of served)
       await addTimed(intake, origin, rowsOf.get(name)!.filter(inTier).map(spanAt));
-    return;
+  } else if (labels && keys) {
+    const used = [...served.keys()].flatMap((name) => rowsOf.get(name)!.map((row) => labels[row]));
+    const classes = intake.frontEnd.text ? used : classNamesOf(file.name, used);
+    let next = 0;
+    for (const [name, origin] of served)
+      await addClasses(file.name, classes.slice(next, (next += rowsOf.get(name)!.length)), origin, intake);
   }
-  const used = [...served.keys()].flatMap((name) => rowsOf.get(name)!.map((row) => labels[row]));
-  const classes = intake.frontEnd.text ? used : classNamesOf(file.name, used);
-  let next = 0;
-  for (const [name, origin] of served)
-    await spread(file.name, classes.slice(next, (next += rowsOf.get(name)!.length)), origin, intake);
+  for (const [name, { parts }] of speakers ? served : [])
+    for (const { key } of parts) intake.addSpeaker(key, foldName(speakers![rowsOf.get(name)!.at(-1)!]));
 }
 
-/** The column of speakers in a table that names its utterances, or of one recording's timed labels. */
-async function addTableSpeakers(
-  { table, columns }: OpenTable,
-  own: Origin | undefined,
-  origins: Map<string, Origin>,
-  intake: Intake,
-): Promise<void> {
+/** Those of a table's columns that it has and that are wanted. */
+interface Cells extends Partial<Record<'keys' | 'labels' | 'speakers' | 'tiers', string[]>> {
+  /** Present if the labels have times. */
+  readonly spanAt?: (row: number) => TimedLabel;
+}
+
+/** Nothing if there are neither labels nor speakers to be had. */
+async function readCells(
+  file: InputFile,
+  withLabels: boolean,
+  { frontEnd }: Intake,
+): Promise<Cells | undefined> {
+  const table = await Table.open(file);
+  const columns = columnsOf(table.layout, 'labels', frontEnd);
   const [key, speaker] = [placeOf(columns, 'key'), placeOf(columns, 'speaker')];
-  if (speaker === undefined) return;
-  const [keys, speakers] = (await table.read([key, speaker])).texts;
-  const speakerOf = new Map(speakers!.map((name, row) => [keys?.[row] ?? '', foldName(name)]));
-  for (const [name, { parts }] of keys
-    ? originsByLabel(origins, speakerOf.keys())
-    : own
-      ? [['', own] as const]
-      : [])
-    for (const part of parts) intake.addSpeaker(part.key, speakerOf.get(name)!);
+  const [label, tier, start, end, duration] = (['label', 'tier', 'start', 'end', 'duration'] as const).map(
+    (use) => (withLabels ? placeOf(columns, use) : undefined),
+  );
+  if (!withLabels && speaker === undefined) return undefined;
+  if (withLabels && label === undefined)
+    throw new UserError(`${file.name}: call the column with the labels "label".`);
+  const timed = start !== undefined && (end ?? duration) !== undefined;
+  const { texts, numbers } = await table.readTimes(
+    [key, label, speaker, tier],
+    timed ? [start, (end ?? duration)!] : [],
+  );
+  const [keys, labels, speakers, tiers] = texts;
+  const spanAt = (row: number): TimedLabel => {
+    const [from, to] = numbers.data.subarray(2 * row);
+    return spanOf(file.name, from, end === undefined ? from + to : to, labels![row]);
+  };
+  return { keys, labels, speakers, tiers, spanAt: timed ? spanAt : undefined };
 }
 
 function spanOf(name: string, start: number, end: number, label: string): TimedLabel {
@@ -127,7 +114,7 @@ function addInOrder(
   const names = classNamesOf(name, headed ? labels.slice(1) : labels);
   // An array with a number for each frame is an alignment, as in Kaldi's archives.
   const isAlignment = typeof labels[0] === 'number' && labels.length > origin.parts.length;
-  return spread(name, isAlignment ? Int32Array.from(names, Number) : names, origin, intake);
+  return addClasses(name, isAlignment ? Int32Array.from(names, Number) : names, origin, intake);
 }
 
 function framesOf({ parts }: Origin): number {
@@ -135,7 +122,7 @@ function framesOf({ parts }: Origin): number {
 }
 
 /** One label for the whole file, one for each of its utterances, or one for each frame. */
-async function spread(
+async function addClasses(
   name: string,
   classes: Int32Array | string[],
   origin: Origin,

@@ -8,7 +8,7 @@ import { baseName, endingOf, partsOf, tailsOf, withoutEnding } from '../files/pa
 import type { Importer, InputFile, Intake } from '../importer.ts';
 import { recordingsByChannel } from './channels.ts';
 import { OWN_RATE } from './options.ts';
-import { addTimed, noteUnmatched, type Origin, originsByLabel, originsOf } from './origins.ts';
+import { addTimed, noteUnmatched, type Origin, OriginIndex, originsOf } from './origins.ts';
 
 /** Each is tried on every utterance. */
 const MAX_PATTERNS = 1000;
@@ -27,9 +27,11 @@ export const mlfLabels: Importer = {
       if (search) searches.push({ ...search, pattern: name });
       else names.push(name);
     }
-    const origins = originsOf(intake);
+    const origins = originsOf(intake.origins, intake.keys());
     const byPattern = takeByPattern(file, names, origins);
-    const byName = originsByLabel(origins, names.filter((name) => !byPattern.has(name)).map(recordPath));
+    const byName = new OriginIndex(origins).pair(
+      names.filter((name) => !byPattern.has(name)).map(recordPath),
+    );
     await noteUnmatched(
       intake,
       names.filter((name) => !byPattern.has(name) && !byName.has(recordPath(name))),
@@ -149,7 +151,7 @@ export const ctmLabels: Importer = {
         labelled.set(recording, (labelled.get(recording) ?? new Map()).set(channel, labels));
       }
     }
-    const served = originsByLabel(originsOf(intake), labelled.keys());
+    const served = intake.originIndex().pair(labelled.keys());
     const lost = [...labelled].find(([, channels]) => channels.size > 1);
     if (lost && served.size === 0 && intake.labelFiles === 1)
       throw unpairedChannels(file, lost[0], lost[1].keys());

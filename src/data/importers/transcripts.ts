@@ -5,13 +5,13 @@ import { allLines } from '../../formats/lines.ts';
 import { readTextGrid } from '../../formats/textgrid.ts';
 import { readTranscripts } from '../../formats/transcripts/read.ts';
 import type { Transcript } from '../../formats/transcripts/transcript.ts';
-import { commonFolder, stemOf, withoutEnding } from '../files/paths.ts';
+import { stemOf, withoutEnding } from '../files/paths.ts';
 import type { Reach } from '../files/reach.ts';
 import type { InputFile, Intake } from '../importer.ts';
 import { foldName } from './columns.ts';
 import type { OpenMember } from './folder.ts';
-import { addTimed, noteUnmatched, type Origin, originsByLabel, originsOf } from './origins.ts';
-import { pairByTails } from './pairing.ts';
+import { addTimed, noteUnmatched, type Origin } from './origins.ts';
+import { NameIndex } from './pairing.ts';
 import { labelsOfTier } from './timed-labels.ts';
 
 /** A recording of up to this many seconds, with an interval for each word, is one utterance. */
@@ -39,12 +39,11 @@ export async function importTranscripts(
   const lists: Transcript[][] = [];
   for (const [done, path] of paths.entries()) lists.push(await readTranscripts(await open(path, done)));
   const byName = groupBy(lists.flat(), ({ name }) => name);
-  const origins = originsOf(intake);
-  const served = originsByLabel(origins, byName.keys());
-  // "pause" ends both pause and dictate/pause, but is the whole path of only one from the corpus's folder.
-  const root = origins.size > 0 ? commonFolder([...origins.keys()]) : '';
+  const origins = intake.originIndex();
+  const served = origins.pair(byName.keys());
   for (const [name, transcripts] of byName) {
-    const origin = origins.get(root + withoutEnding(name)) ?? served.get(name);
+    // "pause" ends both pause and dictate/pause, but is the whole path of only one from the corpus's folder.
+    const origin = origins.byName.get(origins.folder + withoutEnding(name)) ?? served.get(name);
     if (origin && (await addCuts(intake, origin))) continue;
     // Segments and ready-made features go by the utterances' own keys.
     if (transcripts.every(({ key }) => key && intake.has(key)))
@@ -66,7 +65,7 @@ export async function importSidecars(
   open: OpenMember,
   intake: Intake,
 ): Promise<void> {
-  const served = originsByLabel(originsOf(intake), paths);
+  const served = intake.originIndex().pair(paths);
   for (const [done, path] of paths.entries()) {
     const origin = served.get(path);
     if (!origin) await noteUnmatched(intake, [path]);
@@ -102,14 +101,15 @@ export async function cutsByLabels(
   names: readonly string[],
 ): Promise<Map<string, () => Promise<Transcript[] | undefined>>> {
   const cuts = new Map<string, () => Promise<Transcript[] | undefined>>();
+  let index: NameIndex | undefined;
+  const pair: NameIndex['pair'] = (labels) => (index ??= new NameIndex(new Set(names))).pair(labels);
   for (const { format, paths, open } of await intake.labelRows()) {
     if (format === 'textgrid' && intake.frontEnd.text) {
-      for (const [path, name] of pairByTails(paths, new Set(names)))
+      for (const [path, name] of pair(paths))
         cuts.set(name, async () => intervalsOf(await open(path), intake.frontEnd.tier));
     } else if (await hasTimes({ format, paths, open })) {
       const byName = groupBy(await readTranscripts(await open(paths[0])), ({ name }) => name);
-      for (const [own, name] of pairByTails(byName.keys(), new Set(names)))
-        cuts.set(name, async () => byName.get(own));
+      for (const [own, name] of pair(byName.keys())) cuts.set(name, async () => byName.get(own));
     }
   }
   return cuts;

@@ -32,7 +32,7 @@ export async function buildIndex(
   }
   const features = files
     .listed('features')
-    .sort((a, b) => +(b.stream === MAIN_STREAM) - +(a.stream === MAIN_STREAM));
+    .toSorted((a, b) => +(b.stream === MAIN_STREAM) - +(a.stream === MAIN_STREAM));
   const [main = [], ...others] = groupsOf(features, ({ stream }) => stream);
   for (const file of main) await importInto(index, files, file);
   for await (const file of files.each('utt2spk')) {

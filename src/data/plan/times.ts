@@ -18,7 +18,7 @@ import type { Reach } from '../files/reach.ts';
 import { spreadOver } from '../files/survey.ts';
 import { placeOf } from '../importers/columns.ts';
 import { OWN_RATE } from '../importers/options.ts';
-import { pairByTails } from '../importers/pairing.ts';
+import { NameIndex } from '../importers/pairing.ts';
 import { SAMPLE_ENDINGS, TIMIT_RATE } from '../importers/timed-labels.ts';
 import type { Planner } from './planner.ts';
 
@@ -159,7 +159,10 @@ export async function decideLabelRate(planner: Planner): Promise<void> {
   if (!labels || !recordings) return;
   const pathOf = new Map(recordings.paths.map((path) => [withoutEnding(path), path]));
   const fits: boolean[] = [];
-  for (const [label, name] of spreadOver([...pairByTails(labels.paths, pathOf.keys())], SAMPLED / 10)) {
+  for (const [label, name] of spreadOver(
+    [...new NameIndex(pathOf.keys()).pair(labels.paths)],
+    SAMPLED / 10,
+  )) {
     const header = await recordings.open(pathOf.get(name)!).then(readAudioHeader).catch(unlessUserError);
     const end = (await readLabelTrack(await labels.open(label))).at(-1)?.end;
     if (!header?.samples || !end || !Number.isInteger(end)) continue;
