@@ -1,7 +1,7 @@
 import type { ByteSource } from '../base/bytes.ts';
 import { UserError } from '../base/errors.ts';
 import { quote } from '../formats/kaldi/basic.ts';
-import { readLines } from '../formats/lines.ts';
+import { readLines, requireUtf8 } from '../formats/lines.ts';
 
 export const MAX_CLASSES = 1 << 20;
 /** A keyword model's first class: silence, noise and other speech. */
@@ -13,8 +13,7 @@ export const NOISE = '_background_noise_';
 export async function readClassNames(source: ByteSource): Promise<string[]> {
   const rows: Row[] = [];
   for await (const { text, number } of readLines(source)) {
-    if (text.includes('\uFFFD'))
-      throw new UserError(`${source.name}, line ${number}: this is not UTF-8 text. Save the file as UTF-8.`);
+    requireUtf8(source, number, text);
     if (rows.push({ fields: text.split(/\s+/), number }) > MAX_CLASSES) throw tooMany(source);
   }
   if (rows.length === 0) throw new UserError(`${source.name} is empty. It should name the classes.`);

@@ -80,7 +80,11 @@ async function frontEndOf(
   return function* (key, stored) {
     if (stored.data.length === 0) return yield stored;
     let frames = cmvn ? normalise(cmvn, key, stored) : stored;
-    sliding?.apply(frames.data, frames.cols, 0, (frames = centred(frames.rows, frames.cols)).data);
+    if (sliding) {
+      const { rows, cols, data } = frames;
+      frames = centred(rows, cols);
+      sliding.apply(data, cols, 0, frames.data);
+    }
     for (let first = 0; first < frames.rows; first += blockFrames) {
       const rows = Math.min(blockFrames, frames.rows - first);
       const block = deltas ? widened(rows, frames.cols * deltas.widening) : rowsOf(frames, first, rows);

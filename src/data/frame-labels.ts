@@ -4,8 +4,9 @@ import { carve, carved } from '../base/slab.ts';
 import { TICKS_PER_SECOND } from '../formats/htk/features.ts';
 import { quote } from '../formats/kaldi/basic.ts';
 import type { Posteriors } from '../formats/kaldi/posteriors.ts';
+import type { TimedLabel } from '../formats/spans.ts';
 import { type ClassTable, LabelFault } from './class-table.ts';
-import type { Labels, Span } from './importer.ts';
+import type { Labels } from './importer.ts';
 import type { FrameLabels } from './index/label-store.ts';
 
 /** Timed labels reach the end of the audio, which lies a little past the last whole frame. */
@@ -88,7 +89,7 @@ function numberPosteriors(given: Posteriors, table: ClassTable): Posteriors {
 
 /** A frame takes the label of the span that its middle lies in. */
 function placeSpans(
-  spans: readonly Span[],
+  spans: readonly TimedLabel[],
   timing: Timing,
   classes: ClassTable,
   overrun: number,

@@ -1,9 +1,10 @@
-// How a file format plugs into the data layer. The formats themselves are listed in importers/index.ts.
+// What the readers of features and labels, in importers/ and kaldi/, are given and hand back.
 import type { ByteSource } from '../base/bytes.ts';
 import type { Matrix } from '../base/matrix.ts';
 import type { Lattice } from '../formats/kaldi/lattice-types.ts';
 import type { Block, StoredMatrix } from '../formats/kaldi/matrix-types.ts';
 import type { Posteriors } from '../formats/kaldi/posteriors.ts';
+import type { TimedLabel } from '../formats/spans.ts';
 import type { FrontEnd, Role } from './config.ts';
 import type { Reach } from './files/reach.ts';
 import type { Scratch } from './files/scratch.ts';
@@ -17,12 +18,6 @@ export interface InputFile extends ByteSource {
   readonly head: Uint8Array;
   /** The same file without them, to be kept for each of perhaps a million. */
   readonly source: ByteSource;
-}
-
-export interface Importer {
-  accepts(file: InputFile, intake: Intake): boolean;
-  /** Hands everything in the file to `intake`. Throws a `UserError` if the file as a whole is unusable. */
-  read(file: InputFile, intake: Intake): Promise<void>;
 }
 
 /**
@@ -120,14 +115,8 @@ export type Labels =
   | { readonly kind: 'transcript'; readonly text: string }
   | {
       readonly kind: 'timed';
-      readonly spans: readonly Span[];
+      /** In seconds from the start of the utterance. */
+      readonly spans: readonly TimedLabel[];
       /** The class of frames that no span covers. Without it they are left out, and reported. */
       readonly gap?: string;
     };
-
-/** In seconds from the start of the utterance. */
-export interface Span {
-  readonly start: number;
-  readonly end: number;
-  readonly name: string;
-}

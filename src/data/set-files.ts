@@ -4,8 +4,9 @@ import type { DataConfig, DataFile, FrontEnd, Role, SetName } from './config.ts'
 import type { InputFiles } from './files/input-files.ts';
 
 import type { InputFile, Intake } from './importer.ts';
+import { importFeatures } from './importers/feature-files.ts';
 import type { Folder } from './importers/folder.ts';
-import { FEATURE_IMPORTERS, LABEL_IMPORTERS } from './importers/index.ts';
+import { importLabels } from './importers/label-files.ts';
 import { type Origin, OriginIndex, originsOf } from './importers/origins.ts';
 import { speakerByRule } from './importers/path-rule.ts';
 
@@ -68,7 +69,7 @@ export class SetFiles {
       };
       return this.inputs.folders.import(row, folder, open, intake);
     }
-    const importers = role === 'features' ? FEATURE_IMPORTERS : LABEL_IMPORTERS;
+    const read = role === 'features' ? importFeatures : importLabels;
     const members = await this.inputs.expand(path);
     for (const [done, member] of members.entries()) {
       let importing = true;
@@ -76,7 +77,7 @@ export class SetFiles {
         // Training reads the same file later.
         if (importing) report((done + fraction) / members.length);
       });
-      await importers.find((importer) => importer.accepts(file, intake))!.read(file, intake);
+      await read(file, intake);
       importing = false;
     }
   }

@@ -72,7 +72,7 @@ function spokenPart({ start, words }: AlignedUtterance): Omit<TimedLabel, 'name'
 }
 
 /** Nothing is known of the time outside the utterances, so it is no pause. */
-export function tokensAndPauses(utterances: readonly AlignedUtterance[]): TimedLabel[] {
+function tokensAndPauses(utterances: readonly AlignedUtterance[]): TimedLabel[] {
   const labels: TimedLabel[] = [];
   utterances.forEach(({ start, end, words }, i) => {
     const pauseUntil = (time: number): void => {

@@ -1,9 +1,9 @@
 // Pronunciation dictionaries: those of Kaldi, CMU, Sphinx and the Montreal Forced Aligner.
 import type { ByteSource } from '../base/bytes.ts';
 import { UserError } from '../base/errors.ts';
-import { badLine, detached, readLines } from './lines.ts';
+import { badLine, detached, readLines, requireUtf8 } from './lines.ts';
 
-export const MAX_PRONUNCIATIONS = 2_000_000;
+const MAX_PRONUNCIATIONS = 2_000_000;
 
 /** Kaldi's and MFA's forms may have up to four of these after the word. A phone may be a digit, but has no point. */
 const PROBABILITY = /^(\d*\.\d+|\d+(\.\d*)?e-\d+)$/i;
@@ -19,8 +19,7 @@ export async function* readLexicon(source: ByteSource): AsyncGenerator<Pronuncia
   let count = 0;
   for await (const { text, number } of readLines(source)) {
     if (/^(;;;|##|# )/.test(text) || (count === 0 && HEADER.test(text))) continue;
-    if (text.includes('\uFFFD'))
-      throw new UserError(`${source.name}, line ${number}: this is not UTF-8 text. Save the file as UTF-8.`);
+    requireUtf8(source, number, text);
     const [word, ...fields] = fieldsOf(text.replace(/\s#\s.*/, ''));
     const first = fields.findIndex(
       (field, i) => !PROBABILITY.test(field) && (field !== '1' || i === fields.length - 1),

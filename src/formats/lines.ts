@@ -51,6 +51,12 @@ export function badLine(source: ByteSource, line: number, expected: string): Use
   return new UserError(`${source.name}, line ${line}: expected ${expected}. Mend or remove the line.`);
 }
 
+/** Bytes that are not UTF-8 all read alike, so different names would become one. */
+export function requireUtf8(source: ByteSource, line: number, text: string): void {
+  if (text.includes('\uFFFD'))
+    throw new UserError(`${source.name}, line ${line}: this is not UTF-8 text. Save the file as UTF-8.`);
+}
+
 /** A copy of part of a line, to be kept. The part itself would keep its whole block of text alive. */
 export function detached(text: string): string {
   return ` ${text}`.slice(1);

@@ -1,5 +1,6 @@
 // Labels with times: TIMIT's .phn, Audacity's label tracks, HTK's .lab, xlabel's files and NIST's CTM.
 import type { ByteSource } from '../base/bytes.ts';
+import { getOrInsert } from '../base/lists.ts';
 import type { ByChannel } from './audio/channels.ts';
 import { allLines, badLine, readLines } from './lines.ts';
 import { isComment } from './tables/layout.ts';
@@ -45,10 +46,8 @@ export async function readCtm(source: ByteSource): Promise<ByChannel<TimedLabel[
     const [key, channel, start, duration, name] = text.split(/\s+/);
     const label = timedLabel(parseTime(start), parseTime(start) + parseTime(duration), name);
     if (!label) throw badLine(source, number, 'a recording, a channel, a start, a duration and a name');
-    if (!recordings.has(key)) recordings.set(key, new Map());
-    const channels = recordings.get(key)!;
-    if (!channels.has(channel)) channels.set(channel, []);
-    channels.get(channel)!.push(label);
+    const channels = getOrInsert(recordings, key, () => new Map());
+    getOrInsert(channels, channel, () => []).push(label);
   }
   return recordings;
 }

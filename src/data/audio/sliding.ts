@@ -10,7 +10,7 @@ export const SLIDING_WINDOWS = {
 } as const satisfies Record<Kind, object>;
 
 /** The log energy of a band with only 16-bit rounding in it. Digital silence lies far below, and would drag a mean down. */
-export const QUIETEST_BAND = 0;
+const QUIETEST_BAND = 0;
 /** The level is taken to be at least this, so that near silence is not raised to the level of speech. */
 export const LEAST_LEVEL = 12;
 /** What lies further below the level than this, which is 56 dB, is all alike. */

@@ -1,3 +1,4 @@
+import { getOrInsert } from '../../base/lists.ts';
 import type { SetName } from '../config.ts';
 import type { Finding } from './report.ts';
 
@@ -245,8 +246,7 @@ export class Findings {
   }
 
   add(kind: FindingKind, key?: string, detail?: string): void {
-    if (!this.#found.has(kind)) this.#found.set(kind, { count: 0, cases: [] });
-    const found = this.#found.get(kind)!;
+    const found = getOrInsert(this.#found, kind, () => ({ count: 0, cases: [] }));
     if (++found.count <= MAX_CASES) found.cases.push({ key, detail });
   }
 

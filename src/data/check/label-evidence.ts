@@ -1,8 +1,9 @@
 // Tells from a whole set's labels that they are not what they were given as, or not on the features' clock.
 import { TICKS_PER_SECOND } from '../../formats/htk/features.ts';
+import type { TimedLabel } from '../../formats/spans.ts';
 import { LabelFault } from '../class-table.ts';
 import type { Timing } from '../frame-labels.ts';
-import type { Labels, Span } from '../importer.ts';
+import type { Labels } from '../importer.ts';
 
 /** Words and phones last longer than this many frames. Alignments at a third of the frame rate do not. */
 const FRAMES_PER_WORD = 4;
@@ -58,7 +59,7 @@ export class LabelEvidence {
     this.#examples.transcript ??= `${key} has ${length} ${length === 1 ? 'label' : 'labels'} for ${frames} frames`;
   }
 
-  #addSpans(key: string, spans: readonly Span[], { frames, period }: Timing): void {
+  #addSpans(key: string, spans: readonly TimedLabel[], { frames, period }: Timing): void {
     const frameSeconds = period / TICKS_PER_SECOND;
     const length = frames * frameSeconds;
     let [end, covered] = [0, 0];

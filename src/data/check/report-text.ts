@@ -1,5 +1,5 @@
 import { range, sum } from '../../base/lists.ts';
-import { formatCount, formatPercent } from '../../base/units.ts';
+import { firstFew, formatCount, formatPercent } from '../../base/units.ts';
 import { SPECIAL_TOKENS } from '../text/vocabulary.ts';
 import type { CvSpeakers, DataReport, Finding, SetReport, SplitReport } from './report.ts';
 
@@ -32,9 +32,7 @@ export function reportText(report: DataReport): string {
 }
 
 export function splitText({ by, seed, heldOut, copies, reason }: SplitReport): string {
-  const more = heldOut.length - SPEAKERS_SHOWN;
-  const speakers =
-    heldOut.slice(0, SPEAKERS_SHOWN).join(', ') + (more > 0 ? ` and ${formatCount(more)} more` : '');
+  const speakers = firstFew(heldOut, SPEAKERS_SHOWN);
   return [
     `The cv set is split off by ${by} (split seed ${seed})${reason ? `, as ${reason}` : ''}.`,
     speakers && `Held out: ${speakers}.`,

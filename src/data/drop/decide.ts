@@ -1,4 +1,5 @@
 // The order in which roles are given. Each choice narrows the next.
+import { getOrInsert } from '../../base/lists.ts';
 import { readSegments } from '../../formats/audio/segments.ts';
 import { readLines } from '../../formats/lines.ts';
 import type { Format } from '../files/format.ts';
@@ -114,7 +115,7 @@ async function addRecordingsOfFiles(sorting: Sorting): Promise<void> {
     await sorting.attempt(entry, async (file) => {
       for await (const { text } of readLines(file)) {
         const [recording, name] = text.split(/\s+/);
-        recordingsOf.set(name, [...(recordingsOf.get(name) ?? []), recording]);
+        getOrInsert(recordingsOf, name, () => []).push(recording);
       }
     });
   }

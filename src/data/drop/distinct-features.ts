@@ -1,4 +1,5 @@
 // Real folders hold the same utterances several times: as archive and list, in subsets, packed and unpacked.
+import { getOrInsert } from '../../base/lists.ts';
 import type { Matrix } from '../../base/matrix.ts';
 import { isNumber } from '../../formats/tables/layout.ts';
 import { MAIN_STREAM } from '../config.ts';
@@ -82,7 +83,7 @@ function withoutListed(sorting: Sorting, sources: Source[]): Source[] {
   const lists = sources.filter(({ offer }) => offer.targets);
   const listsOf = new Map<string, Source[]>();
   for (const list of lists)
-    for (const target of list.storage) listsOf.set(target, [...(listsOf.get(target) ?? []), list]);
+    for (const target of list.storage) getOrInsert(listsOf, target, () => []).push(list);
   return sources.filter((source) => {
     const own = source.offer.targets
       ? []

@@ -8,7 +8,7 @@ import type { Item } from './items.ts';
 import type { Offer } from './offer.ts';
 
 /** Enough to reach every archive of a usual list, and every folder that makes up much of one. */
-const SAMPLED_TARGETS = 200;
+export const SAMPLED_TARGETS = 200;
 
 export async function openTargets(
   paths: Iterable<string>,

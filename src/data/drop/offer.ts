@@ -15,7 +15,7 @@ import {
   placeOf,
   placesOf,
 } from '../importers/columns.ts';
-import { recordPath } from '../importers/timed-labels.ts';
+import { recordPath } from '../importers/mlf.ts';
 import type { LabelFacts } from '../kaldi/shapes.ts';
 import type { Item } from './items.ts';
 import { kaldiOffer } from './kaldi-offer.ts';

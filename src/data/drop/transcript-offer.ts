@@ -6,9 +6,8 @@ import { sampleTranscripts } from '../files/reach.ts';
 import { spreadOver } from '../files/survey.ts';
 import { readFileList } from '../importers/file-lists.ts';
 import type { Item } from './items.ts';
+import { SAMPLED_TARGETS } from './list-offer.ts';
 import type { Offer } from './offer.ts';
-
-const SAMPLED_TARGETS = 200;
 
 export async function transcriptOffer({ format, members }: Item, inputs: InputFiles): Promise<Offer> {
   const open = inputs.open.bind(inputs);

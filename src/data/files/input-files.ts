@@ -1,6 +1,7 @@
 import type { ByteSource } from '../../base/bytes.ts';
 import { unlessUserError } from '../../base/errors.ts';
 import type { FileHost } from '../../base/host.ts';
+import { getOrInsert } from '../../base/lists.ts';
 import type { DataFile } from '../config.ts';
 import type { InputFile } from '../importer.ts';
 import { SoundStore } from '../importers/decoded.ts';
@@ -52,8 +53,7 @@ export class InputFiles {
 
   reach(row: DataFile): Promise<Reach> {
     const id = [row.role, row.set, row.stream, row.path].join(' ');
-    if (!this.#reaches.has(id)) this.#reaches.set(id, reachOf(row, this));
-    return this.#reaches.get(id)!;
+    return getOrInsert(this.#reaches, id, () => reachOf(row, this));
   }
 
   /** The files that the lists of the cv and test sets name. */

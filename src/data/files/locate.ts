@@ -2,6 +2,7 @@
 import type { ByteSource } from '../../base/bytes.ts';
 import { unlessUserError, UserError } from '../../base/errors.ts';
 import type { FileHost } from '../../base/host.ts';
+import { getOrInsert } from '../../base/lists.ts';
 import type { DataFile } from '../config.ts';
 import { baseName, folderOf, partsOf, TailIndex, tailsOf } from './paths.ts';
 
@@ -91,9 +92,9 @@ export class Locator {
 
   /** Speakers' folders repeat file names, so a missing file could otherwise be taken from the next speaker. */
   #claim(path: string, list: string, source: ByteSource): ByteSource {
-    const claimed = this.#claimed.get(list) ?? new Map<string, string>();
+    const claimed = getOrInsert(this.#claimed, list, () => new Map());
     const earlier = claimed.get(source.name);
-    this.#claimed.set(list, claimed.set(source.name, path));
+    claimed.set(source.name, path);
     if (earlier === undefined) return source;
     const [rival, tail] = [earlier, path].map((own) => partsOf(own).slice(-2).join('/'));
     if (rival === tail || !rival.includes('/') || !tail.includes('/')) return source;
@@ -103,13 +104,11 @@ export class Locator {
   }
 
   #index(searchIn = ''): Promise<TailIndex> {
-    const build = async (): Promise<TailIndex> => {
+    return getOrInsert(this.#indexes, searchIn, async () => {
       const paths = new Set<string>();
       for (const { path } of this.#known) for (const file of await this.#files.list(path)) paths.add(file);
       return new TailIndex([...paths].filter((path) => path.startsWith(searchIn)));
-    };
-    if (!this.#indexes.has(searchIn)) this.#indexes.set(searchIn, build());
-    return this.#indexes.get(searchIn)!;
+    });
   }
 }
 

@@ -1,7 +1,8 @@
 // A .txt or .lab file for each recording, with what is said in it. Only the recording's name tells it from other text.
 import { groupsOf } from '../../base/lists.ts';
+import { namesAudio } from '../../formats/endings.ts';
 import { decodeText } from '../../formats/text.ts';
-import { areRuns, namesAudio } from '../../formats/transcripts/transcript.ts';
+import { areRuns } from '../../formats/transcripts/transcript.ts';
 import type { InputFile } from '../importer.ts';
 import { type Format, formatOf } from './format.ts';
 import { endingOf, folderOf, stemOf } from './paths.ts';

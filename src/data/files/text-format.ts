@@ -1,19 +1,16 @@
+import { UTTERANCE_ENDINGS } from '../../formats/endings.ts';
 import { SETTING } from '../../formats/htk/config.ts';
 import { isScript, isDecodingLine } from '../../formats/kaldi/script.ts';
 import { parseTime } from '../../formats/spans.ts';
 import { isJsonLines } from '../../formats/tables/json-lines.ts';
 import { isNumber } from '../../formats/tables/layout.ts';
 import { isTextGrid } from '../../formats/textgrid.ts';
-import { AUDIO_ENDINGS } from '../../formats/transcripts/transcript.ts';
 import { isXlabel } from '../../formats/xlabel.ts';
 import type { Format } from './format.ts';
 import { baseName, endingOf } from './paths.ts';
 import { transcriptFormatOf } from './transcript-format.ts';
 
-const UTTERANCE_FILE = new RegExp(
-  String.raw`\.(${AUDIO_ENDINGS}|htk|mfcc?|plp|fea|fbk|fbank|np[yz]|[ct]sv)"?$`,
-  'i',
-);
+const UTTERANCE_FILE = new RegExp(String.raw`\.(${UTTERANCE_ENDINGS})"?$`, 'i');
 const HTK_ENTRY = /\.([a-z]\w*)"?(\[[\d\s,]*\])?(\{[^{]*\})?$/i;
 /** A quote, a root, or HTK's name= before the path. */
 const PATH_START = /^("|\.{0,2}\/|[a-z]:[\\/])|=/i;

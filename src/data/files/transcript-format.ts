@@ -1,8 +1,9 @@
 // Tells transcripts, manifests, lexicons and language models from other text.
+import { AUDIO_ENDINGS, namesAudio } from '../../formats/endings.ts';
 import { headingOf } from '../../formats/tables/layout.ts';
 import { headerIn, placesOf } from '../../formats/transcripts/headings.ts';
 import { formOf, parseLine, REMARK } from '../../formats/transcripts/keyed-lines.ts';
-import { areRuns, areSentences, AUDIO_ENDINGS, namesAudio } from '../../formats/transcripts/transcript.ts';
+import { areRuns, areSentences } from '../../formats/transcripts/transcript.ts';
 import { setHint } from '../drop/set-hint.ts';
 import type { Format } from './format.ts';
 import { baseName, endingOf, isNote } from './paths.ts';

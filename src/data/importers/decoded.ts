@@ -1,8 +1,9 @@
 // A compressed recording is decoded once for all its features, and then read as a plain one.
 import type { ByteSource } from '../../base/bytes.ts';
 import type { Compressed } from '../../formats/audio/compressed/container.ts';
-import { readSamples, type Recording } from '../../formats/audio/recording.ts';
+import { FULL_SCALE, readSamples, type Recording, toInt16 } from '../../formats/audio/recording.ts';
 import { openSound } from '../../formats/audio/sound.ts';
+import { bytesOf } from '../../formats/byte-reader.ts';
 import { type Scratch, Spool } from '../files/scratch.ts';
 import type { Sound } from '../types.ts';
 
@@ -16,7 +17,7 @@ export interface PlainAudio {
 /** It can be read until `scratch` is closed. */
 export async function decoded(name: string, audio: Compressed, scratch: Scratch): Promise<PlainAudio> {
   const { sampleRate, channels, bits = 16 } = audio;
-  const [Samples, scale] = bits > 16 ? [Float32Array, 1 / 32768] : [Int16Array, 1];
+  const [Samples, scale] = bits > 16 ? [Float32Array, 1 / FULL_SCALE] : [Int16Array, 1];
   let samples = 0;
   async function* interleaved(): AsyncGenerator<Uint8Array, void> {
     for await (const block of audio.decode()) {
@@ -24,7 +25,7 @@ export async function decoded(name: string, audio: Compressed, scratch: Scratch)
       for (const [k, own] of block.entries())
         for (let i = 0; i < own.length; i++) values[i * channels + k] = own[i] * scale;
       samples += block[0].length;
-      yield new Uint8Array(values.buffer);
+      yield bytesOf(values);
     }
   }
   const file = await scratch.store(name, interleaved());
@@ -65,10 +66,7 @@ export class SoundStore {
   async keep({ samples, sampleRate }: Sound): Promise<() => Promise<Sound>> {
     if (!this.#open || this.#open.finished) this.#open = { spool: new Spool(this.#scratch) };
     const layout = { ...MONO, sampleRate, offset: this.#open.spool.size, samples: samples.length };
-    const values = new Int16Array(samples.length);
-    for (let i = 0; i < values.length; i++)
-      values[i] = Math.max(-32768, Math.min(32767, Math.floor(samples[i] + 0.5)));
-    await this.#open.spool.write(new Uint8Array(values.buffer));
+    await this.#open.spool.write(bytesOf(toInt16(samples)));
     return readerOf(this.#open, layout);
   }
 

@@ -1,7 +1,7 @@
 // Rows of a project that stand for files named after their utterances: a folder, a bundle, a pattern or one file.
 import { unlessUserError, UserError } from '../../base/errors.ts';
 import type { FileHost } from '../../base/host.ts';
-import { groupsOf } from '../../base/lists.ts';
+import { getOrInsert, groupsOf } from '../../base/lists.ts';
 import { type DataFile, SET_NAMES } from '../config.ts';
 import type { Format } from '../files/format.ts';
 import { endingOf, isLitter, isNoise, isNote, keysOf, withoutEnding } from '../files/paths.ts';
@@ -49,13 +49,11 @@ export class Folders {
 
   /** The files that a row of features or labels stands for, if they are of such a format. */
   at({ path, role }: Pick<DataFile, 'path' | 'role'>): Promise<Folder | undefined> {
-    const id = `${role} ${path}`;
-    if (!this.#folders.has(id)) this.#folders.set(id, this.#find(path, role === 'features'));
-    return this.#folders.get(id)!;
+    return getOrInsert(this.#folders, `${role} ${path}`, () => this.#find(path, role === 'features'));
   }
 
   async import(row: DataFile, { format, paths }: Folder, open: OpenMember, intake: Intake): Promise<void> {
-    if (row.role !== 'features') return importLabels(row.role, format, paths, open, intake);
+    if (row.role !== 'features') return importLabelFolder(row.role, format, paths, open, intake);
     const keys = await this.#keysIn(row.stream);
     const features = new FeatureFiles(intake, paths.map(withoutEnding), row.label);
     for (const [done, path] of paths.entries()) {
@@ -113,8 +111,7 @@ export class Folders {
   }
 
   #list(path: string): Promise<string[]> {
-    if (!this.#lists.has(path)) this.#lists.set(path, this.#files.list(path));
-    return this.#lists.get(path)!;
+    return getOrInsert(this.#lists, path, () => this.#files.list(path));
   }
 
   /** A row that cannot be listed is reported where it is read. */
@@ -134,20 +131,18 @@ export class Folders {
 
   /** Keys differ over all sets, since folders of different recordings often repeat names such as 001.wav. */
   #keysIn(stream: string): Promise<Map<string, string>> {
-    const make = async (): Promise<Map<string, string>> => {
+    return getOrInsert(this.#keys, stream, async () => {
       const folders: (readonly string[])[] = [];
       for (const row of this.#rows) {
         if (row.role === 'features' && row.stream === stream) folders.push((await this.at(row))?.paths ?? []);
       }
       const paths = folders.flat();
       return new Map(keysOf(paths.map(withoutEnding)).map((key, i) => [paths[i], key]));
-    };
-    if (!this.#keys.has(stream)) this.#keys.set(stream, make());
-    return this.#keys.get(stream)!;
+    });
   }
 }
 
-async function importLabels(
+async function importLabelFolder(
   role: DataFile['role'],
   format: Format,
   paths: readonly string[],

@@ -1,5 +1,6 @@
 import type { ByteSource } from '../../base/bytes.ts';
 import { UserError } from '../../base/errors.ts';
+import { getOrInsert } from '../../base/lists.ts';
 import {
   type HtkHeader,
   readHtkFrames,
@@ -50,9 +51,8 @@ export class HtkFeatures {
   }
 
   #planFor(name: string, { kind, width }: HtkHeader): Conversion {
-    const id = `${kind} ${width}`;
-    if (!this.#plans.has(id)) this.#plans.set(id, planConversion(name, kind, width, (this.#target ??= kind)));
-    return this.#plans.get(id)!;
+    const target = (this.#target ??= kind);
+    return getOrInsert(this.#plans, `${kind} ${width}`, () => planConversion(name, kind, width, target));
   }
 
   /** The context of a segment is the file's own frames for as long as there are any. */

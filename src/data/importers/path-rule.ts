@@ -21,7 +21,7 @@ export interface Grouping {
  * `rule` is `folder`; `folder:N` for the Nth above the file; `name`; or `name:N` for a part of the name,
  * counted from 1 or back from −1.
  */
-export function partByRule(path: string, rule: string): string | undefined {
+function partByRule(path: string, rule: string): string | undefined {
   const [split, place] = readingOf(rule);
   return split(path).at(place);
 }

@@ -1,5 +1,5 @@
 import type { ByteSource } from '../../base/bytes.ts';
-import { groupBy } from '../../base/lists.ts';
+import { getOrInsert, groupBy } from '../../base/lists.ts';
 import type { Matrix } from '../../base/matrix.ts';
 import { bytesOf } from '../../formats/byte-reader.ts';
 import { decodeBlock, rangeOf } from '../../formats/kaldi/matrix.ts';
@@ -149,8 +149,7 @@ export class FeatureStore {
   }
 
   #numberOf(origin: ByteSource | DeferredReader): number {
-    if (!this.#originNumbers.has(origin)) this.#originNumbers.set(origin, this.#origins.push(origin) - 1);
-    return this.#originNumbers.get(origin)!;
+    return getOrInsert(this.#originNumbers, origin, () => this.#origins.push(origin) - 1);
   }
 
   #locate(utterance: number, origin: number, { form, rows, cols, min, range, offset }: StoredMatrix): void {

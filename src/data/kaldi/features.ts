@@ -8,7 +8,7 @@ import { type ScriptEntry, blockOf, isScript, readScript } from '../../formats/k
 import { peekValueKind, wrongKind } from '../../formats/kaldi/value-kind.ts';
 import { readVector } from '../../formats/kaldi/vectors.ts';
 import { MAIN_STREAM } from '../config.ts';
-import { keysOf, stemOf } from '../files/paths.ts';
+import { keyOf, stemOf } from '../files/paths.ts';
 import type { InputFile, Intake, LocatedMatrix } from '../importer.ts';
 import { refuseOtherObject } from './objects.ts';
 import { ScriptFollower, tableKind } from './table.ts';
@@ -23,7 +23,7 @@ export async function importKaldiFeatures(file: InputFile, intake: Intake): Prom
   refuseOtherObject(file, 'features');
   const parse = featureParser(intake);
   if (isSingleObject(file.head)) {
-    const [key] = keysOf([stemOf(file.name.replace(/\.gz$/, ''))]);
+    const key = keyOf(stemOf(file.name.replace(/\.gz$/, '')));
     return intake.addFeatures(key, await readObject(file, parse));
   }
   const kind = await tableKind(file, intake);

@@ -7,7 +7,7 @@ import { readMatrix } from '../../formats/kaldi/matrix.ts';
 import { PosteriorBuilder, type Posteriors, oneHot, readPosteriors } from '../../formats/kaldi/posteriors.ts';
 import { peekValueKind, wrongKind } from '../../formats/kaldi/value-kind.ts';
 import { readIntegerList, readVector, takeBracketedIntegers } from '../../formats/kaldi/vectors.ts';
-import type { Importer, InputFile, Labels } from '../importer.ts';
+import type { InputFile, Intake, Labels } from '../importer.ts';
 import { refuseOtherObject } from './objects.ts';
 import { type Opener, readTable } from './table.ts';
 
@@ -23,18 +23,15 @@ interface Bracketed {
 type TableLabels = Extract<Labels, { kind: 'frames' | 'posteriors' }> | Bracketed;
 
 /** Tables of alignments, of names, of sparse or dense posteriors, or of one label an utterance. */
-export const kaldiLabels: Importer = {
-  accepts: () => true,
-  async read(file, intake) {
-    refuseOtherObject(file, 'labels');
-    if (isSingleObject(file.head))
-      throw new UserError(`${file.name} holds one Kaldi object, not labels with keys.`);
-    const form = await formOf(file, intake);
-    for await (const { key, value } of readTable(file, intake, readLabels)) {
-      await intake.addLabels(key, interpret(value, form));
-    }
-  },
-};
+export async function importKaldiLabels(file: InputFile, intake: Intake): Promise<void> {
+  refuseOtherObject(file, 'labels');
+  if (isSingleObject(file.head))
+    throw new UserError(`${file.name} holds one Kaldi object, not labels with keys.`);
+  const form = await formOf(file, intake);
+  for await (const { key, value } of readTable(file, intake, readLabels)) {
+    await intake.addLabels(key, interpret(value, form));
+  }
+}
 
 export function readWeights(reader: ByteReader): Float32Array {
   const kind = peekValueKind(reader);

@@ -7,8 +7,7 @@ import type { InputFile } from '../importer.ts';
 /** Files that are taken for tables by mistake, and that no format of ours covers, by how they start. */
 const OTHER_FILES: readonly (readonly [RegExp, string])[] = [
   [/^(\0B|\s*)ContextDependency/, 'a Kaldi decision tree'],
-  [/^(\0B|\s*)<Nnet3?>/, 'a Kaldi network'],
-  [/^RIFF/, 'a recording'],
+
   [/^version https:\/\/git-lfs/, 'a Git LFS pointer to a file that was not fetched'],
 ];
 

@@ -1,7 +1,7 @@
 import type { ByteSource } from '../../base/bytes.ts';
 import { UserError } from '../../base/errors.ts';
 import { quote } from '../../formats/kaldi/basic.ts';
-import { readLines } from '../../formats/lines.ts';
+import { readLines, requireUtf8 } from '../../formats/lines.ts';
 import { Columns } from '../index/columns.ts';
 import { Keys } from '../index/keys.ts';
 
@@ -22,7 +22,7 @@ async function readPairs(file: ByteSource, noun: string, remedy: string, visit: 
   for await (const { text, number } of readLines(file)) {
     if (text.startsWith('# ')) continue;
     const fault = (what: string): UserError => new UserError(`${file.name}, line ${number}: ${what}`);
-    if (text.includes('\uFFFD')) throw fault('this is not UTF-8 text. Save the file as UTF-8.');
+    requireUtf8(file, number, text);
     const pair = /^(\S+?)[,;]?\s+(\S+)$/.exec(text) ?? /^([^\s,;]+)[,;]([^\s,;]+)$/.exec(text);
     if (!pair) throw fault(`expected an utterance and its ${noun}, one word each. ${remedy}`);
     const [, key, value] = pair;
@@ -32,5 +32,5 @@ async function readPairs(file: ByteSource, noun: string, remedy: string, visit: 
     seen.set(utterance, { value: own });
     visit(key, value);
   }
-  if (keys.size === 0) throw new UserError(`${file.name} names no speakers. Make it again, or remove it.`);
+  if (keys.size === 0) throw new UserError(`${file.name} names no ${noun}s. Make it again, or remove it.`);
 }

@@ -60,7 +60,7 @@ export async function decideColumns(planner: Planner, labelled: boolean): Promis
   nameFeatures(planner);
 }
 
-export function columnChoice(name: string, use: ColumnUse): Omit<Choice, 'label'> {
+function columnChoice(name: string, use: ColumnUse): Omit<Choice, 'label'> {
   return { value: `${name}=${use}`, change: { path: ['frontEnd', 'columns', name], value: use } };
 }
 

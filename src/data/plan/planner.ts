@@ -1,5 +1,6 @@
 // The state of planning how a project's files are read: what they hold, and what has been decided so far.
 import { unlessUserError } from '../../base/errors.ts';
+import { getOrInsert } from '../../base/lists.ts';
 import type { Table } from '../../formats/tables/table.ts';
 import type { Transcript } from '../../formats/transcripts/transcript.ts';
 import { type DataConfig, type DataFile, type FrontEnd, frontEndSchema } from '../config.ts';
@@ -68,8 +69,7 @@ export class Planner {
 
   /** What `find` gives, which is worked out only once. */
   once<T>(find: (planner: Planner) => T): T {
-    if (!this.#found.has(find)) this.#found.set(find, find(this));
-    return this.#found.get(find) as T;
+    return getOrInsert(this.#found, find, () => find(this)) as T;
   }
 
   /** The features of the first set. */

@@ -1,5 +1,5 @@
 // Decides how a project's files are read. Each decision narrows the next.
-import { namesAudio } from '../../formats/transcripts/transcript.ts';
+import { namesAudio } from '../../formats/endings.ts';
 import type { DataConfig, DataFile, FrontEnd, SetName } from '../config.ts';
 import type { InputFiles } from '../files/input-files.ts';
 import { isLitter, isNoise } from '../files/paths.ts';

@@ -1,4 +1,5 @@
 // A lattice and its reference alignment, in the form that training works on.
+import { getOrInsert } from '../../base/lists.ts';
 import { carve } from '../../base/slab.ts';
 import { END, type Lattice } from '../../formats/kaldi/lattice-types.ts';
 import type { TransitionModel } from '../../formats/kaldi/transition-model.ts';
@@ -41,11 +42,7 @@ export class TrellisMaker {
     const firsts = new Map<string, number>();
     this.#model = model;
     this.#latest = new Float64Array(model.pdfs.length);
-    this.#twin = model.pdfs.map((pdf, id) => {
-      const key = `${pdf} ${model.phones[id]}`;
-      if (!firsts.has(key)) firsts.set(key, id);
-      return firsts.get(key)!;
-    });
+    this.#twin = model.pdfs.map((pdf, id) => getOrInsert(firsts, `${pdf} ${model.phones[id]}`, () => id));
   }
 
   /** Gives what is wrong, as text, if the lattice cannot be trained on. The alignment's ids must be the model's. */

@@ -1,5 +1,6 @@
 // NIST's names for the channels of a file, which CTM files and Kaldi's reco2file_and_channel use.
 import type { ByteSource } from '../../base/bytes.ts';
+import { getOrInsert } from '../../base/lists.ts';
 import { badLine, readLines } from '../lines.ts';
 
 /** By file, and then by channel name. */
@@ -14,8 +15,7 @@ export async function readRecordingChannels(
     if (text.startsWith('# ')) continue;
     const [recording, file, channel, extra] = text.split(/\s+/);
     if (!channel || extra) throw badLine(source, number, 'a recording, a file and a channel');
-    const channels = recordings.get(file) ?? new Map<string, string>();
-    recordings.set(file, channels.set(channel, recording));
+    getOrInsert(recordings, file, () => new Map()).set(channel, recording);
   }
 }
 

@@ -91,6 +91,14 @@ export function unreadableAudio(source: ByteSource, coding: string): UserError {
   );
 }
 
+/** Samples beyond the range of 16 bits are clipped. */
+export function toInt16(samples: Float32Array): Int16Array {
+  const values = new Int16Array(samples.length);
+  for (let i = 0; i < values.length; i++)
+    values[i] = Math.max(-FULL_SCALE, Math.min(FULL_SCALE - 1, Math.floor(samples[i] + 0.5)));
+  return values;
+}
+
 const BLOCK_BYTES = 1 << 22;
 
 /** Samples `start` to `end` − 1. */

@@ -1,5 +1,6 @@
 // From the bytes of any recording to its samples. A codec is loaded when it is first needed.
 import type { ByteSource } from '../../base/bytes.ts';
+import { joinedAll } from '../../base/matrix.ts';
 import type { Compressed } from './compressed/container.ts';
 import { readAudioHeader } from './header.ts';
 import { chosenChannel, readSamples, type Recording } from './recording.ts';
@@ -57,10 +58,7 @@ export async function gathered(
     check?.(length);
     pieces.push(block);
   }
-  if (pieces.length === 1) return pieces[0];
-  const samples = new Float32Array(length);
-  for (let piece; (piece = pieces.pop());) samples.set(piece, (length -= piece.length));
-  return samples;
+  return pieces.length === 1 ? pieces[0] : joinedAll(pieces);
 }
 
 function meanOf(channels: readonly Float32Array[]): Float32Array {

@@ -1,3 +1,6 @@
+import { bytesOf } from '../byte-reader.ts';
+import { toInt16 } from './recording.ts';
+
 export const WAV_HEADER_BYTES = 44;
 
 /** One channel of 16 bits, from samples on that scale. Those beyond it are clipped. */
@@ -14,8 +17,6 @@ export function encodeWav(samples: Float32Array, sampleRate: number): Uint8Array
   view.setUint16(32, 2, true); // Bytes a sample.
   view.setUint16(34, 16, true); // Bits a sample.
   view.setUint32(40, 2 * samples.length, true);
-  samples.forEach((sample, i) =>
-    view.setInt16(WAV_HEADER_BYTES + 2 * i, Math.max(-32_768, Math.min(32_767, Math.round(sample))), true),
-  );
+  bytes.set(bytesOf(toInt16(samples)), WAV_HEADER_BYTES);
   return bytes;
 }

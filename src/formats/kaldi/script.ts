@@ -3,6 +3,7 @@ import type { ByteSource } from '../../base/bytes.ts';
 import { UserError } from '../../base/errors.ts';
 import { decodedBy } from '../audio/commands.ts';
 import { placed } from '../byte-reader.ts';
+import { UTTERANCE_ENDINGS } from '../endings.ts';
 import { readLines } from '../lines.ts';
 import { decodeText } from '../text.ts';
 import { quote } from './basic.ts';
@@ -12,8 +13,11 @@ import type { Block } from './matrix-types.ts';
 const MAX_OVERSHOOT = 3;
 
 /** A command, a path with an offset, one word that has a folder or an ending, or several with a data file's ending. */
-const LOCATION =
-  /\|$|:\d+(\[.*\])?"?$|^\S*([/\\]\S*|\.[a-z]\w*(\[.*\])?)$|\.(wav|sph|flac|mp3|og[ga]|opus|webm|m4a|mp4|aac|htk|mfcc?|plp|fea|fbk|fbank|np[yz]|[ct]sv|ark|mat|vec|txt|gz)(\[.*\])?"?$/i;
+const LOCATION = new RegExp(
+  String.raw`\|$|:\d+(\[.*\])?"?$|^\S*([/\\]\S*|\.[a-z]\w*(\[.*\])?)$|\.(${UTTERANCE_ENDINGS}|ark|mat|vec|txt|gz)(\[.*\])?"?$`,
+  'i',
+);
+
 /** First and last, both included. */
 type Range = readonly [number, number];
 

@@ -3,7 +3,7 @@ import type { ByteSource } from '../../base/bytes.ts';
 import { UserError } from '../../base/errors.ts';
 import { decodedBy } from '../audio/commands.ts';
 import { commandRefusal } from '../kaldi/script.ts';
-import { badLine, type Line, readLines } from '../lines.ts';
+import { badLine, type Line, readLines, requireUtf8 } from '../lines.ts';
 import { parseTime } from '../spans.ts';
 import { eachRow } from '../tables/csv.ts';
 import { type Header, headerIn, type Places, placesOf } from './headings.ts';
@@ -23,8 +23,7 @@ export async function readTranscripts(source: ByteSource, most = Infinity): Prom
   const transcripts: Transcript[] = [];
   const visit: Visit = (transcript, line) => {
     const { name, text = '', start = 0, end = Infinity } = transcript;
-    if ((name + text).includes('\uFFFD'))
-      throw new UserError(`${source.name}, line ${line}: this is not UTF-8 text. Save the file as UTF-8.`);
+    requireUtf8(source, line, name + text);
     if (!name) throw badLine(source, line, 'the name of a recording');
     if (!(start <= end)) throw badLine(source, line, 'a start, and a later end or a duration, in seconds');
     if (transcripts.length === MAX_TRANSCRIPTS)

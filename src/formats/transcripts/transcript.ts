@@ -14,15 +14,8 @@ export interface Transcript {
   readonly speaker?: string;
 }
 
-export const AUDIO_ENDINGS = 'wav|sph|flac|mp3|og[ga]|opus|webm|m4a|mp4|aac';
-const AUDIO_FILE = new RegExp(String.raw`\.(${AUDIO_ENDINGS})$`, 'i');
-
 /** Fewer labels may all differ by chance. */
 const LEAST_DISTINCT = 20;
-
-export function namesAudio(path: string): boolean {
-  return AUDIO_FILE.test(path);
-}
 
 /** Whether these are more than a word each. Chinese and Thai have no spaces, but their sentences seldom come twice. */
 export function areSentences(texts: readonly string[]): boolean {

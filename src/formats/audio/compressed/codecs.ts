@@ -4,7 +4,7 @@ import type { OggVorbisDecoder } from '@wasm-audio-decoders/ogg-vorbis';
 import type { ByteSource } from '../../../base/bytes.ts';
 import type { UserError } from '../../../base/errors.ts';
 import { viewOf } from '../../byte-reader.ts';
-import { damagedAudio } from '../recording.ts';
+import { damagedAudio, FULL_SCALE } from '../recording.ts';
 import type { Block, Compressed } from './container.ts';
 
 export interface Codec extends Omit<Compressed, 'decode'> {
@@ -72,7 +72,7 @@ function seconds(time: number): string {
 function rescaled(samples: Float32Array, bits?: number): Float32Array {
   const top = 2 ** ((bits ?? 16) - 1);
   // The FLAC library divides by the highest value.
-  const [scale, step] = [bits ? top - 1 : top, 32768 / top];
+  const [scale, step] = [bits ? top - 1 : top, FULL_SCALE / top];
   for (let i = 0; i < samples.length; i++)
     samples[i] = Math.max(-top, Math.min(top - 1, Math.floor(samples[i] * scale + 0.5))) * step;
   return samples;
