@@ -40,3 +40,9 @@ export function getOrInsert<Key, T>(map: Map<Key, T>, key: Key, make: () => NoIn
   if (!map.has(key)) map.set(key, make());
   return map.get(key)!;
 }
+
+/** Up to `count` items, evenly spread. */
+export function sampleEvenly<T>(items: readonly T[], count: number): T[] {
+  const length = Math.min(count, items.length);
+  return Array.from({ length }, (_, i) => items[Math.floor(((i + 0.5) * items.length) / length)]);
+}

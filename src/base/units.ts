@@ -17,6 +17,11 @@ export function formatCount(count: number): string {
   return Math.round(count).toLocaleString('en-US');
 }
 
+/** "1 run", "2 runs". */
+export function counted(count: number, noun: string): string {
+  return `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
+}
+
 export function formatPercent(share: number, decimals = 2): string {
   return `${(100 * share).toFixed(decimals)} %`;
 }

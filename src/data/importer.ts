@@ -6,7 +6,7 @@ import type { Block, StoredMatrix } from '../formats/kaldi/matrix-types.ts';
 import type { Posteriors } from '../formats/kaldi/posteriors.ts';
 import type { TimedLabel } from '../formats/spans.ts';
 import type { FrontEnd, Role } from './config.ts';
-import type { Reach } from './files/reach.ts';
+import type { RowFiles } from './files/row-files.ts';
 import type { Scratch } from './files/scratch.ts';
 import type { SoundStore } from './importers/decoded.ts';
 import type { Origin, OriginIndex } from './importers/origins.ts';
@@ -36,7 +36,7 @@ export interface Intake {
   readonly cutsAtPauses?: boolean;
   /** How many rows of labels serve the set. */
   readonly labelFiles: number;
-  labelRows(): Promise<Reach[]>;
+  labelRows(): Promise<RowFiles[]>;
   /** The key of each recording that the project's manifests name. */
   manifestKeys(): Promise<ReadonlyMap<string, string>>;
   /** Where sound that would take long to decode again is kept, if it may be asked for. */

@@ -114,7 +114,7 @@ export class SetFiles {
       sounds: this.setting.keepsSound ? this.inputs.sounds : undefined,
       cutsAtPauses: this.setting.cutsAtPauses,
       scratch: () => this.inputs.temporary(),
-      labelRows: () => Promise.all(this.listed('labels').map((row) => this.inputs.reach(row))),
+      labelRows: () => Promise.all(this.listed('labels').map((row) => this.inputs.filesOf(row))),
       manifestKeys: () => this.inputs.manifestKeys(),
       sideFiles: (role) => this.each(role),
       openListed: (path, list) => {

@@ -10,7 +10,7 @@ import { GreedyDecoder } from '../decoding/greedy.ts';
 import { Lexicon, requireLetters } from '../decoding/lexicon.ts';
 import { grammarOf, type NgramGrammar } from '../decoding/ngram-grammar.ts';
 import { Ngrams } from '../decoding/ngrams.ts';
-import type { Transcript } from '../formats/transcripts.ts';
+import type { Transcript } from '../formats/transcripts/write.ts';
 import { forward } from './forward.ts';
 import { type Model, vocabularyOf } from './model.ts';
 

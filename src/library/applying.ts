@@ -7,7 +7,7 @@ import { parse } from '../base/schema.ts';
 import { openTestSet } from '../data/dataset.ts';
 import type { Setting } from '../data/set-files.ts';
 import type { AlignedRecording, Unaligned } from '../formats/alignments.ts';
-import type { Transcript } from '../formats/transcripts.ts';
+import type { Transcript } from '../formats/transcripts/write.ts';
 import { align as alignSpeech } from '../inference/aligner.ts';
 import { evaluationOf, type RecogniserEvaluation, scoreTranscripts } from '../inference/error-rates.ts';
 import { type Evaluation, evaluate as evaluateFrames } from '../inference/evaluate.ts';

@@ -8,7 +8,7 @@ export type { Model } from '../inference/model.ts';
 export type { PresetName } from '../train/presets.ts';
 export type { Project } from '../train/project.ts';
 export { type AlignedRecording, ctmOf, textGridOf } from '../formats/alignments.ts';
-export type { Transcript } from '../formats/transcripts.ts';
+export type { Transcript } from '../formats/transcripts/write.ts';
 export type { RecogniserEvaluation } from '../inference/error-rates.ts';
 export type { Evaluation } from '../inference/evaluate.ts';
 export {

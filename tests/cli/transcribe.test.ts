@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { formatTranscript } from '../../src/formats/transcripts.ts';
+import { formatTranscript } from '../../src/formats/transcripts/write.ts';
 import {
   createProject,
   evaluate,

@@ -7,7 +7,7 @@ import {
   type Transcript,
   TRANSCRIPT_FORMATS,
   type TranscriptFormat,
-} from '../../formats/transcripts.ts';
+} from '../../formats/transcripts/write.ts';
 import { transcribe } from '../../inference/transcribe.ts';
 import { writeFolder, writeOutput } from '../../node/output.ts';
 import { addAudioArguments, type AudioOptions, withAudioJob } from '../audio-arguments.ts';

@@ -6,7 +6,7 @@ import type { DataFile, Role } from '../../data/config.ts';
 import type { Format } from '../../data/files/format.ts';
 import { InputFiles } from '../../data/files/input-files.ts';
 import { endingOf } from '../../data/files/paths.ts';
-import { reachOf } from '../../data/files/reach.ts';
+import { rowFilesOf } from '../../data/files/row-files.ts';
 import { importRecipe } from '../../exchange/recipe/import.ts';
 import { type FileRole, type NamedFile, withFreshParameters } from '../../exchange/recipe/types.ts';
 import { applyDataOptions, type DataOptions } from '../../node/data-options.ts';
@@ -83,7 +83,7 @@ export async function projectOfNervRecipe(
 /** Features that cannot be read are for the check to report. */
 async function leadsToHtk(row: DataFile, host: FileHost): Promise<boolean> {
   const inputs = new InputFiles(host, [row]);
-  const reach = await reachOf(row, inputs).catch(unlessUserError);
+  const reach = await rowFilesOf(row, inputs).catch(unlessUserError);
   await inputs.close();
   return (reach?.format ?? 'htk') === 'htk';
 }

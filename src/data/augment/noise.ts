@@ -1,5 +1,6 @@
 // The user's recordings of noise, as the filterbanks that augmentation mixes in.
 import { UserError } from '../../base/errors.ts';
+import { sampleEvenly } from '../../base/lists.ts';
 import { joinedAll, type Matrix } from '../../base/matrix.ts';
 import { openSound } from '../../formats/audio/sound.ts';
 import { FeatureExtractor } from '../audio/extractor.ts';
@@ -7,7 +8,6 @@ import type { ResolvedAudio } from '../audio/options.ts';
 import { Resampler } from '../audio/resampler.ts';
 import { formatOf } from '../files/format.ts';
 import type { InputFiles } from '../files/input-files.ts';
-import { spreadOver } from '../files/survey.ts';
 
 /** All the files share this many seconds, which take 29 MB as 40 bands. */
 const MOST_SECONDS = 1800;
@@ -22,12 +22,12 @@ export async function readNoise(
   const members: string[] = [];
   for (const path of paths) {
     const before = members.length;
-    for (const member of spreadOver(await inputs.expand(path), MOST_FILES))
+    for (const member of sampleEvenly(await inputs.expand(path), MOST_FILES))
       if (formatOf(await inputs.sample(member)) === 'recording') members.push(member);
     if (members.length === before)
       throw new UserError(`${path} is given as noise, but holds no recording. Remove it.`);
   }
-  const chosen = spreadOver(members, MOST_FILES);
+  const chosen = sampleEvenly(members, MOST_FILES);
   const extractor = await FeatureExtractor.create(audio);
   const noise: Matrix[] = [];
   for (const member of chosen) {

@@ -36,7 +36,7 @@ export function personOf(index: SetIndex, utterance: number): string | undefined
 }
 
 /** The utterances of a scan, sorted into what must stay on one side of a split. Arrays follow the scan's list. */
-export interface Kinship {
+export interface CopyGroups {
   /** For each utterance, the place of the first of its copies. */
   readonly families: Int32Array;
   /** For each utterance, a number in `names`, or −1. All of a family have the same. */
@@ -44,7 +44,7 @@ export interface Kinship {
   readonly names: Keys;
 }
 
-export function kinshipOf(index: SetIndex, scan: Scan): Kinship {
+export function copyGroupsOf(index: SetIndex, scan: Scan): CopyGroups {
   const { utterances } = scan;
   const names = new Keys();
   const speakers = utterances.map((utterance) => {

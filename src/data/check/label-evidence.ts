@@ -1,4 +1,5 @@
 // Tells from a whole set's labels that they are not what they were given as, or not on the features' clock.
+import { counted } from '../../base/units.ts';
 import { TICKS_PER_SECOND } from '../../formats/htk/features.ts';
 import type { TimedLabel } from '../../formats/spans.ts';
 import { LabelFault } from '../class-table.ts';
@@ -56,7 +57,7 @@ export class LabelEvidence {
     for (let i = 1; i < length; i++) if (classes[i] === classes[i - 1]) repeats++;
     if (repeats > 1 && 3 * repeats > length) return;
     this.#transcripts++;
-    this.#examples.transcript ??= `${key} has ${length} ${length === 1 ? 'label' : 'labels'} for ${frames} frames`;
+    this.#examples.transcript ??= `${key} has ${counted(length, 'label')} for ${frames} frames`;
   }
 
   #addSpans(key: string, spans: readonly TimedLabel[], { frames, period }: Timing): void {

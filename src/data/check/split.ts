@@ -3,7 +3,7 @@ import { Random } from '../../base/random.ts';
 import type { Validation } from '../config.ts';
 import { readingGroups } from '../index/groups.ts';
 import { withoutWeightless } from '../selection.ts';
-import { kinshipOf } from './copies.ts';
+import { copyGroupsOf } from './copies.ts';
 import type { MatchedSet } from './match.ts';
 import type { SplitReport } from './report.ts';
 import type { Scan } from './scan.ts';
@@ -32,7 +32,7 @@ interface Unit {
 
 /** Holds out whole speakers if it can, and else utterances. Nothing, if training can spare none. */
 export async function splitOff(set: MatchedSet, scan: Scan, rule: Validation): Promise<Split | undefined> {
-  const { families, speakers, names } = kinshipOf(set.index, scan);
+  const { families, speakers, names } = copyGroupsOf(set.index, scan);
   const copies = set.index.contextLimit ? 0 : families.filter((first, place) => first !== place).length;
   const splitBy = async (by: SplitReport['by'], reason?: string): Promise<Split | undefined> => {
     const units = by === 'speaker' ? speakers : families;

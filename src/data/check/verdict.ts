@@ -1,6 +1,6 @@
 // Findings about a set as a whole.
 import { UserError } from '../../base/errors.ts';
-import { isScalable } from '../../base/spread.ts';
+import { isScalable } from '../../base/variance.ts';
 import { formatCount, formatPercent } from '../../base/units.ts';
 import { UNKNOWN } from '../class-names.ts';
 import type { DataConfig } from '../config.ts';

@@ -55,7 +55,7 @@ export async function chooseFeatures(
     sorting.setAside(entries, 'None of the labels are for its utterances.');
   }
   const streams = await distinctFeatures(sorting, having(family).filter(isWanted));
-  const sets = setsOf(
+  const sets = chooseSets(
     sorting,
     streams.filter(({ stream }) => stream === MAIN_STREAM).map(({ source }) => source),
   );
@@ -126,7 +126,7 @@ export function chooseSetOrClass(sorting: Sorting, entries: readonly Entry[]): v
 }
 
 /** `sources` come largest first. */
-function setsOf(sorting: Sorting, sources: Source[]): Map<Source, SetName | undefined> {
+function chooseSets(sorting: Sorting, sources: Source[]): Map<Source, SetName | undefined> {
   const hints = new Set(sources.map(({ hint }) => hint));
   const lacksTrain = !hints.has(undefined) && !sorting.entries.some(({ hint }) => hint === 'train');
   // A folder called test that is dropped alone is meant to be trained on.

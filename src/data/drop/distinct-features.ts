@@ -1,10 +1,9 @@
 // Real folders hold the same utterances several times: as archive and list, in subsets, packed and unpacked.
-import { getOrInsert } from '../../base/lists.ts';
+import { getOrInsert, sampleEvenly } from '../../base/lists.ts';
 import type { Matrix } from '../../base/matrix.ts';
 import { isNumber } from '../../formats/tables/layout.ts';
 import { MAIN_STREAM } from '../config.ts';
 import { TailIndex, withoutEnding } from '../files/paths.ts';
-import { spreadOver } from '../files/survey.ts';
 import { firstMatrices } from './kaldi-offer.ts';
 import { setNamedBy, wordsIn } from './set-hint.ts';
 import { AWAITS_ANSWER, passedOver, type Sorting, sharedCount, type Source } from './sorting.ts';
@@ -177,7 +176,7 @@ async function relationOfFolders(
   const index = new TailIndex([...other.names]);
   const pathOf = new Map(other.storage.map((path) => [withoutEnding(path), path]));
   let equal = true;
-  for (const path of spreadOver(source.storage, COMPARED_FILES)) {
+  for (const path of sampleEvenly(source.storage, COMPARED_FILES)) {
     const { paths } = index.best(withoutEnding(path));
     if (paths.length !== 1) return 'apart';
     const [a, b] = [await sorting.inputs.sample(path), await sorting.inputs.sample(pathOf.get(paths[0])!)];

@@ -36,29 +36,29 @@ export async function kaldiOffer(item: Item, inputs: InputFiles, signal?: AbortS
   }
   const isList = item.format === 'script';
   const file = await (isList ? inputs.open(item.path) : inputs.sample(item.path));
-  const reach = isList ? await scriptReach(file, inputs) : undefined;
+  const script = isList ? await scriptFacts(file, inputs) : undefined;
   if ((await tableKind(file, inputs)) === 'recording') {
     const { entries } = (await readFileList(await inputs.open(item.path), inputs))!;
     return {
       features: 'recording',
       names: entries.map(({ key }) => key),
       byKey: true,
-      targets: reach?.targets,
+      targets: script?.targets,
       detail: 'recordings',
     };
   }
   const kind = await sequenceKind(file, inputs);
-  if (!kind) return tableOffer(isList ? file : await inputs.open(item.path), reach, inputs, signal);
-  const facts = { targets: reach?.targets, detail: CONTENTS[kind] };
+  if (!kind) return tableOffer(isList ? file : await inputs.open(item.path), script, inputs, signal);
+  const facts = { targets: script?.targets, detail: CONTENTS[kind] };
   if (kind === 'lattice') return { ...facts, sequences: 'lattices', names: [] };
   return { ...facts, sequences: 'examples', features: 'examples', names: [item.path], selfLabelled: true };
 }
 
-type Reach = Pick<Offer, 'names' | 'targets' | 'ranged'>;
+type ScriptFacts = Pick<Offer, 'names' | 'targets' | 'ranged'>;
 
 async function tableOffer(
   file: InputFile,
-  reach: Reach | undefined,
+  script: ScriptFacts | undefined,
   inputs: InputFiles,
   signal?: AbortSignal,
 ): Promise<Offer> {
@@ -69,7 +69,7 @@ async function tableOffer(
   if (first.kind === 'example')
     return { features: 'examples', names: [file.name], selfLabelled: true, detail };
 
-  const facts = { ...(reach ?? { names: await keysOf(file, signal) }), byKey: true, detail };
+  const facts = { ...(script ?? { names: await archiveKeys(file, signal) }), byKey: true, detail };
   // Whole numbers in brackets may as well be voice activity, or weights.
   const isAlignment = first.classes && /ali|label|pdf|phone|target/i.test(baseName(file.name));
   if (first.kind === 'vector' && !isAlignment) return { ...facts, side: 'vectors' };
@@ -110,7 +110,7 @@ async function takeFrom<T>(items: AsyncIterable<T>, count: number): Promise<T[]>
   return taken;
 }
 
-async function keysOf(file: InputFile, signal?: AbortSignal): Promise<string[]> {
+async function archiveKeys(file: InputFile, signal?: AbortSignal): Promise<string[]> {
   const keys: string[] = [];
   for await (const { key } of readArchive(file, readShape)) {
     signal?.throwIfAborted();
@@ -119,7 +119,7 @@ async function keysOf(file: InputFile, signal?: AbortSignal): Promise<string[]> 
   return keys;
 }
 
-async function scriptReach(file: InputFile, inputs: InputFiles): Promise<Reach> {
+async function scriptFacts(file: InputFile, inputs: InputFiles): Promise<ScriptFacts> {
   const names: string[] = [];
   const paths = new Set<string>();
   let ranged = false;

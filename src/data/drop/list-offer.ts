@@ -1,7 +1,7 @@
 import { UserError } from '../../base/errors.ts';
+import { sampleEvenly } from '../../base/lists.ts';
 import { formatOf, FORMATS } from '../files/format.ts';
 import type { InputFiles } from '../files/input-files.ts';
-import { spreadOver } from '../files/survey.ts';
 import type { InputFile } from '../importer.ts';
 import { readFileList } from '../importers/file-lists.ts';
 import type { Item } from './items.ts';
@@ -16,7 +16,7 @@ export async function openTargets(
   inputs: InputFiles,
 ): Promise<InputFile[]> {
   const targets: InputFile[] = [];
-  for (const path of spreadOver([...new Set(paths)], SAMPLED_TARGETS))
+  for (const path of sampleEvenly([...new Set(paths)], SAMPLED_TARGETS))
     targets.push(await inputs.openListed(path, list));
   return targets;
 }

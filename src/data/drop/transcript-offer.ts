@@ -1,9 +1,9 @@
 import { unlessUserError } from '../../base/errors.ts';
+import { sampleEvenly } from '../../base/lists.ts';
 import { readTranscripts } from '../../formats/transcripts/read.ts';
-import { areSentences, type Transcript } from '../../formats/transcripts/transcript.ts';
+import { areSentences, type TranscriptEntry } from '../../formats/transcripts/entry.ts';
 import type { InputFiles } from '../files/input-files.ts';
-import { sampleTranscripts } from '../files/reach.ts';
-import { spreadOver } from '../files/survey.ts';
+import { sampleTranscripts } from '../files/row-files.ts';
 import { readFileList } from '../importers/file-lists.ts';
 import type { Item } from './items.ts';
 import { SAMPLED_TARGETS } from './list-offer.ts';
@@ -15,7 +15,7 @@ export async function transcriptOffer({ format, members }: Item, inputs: InputFi
     const sample = await sampleTranscripts({ format, paths: members, open });
     return { labels: 'utterances', names: members, sentences: haveSentences(sample) };
   }
-  const lists: Transcript[][] = [];
+  const lists: TranscriptEntry[][] = [];
   for (const path of members) lists.push(await readTranscripts(await open(path)));
   const all = lists.flat();
   return {
@@ -30,7 +30,7 @@ export async function manifestOffer({ path }: Item, inputs: InputFiles): Promise
   const { entries, open } = (await readFileList(await inputs.open(path), inputs))!;
 
   const targets: string[] = [];
-  for (const entry of spreadOver(entries, SAMPLED_TARGETS)) {
+  for (const entry of sampleEvenly(entries, SAMPLED_TARGETS)) {
     const file = await open(entry.path).catch(unlessUserError);
     if (file) targets.push(file.name);
   }
@@ -48,6 +48,6 @@ export async function manifestOffer({ path }: Item, inputs: InputFiles): Promise
   };
 }
 
-function haveSentences(transcripts: readonly Transcript[]): boolean {
+function haveSentences(transcripts: readonly TranscriptEntry[]): boolean {
   return areSentences(transcripts.flatMap(({ text }) => text || []));
 }

@@ -9,7 +9,7 @@ import { Folders } from '../importers/folder.ts';
 import { type BundleHost, withBundles } from './bundle-host.ts';
 import { Locator } from './locate.ts';
 import { keysOf } from './paths.ts';
-import { type Reach, reachOf } from './reach.ts';
+import { type RowFiles, rowFilesOf } from './row-files.ts';
 import { sampleOf, unpacked } from './sample.ts';
 import { Scratch } from './scratch.ts';
 
@@ -26,7 +26,7 @@ export class InputFiles {
   #rows: readonly DataFile[];
   #locator: Locator;
   #listed = new Map<string, Promise<InputFile>>();
-  #reaches = new Map<string, Promise<Reach>>();
+  #rowFiles = new Map<string, Promise<RowFiles>>();
   #held?: Promise<Set<string>>;
   #manifestKeys?: Promise<Map<string, string>>;
 
@@ -51,9 +51,9 @@ export class InputFiles {
     return new InputFiles(this.#host, this.#rows, this.folders);
   }
 
-  reach(row: DataFile): Promise<Reach> {
+  filesOf(row: DataFile): Promise<RowFiles> {
     const id = [row.role, row.set, row.stream, row.path].join(' ');
-    return getOrInsert(this.#reaches, id, () => reachOf(row, this));
+    return getOrInsert(this.#rowFiles, id, () => rowFilesOf(row, this));
   }
 
   /** The files that the lists of the cv and test sets name. */
@@ -63,7 +63,7 @@ export class InputFiles {
       for (const row of this.#rows.filter(
         ({ role, set }) => role === 'features' && ['cv', 'test'].includes(set),
       )) {
-        const { list, paths, open } = await this.reach(row);
+        const { list, paths, open } = await this.filesOf(row);
         for (const path of list ? paths : []) {
           // The list's own set reports a file that is missing.
           const file = await open(path).catch(unlessUserError);
@@ -80,7 +80,7 @@ export class InputFiles {
     const make = async (): Promise<Map<string, string>> => {
       const lists: (readonly string[])[] = [];
       for (const row of this.#rows)
-        if (row.role === 'features') lists.push((await this.reach(row)).names ?? []);
+        if (row.role === 'features') lists.push((await this.filesOf(row)).names ?? []);
       const names = lists.flat();
       return new Map(keysOf(names).map((key, i) => [names[i], key]));
     };

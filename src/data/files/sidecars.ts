@@ -2,7 +2,7 @@
 import { groupsOf } from '../../base/lists.ts';
 import { namesAudio } from '../../formats/endings.ts';
 import { decodeText } from '../../formats/text.ts';
-import { areRuns } from '../../formats/transcripts/transcript.ts';
+import { areRuns } from '../../formats/transcripts/entry.ts';
 import type { InputFile } from '../importer.ts';
 import { type Format, formatOf } from './format.ts';
 import { endingOf, folderOf, stemOf } from './paths.ts';

@@ -1,7 +1,7 @@
 // Finds the formats of many files while opening few.
 import { unlessUserError, UserError } from '../../base/errors.ts';
 import type { FileHost } from '../../base/host.ts';
-import { groupsOf } from '../../base/lists.ts';
+import { groupsOf, sampleEvenly } from '../../base/lists.ts';
 import { type Format, formatOf } from './format.ts';
 import { endingOf, partsOf } from './paths.ts';
 import { sampleOf } from './sample.ts';
@@ -28,12 +28,6 @@ export interface Surveyed {
   readonly format: Format;
   /** Why it could not be read. */
   readonly fault?: string;
-}
-
-/** Up to `count` items, evenly spread. */
-export function spreadOver<T>(items: readonly T[], count: number): T[] {
-  const length = Math.min(count, items.length);
-  return Array.from({ length }, (_, i) => items[Math.floor(((i + 0.5) * items.length) / length)]);
 }
 
 /** `onDone` hears how many more files have been dealt with. Text files may be named after recordings elsewhere, whose `stems` are given. */
@@ -63,14 +57,14 @@ export async function survey(
 
 async function areProse(paths: readonly string[], files: FileHost): Promise<boolean> {
   let balance = 0;
-  for (const path of spreadOver(paths, SAMPLES))
+  for (const path of sampleEvenly(paths, SAMPLES))
     balance += (await files.open(path).then(sampleOf).then(isProse, unlessUserError)) ? 1 : -1;
   return balance > 0;
 }
 
 async function sharedFormat(paths: readonly string[], files: FileHost): Promise<Format | undefined> {
   const formats: Format[] = [];
-  for (const path of spreadOver(paths, SAMPLES)) formats.push((await identify(path, files)).format);
+  for (const path of sampleEvenly(paths, SAMPLES)) formats.push((await identify(path, files)).format);
   return BY_UTTERANCE.find((format) => formats.filter((own) => own === format).length >= SAMPLES - 1);
 }
 

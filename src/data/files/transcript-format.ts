@@ -1,9 +1,9 @@
 // Tells transcripts, manifests, lexicons and language models from other text.
 import { AUDIO_ENDINGS, namesAudio } from '../../formats/endings.ts';
 import { headingOf } from '../../formats/tables/layout.ts';
-import { headerIn, placesOf } from '../../formats/transcripts/headings.ts';
+import { headerIn, transcriptColumns } from '../../formats/transcripts/headings.ts';
 import { formOf, parseLine, REMARK } from '../../formats/transcripts/keyed-lines.ts';
-import { areRuns, areSentences } from '../../formats/transcripts/transcript.ts';
+import { areRuns, areSentences } from '../../formats/transcripts/entry.ts';
 import { setHint } from '../drop/set-hint.ts';
 import type { Format } from './format.ts';
 import { baseName, endingOf, isNote } from './paths.ts';
@@ -33,7 +33,9 @@ export function transcriptFormatOf(name: string, lines: readonly string[]): Form
   const arePhones = header.places.end !== undefined && !rows.some((row) => /\p{L} +\p{L}/u.test(row));
   if (header.places.label !== undefined || arePhones) return undefined;
   if (rows.some((row) => AUDIO_CELL.test(row))) return 'manifest';
-  const others = header.cells.filter((cell) => !headingOf(cell) && placesOf([cell]).text === undefined);
+  const others = header.cells.filter(
+    (cell) => !headingOf(cell) && transcriptColumns([cell]).text === undefined,
+  );
   return others.length <= SPARE_COLUMNS ? 'transcripts' : undefined;
 }
 
@@ -42,7 +44,7 @@ function manifestFormatOf(line: string): Format | undefined {
   const fields = Array.from(line.matchAll(/"([^"\\]+)"\s*:/g), ([, field]) => field);
   if (fields.includes('supervisions') || (fields.includes('sources') && fields.includes('sampling_rate')))
     return 'manifest';
-  const { name, text, label } = placesOf(fields);
+  const { name, text, label } = transcriptColumns(fields);
   if (name === undefined || text === undefined || label !== undefined) return undefined;
   return AUDIO_CELL.test(line) && !fields.includes('recording_id') ? 'manifest' : 'transcripts';
 }

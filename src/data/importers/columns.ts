@@ -1,7 +1,7 @@
 // What each column of a text table is used for: what the user says, or else what its header and values allow.
 import { range } from '../../base/lists.ts';
 import { type Heading, headingOf, isNumber, type Layout, plainHeader } from '../../formats/tables/layout.ts';
-import { placesOf as textPlaces } from '../../formats/transcripts/headings.ts';
+import { transcriptColumns } from '../../formats/transcripts/headings.ts';
 import type { FrontEnd } from '../config.ts';
 import type { ColumnUse } from './options.ts';
 
@@ -28,7 +28,7 @@ const LEAST_COUNTED = 10;
 
 /** A table of features may have keys, labels and speakers too. Labels have no features, and metadata no labels. */
 export function columnsOf(layout: Layout, role: TableRole, settings: ColumnSettings): Column[] {
-  const table = new Columns(layout);
+  const table = new ColumnUses(layout);
   const given = new Map(Object.entries(settings.columns ?? {}).map(([name, use]) => [foldName(name), use]));
   for (const i of table.open()) {
     const use = given.get(foldName(table.names[i]));
@@ -36,7 +36,8 @@ export function columnsOf(layout: Layout, role: TableRole, settings: ColumnSetti
     else if (!layout.header?.[i] && !table.cells(i).some(Boolean)) table.set(i, 'unused', 'it is empty');
   }
   const named = role === 'features' && takeNamed(table, settings.tableColumns ?? []);
-  const text = settings.text && role === 'labels' ? textPlaces(table.layout.header ?? []).text : undefined;
+  const text =
+    settings.text && role === 'labels' ? transcriptColumns(table.layout.header ?? []).text : undefined;
   if (text !== undefined && !table.has('label') && !table.verdicts[text]) table.set(text, 'label', BY_HEADER);
   for (const heading of ['key', 'label', 'speaker'] as const) takeHeaded(table, heading);
   for (const i of table.headed('position')) table.set(i, 'unused', 'it says where a row stands');
@@ -79,7 +80,7 @@ export function possibleLabels({ rows }: Layout, columns: readonly Column[]): nu
   });
 }
 
-class Columns {
+class ColumnUses {
   readonly names: string[];
   readonly verdicts: (Verdict | undefined)[] = [];
   readonly layout: Layout;
@@ -121,7 +122,7 @@ class Columns {
 }
 
 /** The features of the first training table, or of a model, are those of every table that has them. */
-function takeNamed(table: Columns, names: readonly string[]): boolean {
+function takeNamed(table: ColumnUses, names: readonly string[]): boolean {
   const wanted = new Set(names.map(foldName));
   const found = table.layout.header ? table.open().filter((i) => wanted.has(foldName(table.names[i]))) : [];
   for (const i of found) table.set(i, 'feature', 'it is among the front end’s columns');
@@ -129,7 +130,7 @@ function takeNamed(table: Columns, names: readonly string[]): boolean {
 }
 
 /** Of several columns with such headers, the plainest wins. A second label would give the first away. */
-function takeHeaded(table: Columns, use: 'key' | 'label' | 'speaker'): void {
+function takeHeaded(table: ColumnUses, use: 'key' | 'label' | 'speaker'): void {
   const rank = (i: number): number => {
     const header = plainHeader(table.names[i]);
     return header === use ? 2 : Number(use === 'key' && !['id', 'name'].includes(header));
@@ -145,7 +146,7 @@ function takeHeaded(table: Columns, use: 'key' | 'label' | 'speaker'): void {
 }
 
 /** If the features are `named` already, no further column becomes one. */
-function takeFeatures(table: Columns, named: boolean): void {
+function takeFeatures(table: ColumnUses, named: boolean): void {
   const [start, end] = [...table.headed('start').slice(0, 1), ...table.headed('end').slice(0, 1)];
   for (const i of end === undefined || named ? [] : [start, end])
     table.doubt(i, 'unused', 'could be a measurement, or say where the row lies', ['feature', 'unused']);
@@ -191,7 +192,7 @@ function countsUp(cells: readonly string[]): boolean {
   return cells.length >= LEAST_COUNTED && cells.every((cell, i) => +cell === +cells[0] + i);
 }
 
-function takeLabels(table: Columns, hasLabels: boolean): void {
+function takeLabels(table: ColumnUses, hasLabels: boolean): void {
   const take = (use: ColumnUse, i: number | undefined, reason = BY_HEADER): void => {
     if (i !== undefined && !table.has(use)) table.set(i, use, reason);
   };

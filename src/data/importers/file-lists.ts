@@ -6,7 +6,7 @@ import type { ByteReader } from '../../formats/byte-reader.ts';
 import { type HtkListEntry, readHtkList } from '../../formats/htk/list.ts';
 import { readScript } from '../../formats/kaldi/script.ts';
 import { peekValueKind, wrongKind } from '../../formats/kaldi/value-kind.ts';
-import type { Transcript } from '../../formats/transcripts/transcript.ts';
+import type { TranscriptEntry } from '../../formats/transcripts/entry.ts';
 import { formatOf } from '../files/format.ts';
 import { folderOf, keysOf, withoutEnding } from '../files/paths.ts';
 import { withHead } from '../files/sample.ts';
@@ -20,7 +20,7 @@ export interface ListedFile extends Pick<HtkListEntry, 'path' | 'segment'> {
   /** Of a recording, from 0, if the list chooses one. */
   readonly channel?: number;
   /** What a manifest says of the recording, or of its parts. */
-  readonly transcripts?: readonly Transcript[];
+  readonly transcripts?: readonly TranscriptEntry[];
 }
 
 export interface FileList {

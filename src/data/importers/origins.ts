@@ -1,7 +1,7 @@
 // Labels name files, and seldom with the same folders or ending as the features have.
 import { countWhile } from '../../base/lists.ts';
 import type { TimedLabel } from '../../formats/spans.ts';
-import type { Transcript } from '../../formats/transcripts/transcript.ts';
+import type { TranscriptEntry } from '../../formats/transcripts/entry.ts';
 import { commonFolder } from '../files/paths.ts';
 import type { Intake } from '../importer.ts';
 import { Keys } from '../index/keys.ts';
@@ -17,7 +17,7 @@ export interface Part {
   /** From 0, if the data's own files choose one of several. */
   readonly channel?: number;
   /** The one whose times it was cut by. */
-  readonly transcript?: Transcript;
+  readonly transcript?: TranscriptEntry;
 }
 
 /** A file that utterances came from. */

@@ -5,7 +5,7 @@ import type { Matrix } from '../../base/matrix.ts';
 import { readAudioHeader } from '../../formats/audio/header.ts';
 import { chosenChannel, readSamples, type Recording } from '../../formats/audio/recording.ts';
 import { readSegments, type Segment } from '../../formats/audio/segments.ts';
-import type { Transcript } from '../../formats/transcripts/transcript.ts';
+import type { TranscriptEntry } from '../../formats/transcripts/entry.ts';
 import { FeatureExtractor } from '../audio/extractor.ts';
 import { inPieces } from '../audio/live.ts';
 import type { ResolvedAudio } from '../audio/options.ts';
@@ -229,7 +229,7 @@ export class Recordings {
 }
 
 /** Nothing unless the transcripts have times. */
-function segmentsOf(recording: string, transcripts: readonly Transcript[]): Cut[] | undefined {
+function segmentsOf(recording: string, transcripts: readonly TranscriptEntry[]): Cut[] | undefined {
   if (!transcripts.some(({ start }) => start !== undefined)) return undefined;
   return transcripts.map((transcript) => {
     const { start = 0, end = Infinity, channel } = transcript;

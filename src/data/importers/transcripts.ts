@@ -4,9 +4,9 @@ import { groupBy } from '../../base/lists.ts';
 import { allLines } from '../../formats/lines.ts';
 import { readTextGrid } from '../../formats/textgrid.ts';
 import { readTranscripts } from '../../formats/transcripts/read.ts';
-import type { Transcript } from '../../formats/transcripts/transcript.ts';
+import type { TranscriptEntry } from '../../formats/transcripts/entry.ts';
 import { stemOf, withoutEnding } from '../files/paths.ts';
-import type { Reach } from '../files/reach.ts';
+import type { RowFiles } from '../files/row-files.ts';
 import type { InputFile, Intake } from '../importer.ts';
 import { foldName } from './columns.ts';
 import type { OpenMember } from './folder.ts';
@@ -22,7 +22,7 @@ const SAMPLED = 50;
 export async function addTranscript(
   intake: Intake,
   key: string,
-  { text, speaker }: Transcript,
+  { text, speaker }: TranscriptEntry,
 ): Promise<void> {
   if (speaker) intake.addSpeaker(key, foldName(speaker));
   if (text === undefined) return;
@@ -36,7 +36,7 @@ export async function importTranscripts(
   open: OpenMember,
   intake: Intake,
 ): Promise<void> {
-  const lists: Transcript[][] = [];
+  const lists: TranscriptEntry[][] = [];
   for (const [done, path] of paths.entries()) lists.push(await readTranscripts(await open(path, done)));
   const byName = groupBy(lists.flat(), ({ name }) => name);
   const origins = intake.originIndex();
@@ -83,7 +83,7 @@ export async function readSidecar(file: InputFile): Promise<string> {
     : text;
 }
 
-async function addWhole(intake: Intake, { name, parts }: Origin, transcript: Transcript): Promise<void> {
+async function addWhole(intake: Intake, { name, parts }: Origin, transcript: TranscriptEntry): Promise<void> {
   if (parts.length === 1) return addTranscript(intake, parts[0].key, transcript);
   for (const { key } of parts)
     intake.skip(key, `the text is for all of ${name}. Give one for each of its parts`);
@@ -99,8 +99,8 @@ export async function addCuts(intake: Intake, { parts }: Origin): Promise<boolea
 export async function cutsByLabels(
   intake: Intake,
   names: readonly string[],
-): Promise<Map<string, () => Promise<Transcript[] | undefined>>> {
-  const cuts = new Map<string, () => Promise<Transcript[] | undefined>>();
+): Promise<Map<string, () => Promise<TranscriptEntry[] | undefined>>> {
+  const cuts = new Map<string, () => Promise<TranscriptEntry[] | undefined>>();
   let index: NameIndex | undefined;
   const pair: NameIndex['pair'] = (labels) => (index ??= new NameIndex(new Set(names))).pair(labels);
   for (const { format, paths, open } of await intake.labelRows()) {
@@ -115,12 +115,12 @@ export async function cutsByLabels(
   return cuts;
 }
 
-async function hasTimes({ format, paths, open }: Omit<Reach, 'row'>): Promise<boolean> {
+async function hasTimes({ format, paths, open }: Omit<RowFiles, 'row'>): Promise<boolean> {
   if ((format !== 'transcripts' && format !== 'manifest') || paths.length > 1) return false;
   return (await readTranscripts(await open(paths[0]), SAMPLED)).some(({ start }) => start !== undefined);
 }
 
-async function intervalsOf(file: InputFile, tier?: string): Promise<Transcript[] | undefined> {
+async function intervalsOf(file: InputFile, tier?: string): Promise<TranscriptEntry[] | undefined> {
   const labels = labelsOfTier(await readTextGrid(file), tier);
   if (!labels?.some(({ name, end }) => end > LONGEST_WHOLE || /\s/.test(name))) return undefined;
   return labels.map(({ start, end, name }) => ({ name: file.name, start, end, text: name }));

@@ -34,11 +34,11 @@ const USES: Record<ColumnUse, string> = {
 export async function decideColumns(planner: Planner, labelled: boolean): Promise<void> {
   const seen = new Set<string>();
   for (const open of planner.tables) {
-    const { reach, table } = open;
-    const header = [reach.row.role, ...open.columns.map(({ name }) => foldName(name))].join();
+    const { files, table } = open;
+    const header = [files.row.role, ...open.columns.map(({ name }) => foldName(name))].join();
     if (seen.size === seen.add(header).size) continue;
     const columns = labelled ? await withLeaksDoubted(open) : open.columns;
-    const path = reach.paths[0];
+    const path = files.paths[0];
     planner.tablePlans.push({ path, columns, rows: table.layout.rows.slice(0, SHOWN_ROWS) });
     for (const { name, use: likely, reason, options } of columns) {
       const id = `column ${foldName(name)}`;
@@ -65,17 +65,21 @@ function columnChoice(name: string, use: ColumnUse): Omit<Choice, 'label'> {
 }
 
 /** A choice for each column that could be the label. */
-export function labelChoices({ reach, table, columns }: OpenTable): Choice[] {
+export function labelChoices({ files, table, columns }: OpenTable): Choice[] {
   return possibleLabels(table.layout, columns).map((i) => {
     const values = [...new Set(table.layout.rows.map((row) => row[i]))].slice(0, 3).join(', ');
-    const label = `the column "${columns[i].name}" of ${reach.paths[0]} (${values}, …)`;
+    const label = `the column "${columns[i].name}" of ${files.paths[0]} (${values}, …)`;
     return { ...columnChoice(columns[i].name, 'label'), label };
   });
 }
 
+export function columnText({ columns, files }: OpenTable, use: ColumnUse): string {
+  return `the column "${columns[placeOf(columns, use)!].name}" of ${files.paths[0]}`;
+}
+
 /** So that other tables' columns, now and when the model is applied, are matched to these by name. */
 function nameFeatures(planner: Planner): void {
-  const first = planner.tablesWith('feature').find(({ reach }) => reach.row.stream === MAIN_STREAM);
+  const first = planner.tablesWith('feature').find(({ files }) => files.row.stream === MAIN_STREAM);
   if (!first?.table.layout.header || planner.frontEnd.tableColumns) return;
   const names = placesOf(first.columns, 'feature').map((i) => first.columns[i].name);
   if (!names.some(isNumber) && new Set(names).size === names.length)
@@ -112,16 +116,16 @@ function pairCount(a: readonly string[], b: readonly string[]): number {
 
 /** The tables and arrays that do not say where their utterances begin. */
 export async function keylessFeatures(planner: Planner): Promise<string[]> {
-  const keyed = planner.tables.flatMap(({ reach, columns }) =>
-    columns.some(({ use, options }) => use === 'key' && !options) ? [reach] : [],
+  const keyed = planner.tables.flatMap(({ files, columns }) =>
+    columns.some(({ use, options }) => use === 'key' && !options) ? [files] : [],
   );
   const paths: string[] = [];
-  for (const reach of planner.leading) {
+  for (const files of planner.leading) {
     const isFlat =
-      reach.format === 'npy'
-        ? (await readNpyHeader(await reach.open(reach.paths[0]))).shape.length === 2
-        : reach.format === 'table' && !keyed.includes(reach);
-    if (isFlat) paths.push(...reach.paths.slice(0, SET_NAMES.length + 1));
+      files.format === 'npy'
+        ? (await readNpyHeader(await files.open(files.paths[0]))).shape.length === 2
+        : files.format === 'table' && !keyed.includes(files);
+    if (isFlat) paths.push(...files.paths.slice(0, SET_NAMES.length + 1));
   }
   return paths;
 }

@@ -4,11 +4,14 @@ import { frontEndSchema } from '../config.ts';
 import type { Format } from '../files/format.ts';
 import { foldName } from '../importers/columns.ts';
 import { NO_SPEAKERS } from '../importers/options.ts';
+import { isDemo } from './audio.ts';
 import { keylessFeatures } from './columns.ts';
-import { labelSource, NAMED_FILES, speakerSource } from './labels.ts';
+import { NAMED_FILES } from './groupings.ts';
+import { labelSource } from './labels.ts';
 import { type Decision, OpenQuestions, valueAt } from './plan.ts';
 import type { Planner } from './planner.ts';
-import { countsSamples, hasTimedLabels, isDemo, tiersOf, untimedFeatures } from './times.ts';
+import { speakerSource } from './speakers.ts';
+import { countsSamples, hasTimedLabels, tiersOf, untimedFeatures } from './times.ts';
 
 type Setting = keyof typeof frontEndSchema.shape;
 

@@ -2,15 +2,15 @@
 import { unlessUserError } from '../../base/errors.ts';
 import { getOrInsert } from '../../base/lists.ts';
 import type { Table } from '../../formats/tables/table.ts';
-import type { Transcript } from '../../formats/transcripts/transcript.ts';
+import type { TranscriptEntry } from '../../formats/transcripts/entry.ts';
 import { type DataConfig, type DataFile, type FrontEnd, frontEndSchema } from '../config.ts';
 import type { InputFiles } from '../files/input-files.ts';
-import { type Reach, sampleTranscripts } from '../files/reach.ts';
+import { type RowFiles, sampleTranscripts } from '../files/row-files.ts';
 import { type Column, columnsOf } from '../importers/columns.ts';
 import { type Choice, type Decision, type TablePlan, valueAt, withChange } from './plan.ts';
 
 export interface OpenTable {
-  readonly reach: Reach;
+  readonly files: RowFiles;
   readonly table: Table;
   readonly columns: readonly Column[];
 }
@@ -36,12 +36,12 @@ export class Planner {
   readonly inputs: InputFiles;
   readonly decisions: Decision[] = [];
   readonly tablePlans: TablePlan[] = [];
-  readonly features: Reach[] = [];
-  readonly labels: Reach[] = [];
+  readonly features: RowFiles[] = [];
+  readonly labels: RowFiles[] = [];
   /** The first of each row that leads to tables. */
   readonly tables: OpenTable[] = [];
   /** The first few of each row of transcripts, or else of each manifest that has its own. */
-  readonly transcripts: { readonly reach: Reach; readonly sample: readonly Transcript[] }[] = [];
+  readonly transcripts: { readonly files: RowFiles; readonly sample: readonly TranscriptEntry[] }[] = [];
   frontEnd: FrontEnd;
   readonly #found = new Map<unknown, unknown>();
 
@@ -54,17 +54,17 @@ export class Planner {
     const place = ({ set }: DataFile): number => (set === 'all' ? 0 : sets.indexOf(set));
     for (const row of this.data.files.filter((own) => place(own) >= 0).sort((a, b) => place(a) - place(b))) {
       if (row.role !== 'features' && row.role !== 'labels' && row.role !== 'metadata') continue;
-      const reach = await this.inputs.reach(row);
-      if (row.role !== 'metadata') this[row.role].push(reach);
-      if (row.role === 'labels' && ['transcripts', 'sidecar', 'manifest'].includes(reach.format))
-        this.transcripts.push({ reach, sample: await sampleTranscripts(reach) });
+      const files = await this.inputs.filesOf(row);
+      if (row.role !== 'metadata') this[row.role].push(files);
+      if (row.role === 'labels' && ['transcripts', 'sidecar', 'manifest'].includes(files.format))
+        this.transcripts.push({ files, sample: await sampleTranscripts(files) });
       // The importer reports a table that cannot be read.
-      const table = reach.format === 'table' && (await openTable(reach).catch(unlessUserError));
+      const table = files.format === 'table' && (await openTable(files).catch(unlessUserError));
       if (table)
-        this.tables.push({ reach, table, columns: columnsOf(table.layout, row.role, this.frontEnd) });
+        this.tables.push({ files, table, columns: columnsOf(table.layout, row.role, this.frontEnd) });
     }
-    for (const reach of this.labels.length === 0 ? this.features : [])
-      if (reach.sample?.length) this.transcripts.push({ reach, sample: reach.sample });
+    for (const files of this.labels.length === 0 ? this.features : [])
+      if (files.sample?.length) this.transcripts.push({ files, sample: files.sample });
   }
 
   /** What `find` gives, which is worked out only once. */
@@ -73,7 +73,7 @@ export class Planner {
   }
 
   /** The features of the first set. */
-  get leading(): Reach[] {
+  get leading(): RowFiles[] {
     const sets = this.features.map(({ row }) => row.set);
     return this.features.filter(({ row }) => [sets.find((set) => set !== 'all'), 'all'].includes(row.set));
   }
@@ -81,8 +81,8 @@ export class Planner {
   /** The tables of a role that have a column of this use. */
   tablesWith(use: Column['use'], role?: DataFile['role']): OpenTable[] {
     return this.tables.filter(
-      ({ reach, columns }) =>
-        reach.row.role === (role ?? reach.row.role) && columns.some((own) => own.use === use),
+      ({ files, columns }) =>
+        files.row.role === (role ?? files.row.role) && columns.some((own) => own.use === use),
     );
   }
 
@@ -126,6 +126,6 @@ export class Planner {
 }
 
 /** Its reader stays out of the page's first load. */
-async function openTable({ open, paths }: Reach): Promise<Table> {
+async function openTable({ open, paths }: RowFiles): Promise<Table> {
   return (await import('../../formats/tables/table.ts')).Table.open(await open(paths[0]));
 }

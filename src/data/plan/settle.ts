@@ -3,13 +3,15 @@ import { namesAudio } from '../../formats/endings.ts';
 import type { DataConfig, DataFile, FrontEnd, SetName } from '../config.ts';
 import type { InputFiles } from '../files/input-files.ts';
 import { isLitter, isNoise } from '../files/paths.ts';
+import { decideAudio } from './audio.ts';
 import { decideColumns, decideRows } from './columns.ts';
 import { refuseIdleSettings } from './idle-settings.ts';
-import { decideLabels, decideSpeakers } from './labels.ts';
+import { decideLabels } from './labels.ts';
 import { type DataPlan, isOpen } from './plan.ts';
 import { Planner } from './planner.ts';
+import { decideSpeakers } from './speakers.ts';
 import { plannedTask, refuseSentences } from './task.ts';
-import { decideFramePeriod, decideLabelRate, decideAudio, decideTier } from './times.ts';
+import { decideFramePeriod, decideLabelRate, decideTier } from './times.ts';
 
 export interface Subject {
   readonly data: DataConfig;

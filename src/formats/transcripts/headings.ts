@@ -11,7 +11,7 @@ const NAME = [/file|path|^(audio|wav)$/, /recording|clip/, /./];
 /** A title and a few remarks may stand above the header. */
 const LEADING_LINES = 6;
 
-export type Places = Partial<
+export type TranscriptColumns = Partial<
   Record<'name' | 'text' | 'speaker' | 'start' | 'end' | 'duration' | 'label', number>
 >;
 
@@ -20,10 +20,10 @@ export interface Header {
   readonly line: number;
   readonly separator: string;
   readonly cells: readonly string[];
-  readonly places: Places;
+  readonly places: TranscriptColumns;
 }
 
-export function placesOf(headers: readonly string[]): Places {
+export function transcriptColumns(headers: readonly string[]): TranscriptColumns {
   const [plain, headings] = [headers.map(plainHeader), headers.map(headingOf)];
   const first = (places: number[]): number | undefined => places.find((place) => place >= 0);
   const [start, end] = [headings.indexOf('start'), headings.indexOf('end')];
@@ -44,7 +44,7 @@ export function headerIn(lines: readonly string[]): Header | undefined {
   for (const [line, text] of lines.slice(0, LEADING_LINES).entries()) {
     const separator = ['\t', '|', ';', ','].find((own) => text.includes(own));
     const cells = separator ? text.split(separator).map((cell) => unquoted(cell.trim())) : [];
-    const places = placesOf(cells);
+    const places = transcriptColumns(cells);
     if (places.name !== undefined && places.text !== undefined)
       return { line, separator: separator!, cells, places };
   }

@@ -1,5 +1,5 @@
 // Transcripts with no header: a line for each recording, with its name and its text.
-import type { Transcript } from './transcript.ts';
+import type { TranscriptEntry } from './entry.ts';
 
 export const REMARK = /^(;|#\s|#$)/;
 
@@ -24,7 +24,7 @@ export function formOf(lines: readonly string[]): LineForm {
 }
 
 /** A name alone has no words. Nothing if the line has another form. */
-export function parseLine(line: string, form: LineForm): Transcript | undefined {
+export function parseLine(line: string, form: LineForm): TranscriptEntry | undefined {
   const isSpaced = form === 'tab' || form === 'colon' || !/\s/.test(line);
   const found = (FORMS[form].exec(line) ?? (isSpaced ? FORMS.space.exec(line) : null))?.groups;
   return found && { name: unquoted(found.name.trim()), text: unquoted(found.text.trim()) };

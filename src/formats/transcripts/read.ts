@@ -6,9 +6,9 @@ import { commandRefusal } from '../kaldi/script.ts';
 import { badLine, type Line, readLines, requireUtf8 } from '../lines.ts';
 import { parseTime } from '../spans.ts';
 import { eachRow } from '../tables/csv.ts';
-import { type Header, headerIn, type Places, placesOf } from './headings.ts';
+import { type Header, headerIn, type TranscriptColumns, transcriptColumns } from './headings.ts';
 import { formOf, parseLine, REMARK, unquoted } from './keyed-lines.ts';
-import type { Transcript } from './transcript.ts';
+import type { TranscriptEntry } from './entry.ts';
 
 /** They are held whole. */
 const MAX_TRANSCRIPTS = 2 ** 22;
@@ -16,11 +16,11 @@ const LEADING_LINES = 50;
 
 type Fields = Record<string, unknown>;
 /** Returns whether more are wanted. */
-type Visit = (transcript: Transcript, line: number) => boolean;
+type Visit = (transcript: TranscriptEntry, line: number) => boolean;
 
 /** The first `most` of them, or all. */
-export async function readTranscripts(source: ByteSource, most = Infinity): Promise<Transcript[]> {
-  const transcripts: Transcript[] = [];
+export async function readTranscripts(source: ByteSource, most = Infinity): Promise<TranscriptEntry[]> {
+  const transcripts: TranscriptEntry[] = [];
   const visit: Visit = (transcript, line) => {
     const { name, text = '', start = 0, end = Infinity } = transcript;
     requireUtf8(source, line, name + text);
@@ -45,7 +45,7 @@ export async function readTranscripts(source: ByteSource, most = Infinity): Prom
   return transcripts;
 }
 
-function lineParser(source: ByteSource, leading: readonly string[]): (line: Line) => Transcript[] {
+function lineParser(source: ByteSource, leading: readonly string[]): (line: Line) => TranscriptEntry[] {
   const form = formOf(leading.filter((line) => !REMARK.test(line)));
   let count = 0;
   return ({ text, number }) => {
@@ -82,8 +82,8 @@ async function eachInTable(source: ByteSource, header: Header, visit: Visit): Pr
   }
 }
 
-function transcriptOf(cells: readonly unknown[], places: Places): Transcript {
-  const cell = (use: keyof Places): string => {
+function transcriptOf(cells: readonly unknown[], places: TranscriptColumns): TranscriptEntry {
+  const cell = (use: keyof TranscriptColumns): string => {
     const value = cells[places[use] ?? -1];
     // Hugging Face nests a recording's path.
     return String((value as Fields | undefined)?.path ?? value ?? '').trim();
@@ -99,13 +99,13 @@ function transcriptOf(cells: readonly unknown[], places: Places): Transcript {
   };
 }
 
-function objectParser(source: ByteSource): (line: Line) => Transcript[] {
-  let known: { readonly fields: string; readonly places: Places } | undefined;
-  const parse = (fields: Fields): Transcript[] => {
+function objectParser(source: ByteSource): (line: Line) => TranscriptEntry[] {
+  let known: { readonly fields: string; readonly places: TranscriptColumns } | undefined;
+  const parse = (fields: Fields): TranscriptEntry[] => {
     if (fields.supervisions) return fromCut(fields);
     if (fields.sources) return [{ ...fileOf(fields), key: String(fields.id) }];
     const names = Object.keys(fields);
-    if (known?.fields !== names.join()) known = { fields: names.join(), places: placesOf(names) };
+    if (known?.fields !== names.join()) known = { fields: names.join(), places: transcriptColumns(names) };
     const transcript = transcriptOf(Object.values(fields), known.places);
     return [
       fields.recording_id
@@ -124,7 +124,7 @@ function objectParser(source: ByteSource): (line: Line) => Transcript[] {
 }
 
 /** A supervision's times count from the start of its cut. */
-function fromCut(cut: Fields): Transcript[] {
+function fromCut(cut: Fields): TranscriptEntry[] {
   const file = fileOf(cut.recording as Fields);
   return (cut.supervisions as Fields[]).map((supervision) => {
     const start = Math.max(0, Number(cut.start) + Number(supervision.start));
@@ -141,7 +141,7 @@ function fromCut(cut: Fields): Transcript[] {
 }
 
 /** Of one of lhotse's recordings. */
-function fileOf({ sources, transforms }: Fields): Pick<Transcript, 'name' | 'channel'> {
+function fileOf({ sources, transforms }: Fields): Pick<TranscriptEntry, 'name' | 'channel'> {
   const [{ type, source }, other] = sources as { type: string; source: string }[];
   if (other) throw new UserError('the recording lies in several files. Save it as one.');
   if ((transforms as Fields[] | undefined)?.some(({ name }) => name === 'Speed' || name === 'Tempo'))

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Pick } from '../../backends/ops.ts';
-import { isScalable } from '../../base/spread.ts';
+import { isScalable } from '../../base/variance.ts';
 import { defineLayer, LayerFault, type ShapeContext } from '../definition.ts';
 
 export const MAX_CONTEXT = 100;

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { pointwise } from '../../backends/pointwise.ts';
-import { isScalable } from '../../base/spread.ts';
+import { isScalable } from '../../base/variance.ts';
 import { defineLayer } from '../definition.ts';
 
 export const windowLayer = defineLayer({

@@ -1,6 +1,6 @@
 import { Download } from 'lucide-react';
 import { type ReactElement, useEffect, useState } from 'react';
-import { firstFew, formatCount } from '../../base/units.ts';
+import { counted, firstFew, formatCount } from '../../base/units.ts';
 import type { AlignmentSummary } from '../../worker/models/alignment.ts';
 import { useCheck } from '../check/store.ts';
 import { Filter } from '../controls/filter.tsx';
@@ -12,7 +12,6 @@ import { useProject } from '../project/store.ts';
 import { weightsKey } from '../results/store.ts';
 import { useRun } from '../run/store.ts';
 import { showProblem } from '../shell/notices.ts';
-import { counted } from '../words.ts';
 import './align.css';
 import { Intervals } from './intervals.tsx';
 import { alignAll, cancelAligning, downloadAlignment, showAligned, useAlignment } from './store.ts';

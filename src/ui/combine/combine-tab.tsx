@@ -1,6 +1,6 @@
 import { Download } from 'lucide-react';
 import type { ReactElement } from 'react';
-import { formatCount } from '../../base/units.ts';
+import { counted, formatCount } from '../../base/units.ts';
 import { combiningSchema } from '../../data/sequence/packing.ts';
 import type { Combined } from '../../worker/combiner.ts';
 import { download } from '../controls/download.ts';
@@ -10,7 +10,6 @@ import { Problem } from '../controls/problem.tsx';
 import { ShortList } from '../controls/short-list.tsx';
 import { fieldsOf } from '../forms/fields.ts';
 import { SchemaForm } from '../forms/schema-form.tsx';
-import { counted } from '../words.ts';
 import { Lengths } from './lengths.tsx';
 import { combineWith, useCombine } from './store.ts';
 

@@ -1,8 +1,7 @@
 import type { ReactElement } from 'react';
 import { sum } from '../../base/lists.ts';
-import { formatCount } from '../../base/units.ts';
+import { counted, formatCount } from '../../base/units.ts';
 import { Bars } from '../controls/bars.tsx';
-import { counted } from '../words.ts';
 
 const BARS = 48;
 

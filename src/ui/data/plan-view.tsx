@@ -1,10 +1,10 @@
 // The decisions about the data: those that have been made, to be changed, and those that wait for an answer.
 import { type ReactElement, useState } from 'react';
+import { counted } from '../../base/units.ts';
 import { type Choice, type Decision, isOpen } from '../../data/plan/plan.ts';
 import { useCheck } from '../check/store.ts';
 import { Section } from '../controls/section.tsx';
 import { Select } from '../controls/select.tsx';
-import { counted } from '../words.ts';
 import { useIntake } from './intake.ts';
 import { choose } from './roles.ts';
 

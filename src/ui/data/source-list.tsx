@@ -1,10 +1,9 @@
 import { File, Folder, Mic, X } from 'lucide-react';
 import type { ReactElement } from 'react';
-import { formatBytes } from '../../base/units.ts';
+import { counted, formatBytes } from '../../base/units.ts';
 import { IconButton } from '../controls/icon-button.tsx';
 import { ShortList } from '../controls/short-list.tsx';
 import { useJob } from '../project/job.ts';
-import { counted } from '../words.ts';
 import { isDropped, pathOf, type Source, useIntake } from './intake.ts';
 import { PathName } from './path-name.tsx';
 import { missingSources, reconnect, useAccess } from './access.ts';

@@ -1,10 +1,9 @@
 import { ReactFlowProvider } from '@xyflow/react';
 import { LayoutGrid } from 'lucide-react';
 import { type ReactElement, useEffect, useMemo, useRef } from 'react';
-import { formatBytes, formatCount } from '../../base/units.ts';
+import { counted, formatBytes, formatCount } from '../../base/units.ts';
 import { isTemporal, reachOf } from '../../network/analyse.ts';
 import { IconButton } from '../controls/icon-button.tsx';
-import { counted } from '../words.ts';
 import { Canvas } from './canvas/canvas.tsx';
 import { useKeys, useUndoKeys } from './canvas/keys.ts';
 import { useRoom, useViewport, VIEW_ACTIONS } from './canvas/viewport.ts';

@@ -1,12 +1,12 @@
 // What a keyword model or a recogniser has heard.
 import { type ReactElement, useEffect, useRef } from 'react';
+import { counted } from '../../base/units.ts';
 import type { HeardWord } from '../../worker/models/word-listener.ts';
 import { CopyButton } from '../controls/copy-button.tsx';
 import { Meter } from '../controls/meter.tsx';
 import { PlayButton } from '../controls/play-button.tsx';
 import { ShortList } from '../controls/short-list.tsx';
 import { NotAWord } from '../record/not-a-word.tsx';
-import { counted } from '../words.ts';
 import { type HeardWords, useListen } from './store.ts';
 
 export function WordsView({ name, task, threshold, detections, text }: HeardWords): ReactElement {

@@ -1,9 +1,9 @@
 import { Download, Trash2 } from 'lucide-react';
 import type { ReactElement } from 'react';
 import { UserError } from '../../base/errors.ts';
+import { counted } from '../../base/units.ts';
 import { download } from '../controls/download.ts';
 import { IconButton } from '../controls/icon-button.tsx';
-import { counted } from '../words.ts';
 import { useProjectId } from './id.ts';
 import { deleteProject, type Listing, loadEntry } from './database.ts';
 import { switchProject } from './storage.ts';

@@ -1,7 +1,7 @@
 // Changes to the words and their clips, each of which is carried into the project's data.
 import { create } from 'zustand';
 import { UserError } from '../../base/errors.ts';
-import { formatCount } from '../../base/units.ts';
+import { counted, formatCount } from '../../base/units.ts';
 import { Resampler } from '../../data/audio/resampler.ts';
 import { NOISE, UNKNOWN } from '../../data/class-names.ts';
 import { MAIN_STREAM } from '../../data/config.ts';
@@ -23,7 +23,6 @@ import { useJob } from '../project/job.ts';
 import { useProject } from '../project/store.ts';
 import { isActive, useRun } from '../run/store.ts';
 import { callWorker } from '../worker-client.ts';
-import { counted } from '../words.ts';
 import { useClips } from './store.ts';
 
 /** The labels that are no words, with what the page calls them. */

@@ -1,6 +1,7 @@
 import { Trash2 } from 'lucide-react';
 import { type ReactElement, useEffect, useState } from 'react';
 import { range } from '../../base/lists.ts';
+import { counted } from '../../base/units.ts';
 import { NOISE, UNKNOWN } from '../../data/class-names.ts';
 import { type Clip, secondsOf, soundOf } from '../../worker/projects/clips.ts';
 import { Hint } from '../controls/hint.tsx';
@@ -8,7 +9,6 @@ import { IconButton } from '../controls/icon-button.tsx';
 import { PlayButton } from '../controls/play-button.tsx';
 import { Select } from '../controls/select.tsx';
 import { isActive, useRun } from '../run/store.ts';
-import { counted } from '../words.ts';
 import { deleteClip, relabel, titleOf } from './actions.ts';
 
 /** How many rows are drawn at first, and with each click. */

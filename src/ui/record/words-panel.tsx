@@ -3,7 +3,7 @@ import { Download, Mic, Plus, Square, Trash2, Undo2 } from 'lucide-react';
 import { type ReactElement, useEffect, useState } from 'react';
 import { messageOf } from '../../base/errors.ts';
 import { groupBy, sum } from '../../base/lists.ts';
-import { formatDuration } from '../../base/units.ts';
+import { counted, formatDuration } from '../../base/units.ts';
 import { NOISE, UNKNOWN } from '../../data/class-names.ts';
 import { type Clip, MAX_WORD_LENGTH, secondsOf } from '../../worker/projects/clips.ts';
 import { useCheck } from '../check/store.ts';
@@ -14,7 +14,6 @@ import { TextInput } from '../controls/text-input.tsx';
 import { isDropped, useIntake } from '../data/intake.ts';
 import { LockedInRun } from '../run/locked-in-run.tsx';
 import { showProblem } from '../shell/notices.ts';
-import { counted } from '../words.ts';
 import {
   addWord,
   deleteLabel,

@@ -1,11 +1,10 @@
 import { type ReactElement, useMemo, useState } from 'react';
-import { formatCount, formatPercent } from '../../base/units.ts';
+import { counted, formatCount, formatPercent } from '../../base/units.ts';
 import type { ErrorRates, ScoredUtterance } from '../../inference/error-rates.ts';
 import type { TranscriptResults } from '../../worker/models/transcripts.ts';
 import { Filter } from '../controls/filter.tsx';
 import { PlayButton } from '../controls/play-button.tsx';
 import { ShortList } from '../controls/short-list.tsx';
-import { counted } from '../words.ts';
 import { callWorker } from '../worker-client.ts';
 import { MarkedText } from './marked-text.tsx';
 import './transcripts.css';

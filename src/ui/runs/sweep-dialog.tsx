@@ -1,13 +1,13 @@
 import { X } from 'lucide-react';
 import { type ReactElement, useMemo, useState } from 'react';
 import { messageOf } from '../../base/errors.ts';
+import { counted } from '../../base/units.ts';
 import { Dialog } from '../controls/dialog.tsx';
 import { IconButton } from '../controls/icon-button.tsx';
 import { choicesOf, toText } from '../forms/fields.ts';
 import { useProject } from '../project/store.ts';
 import { sweep } from '../run/actions.ts';
 import { showTab } from '../shell/panel-store.ts';
-import { counted } from '../words.ts';
 import type { Setting } from './settings.ts';
 import { type Axis, type PlannedRun, planSweep, sweepable } from './sweep-plan.ts';
 

@@ -5,7 +5,11 @@ import { dataSchema, type SetName } from '../../data/config.ts';
 import { fileNameOf } from '../../data/files/paths.ts';
 import type { Vocabulary } from '../../data/text/vocabulary.ts';
 import type { Corpus, Sound } from '../../data/types.ts';
-import { formatTranscript, TRANSCRIPT_FORMATS, type TranscriptFormat } from '../../formats/transcripts.ts';
+import {
+  formatTranscript,
+  TRANSCRIPT_FORMATS,
+  type TranscriptFormat,
+} from '../../formats/transcripts/write.ts';
 import {
   comparerOf,
   evaluationOf,

@@ -1,7 +1,7 @@
 // Where a signal lies in time, in words.
+import { counted } from '../../../base/units.ts';
 import { isTemporal, type Analysis } from '../../../network/analyse.ts';
 import { rateName, type Span } from '../../../network/definition.ts';
-import { counted } from '../../words.ts';
 import type { Wire } from '../layout/wires.ts';
 import type { Figure } from './figures.ts';
 

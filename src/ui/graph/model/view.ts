@@ -1,7 +1,7 @@
 // One level of a graph, as it is drawn. A signal is known by the id of the plain layer that gives it.
 import { groupBy } from '../../../base/lists.ts';
+import { counted } from '../../../base/units.ts';
 import { LAYERS } from '../../../network/layers/index.ts';
-import { counted } from '../../words.ts';
 import { copyFinder } from './blocks.ts';
 import {
   areFrozen,

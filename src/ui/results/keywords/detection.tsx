@@ -1,7 +1,7 @@
 // A keyword model's misses and false alarms, and the threshold that trades one for the other.
 import { FileAudio, X } from 'lucide-react';
 import { type ReactElement, useEffect, useId, useMemo } from 'react';
-import { formatCount, formatDuration, formatPercent } from '../../../base/units.ts';
+import { counted, formatCount, formatDuration, formatPercent } from '../../../base/units.ts';
 import type { SetName } from '../../../data/config.ts';
 import type { Sound } from '../../../data/types.ts';
 import type { ClipVerdict } from '../../../engine/totals.ts';
@@ -15,7 +15,6 @@ import { Problem } from '../../controls/problem.tsx';
 import { NotAWord } from '../../record/not-a-word.tsx';
 import { isActive, useRun } from '../../run/store.ts';
 import { callWorker } from '../../worker-client.ts';
-import { counted } from '../../words.ts';
 import { useResults, weightsKey } from '../store.ts';
 import './detection.css';
 import { TradeOffPlot } from './plot.tsx';

@@ -1,5 +1,5 @@
 /** What a list of transcripts or a manifest says of one utterance. */
-export interface Transcript {
+export interface TranscriptEntry {
   /** Of its recording: a key or a path. */
   readonly name: string;
   /** Absent in a list of recordings alone. */

@@ -1,5 +1,5 @@
 // The forms in which a recording's words are written.
-import { ctmLine, type TimedLabel } from './spans.ts';
+import { ctmLine, type TimedLabel } from '../spans.ts';
 
 export const TRANSCRIPT_FORMATS = {
   text: { name: 'Text', ending: '.txt' },
