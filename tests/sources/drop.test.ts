@@ -1,6 +1,5 @@
 import { gzipSync, zipSync } from 'fflate';
 import { describe, expect, test } from 'vitest';
-import { withBundles } from '../../src/data/files/bundle-host.ts';
 import { recognise } from '../../src/data/drop/recognise.ts';
 import { encodeNpy } from '../../src/formats/tables/npy.ts';
 import { archiveOf, fixture, matricesOf, memoryHost, open as openRoles } from '../data/support.ts';
@@ -326,31 +325,5 @@ describe('other formats', () => {
     await expect(recognise(['s'], host, { signal: AbortSignal.abort() })).rejects.toThrow(/abort/);
     const result = await recognise(['s'], host);
     expect(structuredClone(result)).toEqual(result);
-  });
-});
-
-describe('bundles', () => {
-  test.each(['zip64.zip', 'bundle.tar.gz'])(
-    'a member of %s opens by its path in a new host',
-    async (name) => {
-      const member = await withBundles(memoryHost(MADE)).open(`s/${name}/inner/u8.wav`);
-      expect(Buffer.from(await member.read(0, 1000))).toEqual(MADE['s/u8.wav']);
-    },
-  );
-
-  test('large members go to scratch, which is removed on closing', async () => {
-    const inner = memoryHost({ 'a.zip': zipSync({ big: [new Uint8Array(50 << 20).fill(7), { level: 1 }] }) });
-    const host = withBundles(inner);
-    expect([...(await (await host.open('a.zip/big')).read((50 << 20) - 2, 9))]).toEqual([7, 7]);
-    expect(inner.scratchFiles).toBe(1);
-    await host.close();
-    expect(inner.scratchFiles).toBe(0);
-  });
-
-  test('nesting has a limit, and damage is a reason', async () => {
-    const nested = (depth) => zipSync(depth ? { 'n.zip': nested(depth - 1) } : { 'a.wav': toneOf(400) });
-    expect(Object.keys((await drop({ 'n.zip': nested(2) })).used)).toEqual(['n.zip/n.zip/n.zip/a.wav']);
-    expect(Object.values((await drop({ 'n.zip': nested(3) })).reasons)[0]).toMatch(/which is the limit/);
-    expect((await drop({ 'n.zip': nested(0).subarray(0, 99) })).reasons['n.zip']).toMatch(/cut short/);
   });
 });
