@@ -9,7 +9,7 @@ import type { FrontEnd, Role } from './config.ts';
 import type { RowFiles } from './files/row-files.ts';
 import type { Scratch } from './files/scratch.ts';
 import type { SoundStore } from './importers/decoded.ts';
-import type { Origin, OriginIndex } from './importers/origins.ts';
+import type { Origin } from './importers/origins.ts';
 import type { Context, Place, Sound } from './types.ts';
 
 /** An open file. A gzipped one has been unpacked, and UTF-16 has become UTF-8, under the same name. */
@@ -30,8 +30,8 @@ export interface Intake {
   readonly stream: string;
   /** The files that the set's utterances came from so far, by which label files find them. */
   readonly origins: Origin[];
-  /** The same for pairing with labels. It is made once, and so only when all the features are in. */
-  originIndex(): OriginIndex;
+  /** What `make` gives, worked out once for all the set's rows: a shell's pattern makes a row of every file. */
+  once<T>(make: (intake: Intake) => T): T;
   /** As in `Setting`. */
   readonly cutsAtPauses?: boolean;
   /** How many rows of labels serve the set. */

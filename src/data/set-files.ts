@@ -1,4 +1,4 @@
-import { groupBy } from '../base/lists.ts';
+import { getOrInsert, groupBy } from '../base/lists.ts';
 import type { Watch } from './check/report.ts';
 import type { DataConfig, DataFile, FrontEnd, Role, SetName } from './config.ts';
 import type { InputFiles } from './files/input-files.ts';
@@ -7,7 +7,7 @@ import type { InputFile, Intake } from './importer.ts';
 import { importFeatures } from './importers/feature-files.ts';
 import type { Folder } from './importers/folder.ts';
 import { importLabels } from './importers/label-files.ts';
-import { type Origin, OriginIndex, originsOf } from './importers/origins.ts';
+import type { Origin } from './importers/origins.ts';
 import { speakerByRule } from './importers/path-rule.ts';
 
 /** The part of an intake that receives what importers find. */
@@ -32,7 +32,7 @@ export class SetFiles {
   readonly inputs: InputFiles;
   readonly origins: Origin[];
   readonly #rows: ReadonlyMap<Role, readonly DataFile[]>;
-  #originIndex?: OriginIndex;
+  readonly #made = new Map<unknown, unknown>();
 
   constructor(set: SetName, setting: Setting, inputs: InputFiles, origins: Origin[] = []) {
     this.origins = origins;
@@ -98,7 +98,7 @@ export class SetFiles {
   #intake(receiver: Receiver, stream: string): Intake {
     const { frontEnd, signal } = this.setting;
     const { framePeriod } = frontEnd;
-    return {
+    const intake: Intake = {
       ...receiver,
       addFeatures: (key, features, details) =>
         receiver.addFeatures(key, features, {
@@ -109,7 +109,7 @@ export class SetFiles {
       frontEnd: { ...frontEnd, htk: frontEnd.htkByStream?.[stream] ?? frontEnd.htk },
       stream,
       origins: this.origins,
-      originIndex: () => (this.#originIndex ??= new OriginIndex(originsOf(this.origins, receiver.keys()))),
+      once: <T>(make: (own: Intake) => T) => getOrInsert(this.#made, make, () => make(intake)) as T,
       labelFiles: this.listed('labels').length,
       sounds: this.setting.keepsSound ? this.inputs.sounds : undefined,
       cutsAtPauses: this.setting.cutsAtPauses,
@@ -122,6 +122,7 @@ export class SetFiles {
         return this.inputs.openListed(path, list);
       },
     };
+    return intake;
   }
 }
 

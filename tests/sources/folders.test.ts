@@ -1,8 +1,8 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { dataSchema, frontEndSchema } from '../../src/data/config.ts';
 import { openTestSet } from '../../src/data/dataset.ts';
 import { filesOf, findingOf, memoryHost, open, refusalOf } from '../data/support.ts';
-import { labelsOf, toneOf } from './support.ts';
+import { cross, labelsOf, sourceOf, takes, toneOf } from './support.ts';
 
 const openRecordings = (roles, contents, frontEnd = {}) =>
   open({ labels: [], ...roles }, contents, { frontEnd });
@@ -63,3 +63,29 @@ describe('a folder of recordings that is given as features', () => {
     expect(JSON.stringify(findingOf(report, 'unreadable'))).toMatch(/d\/1\/7.wav: the header promises/);
   });
 });
+
+test.each([
+  [{ segments: 'cuts', labels: 'text' }, (key) => `${key}-0000005 ${key} 0.05 0.15\n`, ''],
+  [{ labels: 'cuts' }, (key) => `${key}.wav,0.05,0.15,a b\n`, 'file,start,end,text\n'],
+])(
+  'with a row for each recording, what cuts them is not read for each: %j',
+  async (roles, lineOf, header) => {
+    const readsWith = async (length) => {
+      const keys = Array.from({ length }, (_, i) => `r${i}`);
+      const recordings = takes(cross('*.wav', keys), { seconds: 0.2 });
+      const cuts = sourceOf(header + keys.map(lineOf).join(''), 'cuts');
+      const read = vi.spyOn(cuts, 'read');
+      const contents = { ...recordings, cuts, text: keys.map((key) => `${key}-0000005 a b\n`).join('') };
+      const { train } = await openRecordings({ features: Object.keys(recordings), ...roles }, contents, {
+        text: {},
+      });
+      expect([train.utterances, train.frames, train.wordsOf(length - 1)]).toEqual([
+        length,
+        8 * length,
+        ['a', 'b'],
+      ]);
+      return read.mock.calls.length;
+    };
+    expect(await readsWith(6)).toBe(await readsWith(3));
+  },
+);

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
-import { NameIndex } from '../../src/data/importers/pairing.ts';
+import { NameIndex, pairerWith } from '../../src/data/importers/pairing.ts';
 import { Keys } from '../../src/data/index/keys.ts';
 import { htkOf, opened } from './support.ts';
 
@@ -28,6 +28,7 @@ test('a label and an utterance pair when each ends more like the other than like
     );
     const found = new NameIndex(utterances).pair(labels.map((label) => `${label}.lab`));
     expect(new Map(found)).toEqual(new Map(expected));
+    expect(new Map(pairerWith(labels.map((label) => `${label}.lab`))(utterances))).toEqual(new Map(expected));
   };
   fc.assert(fc.property(paths, paths, holds), { seed: 1, numRuns: 500 });
 });

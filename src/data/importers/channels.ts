@@ -6,7 +6,7 @@ import { baseName, stemOf } from '../files/paths.ts';
 import type { Intake } from '../importer.ts';
 
 /** The channels of a recording that are in use, by name. None if nothing chooses any. */
-export type NamedChannels = (key: string) => ReadonlyMap<string, number>;
+type NamedChannels = (key: string) => ReadonlyMap<string, number>;
 
 /** The recording that each file and channel of a CTM stands for. */
 export async function recordingsByChannel(intake: Intake): Promise<ByChannel<string>> {
@@ -25,7 +25,7 @@ export async function namedChannels(intake: Intake): Promise<NamedChannels> {
       for (const key of [stemOf(name), name]) named.set(key, numbers);
     }
   }
-  for (const channels of (await recordingsByChannel(intake)).values()) {
+  for (const channels of (await intake.once(recordingsByChannel)).values()) {
     for (const [name, number] of channelNumbers(channels.keys()))
       named.set(channels.get(name)!, new Map([[name, number]]));
   }

@@ -9,7 +9,7 @@ import { mayBeSidecar, recordingStems } from '../files/sidecars.ts';
 import { survey, type Surveyed } from '../files/survey.ts';
 import type { InputFile, Intake } from '../importer.ts';
 import { FeatureFiles } from './feature-files.ts';
-import { noteUnmatched } from './origins.ts';
+import { noteUnmatched, originIndexOf } from './origins.ts';
 import { addTextGrid, addTrack } from './timed-labels.ts';
 
 const FEATURE_FORMATS: readonly Format[] = ['recording', 'htk', 'npy', 'table'];
@@ -153,7 +153,7 @@ async function importLabelFolder(
   if (format === 'sidecar') return importSidecars(paths, open, intake);
   if (format === 'transcripts') return importTranscripts(paths, open, intake);
   const { addTable } = await import('./table-labels.ts');
-  const paired = intake.originIndex().pair(paths);
+  const paired = originIndexOf(intake).pair(paths);
   // One table of features and one of labels belong together, whatever they are called.
   const partner =
     paths.length === 1 && intake.labelFiles === 1 && intake.origins.length === 1

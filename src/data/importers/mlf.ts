@@ -15,7 +15,7 @@ export async function importMlf(file: InputFile, intake: Intake): Promise<void> 
     if (search) searches.push({ ...search, pattern: name });
     else names.push(name);
   }
-  const origins = originsOf(intake.origins, intake.keys());
+  const origins = originsOf(intake);
   const byPattern = takeByPattern(file, names, origins);
   const byName = new OriginIndex(origins).pair(names.filter((name) => !byPattern.has(name)).map(recordPath));
   await noteUnmatched(

@@ -29,18 +29,18 @@ export interface Origin {
 }
 
 /** What the labels of one set can refer to, by name. An utterance that came from no file stands for itself. */
-export function originsOf(files: readonly Origin[], keys: Iterable<string>): Map<string, Origin> {
+export function originsOf(intake: Intake): Map<string, Origin> {
   const origins = new Map<string, Origin>();
   const covered = new Keys();
   // Further streams have the same keys as the first.
-  for (const origin of files.filter(({ parts }) => parts.length > 0)) {
+  for (const origin of intake.origins.filter(({ parts }) => parts.length > 0)) {
     if (covered.find(origin.parts[0].key) < 0) origins.set(origin.name, origin);
     for (const { key } of origin.parts) covered.add(key);
   }
   const own = (key: string, frames?: number): void => {
     if (!origins.has(key)) origins.set(key, { name: key, parts: [{ key, frames }] });
   };
-  for (const key of keys) if (covered.find(key) < 0) own(key);
+  for (const key of intake.keys()) if (covered.find(key) < 0) own(key);
   for (const { parts } of origins.values()) {
     if (parts.length > 1 || parts[0].start !== undefined)
       for (const part of parts) own(part.key, part.frames);
@@ -67,6 +67,15 @@ export class OriginIndex {
     for (const [label, name] of this.#names.pair(labels)) paired.set(label, this.byName.get(name)!);
     return paired;
   }
+}
+
+/** Of a set whose features are all in. */
+export function originIndexOf(intake: Intake): OriginIndex {
+  return intake.once(indexOrigins);
+}
+
+function indexOrigins(intake: Intake): OriginIndex {
+  return new OriginIndex(originsOf(intake));
 }
 
 /** The check lists these beside the utterances that lack labels, which shows how the two are named. */

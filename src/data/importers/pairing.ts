@@ -1,4 +1,5 @@
 // Pairs labels' names with utterances' names. Names are numbered by `Keys`: maps of them would take 1 kB an utterance.
+import { groupBy } from '../../base/lists.ts';
 import { baseName, keyOf, TailIndex, withoutEnding } from '../files/paths.ts';
 import { Keys } from '../index/keys.ts';
 
@@ -71,6 +72,16 @@ function namesakesOf(names: readonly string[]): Namesakes {
     first[base] = number;
   });
   return { bases, first, next };
+}
+
+/** Pairs any few utterances with the same many labels, at the cost of the utterances alone. */
+export function pairerWith(labels: readonly string[]): (utterances: readonly string[]) => Iterable<Pair> {
+  const [all, byBase] = [new Set(labels), groupBy(labels, (label) => baseKey(bare(label)))];
+  return (utterances) => {
+    const namesakes = [...new Set(utterances.map(baseKey))].flatMap((base) => byBase.get(base) ?? []);
+    const candidates = new Set([...namesakes, ...utterances.filter((name) => all.has(name))]);
+    return new NameIndex(new Set(utterances)).pair(candidates);
+  };
 }
 
 function bare(label: string): string {

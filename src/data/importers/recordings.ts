@@ -1,6 +1,6 @@
 import type { ByteSource } from '../../base/bytes.ts';
 import { UserError } from '../../base/errors.ts';
-import { groupBy } from '../../base/lists.ts';
+import { getOrInsert, groupBy } from '../../base/lists.ts';
 import type { Matrix } from '../../base/matrix.ts';
 import { readAudioHeader } from '../../formats/audio/header.ts';
 import { chosenChannel, readSamples, type Recording } from '../../formats/audio/recording.ts';
@@ -14,11 +14,11 @@ import { formatOf } from '../files/format.ts';
 import { keyOf } from '../files/paths.ts';
 import type { Intake, StreamedMatrix } from '../importer.ts';
 import type { Sound } from '../types.ts';
-import { type NamedChannels, namedChannels } from './channels.ts';
+import { namedChannels } from './channels.ts';
 import { decoded, decodingOf, type PlainAudio } from './decoded.ts';
 import type { FeatureFile } from './feature-files.ts';
 import type { Origin, Part } from './origins.ts';
-import { addTranscript, cutsByLabels } from './transcripts.ts';
+import { addTranscript, type Cuts, cutsByLabels } from './transcripts.ts';
 
 /** An utterance's sound may be asked for whole: this is 1 GB, or four and a half hours at 16 kHz. */
 const MAX_SAMPLES = 2 ** 28;
@@ -32,7 +32,6 @@ const MOST_SKIPPED = 60;
 const LONGEST_UNCUT = 15;
 const KEPT_RESAMPLERS = 8;
 
-type Cuts = Awaited<ReturnType<typeof cutsByLabels>>;
 type Cut = Segment & Pick<Part, 'transcript'>;
 
 interface Audio extends PlainAudio {
@@ -41,61 +40,41 @@ interface Audio extends PlainAudio {
   readonly compressed?: ByteSource;
 }
 
+/** What all the recordings of a set have in common. */
+interface Shared {
+  readonly options: ResolvedAudio;
+  readonly extractor: FeatureExtractor;
+  /** By recording, if the set has a `segments` file. */
+  readonly segments?: Map<string, Segment[]>;
+  /** By the rate that they come from. */
+  readonly resamplers: Map<number, Promise<Resampler>>;
+}
+
 /** Turns the recordings of one list or folder into features. */
 export class Recordings {
   readonly #intake: Intake;
-  readonly #options: ResolvedAudio;
-  readonly #extractor: FeatureExtractor;
-  readonly #segments?: Map<string, Segment[]>;
+  readonly #shared: Shared;
   readonly #cuts?: Cuts;
-  /** By the rate that they come from. */
-  readonly #resamplers = new Map<number, Resampler>();
-  /** Read when the first recording with several channels comes. */
-  #named?: NamedChannels;
 
   /** `names` are what labels call the recordings. */
   static async open(intake: Intake, names: readonly string[]): Promise<Recordings> {
-    const { audio } = intake.frontEnd;
-    if (audio?.sampleRate === undefined) {
-      throw new UserError(
-        'These are recordings, but the model was trained on ready-made features and does not know how they ' +
-          'were made. Give it features of the same kind.',
-      );
-    }
-    const segments: Segment[] = [];
-    for await (const file of intake.sideFiles('segments')) {
-      if (formatOf(file) === 'empty')
-        throw new UserError(`${file.name} has no segments. Make it again, or remove it.`);
-      for await (const segment of readSegments(file)) segments.push(segment);
-    }
-    const options = { ...audio, sampleRate: audio.sampleRate };
-    const cuts = segments.length > 0 ? undefined : await cutsByLabels(intake, names);
-    return new Recordings(intake, options, await FeatureExtractor.create(options), segments, cuts);
+    const shared = await intake.once(sharedOf);
+    return new Recordings(intake, shared, shared.segments ? undefined : await cutsByLabels(intake, names));
   }
 
-  private constructor(
-    intake: Intake,
-    options: ResolvedAudio,
-    extractor: FeatureExtractor,
-    segments: Segment[],
-    cuts?: Cuts,
-  ) {
-    this.#cuts = cuts;
-    this.#intake = intake;
-    this.#options = options;
-    this.#extractor = extractor;
-    this.#segments = segments.length > 0 ? groupBy(segments, ({ recording }) => recording) : undefined;
+  private constructor(intake: Intake, shared: Shared, cuts?: Cuts) {
+    [this.#intake, this.#shared, this.#cuts] = [intake, shared, cuts];
   }
 
   /**
    * Where the set has a `segments` file, only what it lists is used; without one, transcripts with times cut a recording.
-   * A channel is chosen by a segment, or else by the
-   * list (`listed`), by the labels or by the front end. Each channel that has labels of its own is an utterance.
+   * A channel is chosen by a segment, or else by the list, the labels or the front end. Each channel that has labels of
+   * its own is an utterance.
    */
   async add({ key, name, file, channel, transcripts }: FeatureFile): Promise<Omit<Origin, 'name'>> {
     const header = await readAudioHeader(file);
     const said = (await this.#cuts?.get(name)?.()) ?? transcripts ?? [];
-    const segments = this.#segments ? (this.#segments.get(key) ?? []) : segmentsOf(key, said);
+    const segments = this.#shared.segments ? (this.#shared.segments.get(key) ?? []) : segmentsOf(key, said);
     if (segments?.length === 0) return { sampleRate: header.sampleRate, parts: [] };
     const scratch = this.#intake.scratch();
     try {
@@ -121,7 +100,8 @@ export class Recordings {
   async #add(key: string, audio: Audio, segments?: Cut[], listed?: number): Promise<Omit<Origin, 'name'>> {
     const { file, recording } = audio;
     const { sampleRate, samples, channels } = recording;
-    const named = channels > 1 && listed === undefined ? await this.#channelsOf(key) : [];
+    const named =
+      channels > 1 && listed === undefined ? [...(await this.#intake.once(namedChannels))(key)] : [];
     const channel = named.length === 1 ? named[0][1] : listed;
     const parts: Part[] = [];
     if (segments) {
@@ -135,7 +115,10 @@ export class Recordings {
         parts.push(await this.#addPart({ key: `${key}-${name}`, channel: own }, audio, 0, samples));
     } else if (this.#intake.cutsAtPauses && samples > LONGEST_UNCUT * sampleRate) {
       const { cutIntoUtterances } = await import('../audio/pauses.ts');
-      const own = { ...recording, channel: chosenChannel(file, recording, this.#options.channel, channel) };
+      const own = {
+        ...recording,
+        channel: chosenChannel(file, recording, this.#shared.options.channel, channel),
+      };
       const found = await cutIntoUtterances(samples, sampleRate, (first, end) =>
         readSamples(file, own, first, end),
       );
@@ -144,11 +127,6 @@ export class Recordings {
         parts.push(await this.#addPart({ key: `${key} ${i + 1}`, channel }, audio, start, end));
     } else parts.push(await this.#addPart({ key, channel }, audio, 0, samples));
     return { sampleRate, parts };
-  }
-
-  async #channelsOf(key: string): Promise<[name: string, channel: number][]> {
-    this.#named ??= await namedChannels(this.#intake);
-    return [...this.#named(key)];
   }
 
   async #addSegment(segment: Cut, audio: Audio): Promise<Part> {
@@ -166,13 +144,14 @@ export class Recordings {
     first: number,
     end: number,
   ): Promise<Part> {
-    const { sampleRate, frameLength, snipEdges } = this.#options;
+    const { options, extractor } = this.#shared;
+    const { sampleRate, frameLength, snipEdges } = options;
     if ((end - first) * Math.max(1, sampleRate / recording.sampleRate) > MAX_SAMPLES) {
       throw new UserError(
         `${file.name} has more than ${MAX_SAMPLES} samples. Cut it, or add a segments file.`,
       );
     }
-    const chosen = chosenChannel(file, recording, this.#options.channel, channel);
+    const chosen = chosenChannel(file, recording, options.channel, channel);
     const read = soundOf(file, { ...recording, channel: chosen }, first, end);
     const resampler = await this.#resamplerFrom(recording.sampleRate);
     const keeper =
@@ -184,7 +163,7 @@ export class Recordings {
     else {
       const given = (await read()).samples;
       const samples = resampler?.apply(given) ?? given;
-      frames = this.#extractor.compute(samples);
+      frames = extractor.compute(samples);
       if (keeper) sound = await keeper.keep({ samples, sampleRate });
     }
     const firstCentre = snipEdges ? frameLength / 2000 : undefined;
@@ -192,12 +171,7 @@ export class Recordings {
       (at) => at / recording.sampleRate,
     );
     const place = { recording: name, recordingEnd, start, end: stop, channel };
-    await this.#intake.addFeatures(key, frames, {
-      period: this.#extractor.period,
-      firstCentre,
-      sound,
-      place,
-    });
+    await this.#intake.addFeatures(key, frames, { period: extractor.period, firstCentre, sound, place });
     return { key, frames: frames.rows, channel };
   }
 
@@ -207,7 +181,8 @@ export class Recordings {
     end: number,
     resampler?: Resampler,
   ): StreamedMatrix {
-    const [resample, compute] = [resampler?.stream(), inPieces(this.#extractor, this.#options)];
+    const { options, extractor } = this.#shared;
+    const [resample, compute] = [resampler?.stream(), inPieces(extractor, options)];
     async function* blocks(): AsyncGenerator<Matrix, void> {
       for (let from = first; from < end; from += PIECE_SAMPLES) {
         const last = from + PIECE_SAMPLES >= end;
@@ -215,17 +190,38 @@ export class Recordings {
         yield compute(resample?.(samples, last) ?? samples, last);
       }
     }
-    const length = Math.ceil(((end - first) * this.#options.sampleRate) / recording.sampleRate);
-    return { rows: this.#extractor.framesIn(length), cols: this.#extractor.width, blocks: blocks() };
+    const length = Math.ceil(((end - first) * options.sampleRate) / recording.sampleRate);
+    return { rows: extractor.framesIn(length), cols: extractor.width, blocks: blocks() };
   }
 
   async #resamplerFrom(from: number): Promise<Resampler | undefined> {
-    const to = this.#options.sampleRate;
-    if (from === to) return undefined;
-    if (this.#resamplers.size > KEPT_RESAMPLERS) this.#resamplers.clear();
-    if (!this.#resamplers.has(from)) this.#resamplers.set(from, await Resampler.create(from, to));
-    return this.#resamplers.get(from);
+    const { options, resamplers } = this.#shared;
+    if (from === options.sampleRate) return undefined;
+    if (resamplers.size > KEPT_RESAMPLERS) resamplers.clear();
+    return getOrInsert(resamplers, from, () => Resampler.create(from, options.sampleRate));
   }
+}
+
+async function sharedOf({ frontEnd: { audio }, sideFiles }: Intake): Promise<Shared> {
+  if (audio?.sampleRate === undefined) {
+    throw new UserError(
+      'These are recordings, but the model was trained on ready-made features and does not know how they ' +
+        'were made. Give it features of the same kind.',
+    );
+  }
+  const segments: Segment[] = [];
+  for await (const file of sideFiles('segments')) {
+    if (formatOf(file) === 'empty')
+      throw new UserError(`${file.name} has no segments. Make it again, or remove it.`);
+    for await (const segment of readSegments(file)) segments.push(segment);
+  }
+  const options = { ...audio, sampleRate: audio.sampleRate };
+  return {
+    options,
+    extractor: await FeatureExtractor.create(options),
+    segments: segments.length > 0 ? groupBy(segments, ({ recording }) => recording) : undefined,
+    resamplers: new Map(),
+  };
 }
 
 /** Nothing unless the transcripts have times. */

@@ -7,7 +7,7 @@ import { holdsText, isNpy, readNpyHeader, readNpyNumbers, readNpyStrings } from 
 import { Table } from '../../formats/tables/table.ts';
 import type { InputFile, Intake } from '../importer.ts';
 import { columnsOf, foldName, placeOf } from './columns.ts';
-import { addTimed, noteUnmatched, type Origin } from './origins.ts';
+import { addTimed, noteUnmatched, type Origin, originIndexOf } from './origins.ts';
 
 /** A table's labels are names, numbers too: a whole number is the same name however it is spelt. */
 export function classNamesOf(name: string, labels: readonly (string | number)[]): string[] {
@@ -37,7 +37,7 @@ export async function addTable(
   if (!keys && !spanAt && !speakers) return;
 
   const rowsOf = groupBy((labels ?? speakers!).keys(), (row) => keys?.[row] ?? '');
-  const served = keys ? intake.originIndex().pair(rowsOf.keys()) : new Map(own && [['', own]]);
+  const served = keys ? originIndexOf(intake).pair(rowsOf.keys()) : new Map(own && [['', own]]);
   if (labels && keys) await noteUnmatched(intake, rowsOf.keys(), served);
   if (spanAt) {
     const inTier = (row: number): boolean => !tiers || tiers[row] === (intake.frontEnd.tier ?? tiers[0]);

@@ -9,7 +9,7 @@ import { endingOf } from '../files/paths.ts';
 import type { InputFile, Intake } from '../importer.ts';
 import { recordingsByChannel } from './channels.ts';
 import { OWN_RATE } from './options.ts';
-import { addTimed, noteUnmatched, type Origin } from './origins.ts';
+import { addTimed, noteUnmatched, type Origin, originIndexOf } from './origins.ts';
 
 export const TIMIT_RATE = 16_000;
 /** The label files whose whole numbers count samples. */
@@ -18,7 +18,7 @@ export const SAMPLE_ENDINGS = ['.phn', '.wrd'];
 const LEAST_TICKS = 100_000;
 
 export async function importCtm(file: InputFile, intake: Intake): Promise<void> {
-  const recordings = await recordingsByChannel(intake);
+  const recordings = await intake.once(recordingsByChannel);
   const labelled: ByChannel<TimedLabel[]> = new Map();
   for (const [name, channels] of await readCtm(file)) {
     for (const [channel, labels] of channels) {
@@ -26,7 +26,7 @@ export async function importCtm(file: InputFile, intake: Intake): Promise<void> 
       getOrInsert(labelled, recording, () => new Map()).set(channel, labels);
     }
   }
-  const served = intake.originIndex().pair(labelled.keys());
+  const served = originIndexOf(intake).pair(labelled.keys());
   const lost = [...labelled].find(([, channels]) => channels.size > 1);
   if (lost && served.size === 0 && intake.labelFiles === 1)
     throw unpairedChannels(file, lost[0], lost[1].keys());

@@ -10,8 +10,8 @@ import type { RowFiles } from '../files/row-files.ts';
 import type { InputFile, Intake } from '../importer.ts';
 import { foldName } from './columns.ts';
 import type { OpenMember } from './folder.ts';
-import { addTimed, noteUnmatched, type Origin } from './origins.ts';
-import { NameIndex } from './pairing.ts';
+import { addTimed, noteUnmatched, type Origin, originIndexOf } from './origins.ts';
+import { pairerWith } from './pairing.ts';
 import { labelsOfTier } from './timed-labels.ts';
 
 /** A recording of up to this many seconds, with an interval for each word, is one utterance. */
@@ -39,7 +39,7 @@ export async function importTranscripts(
   const lists: TranscriptEntry[][] = [];
   for (const [done, path] of paths.entries()) lists.push(await readTranscripts(await open(path, done)));
   const byName = groupBy(lists.flat(), ({ name }) => name);
-  const origins = intake.originIndex();
+  const origins = originIndexOf(intake);
   const served = origins.pair(byName.keys());
   for (const [name, transcripts] of byName) {
     // "pause" ends both pause and dictate/pause, but is the whole path of only one from the corpus's folder.
@@ -65,7 +65,7 @@ export async function importSidecars(
   open: OpenMember,
   intake: Intake,
 ): Promise<void> {
-  const served = intake.originIndex().pair(paths);
+  const served = originIndexOf(intake).pair(paths);
   for (const [done, path] of paths.entries()) {
     const origin = served.get(path);
     if (!origin) await noteUnmatched(intake, [path]);
@@ -95,24 +95,34 @@ export async function addCuts(intake: Intake, { parts }: Origin): Promise<boolea
   return parts[0].transcript !== undefined;
 }
 
-/** For those of the named recordings that their labels cut into utterances: what reads those. */
-export async function cutsByLabels(
-  intake: Intake,
-  names: readonly string[],
-): Promise<Map<string, () => Promise<TranscriptEntry[] | undefined>>> {
-  const cuts = new Map<string, () => Promise<TranscriptEntry[] | undefined>>();
-  let index: NameIndex | undefined;
-  const pair: NameIndex['pair'] = (labels) => (index ??= new NameIndex(new Set(names))).pair(labels);
+/** By a recording's name: what reads the transcripts that cut it into utterances. */
+export type Cuts = Map<string, () => Promise<TranscriptEntry[] | undefined>>;
+
+/** For those of the named recordings that their labels cut into utterances. */
+export async function cutsByLabels(intake: Intake, names: readonly string[]): Promise<Cuts> {
+  const cuts: Cuts = new Map();
+  for (const { pair, read } of await intake.once(cuttingLabels))
+    for (const [label, name] of pair(names)) cuts.set(name, () => read(label));
+  return cuts;
+}
+
+interface CuttingLabels {
+  readonly pair: ReturnType<typeof pairerWith>;
+  read(label: string): Promise<TranscriptEntry[] | undefined>;
+}
+
+async function cuttingLabels(intake: Intake): Promise<CuttingLabels[]> {
+  const { text, tier } = intake.frontEnd;
+  const rows: CuttingLabels[] = [];
   for (const { format, paths, open } of await intake.labelRows()) {
-    if (format === 'textgrid' && intake.frontEnd.text) {
-      for (const [path, name] of pair(paths))
-        cuts.set(name, async () => intervalsOf(await open(path), intake.frontEnd.tier));
-    } else if (await hasTimes({ format, paths, open })) {
+    if (format === 'textgrid' && text)
+      rows.push({ pair: pairerWith(paths), read: async (path) => intervalsOf(await open(path), tier) });
+    else if (await hasTimes({ format, paths, open })) {
       const byName = groupBy(await readTranscripts(await open(paths[0])), ({ name }) => name);
-      for (const [own, name] of pair(byName.keys())) cuts.set(name, async () => byName.get(own));
+      rows.push({ pair: pairerWith([...byName.keys()]), read: async (name) => byName.get(name) });
     }
   }
-  return cuts;
+  return rows;
 }
 
 async function hasTimes({ format, paths, open }: Omit<RowFiles, 'row'>): Promise<boolean> {
