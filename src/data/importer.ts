@@ -34,6 +34,8 @@ export interface Intake {
   once<T>(make: (intake: Intake) => T): T;
   /** As in `Setting`. */
   readonly cutsAtPauses?: boolean;
+  /** Whether a bad recording is skipped even if it is named by itself, and a missing one in any list. */
+  readonly skipsUnreadable?: boolean;
   /** How many rows of labels serve the set. */
   readonly labelFiles: number;
   labelRows(): Promise<RowFiles[]>;

@@ -1,5 +1,5 @@
 import { getOrInsert, groupBy } from '../base/lists.ts';
-import type { Watch } from './check/report.ts';
+import type { Finding, Watch } from './check/report.ts';
 import type { DataConfig, DataFile, FrontEnd, Role, SetName } from './config.ts';
 import type { InputFiles } from './files/input-files.ts';
 
@@ -23,6 +23,8 @@ export interface Setting extends Watch {
   readonly keepsSound?: boolean;
   /** Whether a long recording with no segments is cut at its pauses. Each piece's key is the recording's, a space and a number. */
   readonly cutsAtPauses?: boolean;
+  /** With it, a model is applied to the recordings that can be read, and this hears of the others. */
+  onUnreadable?(finding: Finding): void;
 }
 
 /** The project's files as one set sees them. */
@@ -113,6 +115,7 @@ export class SetFiles {
       labelFiles: this.listed('labels').length,
       sounds: this.setting.keepsSound ? this.inputs.sounds : undefined,
       cutsAtPauses: this.setting.cutsAtPauses,
+      skipsUnreadable: this.setting.onUnreadable !== undefined,
       scratch: () => this.inputs.temporary(),
       labelRows: () => Promise.all(this.listed('labels').map((row) => this.inputs.filesOf(row))),
       manifestKeys: () => this.inputs.manifestKeys(),

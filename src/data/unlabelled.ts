@@ -33,7 +33,7 @@ export class UnlabelledSet {
   readonly #reading: Reading;
   readonly #planner: SegmentPlanner;
 
-  /** Nothing is left out: an utterance that does not suit a model which takes `widths` is an error. */
+  /** An utterance that does not suit a model which takes `widths` is an error. Only `onUnreadable` lets any be left out. */
   static async open(
     files: SetFiles,
     widths: Widths,
@@ -54,6 +54,11 @@ export class UnlabelledSet {
     const faults = index.findings
       .list()
       .filter(({ severity, kind }) => severity !== 'note' && kind !== 'empty');
+    const { onUnreadable } = files.setting;
+    if (onUnreadable && faults.length === 1 && faults[0].kind === 'unreadable') {
+      if (index.keys.size === 1) throw new UserError(faults[0].cases[0].detail);
+      if (set.usable().length > 0) onUnreadable(faults.pop()!);
+    }
     if (faults.length === 0) return new UnlabelledSet(set, reading, batchSize);
     throw new UserError(
       ['Not all the features can be used.', ...gravestFirst(faults).map(findingText)].join('\n'),
@@ -71,13 +76,16 @@ export class UnlabelledSet {
 
   *utterances(): Generator<Utterance, void> {
     const { index, lengths } = this.#set;
-    for (const [number, frames] of lengths.entries())
+    const stores = [...index.streams.values()];
+    for (const [number, frames] of lengths.entries()) {
+      if (!stores.some((store) => store.has(number))) continue;
       yield {
         key: index.keys.get(number),
         frames,
         period: index.periodOf(number),
         place: index.placeOf(number),
       };
+    }
   }
 
   /** A fill stays valid until the next is asked for. */

@@ -1,7 +1,7 @@
 // A recogniser of a language whose letters are tones, from training to subtitles.
-import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { join, parse } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { formatTranscript } from '../../src/formats/transcripts/write.ts';
@@ -14,6 +14,7 @@ import {
   writeModel,
 } from '../../src/library/index.ts';
 import { Stack } from '../../src/train/stack.ts';
+import { refusalOf } from '../data/support.ts';
 import { toneSpeaker } from '../support/tones.ts';
 import { runModel } from './model-support.ts';
 
@@ -107,9 +108,35 @@ describe('transcribe', () => {
     expect(readdirSync(path('subtitles'))).toEqual(['one.srt', 'take_two.srt']);
   });
 
-  test('names a file that it cannot read, and never writes over its input', async () => {
-    const broken = write('broken.wav', readFileSync(path('new.wav')).subarray(0, 30));
-    await expect(transcribed(path('test'), broken)).rejects.toThrow('broken.wav');
+  test('writes the rest, and then fails with the name and remedy of each file that it cannot read', async () => {
+    const sound = readFileSync(path('new.wav'));
+    const bad = [
+      write('mixed/cut.wav', sound.subarray(0, 30)),
+      write('mixed/empty.wav', ''),
+      write('mixed/page.mp3', '<html>Not found</html>'),
+      write('mixed/short.flac', 'fLaC'),
+    ];
+    const good = [record('mixed/a.wav', 'cab'), record('mixed/z.wav', 'bad db')];
+    const lines = [good[0], ...bad, path('mixed/gone.wav'), good[1]].map(
+      (file) => `${parse(file).name} ${file}\n`,
+    );
+    for (const [audio, named] of [
+      [[good[0], ...bad, good[1]], bad],
+      [[write('mixed.scp', lines.join(''))], [...bad, 'gone.wav']],
+      [[path('mixed')], [bad[0], bad[1], bad[3]]],
+    ]) {
+      rmSync(path('out'), { force: true });
+      const { message } = await refusalOf(transcribed(...audio));
+      expect(readFileSync(path('out'), 'utf8')).toBe('a cab\nz bad db\n');
+      expect(message).toContain(`but ${named.length} recordings`);
+      for (const file of named) expect(message).toMatch(new RegExp(`${file}.*\\. [A-Z]`));
+    }
+    rmSync(path('out'));
+    for (const audio of [[bad[0]], bad]) await expect(transcribed(...audio)).rejects.toThrow('cut.wav');
+    expect(existsSync(path('out'))).toBe(false);
+  });
+
+  test('never writes over its input, and refuses a flag that would do nothing', async () => {
     await expect(run('transcribe', path('new.wav'), '--out', path('new.wav'))).rejects.toThrow('new.wav');
     await expect(transcribed(path('new.wav'), '--greedy', '--beam=4')).rejects.toThrow(
       '--beam has no effect',

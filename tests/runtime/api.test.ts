@@ -158,6 +158,9 @@ describe('with files', () => {
     );
     expect(await ctm('own.ctm')).toBe(lines.join(''));
     expect(await ctm('none.ctm', '--threshold', '1')).toBe('');
+    writeFileSync(path('cut.wav'), SPEECH.subarray(0, 30));
+    await expect(ctm('rest.ctm', path('cut.wav'))).rejects.toThrow('cut.wav');
+    expect(readFileSync(path('rest.ctm'), 'utf8')).toBe(lines.join(''));
   });
 
   test('`detect` refuses a model of another kind', async () => {

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { ByteSink } from '../../base/bytes.ts';
 import { UserError } from '../../base/errors.ts';
 import { csvOf } from '../../base/spreadsheet.ts';
-import { firstFew, formatCount } from '../../base/units.ts';
+import { counted, firstFew, formatCount } from '../../base/units.ts';
 import { endingOf, pathMaker } from '../../data/files/paths.ts';
 import {
   type AlignedRecording,
@@ -108,7 +108,7 @@ async function alignInto(
   if (fits.length === 0) throw new UserError(['Nothing could be aligned.', ...faults].join('\n'));
   await report?.write(new TextEncoder().encode(reportOf(fits, unaligned)));
   const lines = [
-    `Aligned ${formatCount(fits.length)} ${fits.length === 1 ? 'utterance' : 'utterances'}. The worst fits to the text, from 0 to 1:`,
+    `Aligned ${counted(fits.length, 'utterance')}. The worst fits to the text, from 0 to 1:`,
     ...listed(fits.map(fitText)),
     ...(faults.length > 0 ? ['Not aligned:', ...faults] : []),
     ...(speech.unspelt.length > 0

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { formatCount } from '../../base/units.ts';
+import { counted } from '../../base/units.ts';
 import { forward } from '../../inference/forward.ts';
 import type { DataOptions } from '../../node/data-options.ts';
 import { type NodeHost, withNodeHost } from '../../node/host.ts';
@@ -72,7 +72,5 @@ async function run(
       }),
     );
   });
-  log(
-    `Wrote ${output} for ${formatCount(frames)} frames of ${formatCount(utterances)} ${utterances === 1 ? 'utterance' : 'utterances'}.`,
-  );
+  log(`Wrote ${output} for ${counted(frames, 'frame')} of ${counted(utterances, 'utterance')}.`);
 }

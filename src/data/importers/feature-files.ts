@@ -1,6 +1,7 @@
 // Files that each hold the features of an utterance, whether a list or a folder leads to them.
 // Each format's reader is loaded when it is first needed, which keeps it out of the page's first load.
-import { unlessUserError, UserError } from '../../base/errors.ts';
+import { UserError } from '../../base/errors.ts';
+import { namesAudio } from '../../formats/endings.ts';
 import { type Format, formatOf, FORMATS } from '../files/format.ts';
 import { keyOf } from '../files/paths.ts';
 import type { InputFile, Intake } from '../importer.ts';
@@ -41,7 +42,7 @@ export class FeatureFiles {
       intake.origins.push(origin);
       await this.#label(entry.file.name, origin);
     } catch (error) {
-      if (!(error instanceof UserError) || this.#names.length === 1) throw error;
+      if (!(error instanceof UserError) || (this.#names.length === 1 && !intake.skipsUnreadable)) throw error;
       intake.skip(entry.key, error.message);
     }
   }
@@ -79,22 +80,21 @@ export class FeatureFiles {
 /** Reads a list of files, or else one of Kaldi's tables. Those have no magic number, so they take whatever is left. */
 export async function importFeatures(file: InputFile, intake: Intake): Promise<void> {
   const list = await readFileList(file, intake);
+  if (!list && intake.skipsUnreadable && namesAudio(file.name))
+    return new FeatureFiles(intake, [file.name]).add({ key: file.name, name: file.name, file });
   if (!list) return importKaldiFeatures(file, intake);
   const files = new FeatureFiles(
     intake,
     list.entries.map(({ name }) => name),
   );
-  if (list.kind !== 'manifest') {
-    for (const entry of list.entries) await files.add({ ...entry, file: await list.open(entry.path) });
-    return;
-  }
-  const keys = await intake.manifestKeys();
+  const keys = list.kind === 'manifest' ? await intake.manifestKeys() : undefined;
   for (const entry of list.entries) {
-    const key = keys.get(entry.name) ?? keyOf(entry.name);
-    // Corpora are often passed on with a few recordings missing.
-    const own = await list
-      .open(entry.path)
-      .catch((error) => unlessUserError(error) ?? intake.skip(key, error.message));
+    const key = keys ? (keys.get(entry.name) ?? keyOf(entry.name)) : entry.key;
+    const own = await list.open(entry.path).catch((error: unknown) => {
+      // Corpora with manifests are often passed on with a few recordings missing.
+      if (!(error instanceof UserError) || !(keys || intake.skipsUnreadable)) throw error;
+      intake.skip(key, error.message);
+    });
     if (own) await files.add({ ...entry, key, file: own });
   }
 }
