@@ -15,7 +15,7 @@ export const CV_CAVEATS: Partial<Record<CvSpeakers, { readonly short: string; re
   },
   unknown: {
     short: 'speakers unknown',
-    long: 'The speakers are not known. If the cv set shares any with training, new speakers may do much worse.',
+    long: 'The cv set may share speakers with training. If it does, new speakers may do much worse.',
   },
 };
 
