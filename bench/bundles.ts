@@ -10,15 +10,17 @@ const OUT = join(ROOT, 'build/bench');
 const STEP = join(import.meta.dirname, 'step');
 
 export const EXECUTABLE = join(OUT, 'cli/main.js');
+export const LIBRARY = join(OUT, 'library');
 export const NODE_TRIAL = join(OUT, 'step-node/in-node.js');
 
 const into = (folder: string, config: InlineConfig): InlineConfig =>
   mergeConfig(config, { logLevel: 'error', build: { outDir: join(OUT, folder), emptyOutDir: true } });
 
-/** The page and the executable, as `npm run build` makes them. */
+/** The page, the executable and the library, as `npm run build` makes them. */
 export async function buildProduct(): Promise<void> {
   await build(into('page', { root: ROOT }));
   await build(into('cli', { root: ROOT, build: { ssr: true } }));
+  await build(into('library', { root: ROOT, configFile: join(ROOT, 'vite.library.config.ts') }));
 }
 
 const TRIALS: InlineConfig = { configFile: false, root: STEP, base: './', plugins: [wasmKernels()] };

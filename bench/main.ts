@@ -17,6 +17,7 @@ import { firstVisit } from './suites/first-visit.ts';
 import { memory } from './suites/memory.ts';
 import { pageJobs } from './suites/page-jobs.ts';
 import { page } from './suites/page.ts';
+import { recordingJobs } from './suites/recording-jobs.ts';
 import { script, textScript } from './suites/scripts.ts';
 import { shapes } from './suites/shapes.ts';
 import type { Selection } from './suites/suite.ts';
@@ -34,6 +35,7 @@ const SUITES = {
   editor,
   endurance,
   'page-jobs': pageJobs,
+  'recording-jobs': recordingJobs,
   chunks: textScript('chunks.ts'),
   alignment: script('alignment/main.ts', EXECUTABLE),
   'front-end': textScript('front-end.ts', '2', EXECUTABLE),

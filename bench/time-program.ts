@@ -39,6 +39,13 @@ export const LOG_PEAK = [
   `data:text/javascript,process.on('exit', () => console.error('Peak KiB', process.resourceUsage().maxRSS));`,
 ];
 
+/** Runs Node, which must succeed, and logs its peak memory. */
+export function measureNode(...args: string[]): Measured {
+  const measured = measureProgram(process.execPath, ...LOG_PEAK, ...args);
+  if (!measured.succeeded) throw new Error(`${args.join(' ')} failed:\n${measured.log}`);
+  return measured;
+}
+
 /** Threads log it too, so the last figure is the one that counts. */
 export function peakBytesIn(log: string): number {
   return 1024 * Number([...log.matchAll(/Peak KiB (\d+)/g)].at(-1)![1]);

@@ -1,5 +1,5 @@
 import { formatBytes } from '../../src/base/units.ts';
-import { LOG_PEAK, type Measured, measureProgram, peakBytesIn } from '../time-program.ts';
+import { type Measured, measureNode, peakBytesIn } from '../time-program.ts';
 
 /** Where a part of the benchmark works, and what it times. */
 export interface Trial {
@@ -9,14 +9,7 @@ export interface Trial {
 }
 
 export function trialOf(folder: string, executable: string): Trial {
-  return {
-    folder,
-    run(...args) {
-      const measured = measureProgram(process.execPath, ...LOG_PEAK, executable, ...args);
-      if (!measured.succeeded) throw new Error(`${args.join(' ')} failed:\n${measured.log}`);
-      return measured;
-    },
-  };
+  return { folder, run: (...args) => measureNode(executable, ...args) };
 }
 
 export function secondsOf({ succeeded, processorSeconds }: Measured): string {

@@ -1,14 +1,11 @@
 // All that a person waits for in the page but training, at a usual size and ten times that.
-import { copyFile, mkdtemp, rm } from 'node:fs/promises';
+import { copyFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { chromium } from '@playwright/test';
-import { StudioPage } from '../../e2e/support/studio-page.ts';
-import { findChromium } from '../../scripts/chromium.ts';
-import { sum } from '../../src/base/lists.ts';
-import { serveBundles } from '../bundles.ts';
+import type { StudioPage } from '../../e2e/support/studio-page.ts';
 import { type Corpus, writeCorpus } from '../corpus.ts';
 import { hiddenOf } from '../nets.ts';
 import { printTable } from '../report.ts';
+import { type Visit, withVisit } from '../visit.ts';
 import type { Selection } from './suite.ts';
 
 /** With 3,001 classes, these hidden layers make 3.2 and 32 million parameters. */
@@ -20,24 +17,17 @@ const SIZES = [
 const MODEL_FRAMES = 12_000;
 const WRITTEN = ['.nerv', '.nnet', '.nnet.txt', '.tnet', '.onnx', '.safetensors', '.recipe.zip'];
 const OPENED = ['.nerv', '.nnet', '.tnet', '.safetensors'];
-const PATIENCE_MS = 180_000;
-
-interface Visit {
-  readonly studio: StudioPage;
-  readonly url: string;
-  /** For temporary files. */
-  readonly folder: string;
-  time<T>(job: string, work: () => Promise<T>): Promise<T>;
-}
 
 export async function pageJobs({ platforms, folder }: Selection): Promise<void> {
   if (!platforms.includes('chromium')) return;
   const [onData, onModel] = [new Map<string, string[]>(), new Map<string, string[]>()];
+  const into = (cells: Map<string, string[]>) => (job: string, seconds: number, processorSeconds: number) =>
+    cells.set(job, [...(cells.get(job) ?? []), `${seconds.toFixed(2)} (${processorSeconds.toFixed(1)})`]);
   const few = await writeCorpus(folder, 'switchboard', MODEL_FRAMES);
   for (const { frames, hidden } of SIZES) {
     const corpus = await writeCorpus(folder, 'small', frames);
-    await withVisit(folder, onData, (visit) => dataJobs(visit, corpus));
-    await withVisit(folder, onModel, (visit) => modelJobs(visit, few, hidden));
+    await withVisit(folder, into(onData), (visit) => dataJobs(visit, corpus));
+    await withVisit(folder, into(onModel), (visit) => modelJobs(visit, few, hidden));
   }
   const note =
     'Seconds from the click until it is done or downloaded; in brackets, the CPU time of the whole browser.';
@@ -119,37 +109,4 @@ async function firstStep(studio: StudioPage): Promise<void> {
 async function stop(studio: StudioPage): Promise<void> {
   await studio.button('Stop').click();
   await studio.idle();
-}
-
-/** In a profile on disk, as a person has: a private window keeps its files in memory. Each time joins its job's `cells`. */
-async function withVisit(
-  parent: string,
-  cells: Map<string, string[]>,
-  jobs: (visit: Visit) => Promise<void>,
-): Promise<void> {
-  const folder = await mkdtemp(join(parent, 'visit-'));
-  const server = await serveBundles();
-  const context = await chromium.launchPersistentContext(join(folder, 'profile'), {
-    executablePath: findChromium(),
-  });
-  try {
-    context.setDefaultTimeout(PATIENCE_MS);
-    const session = await context.browser()!.newBrowserCDPSession();
-    const cpuSeconds = async (): Promise<number> =>
-      sum((await session.send('SystemInfo.getProcessInfo')).processInfo.map(({ cpuTime }) => cpuTime));
-    const time: Visit['time'] = async (job, work) => {
-      const [cpu, started] = [await cpuSeconds(), performance.now()];
-      const result = await work();
-      const cell = `${((performance.now() - started) / 1000).toFixed(2)} (${((await cpuSeconds()) - cpu).toFixed(1)})`;
-      console.error(`  ${job}: ${cell}`);
-      cells.set(job, [...(cells.get(job) ?? []), cell]);
-      return result;
-    };
-    const studio = new StudioPage(context.pages()[0]);
-    await jobs({ studio, url: `${server.resolvedUrls!.local[0]}page/`, folder, time });
-  } finally {
-    await context.close();
-    await server.close();
-    await rm(folder, { recursive: true });
-  }
 }
