@@ -33,6 +33,11 @@ const MODULES = [
     entry: 'src/data/audio/assembly/front-end.ts',
     flags: ['--enable', 'simd'],
   },
+  {
+    id: 'virtual:wasm-gaussians',
+    entry: 'src/decoding/align/assembly/gaussians.ts',
+    flags: ['--enable', 'simd'],
+  },
 ];
 
 export function wasmKernels(): Plugin {

@@ -1,7 +1,7 @@
 // Each job on recordings, through the command line, the library and the page, at a usual size and ten times that.
 import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, extname, join } from 'node:path';
-import { reopening } from '../../e2e/support/runs.ts';
+import type { StudioPage } from '../../e2e/support/studio-page.ts';
 import { range } from '../../src/base/lists.ts';
 import { joinedAll } from '../../src/base/matrix.ts';
 import { formatBytes } from '../../src/base/units.ts';
@@ -60,7 +60,9 @@ const JOBS = {
 } satisfies Record<string, Job>;
 
 export async function recordingJobs({ platforms, folder }: Selection): Promise<void> {
-  const [recogniser, detector] = ['recogniser', 'detector'].map((name) => join(folder, `${name}.safetensors`));
+  const [recogniser, detector] = ['recogniser', 'detector'].map((name) =>
+    join(folder, `${name}.safetensors`),
+  );
   const cells = new Map(Object.keys(JOBS).map((job) => [job, new Map<string, string[]>()]));
   const record = (job: string, route: string, seconds: number, peak = ''): void => {
     const routes = cells.get(job)!;
@@ -77,12 +79,13 @@ export async function recordingJobs({ platforms, folder }: Selection): Promise<v
         rmSync(inputs.out, { recursive: true, force: true });
       }
     }
-    if (!platforms.includes('chromium')) continue;
-    await withVisit(
-      folder,
-      (job, seconds) => record(job, 'page', seconds),
-      (visit) => inPage(visit, inputs),
-    );
+    for (const jobs of platforms.includes('chromium') ? [onCorpus, onTalk, onClips] : []) {
+      await withVisit(
+        folder,
+        (job, seconds) => record(job, 'page', seconds),
+        (visit) => visit.studio.open(visit.url).then(() => jobs(visit, inputs)),
+      );
+    }
   }
   printTable(
     'Jobs on recordings',
@@ -116,55 +119,56 @@ function trainModels({ corpus, clips, recogniser, detector, out }: Inputs): void
   }
 }
 
-async function inPage({ studio, url, time: timeAny }: Visit, inputs: Inputs): Promise<void> {
-  const { page } = studio;
-  const time: (job: keyof typeof JOBS, work: () => Promise<unknown>) => Promise<unknown> = timeAny;
-  const check = (path: string): Promise<string> => studio.drop(path).then(() => studio.checked());
-  const open = async (model: string): Promise<void> => {
-    await studio.drop(model);
-    await page.locator(`[data-testid=start][title*="${basename(model)}"]`).waitFor();
-    await studio.checked();
-  };
-  const align = (): Promise<void> => studio.tab('Align').then(() => page.getByTestId('aligned').waitFor());
-  const afresh = async (): Promise<void> => {
-    await studio.button('Projects').click();
-    await reopening(studio, () => studio.button('New project').click());
-  };
-
-  await studio.open(url);
-  await time('check the corpus', () => check(inputs.corpus));
+async function onCorpus({ studio, time }: Visit, { corpus, recogniser, sound }: Inputs): Promise<void> {
+  const scored = (): Promise<void> => studio.page.getByTestId('result-word-errors').waitFor();
+  await time('check the corpus', () => check(studio, corpus));
   await studio.set('Epochs', 1);
   await time('train on it for an epoch', () => studio.train());
-  await open(inputs.recogniser);
-  await studio.tab('Results');
-  await page.getByTestId('result-word-errors').waitFor();
-  await time('score it', async () => {
-    await studio.field('Scored set').selectOption('train');
-    await page.getByTestId('result-word-errors').waitFor();
-  });
+  await open(studio, recogniser);
+  await studio.tab('Results').then(scored);
+  await time('score it', () => studio.field('Scored set').selectOption('train').then(scored));
   await time('transcribe the talk', async () => {
-    await studio.pick('Transcribe…', inputs.sound);
+    await studio.pick('Transcribe…', sound);
     await studio.button('SRT').waitFor();
   });
   await studio.button('Close').click();
-  await time('align it', align);
+  await time('align it', () => align(studio));
+}
 
-  await afresh();
-  await check(inputs.talk);
-  await open(inputs.recogniser);
-  await time('align the talk', align);
+async function onTalk({ studio, time }: Visit, { talk, recogniser }: Inputs): Promise<void> {
+  await check(studio, talk);
+  await open(studio, recogniser);
+  await time('align the talk', () => align(studio));
+}
 
-  await afresh();
-  await time('check the clips', () => check(inputs.clips));
+async function onClips({ studio, time }: Visit, { clips, detector, sound }: Inputs): Promise<void> {
+  await time('check the clips', () => check(studio, clips));
   await studio.button('Network and settings').click();
   await studio.set('Epochs', 1);
+  await studio.button('Network and settings').click();
   await time('train on them for an epoch', () => studio.train());
-  await open(inputs.detector);
-  await studio.tab('Listen');
+  await open(studio, detector);
+  await studio.button('Listen').click();
   await time('detect in the talk', async () => {
-    await studio.pick('Choose a recording', inputs.sound);
-    await page.getByText('with a score of').waitFor();
+    await studio.pick('Choose a recording', sound);
+    await studio.page.getByText('with a score of').waitFor();
   });
+}
+
+async function check(studio: StudioPage, path: string): Promise<void> {
+  await studio.drop(path);
+  await studio.checked();
+}
+
+async function open(studio: StudioPage, model: string): Promise<void> {
+  await studio.drop(model);
+  await studio.page.locator(`[data-testid=start][title*="${basename(model)}"]`).waitFor();
+  await studio.checked();
+}
+
+async function align(studio: StudioPage): Promise<void> {
+  await studio.tab('Align');
+  await studio.page.getByTestId('aligned').waitFor();
 }
 
 async function writeInputs(folder: string, scale: number): Promise<Omit<Inputs, 'recogniser' | 'detector'>> {

@@ -1,5 +1,5 @@
 // Derivatives, as Kaldi's add-deltas makes them: every order is a filter on the original frames.
-import { Kernels } from './kernels.ts';
+import { type FrontEndKernels, frontEndKernels } from './kernels.ts';
 
 const DELTA = [-0.2, -0.1, 0, 0.1, 0.2];
 /** Frames that are handed to the kernel at a time. */
@@ -12,15 +12,15 @@ export class Deltas {
   readonly reach: number;
   /** Columns out for each column in. */
   readonly widening: number;
-  readonly #kernels: Kernels;
+  readonly #kernels: FrontEndKernels;
   readonly #filters: number;
 
   /** Nothing for order 0. */
   static async create(order: number): Promise<Deltas | undefined> {
-    return order === 0 ? undefined : new Deltas(order, await Kernels.create());
+    return order === 0 ? undefined : new Deltas(order, await frontEndKernels());
   }
 
-  private constructor(order: number, kernels: Kernels) {
+  private constructor(order: number, kernels: FrontEndKernels) {
     const filters = deltaFilters(order);
     this.reach = filters[0].length >> 1;
     this.widening = order + 1;

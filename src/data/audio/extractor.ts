@@ -1,7 +1,7 @@
 import { UserError } from '../../base/errors.ts';
 import { type Matrix, zeros } from '../../base/matrix.ts';
 import { bitReversal, cepstralRows, framingOf, melRows, taper, turns } from './filters.ts';
-import { Kernels } from './kernels.ts';
+import { type FrontEndKernels, frontEndKernels } from './kernels.ts';
 import type { ResolvedAudio } from './options.ts';
 
 /** Frames whose samples are handed to the kernels at a time. They take two frames at once. */
@@ -14,7 +14,7 @@ export class FeatureExtractor {
   /** Seconds from one frame to the next. */
   readonly period: number;
   readonly #options: ResolvedAudio;
-  readonly #kernels: Kernels;
+  readonly #kernels: FrontEndKernels;
   readonly #length: number;
   readonly #shift: number;
   readonly #bins: number;
@@ -26,10 +26,10 @@ export class FeatureExtractor {
   >;
 
   static async create(options: ResolvedAudio): Promise<FeatureExtractor> {
-    return new FeatureExtractor(options, await Kernels.create());
+    return new FeatureExtractor(options, await frontEndKernels());
   }
 
-  private constructor(options: ResolvedAudio, kernels: Kernels) {
+  private constructor(options: ResolvedAudio, kernels: FrontEndKernels) {
     const { sampleRate, features, melBins, cepstra } = options;
     const { length, shift, bins, useEnergy } = framingOf(options);
     this.#options = options;

@@ -1,6 +1,6 @@
 import { joined } from '../../base/matrix.ts';
 import { roundUp } from '../../base/units.ts';
-import { Kernels } from './kernels.ts';
+import { type FrontEndKernels, frontEndKernels } from './kernels.ts';
 
 /** Zero crossings of the sinc on each side. With the Blackman window, aliases are 70 dB down. */
 const CROSSINGS = 24;
@@ -13,7 +13,7 @@ const KERNEL_TAPS = 16;
 
 /** Changes the sample rate with a windowed sinc, one filter for each phase of the rates' ratio. */
 export class Resampler {
-  readonly #kernels: Kernels;
+  readonly #kernels: FrontEndKernels;
   readonly #up: number;
   readonly #down: number;
   readonly #taps: number;
@@ -22,10 +22,10 @@ export class Resampler {
   readonly #at: Record<'filters' | 'input' | 'output', number>;
 
   static async create(from: number, to: number): Promise<Resampler> {
-    return new Resampler(from, to, await Kernels.create());
+    return new Resampler(from, to, await frontEndKernels());
   }
 
-  private constructor(from: number, to: number, kernels: Kernels) {
+  private constructor(from: number, to: number, kernels: FrontEndKernels) {
     const band = CUTOFF * Math.min(1, to / from);
     const [up, down] = [to, from].map((rate) => rate / greatestDivisor(from, to));
     const taps = roundUp((2 * CROSSINGS) / band, KERNEL_TAPS);

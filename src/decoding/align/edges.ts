@@ -5,7 +5,8 @@ import type { TokenSpan } from './anchors.ts';
 import { type Anchored, guesserOf, labelled, lagOf } from './first-guess.ts';
 import { Hmm } from './hmm.ts';
 import { isAnySpeech } from './pdfs.ts';
-import { type LabelledFrames, Mixtures } from './mixtures.ts';
+import { Scorer } from './scorer.ts';
+import { estimateMixtures, type LabelledFrames } from './mixtures.ts';
 
 const PASSES = 12;
 /** The mixtures grow after so many passes. */
@@ -20,7 +21,7 @@ const WEIGHT = 1 / 3;
 export interface Acoustics {
   /** How many frames the recogniser's spikes come after the sounds. */
   readonly lag: number;
-  readonly mixtures: Mixtures;
+  readonly scorer: Scorer;
 }
 
 /**
@@ -39,25 +40,26 @@ export async function estimateAcoustics(
 ): Promise<Acoustics> {
   const lag = lagOf(sample);
   const hmms = sample.map((own) => new Hmm(own, lag));
-  let mixtures = new Mixtures(sample.map((own) => labelled(own, guesserOf(own)(lag))));
+  let scorer = await Scorer.create(estimateMixtures(sample.map((own) => labelled(own, guesserOf(own)(lag)))));
   for (let pass = 0; pass < PASSES; pass++) {
     const aligned: LabelledFrames[] = [];
     for (const hmm of hmms) {
       await onProgress((pass + aligned.length / hmms.length) / PASSES);
-      aligned.push({ features: hmm.features, pdfs: hmm.align(mixtures).pdfs });
+      const [{ features }, { pdfs }] = [hmm, hmm.align(scorer)];
+      aligned.push({ features, pdfs, gaussians: scorer.nearest(features, pdfs) });
     }
-    mixtures = new Mixtures(aligned, mixtures, pass >= PLAIN_PASSES && pass < PASSES - 1);
+    scorer = await Scorer.create(estimateMixtures(aligned, pass >= PLAIN_PASSES && pass < PASSES - 1));
   }
-  return { lag, mixtures };
+  return { lag, scorer };
 }
 
-export function edgesOf(anchored: Anchored, { lag, mixtures }: Acoustics): Edges {
+export function edgesOf(anchored: Anchored, { lag, scorer }: Acoustics): Edges {
   const { features, words: anchors, cost } = anchored;
-  const { pdfs, words } = new Hmm(anchored, lag).align(mixtures);
+  const { pdfs, words } = new Hmm(anchored, lag).align(scorer);
   const shortfalls = new Float32Array(pdfs.length);
   for (let t = 0; t < pdfs.length; t += COMPARED_EVERY) {
     if (isAnySpeech(pdfs[t])) continue;
-    const shortfall = mixtures.bestScore(features, t) - mixtures.score(pdfs[t], features, t);
+    const shortfall = scorer.bestScore(features, t) - scorer.score(pdfs[t], features, t);
     shortfalls.fill(Math.max(0, shortfall - USUAL_SHORTFALL), t, t + COMPARED_EVERY);
   }
   const fitOf = (own: Float32Array, spoken: number, tokenCost: number): number =>

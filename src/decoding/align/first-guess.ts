@@ -3,7 +3,7 @@ import { range } from '../../base/lists.ts';
 import { type Matrix, rowsOf } from '../../base/matrix.ts';
 import type { Anchors, TokenSpan } from './anchors.ts';
 import { pdfOf, PAUSE, STATES } from './pdfs.ts';
-import { type LabelledFrames, Mixtures } from './mixtures.ts';
+import { estimateMixtures, type LabelledFrames } from './mixtures.ts';
 
 /** How many frames a word may reach beyond its spikes. */
 export const REACH = 40;
@@ -36,7 +36,7 @@ export function lagOf(sample: readonly Anchored[]): number {
     return (lag: number) => labelled(part, guess(lag));
   });
   // At the right lag, the frames of a pdf are most alike.
-  const tried = LAGS.map((lag) => ({ lag, spread: new Mixtures(guesses.map((at) => at(lag))).spread }));
+  const tried = LAGS.map((lag) => ({ lag, spread: estimateMixtures(guesses.map((at) => at(lag))).spread }));
   return tried.sort((a, b) => a.spread - b.spread || Math.abs(a.lag) - Math.abs(b.lag))[0].lag;
 }
 

@@ -4,7 +4,7 @@ import type { Matrix } from '../../base/matrix.ts';
 import { type AnchoredWord, ANY, type TokenSpan } from './anchors.ts';
 import { type Anchored, guesserOf, REACH } from './first-guess.ts';
 import { pdfOf, PAUSE, STATES } from './pdfs.ts';
-import type { Mixtures } from './mixtures.ts';
+import type { Scorer } from './scorer.ts';
 import { bestPath, type Exit, type Span, START, StateGraph } from './viterbi.ts';
 
 /** In frames: how far a token may pass its neighbours' spikes. */
@@ -49,7 +49,7 @@ export class Hmm {
   }
 
   /** The pdf of each frame, and the tokens of each word. */
-  align(mixtures: Mixtures): { pdfs: Int32Array; words: TokenSpan[][] } {
+  align(scorer: Scorer): { pdfs: Int32Array; words: TokenSpan[][] } {
     const { emits } = this.#graph;
     const [scoredAt, scores]: number[][] = [[], []];
     // There is always a path: the one that has each token at its spike.
@@ -57,7 +57,7 @@ export class Hmm {
       const pdf = emits[state];
       if (scoredAt[pdf] !== t) {
         scoredAt[pdf] = t;
-        scores[pdf] = mixtures.score(pdf, this.features, t);
+        scores[pdf] = scorer.score(pdf, this.features, t);
       }
       const expected = this.#tokens[state]?.expected;
       return scores[pdf] - (expected ? Math.max(0, expected.first - t, t + 1 - expected.end) : 0);
