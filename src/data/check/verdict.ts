@@ -68,7 +68,7 @@ export function checkLoss(
     if (!validation.format1) unlabelled += frames;
   }
   const shares = [skipped / (skipped + kept), (skippedFrames + unlabelled) / (skippedFrames + scan.frames)];
-  const [utterances, frames, limit] = [...shares, check.maxSkipped].map(formatPercent);
+  const [utterances, frames, limit] = [...shares, check.maxSkipped].map((share) => formatPercent(share));
   if (index.keys.size === 0) {
     findings.stop('nothing-usable', 'there are no features');
   } else if (kept === 0) {
