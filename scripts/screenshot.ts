@@ -42,6 +42,9 @@ const TUTORIALS: Record<string, (studio: StudioPage, page: Page, panel: Locator)
     await shoot(panel, 'pictures/listening');
     await studio.tab('Results');
     await studio.pick('Find false alarms…', 'public/demo/an4/cv.opus');
+    await studio.button('Leave out cv.opus').waitFor();
+    // The model's own threshold may leave no false alarm to show. The slider is in log odds.
+    await studio.field('Threshold').fill('0.5');
     await page.getByRole('table', { name: 'False alarms' }).waitFor();
     await shoot(panel, 'pictures/threshold');
   },

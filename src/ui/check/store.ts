@@ -76,6 +76,10 @@ export function watchData(): void {
   };
   // One action may change several stores, and only the state after all of them is sound.
   for (const store of [useProject, useIntake, useAccess]) store.subscribe(() => queueMicrotask(look));
+  // The figures of other files must not stand in for those that are being checked.
+  useProject.subscribe(({ data: { files } }, { data: before }) => {
+    if (files[0]?.path !== before.files[0]?.path) useCheck.setState({ result: undefined });
+  });
   // The current run may descend from a model that asks for its own classes.
   useRun.subscribe((run) => isActive(run) || queueMicrotask(look));
   look();

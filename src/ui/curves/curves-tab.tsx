@@ -15,7 +15,7 @@ export function CurvesTab(): ReactElement {
           Press <strong>Train</strong> to watch the network learn.
         </>
       }
-      then="Its cross entropy and accuracy are drawn here."
+      then="Its progress is drawn here."
     />
   );
 }

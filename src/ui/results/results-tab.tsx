@@ -1,3 +1,4 @@
+import { RotateCw, X } from 'lucide-react';
 import { type ReactElement, useEffect, useState } from 'react';
 import { formatCount, formatPercent } from '../../base/units.ts';
 import { UNKNOWN } from '../../data/class-names.ts';
@@ -8,6 +9,7 @@ import { useBackend } from '../backend/store.ts';
 import { CvCaveat } from '../check/cv-caveat.tsx';
 import { useCheck } from '../check/store.ts';
 import { Hint } from '../controls/hint.tsx';
+import { IconButton } from '../controls/icon-button.tsx';
 import { Meter } from '../controls/meter.tsx';
 import { Problem } from '../controls/problem.tsx';
 import { Segments } from '../controls/segments.tsx';
@@ -121,12 +123,11 @@ function Scored({ run }: { run: string }): ReactElement {
           </span>
         )}
         {isRecogniser && <DecodingTools {...decodings} />}
-        <button
-          type="button"
+        <IconButton
+          icon={progress ? X : RotateCw}
+          label={progress ? 'Cancel' : 'Score again'}
           onClick={() => (progress ? cancelScoring() : score(set, about, decodings.choice))}
-        >
-          {progress ? 'Cancel' : 'Score again'}
-        </button>
+        />
       </div>
       {progress && <Meter label="Scoring" share={progress.fraction} />}
       <Problem message={problem} />

@@ -93,7 +93,7 @@ function RunTable({ runs }: { runs: readonly RunRecord[] }): ReactElement {
           <th className="run-name">Run</th>
           <th>State</th>
           <th className="number">Best epoch</th>
-          <th className="number">cv CE</th>
+          <th className="number">cv loss</th>
           <th className="number">cv accuracy</th>
           <td />
         </tr>

@@ -1,8 +1,10 @@
 import { beforeEach, expect, test } from 'vitest';
 import { firstVisit, reload, settled } from './visit.ts';
 import { withPreset } from '../../../src/train/presets.ts';
-import { changeFile } from '../../../src/ui/data/roles.ts';
+import { useCheck } from '../../../src/ui/check/store.ts';
+import { changeFile, returnToDemo } from '../../../src/ui/data/roles.ts';
 import { commit, undo } from '../../../src/ui/graph/history.ts';
+import { useJob } from '../../../src/ui/project/job.ts';
 import { useProject } from '../../../src/ui/project/store.ts';
 import { chooseStart, train } from '../../../src/ui/run/actions.ts';
 import { useRun } from '../../../src/ui/run/store.ts';
@@ -39,6 +41,19 @@ test('Start from this run takes up its augmentation with its other settings', as
   startFrom(useRun.getState().record);
   expect(other.augmentation).not.toEqual(augmentation);
   expect(useProject.getState()).toMatchObject({ augmentation, update });
+});
+
+test('the check’s figures hold still for a changed setting, and go with their files', async () => {
+  const { frontEnd } = useProject.getState();
+  commit({ frontEnd: { ...frontEnd, deltas: 1 } });
+  await Promise.resolve();
+  expect(useCheck.getState()).toMatchObject({ status: { kind: 'busy' }, result: { shape: { classes: 3 } } });
+  await settled();
+  useJob.setState({ picked: 'transcripts' });
+  returnToDemo();
+  await Promise.resolve();
+  expect(useCheck.getState()).toMatchObject({ status: { kind: 'busy' }, result: undefined });
+  await settled();
 });
 
 test('Undo of a setting of the data leaves alone the files that were changed since', () => {
