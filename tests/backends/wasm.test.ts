@@ -18,7 +18,7 @@ describe('the choice of block', () => {
     const chooser = new BlockChooser(BLOCKS);
     let trials = 0;
     const after = (times) => {
-      chooser.afterStep(100, (block) => (trials++, times[block]));
+      chooser.afterOp(100, (block) => (trials++, times[block]));
       return chooser.block;
     };
     expect([after([2, 9, 9]), after([2, 1.5, 9]), after([2, 1.5, 1]), after([2, 1.5, 30])]).toEqual([

@@ -3,12 +3,12 @@ import { Block } from './assembly/codes.ts';
 
 export const BLOCKS: readonly Block[] = [Block.FourByEight, Block.SixByEight, Block.SixBySixteen];
 
-/** The blocks are timed when the steps have taken this long, and again whenever that time has doubled. */
+/** The blocks are timed when the ops have taken this long, and again whenever that time has doubled. */
 const FIRST_TRIAL_MS = 10;
 const LAST_TRIAL_MS = 60_000;
 
 /**
- * Times the blocks between steps, as V8 optimises each only some time after its first use, and keeps the best time of
+ * Times the blocks between ops, as V8 optimises each only some time after its first use, and keeps the best time of
  * each, which other work on the machine cannot spoil. A choice changes no bit, so it may change during a run.
  */
 export class BlockChooser {
@@ -26,8 +26,8 @@ export class BlockChooser {
     return this.#block;
   }
 
-  /** Counts a step's milliseconds. `time` gives those of a fixed piece of work with a block. */
-  afterStep(milliseconds: number, time: (block: Block) => number): void {
+  /** Counts an op's milliseconds. `time` gives those of a fixed piece of work with a block. */
+  afterOp(milliseconds: number, time: (block: Block) => number): void {
     this.#worked += milliseconds;
     if (this.#worked < this.#due || this.#due > LAST_TRIAL_MS) return;
     this.#due *= 2;

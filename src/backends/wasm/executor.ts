@@ -89,9 +89,9 @@ export class WasmExecutor implements Executor {
   }
 
   async time(list: string, params: StepParams): Promise<number[]> {
-    const stamps = [performance.now()];
-    this.#step(list, params, () => stamps.push(performance.now()));
-    return stamps.slice(1).map((stamp, i) => (stamp - stamps[i]) / 1000);
+    const seconds: number[] = [];
+    this.#step(list, params, seconds);
+    return seconds;
   }
 
   dispose(): void {
@@ -99,16 +99,18 @@ export class WasmExecutor implements Executor {
     this.#disposed = true;
   }
 
-  #step(list: string, params: StepParams, afterEachOp?: () => void): void {
+  /** `seconds` gets each op's. */
+  #step(list: string, params: StepParams, seconds?: number[]): void {
     if (this.#disposed) throw new Error('The program was disposed of while it ran.');
-    const started = performance.now();
     writeParams(this.#view, PARAMS_ADDRESS, params);
-    this.#view.setInt32(BLOCK_ADDRESS, this.#chooser.block, true);
     for (let op = this.#plan.lists.get(list)!; op !== 0;) {
+      const started = performance.now();
+      this.#view.setInt32(BLOCK_ADDRESS, this.#chooser.block, true);
       op = this.#team.run(this.#plan.scratch[0], op);
-      afterEachOp?.();
+      const milliseconds = performance.now() - started;
+      seconds?.push(milliseconds / 1000);
+      this.#chooser.afterOp(milliseconds, (block) => this.#rehearse(block));
     }
-    this.#chooser.afterStep(performance.now() - started, (block) => this.#rehearse(block));
   }
 
   #rehearse(block: Block): number {
