@@ -6,5 +6,7 @@ import { join } from 'node:path';
 export function makeScratchFolder(): string {
   const folder = mkdtempSync(join(tmpdir(), 'nerv-bench-'));
   process.on('exit', () => rmSync(folder, { recursive: true }));
-  return (process.env.XDG_CACHE_HOME = folder);
+  // Chrome lets no page open a folder that lies in the cache.
+  process.env.XDG_CACHE_HOME = join(folder, 'cache');
+  return folder;
 }

@@ -28,8 +28,11 @@ const check = (name: string, args: string): Job => ({
   ours: `${TINY_NET} ${CHECK} ${args}`,
 });
 
+const PLAIN = both('read FM', `ark:fm.ark ${NOWHERE}`);
+const DELTAS = read('with deltas', '--deltas 2 fm.ark', 'add-deltas ark:fm.ark');
+
 const KALDI_FILES = [
-  both('read FM', `ark:fm.ark ${NOWHERE}`),
+  PLAIN,
   both('read CM', `ark:cm.ark ${NOWHERE}`),
   both('read a shuffled scp', `scp:shuffled.scp ${NOWHERE}`),
   both('write CM', `--compress=true ark:fm.ark ${NOWHERE}`),
@@ -57,7 +60,7 @@ export const USUAL_JOBS: Job[] = [
   read('gzip', 'cm.ark.gz', "copy-feats 'ark:gzip -dc cm.ark.gz |'"),
   both('write CM2', `--compress=true --compression-method=3 ark:fm.ark ${NOWHERE}`),
   both('write text', 'ark:fm.ark ark,t:/dev/null'),
-  read('with deltas', '--deltas 2 fm.ark', 'add-deltas ark:fm.ark'),
+  DELTAS,
   read('with CMVN', '--cmvn cmvn.txt --norm-vars fm.ark', 'apply-cmvn --norm-vars cmvn.txt ark:fm.ark'),
   {
     name: 'write egs',
@@ -79,3 +82,6 @@ export const USUAL_JOBS: Job[] = [
 
 /** Utterances of a few frames, where what each costs is all that counts. */
 export const SHORT_JOBS: Job[] = [...KALDI_FILES, ...MANY_FILES];
+
+/** One utterance of hours. */
+export const LONG_JOBS: Job[] = [PLAIN, DELTAS];

@@ -2,17 +2,19 @@
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { program } from 'commander';
-import { formatBytes, formatCount } from '../../src/base/units.ts';
+import { sum } from '../../src/base/lists.ts';
+import { counted, formatBytes, formatCount } from '../../src/base/units.ts';
 import { judge, printTable } from '../report.ts';
 import { makeScratchFolder } from '../scratch.ts';
 import { LOG_PEAK, type Measured, measureProgram, peakBytesIn } from '../time-program.ts';
 import { type Utterance, utterancesOf } from './corpus.ts';
 import { INPUTS, NEEDS } from './inputs.ts';
-import { type Job, SHORT_JOBS, USUAL_JOBS } from './jobs.ts';
+import { type Job, LONG_JOBS, SHORT_JOBS, USUAL_JOBS } from './jobs.ts';
 
 const SHAPES = [
-  { name: 'usual', jobs: USUAL_JOBS, utterances: 400, frames: 250 },
-  { name: 'short', jobs: SHORT_JOBS, utterances: 20_000, frames: 5 },
+  { name: 'usual', jobs: USUAL_JOBS, sizeAt: (scale: number) => [400 * scale, 250] },
+  { name: 'short', jobs: SHORT_JOBS, sizeAt: (scale: number) => [20_000 * scale, 5] },
+  { name: 'long', jobs: LONG_JOBS, sizeAt: (scale: number) => [1, 120_000 * scale] },
 ];
 const GROWTH = 10;
 const OUR_COMMANDS = ['copy-feats', 'get-weighted-egs', 'train'];
@@ -69,15 +71,20 @@ async function rowOf(job: Job, folder: string, sizes: Utterance[][]): Promise<st
 }
 
 const root = options.keep ? resolve(options.keep) : makeScratchFolder();
-for (const { name, jobs, utterances, frames } of SHAPES) {
-  const sizes = [utterances, GROWTH * utterances].map((count) => utterancesOf(count, frames));
+for (const { name, jobs, sizeAt } of SHAPES) {
+  const sizes = [1, GROWTH].map(sizeAt).map(([count, frames]) => utterancesOf(count, frames));
   const rows: string[][] = [];
   for (const job of jobs.filter((own) => new RegExp(options.only).test(`${name} ${own.name}`))) {
     console.error(`  ${name}: ${job.name}`);
     rows.push(await rowOf(job, join(root, name), sizes));
   }
   printTable(
-    `${formatCount(utterances)} utterances of about ${frames} frames, and ten times as many`,
+    sizes
+      .map(
+        (own) =>
+          `${counted(own.length, 'utterance')} with ${formatCount(sum(own.map(({ frames }) => frames)))} frames`,
+      )
+      .join(', and '),
     'Seconds of processor for the whole command, and its peak memory.',
     ['job', '1x', '10x', 'Kaldi, 10x', 'peak, 1x', 'peak, 10x', 'growth'],
     rows,

@@ -122,7 +122,7 @@ function trainModels({ corpus, clips, recogniser, detector, out }: Inputs): void
 async function onCorpus({ studio, time }: Visit, { corpus, recogniser, sound }: Inputs): Promise<void> {
   const scored = (): Promise<void> => studio.page.getByTestId('result-word-errors').waitFor();
   await time('check the corpus', () => check(studio, corpus));
-  await studio.set('Epochs', 1);
+  await setOneEpoch(studio);
   await time('train on it for an epoch', () => studio.train());
   await open(studio, recogniser);
   await studio.tab('Results').then(scored);
@@ -143,9 +143,7 @@ async function onTalk({ studio, time }: Visit, { talk, recogniser }: Inputs): Pr
 
 async function onClips({ studio, time }: Visit, { clips, detector, sound }: Inputs): Promise<void> {
   await time('check the clips', () => check(studio, clips));
-  await studio.button('Network and settings').click();
-  await studio.set('Epochs', 1);
-  await studio.button('Network and settings').click();
+  await setOneEpoch(studio);
   await time('train on them for an epoch', () => studio.train());
   await open(studio, detector);
   await studio.button('Listen').click();
@@ -160,6 +158,12 @@ async function check(studio: StudioPage, path: string): Promise<void> {
   await studio.checked();
 }
 
+async function setOneEpoch(studio: StudioPage): Promise<void> {
+  await studio.button('Network and settings').click();
+  await studio.set('Epochs', 1);
+  await studio.button('Network and settings').click();
+}
+
 async function open(studio: StudioPage, model: string): Promise<void> {
   await studio.drop(model);
   await studio.page.locator(`[data-testid=start][title*="${basename(model)}"]`).waitFor();
@@ -168,7 +172,7 @@ async function open(studio: StudioPage, model: string): Promise<void> {
 
 async function align(studio: StudioPage): Promise<void> {
   await studio.tab('Align');
-  await studio.page.getByTestId('aligned').waitFor();
+  await studio.button('TextGrids').waitFor();
 }
 
 async function writeInputs(folder: string, scale: number): Promise<Omit<Inputs, 'recogniser' | 'detector'>> {
