@@ -13,7 +13,7 @@ import { batchingSchema } from '../../src/data/config.ts';
 import { openRunData } from '../../src/train/open-run.ts';
 import { toneOf } from '../sources/support.ts';
 import { takesOf, tinyProject, transcribed, whistled } from '../support/chirps.ts';
-import { distance, memoryHost, open } from './support.ts';
+import { archiveOf, distance, memoryHost, open } from './support.ts';
 
 const WHOLE = { length: Infinity, margin: { left: 0, right: 0 }, alignment: 1 };
 const unsplit = { validation: { splitBy: 'none' } };
@@ -226,4 +226,22 @@ describe('an epoch', () => {
     const names = epoch.map(({ labels }) => [...new Set(labels)].map((label) => classes.names[label]).join());
     expect(names.join(' ')).toBe('ab ab ab ba ba ba _unknown_ _unknown_ _unknown_');
   });
+});
+
+it('cuts every stream of a clip round the word that the main stream has', async () => {
+  const ramp = (sign) => archiveOf([['u', range(200).map((t) => [sign * t])]]);
+  const { train } = await open(
+    { 'train features side': 'side.ark' },
+    { 'feats.ark': await ramp(1), 'side.ark': await ramp(-1), 'pdfs.ark': `u ${'1 '.repeat(200)}\n` },
+  );
+  const { fills } = train.buffer({
+    ...batchingSchema.parse({}),
+    context: { left: 0, right: 0 },
+    chunking: WHOLE,
+    seed: 1,
+    augmentation: augmentationSchema.parse({ crop: 50 }),
+  });
+  const { frames } = (await fills(1).next()).value;
+  expect(frames.get('main').data[0]).toBeGreaterThan(100);
+  expect([...frames.get('side').data]).toEqual([...frames.get('main').data].map((t) => -t));
 });

@@ -1,12 +1,12 @@
 // A training set as one epoch sees it. Everything is keyed by the seed, the epoch and the utterance's place in the set.
 import { UserError } from '../../base/errors.ts';
-import { groupBy } from '../../base/lists.ts';
+import { getOrInsert, groupBy } from '../../base/lists.ts';
 import { type Matrix, rowsOf, zeros } from '../../base/matrix.ts';
 import { Random } from '../../base/random.ts';
 import { carve, carved } from '../../base/slab.ts';
 import { formatCount } from '../../base/units.ts';
 import { oneHot, PosteriorBuilder } from '../../formats/kaldi/posteriors.ts';
-import type { Source, Stock } from '../buffer/corpus.ts';
+import type { Source, ScannedSet } from '../buffer/corpus.ts';
 import { wordClipsOf } from '../buffer/epochs.ts';
 import { MAX_SEGMENT_FRAMES } from '../buffer/planner.ts';
 import { MAIN_STREAM } from '../config.ts';
@@ -16,7 +16,7 @@ import { spreadOver } from '../text/transcripts.ts';
 import { BLANK } from '../text/vocabulary.ts';
 import { Acoustics } from './acoustics.ts';
 import { meansOf } from './energies.ts';
-import { framesRoundWord } from './words.ts';
+import { framesRoundWord, wordIn, type WordSpan } from './words.ts';
 import type { Augmentation } from './options.ts';
 import { BACKGROUND, drawTiming, frameMap, type Timing } from './timing.ts';
 
@@ -35,16 +35,18 @@ export interface Variant {
 }
 
 export class Augmenter {
-  readonly #stock: Stock;
+  readonly #scanned: ScannedSet;
   readonly #options: Augmentation;
   readonly #seed: number;
   readonly #acoustics?: Acoustics;
   readonly #oneLabelEach: boolean;
   /** The utterances that negative examples are made from. */
   readonly #words: Int32Array;
+  /** By utterance. Each is found in the main stream, which is read first, and holds for the others too. */
+  readonly #spans = new Map<number, WordSpan>();
 
-  static async create(stock: Stock, options: Augmentation, seed: number): Promise<Augmenter> {
-    const { set, scan, audio, noise } = stock;
+  static async create(scanned: ScannedSet, options: Augmentation, seed: number): Promise<Augmenter> {
+    const { set, scan, audio, noise } = scanned;
     const long = scan.utterances.find((utterance) => set.lengths[utterance] > MAX_SEGMENT_FRAMES);
     if (long !== undefined) {
       throw new UserError(
@@ -52,17 +54,17 @@ export class Augmenter {
           'with “Augmentation”. Cut it into shorter utterances.',
       );
     }
-    return new Augmenter(stock, options, seed, audio && (await Acoustics.create(audio, noise)));
+    return new Augmenter(scanned, options, seed, audio && (await Acoustics.create(audio, noise)));
   }
 
-  private constructor(stock: Stock, options: Augmentation, seed: number, acoustics?: Acoustics) {
-    [this.#stock, this.#options, this.#seed, this.#acoustics] = [stock, options, seed, acoustics];
-    [this.#oneLabelEach, this.#words] = [stock.scan.oneLabelEach, wordClipsOf(stock.scan)];
+  private constructor(scanned: ScannedSet, options: Augmentation, seed: number, acoustics?: Acoustics) {
+    [this.#scanned, this.#options, this.#seed, this.#acoustics] = [scanned, options, seed, acoustics];
+    [this.#oneLabelEach, this.#words] = [scanned.scan.oneLabelEach, wordClipsOf(scanned.scan)];
   }
 
   /** The set's utterances come first, and then the negative examples. */
   variant(epoch: number, number: number): Variant {
-    const { set, scan } = this.#stock;
+    const { set, scan } = this.#scanned;
     const randomFor = (purpose: string): Random => new Random(this.#seed, purpose, epoch, number);
     const random = randomFor('timing');
     const isNegative = number >= scan.utterances.length;
@@ -81,7 +83,7 @@ export class Augmenter {
 
   /** The first `count` variants, by their numbers. */
   epoch(epoch: number, count: number): Source {
-    const { set } = this.#stock;
+    const { set } = this.#scanned;
     const variantOf = (number: number): Variant => this.variant(epoch, number);
     const utterances = firstNumbers(count);
     const lengths = utterances.map((number) => variantOf(number).timing.length);
@@ -106,7 +108,7 @@ export class Augmenter {
   /** A stream's stored frames as the variant has them; and with `isDry`, before the room, the noise and the masks. */
   frames(variant: Variant, stored: Matrix, isMain: boolean, isDry = false): Matrix {
     const { timing, randomFor } = variant;
-    const map = mapOf(variant, stored);
+    const map = this.mapOf(variant, stored);
     const random = randomFor('acoustics');
     const acoustics = isMain ? this.#acoustics : undefined;
     const frames = acoustics?.dry(stored, map, timing, this.#options, random) ?? picked(stored, map, timing);
@@ -116,8 +118,15 @@ export class Augmenter {
     return frames;
   }
 
+  /** For each of the variant's frames, the stored frame that it shows. */
+  mapOf({ source, timing, randomFor }: Variant, stored: Matrix): Int32Array {
+    if (!timing.isCropped && timing.kind !== 'misspoken') return frameMap(timing);
+    const word = getOrInsert(this.#spans, source, () => wordIn(stored));
+    return frameMap(timing, framesRoundWord(stored.rows, word, timing, randomFor('pieces')));
+  }
+
   #storeOf(stream: string, lengths: Int32Array, variantOf: (number: number) => Variant): FrameStore {
-    const { set } = this.#stock;
+    const { set } = this.#scanned;
     const store = set.index.streams.get(stream)!;
     const cols = set.streams.get(stream)!.storedWidth;
     return {
@@ -152,7 +161,7 @@ export class Augmenter {
   }
 
   #labelsOf({ source, timing }: Variant, selected: Selected): Selected {
-    const { set } = this.#stock;
+    const { set } = this.#scanned;
     const { starts, classes, weights } = selected.labels;
     const onEveryFrame = (labels: Int32Array): Selected => ({
       ...selected,
@@ -192,12 +201,6 @@ export class Augmenter {
     });
     return { ...selected, labels: builder.build(), frames: Int32Array.from(frames) };
   }
-}
-
-/** For each of the variant's frames, the stored frame that it shows. */
-export function mapOf({ timing, randomFor }: Variant, stored: Matrix): Int32Array {
-  const isMoved = timing.isCropped || timing.kind === 'misspoken';
-  return frameMap(timing, isMoved ? framesRoundWord(stored, timing, randomFor('pieces')) : undefined);
 }
 
 function firstNumbers(count: number): Int32Array {

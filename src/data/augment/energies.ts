@@ -1,6 +1,7 @@
 // Between energies and their logarithms by table: to a part in a thousand, and in a tenth of the time of `Math`'s.
 import type { Matrix } from '../../base/matrix.ts';
 import { carve } from '../../base/slab.ts';
+import { bitsOf } from '../../formats/byte-reader.ts';
 
 /** What the front end gives for digital silence. */
 export const SILENT = 2 ** -23;
@@ -42,8 +43,4 @@ export function meansOf({ rows, cols, data }: Matrix): Float64Array {
     means[c] = sum / rows;
   }
   return means;
-}
-
-function bitsOf({ buffer, byteOffset, length }: Float32Array): Int32Array {
-  return new Int32Array(buffer, byteOffset, length);
 }

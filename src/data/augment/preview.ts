@@ -5,11 +5,11 @@ import { Random } from '../../base/random.ts';
 import { bandFinder, taper, turns } from '../audio/filters.ts';
 import type { ResolvedAudio } from '../audio/options.ts';
 import { Resampler } from '../audio/resampler.ts';
-import type { Stock } from '../buffer/corpus.ts';
+import type { ScannedSet } from '../buffer/corpus.ts';
 import { MAIN_STREAM } from '../config.ts';
 import { NO_CONTEXT } from '../index/feature-store.ts';
 import type { Preview, Sound } from '../types.ts';
-import { Augmenter, mapOf } from './augmenter.ts';
+import { Augmenter } from './augmenter.ts';
 import type { Augmentation } from './options.ts';
 import type { Timing } from './timing.ts';
 
@@ -18,13 +18,13 @@ const MOST_FRAMES = 1000;
 const FULL_SCALE = 32_767;
 
 export async function previewOf(
-  stock: Stock,
+  scanned: ScannedSet,
   number: number,
   options: Augmentation,
   seed: number,
 ): Promise<Preview> {
-  const { set, audio } = stock;
-  const augmenter = await Augmenter.create(stock, options, seed);
+  const { set, audio } = scanned;
+  const augmenter = await Augmenter.create(scanned, options, seed);
   const variant = augmenter.variant(1, number);
   const { source: utterance, timing } = variant;
   const stored = zeros(set.lengths[utterance], set.streams.get(MAIN_STREAM)!.storedWidth);
@@ -32,7 +32,7 @@ export async function previewOf(
   await set.index.streams.get(MAIN_STREAM)!.read([whole], NO_CONTEXT, (_, decode) => decode(stored.data));
   const [dry, frames] = [true, false].map((isDry) => augmenter.frames(variant, stored, true, isDry));
   const sound = await set.index.sounds.get(utterance)?.();
-  const skipped = mapOf(variant, stored)[timing.before] * set.index.periodOf(utterance);
+  const skipped = augmenter.mapOf(variant, stored)[timing.before] * set.index.periodOf(utterance);
   const from = ({ samples, sampleRate }: Sound): Sound => ({
     sampleRate,
     samples: samples.subarray(Math.round(skipped * sampleRate)),

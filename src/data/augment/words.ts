@@ -13,11 +13,18 @@ const WORD_RANGE = 6.5;
 /** The share of its loud frames that may lie outside the word on either side, such as a click. */
 const STRAY = 0.03;
 
+/** A word's first frame, and the one after its last. */
+export type WordSpan = readonly [start: number, end: number];
+
 /** The frames that are kept of a clip: those round its word, and for a negative example in an order that no longer says it. */
-export function framesRoundWord(stored: Matrix, { kind, kept }: Timing, random: Random): Int32Array {
-  const [start, end] = wordIn(stored);
+export function framesRoundWord(
+  rows: number,
+  [start, end]: WordSpan,
+  { kind, kept }: Timing,
+  random: Random,
+): Int32Array {
   const centre = (start + end) / 2 + random.around(0, Math.abs(kept - (end - start)) / 3);
-  const first = Math.max(0, Math.min(stored.rows - kept, Math.round(centre - kept / 2)));
+  const first = Math.max(0, Math.min(rows - kept, Math.round(centre - kept / 2)));
   const frames = Int32Array.from({ length: kept }, (_, t) => first + t);
   if (kind !== 'misspoken') return frames;
   const word = frames.subarray(Math.max(0, start - first), end - first);
@@ -27,7 +34,7 @@ export function framesRoundWord(stored: Matrix, { kind, kept }: Timing, random: 
   // One end of a long word stays as it is, so that half of the word is not enough.
   const changed = way === 1 ? word : random.uniform() < 0.5 ? word.subarray(0, share) : word.subarray(-share);
   if (way === 2) changed.reverse();
-  else if (way === 3) changed.forEach((_, t) => (changed[t] = background(stored.rows, start, end, t)));
+  else if (way === 3) changed.forEach((_, t) => (changed[t] = background(rows, start, end, t)));
   else jumble(changed, word.length, random);
   return frames;
 }
@@ -48,8 +55,7 @@ function jumble(frames: Int32Array, wordLength: number, random: Random): void {
   }
 }
 
-/** Its first frame, and the one after its last. */
-function wordIn({ rows, cols, data }: Matrix): [number, number] {
+export function wordIn({ rows, cols, data }: Matrix): WordSpan {
   const peaks = new Float32Array(rows).fill(-Infinity);
   for (let t = 0; t < rows; t++)
     for (let at = t * cols; at < (t + 1) * cols; at++) if (data[at] > peaks[t]) peaks[t] = data[at];
