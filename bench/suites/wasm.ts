@@ -2,9 +2,10 @@ import { availableParallelism } from 'node:os';
 import { formatCount } from '../../src/base/units.ts';
 import { NETS, type Net } from '../../src/analysis/benchmark.ts';
 import { hasKaldi, measureKaldi } from '../kaldi.ts';
+import { narrowLimit } from '../limit.ts';
 import { measureOn, type Platform } from '../platforms.ts';
 import { checkLosses, race, RACE_COLUMNS, type Rival } from '../race.ts';
-import { printTable, ratioCells } from '../report.ts';
+import { formatFigure, printTable, ratioCells } from '../report.ts';
 import type { Selection } from './suite.ts';
 
 const PEERS: Record<Platform, Rival[]> = {
@@ -26,7 +27,8 @@ export async function wasm({ nets, raceNets, platforms, folder }: Selection): Pr
     if (net in NETS) native.push(await besideKaldi(net as Net, speeds, folder));
   }
   const note =
-    "PyTorch's target is for Node 24 with AVX2. The others have no threads in Node, and in Chromium TF.js takes at most half of the cores.";
+    "PyTorch's target is for Node 24 with AVX2. The others have no threads in Node, and in Chromium TF.js takes at most half of the cores. " +
+    `With 128-bit vectors, one core can do no more than ${formatFigure(await narrowLimit())} GFLOP/s.`;
   printTable('A training step on wasm', note, ['platform', ...RACE_COLUMNS], steps);
   printTable(
     'Beside native Kaldi',
