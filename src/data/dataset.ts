@@ -6,7 +6,7 @@ import { corpusOf } from './buffer/corpus.ts';
 import { type CheckSetting, checkSets, filterbanksOf } from './check/check.ts';
 import { fingerprintOf } from './check/fingerprint.ts';
 import type { MatchedSet } from './check/match.ts';
-import { type Census, censusOfBoth } from './check/scan.ts';
+import { type ScanSummary, summaryOfBoth } from './check/scan.ts';
 import { type DataConfig, type DataFile, type FrontEnd, type SetName, setsOf } from './config.ts';
 import { InputFiles } from './files/input-files.ts';
 import { readClassCounts } from './kaldi/class-counts.ts';
@@ -111,7 +111,7 @@ async function open(
     const { keepProportion } = setting.data.selection;
     const audio = filterbanksOf(frontEnd, first.set);
     const noise = audio && setting.altersSound ? await noiseOf(data, inputs, audio) : [];
-    const corpusFor = (name: SetName, set: MatchedSet, scan: Census): Corpus =>
+    const corpusFor = (name: SetName, set: MatchedSet, scan: ScanSummary): Corpus =>
       corpusOf({ set, scan, keepProportion: name === 'train' ? keepProportion : 1, audio, noise });
     const corpora = parts.map(({ name, set, scan }) => [name, corpusFor(name, set, scan)]);
     const counts = setting.data.files.find(({ role }) => role === 'class-counts');
@@ -129,7 +129,7 @@ async function open(
       plan,
       report,
       frontEnd,
-      ...(report.split && { whole: corpusFor('train', first.set, censusOfBoth(first.scan, second.scan)) }),
+      ...(report.split && { whole: corpusFor('train', first.set, summaryOfBoth(first.scan, second.scan)) }),
       corpora: Object.fromEntries(corpora),
       close: () => inputs.close(),
     };

@@ -10,7 +10,7 @@ import { findingText } from './check/report-text.ts';
 import { checkWidths, type Widths } from './check/verdict.ts';
 import { ClassTable } from './class-table.ts';
 import { buildIndex } from './index/build-index.ts';
-import { layOut, type Run } from './index/frame-reader.ts';
+import { fillReader, layOut, type Run } from './index/frame-reader.ts';
 import type { SetFiles } from './set-files.ts';
 import type { Fill, FillCapacity, Place, Reading } from './types.ts';
 
@@ -91,18 +91,11 @@ export class UnlabelledSet {
   /** A fill stays valid until the next is asked for. */
   async *fills(): AsyncGenerator<Fill, void> {
     const { context, chunking } = this.#reading;
-    const streams = Array.from(this.#set.streams, ([name, reader]) => {
-      return { name, reader, values: new Float32Array(this.capacity.rows * reader.width) };
-    });
+    const read = fillReader(this.#set.streams, context, this.capacity.rows);
     for (const parts of this.#planner.fills()) {
       const { runs, rows } = layOut(parts, context);
-      const frames = new Map<string, Matrix>();
-      for (const { name, reader, values } of streams) {
-        await reader.read(runs, context, values);
-        const matrix = { rows, cols: reader.width, data: values.subarray(0, rows * reader.width) };
-        this.#requireFinite(matrix, runs);
-        frames.set(name, matrix);
-      }
+      const frames = await read(runs, rows);
+      for (const matrix of frames.values()) this.#requireFinite(matrix, runs);
       const examples = examplesIn(runs, context);
       const segments = chunking && this.#planner.steps(parts);
       yield { count: examples.length / EXAMPLE_FIELDS, frames, examples, targets: NO_TARGETS, segments };

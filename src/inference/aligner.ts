@@ -1,6 +1,5 @@
 // A recogniser lays transcripts along their recordings.
 import type { Backend } from '../backends/backend.ts';
-import { UserError } from '../base/errors.ts';
 import { sum } from '../base/lists.ts';
 import { firstNotFinite, joinedAll, type Matrix } from '../base/matrix.ts';
 import { Random } from '../base/random.ts';
@@ -12,7 +11,7 @@ import { type Acoustics, edgesOf, estimateAcoustics } from '../decoding/align/ed
 import type { Anchored } from '../decoding/align/first-guess.ts';
 import type { AlignedRecording, AlignedUtterance, Unaligned } from '../formats/alignments.ts';
 import type { Speech, SpokenUtterance } from './speech.ts';
-import type { Model } from './model.ts';
+import { type Model, scoresNotFinite } from './model.ts';
 import { modelFor } from './output.ts';
 import { Session } from './session.ts';
 
@@ -100,10 +99,7 @@ async function scoresFor(frames: Frames['frames'], session: Session): Promise<Ma
   for await (const { rows, cols, data } of session.apply(frames))
     parts.push({ rows, cols, data: data.slice() });
   const data = joinedAll(parts.map((part) => part.data));
-  if (firstNotFinite(data) >= 0)
-    throw new UserError(
-      'The model gives scores that are not finite numbers. Check that its training did not diverge.',
-    );
+  if (firstNotFinite(data) >= 0) throw scoresNotFinite();
   return { rows: sum(parts.map(({ rows }) => rows)), cols: parts[0].cols, data };
 }
 

@@ -1,7 +1,6 @@
 // A recogniser's errors on a set with transcripts.
 import type { Backend } from '../backends/backend.ts';
 import { EXAMPLE_COLUMNS } from '../backends/ops.ts';
-import { UserError } from '../base/errors.ts';
 import { groupBy, sum } from '../base/lists.ts';
 import { firstNotFinite } from '../base/matrix.ts';
 import { anywhere } from '../data/buffer/planner.ts';
@@ -13,7 +12,7 @@ import type { Decoder } from '../decoding/decoder.ts';
 import { countErrors, editDistance, type Edits, editsOf, type ErrorCounts } from '../decoding/edits.ts';
 import { PHONE_JOINT } from '../decoding/lexicon.ts';
 import { IN_ORDER } from '../engine/reading.ts';
-import type { Model } from './model.ts';
+import { type Model, scoresNotFinite } from './model.ts';
 import { modelFor } from './output.ts';
 import { outputsOf, Session } from './session.ts';
 import type { Decoding } from './transcribe.ts';
@@ -88,10 +87,7 @@ export async function scoreTranscripts(
     for await (const fill of buffer.fills(0)) {
       for await (const scores of outputsOf(engine, fill)) {
         const id = fill.examples[scores.first * EXAMPLE_COLUMNS + 3];
-        if (firstNotFinite(scores.data) >= 0)
-          throw new UserError(
-            'The model gives scores that are not finite numbers. Check that its training did not diverge.',
-          );
+        if (firstNotFinite(scores.data) >= 0) throw scoresNotFinite();
         if (id !== open?.id) {
           close();
           open = { id, decoder: decoding.decoder(stride * corpus.periodOf(id)) };

@@ -5,7 +5,7 @@ import type { Corpus, Fill } from '../data/types.ts';
 import type { Output } from '../engine/engine.ts';
 import { IN_ORDER } from '../engine/reading.ts';
 import { Totals } from '../engine/totals.ts';
-import type { Model } from './model.ts';
+import { type Model, scoresNotFinite } from './model.ts';
 import { scoresOf, Session } from './session.ts';
 import { UtteranceVerdicts } from './utterance-verdicts.ts';
 
@@ -51,10 +51,6 @@ export async function scoreFrames(
   } finally {
     session.dispose();
   }
-  if (!totals.finite) {
-    throw new UserError(
-      'The model gives scores that are not finite numbers. Check its parameters with "info".',
-    );
-  }
+  if (!totals.finite) throw scoresNotFinite();
   return totals;
 }

@@ -9,9 +9,7 @@ import type { Setting } from '../data/set-files.ts';
 import type { Fill } from '../data/types.ts';
 import { UnlabelledSet, type Utterance } from '../data/unlabelled.ts';
 import { rowsAt, type Engine } from '../engine/engine.ts';
-import type { Network } from '../network/analyse.ts';
-import { features } from '../network/layers/features.ts';
-import type { Model } from './model.ts';
+import { type Model, widthsRead } from './model.ts';
 import { modelFor } from './output.ts';
 import { outputsOf, Session } from './session.ts';
 
@@ -37,15 +35,17 @@ export async function forward(
   backend: Backend,
   visit: OutputVisitor<Omit<Utterance, 'key'>>,
 ): Promise<void> {
-  const session = new Session(modelFor(model, output), backend);
-  const { network, reading, batchSize, stride } = session;
+  const applied = modelFor(model, output);
+  const session = new Session(applied, backend);
+  const { reading, batchSize, stride } = session;
   const unlabelled = {
     record: model.frontEnd,
     ...setting,
     frontEnd: { ...setting.frontEnd, labelFrom: undefined },
   };
   await withSetFiles('test', unlabelled, host, async (files) => {
-    const set = await UnlabelledSet.open(files, widthsRead(network, model), reading, batchSize);
+    // A stream that only a criterion reads need not be given.
+    const set = await UnlabelledSet.open(files, widthsRead(applied.graph, model), reading, batchSize);
     try {
       const engine = await session.engineFor(set.capacity);
       let done = 0;
@@ -78,16 +78,6 @@ export async function forward(
       session.dispose();
     }
   });
-}
-
-/** A stream that only a criterion reads need not be given. */
-function widthsRead(network: Network, { streams }: Model): Record<string, number> {
-  const read = network.flatMap(({ layer }) =>
-    layer.type === 'features' ? features.options.parse(layer.options).stream : [],
-  );
-  return Object.fromEntries(
-    streams.filter(({ name }) => read.includes(name)).map(({ name, width }) => [name, width]),
-  );
 }
 
 async function* allBatches(engine: Engine, fills: AsyncIterable<Fill>): AsyncGenerator<Matrix, void> {

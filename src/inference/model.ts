@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { UserError } from '../base/errors.ts';
 import { rowOf } from '../base/matrix.ts';
 import { parseVersioned } from '../base/schema.ts';
-import { frontEndSchema, type FrontEnd, splitSchema, type SplitRule } from '../data/config.ts';
+import { frontEndSchema, type FrontEnd, MAIN_STREAM, splitSchema, type SplitRule } from '../data/config.ts';
 import type { Vocabulary } from '../data/text/vocabulary.ts';
 import type { Classes, Dataset } from '../data/types.ts';
 import type { ClipVerdict } from '../engine/totals.ts';
@@ -84,6 +84,28 @@ export function demandsOf({ classes, streams }: Description): {
   widths: Record<string, number>;
 } {
   return { classes, widths: Object.fromEntries(streams.map(({ name, width }) => [name, width])) };
+}
+
+/** The names of the streams that a graph takes. */
+export function streamsReadBy({ layers }: Graph): string[] {
+  return layers.flatMap(({ type, options }) => {
+    if (type === 'graph') return streamsReadBy(options as Graph);
+    return type === 'features' ? String(options.stream ?? MAIN_STREAM) : [];
+  });
+}
+
+/** The widths of those of a model's streams that a graph takes. */
+export function widthsRead(graph: Graph, { streams }: Description): Record<string, number> {
+  const read = streamsReadBy(graph);
+  return Object.fromEntries(
+    streams.flatMap(({ name, width }) => (read.includes(name) ? [[name, width]] : [])),
+  );
+}
+
+export function scoresNotFinite(): UserError {
+  return new UserError(
+    'The model gives scores that are not finite numbers. Check that its training did not diverge, and its parameters with "info".',
+  );
 }
 
 /** Refuses a model that is no recogniser. */

@@ -4,7 +4,7 @@ import { dataSchema } from '../data/config.ts';
 import { requireSameFrontEnd } from '../data/plan/record.ts';
 import type { Setting } from '../data/set-files.ts';
 import type { ImportedModel } from '../exchange/models.ts';
-import { streamsReadBy } from '../train/needs.ts';
+import { streamsReadBy } from '../inference/model.ts';
 import { applyDataOptions, type DataOptions, type DropContext, requireStreams } from './data-options.ts';
 
 /** The data to apply a model to. Options say how a foreign model's features are made; ours know that themselves. */

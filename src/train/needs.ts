@@ -3,10 +3,10 @@ import { MAX_TOKENS } from '../backends/time-ops.ts';
 import { UserError } from '../base/errors.ts';
 import { altersSound, isAugmenting } from '../data/augment/options.ts';
 import { MAX_SEGMENT_FRAMES } from '../data/buffer/planner.ts';
-import { MAIN_STREAM } from '../data/config.ts';
 import type { DatasetOptions } from '../data/dataset.ts';
 import { analyse, type ResolvedLayer, sinksOf } from '../network/analyse.ts';
 import type { Graph } from '../network/graph.ts';
+import { streamsReadBy } from '../inference/model.ts';
 import { describeCriterion } from './criterion.ts';
 import type { Project } from './project.ts';
 
@@ -65,14 +65,6 @@ export function unitOf(graph: Graph): Unit {
 /** Whether its columns stand for the classes. */
 export function followsClasses({ layer }: ResolvedLayer): boolean {
   return layer.options.width === 'classes';
-}
-
-/** The names of the streams that a graph takes. */
-export function streamsReadBy({ layers }: Graph): string[] {
-  return layers.flatMap(({ type, options }) => {
-    if (type === 'graph') return streamsReadBy(options as Graph);
-    return type === 'features' ? String(options.stream ?? MAIN_STREAM) : [];
-  });
 }
 
 const outlines = new WeakMap<Graph, ResolvedLayer[]>();

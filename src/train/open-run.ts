@@ -6,11 +6,11 @@ import { type DatasetOptions, openDataset } from '../data/dataset.ts';
 import { requireSameFrontEnd } from '../data/plan/record.ts';
 import type { Vocabulary } from '../data/text/vocabulary.ts';
 import type { Classes, Dataset } from '../data/types.ts';
-import type { Description } from '../inference/model.ts';
+import { type Description, widthsRead } from '../inference/model.ts';
 import type { Parameters } from '../network/initialise.ts';
 import { LAYERS } from '../network/layers/index.ts';
 import type { Checkpoint } from './checkpoint.ts';
-import { needsOf, requireFit, streamsReadBy } from './needs.ts';
+import { needsOf, requireFit } from './needs.ts';
 import type { Project } from './project.ts';
 import type { Trainer } from './trainer.ts';
 
@@ -39,12 +39,10 @@ export function demandsOn(graph: Project['graph'], models: readonly Description[
   const kept = scoring ? models.find((model) => scoringLayerOf(model.graph) === scoring) : undefined;
   const model = kept ?? models.at(0);
   if (!model) return {};
-  const read = streamsReadBy(graph);
-  const widths = model.streams.flatMap(({ name, width }) => (read.includes(name) ? [[name, width]] : []));
   return {
     classes: kept?.classes,
     vocabulary: kept?.vocabulary,
-    widths: Object.fromEntries(widths),
+    widths: widthsRead(graph, model),
     record: foreign ? undefined : model.frontEnd,
   };
 }

@@ -8,7 +8,7 @@ import { adapterName, type Abilities } from './adapter.ts';
 import { checkerFor } from './check.ts';
 import { GpuExecutor } from './executor.ts';
 import { Pipelines } from './pipelines.ts';
-import { planOf, type Job } from './plan.ts';
+import { planOf, type Workload } from './plan.ts';
 import { candidatesFor, shapeName, tilingsFor, untunedFor, type Candidate } from './tilings.ts';
 import type { Gpu } from './trial.ts';
 import { tune, type Choices } from './tuner.ts';
@@ -29,7 +29,7 @@ export class Loader {
   }
 
   async tune(program: Program, options: LoadOptions): Promise<Kernels> {
-    const jobs = Object.entries(program).flatMap(([list, ops]) => {
+    const workloads = Object.entries(program).flatMap(([list, ops]) => {
       const half = options.mixed?.lists.includes(list) ?? false;
       return ops.filter((op) => op.kind === 'gemm').map((op) => ({ op, half }));
     });
@@ -37,14 +37,17 @@ export class Loader {
     // A cache that cannot be read or written costs only time.
     const cached = cachedSchema.parse(await this.#cache?.get(key).catch(() => undefined));
     const known = [this.#own(options), cached];
-    const sources = (await this.#stillRight(jobs, known)) ? known : [];
-    const open = jobs.filter((job) => !this.#find(job, sources));
+    const sources = (await this.#stillRight(workloads, known)) ? known : [];
+    const open = workloads.filter((workload) => !this.#find(workload, sources));
     if (open.length > 0) {
       const { settled, guessed } = await tune(this.#gpu, open);
       sources.push(settled, guessed);
       await this.#cache?.set(key, { ...cached, ...settled }).catch(() => {});
     }
-    const gemms = jobs.map((job) => [shapeName(job.op, job.half), this.#find(job, sources)!.name]);
+    const gemms = workloads.map((workload) => [
+      shapeName(workload.op, workload.half),
+      this.#find(workload, sources)!.name,
+    ]);
     return { adapter: adapterName(this.#adapter), gemms: Object.fromEntries(gemms) };
   }
 
@@ -53,17 +56,18 @@ export class Loader {
     const plan = planOf(
       program,
       abilities,
-      (job) => this.#find(job, [this.#own(options)]) ?? untunedFor(job.op, this.#candidates(job)),
+      (workload) =>
+        this.#find(workload, [this.#own(options)]) ?? untunedFor(workload.op, this.#candidates(workload)),
       options.mixed,
     );
     return GpuExecutor.load(pipelines, plan);
   }
 
   /** Subgroup matrices are experimental: what was right in one version of a browser may not compile in the next. */
-  async #stillRight(jobs: readonly Job[], sources: readonly Choices[]): Promise<boolean> {
-    const doubted = jobs.flatMap((job) => {
-      const candidate = this.#find(job, sources);
-      return candidate?.matrices ? { ...job, candidate } : [];
+  async #stillRight(workloads: readonly Workload[], sources: readonly Choices[]): Promise<boolean> {
+    const doubted = workloads.flatMap((workload) => {
+      const candidate = this.#find(workload, sources);
+      return candidate?.matrices ? { ...workload, candidate } : [];
     });
     if (doubted.length === 0) return true;
     const check = checkerFor(this.#gpu);
@@ -78,14 +82,14 @@ export class Loader {
   }
 
   /** The first of the sources' choices that this adapter can run. */
-  #find(job: Job, sources: readonly Choices[]): Candidate | undefined {
-    const candidates = this.#candidates(job);
+  #find(workload: Workload, sources: readonly Choices[]): Candidate | undefined {
+    const candidates = this.#candidates(workload);
     return sources.flatMap((choices) =>
-      candidates.filter(({ name }) => name === choices[shapeName(job.op, job.half)]),
+      candidates.filter(({ name }) => name === choices[shapeName(workload.op, workload.half)]),
     )[0];
   }
 
-  #candidates({ op, half }: Job): Candidate[] {
+  #candidates({ op, half }: Workload): Candidate[] {
     const { abilities } = this.#gpu;
     return candidatesFor(op, abilities, tilingsFor(abilities, half));
   }

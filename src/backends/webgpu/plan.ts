@@ -19,12 +19,12 @@ export interface Plan<Item = Kernel> {
 }
 
 /** A gemm, and whether its factors are f16. */
-export interface Job {
+export interface Workload {
   readonly op: Gemm;
   readonly half: boolean;
 }
 
-export type Chooser = (job: Job, list: string) => Candidate;
+export type Chooser = (workload: Workload, list: string) => Candidate;
 
 export function planOf(
   program: Program,

@@ -2,7 +2,7 @@
 import { groupsOf, range } from '../../base/lists.ts';
 import { bareStep, fullFrames, type Gemm } from '../ops.ts';
 import { checkerFor, type Check } from './check.ts';
-import type { Job } from './plan.ts';
+import type { Workload } from './plan.ts';
 import { failure } from './queue.ts';
 import { candidatesFor, innerOf, shapeName, tilingsFor, untunedFor, type Candidate } from './tilings.ts';
 import { loadTrial, type Gpu } from './trial.ts';
@@ -22,35 +22,38 @@ const PROBE_WORK = 2 ** 28;
 export type Choices = Record<string, string>;
 
 /** `settled` need not be tuned again. The shapes with most work go first, and those left when time is up are `guessed`. */
-export async function tune(gpu: Gpu, jobs: readonly Job[]): Promise<Record<'settled' | 'guessed', Choices>> {
-  const shapes = groupsOf(jobs, ({ op, half }) => shapeName(op, half))
+export async function tune(
+  gpu: Gpu,
+  workloads: readonly Workload[],
+): Promise<Record<'settled' | 'guessed', Choices>> {
+  const shapes = groupsOf(workloads, ({ op, half }) => shapeName(op, half))
     .toSorted((x, y) => y.length * workOf(y[0].op) - x.length * workOf(x[0].op))
-    .map(([job]) => job);
+    .map(([workload]) => workload);
   const check = checkerFor(gpu);
   const checks = groupsOf(shapes, kindOf).map(
-    async ([job]) => [kindOf(job), await rightTilings(gpu, check, job)] as const,
+    async ([workload]) => [kindOf(workload), await rightTilings(gpu, check, workload)] as const,
   );
   const right = new Map(await Promise.all(checks));
 
   const deadline = performance.now() + BUDGET_MS[gpu.abilities.software ? 'software' : 'hardware'];
   const [settled, guessed]: Choices[] = [{}, {}];
-  for (const job of shapes) {
-    const candidates = candidatesFor(job.op, gpu.abilities, right.get(kindOf(job))!);
-    const guess = untunedFor(job.op, candidates);
+  for (const workload of shapes) {
+    const candidates = candidatesFor(workload.op, gpu.abilities, right.get(kindOf(workload))!);
+    const guess = untunedFor(workload.op, candidates);
     let best = candidates.length === 1 ? guess : undefined;
-    if (!best && performance.now() < deadline) best = await fastest(gpu, job, candidates, guess);
-    (best ? settled : guessed)[shapeName(job.op, job.half)] = (best ?? guess).name;
+    if (!best && performance.now() < deadline) best = await fastest(gpu, workload, candidates, guess);
+    (best ? settled : guessed)[shapeName(workload.op, workload.half)] = (best ?? guess).name;
   }
   return { settled, guessed };
 }
 
 /** Gemms of a kind share their pipelines. */
-const kindOf = ({ op, half }: Job): string => `${op.form} ${half}`;
+const kindOf = ({ op, half }: Workload): string => `${op.form} ${half}`;
 
 const workOf = (op: Gemm): number => innerOf(op) * op.out.rows * op.out.cols;
 
 /** One that is wrong, or does not compile, is no reason to give up the others. */
-async function rightTilings(gpu: Gpu, check: Check, { op, half }: Job): Promise<Candidate[]> {
+async function rightTilings(gpu: Gpu, check: Check, { op, half }: Workload): Promise<Candidate[]> {
   const tilings = tilingsFor(gpu.abilities, half);
   const faults = await Promise.all(tilings.map((tiling) => check(tiling, op.form, half)));
   if (faults.every(Boolean)) throw faults[0] ?? failure('its limits are below what WebGPU promises.');
@@ -60,7 +63,7 @@ async function rightTilings(gpu: Gpu, check: Check, { op, half }: Job): Promise<
 /** Nothing, if the device's clock tells nothing. Each wait for it takes a tenth of a second in Firefox, so they are few. */
 async function fastest(
   gpu: Gpu,
-  { op, half }: Job,
+  { op, half }: Workload,
   candidates: readonly Candidate[],
   guess: Candidate,
 ): Promise<Candidate | undefined> {

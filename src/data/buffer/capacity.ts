@@ -1,4 +1,4 @@
-import type { Census } from '../check/scan.ts';
+import type { ScanSummary } from '../check/scan.ts';
 import type { BufferOptions, FillCapacity } from '../types.ts';
 import { howManyFit } from './planner.ts';
 
@@ -9,7 +9,7 @@ const TARGETS_PER_EXAMPLE = 32;
 
 /** The most that any fill can need. `lengths` are those of the scanned utterances. */
 export function capacityOf(
-  scan: Census,
+  scan: ScanSummary,
   lengths: Int32Array,
   keepProportion: number,
   options: BufferOptions,

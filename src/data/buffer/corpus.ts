@@ -4,9 +4,9 @@ import { argmax, type Matrix, zeros } from '../../base/matrix.ts';
 import { Random } from '../../base/random.ts';
 import type { ResolvedAudio } from '../audio/options.ts';
 import type { MatchedSet } from '../check/match.ts';
-import type { Census } from '../check/scan.ts';
+import type { ScanSummary } from '../check/scan.ts';
 import { NO_CONTEXT } from '../index/feature-store.ts';
-import { FrameReader } from '../index/frame-reader.ts';
+import { fillReader, FrameReader } from '../index/frame-reader.ts';
 import { withoutWeightless } from '../selection.ts';
 import type { SequenceBuffer } from '../sequence/steps.ts';
 import type {
@@ -27,9 +27,9 @@ import { ExampleQueue } from './queue.ts';
 import { segmentBuffer } from './segments.ts';
 
 /** What a corpus is made from: the utterances that a scan passed. */
-export interface Stock {
+export interface ScannedSet {
   readonly set: MatchedSet;
-  readonly scan: Census;
+  readonly scan: ScanSummary;
   /** How often each frame is used in an epoch, on average. */
   readonly keepProportion: number;
   /** Set if the main stream is stored as filterbanks that were made so, and has this noise to go with it. */
@@ -43,8 +43,8 @@ export interface Source extends Pick<MatchedSet, 'lengths' | 'select'> {
   readonly streams: ReadonlyMap<string, FrameReader>;
 }
 
-export function corpusOf(stock: Stock): Corpus {
-  const { set, scan } = stock;
+export function corpusOf(scanned: ScannedSet): Corpus {
+  const { set, scan } = scanned;
   return {
     utterances: scan.utterances.length,
     frames: scan.frames,
@@ -65,18 +65,18 @@ export function corpusOf(stock: Stock): Corpus {
     buffer(options): SgdBuffer {
       requireContext(set, options);
       const { chunking } = options;
-      const epochs = epochsOf(stock, options);
+      const epochs = epochsOf(scanned, options);
       return chunking
-        ? segmentBuffer(stock, epochs, { ...options, chunking })
-        : frameBuffer(stock, epochs, options);
+        ? segmentBuffer(scanned, epochs, { ...options, chunking })
+        : frameBuffer(scanned, epochs, options);
     },
     preview: async (number, augmentation, seed) =>
-      (await import('../augment/preview.ts')).previewOf(stock, number, augmentation, seed),
+      (await import('../augment/preview.ts')).previewOf(scanned, number, augmentation, seed),
   };
 }
 
-function frameBuffer(stock: Stock, epochs: Epochs, options: BufferOptions): SgdBuffer {
-  const { scan, keepProportion } = stock;
+function frameBuffer(scanned: ScannedSet, epochs: Epochs, options: BufferOptions): SgdBuffer {
+  const { scan, keepProportion } = scanned;
   const capacity = capacityOf(scan, epochs.lengths, keepProportion, options);
   const examples = Math.round(scan.examples * keepProportion * epochs.growth);
   return {
@@ -84,7 +84,7 @@ function frameBuffer(stock: Stock, epochs: Epochs, options: BufferOptions): SgdB
     examples: options.dropLastBatch ? examples - (examples % options.batchSize) : examples,
     async *fills(epoch) {
       const source = await epochs.sourceFor(epoch);
-      yield* fills(source, new ExampleQueue(source, stock, options, epoch), capacity, options, epoch);
+      yield* fills(source, new ExampleQueue(source, scanned, options, epoch), capacity, options, epoch);
     },
   };
 }
@@ -138,11 +138,7 @@ async function* fills(
 ): AsyncGenerator<Fill, void> {
   const layout = new Layout(capacity, options.context);
   const shuffled = new Int32Array(layout.examples.length);
-  const streams = Array.from(set.streams, ([name, reader]) => ({
-    name,
-    reader,
-    data: new Float32Array(capacity.rows * reader.width),
-  }));
+  const read = fillReader(set.streams, options.context, capacity.rows);
   for (let fill = 0; ; fill++) {
     await queue.extend(capacity.examples);
     layout.place(queue.waiting, capacity.examples);
@@ -153,11 +149,7 @@ async function* fills(
     if (count === 0) return;
     queue.remove(count);
 
-    const frames = new Map<string, Matrix>();
-    for (const { name, reader, data } of streams) {
-      await reader.read(runs, options.context, data);
-      frames.set(name, { rows, cols: reader.width, data: data.subarray(0, rows * reader.width) });
-    }
+    const frames = await read(runs, rows);
     if (options.shuffleFrames)
       permute(layout.examples, new Random(options.seed, 'frames', epoch, fill).permutation(count), shuffled);
     const examples = (options.shuffleFrames ? shuffled : layout.examples).subarray(0, EXAMPLE_FIELDS * count);

@@ -2,9 +2,9 @@ import { UserError } from '../../base/errors.ts';
 import type { Augmenter } from '../augment/augmenter.ts';
 import { isAugmenting } from '../augment/options.ts';
 import { longestFrom, meanFrom } from '../augment/timing.ts';
-import type { Census } from '../check/scan.ts';
+import type { ScanSummary } from '../check/scan.ts';
 import type { BufferOptions } from '../types.ts';
-import type { Source, Stock } from './corpus.ts';
+import type { Source, ScannedSet } from './corpus.ts';
 
 /** What a buffer reads in each epoch, and what it must know of them all beforehand. */
 export interface Epochs {
@@ -17,8 +17,8 @@ export interface Epochs {
   sourceFor(epoch: number): Promise<Source>;
 }
 
-export function epochsOf(stock: Stock, { augmentation, seed }: BufferOptions): Epochs {
-  const { set, scan } = stock;
+export function epochsOf(scanned: ScannedSet, { augmentation, seed }: BufferOptions): Epochs {
+  const { set, scan } = scanned;
   const { utterances } = scan;
   const lengths = utterances.map((utterance) => set.lengths[utterance]);
   if (!augmentation || !isAugmenting(augmentation)) {
@@ -46,7 +46,7 @@ export function epochsOf(stock: Stock, { augmentation, seed }: BufferOptions): E
     growth: frames / scan.frames,
     async sourceFor(epoch) {
       augmenter ??= import('../augment/augmenter.ts').then((module) =>
-        module.Augmenter.create(stock, augmentation, seed),
+        module.Augmenter.create(scanned, augmentation, seed),
       );
       return (await augmenter).epoch(epoch, count);
     },
@@ -54,7 +54,7 @@ export function epochsOf(stock: Stock, { augmentation, seed }: BufferOptions): E
 }
 
 /** With one label a recording: those that are not of the first class, which is a keyword model's `_unknown_`. */
-export function wordClipsOf(scan: Census): Int32Array {
+export function wordClipsOf(scan: ScanSummary): Int32Array {
   return scan.oneLabelEach
     ? scan.utterances.filter((utterance) => scan.soleClassOf(utterance) > 0)
     : new Int32Array(0);

@@ -1,7 +1,7 @@
 import { Random } from '../../base/random.ts';
 import { withoutWeightless } from '../selection.ts';
 import type { BufferOptions } from '../types.ts';
-import type { Source, Stock } from './corpus.ts';
+import type { Source, ScannedSet } from './corpus.ts';
 import type { Waiting } from './layout.ts';
 
 /** Bound the labels that are in memory at once when few of their frames are selected. */
@@ -19,7 +19,7 @@ export class ExampleQueue {
   #examplesPerFrame: number;
   #randomFor?: (utterance: number) => Random;
 
-  constructor(set: Source, { scan, keepProportion }: Stock, options: BufferOptions, epoch: number) {
+  constructor(set: Source, { scan, keepProportion }: ScannedSet, options: BufferOptions, epoch: number) {
     this.#set = set;
     this.#utterances = set.utterances;
     this.#order = options.shuffleUtterances

@@ -2,16 +2,16 @@
 // that are selected and lie outside its margins have targets.
 import { type Matrix, zeros } from '../../base/matrix.ts';
 import { Random } from '../../base/random.ts';
-import { layOut } from '../index/frame-reader.ts';
+import { fillReader, layOut } from '../index/frame-reader.ts';
 import { type Selected, withoutWeightless } from '../selection.ts';
 import type { BufferOptions, SgdBuffer } from '../types.ts';
-import type { Stock } from './corpus.ts';
+import type { ScannedSet } from './corpus.ts';
 import type { Epochs } from './epochs.ts';
 import { EXAMPLE_FIELDS, examplesIn } from './layout.ts';
 import { type Chunking, pack, type Segment, SegmentPlanner } from './planner.ts';
 
 export function segmentBuffer(
-  { set: { index }, scan, keepProportion }: Stock,
+  { set: { index }, scan, keepProportion }: ScannedSet,
   epochs: Epochs,
   options: BufferOptions & { chunking: Chunking },
 ): SgdBuffer {
@@ -33,11 +33,7 @@ export function segmentBuffer(
         keepProportion === 1
           ? undefined
           : (utterance: number): Random => new Random(seed, 'keep', epoch, utterance);
-      const streams = Array.from(set.streams, ([name, reader]) => ({
-        name,
-        reader,
-        data: new Float32Array(capacity.rows * reader.width),
-      }));
+      const read = fillReader(set.streams, context, capacity.rows);
       const targets = zeros(capacity.targets, 2);
       let labels = new Map<number, Labels>();
       let fill = 0;
@@ -61,11 +57,7 @@ export function segmentBuffer(
         const segments = steps.flat();
         const { runs, rows } = layOut(segments, context);
         const stored = runs.map((run) => ({ ...run, utterance: set.utterances[run.utterance] }));
-        const frames = new Map<string, Matrix>();
-        for (const { name, reader, data } of streams) {
-          await reader.read(stored, context, data);
-          frames.set(name, { rows, cols: reader.width, data: data.subarray(0, rows * reader.width) });
-        }
+        const frames = await read(stored, rows);
         const examples = examplesIn(runs, context);
         const count = examples.length / EXAMPLE_FIELDS;
         yield {

@@ -21,13 +21,13 @@ export interface ScanOptions extends Watch {
 }
 
 /** What a buffer needs to know of its utterances. */
-export type Census = Pick<
+export type ScanSummary = Pick<
   Scan,
   'utterances' | 'frames' | 'examples' | 'targets' | 'mostTargets' | 'oneLabelEach' | 'soleClassOf'
 >;
 
 /** Of two parts of one set together. */
-export function censusOfBoth(a: Census, b: Census): Census {
+export function summaryOfBoth(a: ScanSummary, b: ScanSummary): ScanSummary {
   const ofSecond = new Set(b.utterances);
   return {
     utterances: Int32Array.from([...a.utterances, ...b.utterances]).sort(),

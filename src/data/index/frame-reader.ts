@@ -1,3 +1,4 @@
+import { type Matrix, rowsOf, zeros } from '../../base/matrix.ts';
 import { withRoom } from '../../base/room.ts';
 import type { Deltas } from '../audio/deltas.ts';
 import type { SlidingNorm } from '../audio/sliding.ts';
@@ -114,4 +115,21 @@ export function layOut(parts: readonly Rows[], context: Context): { runs: Run[];
     return { utterance, first, count, row };
   });
   return { runs, rows };
+}
+
+/** Reads every stream of a fill. Each has room for `mostRows`, which the next fill takes over. */
+export function fillReader(
+  streams: ReadonlyMap<string, FrameReader>,
+  context: Context,
+  mostRows: number,
+): (runs: readonly Run[], rows: number) => Promise<Map<string, Matrix>> {
+  const rooms = Array.from(streams, ([name, reader]) => ({
+    name,
+    reader,
+    room: zeros(mostRows, reader.width),
+  }));
+  return async (runs, rows) => {
+    for (const { reader, room } of rooms) await reader.read(runs, context, room.data);
+    return new Map(rooms.map(({ name, room }) => [name, rowsOf(room, 0, rows)]));
+  };
 }
