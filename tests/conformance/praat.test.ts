@@ -4,10 +4,10 @@ import { expect, test } from 'vitest';
 import { textGridOf } from '../../src/formats/alignments.ts';
 import { temporary } from '../cli/data-support.ts';
 import { CONVERSATION } from '../formats/conversation.ts';
+import { reportMissing } from '../support/tools.ts';
 
-// conda-forge has no Praat, so CI cannot be asked to have it.
 const lacksPraat = Boolean(spawnSync('praat', ['--version']).error);
-if (lacksPraat) process.stderr.write('SKIPPED: "Praat opens our TextGrids" needs praat on the PATH\n');
+if (lacksPraat) reportMissing('Praat opens our TextGrids', 'praat on the PATH');
 
 test.skipIf(lacksPraat)('Praat opens our TextGrids, and finds every interval in them', () => {
   const path = temporary();
