@@ -28,23 +28,11 @@ export function firstLoad(): Plugin {
       },
     }),
     resolveId: (id) => (id.endsWith('/worker/main.ts?worker&url') ? WORKER_URL : undefined),
-    transform: { filter: { id: /@xyflow\/react\/dist\/index\.js$/ }, handler: withPureComponents },
     load(id) {
       if (id !== WORKER_URL) return undefined;
       return `export default import.meta.ROLLUP_FILE_URL_${this.emitFile({ type: 'chunk', id: WORKER })};`;
     },
   };
-}
-
-/**
- * React Flow is one file, in which a bundler takes every `memo` call and `displayName` for a side effect. It would keep
- * the minimap, the controls and the resizer, which the page does not have.
- */
-function withPureComponents(code: string): string {
-  const memo = /\bmemo as (\w+)/.exec(code)?.[1] ?? 'memo';
-  return code
-    .replace(/(?<=[;}])[\w$]+\.displayName=`\w+`;/g, '')
-    .replaceAll(`=${memo}(`, `=/*#__PURE__*/${memo}(`);
 }
 
 /** What one side loads at once and the other ever needs is shared, for neither side can run the other's file. */
