@@ -123,7 +123,7 @@ describe('transcribe', () => {
     for (const [audio, named] of [
       [[good[0], ...bad, good[1]], bad],
       [[write('mixed.scp', lines.join(''))], [...bad, 'gone.wav']],
-      [[path('mixed')], [bad[0], bad[1], bad[3]]],
+      [[path('mixed')], bad],
     ]) {
       rmSync(path('out'), { force: true });
       const { message } = await refusalOf(transcribed(...audio));

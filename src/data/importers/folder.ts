@@ -2,6 +2,7 @@
 import { unlessUserError, UserError } from '../../base/errors.ts';
 import type { FileHost } from '../../base/host.ts';
 import { getOrInsert, groupsOf } from '../../base/lists.ts';
+import { namesAudio } from '../../formats/endings.ts';
 import { type DataFile, SET_NAMES } from '../config.ts';
 import type { Format } from '../files/format.ts';
 import { endingOf, isLitter, isNoise, isNote, keysOf, withoutEnding } from '../files/paths.ts';
@@ -100,7 +101,9 @@ export class Folders {
         if (files.length > few) refuse(files);
       }
       // Audio that cannot be read is kept in, so that the check lists it.
-      const audio = kinds.filter((files) => files.some((file) => AUDIO_FORMATS.includes(file.format)));
+      const audio = kinds.filter((files) =>
+        files.some((file) => AUDIO_FORMATS.includes(file.format) || namesAudio(file.path)),
+      );
       return { format, paths: audio.flatMap((files) => files.map((file) => file.path)).sort() };
     }
     if (rival && rival.length > 1) refuse(rival);
