@@ -82,7 +82,7 @@ fn multiply(c: ptr<function, Sums>, worker: u32, corner: vec2u, first: u32, end:
 }
 {{/staged}}
 
-// A loop, so that the epilogue are compiled once. It indexes a copy, so that the sums themselves stay in registers.
+// A loop, so that the epilogue is compiled once. It indexes a copy, so that the sums themselves stay in registers.
 fn finish(c: ptr<function, Sums>, invocation: u32, worker: u32, corner: vec2u, part: u32) {
   var sums = array({{#rows}}{{#cols}}(*c)[{{i}}][{{j}}], {{/cols}}{{/rows}});
   for (var n = 0u; n < 4u * TILE.x * TILE.y; n++) {

@@ -119,7 +119,7 @@ const POINTWISE_CODE: Record<PointwiseKind, (terms: PointwiseTerms) => string> =
 export interface Destination {
   /** Gives the kernel its size. */
   readonly out: Tensor;
-  /** Absent if the template does not store through epilogue. */
+  /** Absent if the template does not store through an epilogue. */
   readonly epilogue?: readonly Pointwise[];
   readonly copy?: Copy;
 }

@@ -12,7 +12,7 @@ export interface Gpu {
   readonly abilities: Abilities;
 }
 
-/** The executor has a list under each candidate's name. Without epilogue, all shapes share the pipelines. */
+/** The executor has a list under each candidate's name. Without an epilogue, all shapes share the pipelines. */
 export function loadTrial(
   { pipelines, abilities }: Gpu,
   gemm: Gemm,
