@@ -58,8 +58,7 @@ export class WordListener {
     let detections: HeardWord[] = [];
     let [done, thinnedAt] = [0, 0];
     for await (const block of blocks()) {
-      for (let at = 0; at < block.length; at += sampleRate)
-        detections.push(...hear(block.subarray(at, at + sampleRate), false).detections);
+      detections.push(...hear(block, false).detections);
       if (detections.length > thinnedAt + MOST_SOUNDS) {
         detections = withFewerSounds(detections);
         thinnedAt = detections.length;
